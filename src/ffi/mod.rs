@@ -1,0 +1,12 @@
+//! The C API: pointers, statuses and panics, and no logic. cbindgen makes include/underfoot.h from this folder.
+//!
+//! Every export trusts what C cannot prove: a pointer that is not NULL points to what the header says.
+#![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
+
+// The header lists declarations in this order, so blank lines keep rustfmt from sorting them.
+mod status;
+
+mod options;
+mod pointers;
+
+mod types;

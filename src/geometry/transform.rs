@@ -1,0 +1,89 @@
+//! Affine maps from mesh space to world space.
+
+use glam::{DAffine3, DMat3, DVec3, Vec3A};
+
+use super::Aabb;
+use crate::error::{Error, Result};
+use crate::limits::{MAX_COORDINATE, MAX_SCALE};
+
+/// Any invertible affine map from mesh space to world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Transform {
+    /// The rows of a 3x4 matrix; the last column is the translation.
+    pub rows: [[f32; 4]; 3],
+}
+
+impl Transform {
+    /// Leaves a mesh where it is.
+    pub const IDENTITY: Self = Self::from_translation([0.0; 3]);
+
+    /// Moves a mesh by `offset`.
+    pub const fn from_translation(offset: [f32; 3]) -> Self {
+        Self { rows: [[1.0, 0.0, 0.0, offset[0]], [0.0, 1.0, 0.0, offset[1]], [0.0, 0.0, 1.0, offset[2]]] }
+    }
+
+    /// The same map in f64, where a product with an f32 coordinate is exact.
+    #[inline]
+    pub(crate) fn to_affine(self) -> DAffine3 {
+        let column = |index: usize| -> DVec3 { self.rows.map(|row| f64::from(row[index])).into() };
+        DAffine3::from_cols(column(0), column(1), column(2), column(3))
+    }
+}
+
+/// A transform that has been checked for one mesh, with what follows from it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placement {
+    pub transform: Transform,
+    /// The inverse of the 3x3 part.
+    pub inverse: DMat3,
+    /// Whether the map turns counter-clockwise triangles clockwise.
+    pub mirrored: bool,
+    /// Holds the placed mesh, in world space. Empty for an empty mesh.
+    pub bounds: Aabb,
+}
+
+impl Placement {
+    pub fn new(transform: &Transform, mesh_bounds: &Aabb) -> Result<Self> {
+        let affine = transform.to_affine();
+        if !affine.is_finite() {
+            return Err(Error::invalid("the transform holds a number that is not finite"));
+        }
+        let linear = affine.matrix3;
+        let magnitudes = linear.abs();
+        let determinant = linear.determinant();
+        if determinant.abs() <= permanent(&magnitudes) * f64::from(f32::EPSILON) {
+            return Err(Error::invalid("the transform is singular: it flattens the mesh"));
+        }
+        let inverse = linear.inverse();
+        if largest_entry(&magnitudes).max(largest_entry(&inverse.abs())) > MAX_SCALE {
+            return Err(Error::limit("the transform's scale is outside the limits of 1e-12 to 1e12"));
+        }
+        let (mut min, mut max) = (affine.translation, affine.translation);
+        if !mesh_bounds.is_empty() {
+            for axis in 0..3 {
+                let low = linear.col(axis) * f64::from(mesh_bounds.min[axis]);
+                let high = linear.col(axis) * f64::from(mesh_bounds.max[axis]);
+                min += low.min(high);
+                max += low.max(high);
+            }
+        }
+        let bounds = Aabb::enclosing(min, max);
+        let reach = bounds.min.abs().max(bounds.max.abs()).max(affine.translation.abs().as_vec3a());
+        if reach.cmpgt(Vec3A::splat(MAX_COORDINATE)).any() {
+            return Err(Error::limit("the transform puts the object past the coordinate limit of 1e10"));
+        }
+        let bounds = if mesh_bounds.is_empty() { Aabb::EMPTY } else { bounds };
+        Ok(Self { transform: *transform, inverse, mirrored: determinant < 0.0, bounds })
+    }
+}
+
+/// The determinant's terms, all added. A determinant far below this is only the rounding of its f32 entries.
+fn permanent(matrix: &DMat3) -> f64 {
+    let (y, z) = (matrix.y_axis, matrix.z_axis);
+    matrix.x_axis.dot(DVec3::new(y.y * z.z + y.z * z.y, y.z * z.x + y.x * z.z, y.x * z.y + y.y * z.x))
+}
+
+fn largest_entry(matrix: &DMat3) -> f64 {
+    matrix.x_axis.max(matrix.y_axis).max(matrix.z_axis).max_element()
+}

@@ -1,0 +1,13 @@
+//! Where a game's characters can stand and walk: collision queries and navmesh tiles on one copy of the geometry.
+//!
+//! Build a [`Mesh`], query it as it is, or place it in a world. The C API in `include/underfoot.h` wraps these types.
+
+mod error;
+mod limits;
+
+mod geometry;
+
+mod ffi;
+
+pub use error::{Error, ErrorKind, Result};
+pub use geometry::{Transform, UpAxis};
