@@ -4,6 +4,7 @@
 
 mod error;
 mod limits;
+mod log;
 
 mod geometry;
 

@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.22...3.31)
+
+file(STRINGS Cargo.toml underfoot_version REGEX "^version = " LIMIT_COUNT 1)
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" underfoot_version "${underfoot_version}")
+project(Underfoot
+    VERSION ${underfoot_version}
+    DESCRIPTION "Collision queries, navmesh tiles and paths for game engines"
+    LANGUAGES C CXX)
+
+option(UNDERFOOT_NAVIGATOR "Build the navigator. Without it the library holds no C++." ON)
+option(UNDERFOOT_INSTALL "Add the install and CPack rules." ${PROJECT_IS_TOP_LEVEL})
+set(UNDERFOOT_RUST_TARGET "" CACHE STRING "Rust's target triple, for a cross build. Empty means this machine.")
+set(UNDERFOOT_CARGO_PROFILE "dist" CACHE STRING "Cargo's profile: dist is what ships, dev rebuilds fastest.")
+set(UNDERFOOT_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds. Build trees may share one.")
+
+include(cmake/Library.cmake)
+
+if(UNDERFOOT_INSTALL)
+    include(cmake/Install.cmake)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Development.cmake)
+endif()

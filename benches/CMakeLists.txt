@@ -1,0 +1,47 @@
+# Each *_bench.cpp is a program of the same name, and the target `benchmarks` builds them all.
+
+add_library(peers INTERFACE)
+set(missing "")
+
+find_package(embree 4 CONFIG QUIET)
+if(embree_FOUND)
+    target_link_libraries(peers INTERFACE embree)
+    target_compile_definitions(peers INTERFACE HAVE_EMBREE)
+else()
+    list(APPEND missing "Embree 4 (conda-forge: embree)")
+endif()
+
+find_package(Bullet MODULE QUIET)
+if(BULLET_FOUND)
+    target_include_directories(peers SYSTEM INTERFACE ${BULLET_INCLUDE_DIRS})
+    target_link_libraries(peers INTERFACE ${BULLET_COLLISION_LIBRARY} ${BULLET_MATH_LIBRARY})
+    target_compile_definitions(peers INTERFACE HAVE_BULLET)
+else()
+    list(APPEND missing "Bullet (Debian: libbullet-dev)")
+endif()
+
+if(TARGET stock_recast)
+    target_link_libraries(peers INTERFACE stock_recast)
+    target_compile_definitions(peers INTERFACE HAVE_RECAST)
+else()
+    list(APPEND missing "Recast (Debian: librecast-dev)")
+endif()
+
+if(missing)
+    list(JOIN missing ", " missing)
+    message(STATUS "Underfoot: the benchmarks lack these peers: ${missing}")
+endif()
+
+if(NOT MSVC)
+    # In every configuration, since the peers' inline code is timed too.
+    add_compile_options(-O2 -DNDEBUG)
+endif()
+
+add_custom_target(benchmarks)
+underfoot_find_sources(sources "*_bench.cpp")
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_executable(${name} "${source}")
+    target_link_libraries(${name} PRIVATE Underfoot::underfoot peers Threads::Threads)
+    add_dependencies(benchmarks ${name})
+endforeach()

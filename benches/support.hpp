@@ -1,0 +1,119 @@
+// What the benchmarks share: the timing method, seeded numbers and the levels to run on.
+#pragma once
+
+#include <underfoot.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <random>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+// Ends the program on a failure, so that no figure comes from a call that did nothing.
+inline void check(uf_status status) {
+    if (status == UF_OK) return;
+    std::fprintf(stderr, "Underfoot failed with status %d: %s\n", status, uf_last_error());
+    std::exit(EXIT_FAILURE);
+}
+
+template <class Work>
+double seconds(Work&& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+inline double median(std::vector<double> values) {
+    std::sort(values.begin(), values.end());
+    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+inline double geometric_mean(const std::vector<double>& values) {
+    double sum = 0;
+    for (const double value : values) sum += std::log(value);
+    return std::exp(sum / static_cast<double>(values.size()));
+}
+
+// Each contender's median seconds. They take turns, so that a slow spell of the machine falls on all alike.
+inline std::vector<double> median_seconds(const std::vector<std::function<void()>>& contenders, int rounds = 5) {
+    std::vector<std::vector<double>> times(contenders.size());
+    for (int round = 0; round < rounds; ++round) {
+        for (size_t index = 0; index < contenders.size(); ++index) times[index].push_back(seconds(contenders[index]));
+    }
+    std::vector<double> medians(times.size());
+    std::transform(times.begin(), times.end(), medians.begin(), median);
+    return medians;
+}
+
+// The same numbers on every standard library, which <random>'s distributions do not promise.
+class Random {
+public:
+    explicit Random(uint32_t seed) : engine_(seed) {}
+
+    float uniform(float low = 0, float high = 1) {
+        return low + (high - low) * static_cast<float>(engine_() >> 8U) * 0x1p-24F;
+    }
+
+    size_t below(size_t count) { return static_cast<size_t>((uint64_t{engine_()} * count) >> 32U); }
+
+    // A unit vector, uniform over the sphere.
+    uf_vec3 direction() {
+        const float y = uniform(-1, 1);
+        const float angle = uniform(0, 6.2831853F);
+        const float radius = std::sqrt(1 - y * y);
+        return {radius * std::cos(angle), y, radius * std::sin(angle)};
+    }
+
+private:
+    std::mt19937 engine_;
+};
+
+// Y-up triangles.
+struct Level {
+    std::string name;
+    std::vector<float> positions;
+    std::vector<uint32_t> indices;
+
+    size_t vertex_count() const { return positions.size() / 3; }
+    size_t triangle_count() const { return indices.size() / 3; }
+    uf_vec3 vertex(size_t index) const { return {positions[3 * index], positions[3 * index + 1], positions[3 * index + 2]}; }
+};
+
+// A square of rolling ground from the origin, with about `triangle_count` triangles on a jittered grid of 1 unit.
+// Every size is equally dense and equally steep.
+inline Level hills(size_t triangle_count) {
+    const auto cells = static_cast<uint32_t>(std::lround(std::sqrt(static_cast<double>(triangle_count) / 2)));
+    Level level{"hills", {}, {}};
+    Random random(cells);
+    for (uint32_t row = 0; row <= cells; ++row) {
+        for (uint32_t column = 0; column <= cells; ++column) {
+            const float x = static_cast<float>(column) + random.uniform(-0.24F, 0.24F);
+            const float z = static_cast<float>(row) + random.uniform(-0.24F, 0.24F);
+            const float y = 6 * std::sin(x * 0.045F) * std::cos(z * 0.037F) + 1.2F * std::sin(x * 0.19F + z * 0.13F);
+            level.positions.insert(level.positions.end(), {x, y, z});
+            if (row == cells || column == cells) continue;
+            const uint32_t here = row * (cells + 1) + column;
+            const uint32_t next = here + cells + 1;
+            level.indices.insert(level.indices.end(), {here, next, next + 1, here, next + 1, here + 1});
+        }
+    }
+    return level;
+}
+
+// The arguments that are not options. Every benchmark is given the same ones, so each skips what it does not know.
+inline std::vector<std::string> obj_paths(int argc, char** argv) {
+    std::vector<std::string> paths;
+    for (int index = 1; index < argc; ++index) {
+        if (argv[index][0] != '-') paths.emplace_back(argv[index]);
+    }
+    return paths;
+}
+
+}  // namespace bench

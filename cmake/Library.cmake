@@ -1,0 +1,83 @@
+# Builds the library with cargo, and copies it into the build tree under its final names.
+
+find_program(UNDERFOOT_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" "$ENV{USERPROFILE}/.cargo/bin"
+             NO_CMAKE_FIND_ROOT_PATH)
+if(NOT UNDERFOOT_CARGO)
+    message(FATAL_ERROR "Underfoot: cargo was not found. Install Rust (https://rustup.rs), or use a binary archive.")
+endif()
+cmake_path(GET UNDERFOOT_CARGO PARENT_PATH underfoot_rust_bin)
+find_program(UNDERFOOT_RUSTC rustc HINTS "${underfoot_rust_bin}" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+mark_as_advanced(UNDERFOOT_CARGO UNDERFOOT_RUSTC)
+if(CMAKE_CROSSCOMPILING AND NOT UNDERFOOT_RUST_TARGET)
+    message(FATAL_ERROR "Underfoot: a cross build needs UNDERFOOT_RUST_TARGET, such as aarch64-unknown-linux-gnu.")
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/Platform.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Targets.cmake")
+
+set(underfoot_features c-library)
+set(underfoot_definitions "")
+if(UNDERFOOT_NAVIGATOR)
+    string(APPEND underfoot_features ",navigator")
+else()
+    set(underfoot_definitions UF_NO_NAVIGATOR)
+endif()
+
+# Make names its job server in MAKEFLAGS but does not hand it to a custom command, and cargo would warn.
+set(underfoot_environment --unset=MAKEFLAGS "RUSTC=${UNDERFOOT_RUSTC}")
+if(UNDERFOOT_NAVIGATOR)
+    # recastnavigation-sys runs CMake, which an IDE may keep off the PATH.
+    list(APPEND underfoot_environment "CMAKE=${CMAKE_COMMAND}")
+endif()
+if(CMAKE_OSX_DEPLOYMENT_TARGET)
+    list(APPEND underfoot_environment "MACOSX_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET}")
+endif()
+if(CMAKE_CROSSCOMPILING AND NOT MSVC)
+    string(MAKE_C_IDENTIFIER "${UNDERFOOT_RUST_TARGET}" underfoot_triple)
+    list(APPEND underfoot_environment
+        "CC_${underfoot_triple}=${CMAKE_C_COMPILER}" "CXX_${underfoot_triple}=${CMAKE_CXX_COMPILER}")
+    list(APPEND underfoot_link_flags "-Clinker=${CMAKE_C_COMPILER}")
+    if(CMAKE_C_COMPILER_TARGET)
+        list(APPEND underfoot_link_flags "-Clink-arg=--target=${CMAKE_C_COMPILER_TARGET}")
+    endif()
+endif()
+
+string(REGEX REPLACE "^dev$" "debug" underfoot_profile_dir "${UNDERFOOT_CARGO_PROFILE}")
+cmake_path(APPEND UNDERFOOT_CARGO_TARGET_DIR ${UNDERFOOT_RUST_TARGET} "${underfoot_profile_dir}"
+           OUTPUT_VARIABLE underfoot_built_dir)
+set(underfoot_lib_dir "${PROJECT_BINARY_DIR}/lib")
+file(MAKE_DIRECTORY "${underfoot_lib_dir}")
+
+set(underfoot_built_files ${underfoot_built_shared} ${underfoot_static} ${underfoot_import})
+set(underfoot_files ${underfoot_shared} ${underfoot_static} ${underfoot_import})
+list(TRANSFORM underfoot_files PREPEND "${underfoot_lib_dir}/")
+set(underfoot_copies "")
+foreach(built final IN ZIP_LISTS underfoot_built_files underfoot_files)
+    list(APPEND underfoot_copies
+        COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${underfoot_built_dir}/${built}" "${final}")
+endforeach()
+
+# Always runs, since only cargo knows what is stale. Leaving out the rlib is what lets rustc use LTO.
+add_custom_target(underfoot_cargo ALL
+    COMMAND "${CMAKE_COMMAND}" -E env ${underfoot_environment}
+            "${UNDERFOOT_CARGO}" rustc --locked --lib --crate-type cdylib,staticlib
+            --profile ${UNDERFOOT_CARGO_PROFILE} --target-dir "${UNDERFOOT_CARGO_TARGET_DIR}"
+            ${underfoot_rust_target_flag} --no-default-features --features ${underfoot_features}
+            -- ${underfoot_link_flags}
+    ${underfoot_copies}
+    BYPRODUCTS ${underfoot_files}
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMENT "Building Underfoot with cargo"
+    USES_TERMINAL VERBATIM)
+
+underfoot_add_targets(
+    SCOPE GLOBAL
+    INCLUDE "${PROJECT_SOURCE_DIR}/include"
+    SHARED "${underfoot_lib_dir}/${underfoot_shared}"
+    SONAME "${underfoot_soname}"
+    IMPORT "${underfoot_lib_dir}/${underfoot_import}"
+    STATIC "${underfoot_lib_dir}/${underfoot_static}"
+    DEFINITIONS ${underfoot_definitions}
+    NATIVE_LIBRARIES ${underfoot_native_libraries})
+add_dependencies(Underfoot::underfoot underfoot_cargo)
+add_dependencies(Underfoot::underfoot_static underfoot_cargo)

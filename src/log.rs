@@ -1,0 +1,29 @@
+//! Messages for the host's log. The library prints nothing itself.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+/// How much a message matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Level {
+    /// Work was lost, and no status can tell the caller.
+    Error,
+    /// The call succeeded, but perhaps not as the host meant.
+    Warning,
+    /// A rare event in normal work.
+    Info,
+}
+
+static SINK: OnceLock<fn(Level, fmt::Arguments<'_>)> = OnceLock::new();
+
+/// Sends all later messages to `sink`. The first sink stays.
+pub(crate) fn connect(sink: fn(Level, fmt::Arguments<'_>)) {
+    SINK.get_or_init(|| sink);
+}
+
+/// Runs the host's callback, if it has one, so hold no lock that the game thread waits for.
+pub(crate) fn emit(level: Level, message: fmt::Arguments<'_>) {
+    if let Some(sink) = SINK.get() {
+        sink(level, message);
+    }
+}
