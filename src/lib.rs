@@ -8,7 +8,14 @@ mod log;
 
 mod geometry;
 
+mod bvh;
+
+mod mesh;
+
+mod scene;
+
 mod ffi;
 
 pub use error::{Error, ErrorKind, Result};
-pub use geometry::{Transform, UpAxis};
+pub use geometry::{Hit, Ray, Transform, UpAxis};
+pub use mesh::{AREA_OF_OBJECT, Filter, Mesh, MeshOptions, QueryOptions};

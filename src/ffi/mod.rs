@@ -10,3 +10,9 @@ mod options;
 mod pointers;
 
 mod types;
+
+mod query;
+
+mod mesh;
+
+mod mesh_rays;

@@ -1,0 +1,249 @@
+//! A tree of boxes that come, move and go, each in about log n, and is always ready for queries.
+//!
+//! It is a forest of R-trees, one for each class of size, under one top node. In a single R-tree a terrain's box would
+//! swallow its neighbours', and every later box would seem to fit there for free.
+
+mod insert;
+
+use super::node::{LEAF, Node};
+use super::traverse::TreeView;
+use crate::geometry::Aabb;
+
+const TOP: u32 = 0;
+/// Below this a node is dissolved and its children are inserted again.
+const MIN_CHILDREN: usize = 3;
+/// Boxes within this power of two of a class's mean size belong to it.
+const CLASS_REACH: i64 = 3;
+
+/// Where a node or item hangs: its parent and lane.
+#[derive(Clone, Copy, Default, PartialEq, Debug)]
+struct Place(u32);
+
+impl Place {
+    fn new(node: u32, lane: usize) -> Self {
+        Self(node << 3 | lane as u32)
+    }
+
+    fn node(self) -> u32 {
+        self.0 >> 3
+    }
+
+    fn lane(self) -> usize {
+        self.0 as usize & 7
+    }
+}
+
+/// What a dynamic tree keeps in a node's spare words. The children fill the first lanes, except in the top node.
+impl Node {
+    fn place(&self) -> Place {
+        Place(self.extra[0])
+    }
+
+    fn count(&self) -> usize {
+        self.extra[1] as usize
+    }
+
+    /// 0 where the children are items.
+    fn level(&self) -> u32 {
+        self.extra[2]
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Item {
+    place: Place,
+    class: u8,
+    /// The binary exponent of its longest side when it joined the class.
+    size: u8,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Class {
+    items: i64,
+    total_size: i64,
+}
+
+/// Items are small dense indices of the caller's choosing. Boxes must be finite and not empty.
+pub(crate) struct DynamicTree {
+    nodes: Vec<Node>,
+    free_nodes: Vec<u32>,
+    items: Vec<Item>,
+    classes: [Class; 8],
+    /// The top node, or the only class's root.
+    root: u32,
+}
+
+impl Default for DynamicTree {
+    fn default() -> Self {
+        Self {
+            nodes: vec![Node::EMPTY],
+            free_nodes: Vec::new(),
+            items: Vec::new(),
+            classes: Default::default(),
+            root: TOP,
+        }
+    }
+}
+
+fn size_of_box(bounds: &Aabb) -> u8 {
+    ((bounds.max - bounds.min).max_element().to_bits() >> 23) as u8
+}
+
+impl DynamicTree {
+    pub fn insert(&mut self, item: u32, bounds: &Aabb) {
+        if self.items.len() <= item as usize {
+            self.items.resize(item as usize + 1, Item::default());
+        }
+        let size = size_of_box(bounds);
+        let class = self.class_for(size);
+        if self.classes[class].items == 0 {
+            let root = self.new_node(0);
+            self.attach(Place::new(TOP, class), root, bounds);
+        }
+        self.classes[class].items += 1;
+        self.classes[class].total_size += i64::from(size);
+        self.items[item as usize] = Item { place: Place::default(), class: class as u8, size };
+        self.insert_child(class, LEAF | item, bounds, 0);
+        self.choose_root();
+    }
+
+    pub fn update(&mut self, item: u32, bounds: &Aabb) {
+        let Item { place, size, .. } = self.items[item as usize];
+        let above = self.nodes[place.node() as usize].place();
+        let room = self.nodes[above.node() as usize].child_bounds(above.lane());
+        if room.contains(bounds) && size.abs_diff(size_of_box(bounds)) <= 1 {
+            self.nodes[place.node() as usize].set_child_bounds(place.lane(), bounds);
+        } else {
+            self.remove(item);
+            self.insert(item, bounds);
+        }
+    }
+
+    pub fn remove(&mut self, item: u32) {
+        let Item { place, class, size } = self.items[item as usize];
+        let class = usize::from(class);
+        self.classes[class].items -= 1;
+        self.classes[class].total_size -= i64::from(size);
+        self.remove_child(class, place);
+        self.choose_root();
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> TreeView<'_> {
+        TreeView { nodes: &self.nodes, root: self.root }
+    }
+
+    /// The box round all items.
+    pub fn bounds(&self) -> Aabb {
+        self.nodes[TOP as usize].bounds()
+    }
+
+    pub fn for_each_overlap(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
+        self.view().for_each_leaf(
+            |node| node.overlapping(bounds),
+            |item| {
+                visit(item);
+                true
+            },
+        );
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.nodes.capacity() * size_of::<Node>()
+            + self.free_nodes.capacity() * size_of::<u32>()
+            + self.items.capacity() * size_of::<Item>()
+    }
+
+    /// The class nearest in size, unless none is near and one is free.
+    fn class_for(&self, size: u8) -> usize {
+        let gap = |class: &Class| -> f32 { (class.total_size as f32 / class.items as f32 - f32::from(size)).abs() };
+        let used = self.classes.iter().enumerate().filter(|(_, class)| class.items > 0);
+        let nearest = used.map(|(index, class)| (index, gap(class))).min_by(|a, b| a.1.total_cmp(&b.1));
+        match nearest {
+            Some((index, gap)) if gap <= CLASS_REACH as f32 => index,
+            _ => {
+                self.classes.iter().position(|class| class.items == 0).or(nearest.map(|(index, _)| index)).unwrap_or(0)
+            }
+        }
+    }
+
+    fn choose_root(&mut self) {
+        let mut used = (0..8).filter(|&class| self.classes[class].items > 0);
+        self.root = match (used.next(), used.next()) {
+            (Some(only), None) => self.nodes[TOP as usize].children[only],
+            _ => TOP,
+        };
+    }
+
+    fn new_node(&mut self, level: u32) -> u32 {
+        let index = self.free_nodes.pop().unwrap_or_else(|| {
+            self.nodes.push(Node::EMPTY);
+            self.nodes.len() as u32 - 1
+        });
+        self.nodes[index as usize] = Node::EMPTY;
+        self.nodes[index as usize].extra[2] = level;
+        index
+    }
+
+    /// Writes a lane, and tells the child where it now hangs.
+    fn attach(&mut self, place: Place, child: u32, bounds: &Aabb) {
+        let node = &mut self.nodes[place.node() as usize];
+        node.children[place.lane()] = child;
+        node.set_child_bounds(place.lane(), bounds);
+        if child & LEAF == 0 {
+            self.nodes[child as usize].extra[0] = place.0;
+        } else {
+            self.items[(child & !LEAF) as usize].place = place;
+        }
+    }
+
+    /// Clears a lane, and moves the node's last child into it.
+    fn detach(&mut self, place: Place) {
+        let node = &mut self.nodes[place.node() as usize];
+        let last = node.count() - 1;
+        let (child, bounds) = (node.children[last], node.child_bounds(last));
+        node.extra[1] -= 1;
+        node.set_child_bounds(last, &Aabb::EMPTY);
+        if place.lane() != last {
+            self.attach(place, child, &bounds);
+        }
+    }
+
+    /// Makes the boxes above a node tight again.
+    fn refit(&mut self, mut index: u32) {
+        while index != TOP {
+            let node = &self.nodes[index as usize];
+            let (place, bounds) = (node.place(), node.bounds());
+            let parent = &mut self.nodes[place.node() as usize];
+            if parent.child_bounds(place.lane()) == bounds {
+                return;
+            }
+            parent.set_child_bounds(place.lane(), &bounds);
+            index = place.node();
+        }
+    }
+
+    fn remove_child(&mut self, class: usize, place: Place) {
+        self.detach(place);
+        let index = place.node();
+        let node = &self.nodes[index as usize];
+        let is_root = node.place().node() == TOP;
+        if is_root && node.count() == 1 && node.level() > 0 {
+            let (only, bounds) = (node.children[0], node.child_bounds(0));
+            self.attach(Place::new(TOP, class), only, &bounds);
+            self.free_nodes.push(index);
+        } else if is_root || node.count() >= MIN_CHILDREN {
+            if node.count() == 0 {
+                self.free_nodes.push(index);
+            }
+            self.refit(index);
+        } else {
+            let node = *node;
+            self.free_nodes.push(index);
+            self.remove_child(class, node.place());
+            for lane in 0..node.count() {
+                self.insert_child(class, node.children[lane], &node.child_bounds(lane), node.level());
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The eight-wide node that both trees are made of, and the block of triangles at a mesh tree's leaves.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3A;
+
+use crate::geometry::Aabb;
+
+/// Set in a child that is a leaf: a block of a mesh's tree, or an item of a dynamic tree.
+pub(crate) const LEAF: u32 = 1 << 31;
+
+/// Up to eight children and their boxes, by axis and then lane. An empty lane has `min > max`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Node {
+    pub min: [[f32; 8]; 3],
+    pub max: [[f32; 8]; 3],
+    pub children: [u32; 8],
+    /// What only one kind of tree needs.
+    pub(super) extra: [u32; 8],
+}
+const _: () = assert!(size_of::<Node>() == 256);
+
+impl Node {
+    pub(super) const EMPTY: Self =
+        Self { min: [[f32::INFINITY; 8]; 3], max: [[f32::NEG_INFINITY; 8]; 3], children: [0; 8], extra: [0; 8] };
+
+    #[inline]
+    pub fn child_bounds(&self, lane: usize) -> Aabb {
+        let corner = |rows: &[[f32; 8]; 3]| Vec3A::new(rows[0][lane], rows[1][lane], rows[2][lane]);
+        Aabb { min: corner(&self.min), max: corner(&self.max) }
+    }
+
+    #[inline]
+    pub(super) fn set_child_bounds(&mut self, lane: usize, bounds: &Aabb) {
+        for axis in 0..3 {
+            self.min[axis][lane] = bounds.min[axis];
+            self.max[axis][lane] = bounds.max[axis];
+        }
+    }
+
+    /// The box round all children.
+    pub(super) fn bounds(&self) -> Aabb {
+        let halves = |row: &[f32; 8]| (glam::Vec4::from_slice(&row[..4]), glam::Vec4::from_slice(&row[4..]));
+        let least = self.min.each_ref().map(halves).map(|(low, high)| low.min(high).min_element());
+        let most = self.max.each_ref().map(halves).map(|(low, high)| low.max(high).max_element());
+        Aabb { min: least.into(), max: most.into() }
+    }
+
+    /// A bit for each child whose box touches `bounds`.
+    #[inline(always)]
+    pub fn overlapping(&self, bounds: &Aabb) -> u32 {
+        use super::simd::{Lanes, Portable};
+        // Finite, so that an unbounded box does not touch the empty lanes.
+        let (min, max) = (bounds.min.max(Vec3A::MIN), bounds.max.min(Vec3A::MAX));
+        (0..3).fold(0xff, |mask, axis| {
+            mask & Portable::load(&self.min[axis]).le(Portable::splat(max[axis]))
+                & Portable::splat(min[axis]).le(Portable::load(&self.max[axis]))
+        })
+    }
+}
+
+/// Up to eight triangles. A spare lane repeats another's corners and has the index `u32::MAX`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Block {
+    /// By axis, corner and lane.
+    pub coordinates: [[[f32; 8]; 3]; 3],
+    pub triangles: [u32; 8],
+}
+const _: () = assert!(size_of::<Block>() == 320);
+
+impl Block {
+    #[inline(always)]
+    pub fn corners(&self, lane: usize) -> [[f32; 3]; 3] {
+        let [x, y, z] = &self.coordinates;
+        [
+            [x[0][lane], y[0][lane], z[0][lane]],
+            [x[1][lane], y[1][lane], z[1][lane]],
+            [x[2][lane], y[2][lane], z[2][lane]],
+        ]
+    }
+
+    /// The triangles in the lanes that are in use.
+    pub fn triangles(&self) -> impl Iterator<Item = u32> {
+        self.triangles.into_iter().take_while(|&triangle| triangle != u32::MAX)
+    }
+}
+
+/// The positions of a mask's set bits, lowest first.
+#[inline(always)]
+pub(crate) fn lanes_of(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        (mask != 0).then(|| {
+            let lane = mask.trailing_zeros() as usize & 7;
+            mask &= mask - 1;
+            lane
+        })
+    })
+}

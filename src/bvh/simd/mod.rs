@@ -1,0 +1,102 @@
+//! Eight f32 lanes, and the choice at run time of the instructions behind them.
+//!
+//! A kernel is generic over [`Lanes`]. Everything that it calls with lanes, closures included, must be
+//! `#[inline(always)]`: code left outside the dispatching function is compiled without AVX2 and runs many times slower.
+#![allow(unsafe_code)]
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod portable;
+
+use std::ops::{Add, Mul, Sub};
+
+pub(super) use portable::Portable;
+
+/// Eight floats. Comparisons give a bit for each lane, and are false for NaN.
+pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+    fn splat(value: f32) -> Self;
+    fn load(values: &[f32; 8]) -> Self;
+    fn to_array(self) -> [f32; 8];
+    /// `self * factor - term`, fused or not.
+    fn mul_sub(self, factor: Self, term: Self) -> Self;
+    /// `self * factor + term`, fused or not.
+    fn mul_add(self, factor: Self, term: Self) -> Self;
+    fn min(self, other: Self) -> Self;
+    fn max(self, other: Self) -> Self;
+    fn abs(self) -> Self;
+    fn lt(self, other: Self) -> u32;
+    fn le(self, other: Self) -> u32;
+    /// The top bit of each word.
+    fn top_bits(words: &[u32; 8]) -> u32;
+
+    /// Intersects three intervals with `0..=limit`: where each lane's result starts, and which are not empty.
+    /// It errs by 32 ulps towards "not empty", which covers the relative error of the inputs.
+    fn clip(near: [Self; 3], far: [Self; 3], limit: Self) -> (Self, u32);
+
+    /// Which of 16 points of a ground cell's list pass all three edge tests `a * u + b * v + 128 * c >= 0`.
+    /// Each edge is its rows `[a, b, c]` of signed bytes.
+    fn inside_edges(edges: [[&[u8; 16]; 3]; 3], u: i16, v: i16) -> u32;
+    /// Which of 16 bytes are at least `bound`.
+    fn bytes_at_least(bytes: &[u8; 16], bound: u8) -> u32;
+}
+
+/// Work that is compiled once for each instruction set.
+pub(crate) trait Kernel {
+    type Output;
+    fn run<L: Lanes>(self) -> Self::Output;
+}
+
+/// Runs a kernel with the widest lanes that this machine has.
+#[inline(always)]
+pub(crate) fn dispatch<K: Kernel>(kernel: K) -> K::Output {
+    #[cfg(target_arch = "x86_64")]
+    if avx2::is_available() && !baseline_is_forced() {
+        // SAFETY: the machine has the features that `run` is compiled for.
+        return unsafe { avx2::run(kernel) };
+    }
+    run_baseline(kernel)
+}
+
+#[inline(never)]
+fn run_baseline<K: Kernel>(kernel: K) -> K::Output {
+    kernel.run::<Portable>()
+}
+
+/// Asks for the cache line at an address, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and SSE is part of x86-64.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch never faults.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let _ = address;
+}
+
+#[cfg(all(target_arch = "x86_64", not(test)))]
+fn baseline_is_forced() -> bool {
+    false
+}
+
+#[cfg(all(target_arch = "x86_64", test))]
+fn baseline_is_forced() -> bool {
+    FORCE_BASELINE.get()
+}
+
+#[cfg(test)]
+thread_local!(static FORCE_BASELINE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+
+/// Runs a check on the widest path and on the baseline.
+#[cfg(test)]
+pub(crate) fn on_each_path(mut check: impl FnMut()) {
+    check();
+    FORCE_BASELINE.set(true);
+    check();
+    FORCE_BASELINE.set(false);
+}

@@ -1,0 +1,141 @@
+//! Walks over a tree of wide nodes, with a fixed stack.
+#![allow(unsafe_code)]
+
+use std::mem::MaybeUninit;
+
+use super::node::{LEAF, Node, lanes_of};
+use super::simd::Lanes;
+use super::split::MAX_DEPTH;
+
+/// Each level leaves at most seven siblings waiting. Dynamic trees are far shallower than this.
+const STACK_SIZE: usize = 7 * MAX_DEPTH + 8;
+
+/// A tree: every child that is not a leaf indexes `nodes`, and no path is longer than `MAX_DEPTH`.
+#[derive(Clone, Copy)]
+pub(crate) struct TreeView<'a> {
+    pub(super) nodes: &'a [Node],
+    pub(super) root: u32,
+}
+
+struct Stack<T> {
+    entries: [MaybeUninit<T>; STACK_SIZE],
+}
+
+/// A child in the low half and its entry time's bits in the high half, so that integer order is time order.
+#[inline(always)]
+fn entry(node: &Node, times: &[f32; 8], mask: &mut u32) -> u64 {
+    let lane = mask.trailing_zeros() as usize & 7;
+    *mask &= *mask - 1;
+    u64::from(times[lane].to_bits()) << 32 | u64::from(node.children[lane])
+}
+
+impl TreeView<'_> {
+    /// Visits leaves roughly nearest first, until `visit` returns a negative limit or none is left within the limit.
+    ///
+    /// `enter` gives each child's time, never negative, and a mask of those to enter, never an empty lane.
+    /// `visit` takes a leaf and the limit, and returns the new limit. Without `SORTED` the order is arbitrary.
+    #[inline(always)]
+    pub fn nearest_first<L: Lanes, const SORTED: bool>(
+        self,
+        mut limit: f32,
+        enter: impl Fn(&Node, L) -> (L, u32),
+        mut visit: impl FnMut(u32, f32) -> f32,
+    ) {
+        let mut stack = Stack::<u64> { entries: [const { MaybeUninit::uninit() }; STACK_SIZE] };
+        let mut size = 0;
+        let mut current = self.root;
+        let mut limits = L::splat(limit);
+        macro_rules! push {
+            ($value:expr) => {{
+                let value = $value;
+                stack.entries[size].write(value);
+                size += 1;
+            }};
+        }
+        loop {
+            if current & LEAF == 0 {
+                let node = &self.nodes[current as usize];
+                let (times, mut mask) = enter(node, limits);
+                if mask != 0 {
+                    let times = times.to_array();
+                    current = node.children[mask.trailing_zeros() as usize & 7];
+                    if mask & (mask - 1) == 0 {
+                        continue;
+                    }
+                    let mut nearest = entry(node, &times, &mut mask);
+                    let second = entry(node, &times, &mut mask);
+                    if !SORTED {
+                        push!(nearest.max(second));
+                        nearest = nearest.min(second);
+                        while mask != 0 {
+                            let next = entry(node, &times, &mut mask);
+                            push!(nearest.max(next));
+                            nearest = nearest.min(next);
+                        }
+                    } else if mask == 0 {
+                        push!(nearest.max(second));
+                        nearest = nearest.min(second);
+                    } else {
+                        let base = size;
+                        let (low, high) = (nearest.min(second), nearest.max(second));
+                        let third = entry(node, &times, &mut mask);
+                        push!(high.max(third));
+                        push!(high.min(third).max(low));
+                        nearest = low.min(third);
+                        while mask != 0 {
+                            let mut next = entry(node, &times, &mut mask);
+                            for slot in &mut stack.entries[base..size] {
+                                // SAFETY: entries below `size` have been written.
+                                let waiting = unsafe { slot.assume_init() };
+                                slot.write(waiting.max(next));
+                                next = waiting.min(next);
+                            }
+                            push!(nearest.max(next));
+                            nearest = nearest.min(next);
+                        }
+                    }
+                    current = nearest as u32;
+                    continue;
+                }
+            } else {
+                limit = visit(current & !LEAF, limit);
+                if limit < 0.0 {
+                    return;
+                }
+                limits = L::splat(limit);
+            }
+            loop {
+                if size == 0 {
+                    return;
+                }
+                size -= 1;
+                // SAFETY: entries below the old `size` have been written.
+                let next = unsafe { stack.entries.get_unchecked(size).assume_init() };
+                // The same allowance as in `Lanes::clip`.
+                if !SORTED || (next >> 32) as u32 <= limit.to_bits() + 32 {
+                    current = next as u32;
+                    break;
+                }
+            }
+        }
+    }
+
+    /// Visits the leaves under the children that `keep` picks, until `visit` returns false.
+    #[inline(always)]
+    pub fn for_each_leaf(self, mut keep: impl FnMut(&Node) -> u32, mut visit: impl FnMut(u32) -> bool) {
+        let mut stack = arrayvec::ArrayVec::<u32, STACK_SIZE>::new();
+        stack.push(self.root);
+        while let Some(index) = stack.pop() {
+            let node = &self.nodes[index as usize];
+            let occupied = super::simd::Portable::load(&node.min[0]).le(super::simd::Portable::load(&node.max[0]));
+            for lane in lanes_of(keep(node) & occupied) {
+                let child = node.children[lane];
+                if child & LEAF == 0 {
+                    stack.push(child);
+                } else if !visit(child & !LEAF) {
+                    return;
+                }
+            }
+        }
+    }
+}

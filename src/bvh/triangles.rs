@@ -1,0 +1,95 @@
+//! The tree over one mesh's triangles.
+
+use glam::{Vec3, Vec3A};
+
+use super::collapse::collapse;
+use super::node::{Block, Node, lanes_of};
+use super::probe::Probe;
+use super::simd::Lanes;
+use super::split::{Primitive, binary_tree};
+use super::storage::large_vec;
+use super::traverse::TreeView;
+use crate::error::Result;
+use crate::geometry::Aabb;
+
+/// An eight-wide SAH tree with blocks of eight triangles as leaves. Zero-area triangles are left out.
+pub(crate) struct Bvh {
+    pub(super) nodes: Vec<Node>,
+    pub(super) blocks: Vec<Block>,
+    bounds: Aabb,
+}
+
+impl Bvh {
+    /// Every index in `triangles` must be in range.
+    pub fn build(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<Self> {
+        let corners = |triangle: u32| triangles[triangle as usize].map(|vertex| positions[vertex as usize]);
+        let mut primitives = large_vec(triangles.len())?;
+        for triangle in 0..triangles.len() as u32 {
+            let [a, b, c] = corners(triangle).map(|corner| Vec3::from(corner).as_dvec3());
+            if (b - a).cross(c - a) != glam::DVec3::ZERO {
+                primitives.push(Primitive::new(&Aabb::of_triangle(corners(triangle).map(Vec3A::from)), triangle));
+            }
+        }
+        if primitives.is_empty() {
+            return Ok(Self { nodes: vec![Node::EMPTY], blocks: Vec::new(), bounds: Aabb::EMPTY });
+        }
+        let binary = binary_tree(&mut primitives)?;
+        let (nodes, blocks) = collapse(&binary, &primitives, corners)?;
+        Ok(Self { bounds: nodes[0].bounds(), nodes, blocks })
+    }
+
+    pub fn bounds(&self) -> &Aabb {
+        &self.bounds
+    }
+
+    /// The leaves of [`Self::view`] index these. Neighbours here are neighbours in space.
+    pub fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> TreeView<'_> {
+        TreeView { nodes: &self.nodes, root: 0 }
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.nodes.capacity() * size_of::<Node>() + self.blocks.capacity() * size_of::<Block>()
+    }
+
+    /// Offers each triangle that the ray may cross within `distance`. `visit` returns the world distance that is
+    /// still of interest, or a negative one to stop.
+    #[inline(always)]
+    pub fn cast<L: Lanes, const SORTED: bool>(
+        &self,
+        probe: &Probe,
+        distance: f32,
+        mut visit: impl FnMut(u32, [[f32; 3]; 3]) -> f32,
+    ) {
+        let (boxes, triangles) = (probe.box_test::<L>(), probe.triangle_test());
+        self.view().nearest_first::<L, SORTED>(
+            probe.time(distance),
+            #[inline(always)]
+            |node, limit| boxes.enter(node, limit),
+            #[inline(always)]
+            |leaf, mut limit| {
+                let block = &self.blocks[leaf as usize];
+                for lane in lanes_of(triangles.candidates::<L>(block, limit)) {
+                    let distance = visit(block.triangles[lane], block.corners(lane));
+                    if distance < 0.0 {
+                        return distance;
+                    }
+                    limit = probe.time(distance);
+                }
+                limit
+            },
+        );
+    }
+
+    /// Visits the triangles under the children that `keep` picks with a bit each, in the tree's order.
+    pub fn for_each_triangle(&self, keep: impl FnMut(&Node) -> u32, mut visit: impl FnMut(u32)) {
+        self.view().for_each_leaf(keep, |leaf| {
+            self.blocks[leaf as usize].triangles().for_each(&mut visit);
+            true
+        });
+    }
+}

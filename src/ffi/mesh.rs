@@ -1,0 +1,195 @@
+//! The mesh handle.
+
+use std::sync::Arc;
+
+use super::options::{CBool, Growable, init_options, read_options, write_sized};
+use super::pointers::{Handle, input_slice, output, output_handle};
+use super::status::{guard, uf_status};
+use super::types::{UF_UP_Y, up_axis_from};
+use crate::bvh::storage::large_vec;
+use crate::error::{Error, Result};
+use crate::mesh::{AREA_OF_OBJECT, Mesh, MeshOptions, check_counts};
+
+/// Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
+pub struct uf_mesh;
+
+impl Handle for uf_mesh {
+    type Target = Mesh;
+}
+
+/// As a triangle's area: take the object's.
+pub const UF_AREA_OF_OBJECT: u8 = 255;
+const _: () = assert!(UF_AREA_OF_OBJECT == AREA_OF_OBJECT);
+
+/// How to build a mesh.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct uf_mesh_options {
+    /// Set by uf_mesh_options_init.
+    pub struct_size: u32,
+    /// UF_UP_Y. Which way is up in the mesh's own space, for clamps. Vertices are never converted.
+    pub up_axis: u32,
+    /// NULL. One area for each triangle, in the mesh's own order: 0 (not walkable) to 63, or UF_AREA_OF_OBJECT.
+    /// A triangle's area wins over its object's, except that an object with area 0 is not walkable anywhere.
+    pub triangle_areas: *const u8,
+    /// 0. How many triangle_areas there are: none, or as many as the mesh has triangles.
+    pub triangle_area_count: usize,
+    /// false. Leaves out the ground index, which is about half a mesh's memory. Clamps then give the same answers at
+    /// the speed of rays.
+    pub skip_ground_index: CBool,
+    /// Zero.
+    pub reserved: [u8; 7],
+}
+
+// SAFETY: integers and a raw pointer, with no padding at the end.
+unsafe impl Growable for uf_mesh_options {
+    fn defaults() -> Self {
+        Self {
+            struct_size: size_of::<Self>() as u32,
+            up_axis: UF_UP_Y,
+            triangle_areas: std::ptr::null(),
+            triangle_area_count: 0,
+            skip_ground_index: false.into(),
+            reserved: [0; 7],
+        }
+    }
+}
+
+/// A mesh's own arrays. Valid while the mesh is.
+#[repr(C)]
+pub struct uf_mesh_data {
+    /// x, y and z of each vertex.
+    pub positions: *const f32,
+    /// The number of vertices.
+    pub vertex_count: usize,
+    /// Three vertex indices for each triangle.
+    pub indices: *const u32,
+    /// The number of triangles.
+    pub triangle_count: usize,
+}
+
+/// What a mesh costs.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct uf_mesh_stats {
+    /// Set by uf_mesh_get_stats.
+    pub struct_size: u32,
+    /// Zero.
+    pub reserved: u32,
+    /// All the memory that the mesh holds.
+    pub memory_bytes: u64,
+    /// The part of memory_bytes that is the ground index.
+    pub ground_index_bytes: u64,
+}
+
+// SAFETY: integers, with no padding.
+unsafe impl Growable for uf_mesh_stats {
+    fn defaults() -> Self {
+        Self::default()
+    }
+}
+
+/// Fills in the defaults. `size` is sizeof *options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_mesh_options_init(options: *mut uf_mesh_options, size: usize) -> uf_status {
+    // SAFETY: the caller's promise.
+    unsafe { init_options(options, size) }
+}
+
+/// The body of every call that makes a mesh.
+pub(super) unsafe fn build_mesh(
+    options: *const uf_mesh_options,
+    mesh: *mut *mut uf_mesh,
+    make: impl FnOnce(&MeshOptions) -> Result<Mesh>,
+) -> uf_status {
+    guard(|| {
+        // SAFETY: the caller's promise.
+        let (mesh, options) = unsafe { (output_handle(mesh, "mesh")?, read_options(options)?) };
+        check_counts(0, options.triangle_area_count)?;
+        // SAFETY: the caller's promise.
+        let areas = unsafe { input_slice(options.triangle_areas, options.triangle_area_count, "triangle_areas")? };
+        let ground_index = !bool::from(options.skip_ground_index);
+        let built = make(&MeshOptions { up_axis: up_axis_from(options.up_axis)?, ground_index })?;
+        let has_areas = !options.triangle_areas.is_null();
+        *mesh = uf_mesh::wrap(Arc::new(if has_areas { built.with_areas(areas.to_vec())? } else { built }));
+        Ok(())
+    })
+}
+
+/// Builds a mesh from arrays. Release it with uf_mesh_release.
+///
+/// Each vertex starts with three floats, `stride_bytes` after the last; 0 means 12. `indices` has three for each
+/// triangle, counter-clockwise from the front. Zero-area triangles keep their place in the order and are never hit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_mesh_create(
+    positions: *const f32,
+    vertex_count: usize,
+    stride_bytes: usize,
+    indices: *const u32,
+    triangle_count: usize,
+    options: *const uf_mesh_options,
+    mesh: *mut *mut uf_mesh,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    unsafe {
+        build_mesh(options, mesh, |options| {
+            check_counts(vertex_count, triangle_count)?;
+            let indices = input_slice(indices.cast::<[u32; 3]>(), triangle_count, "indices")?;
+            let positions = copy_positions(positions, vertex_count, stride_bytes)?;
+            let mut triangles = large_vec(triangle_count)?;
+            triangles.extend_from_slice(indices);
+            Mesh::new(positions, triangles, options)
+        })
+    }
+}
+
+unsafe fn copy_positions(first: *const f32, count: usize, stride_bytes: usize) -> Result<Vec<[f32; 3]>> {
+    const VERTEX_BYTES: usize = size_of::<[f32; 3]>();
+    let stride = if stride_bytes == 0 { VERTEX_BYTES } else { stride_bytes };
+    if stride < VERTEX_BYTES {
+        return Err(Error::invalid(format!("stride_bytes is {stride}, but a vertex takes {VERTEX_BYTES}")));
+    }
+    let span = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(VERTEX_BYTES));
+    // SAFETY: the caller's promise. The bytes between vertices may be padding, so they count as uninitialised.
+    let bytes = unsafe { input_slice(first.cast::<std::mem::MaybeUninit<u8>>(), span, "positions")? };
+    let mut positions = large_vec(count)?;
+    // SAFETY: each vertex's first 12 bytes lie within `bytes`, and hold floats.
+    positions.extend(
+        (0..count).map(|index| unsafe { bytes.as_ptr().add(index * stride).cast::<[f32; 3]>().read_unaligned() }),
+    );
+    Ok(positions)
+}
+
+/// Gives up your reference to a mesh. Objects that use it are not affected.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_mesh_release(mesh: *mut uf_mesh) {
+    // SAFETY: the caller's promise.
+    unsafe { uf_mesh::release(mesh) }
+}
+
+/// Gives a mesh's vertices and triangles, in the order that hits refer to.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_mesh_get_data(mesh: *const uf_mesh, data: *mut uf_mesh_data) -> uf_status {
+    guard(|| {
+        // SAFETY: the caller's promise.
+        let (mesh, data) = unsafe { (uf_mesh::get(mesh, "mesh")?, output(data, "data")?) };
+        data.write(uf_mesh_data {
+            positions: mesh.positions().as_ptr().cast(),
+            vertex_count: mesh.positions().len(),
+            indices: mesh.triangles().as_ptr().cast(),
+            triangle_count: mesh.triangles().len(),
+        });
+        Ok(())
+    })
+}
+
+/// Tells what a mesh costs. `size` is sizeof *stats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_mesh_get_stats(mesh: *const uf_mesh, stats: *mut uf_mesh_stats, size: usize) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let mesh = uf_mesh::get(mesh, "mesh")?;
+        let (memory_bytes, ground_index_bytes) = (mesh.memory_bytes() as u64, mesh.ground_index_bytes() as u64);
+        write_sized(uf_mesh_stats { memory_bytes, ground_index_bytes, ..Default::default() }, stats, size, "stats")
+    })
+}

@@ -1,0 +1,142 @@
+//! What all queries share: rays, hits and options.
+
+use libc::c_void;
+
+use super::options::{CBool, Growable, init_options, read_options};
+use super::pointers::{Handle, input_slice, output_slice};
+use super::status::{guard, uf_status};
+use super::types::{same_layout, uf_vec3};
+use crate::error::Result;
+use crate::geometry::{Hit, Ray};
+use crate::mesh::{Filter, QueryOptions};
+
+/// A half-line or a segment.
+#[repr(C)]
+pub struct uf_ray {
+    /// Where the ray starts.
+    pub origin: uf_vec3,
+    /// Which way it goes. Any length but zero.
+    pub direction: uf_vec3,
+    /// How far it reaches in world units, inclusive. INFINITY is allowed.
+    pub max_distance: f32,
+}
+same_layout!(uf_ray, Ray, origin, direction, max_distance);
+
+/// The triangle of a miss.
+pub const UF_NO_HIT: u32 = u32::MAX;
+
+/// Where a query met a triangle, in world space. A miss has triangle UF_NO_HIT, distance INFINITY and zeros elsewhere.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct uf_hit {
+    /// The object's id, or 0 for a query on a bare mesh.
+    pub object: u64,
+    /// The triangle's index in the mesh's own order, or UF_NO_HIT.
+    pub triangle: u32,
+    /// How far the query went, in world units.
+    pub distance: f32,
+    /// The point on the triangle.
+    pub position: uf_vec3,
+    /// Unit length. For a ray or a clamp, that of the counter-clockwise front, whichever side was hit; mirroring
+    /// keeps it outward.
+    pub normal: uf_vec3,
+    /// The weight of the triangle's second corner in `position`.
+    pub u: f32,
+    /// The weight of the triangle's third corner in `position`.
+    pub v: f32,
+}
+same_layout!(uf_hit, Hit, object, triangle, distance, position, normal, u, v);
+
+/// Says whether a triangle counts for a query. `area` is the one that its tile meshes give it.
+///
+/// It runs on the querying thread, in no set order, and maybe more than once for a triangle. It may call uf_mesh_
+/// functions. Calls on a world or a navigator are refused. It must not throw, longjmp or switch fibers.
+pub type uf_filter = Option<unsafe extern "C" fn(object: u64, triangle: u32, area: u8, user: *mut c_void) -> bool>;
+
+/// What a query may hit.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct uf_query_options {
+    /// Set by uf_query_options_init.
+    pub struct_size: u32,
+    /// All bits. Only objects with one of these layers are hit. A bare mesh has no layers and ignores it.
+    pub layer_mask: u32,
+    /// false. Skips triangles that are met from behind.
+    pub cull_back_faces: CBool,
+    /// false. Skips the object `ignore_object`, such as the caller's own body. A bare mesh ignores it.
+    pub use_ignore_object: CBool,
+    /// Zero.
+    pub reserved: [u8; 6],
+    /// 0. See use_ignore_object.
+    pub ignore_object: u64,
+    /// NULL. Has the last word on each triangle that the query would accept.
+    pub filter: uf_filter,
+    /// NULL. Passed to `filter`.
+    pub filter_user: *mut c_void,
+}
+
+// SAFETY: integers and nullable pointers, with no padding at the end.
+unsafe impl Growable for uf_query_options {
+    #[inline(always)]
+    fn defaults() -> Self {
+        Self {
+            struct_size: size_of::<Self>() as u32,
+            layer_mask: u32::MAX,
+            cull_back_faces: false.into(),
+            use_ignore_object: false.into(),
+            reserved: [0; 6],
+            ignore_object: 0,
+            filter: None,
+            filter_user: std::ptr::null_mut(),
+        }
+    }
+}
+
+/// Fills in the defaults. `size` is sizeof *options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_query_options_init(options: *mut uf_query_options, size: usize) -> uf_status {
+    // SAFETY: the caller's promise.
+    unsafe { init_options(options, size) }
+}
+
+/// Runs `query` with the caller's options.
+#[inline(always)]
+pub(super) unsafe fn with_query_options(
+    options: *const uf_query_options,
+    query: impl FnOnce(&QueryOptions<'_>) -> Result<()>,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    let options = unsafe { read_options(options)? };
+    let user = options.filter_user;
+    // SAFETY: the host gave us the function and its argument together.
+    let filter =
+        options.filter.map(|filter| move |object, triangle, area| unsafe { filter(object, triangle, area, user) });
+    query(&QueryOptions {
+        layer_mask: options.layer_mask,
+        cull_back_faces: options.cull_back_faces.into(),
+        ignore_object: bool::from(options.use_ignore_object).then_some(options.ignore_object),
+        filter: filter.as_ref().map(|filter| filter as Filter<'_>),
+    })
+}
+
+/// The body of a query with one output for each input. Each pointer comes with its C name.
+#[inline(always)]
+pub(super) unsafe fn run_query<H: Handle, I, O: Copy>(
+    (handle, handle_name): (*const H, &'static str),
+    (inputs, inputs_name): (*const I, &'static str),
+    (outputs, outputs_name): (*mut O, &'static str),
+    count: usize,
+    options: *const uf_query_options,
+    query: impl FnOnce(&H::Target, &[I], &QueryOptions<'_>, &mut [O]) -> Result<()>,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(
+        #[inline(always)]
+        || unsafe {
+            let target = H::get(handle, handle_name)?;
+            let inputs = input_slice(inputs, count, inputs_name)?;
+            let outputs = output_slice(outputs, count, outputs_name)?;
+            with_query_options(options, |options| query(target, inputs, options, outputs))
+        },
+    )
+}

@@ -1,0 +1,172 @@
+//! The one test that decides whether a ray crosses a triangle: in f64, in world space, with no fused operations.
+//!
+//! The SIMD kernels and the ground index only propose candidates, so every path and machine gives the same answer.
+//! It is watertight as in Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection" (2013): a vertex projects to
+//! one 2D point whatever triangle it is in, and rounding can zero an edge function there but never flip its sign.
+
+use glam::{DVec2, DVec3, Vec3};
+
+use super::{Hit, Ray, UpAxis};
+
+/// Below this cosine between ray and normal, the plane equation is mostly rounding.
+const GRAZING: f64 = 1e-11;
+
+/// A line that can be tested against triangles.
+pub(crate) trait Line: Copy {
+    fn origin(&self) -> DVec3;
+    /// Not normalised, which would round it.
+    fn direction(&self) -> DVec3;
+    fn length(&self) -> f64;
+    /// The dot product with the direction.
+    fn along(&self, vector: DVec3) -> f64;
+    /// An offset from the origin as seen along the line.
+    fn project(&self, offset: DVec3) -> DVec2;
+
+    /// Where the line's forward half crosses a triangle, edges included.
+    #[inline(always)]
+    fn cross(&self, [a, b, c]: [DVec3; 3]) -> Option<Crossing> {
+        let offsets = [a - self.origin(), b - self.origin(), c - self.origin()];
+        let (p, q, r) = (self.project(offsets[0]), self.project(offsets[1]), self.project(offsets[2]));
+        let weights = DVec3::new(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q));
+        let total = weights.element_sum();
+        // One branch, and not one on the triangle's side, which is unpredictable.
+        let side = 1.0_f64.copysign(total);
+        if (weights * side).min_element() < 0.0 {
+            return None;
+        }
+        let normal = (b - a).cross(c - a);
+        let approach = self.along(normal);
+        let time = if approach.abs() > GRAZING * normal.abs().element_sum() * self.length() && total != 0.0 {
+            normal.dot(offsets[0]) / approach
+        } else {
+            let depths = DVec3::new(self.along(offsets[0]), self.along(offsets[1]), self.along(offsets[2]));
+            grazing_time([p, q, r], weights, depths / (self.length() * self.length()), approach)?
+        };
+        (time >= 0.0).then_some(Crossing { time, normal, weights })
+    }
+
+    /// The distance to a crossing. Hits are compared by this rounded value, so what looks like a tie is one.
+    #[inline(always)]
+    fn distance(&self, crossing: &Crossing) -> f32 {
+        (crossing.time * self.length()).abs() as f32
+    }
+
+    #[inline(always)]
+    fn hit(&self, crossing: &Crossing, object: u64, triangle: u32) -> Hit {
+        let share = crossing.weights.element_sum().recip();
+        Hit {
+            object,
+            triangle,
+            distance: self.distance(crossing),
+            position: (self.origin() + self.direction() * crossing.time).as_vec3().into(),
+            normal: (crossing.normal * crossing.normal.length_recip()).as_vec3().into(),
+            u: (crossing.weights.y * share).abs() as f32,
+            v: (crossing.weights.z * share).abs() as f32,
+        }
+    }
+}
+
+/// For a line almost in the triangle's plane, interpolates the corners' depths. One exactly in it misses.
+#[cold]
+fn grazing_time([p, q, r]: [DVec2; 3], weights: DVec3, depths: DVec3, approach: f64) -> Option<f64> {
+    let total = weights.element_sum();
+    let surrounded = p.min(q).min(r).max_element() <= 0.0 && p.max(q).max(r).min_element() >= 0.0;
+    (approach != 0.0 && total != 0.0 && surrounded).then(|| weights.dot(depths) / total)
+}
+
+/// Where a line meets a triangle.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Crossing {
+    /// In multiples of the line's direction.
+    pub time: f64,
+    /// Of the counter-clockwise front, not normalised.
+    pub normal: DVec3,
+    /// The corners' weights, not normalised. One is zero on an edge.
+    pub weights: DVec3,
+}
+
+/// A ray in any direction.
+#[derive(Clone, Copy)]
+pub(crate) struct SlantedLine {
+    origin: DVec3,
+    direction: DVec3,
+    length: f64,
+}
+
+impl SlantedLine {
+    #[inline(always)]
+    pub fn new(ray: &Ray) -> Self {
+        let direction = Vec3::from(ray.direction).as_dvec3();
+        Self { origin: Vec3::from(ray.origin).as_dvec3(), direction, length: direction.length() }
+    }
+}
+
+impl Line for SlantedLine {
+    #[inline(always)]
+    fn origin(&self) -> DVec3 {
+        self.origin
+    }
+
+    #[inline(always)]
+    fn direction(&self) -> DVec3 {
+        self.direction
+    }
+
+    #[inline(always)]
+    fn length(&self) -> f64 {
+        self.length
+    }
+
+    #[inline(always)]
+    fn along(&self, vector: DVec3) -> f64 {
+        self.direction.dot(vector)
+    }
+
+    /// Two components of the cross product with the direction; the one along its longest axis adds nothing.
+    #[inline(always)]
+    fn project(&self, offset: DVec3) -> DVec2 {
+        use std::hint::select_unpredictable as select;
+        let size = self.direction.abs();
+        let moment = offset.cross(self.direction).to_array();
+        let first = select((size.x >= size.y) & (size.x >= size.z), 1, 0);
+        let second = select((size.z > size.x) & (size.z > size.y), 1, 2);
+        DVec2::new(moment[first], moment[second])
+    }
+}
+
+/// A ray straight down, which gives the same results as the equal [`SlantedLine`] for less work.
+#[derive(Clone, Copy)]
+pub(crate) struct PlumbLine<const Z_UP: bool> {
+    pub origin: DVec3,
+}
+
+impl<const Z_UP: bool> PlumbLine<Z_UP> {
+    pub const UP: UpAxis = if Z_UP { UpAxis::Z } else { UpAxis::Y };
+}
+
+impl<const Z_UP: bool> Line for PlumbLine<Z_UP> {
+    #[inline(always)]
+    fn origin(&self) -> DVec3 {
+        self.origin
+    }
+
+    #[inline(always)]
+    fn direction(&self) -> DVec3 {
+        if Z_UP { DVec3::NEG_Z } else { DVec3::NEG_Y }
+    }
+
+    #[inline(always)]
+    fn length(&self) -> f64 {
+        1.0
+    }
+
+    #[inline(always)]
+    fn along(&self, vector: DVec3) -> f64 {
+        -vector[Self::UP.index()]
+    }
+
+    #[inline(always)]
+    fn project(&self, offset: DVec3) -> DVec2 {
+        DVec2::new(offset.x, offset[Self::UP.across()])
+    }
+}

@@ -1,0 +1,118 @@
+//! One placed mesh, as queries need it.
+
+use std::sync::Arc;
+
+use glam::{DMat2, DMat3, DVec2, DVec3, Vec3};
+
+use crate::bvh::Probe;
+use crate::geometry::{Line, Placement, Transform, UpAxis};
+use crate::mesh::search::Placed;
+use crate::mesh::{Mesh, QueryOptions};
+
+pub(crate) struct Instance {
+    pub layers: u32,
+    pub area: u8,
+    pub mirrored: bool,
+    /// Whether vertical lines stay vertical in the mesh's space, so that its ground index serves.
+    upright: bool,
+    pub id: u64,
+    pub mesh: Arc<Mesh>,
+    pub transform: Transform,
+    /// Bounds the relative error of a point taken through `inverse`.
+    looseness: f32,
+    /// Of the transform's 3x3 part.
+    pub inverse: DMat3,
+}
+
+fn norm(entries: &[f64]) -> f64 {
+    entries.iter().map(|entry| entry.abs()).sum()
+}
+
+impl Instance {
+    pub fn new(id: u64, mesh: Arc<Mesh>, placement: &Placement, layers: u32, area: u8, up: UpAxis) -> Self {
+        let (transform, inverse) = (Transform::IDENTITY, DMat3::IDENTITY);
+        let mut instance =
+            Self { layers, area, mirrored: false, upright: false, id, mesh, transform, looseness: 0.0, inverse };
+        instance.place(placement, up);
+        instance
+    }
+
+    pub fn place(&mut self, placement: &Placement, up: UpAxis) {
+        let linear = placement.transform.to_affine().matrix3;
+        let condition = norm(&linear.to_cols_array()) * norm(&placement.inverse.to_cols_array());
+        self.looseness = (4.0 * f64::EPSILON * condition * condition).min(2.0) as f32;
+        (self.transform, self.inverse, self.mirrored) = (placement.transform, placement.inverse, placement.mirrored);
+
+        // The mesh's x, across and up axes, in the world's x, across and up.
+        let own_up = self.mesh.up_axis();
+        let [x, across, rising] = [0, own_up.across(), own_up.index()]
+            .map(|axis| linear.col(axis))
+            .map(|column| (DVec2::new(column.x, column[up.across()]), column[up.index()]));
+        let flat = DMat2::from_cols(x.0, across.0);
+        self.upright = rising.0 == DVec2::ZERO
+            && rising.1 > 0.0
+            && (x.1, across.1) == (0.0, 0.0)
+            && norm(&flat.to_cols_array()).powi(2) < 1e3 * flat.determinant().abs();
+    }
+
+    /// Whether a query may look at this object at all.
+    #[inline(always)]
+    pub fn is_visible_to(&self, options: &QueryOptions<'_>) -> bool {
+        self.layers & options.layer_mask != 0 && options.ignore_object != Some(self.id)
+    }
+
+    #[inline(always)]
+    pub fn to_mesh_space(&self, point: DVec3) -> DVec3 {
+        let [x, y, z] = &self.transform.rows;
+        self.inverse * (point - Vec3::new(x[3], y[3], z[3]).as_dvec3())
+    }
+
+    /// For an upright object: a point's horizontal position and height in mesh space, and a world unit's height there.
+    #[inline(always)]
+    pub fn plumb(&self, point: DVec3, up: UpAxis) -> Option<(DVec2, f64, f64)> {
+        self.upright.then(
+            #[inline(always)]
+            || {
+                let (local, rise) = (self.to_mesh_space(point), self.inverse.col(up.index()));
+                match self.mesh.up_axis() {
+                    UpAxis::Y => (DVec2::new(local.x, local.z), local.y, rise.y),
+                    UpAxis::Z => (DVec2::new(local.x, local.y), local.z, rise.z),
+                }
+            },
+        )
+    }
+}
+
+impl Placed for Instance {
+    #[inline(always)]
+    fn mesh(&self) -> &Mesh {
+        &self.mesh
+    }
+
+    #[inline(always)]
+    fn id(&self) -> u64 {
+        self.id
+    }
+
+    #[inline(always)]
+    fn area(&self) -> u8 {
+        self.area
+    }
+
+    #[inline(always)]
+    fn is_mirrored(&self) -> bool {
+        self.mirrored
+    }
+
+    #[inline(always)]
+    fn to_world(&self, corners: [[f32; 3]; 3]) -> [DVec3; 3] {
+        let (affine, [a, b, c]) = (self.transform.to_affine(), self.mesh.to_world(corners));
+        [affine.transform_point3(a), affine.transform_point3(b), affine.transform_point3(c)]
+    }
+
+    #[inline(always)]
+    fn probe(&self, line: &impl Line) -> Probe {
+        let direction = self.inverse * (line.direction() * line.length().recip());
+        Probe::transformed(self.to_mesh_space(line.origin()), direction, self.looseness, self.mesh.bounds())
+    }
+}

@@ -1,0 +1,89 @@
+//! The placed objects as queries see them, in a dynamic tree.
+
+mod instance;
+mod rays;
+mod shared;
+
+use std::sync::Arc;
+
+use crate::bvh::DynamicTree;
+use crate::geometry::{Aabb, Placement, UpAxis};
+use crate::mesh::Mesh;
+pub(crate) use instance::Instance;
+pub(crate) use shared::SharedScene;
+
+/// Objects live in slots, which are reused. The tree's items are the slots.
+pub(crate) struct Scene {
+    up_axis: UpAxis,
+    tree: DynamicTree,
+    /// The tree's, kept at hand for every ray.
+    bounds: Aabb,
+    slots: Vec<Option<Instance>>,
+    free_slots: Vec<u32>,
+}
+
+impl Scene {
+    pub fn new(up_axis: UpAxis) -> Self {
+        Self { up_axis, tree: DynamicTree::default(), bounds: Aabb::EMPTY, slots: Vec::new(), free_slots: Vec::new() }
+    }
+
+    /// Returns the object's slot.
+    pub fn insert(&mut self, id: u64, mesh: Arc<Mesh>, placement: &Placement, layers: u32, area: u8) -> u32 {
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() as u32 - 1
+        });
+        self.slots[slot as usize] = Some(Instance::new(id, mesh, placement, layers, area, self.up_axis));
+        if !placement.bounds.is_empty() {
+            self.tree.insert(slot, &placement.bounds);
+            self.bounds = self.tree.bounds();
+        }
+        slot
+    }
+
+    pub fn move_to(&mut self, slot: u32, placement: &Placement) {
+        let up_axis = self.up_axis;
+        self.instance_mut(slot).place(placement, up_axis);
+        if !placement.bounds.is_empty() {
+            self.tree.update(slot, &placement.bounds);
+            self.bounds = self.tree.bounds();
+        }
+    }
+
+    pub fn set_area(&mut self, slot: u32, area: u8) {
+        self.instance_mut(slot).area = area;
+    }
+
+    pub fn set_layers(&mut self, slot: u32, layers: u32) {
+        self.instance_mut(slot).layers = layers;
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        let instance = self.slots[slot as usize].take().expect("the slot is in use");
+        self.free_slots.push(slot);
+        if !instance.mesh.bounds().is_empty() {
+            self.tree.remove(slot);
+            self.bounds = self.tree.bounds();
+        }
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::new(self.up_axis);
+    }
+
+    /// Without the meshes, which are shared.
+    pub fn memory_bytes(&self) -> usize {
+        self.tree.memory_bytes()
+            + self.slots.capacity() * size_of::<Option<Instance>>()
+            + self.free_slots.capacity() * size_of::<u32>()
+    }
+
+    #[inline(always)]
+    pub fn instance(&self, slot: u32) -> &Instance {
+        self.slots[slot as usize].as_ref().expect("the slot is in use")
+    }
+
+    fn instance_mut(&mut self, slot: u32) -> &mut Instance {
+        self.slots[slot as usize].as_mut().expect("the slot is in use")
+    }
+}
