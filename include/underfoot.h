@@ -34,9 +34,217 @@
 #define UF_UP_Z 1
 
 /**
+ * The triangle of a miss.
+ */
+#define UF_NO_HIT UINT32_MAX
+
+/**
+ * As a triangle's area: take the object's.
+ */
+#define UF_AREA_OF_OBJECT 255
+
+/**
+ * Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
+ */
+typedef struct uf_mesh uf_mesh;
+
+/**
  * UF_OK or one of the UF_ERROR_ values.
  */
 typedef int32_t uf_status;
+
+/**
+ * Says whether a triangle counts for a query. `area` is the one that its tile meshes give it.
+ *
+ * It runs on the querying thread, in no set order, and maybe more than once for a triangle. It may call uf_mesh_
+ * functions. Calls on a world or a navigator are refused. It must not throw, longjmp or switch fibers.
+ */
+typedef bool (*uf_filter)(uint64_t object, uint32_t triangle, uint8_t area, void *user);
+
+/**
+ * What a query may hit.
+ */
+typedef struct uf_query_options {
+    /**
+     * Set by uf_query_options_init.
+     */
+    uint32_t struct_size;
+    /**
+     * All bits. Only objects with one of these layers are hit. A bare mesh has no layers and ignores it.
+     */
+    uint32_t layer_mask;
+    /**
+     * false. Skips triangles that are met from behind.
+     */
+    bool cull_back_faces;
+    /**
+     * false. Skips the object `ignore_object`, such as the caller's own body. A bare mesh ignores it.
+     */
+    bool use_ignore_object;
+    /**
+     * Zero.
+     */
+    uint8_t reserved[6];
+    /**
+     * 0. See use_ignore_object.
+     */
+    uint64_t ignore_object;
+    /**
+     * NULL. Has the last word on each triangle that the query would accept.
+     */
+    uf_filter filter;
+    /**
+     * NULL. Passed to `filter`.
+     */
+    void *filter_user;
+} uf_query_options;
+
+/**
+ * How to build a mesh.
+ */
+typedef struct uf_mesh_options {
+    /**
+     * Set by uf_mesh_options_init.
+     */
+    uint32_t struct_size;
+    /**
+     * UF_UP_Y. Which way is up in the mesh's own space, for clamps. Vertices are never converted.
+     */
+    uint32_t up_axis;
+    /**
+     * NULL. One area for each triangle, in the mesh's own order: 0 (not walkable) to 63, or UF_AREA_OF_OBJECT.
+     * A triangle's area wins over its object's, except that an object with area 0 is not walkable anywhere.
+     */
+    const uint8_t *triangle_areas;
+    /**
+     * 0. How many triangle_areas there are: none, or as many as the mesh has triangles.
+     */
+    size_t triangle_area_count;
+    /**
+     * false. Leaves out the ground index, which is about half a mesh's memory. Clamps then give the same answers at
+     * the speed of rays.
+     */
+    bool skip_ground_index;
+    /**
+     * Zero.
+     */
+    uint8_t reserved[7];
+} uf_mesh_options;
+
+/**
+ * A mesh's own arrays. Valid while the mesh is.
+ */
+typedef struct uf_mesh_data {
+    /**
+     * x, y and z of each vertex.
+     */
+    const float *positions;
+    /**
+     * The number of vertices.
+     */
+    size_t vertex_count;
+    /**
+     * Three vertex indices for each triangle.
+     */
+    const uint32_t *indices;
+    /**
+     * The number of triangles.
+     */
+    size_t triangle_count;
+} uf_mesh_data;
+
+/**
+ * What a mesh costs.
+ */
+typedef struct uf_mesh_stats {
+    /**
+     * Set by uf_mesh_get_stats.
+     */
+    uint32_t struct_size;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * All the memory that the mesh holds.
+     */
+    uint64_t memory_bytes;
+    /**
+     * The part of memory_bytes that is the ground index.
+     */
+    uint64_t ground_index_bytes;
+} uf_mesh_stats;
+
+/**
+ * A point or a direction.
+ */
+typedef struct uf_vec3 {
+    /**
+     * The first coordinate.
+     */
+    float x;
+    /**
+     * The second coordinate.
+     */
+    float y;
+    /**
+     * The third coordinate.
+     */
+    float z;
+} uf_vec3;
+
+/**
+ * A half-line or a segment.
+ */
+typedef struct uf_ray {
+    /**
+     * Where the ray starts.
+     */
+    struct uf_vec3 origin;
+    /**
+     * Which way it goes. Any length but zero.
+     */
+    struct uf_vec3 direction;
+    /**
+     * How far it reaches in world units, inclusive. INFINITY is allowed.
+     */
+    float max_distance;
+} uf_ray;
+
+/**
+ * Where a query met a triangle, in world space. A miss has triangle UF_NO_HIT, distance INFINITY and zeros elsewhere.
+ */
+typedef struct uf_hit {
+    /**
+     * The object's id, or 0 for a query on a bare mesh.
+     */
+    uint64_t object;
+    /**
+     * The triangle's index in the mesh's own order, or UF_NO_HIT.
+     */
+    uint32_t triangle;
+    /**
+     * How far the query went, in world units.
+     */
+    float distance;
+    /**
+     * The point on the triangle.
+     */
+    struct uf_vec3 position;
+    /**
+     * Unit length. For a ray or a clamp, that of the counter-clockwise front, whichever side was hit; mirroring
+     * keeps it outward.
+     */
+    struct uf_vec3 normal;
+    /**
+     * The weight of the triangle's second corner in `position`.
+     */
+    float u;
+    /**
+     * The weight of the triangle's third corner in `position`.
+     */
+    float v;
+} uf_hit;
 
 /**
  * The call succeeded.
@@ -91,6 +299,77 @@ extern "C" {
  * This thread's last failure: UTF-8, names the cause, never NULL. Valid until this thread's next failing call.
  */
 const char *uf_last_error(void);
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_query_options_init(struct uf_query_options *options, size_t size);
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_mesh_options_init(struct uf_mesh_options *options, size_t size);
+
+/**
+ * Builds a mesh from arrays. Release it with uf_mesh_release.
+ *
+ * Each vertex starts with three floats, `stride_bytes` after the last; 0 means 12. `indices` has three for each
+ * triangle, counter-clockwise from the front. Zero-area triangles keep their place in the order and are never hit.
+ */
+uf_status uf_mesh_create(const float *positions,
+                         size_t vertex_count,
+                         size_t stride_bytes,
+                         const uint32_t *indices,
+                         size_t triangle_count,
+                         const struct uf_mesh_options *options,
+                         struct uf_mesh **mesh);
+
+/**
+ * Gives up your reference to a mesh. Objects that use it are not affected.
+ */
+void uf_mesh_release(struct uf_mesh *mesh);
+
+/**
+ * Gives a mesh's vertices and triangles, in the order that hits refer to.
+ */
+uf_status uf_mesh_get_data(const struct uf_mesh *mesh, struct uf_mesh_data *data);
+
+/**
+ * Tells what a mesh costs. `size` is sizeof *stats.
+ */
+uf_status uf_mesh_get_stats(const struct uf_mesh *mesh, struct uf_mesh_stats *stats, size_t size);
+
+/**
+ * Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
+ */
+uf_status uf_mesh_raycast(const struct uf_mesh *mesh,
+                          const struct uf_ray *rays,
+                          size_t count,
+                          const struct uf_query_options *options,
+                          struct uf_hit *hits);
+
+/**
+ * Finds whether each ray hits anything, which is quicker than finding what. `rays` and `blocked` hold `count` each.
+ */
+uf_status uf_mesh_occluded(const struct uf_mesh *mesh,
+                           const struct uf_ray *rays,
+                           size_t count,
+                           const struct uf_query_options *options,
+                           bool *blocked);
+
+/**
+ * Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
+ *
+ * Neither may be negative, and `below` may be INFINITY. The distance counts from the ray's start.
+ * `positions` and `hits` hold `count` each.
+ */
+uf_status uf_mesh_clamp(const struct uf_mesh *mesh,
+                        const struct uf_vec3 *positions,
+                        size_t count,
+                        float above,
+                        float below,
+                        const struct uf_query_options *options,
+                        struct uf_hit *hits);
 
 #ifdef __cplusplus
 }  // extern "C"
