@@ -16,6 +16,9 @@ mod scene;
 
 mod ffi;
 
+#[cfg(test)]
+mod testing;
+
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Hit, Ray, Transform, UpAxis};
 pub use mesh::{AREA_OF_OBJECT, Filter, Mesh, MeshOptions, QueryOptions};

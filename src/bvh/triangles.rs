@@ -93,3 +93,35 @@ impl Bvh {
         });
     }
 }
+
+#[cfg(test)]
+impl Bvh {
+    /// Checks the depth, that boxes are tight, and that each triangle with an area is in one block.
+    pub fn validate(&self, positions: &[[f32; 3]], triangles: &[[u32; 3]]) {
+        use super::node::LEAF;
+        let corners = |triangle: u32| triangles[triangle as usize].map(|vertex| positions[vertex as usize]);
+        let mut seen = vec![0; triangles.len()];
+        let mut waiting = vec![(0, self.bounds, 1)];
+        while let Some((child, bounds, depth)) = waiting.pop() {
+            if child & LEAF == 0 {
+                let node = &self.nodes[child as usize];
+                assert!(depth <= super::split::MAX_DEPTH && node.bounds() == bounds);
+                let children = (0..8).map(|lane| (node.children[lane], node.child_bounds(lane), depth + 1));
+                waiting.extend(children.filter(|child| !child.1.is_empty()));
+                continue;
+            }
+            let block = &self.blocks[(child & !LEAF) as usize];
+            let mut tight = Aabb::EMPTY;
+            for (lane, triangle) in block.triangles().enumerate() {
+                assert_eq!(block.corners(lane), corners(triangle));
+                tight = tight.union(&Aabb::of_triangle(corners(triangle).map(Vec3A::from)));
+                seen[triangle as usize] += 1;
+            }
+            assert_eq!(tight, bounds);
+        }
+        for (triangle, times) in seen.into_iter().enumerate() {
+            let [a, b, c] = corners(triangle as u32).map(|corner| Vec3::from(corner).as_dvec3());
+            assert_eq!(times, i32::from((b - a).cross(c - a).length() > 0.0));
+        }
+    }
+}

@@ -5,6 +5,8 @@ mod ground;
 mod options;
 mod queries;
 pub(crate) mod search;
+#[cfg(test)]
+mod tests;
 
 use glam::Vec3A;
 

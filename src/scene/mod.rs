@@ -3,6 +3,8 @@
 mod instance;
 mod rays;
 mod shared;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

@@ -4,6 +4,8 @@
 //! swallow its neighbours', and every later box would seem to fit there for free.
 
 mod insert;
+#[cfg(test)]
+mod tests;
 
 use super::node::{LEAF, Node};
 use super::traverse::TreeView;

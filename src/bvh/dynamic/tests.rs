@@ -1,0 +1,66 @@
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use glam::Vec3;
+
+use super::{DynamicTree, LEAF, MIN_CHILDREN, Place, TOP};
+use crate::geometry::Aabb;
+use crate::testing::{between, offset};
+
+impl DynamicTree {
+    /// Checks links, boxes, fill and balance below one lane, and gathers the items.
+    fn validate(&self, place: Place, level: Option<u32>, items: &mut BTreeMap<u32, Aabb>) {
+        let parent = &self.nodes[place.node() as usize];
+        let (child, bounds) = (parent.children[place.lane()], parent.child_bounds(place.lane()));
+        assert_eq!(child & LEAF != 0, level == Some(0));
+        if child & LEAF != 0 {
+            assert_eq!(self.items[(child & !LEAF) as usize].place, place);
+            return assert!(items.insert(child & !LEAF, bounds).is_none());
+        }
+        let node = &self.nodes[child as usize];
+        assert_eq!(node.place(), place);
+        assert!(bounds.contains(&node.bounds()));
+        assert!(level.is_none_or(|level| level == node.level() + 1 && node.count() >= MIN_CHILDREN));
+        (0..node.count()).for_each(|lane| self.validate(Place::new(child, lane), Some(node.level()), items));
+        assert!((node.count()..8).all(|lane| node.child_bounds(lane).is_empty()));
+    }
+}
+
+#[test]
+fn holds_exactly_what_a_map_holds() {
+    for (seed, spread, sizes) in [(1, 100.0, 1.0), (2, 100.0, 30.0), (3, 0.0, 0.0)] {
+        let mut rng = Rng::with_seed(seed);
+        let random_box = |rng: &mut Rng| {
+            let (centre, half) = (offset(rng, spread), Vec3::splat(2.0_f32.powf(between(rng, -sizes, sizes))));
+            Aabb { min: (centre - half).into(), max: (centre + half).into() }
+        };
+        let (mut tree, mut model) = (DynamicTree::default(), BTreeMap::new());
+        for step in 0..30_000 {
+            let (item, bounds) = (rng.u32(..1500), random_box(&mut rng));
+            let emptying = step >= 15_000;
+            if !emptying && rng.u8(..4) > 0 {
+                match model.insert(item, bounds) {
+                    Some(_) => tree.update(item, &bounds),
+                    None => tree.insert(item, &bounds),
+                }
+            } else if model.remove(&item).is_some() {
+                tree.remove(item);
+            }
+            if step % 250 == 0 {
+                let mut held = BTreeMap::new();
+                let used = (0..8).filter(|&class| tree.classes[class].items > 0);
+                used.for_each(|class| tree.validate(Place::new(TOP, class), None, &mut held));
+                assert_eq!(held, model);
+
+                let mut found = Vec::new();
+                tree.for_each_overlap(&bounds, |item| found.push(item));
+                found.sort_unstable();
+                let touches = |other: &Aabb| (other.min.cmple(bounds.max) & bounds.min.cmple(other.max)).all();
+                assert!(model.iter().filter(|(_, other)| touches(other)).map(|(&item, _)| item).eq(found));
+            }
+        }
+        model.keys().for_each(|&item| tree.remove(item));
+        assert_eq!(tree.free_nodes.len(), tree.nodes.len() - 1);
+        assert!(tree.bounds().is_empty());
+    }
+}
