@@ -83,7 +83,9 @@ struct Level {
 
     size_t vertex_count() const { return positions.size() / 3; }
     size_t triangle_count() const { return indices.size() / 3; }
-    uf_vec3 vertex(size_t index) const { return {positions[3 * index], positions[3 * index + 1], positions[3 * index + 2]}; }
+    uf_vec3 vertex(size_t index) const {
+        return {positions[3 * index], positions[3 * index + 1], positions[3 * index + 2]};
+    }
 };
 
 // A square of rolling ground from the origin, with about `triangle_count` triangles on a jittered grid of 1 unit.
@@ -104,6 +106,20 @@ inline Level hills(size_t triangle_count) {
             level.indices.insert(level.indices.end(), {here, next, next + 1, here, next + 1, here + 1});
         }
     }
+    return level;
+}
+
+// The triangles of an OBJ file, named after it.
+inline Level load_level(const std::string& path) {
+    uf_mesh* mesh = nullptr;
+    uf_mesh_data data{};
+    check(uf_mesh_load_obj(path.c_str(), nullptr, &mesh));
+    check(uf_mesh_get_data(mesh, &data));
+    const std::string file = path.substr(path.find_last_of("/\\") + 1);
+    Level level{file.substr(0, file.rfind('.')),
+                {data.positions, data.positions + 3 * data.vertex_count},
+                {data.indices, data.indices + 3 * data.triangle_count}};
+    uf_mesh_release(mesh);
     return level;
 }
 

@@ -78,4 +78,13 @@ inline Triangles box(uf_vec3 min, uf_vec3 max) {
     return box;
 }
 
+using Mesh = Owned<uf_mesh, uf_mesh_release>;
+
+inline Mesh make_mesh(const Triangles& triangles, const uf_mesh_options* options = nullptr) {
+    uf_mesh* mesh = nullptr;
+    EXPECT_OK(uf_mesh_create(triangles.positions.data(), triangles.vertex_count(), 3 * sizeof(float),
+                             triangles.indices.data(), triangles.triangle_count(), options, &mesh));
+    return Mesh(mesh);
+}
+
 }  // namespace support

@@ -24,6 +24,41 @@
 #include <stdint.h>
 
 /**
+ * This header's major version. Within one, the API and the ABI only grow.
+ */
+#define UF_VERSION_MAJOR 1
+
+/**
+ * This header's minor version, which rises when something is added.
+ */
+#define UF_VERSION_MINOR 0
+
+/**
+ * This header's patch version.
+ */
+#define UF_VERSION_PATCH 0
+
+/**
+ * This header's version as one number: 1002003 is 1.2.3.
+ */
+#define UF_VERSION (((UF_VERSION_MAJOR * 1000000) + (UF_VERSION_MINOR * 1000)) + UF_VERSION_PATCH)
+
+/**
+ * Work was lost, or the library has a fault.
+ */
+#define UF_LOG_ERROR 0
+
+/**
+ * A call succeeded, but perhaps not as you meant.
+ */
+#define UF_LOG_WARNING 1
+
+/**
+ * A rare event in normal work.
+ */
+#define UF_LOG_INFO 2
+
+/**
  * +Y is up.
  */
 #define UF_UP_Y 0
@@ -44,6 +79,16 @@
 #define UF_AREA_OF_OBJECT 255
 
 /**
+ * The name is that of a `g` or an `o` statement.
+ */
+#define UF_OBJ_GROUP 0
+
+/**
+ * The name is that of a `usemtl` statement.
+ */
+#define UF_OBJ_MATERIAL 1
+
+/**
  * Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
  */
 typedef struct uf_mesh uf_mesh;
@@ -52,6 +97,62 @@ typedef struct uf_mesh uf_mesh;
  * UF_OK or one of the UF_ERROR_ values.
  */
 typedef int32_t uf_status;
+
+/**
+ * Takes a UF_LOG_ level and a UTF-8 message that is valid until it returns. It may run on several threads at once.
+ * It must not throw, or call Underfoot.
+ */
+typedef void (*uf_log_callback)(uint32_t level, const char *message, void *user);
+
+/**
+ * Where all the library's heap memory comes from, Recast's and Detour's included. The functions may run on several
+ * threads at once. They must not throw, or call Underfoot.
+ */
+typedef struct uf_allocator_options {
+    /**
+     * Set by uf_allocator_options_init.
+     */
+    uint32_t struct_size;
+    /**
+     * Leave at 0.
+     */
+    uint32_t reserved;
+    /**
+     * Gives `size` bytes (never 0) at a multiple of `alignment` (a power of two). If it gives NULL, the process may
+     * abort. Default: NULL, the C runtime's heap.
+     */
+    void *(*allocate)(size_t size, size_t alignment, void *user);
+    /**
+     * Takes back a block, with the size and alignment that were asked for. Set both functions or neither.
+     */
+    void (*deallocate)(void *block, size_t size, size_t alignment, void *user);
+    /**
+     * Passed to both functions. Default: NULL.
+     */
+    void *user;
+} uf_allocator_options;
+
+/**
+ * The heap memory of the whole library, as it was asked for: without the allocator's overhead or threads' stacks.
+ */
+typedef struct uf_memory_stats {
+    /**
+     * The size that was passed to uf_get_memory_stats.
+     */
+    uint32_t struct_size;
+    /**
+     * Always 0.
+     */
+    uint32_t reserved;
+    /**
+     * Bytes held now. It is 0 when no handle exists and no call is running.
+     */
+    uint64_t bytes;
+    /**
+     * The most bytes held at once since the allocator was last set.
+     */
+    uint64_t peak_bytes;
+} uf_memory_stats;
 
 /**
  * Says whether a triangle counts for a query. `area` is the one that its tile meshes give it.
@@ -176,6 +277,24 @@ typedef struct uf_mesh_stats {
 } uf_mesh_stats;
 
 /**
+ * Gives an area to the faces that an OBJ file puts under a name.
+ */
+typedef struct uf_obj_area {
+    /**
+     * UTF-8. It matches whole, and case matters.
+     */
+    const char *name;
+    /**
+     * UF_OBJ_GROUP or UF_OBJ_MATERIAL.
+     */
+    uint32_t kind;
+    /**
+     * 0 (not walkable) to 63, or UF_AREA_OF_OBJECT.
+     */
+    uint8_t area;
+} uf_obj_area;
+
+/**
  * A point or a direction.
  */
 typedef struct uf_vec3 {
@@ -247,6 +366,16 @@ typedef struct uf_hit {
 } uf_hit;
 
 /**
+ * Any invertible affine map from mesh space to world space.
+ */
+typedef struct uf_transform {
+    /**
+     * The rows of a 3x4 matrix: m[3], m[7] and m[11] are the translation.
+     */
+    float m[12];
+} uf_transform;
+
+/**
  * The call succeeded.
  */
 #define UF_OK 0
@@ -301,6 +430,40 @@ extern "C" {
 const char *uf_last_error(void);
 
 /**
+ * The version of the library that was loaded, in the form of UF_VERSION.
+ */
+uint32_t uf_library_version(void);
+
+/**
+ * Pass UF_VERSION. Gives UF_OK if the library has all that your header declares: the same major version, and the same
+ * or a later minor one. Otherwise gives UF_ERROR_INVALID_ARGUMENT, and the message names both versions.
+ */
+uf_status uf_check_version(uint32_t header_version);
+
+/**
+ * Sends the messages that no status can carry to `callback`, for the whole process. NULL, the default, drops them.
+ * Once this returns, the callback that it replaced is not running and is not called again.
+ */
+uf_status uf_set_log_callback(uf_log_callback callback, void *user);
+
+/**
+ * Fills in the defaults. Pass sizeof *options as `size`.
+ */
+uf_status uf_allocator_options_init(struct uf_allocator_options *options, size_t size);
+
+/**
+ * Sets the allocator for the whole process; NULL goes back to the C runtime's. Call it before the first handle is made
+ * or after the last is destroyed. While the library holds memory it gives UF_ERROR_INVALID_ARGUMENT, so a block always
+ * goes back to the allocator that it came from.
+ */
+uf_status uf_set_allocator(const struct uf_allocator_options *options);
+
+/**
+ * Tells what the whole library holds. Pass sizeof *stats as `size`.
+ */
+uf_status uf_get_memory_stats(struct uf_memory_stats *stats, size_t size);
+
+/**
  * Fills in the defaults. `size` is sizeof *options.
  */
 uf_status uf_query_options_init(struct uf_query_options *options, size_t size);
@@ -338,6 +501,43 @@ uf_status uf_mesh_get_data(const struct uf_mesh *mesh, struct uf_mesh_data *data
  * Tells what a mesh costs. `size` is sizeof *stats.
  */
 uf_status uf_mesh_get_stats(const struct uf_mesh *mesh, struct uf_mesh_stats *stats, size_t size);
+
+/**
+ * Makes a mesh of the faces in an OBJ file. No other file is opened.
+ *
+ * A face of n corners gives n - 2 triangles, in the file's order and with its winding; it may be concave. Vertices are
+ * numbered in the order that faces first use them. Gives UF_ERROR_IO for a file that cannot be read, and
+ * UF_ERROR_PARSE or UF_ERROR_LIMIT with the file, the line and the cause.
+ */
+uf_status uf_mesh_load_obj(const char *utf8_path, const struct uf_mesh_options *options, struct uf_mesh **mesh);
+
+/**
+ * Does what uf_mesh_load_obj does, for a file that is in memory. The bytes need no terminator.
+ */
+uf_status uf_mesh_parse_obj(const uint8_t *bytes,
+                            size_t size,
+                            const struct uf_mesh_options *options,
+                            struct uf_mesh **mesh);
+
+/**
+ * Does what uf_mesh_load_obj does, and gives each triangle the area of the first entry that names its group or
+ * material. The other triangles take their object's area.
+ */
+uf_status uf_mesh_load_obj_with_areas(const char *utf8_path,
+                                      const struct uf_obj_area *areas,
+                                      size_t area_count,
+                                      const struct uf_mesh_options *options,
+                                      struct uf_mesh **mesh);
+
+/**
+ * Does what uf_mesh_load_obj_with_areas does, for a file that is in memory.
+ */
+uf_status uf_mesh_parse_obj_with_areas(const uint8_t *bytes,
+                                       size_t size,
+                                       const struct uf_obj_area *areas,
+                                       size_t area_count,
+                                       const struct uf_mesh_options *options,
+                                       struct uf_mesh **mesh);
 
 /**
  * Finds each ray's nearest hit. `rays` and `hits` hold `count` each.

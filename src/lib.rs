@@ -21,4 +21,4 @@ mod testing;
 
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Hit, Ray, Transform, UpAxis};
-pub use mesh::{AREA_OF_OBJECT, Filter, Mesh, MeshOptions, QueryOptions};
+pub use mesh::{AREA_OF_OBJECT, Filter, Mesh, MeshOptions, ObjName, QueryOptions};

@@ -5,6 +5,11 @@
 
 // The header lists declarations in this order, so blank lines keep rustfmt from sorting them.
 mod status;
+mod version;
+
+mod heap;
+mod log;
+mod memory;
 
 mod options;
 mod pointers;
@@ -14,5 +19,6 @@ mod types;
 mod query;
 
 mod mesh;
+mod obj;
 
 mod mesh_rays;

@@ -2,6 +2,7 @@
 
 pub(crate) mod batch;
 mod ground;
+mod obj;
 mod options;
 mod queries;
 pub(crate) mod search;
@@ -15,6 +16,8 @@ use crate::error::{Error, Result};
 use crate::geometry::{Aabb, UpAxis, check_position};
 use crate::limits::{MAX_TRIANGLES, MAX_VERTICES};
 use ground::GroundIndex;
+pub use obj::ObjName;
+pub(crate) use obj::seed_obj_parser;
 pub(crate) use options::in_filter;
 pub use options::{Filter, MeshOptions, QueryOptions};
 
