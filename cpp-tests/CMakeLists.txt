@@ -21,8 +21,28 @@ foreach(source IN LISTS sources)
     set_tests_properties(${name} PROPERTIES LABELS api TIMEOUT 300)
 endforeach()
 
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+# The manual's examples, built as an engine would build them.
+underfoot_find_sources(sources "${PROJECT_SOURCE_DIR}/docs/examples/*.c*")
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_executable(example_${name} "${source}")
+    target_link_libraries(example_${name} PRIVATE Underfoot::underfoot Threads::Threads stock_recast)
+    if(NOT MSVC)
+        target_compile_options(example_${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
+        target_link_libraries(example_${name} PRIVATE m)
+    endif()
+    add_test(NAME example_${name} COMMAND example_${name})
+    set_tests_properties(example_${name} PROPERTIES LABELS examples TIMEOUT 300)
+endforeach()
+
+# These read ELF files, and run what they build.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
     add_test(NAME exports
         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/exports.sh" "$<TARGET_FILE:Underfoot::underfoot>"
                 "$<TARGET_FILE:Underfoot::underfoot_static>")
+    # The header and the baseline include the navigator.
+    if(UNDERFOOT_NAVIGATOR AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+        add_test(NAME abi COMMAND "${PROJECT_SOURCE_DIR}/scripts/abi" check "$<TARGET_FILE:Underfoot::underfoot>")
+        add_test(NAME abi_check_fails COMMAND "${PROJECT_SOURCE_DIR}/abi/self-test.sh" "$<TARGET_FILE:Underfoot::underfoot>")
+    endif()
 endif()

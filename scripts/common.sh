@@ -1,0 +1,62 @@
+# What the scripts share. It is sourced, not run.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# One cargo directory for every build tree, so that nothing is compiled twice.
+cargo_dir=${CARGO_TARGET_DIR:-$root/target}
+PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+
+# Whether a command, or a header if the name ends in .h or .hpp, is installed.
+have() {
+    case $1 in
+        *.h | *.hpp) "${CXX:-c++}" -x c++ -E -o /dev/null - 2>/dev/null <<<"#if !__has_include(<$1>)
+#error
+#endif" ;;
+        *) command -v "$1" >/dev/null ;;
+    esac
+}
+
+# need COMMAND-OR-HEADER=DEBIAN-PACKAGE...: installs the packages of those that are missing.
+need() {
+    local pair missing=() as_root=()
+    for pair in "$@"; do
+        have "${pair%=*}" || missing+=("${pair#*=}")
+    done
+    [[ ${#missing[@]} -gt 0 ]] || return 0
+    [[ $(id -u) == 0 ]] || as_root=(sudo)
+    if ! have apt-get || ! have "${as_root[0]:-apt-get}"; then
+        echo "Please install these, or your system's packages for them: ${missing[*]}" >&2
+        return 1
+    fi
+    echo "Installing ${missing[*]}" >&2
+    # One unreachable source fails the update, though the others may have all that we need.
+    "${as_root[@]}" apt-get update -qq >&2 || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+build_tools=(cmake=cmake ninja=ninja-build make=make)
+test_tools=(git=git pkg-config=pkg-config gtest/gtest.h=libgtest-dev recastnavigation/Recast.h=librecast-dev
+    glm/glm.hpp=libglm-dev)
+bench_tools=(recastnavigation/Recast.h=librecast-dev bullet/btBulletCollisionCommon.h=libbullet-dev)
+
+# conda_environment NAME PACKAGE...: installs from conda-forge once, and prints the prefix.
+conda_environment() {
+    local prefix=$cargo_dir/conda/$1
+    if [[ ! -e $prefix/complete ]]; then
+        micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$prefix" "${@:2}" >&2 || return
+        touch "$prefix/complete"
+    fi
+    echo "$prefix"
+}
+
+# Lets CMake find Embree 4, where micromamba can fetch it. One that is already in CMAKE_PREFIX_PATH comes first.
+offer_embree() {
+    local prefix
+    if have micromamba && prefix=$(conda_environment embree 'embree=4'); then
+        export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$prefix
+    fi
+}
+
+# configure BUILD-DIRECTORY CMAKE-OPTION...
+configure() {
+    cmake -S "$root" -B "$1" -G Ninja -DUNDERFOOT_CARGO_TARGET_DIR="$cargo_dir" "${@:2}"
+}
