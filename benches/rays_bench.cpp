@@ -1,0 +1,208 @@
+// Rays, clamps, build time and memory on single meshes, beside Embree and Bullet. Prints Markdown tables.
+//
+//   rays_bench [--brief] [--no-hills] [level.obj ...]
+//
+// --brief leaves out Embree's robust mode and packets, and Bullet.
+#include <map>
+#include <memory>
+
+#include "ray_workloads.hpp"
+
+#ifdef HAVE_EMBREE
+#include "embree_peer.hpp"
+#endif
+#ifdef HAVE_BULLET
+#include <btBulletCollisionCommon.h>
+#endif
+
+namespace {
+
+using bench::Level;
+using bench::Workload;
+
+constexpr size_t ray_count = 400 * bench::batch_size;
+
+struct Contender {
+    std::string name;
+    std::function<void(const Workload&, std::vector<float>&)> answer;
+    size_t rays = ray_count;
+};
+
+// For each line of the summary, a ratio for each mesh.
+std::map<std::string, std::vector<double>> summary;
+
+uf_mesh* build(const Level& level, bool ground_index = true) {
+    uf_mesh_options options;
+    bench::check(uf_mesh_options_init(&options, sizeof options));
+    options.skip_ground_index = !ground_index;
+    uf_mesh* mesh = nullptr;
+    bench::check(uf_mesh_create(level.positions.data(), level.vertex_count(), 0, level.indices.data(), level.triangle_count(), &options, &mesh));
+    return mesh;
+}
+
+std::string title(const Level& level) { return level.name + " (" + std::to_string(level.triangle_count()) + ")"; }
+
+#ifdef HAVE_EMBREE
+Contender embree_contender(const bench::Embree& embree, const Level& level, const char* name, RTCSceneFlags flags, bool packets) {
+    const std::shared_ptr<RTCSceneTy> scene(embree.build(level, flags), rtcReleaseScene);
+    return {name, [scene, packets](const Workload& workload, std::vector<float>& answers) {
+                const bool any_hit = workload.query == bench::Query::sight;
+                for (size_t index = 0; index < answers.size(); index += packets ? 8 : 1) {
+                    if (packets) {
+                        bench::embree_cast8(scene.get(), &workload.rays[index], any_hit, &answers[index]);
+                    } else {
+                        answers[index] = bench::embree_cast(scene.get(), workload.rays[index], any_hit);
+                    }
+                }
+            }};
+}
+#endif
+
+#ifdef HAVE_BULLET
+// Bullet's quantised BVH. Its rays are segments, so an endless one is cut at the level's diagonal.
+class Bullet {
+public:
+    explicit Bullet(Level level)
+        : level_(std::move(level)),
+          triangles_(static_cast<int>(level_.triangle_count()), reinterpret_cast<int*>(level_.indices.data()), 12,
+                     static_cast<int>(level_.vertex_count()), level_.positions.data(), 12),
+          shape_(&triangles_, true),
+          diagonal_(1.1F * shape_.getLocalAabbMax().distance(shape_.getLocalAabbMin())) {
+        object_.setCollisionShape(&shape_);
+    }
+
+    float cast(const uf_ray& ray, bool any_hit) {
+        const float reach = std::min(ray.max_distance, diagonal_);
+        const btVector3 from(ray.origin.x, ray.origin.y, ray.origin.z);
+        const btVector3 to = from + btVector3(ray.direction.x, ray.direction.y, ray.direction.z) * reach;
+        const btMatrix3x3& same = btMatrix3x3::getIdentity();
+        btCollisionWorld::ClosestRayResultCallback result(from, to);
+        btCollisionWorld::rayTestSingle(btTransform(same, from), btTransform(same, to), &object_, &shape_, btTransform::getIdentity(), result);
+        if (!result.hasHit()) return INFINITY;
+        return any_hit ? 0 : result.m_closestHitFraction * reach;
+    }
+
+private:
+    Level level_;
+    btTriangleIndexVertexArray triangles_;
+    btBvhTriangleMeshShape shape_;
+    btCollisionObject object_;
+    float diagonal_;
+};
+#endif
+
+std::vector<Contender> contenders_for(const Level& level, [[maybe_unused]] bool brief) {
+    const std::shared_ptr<uf_mesh> mesh(build(level), uf_mesh_release);
+    const auto ours = [mesh](size_t batch) {
+        return [mesh, batch](const Workload& workload, std::vector<float>& answers) {
+            bench::answer<uf_mesh_raycast, uf_mesh_occluded, uf_mesh_clamp>(mesh.get(), workload, batch, answers);
+        };
+    };
+    std::vector<Contender> all{{"1 a call", ours(1)}, {"256 a call", ours(bench::batch_size)}};
+#ifdef HAVE_EMBREE
+    static const bench::Embree embree;
+    all.push_back(embree_contender(embree, level, "Embree", RTC_SCENE_FLAG_NONE, false));
+    if (!brief) {
+        all.push_back(embree_contender(embree, level, "Embree robust", RTC_SCENE_FLAG_ROBUST, false));
+        all.push_back(embree_contender(embree, level, "Embree packets", RTC_SCENE_FLAG_NONE, true));
+    }
+#endif
+#ifdef HAVE_BULLET
+    if (!brief) {
+        const auto cast = [bullet = std::make_shared<Bullet>(level)](const Workload& workload, std::vector<float>& answers) {
+            for (size_t index = 0; index < answers.size(); ++index) {
+                answers[index] = bullet->cast(workload.rays[index], workload.query == bench::Query::sight);
+            }
+        };
+        all.push_back({"Bullet", cast, ray_count / 16});
+    }
+#endif
+    return all;
+}
+
+void time_queries(const Level& level, bool brief, bool is_first) {
+    const std::vector<Contender> contenders = contenders_for(level, brief);
+    const bool has_peer = contenders.size() > 2;
+    if (is_first) {
+        std::printf("Nanoseconds a ray. Ratios are the first peer's time over ours.\n\n| Mesh (triangles) | Workload |");
+        for (const Contender& contender : contenders) std::printf(" %s |", contender.name.c_str());
+        std::printf("%s\n|", has_peer ? " Ratio, 1 | Ratio, 256 | Answers that differ |" : "");
+        for (size_t column = 0; column < contenders.size() + (has_peer ? 5 : 2); ++column) std::printf("---|");
+        std::printf("\n");
+    }
+    for (const Workload& workload : bench::ray_workloads(level, ray_count)) {
+        std::vector<std::vector<float>> answers(contenders.size());
+        std::vector<std::function<void()>> runs;
+        for (size_t index = 0; index < contenders.size(); ++index) {
+            answers[index].resize(contenders[index].rays);
+            runs.emplace_back([&, index] { contenders[index].answer(workload, answers[index]); });
+        }
+        std::vector<double> times = bench::median_seconds(runs, 7);
+        if (answers[0] != answers[1]) {
+            std::fprintf(stderr, "Single and batched answers differ on %s\n", level.name.c_str());
+            std::exit(EXIT_FAILURE);
+        }
+        std::printf("| %s | %s |", title(level).c_str(), workload.name);
+        for (size_t index = 0; index < times.size(); ++index) {
+            times[index] *= 1e9 / static_cast<double>(contenders[index].rays);
+            std::printf(" %.0f |", times[index]);
+        }
+        if (has_peer) {
+            std::printf(" %.2f | %.2f | %zu |", times[2] / times[0], times[2] / times[1], bench::differences(answers[0], answers[2]));
+        }
+        std::printf("\n");
+        for (size_t peer = 2; peer < times.size(); ++peer) {
+            for (size_t ours = 0; ours < 2; ++ours) {
+                summary[contenders[peer].name + " | " + workload.name + ", " + contenders[ours].name].push_back(times[peer] / times[ours]);
+            }
+        }
+    }
+}
+
+double bytes_of(const Level& level, bool ground_index) {
+    uf_mesh* mesh = build(level, ground_index);
+    uf_mesh_stats stats;
+    bench::check(uf_mesh_get_stats(mesh, &stats, sizeof stats));
+    uf_mesh_release(mesh);
+    return static_cast<double>(stats.memory_bytes);
+}
+
+void time_build(const Level& level) {
+    const auto triangles = static_cast<double>(level.triangle_count());
+    std::vector<std::function<void()>> builds{[&] { uf_mesh_release(build(level)); }, [&] { uf_mesh_release(build(level, false)); }};
+#ifdef HAVE_EMBREE
+    const bench::Embree embree;
+    builds.emplace_back([&] { rtcReleaseScene(embree.build(level)); });
+#endif
+    const std::vector<double> times = bench::median_seconds(builds, triangles > 1e6 ? 5 : 11);
+    std::printf("| %s | %.0f | %.0f | %.0f | %.0f |", title(level).c_str(), 1e9 * times[0] / triangles, 1e9 * times[1] / triangles,
+                bytes_of(level, true) / triangles, bytes_of(level, false) / triangles);
+#ifdef HAVE_EMBREE
+    const double before = embree.bytes();
+    RTCScene scene = embree.build(level);
+    std::printf(" %.0f | %.0f | %.2f |\n", 1e9 * times[2] / triangles, (embree.bytes() - before) / triangles, times[2] / times[0]);
+    rtcReleaseScene(scene);
+    summary["Embree | build, with the ground index"].push_back(times[2] / times[0]);
+#else
+    std::printf(" | | |\n");
+#endif
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    std::vector<Level> levels;
+    for (const std::string& path : bench::obj_paths(argc, argv)) levels.push_back(bench::load_level(path));
+    if (!bench::has_option(argc, argv, "--no-hills")) {
+        for (const size_t triangles : {6'000U, 100'000U, 2'000'000U}) levels.push_back(bench::hills(triangles));
+    }
+    for (const Level& level : levels) time_queries(level, bench::has_option(argc, argv, "--brief"), &level == levels.data());
+
+    std::printf("\nFor each triangle, with and without the ground index.\n\n");
+    std::printf("| Mesh (triangles) | Build ns | Without | Bytes | Without | Embree ns | Embree bytes | Build ratio |\n");
+    std::printf("|---|---|---|---|---|---|---|---|\n");
+    for (const Level& level : levels) time_build(level);
+
+    std::printf("\n| Peer | Work | Geometric mean of the ratios |\n|---|---|---|\n");
+    for (const auto& [line, ratios] : summary) std::printf("| %s | %.2f |\n", line.c_str(), bench::geometric_mean(ratios));
+}
