@@ -12,6 +12,14 @@ use underfoot::{Mesh, MeshOptions};
 const ROUNDS: usize = 15;
 const GRID_CELLS: usize = 160;
 
+/// How a scanner, a numerical tool and a modelling tool write their files.
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Bare,
+    Exponents,
+    ShadedQuads,
+}
+
 fn main() {
     println!("OBJ loading: ms, and our time over plain tobj's (lower is better)");
     println!(
@@ -23,8 +31,10 @@ fn main() {
         compare(&path.file_name().unwrap_or_default().to_string_lossy(), &path);
     }
     let path = env::temp_dir().join(format!("underfoot-bench-{}.obj", std::process::id()));
-    for (name, shaded_quads) in [("grid, bare triangles", false), ("grid, quads, uv, normal", true)] {
-        fs::write(&path, grid(shaded_quads)).expect("the temporary folder is writable");
+    for (name, style) in
+        [("grid, bare", Style::Bare), ("grid, exponents", Style::Exponents), ("grid, shaded quads", Style::ShadedQuads)]
+    {
+        fs::write(&path, grid(style)).expect("the temporary folder is writable");
         compare(name, &path);
     }
     fs::remove_file(&path).expect("the file was just written");
@@ -66,14 +76,18 @@ fn milliseconds<T>(work: impl FnOnce() -> T) -> f64 {
     start.elapsed().as_secs_f64() * 1e3
 }
 
-/// Rough ground, as a scanner writes it or as a modelling tool does.
-fn grid(shaded_quads: bool) -> String {
+/// Rough ground.
+fn grid(style: Style) -> String {
+    let shaded_quads = style == Style::ShadedQuads;
     let mut random = fastrand::Rng::with_seed(1);
     let mut text = String::new();
     let side = GRID_CELLS + 1;
     for index in 0..side * side {
         let [x, y, z] = [index % side, 0, index / side].map(|whole| whole as f32 + random.f32() * 0.3);
-        writeln!(text, "v {x:.6} {y:.6} {z:.6}").unwrap();
+        match style {
+            Style::Exponents => writeln!(text, "v {x:.6e} {y:.6e} {z:.6e}").unwrap(),
+            _ => writeln!(text, "v {x:.6} {y:.6} {z:.6}").unwrap(),
+        }
         if shaded_quads {
             writeln!(text, "vt {:.6} {:.6}\nvn {y:.4} 0.9500 {y:.4}", x / side as f32, z / side as f32).unwrap();
         }

@@ -5,12 +5,12 @@ use std::io::{self, BufRead, Read};
 use super::MAX_FACE_CORNERS;
 use super::areas::AreaTracker;
 use super::fault;
+use super::line_shape::LineShape;
 use super::statements::{Keyword, Statement, Statements, words};
+use crate::limits::MAX_COORDINATE;
 
 /// Small enough to stay in the cache between our writing and tobj's reading.
 const CHUNK_BYTES: usize = 16 << 10;
-/// A number with no exponent and at most this many digits before its point is within the coordinate limit.
-const PLAIN_DIGITS: usize = 10;
 
 pub(super) struct Feed<'a> {
     statements: Statements<'a>,
@@ -49,9 +49,9 @@ impl<'a> Feed<'a> {
 
     /// Leaves out colours, and the weight, which tobj would divide by though it belongs to curves.
     fn write_vertex(&mut self, arguments: &str) -> Option<()> {
-        if let Some(position) = plain_position(arguments.as_bytes()) {
+        if let Some(position) = plain_position(arguments) {
             self.chunk.extend_from_slice(b"v ");
-            self.chunk.extend_from_slice(position);
+            self.chunk.extend_from_slice(position.as_bytes());
             self.chunk.push(b'\n');
         } else {
             fault::check_vertex(arguments).ok()?;
@@ -89,53 +89,37 @@ impl<'a> Feed<'a> {
     }
 }
 
-/// The first three words, if tobj can only read them as finite numbers within the limit, or refuse them.
+/// The first three words of an ASCII vertex, unless tobj could read a number in them that we must refuse.
 #[inline]
-fn plain_position(arguments: &[u8]) -> Option<&[u8]> {
-    if arguments.iter().fold(0, |highest, &byte| highest.max(byte)) > b'9' {
-        return None;
-    }
-    let mut at = 0;
-    let mut skip_while = |keep: fn(u8) -> bool| {
-        let count = arguments[at..].iter().take_while(|&&byte| keep(byte)).count();
-        at += count;
-        count
-    };
-    for _ in 0..3 {
-        skip_while(|byte| byte <= b' ' || byte == b'-' || byte == b'+');
-        if skip_while(|byte| byte >= b'0') > PLAIN_DIGITS {
-            return None;
-        }
-        skip_while(|byte| byte > b' ');
-    }
-    Some(&arguments[..at])
+fn plain_position(arguments: &str) -> Option<&str> {
+    let shape = LineShape::of(arguments.as_bytes())?;
+    let mut starts = shape.word_starts();
+    let [x, y, z, end] = [starts.next()?, starts.next()?, starts.next()?, starts.next().unwrap_or(arguments.len())];
+    let in_range = |word: &str| word.trim_ascii_end().parse().is_ok_and(|value: f32| value.abs() <= MAX_COORDINATE);
+    let surely_fine = !shape.has_letter && !shape.has_long_number();
+    let fine = surely_fine
+        || [x..y, y..z, z..end].into_iter().all(|word| in_range(&arguments[word]))
+            && !arguments[end..].contains(['v', 'f']);
+    fine.then(|| &arguments[x..end])
 }
 
-/// Writes a face that has only ASCII digits, signs, slashes and spaces, and gives its number of corners.
+/// Writes a short ASCII face, and gives its number of corners.
 #[inline]
 fn write_plain_face(arguments: &[u8], chunk: &mut Vec<u8>) -> Option<usize> {
-    if arguments.len() > CHUNK_BYTES {
-        return None;
-    }
-    // Copied whole, then closed up in place without a branch.
+    let shape = LineShape::of(arguments)?;
     chunk.extend_from_slice(b"f ");
-    let start = chunk.len();
-    chunk.extend_from_slice(arguments);
-    let copy = &mut chunk[start..];
-    let (mut kept, mut corners, mut odd) = (0, 0, false);
-    let (mut after_gap, mut after_slash) = (true, false);
-    for &byte in arguments {
-        let gap = byte == b' ';
-        odd |= !(gap | (b'-'..=b'9').contains(&byte)) | (after_gap & (byte == b'/'));
-        corners += usize::from(after_gap & !gap);
-        after_slash = (after_slash | (byte == b'/')) & !gap;
-        after_gap = gap;
-        copy[kept] = byte;
-        kept += usize::from(!after_slash);
+    if shape.has_slash {
+        for start in shape.word_starts() {
+            let corner = &arguments[start..];
+            let digits = corner.iter().take_while(|&&byte| byte > b' ' && byte != b'/').count();
+            chunk.extend_from_slice(Some(&corner[..digits]).filter(|index| !index.is_empty())?);
+            chunk.push(b' ');
+        }
+    } else {
+        chunk.extend_from_slice(arguments);
     }
-    chunk.truncate(start + kept);
     chunk.push(b'\n');
-    (!odd).then_some(corners)
+    Some(shape.word_count())
 }
 
 impl BufRead for Feed<'_> {

@@ -6,6 +6,7 @@
 mod areas;
 mod fault;
 mod feed;
+mod line_shape;
 mod statements;
 mod triangulate;
 
@@ -25,8 +26,8 @@ use crate::log::{self, Level};
 
 /// Bytes in one OBJ file: 4 GiB.
 const MAX_OBJ_BYTES: u64 = 1 << 32;
-/// Corners of one OBJ face.
-const MAX_FACE_CORNERS: usize = 1 << 16;
+/// Corners of one OBJ face. Ear clipping is quadratic at its worst, and this bounds it.
+const MAX_FACE_CORNERS: usize = 1 << 14;
 
 impl Mesh {
     /// Reads an OBJ file, and no other file.

@@ -40,7 +40,7 @@ impl<'a> Statements<'a> {
     }
 
     /// The next line, as its content and its comment.
-    #[inline]
+    #[inline(always)]
     fn take_line(&mut self) -> (&'a str, &'a str) {
         let bytes = self.rest.as_bytes();
         let mut content_end = memchr3(b'\n', b'\r', b'#', bytes).unwrap_or(bytes.len());
@@ -78,7 +78,7 @@ impl<'a> Statements<'a> {
 impl<'a> Iterator for Statements<'a> {
     type Item = Statement<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Statement<'a>> {
         if self.rest.is_empty() {
             return None;
@@ -109,7 +109,7 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
     text.split(is_gap).filter(|word| !word.is_empty())
 }
 
-#[inline]
+#[inline(always)]
 fn split_keyword(content: &str) -> (Keyword, &str) {
     match content.as_bytes() {
         [b'v', b' ', ..] => (Keyword::Vertex, &content[2..]),

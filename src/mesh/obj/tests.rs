@@ -80,6 +80,8 @@ fn every_way_to_write_a_vertex_gives_the_same_position() {
         "\tV\t1\t0\t1\t",
         "\u{feff}\u{feff}v 1\u{a0}0 1",
         "v 1 \\\n 0 1",
+        &format!("v 1 0 {:>124}", 1),
+        &format!("v 1 0 {:>125}", 1),
     ] {
         assert_eq!(corners_of(format!("{vertex}\n{}f 1 2 3 4", &CORNERS[8..])), RECTANGLE, "{vertex:?}");
     }
