@@ -61,13 +61,13 @@ function(underfoot_ask_native_libraries result)
 endfunction()
 
 underfoot_ask_native_libraries(underfoot_native_libraries)
-# The runtime that the cc crate compiles Recast against.
+# The runtime that the cc crate compiles Recast against. With GCC on Linux, Recast uses none of it.
 if(UNDERFOOT_NAVIGATOR AND NOT MSVC)
     if(ANDROID)
         list(PREPEND underfoot_native_libraries -lc++_shared)
     elseif(APPLE OR CMAKE_SYSTEM_NAME MATCHES "FreeBSD|OpenBSD")
         list(PREPEND underfoot_native_libraries -lc++)
-    else()
+    elseif(NOT (CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"))
         list(PREPEND underfoot_native_libraries -lstdc++)
     endif()
 endif()
