@@ -2,7 +2,9 @@
 
 mod collapse;
 mod dynamic;
+mod flock;
 mod node;
+mod plumb;
 mod probe;
 pub(crate) mod simd;
 mod split;
@@ -11,6 +13,8 @@ mod traverse;
 mod triangles;
 
 pub(crate) use dynamic::DynamicTree;
-pub(crate) use node::Node;
+pub(crate) use flock::{FLOCK_SIZE, Flock};
+pub(crate) use node::{Block, Node, lanes_of, set_bits};
+pub(crate) use plumb::Plumb;
 pub(crate) use probe::Probe;
 pub(crate) use triangles::Bvh;

@@ -3,8 +3,8 @@
 
 use std::mem::MaybeUninit;
 
-use super::node::{LEAF, Node, lanes_of};
-use super::simd::Lanes;
+use super::node::{Block, LEAF, Node, lanes_of};
+use super::simd::{Lanes, Portable, prefetch};
 use super::split::MAX_DEPTH;
 
 /// Each level leaves at most seven siblings waiting. Dynamic trees are far shallower than this.
@@ -15,6 +15,8 @@ const STACK_SIZE: usize = 7 * MAX_DEPTH + 8;
 pub(crate) struct TreeView<'a> {
     pub(super) nodes: &'a [Node],
     pub(super) root: u32,
+    /// What the leaves index, for prefetching. Empty in a tree whose leaves are not blocks.
+    pub(super) blocks: &'a [Block],
 }
 
 struct Stack<T> {
@@ -30,6 +32,17 @@ fn entry(node: &Node, times: &[f32; 8], mask: &mut u32) -> u64 {
 }
 
 impl TreeView<'_> {
+    /// Asks for a child's cache lines, without a branch on its kind.
+    #[inline(always)]
+    pub(super) fn prefetch(self, child: u32) {
+        let block: *const u8 = self.blocks.as_ptr().wrapping_add((child & !LEAF) as usize).cast();
+        let node: *const u8 = self.nodes.as_ptr().wrapping_add(child as usize).cast();
+        let (start, last) = std::hint::select_unpredictable(child & LEAF != 0, (block, 256), (node, 0));
+        for offset in [0, 64, 128, 192, last] {
+            prefetch(start.wrapping_add(offset));
+        }
+    }
+
     /// Visits leaves roughly nearest first, until `visit` returns a negative limit or none is left within the limit.
     ///
     /// `enter` gives each child's time, never negative, and a mask of those to enter, never an empty lane.
@@ -55,6 +68,8 @@ impl TreeView<'_> {
         loop {
             if current & LEAF == 0 {
                 let node = &self.nodes[current as usize];
+                // The box test does not read this cache line, and the next step waits for it.
+                prefetch(&node.children);
                 let (times, mut mask) = enter(node, limits);
                 if mask != 0 {
                     let times = times.to_array();
@@ -62,17 +77,18 @@ impl TreeView<'_> {
                     if mask & (mask - 1) == 0 {
                         continue;
                     }
+                    if !SORTED {
+                        for lane in lanes_of(mask & (mask - 1)) {
+                            self.prefetch(node.children[lane]);
+                            push!(u64::from(node.children[lane]));
+                        }
+                        continue;
+                    }
                     let mut nearest = entry(node, &times, &mut mask);
                     let second = entry(node, &times, &mut mask);
-                    if !SORTED {
-                        push!(nearest.max(second));
-                        nearest = nearest.min(second);
-                        while mask != 0 {
-                            let next = entry(node, &times, &mut mask);
-                            push!(nearest.max(next));
-                            nearest = nearest.min(next);
-                        }
-                    } else if mask == 0 {
+                    self.prefetch(nearest as u32);
+                    self.prefetch(second as u32);
+                    if mask == 0 {
                         push!(nearest.max(second));
                         nearest = nearest.min(second);
                     } else {
@@ -127,7 +143,7 @@ impl TreeView<'_> {
         stack.push(self.root);
         while let Some(index) = stack.pop() {
             let node = &self.nodes[index as usize];
-            let occupied = super::simd::Portable::load(&node.min[0]).le(super::simd::Portable::load(&node.max[0]));
+            let occupied = Portable::load(&node.min[0]).le(Portable::load(&node.max[0]));
             for lane in lanes_of(keep(node) & occupied) {
                 let child = node.children[lane];
                 if child & LEAF == 0 {

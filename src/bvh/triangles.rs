@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3A};
 use super::collapse::collapse;
 use super::node::{Block, Node, lanes_of};
 use super::probe::Probe;
-use super::simd::Lanes;
+use super::simd::{Lanes, prefetch};
 use super::split::{Primitive, binary_tree};
 use super::storage::large_vec;
 use super::traverse::TreeView;
@@ -49,7 +49,14 @@ impl Bvh {
 
     #[inline(always)]
     pub fn view(&self) -> TreeView<'_> {
-        TreeView { nodes: &self.nodes, root: 0 }
+        TreeView { nodes: &self.nodes, root: 0, blocks: &self.blocks }
+    }
+
+    /// Asks for a block's cache lines. Any number will do.
+    #[inline(always)]
+    pub fn prefetch_block(&self, index: u32) {
+        let start: *const u8 = self.blocks.as_ptr().wrapping_add(index as usize).cast();
+        (0..size_of::<Block>()).step_by(64).for_each(|offset| prefetch(start.wrapping_add(offset)));
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -63,24 +70,39 @@ impl Bvh {
         &self,
         probe: &Probe,
         distance: f32,
+        visit: impl FnMut(u32, [[f32; 3]; 3]) -> f32,
+    ) {
+        self.cast_until::<L, SORTED>(probe, probe.time(distance), visit);
+    }
+
+    #[inline(always)]
+    pub(super) fn cast_until<L: Lanes, const SORTED: bool>(
+        &self,
+        probe: &Probe,
+        limit: f32,
         mut visit: impl FnMut(u32, [[f32; 3]; 3]) -> f32,
     ) {
-        let (boxes, triangles) = (probe.box_test::<L>(), probe.triangle_test());
+        let boxes = probe.box_test::<L>();
         self.view().nearest_first::<L, SORTED>(
-            probe.time(distance),
+            limit,
             #[inline(always)]
             |node, limit| boxes.enter(node, limit),
             #[inline(always)]
             |leaf, mut limit| {
-                let block = &self.blocks[leaf as usize];
-                for lane in lanes_of(triangles.candidates::<L>(block, limit)) {
-                    let distance = visit(block.triangles[lane], block.corners(lane));
-                    if distance < 0.0 {
-                        return distance;
-                    }
-                    limit = probe.time(distance);
-                }
-                limit
+                let (block, visit) = (&self.blocks[leaf as usize], &mut visit);
+                L::out_of_line(
+                    #[inline(always)]
+                    move || {
+                        for lane in lanes_of(probe.candidates::<L>(block, limit)) {
+                            let distance = visit(block.triangles[lane], block.corners(lane));
+                            if distance < 0.0 {
+                                return distance;
+                            }
+                            limit = probe.time(distance);
+                        }
+                        limit
+                    },
+                )
             },
         );
     }

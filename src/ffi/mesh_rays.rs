@@ -4,7 +4,6 @@ use super::mesh::uf_mesh;
 use super::query::{run_query, uf_hit, uf_query_options, uf_ray};
 use super::status::uf_status;
 use super::types::uf_vec3;
-use crate::mesh::Mesh;
 
 /// Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
 #[unsafe(no_mangle)]
@@ -16,7 +15,17 @@ pub unsafe extern "C" fn uf_mesh_raycast(
     hits: *mut uf_hit,
 ) -> uf_status {
     // SAFETY: the caller's promise, and the layouts are the same.
-    unsafe { run_query((mesh, "mesh"), (rays.cast(), "rays"), (hits.cast(), "hits"), count, options, Mesh::raycast) }
+    unsafe {
+        run_query(
+            (mesh, "mesh"),
+            (rays.cast(), "rays"),
+            (hits.cast(), "hits"),
+            count,
+            options,
+            #[inline(always)]
+            |mesh, rays, options, hits| mesh.raycast(rays, options, hits),
+        )
+    }
 }
 
 /// Finds whether each ray hits anything, which is quicker than finding what. `rays` and `blocked` hold `count` each.
@@ -29,7 +38,17 @@ pub unsafe extern "C" fn uf_mesh_occluded(
     blocked: *mut bool,
 ) -> uf_status {
     // SAFETY: the caller's promise, and the layouts are the same.
-    unsafe { run_query((mesh, "mesh"), (rays.cast(), "rays"), (blocked, "blocked"), count, options, Mesh::occluded) }
+    unsafe {
+        run_query(
+            (mesh, "mesh"),
+            (rays.cast(), "rays"),
+            (blocked, "blocked"),
+            count,
+            options,
+            #[inline(always)]
+            |mesh, rays, options, blocked| mesh.occluded(rays, options, blocked),
+        )
+    }
 }
 
 /// Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
@@ -49,8 +68,14 @@ pub unsafe extern "C" fn uf_mesh_clamp(
     let (positions, hits) = ((positions.cast(), "positions"), (hits.cast(), "hits"));
     // SAFETY: the caller's promise, and the layouts are the same.
     unsafe {
-        run_query((mesh, "mesh"), positions, hits, count, options, |mesh, positions, options, hits| {
-            mesh.clamp(positions, above, below, options, hits)
-        })
+        run_query(
+            (mesh, "mesh"),
+            positions,
+            hits,
+            count,
+            options,
+            #[inline(always)]
+            |mesh, positions, options, hits| mesh.clamp(positions, above, below, options, hits),
+        )
     }
 }

@@ -105,6 +105,9 @@ pub(super) unsafe fn with_query_options(
     options: *const uf_query_options,
     query: impl FnOnce(&QueryOptions<'_>) -> Result<()>,
 ) -> Result<()> {
+    if options.is_null() {
+        return query(&QueryOptions::DEFAULT);
+    }
     // SAFETY: the caller's promise.
     let options = unsafe { read_options(options)? };
     let user = options.filter_user;
@@ -136,7 +139,11 @@ pub(super) unsafe fn run_query<H: Handle, I, O: Copy>(
             let target = H::get(handle, handle_name)?;
             let inputs = input_slice(inputs, count, inputs_name)?;
             let outputs = output_slice(outputs, count, outputs_name)?;
-            with_query_options(options, |options| query(target, inputs, options, outputs))
+            with_query_options(
+                options,
+                #[inline(always)]
+                |options| query(target, inputs, options, outputs),
+            )
         },
     )
 }

@@ -22,21 +22,26 @@ pub(crate) trait Line: Copy {
     /// An offset from the origin as seen along the line.
     fn project(&self, offset: DVec3) -> DVec2;
 
+    /// The point after `time` multiples of the direction.
+    #[inline(always)]
+    fn at(&self, time: f64) -> Vec3 {
+        (self.origin() + self.direction() * time).as_vec3()
+    }
+
     /// Where the line's forward half crosses a triangle, edges included.
     #[inline(always)]
     fn cross(&self, [a, b, c]: [DVec3; 3]) -> Option<Crossing> {
         let offsets = [a - self.origin(), b - self.origin(), c - self.origin()];
         let (p, q, r) = (self.project(offsets[0]), self.project(offsets[1]), self.project(offsets[2]));
         let weights = DVec3::new(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q));
-        let total = weights.element_sum();
-        // One branch, and not one on the triangle's side, which is unpredictable.
-        let side = 1.0_f64.copysign(total);
-        if (weights * side).min_element() < 0.0 {
+        // Not a branch on each side in turn, which would be unpredictable. All zeros pass neither.
+        if (weights.min_element() >= 0.0) == (weights.max_element() <= 0.0) {
             return None;
         }
         let normal = (b - a).cross(c - a);
         let approach = self.along(normal);
-        let time = if approach.abs() > GRAZING * normal.abs().element_sum() * self.length() && total != 0.0 {
+        let time = if approach * approach > GRAZING * GRAZING * self.length() * self.length() * normal.length_squared()
+        {
             normal.dot(offsets[0]) / approach
         } else {
             let depths = DVec3::new(self.along(offsets[0]), self.along(offsets[1]), self.along(offsets[2]));
@@ -53,13 +58,15 @@ pub(crate) trait Line: Copy {
 
     #[inline(always)]
     fn hit(&self, crossing: &Crossing, object: u64, triangle: u32) -> Hit {
+        // The division and the root then overlap.
+        let square = crossing.normal.length_squared();
         let share = crossing.weights.element_sum().recip();
         Hit {
             object,
             triangle,
             distance: self.distance(crossing),
-            position: (self.origin() + self.direction() * crossing.time).as_vec3().into(),
-            normal: (crossing.normal * crossing.normal.length_recip()).as_vec3().into(),
+            position: self.at(crossing.time).into(),
+            normal: (crossing.normal * square.recip() * square.sqrt()).as_vec3().into(),
             u: (crossing.weights.y * share).abs() as f32,
             v: (crossing.weights.z * share).abs() as f32,
         }
@@ -69,9 +76,8 @@ pub(crate) trait Line: Copy {
 /// For a line almost in the triangle's plane, interpolates the corners' depths. One exactly in it misses.
 #[cold]
 fn grazing_time([p, q, r]: [DVec2; 3], weights: DVec3, depths: DVec3, approach: f64) -> Option<f64> {
-    let total = weights.element_sum();
     let surrounded = p.min(q).min(r).max_element() <= 0.0 && p.max(q).max(r).min_element() >= 0.0;
-    (approach != 0.0 && total != 0.0 && surrounded).then(|| weights.dot(depths) / total)
+    (approach != 0.0 && surrounded).then(|| weights.dot(depths) / weights.element_sum())
 }
 
 /// Where a line meets a triangle.
@@ -137,17 +143,30 @@ impl Line for SlantedLine {
 /// A ray straight down, which gives the same results as the equal [`SlantedLine`] for less work.
 #[derive(Clone, Copy)]
 pub(crate) struct PlumbLine<const Z_UP: bool> {
-    pub origin: DVec3,
+    pub origin: Vec3,
 }
 
 impl<const Z_UP: bool> PlumbLine<Z_UP> {
     pub const UP: UpAxis = if Z_UP { UpAxis::Z } else { UpAxis::Y };
+
+    /// Where the line stands, seen from above.
+    #[inline(always)]
+    pub fn horizontal(&self) -> DVec2 {
+        self.project(self.origin())
+    }
 }
 
 impl<const Z_UP: bool> Line for PlumbLine<Z_UP> {
     #[inline(always)]
     fn origin(&self) -> DVec3 {
-        self.origin
+        self.origin.as_dvec3()
+    }
+
+    #[inline(always)]
+    fn at(&self, time: f64) -> Vec3 {
+        let mut point = self.origin;
+        point[Self::UP.index()] = (f64::from(point[Self::UP.index()]) - time) as f32;
+        point
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Hit, PlumbLine, Ray, SlantedLine, UpAxis, check_position, is_within_limit};
 
 /// Geometry that rays can search: a mesh or a scene.
-pub(crate) trait Target {
+pub(crate) trait Target: Sized {
     fn up_axis(&self) -> UpAxis;
     fn cast<L: Lanes, const NEAREST: bool>(
         &self,
@@ -17,6 +17,29 @@ pub(crate) trait Target {
         options: &QueryOptions<'_>,
     );
     fn drop<L: Lanes, const Z_UP: bool>(&self, search: &mut Search<PlumbLine<Z_UP>, true>, options: &QueryOptions<'_>);
+
+    /// Answers a batch of rays, and says whether all were valid.
+    #[inline(never)]
+    fn cast_all<A: Answer<NEAREST>, const NEAREST: bool>(
+        &self,
+        rays: &[Ray],
+        options: &QueryOptions<'_>,
+        answers: &mut [A],
+    ) -> bool {
+        cast_one_by_one(self, rays, options, answers)
+    }
+
+    /// Answers a batch of clamps, and says whether all were valid.
+    #[inline(never)]
+    fn drop_all<const Z_UP: bool>(
+        &self,
+        positions: &[[f32; 3]],
+        descent: Descent,
+        options: &QueryOptions<'_>,
+        hits: &mut [Hit],
+    ) -> bool {
+        drop_one_by_one::<Self, Z_UP>(self, positions, descent, options, hits)
+    }
 }
 
 /// What a ray query gives for each ray.
@@ -56,7 +79,22 @@ pub(crate) fn cast_rays<T: Target, A: Answer<NEAREST>, const NEAREST: bool>(
     answers: &mut [A],
 ) -> Result<()> {
     check_lengths(rays.len(), answers.len())?;
-    if dispatch(Casts { target, rays, options, answers }) { Ok(()) } else { first_bad_ray(rays) }
+    let all_valid = match (rays, &mut *answers) {
+        ([ray], [answer]) => dispatch(Cast { target, ray, options, answer }),
+        _ => target.cast_all(rays, options, answers),
+    };
+    if all_valid { Ok(()) } else { first_bad_ray(rays) }
+}
+
+/// Says whether every ray was valid.
+pub(crate) fn cast_one_by_one<T: Target, A: Answer<NEAREST>, const NEAREST: bool>(
+    target: &T,
+    rays: &[Ray],
+    options: &QueryOptions<'_>,
+    answers: &mut [A],
+) -> bool {
+    let casts = rays.iter().zip(answers).map(|(ray, answer)| Cast { target, ray, options, answer });
+    casts.fold(true, |all_valid, cast| all_valid & dispatch(cast))
 }
 
 #[cold]
@@ -64,30 +102,44 @@ fn first_bad_ray(rays: &[Ray]) -> Result<()> {
     rays.iter().position(|ray| !ray.is_valid()).map_or(Ok(()), |index| Err(rays[index].fault().at("ray", index)))
 }
 
-struct Casts<'a, T, A, const NEAREST: bool> {
+struct Cast<'a, T, A, const NEAREST: bool> {
     target: &'a T,
-    rays: &'a [Ray],
+    ray: &'a Ray,
     options: &'a QueryOptions<'a>,
-    answers: &'a mut [A],
+    answer: &'a mut A,
 }
 
-impl<T: Target, A: Answer<NEAREST>, const NEAREST: bool> Kernel for Casts<'_, T, A, NEAREST> {
-    /// Whether every ray was valid.
+impl<T: Target, A: Answer<NEAREST>, const NEAREST: bool> Kernel for Cast<'_, T, A, NEAREST> {
+    /// Whether the ray was valid.
     type Output = bool;
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> bool {
-        let mut all_valid = true;
-        for (ray, answer) in self.rays.iter().zip(self.answers) {
-            if ray.is_valid() {
-                let mut search = Search::new(SlantedLine::new(ray), ray.max_distance);
-                self.target.cast::<L, NEAREST>(&mut search, self.options);
-                *answer = A::of(&search);
-            } else {
-                (*answer, all_valid) = (A::MISS, false);
-            }
+        if !self.ray.is_valid() {
+            *self.answer = A::MISS;
+            return false;
         }
-        all_valid
+        let mut search = Search::new(SlantedLine::new(self.ray), self.ray.max_distance);
+        self.target.cast::<L, NEAREST>(&mut search, self.options);
+        *self.answer = A::of(&search);
+        true
+    }
+}
+
+/// How far above its position a clamp starts, and how long it is.
+#[derive(Clone, Copy)]
+pub(crate) struct Descent {
+    above: f32,
+    pub length: f32,
+}
+
+impl Descent {
+    /// `None` for a position that is not valid.
+    #[inline(always)]
+    pub fn line<const Z_UP: bool>(self, position: [f32; 3]) -> Option<PlumbLine<Z_UP>> {
+        let mut origin = Vec3::from(position);
+        origin[PlumbLine::<Z_UP>::UP.index()] += self.above;
+        is_within_limit(origin.into()).then_some(PlumbLine { origin })
     }
 }
 
@@ -104,12 +156,27 @@ pub(crate) fn clamp<T: Target>(
         hits.fill(Hit::MISS);
         return Err(Error::invalid("above and below must not be negative or NaN, and above must be finite"));
     }
-    let length = above + below;
-    let all_valid = match target.up_axis() {
-        UpAxis::Y => dispatch(Drops::<T, false> { target, positions, above, length, options, hits }),
-        UpAxis::Z => dispatch(Drops::<T, true> { target, positions, above, length, options, hits }),
+    let descent = Descent { above, length: above + below };
+    let all_valid = match (target.up_axis(), positions, &mut *hits) {
+        (UpAxis::Y, [position], [hit]) => dispatch(Clamp::<T, false> { target, position, descent, options, hit }),
+        (UpAxis::Z, [position], [hit]) => dispatch(Clamp::<T, true> { target, position, descent, options, hit }),
+        (UpAxis::Y, ..) => target.drop_all::<false>(positions, descent, options, hits),
+        (UpAxis::Z, ..) => target.drop_all::<true>(positions, descent, options, hits),
     };
     if all_valid { Ok(()) } else { first_bad_position(positions, target.up_axis().vector() * above) }
+}
+
+/// Says whether every position was valid.
+pub(crate) fn drop_one_by_one<T: Target, const Z_UP: bool>(
+    target: &T,
+    positions: &[[f32; 3]],
+    descent: Descent,
+    options: &QueryOptions<'_>,
+    hits: &mut [Hit],
+) -> bool {
+    let clamps =
+        positions.iter().zip(hits).map(|(position, hit)| Clamp::<T, Z_UP> { target, position, descent, options, hit });
+    clamps.fold(true, |all_valid, clamp| all_valid & dispatch(clamp))
 }
 
 #[cold]
@@ -119,33 +186,27 @@ fn first_bad_position(positions: &[[f32; 3]], lift: Vec3) -> Result<()> {
     })
 }
 
-struct Drops<'a, T, const Z_UP: bool> {
+struct Clamp<'a, T, const Z_UP: bool> {
     target: &'a T,
-    positions: &'a [[f32; 3]],
-    above: f32,
-    length: f32,
+    position: &'a [f32; 3],
+    descent: Descent,
     options: &'a QueryOptions<'a>,
-    hits: &'a mut [Hit],
+    hit: &'a mut Hit,
 }
 
-impl<T: Target, const Z_UP: bool> Kernel for Drops<'_, T, Z_UP> {
-    /// Whether every position was valid.
+impl<T: Target, const Z_UP: bool> Kernel for Clamp<'_, T, Z_UP> {
+    /// Whether the position was valid.
     type Output = bool;
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> bool {
-        let mut all_valid = true;
-        for (&position, hit) in self.positions.iter().zip(self.hits) {
-            let mut origin = Vec3::from(position);
-            origin[PlumbLine::<Z_UP>::UP.index()] += self.above;
-            if is_within_limit(origin.into()) {
-                let mut search = Search::new(PlumbLine::<Z_UP> { origin: origin.as_dvec3() }, self.length);
-                self.target.drop::<L, Z_UP>(&mut search, self.options);
-                *hit = search.hit();
-            } else {
-                (*hit, all_valid) = (Hit::MISS, false);
-            }
-        }
-        all_valid
+        let Some(line) = self.descent.line::<Z_UP>(*self.position) else {
+            *self.hit = Hit::MISS;
+            return false;
+        };
+        let mut search = Search::new(line, self.descent.length);
+        self.target.drop::<L, Z_UP>(&mut search, self.options);
+        *self.hit = search.hit();
+        true
     }
 }

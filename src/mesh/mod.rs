@@ -1,7 +1,9 @@
 //! The mesh: immutable triangles, their BVH and their ground index.
 
 pub(crate) mod batch;
-mod ground;
+mod crowd;
+mod flock;
+pub(crate) mod ground;
 mod obj;
 mod options;
 mod queries;
@@ -70,7 +72,7 @@ impl Mesh {
         let bvh = Bvh::build(&positions, &triangles)?;
         let mut mesh = Self { bvh, ground: None, positions, triangles, areas: None, up_axis: options.up_axis };
         if options.ground_index {
-            mesh.ground = GroundIndex::build(&mesh)?;
+            mesh.ground = GroundIndex::build(&mesh.bvh, mesh.up_axis)?;
         }
         Ok(mesh)
     }
@@ -118,6 +120,10 @@ impl Mesh {
 
     pub(crate) fn ground_index_bytes(&self) -> usize {
         self.ground.as_ref().map_or(0, GroundIndex::memory_bytes)
+    }
+
+    pub(crate) fn ground(&self) -> Option<&GroundIndex> {
+        self.ground.as_ref()
     }
 
     pub(crate) fn bvh(&self) -> &Bvh {

@@ -39,11 +39,14 @@ pub struct QueryOptions<'a> {
 
 impl Default for QueryOptions<'_> {
     fn default() -> Self {
-        Self { layer_mask: u32::MAX, cull_back_faces: false, ignore_object: None, filter: None }
+        Self::DEFAULT
     }
 }
 
 impl QueryOptions<'_> {
+    pub(crate) const DEFAULT: Self =
+        Self { layer_mask: u32::MAX, cull_back_faces: false, ignore_object: None, filter: None };
+
     /// Asks the filter, if there is one.
     #[inline(always)]
     pub(crate) fn passes_filter(&self, object: u64, triangle: u32, area: impl FnOnce() -> u8) -> bool {

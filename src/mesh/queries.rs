@@ -1,29 +1,32 @@
 //! Rays and clamps on a bare mesh.
 
-use super::batch::{self, Target};
+use super::batch::{self, Answer, Descent, Target};
+use super::crowd::{Crowd, LEAST_CROWD};
+use super::flock::{LEAST_FLOCK, cast_flock};
 use super::search::Search;
 use super::{Mesh, QueryOptions};
-use crate::bvh::simd::Lanes;
+use crate::bvh::Plumb;
+use crate::bvh::simd::{Lanes, dispatch};
 use crate::error::Result;
-use crate::geometry::{Hit, Line, PlumbLine, Ray, SlantedLine, UpAxis};
+use crate::geometry::{Hit, PlumbLine, Ray, SlantedLine, UpAxis};
 
 /// Each query fills an output slice as long as its input. An invalid element gets a miss, the rest are answered, and
 /// the error names the first.
 impl Mesh {
     /// Finds each ray's nearest hit.
-    #[inline]
+    #[inline(always)]
     pub fn raycast(&self, rays: &[Ray], options: &QueryOptions<'_>, hits: &mut [Hit]) -> Result<()> {
         batch::cast_rays(self, rays, options, hits)
     }
 
     /// Finds whether each ray hits anything.
-    #[inline]
+    #[inline(always)]
     pub fn occluded(&self, rays: &[Ray], options: &QueryOptions<'_>, blocked: &mut [bool]) -> Result<()> {
         batch::cast_rays(self, rays, options, blocked)
     }
 
     /// Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
-    #[inline]
+    #[inline(always)]
     pub fn clamp(
         &self,
         positions: &[[f32; 3]],
@@ -53,9 +56,38 @@ impl Target for Mesh {
 
     #[inline(always)]
     fn drop<L: Lanes, const Z_UP: bool>(&self, search: &mut Search<PlumbLine<Z_UP>, true>, options: &QueryOptions<'_>) {
-        let line = search.line;
-        if !search.through_ground::<L>(self, (line.project(line.origin), -line.along(line.origin), 1.0), options) {
-            search.through_bvh::<L>(self, options);
+        let Some(ground) = &self.ground else { return search.through_bvh_rarely::<L>(self, options) };
+        let (spot, plumb) = (ground.locate(search.line.horizontal()), Plumb::new(&search.line));
+        search.through_ground::<L>(self, PlumbLine::<Z_UP>::UP, spot, &plumb, options);
+    }
+
+    #[inline(never)]
+    fn cast_all<A: Answer<NEAREST>, const NEAREST: bool>(
+        &self,
+        rays: &[Ray],
+        options: &QueryOptions<'_>,
+        answers: &mut [A],
+    ) -> bool {
+        if rays.len() < LEAST_FLOCK {
+            batch::cast_one_by_one(self, rays, options, answers)
+        } else {
+            cast_flock(self, rays, options, answers)
+        }
+    }
+
+    #[inline(never)]
+    fn drop_all<const Z_UP: bool>(
+        &self,
+        positions: &[[f32; 3]],
+        descent: Descent,
+        options: &QueryOptions<'_>,
+        hits: &mut [Hit],
+    ) -> bool {
+        match &self.ground {
+            Some(ground) if positions.len() >= LEAST_CROWD => {
+                dispatch(Crowd::<Z_UP> { mesh: self, ground, positions, descent, options, hits })
+            }
+            _ => batch::drop_one_by_one::<Self, Z_UP>(self, positions, descent, options, hits),
         }
     }
 }

@@ -1,11 +1,12 @@
 //! One ray's search for its nearest triangle, or for any, through one mesh or through many.
 
-use glam::{DVec2, DVec3, Vec3, Vec3A};
+use glam::{DVec3, Vec3, Vec3A};
 
+use super::ground::{Content, Spot};
 use super::{Mesh, QueryOptions, WALKABLE_AREA};
-use crate::bvh::Probe;
 use crate::bvh::simd::Lanes;
-use crate::geometry::{Crossing, Hit, Line, PlumbLine};
+use crate::bvh::{Plumb, Probe, lanes_of};
+use crate::geometry::{Crossing, Hit, Line, PlumbLine, UpAxis};
 
 /// A mesh as it stands in world space.
 pub(crate) trait Placed {
@@ -47,7 +48,7 @@ impl Placed for Mesh {
     #[inline(always)]
     fn probe(&self, line: &impl Line) -> Probe {
         let (origin, direction): (Vec3A, Vec3A) = (line.origin().as_vec3a(), line.direction().as_vec3a());
-        Probe::new(origin, direction, line.length(), self.bounds())
+        Probe::new(origin, direction, self.bounds())
     }
 }
 
@@ -67,6 +68,12 @@ impl<R: Line, const NEAREST: bool> Search<R, NEAREST> {
     pub fn new(line: R, max_distance: f32) -> Self {
         // `abs` turns -0.0 into 0.0, as limits are compared by their bits.
         Self { line, distance: max_distance.abs(), object: u64::MAX, triangle: u32::MAX, crossing: Crossing::default() }
+    }
+
+    /// As `new`, in place. It leaves the last crossing, which nothing reads until one is found.
+    #[inline(always)]
+    pub fn restart(&mut self, line: R, max_distance: f32) {
+        (self.line, self.distance, self.object, self.triangle) = (line, max_distance.abs(), u64::MAX, u32::MAX);
     }
 
     #[inline(always)]
@@ -118,27 +125,53 @@ impl<R: Line, const NEAREST: bool> Search<R, NEAREST> {
 }
 
 impl<const Z_UP: bool> Search<PlumbLine<Z_UP>, true> {
-    /// Searches one mesh through its ground index, or returns false where that cannot answer.
-    ///
-    /// `point` and `height` are the line's origin in mesh space, where one world unit down is `pace`.
+    /// Searches one mesh through its ground index, from a spot in it and with the line in the mesh's space.
     #[inline(always)]
     pub fn through_ground<L: Lanes>(
         &mut self,
         placed: &impl Placed,
-        (point, height, pace): (DVec2, f64, f64),
+        up: UpAxis,
+        spot: Spot<'_>,
+        plumb: &Plumb,
         options: &QueryOptions<'_>,
-    ) -> bool {
+    ) {
         let mesh = placed.mesh();
-        let Some(ground) = &mesh.ground else { return false };
-        let Some(column) = ground.locate(point) else { return false };
-        ground.descend::<L>(
-            column,
-            height,
-            pace,
-            self.distance,
+        let Some((ground, mut spot)) = mesh.ground.as_ref().and_then(|ground| Some((ground, ground.resolve(spot)?)))
+        else {
+            return self.through_bvh_rarely::<L>(placed, options);
+        };
+        let mut low = plumb.low(self.distance);
+        let mut lanes = spot.lanes::<L>(low, plumb.high);
+        // Neighbouring blocks overlap, so a second is often needed, and its wait can be the first one's.
+        mesh.bvh().prefetch_block(spot.hint(lanes & lanes.wrapping_sub(1)));
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize & 7;
+            lanes &= lanes - 1;
+            if spot.top(lane) < low {
+                return;
+            }
+            match ground.content(spot, lane) {
+                Content::More(next) => (spot, lanes) = (next, next.lanes::<L>(low, plumb.high)),
+                Content::Block(block) => {
+                    let block = &mesh.bvh().blocks()[block as usize];
+                    for lane in lanes_of(plumb.candidates::<L>(block, up, low)) {
+                        low = plumb.low(self.offer(placed, block.triangles[lane], block.corners(lane), options));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Keeps the BVH's code and stack, and this search's address, out of the ground index's path.
+    #[inline(always)]
+    pub fn through_bvh_rarely<L: Lanes>(&mut self, placed: &impl Placed, options: &QueryOptions<'_>) {
+        let mut copy = *self;
+        *self = L::out_of_line(
             #[inline(always)]
-            |triangle| self.offer(placed, triangle, mesh.corner_arrays(triangle), options),
+            move || {
+                copy.through_bvh::<L>(placed, options);
+                copy
+            },
         );
-        true
     }
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::{DMat2, DMat3, DVec2, DVec3, Vec3};
 
-use crate::bvh::Probe;
+use crate::bvh::{Plumb, Probe};
 use crate::geometry::{Line, Placement, Transform, UpAxis};
+use crate::mesh::ground::Spot;
 use crate::mesh::search::Placed;
 use crate::mesh::{Mesh, QueryOptions};
 
@@ -67,19 +68,16 @@ impl Instance {
         self.inverse * (point - Vec3::new(x[3], y[3], z[3]).as_dvec3())
     }
 
-    /// For an upright object: a point's horizontal position and height in mesh space, and a world unit's height there.
+    /// For an upright object with a ground index: a vertical line from a world point, in that index and in mesh space.
     #[inline(always)]
-    pub fn plumb(&self, point: DVec3, up: UpAxis) -> Option<(DVec2, f64, f64)> {
-        self.upright.then(
-            #[inline(always)]
-            || {
-                let (local, rise) = (self.to_mesh_space(point), self.inverse.col(up.index()));
-                match self.mesh.up_axis() {
-                    UpAxis::Y => (DVec2::new(local.x, local.z), local.y, rise.y),
-                    UpAxis::Z => (DVec2::new(local.x, local.y), local.z, rise.z),
-                }
-            },
-        )
+    pub fn plumb(&self, point: DVec3, up: UpAxis) -> Option<(Spot<'_>, Plumb)> {
+        let ground = self.mesh.ground().filter(|_| self.upright)?;
+        let (local, rise) = (self.to_mesh_space(point), self.inverse.col(up.index()));
+        let (flat, height, pace) = match self.mesh.up_axis() {
+            UpAxis::Y => (DVec2::new(local.x, local.z), local.y, rise.y),
+            UpAxis::Z => (DVec2::new(local.x, local.y), local.z, rise.z),
+        };
+        Some((ground.locate(flat), Plumb::transformed(flat, height, pace)))
     }
 }
 

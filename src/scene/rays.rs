@@ -1,8 +1,8 @@
 //! Rays and clamps through the tree of objects.
 
 use super::{Instance, Scene};
-use crate::bvh::Probe;
 use crate::bvh::simd::Lanes;
+use crate::bvh::{Plumb, Probe};
 use crate::geometry::{Line, PlumbLine, SlantedLine, UpAxis};
 use crate::mesh::QueryOptions;
 use crate::mesh::batch::Target;
@@ -22,7 +22,7 @@ impl Scene {
         if self.bounds.is_empty() {
             return;
         }
-        let probe = Probe::new(line.origin().as_vec3a(), line.direction().as_vec3a(), line.length(), &self.bounds);
+        let probe = Probe::new(line.origin().as_vec3a(), line.direction().as_vec3a(), &self.bounds);
         let boxes = probe.box_test::<L>();
         self.tree.view().nearest_first::<L, SORTED>(
             probe.time(distance),
@@ -34,7 +34,10 @@ impl Scene {
                 if !instance.is_visible_to(options) {
                     return limit;
                 }
-                let distance = visit(instance);
+                let distance = L::out_of_line(
+                    #[inline(always)]
+                    || visit(instance),
+                );
                 if distance < 0.0 { distance } else { probe.time(distance) }
             },
         );
@@ -68,21 +71,29 @@ impl Target for Scene {
 
     #[inline(always)]
     fn drop<L: Lanes, const Z_UP: bool>(&self, search: &mut Search<PlumbLine<Z_UP>, true>, options: &QueryOptions<'_>) {
-        let line = search.line;
-        self.along_line::<L, true>(
-            &line,
-            search.distance,
-            options,
+        let (origin, up) = (search.line.origin(), PlumbLine::<Z_UP>::UP);
+        let plumb = Plumb::new(&search.line);
+        // A box's top and a hit are each rounded on their way to a distance.
+        let generous = |distance: f32| distance * (1.0 + 4.0 * f32::EPSILON);
+        self.tree.view().nearest_first::<L, true>(
+            generous(search.distance),
             #[inline(always)]
-            |instance| {
-                let answered = match instance.plumb(line.origin, PlumbLine::<Z_UP>::UP) {
-                    Some(plumb) => search.through_ground::<L>(instance, plumb, options),
-                    None => false,
-                };
-                if !answered {
-                    search.through_bvh::<L>(instance, options);
+            |node, limit| plumb.enter(node, up, limit),
+            #[inline(always)]
+            |slot, _| {
+                let instance = self.instance(slot);
+                if instance.is_visible_to(options) {
+                    L::out_of_line(
+                        #[inline(always)]
+                        || match instance.plumb(origin, up) {
+                            Some((spot, plumb)) => {
+                                search.through_ground::<L>(instance, instance.mesh.up_axis(), spot, &plumb, options)
+                            }
+                            None => search.through_bvh_rarely::<L>(instance, options),
+                        },
+                    );
                 }
-                search.distance
+                generous(search.distance)
             },
         );
     }

@@ -132,7 +132,7 @@ impl DynamicTree {
 
     #[inline(always)]
     pub fn view(&self) -> TreeView<'_> {
-        TreeView { nodes: &self.nodes, root: self.root }
+        TreeView { nodes: &self.nodes, root: self.root, blocks: &[] }
     }
 
     /// The box round all items.

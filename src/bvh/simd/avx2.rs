@@ -35,6 +35,11 @@ pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
     kernel.run::<Avx2>()
 }
 
+#[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
+fn call<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
 #[derive(Clone, Copy)]
 struct Avx2(__m256);
 
@@ -77,13 +82,39 @@ impl Avx2 {
     }
 }
 
+/// Compares the floats as integers, which is quicker, and right once one of them is known not to be negative.
+/// Gives the starts, and all bits set in the lanes that are not empty.
 #[inline(always)]
-fn edge_values([a, b, c]: [&[u8; 16]; 3], u: __m256i, v: __m256i) -> __m256i {
+fn clip(near: [Avx2; 3], far: [Avx2; 3], limit: Avx2) -> (__m256i, __m256i) {
     avx2! {
-        let a = _mm256_mullo_epi16(_mm256_cvtepi8_epi16(bytemuck::cast(*a)), u);
-        let b = _mm256_mullo_epi16(_mm256_cvtepi8_epi16(bytemuck::cast(*b)), v);
-        let c = _mm256_slli_epi16::<7>(_mm256_cvtepi8_epi16(bytemuck::cast(*c)));
-        _mm256_add_epi16(_mm256_add_epi16(a, c), b)
+        let start = _mm256_max_epi32(
+            _mm256_max_epi32(near[0].bits(), near[1].bits()),
+            _mm256_max_epi32(near[2].bits(), _mm256_setzero_si256()),
+        );
+        let end = _mm256_min_epi32(
+            _mm256_min_epi32(far[0].bits(), far[1].bits()),
+            _mm256_min_epi32(far[2].bits(), limit.bits()),
+        );
+        (start, _mm256_cmpgt_epi32(_mm256_add_epi32(end, _mm256_set1_epi32(32)), start))
+    }
+}
+
+/// One stage of a sorting network: of each lane and its partner, the lanes in `LESSER` keep the lesser.
+#[inline(always)]
+fn exchange<const LESSER: i32>(keys: __m256i, partners: __m256i) -> __m256i {
+    avx2!(_mm256_blend_epi32::<LESSER>(_mm256_max_epi32(keys, partners), _mm256_min_epi32(keys, partners)))
+}
+
+/// Batcher's bitonic network, greatest first.
+#[inline(always)]
+fn sort(keys: __m256i) -> __m256i {
+    avx2! {
+        let keys = exchange::<0xaa>(keys, _mm256_shuffle_epi32::<0b10_11_00_01>(keys));
+        let keys = exchange::<0xcc>(keys, _mm256_shuffle_epi32::<0b00_01_10_11>(keys));
+        let keys = exchange::<0xaa>(keys, _mm256_shuffle_epi32::<0b10_11_00_01>(keys));
+        let keys = exchange::<0xf0>(keys, _mm256_permutevar8x32_epi32(keys, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0)));
+        let keys = exchange::<0xcc>(keys, _mm256_shuffle_epi32::<0b01_00_11_10>(keys));
+        exchange::<0xaa>(keys, _mm256_shuffle_epi32::<0b10_11_00_01>(keys))
     }
 }
 
@@ -136,37 +167,38 @@ impl Lanes for Avx2 {
         avx2!(_mm256_movemask_ps(bytemuck::cast(*words)) as u32)
     }
 
-    /// Compares the floats as integers, which is quicker, and right once one of them is known not to be negative.
     #[inline(always)]
     fn clip(near: [Self; 3], far: [Self; 3], limit: Self) -> (Self, u32) {
+        let (start, open) = clip(near, far, limit);
+        (Self(bytemuck::cast(start)), avx2!(_mm256_movemask_ps(bytemuck::cast(open)) as u32))
+    }
+
+    #[inline(always)]
+    fn clip_and_sort(near: [Self; 3], far: [Self; 3], limit: Self, children: &[u32; 8]) -> ([u32; 8], [u32; 8], u32) {
+        let (start, open) = clip(near, far, limit);
         avx2! {
-            let start = _mm256_max_epi32(
-                _mm256_max_epi32(near[0].bits(), near[1].bits()),
-                _mm256_max_epi32(near[2].bits(), _mm256_setzero_si256()),
-            );
-            let end = _mm256_min_epi32(
-                _mm256_min_epi32(far[0].bits(), far[1].bits()),
-                _mm256_min_epi32(far[2].bits(), limit.bits()),
-            );
-            let open = _mm256_cmpgt_epi32(_mm256_add_epi32(end, _mm256_set1_epi32(32)), start);
-            (Self(bytemuck::cast(start)), _mm256_movemask_ps(bytemuck::cast(open)) as u32)
+            // A key is the start with its lane in the low bits. An empty lane's is 0, and the others' are above that.
+            let tags = _mm256_setr_epi32(8, 9, 10, 11, 12, 13, 14, 15);
+            let keys = _mm256_or_si256(_mm256_andnot_si256(_mm256_set1_epi32(7), start), tags);
+            let keys = sort(_mm256_and_si256(keys, open));
+            let children = _mm256_permutevar8x32_epi32(bytemuck::cast(*children), keys);
+            let starts = _mm256_andnot_si256(_mm256_set1_epi32(15), keys);
+            (bytemuck::cast(starts), bytemuck::cast(children), _mm256_movemask_ps(bytemuck::cast(open)).count_ones())
         }
     }
 
     #[inline(always)]
-    fn inside_edges([first, second, third]: [[&[u8; 16]; 3]; 3], u: i16, v: i16) -> u32 {
+    fn bytes_within(words: &[u32; 8], bounds: u32) -> u32 {
         avx2! {
-            let (u, v) = (_mm256_set1_epi16(u), _mm256_set1_epi16(v));
-            let signs = _mm256_or_si256(edge_values(first, u, v), edge_values(second, u, v));
-            let signs = _mm256_or_si256(signs, edge_values(third, u, v));
-            let bytes = _mm_packs_epi16(_mm256_castsi256_si128(signs), _mm256_extracti128_si256::<1>(signs));
-            _mm_movemask_epi8(bytes) as u32 ^ 0xffff
+            let excess = _mm256_subs_epu8(bytemuck::cast(*words), _mm256_set1_epi32(bounds as i32));
+            _mm256_movemask_ps(bytemuck::cast(_mm256_cmpeq_epi32(excess, _mm256_setzero_si256()))) as u32
         }
     }
 
     #[inline(always)]
-    fn bytes_at_least(bytes: &[u8; 16], bound: u8) -> u32 {
-        let bytes: __m128i = bytemuck::cast(*bytes);
-        avx2!(_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_max_epu8(bytes, _mm_set1_epi8(bound as i8)), bytes)) as u32)
+    fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
+        // rustc ignores `inline(never)` here, as the function has target features. A hidden pointer cannot be inlined.
+        let call: unsafe fn(_) -> T = std::hint::black_box(call);
+        avx2!(call(work))
     }
 }

@@ -33,11 +33,16 @@ pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Out
     /// It errs by 32 ulps towards "not empty", which covers the relative error of the inputs.
     fn clip(near: [Self; 3], far: [Self; 3], limit: Self) -> (Self, u32);
 
-    /// Which of 16 points of a ground cell's list pass all three edge tests `a * u + b * v + 128 * c >= 0`.
-    /// Each edge is its rows `[a, b, c]` of signed bytes.
-    fn inside_edges(edges: [[&[u8; 16]; 3]; 3], u: i16, v: i16) -> u32;
-    /// Which of 16 bytes are at least `bound`.
-    fn bytes_at_least(bytes: &[u8; 16], bound: u8) -> u32;
+    /// As `clip`, then sorts the lanes that are not empty, latest start first. Gives the bits of their starts, rounded
+    /// down, their `children`, and how many they are.
+    fn clip_and_sort(near: [Self; 3], far: [Self; 3], limit: Self, children: &[u32; 8]) -> ([u32; 8], [u32; 8], u32);
+
+    /// Which words have no byte greater than that byte of `bounds`. All bytes are below 128.
+    fn bytes_within(words: &[u32; 8], bounds: u32) -> u32;
+
+    /// Runs work in a function of its own, with these instructions. Inlined into a loop, rare work has its set-up
+    /// hoisted out, where every query pays for it.
+    fn out_of_line<T>(work: impl FnOnce() -> T) -> T;
 }
 
 /// Work that is compiled once for each instruction set.

@@ -1,11 +1,11 @@
 //! The baseline: two of glam's four-wide vectors, which are SSE2 on x86-64 and NEON on arm64.
 
-use std::array;
 use std::ops::{Add, Mul, Sub};
 
 use glam::{BVec4A, Vec4};
 
 use super::Lanes;
+use crate::bvh::node::lanes_of;
 
 #[derive(Clone, Copy)]
 pub(in crate::bvh) struct Portable(Vec4, Vec4);
@@ -37,15 +37,6 @@ impl Mul for Portable {
 #[inline(always)]
 fn join(low: BVec4A, high: BVec4A) -> u32 {
     low.bitmask() | high.bitmask() << 4
-}
-
-/// Gathers the top bits of 16 bytes, eight with each multiplication.
-#[inline(always)]
-fn top_bits_of_bytes(bytes: [u8; 16]) -> u32 {
-    let gather =
-        |word: u64| -> u32 { ((word & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56) as u32 };
-    let whole = u128::from_le_bytes(bytes);
-    gather(whole as u64) | gather((whole >> 64) as u64) << 8
 }
 
 impl Lanes for Portable {
@@ -106,19 +97,29 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn inside_edges(edges: [[&[u8; 16]; 3]; 3], u: i16, v: i16) -> u32 {
-        let mut signs = [0_i16; 16];
-        for [a, b, c] in edges {
-            for lane in 0..16 {
-                let [a, b, c] = [a[lane], b[lane], c[lane]].map(|byte| i16::from(byte as i8));
-                signs[lane] |= a * u + b * v + c * 128;
+    fn clip_and_sort(near: [Self; 3], far: [Self; 3], limit: Self, children: &[u32; 8]) -> ([u32; 8], [u32; 8], u32) {
+        let (starts, mask) = Self::clip(near, far, limit);
+        let (starts, mut keys, mut count) = (starts.to_array(), [0_u32; 8], 0);
+        for lane in lanes_of(mask) {
+            let mut key = starts[lane].to_bits() & !7 | lane as u32;
+            for sorted in &mut keys[..count] {
+                (*sorted, key) = (key.max(*sorted), key.min(*sorted));
             }
+            keys[count] = key;
+            count += 1;
         }
-        top_bits_of_bytes(array::from_fn(|lane| (signs[lane] >> 8) as u8)) ^ 0xffff
+        (keys.map(|key| key & !7), keys.map(|key| children[key as usize & 7]), count as u32)
     }
 
     #[inline(always)]
-    fn bytes_at_least(bytes: &[u8; 16], bound: u8) -> u32 {
-        top_bits_of_bytes(array::from_fn(|lane| if bytes[lane] >= bound { 0xff } else { 0 }))
+    fn bytes_within(words: &[u32; 8], bounds: u32) -> u32 {
+        // A byte that is too great borrows its own top bit and no other.
+        const TOPS: u32 = 0x8080_8080;
+        Self::top_bits(&words.map(|word| if ((bounds | TOPS) - word) & TOPS == TOPS { u32::MAX } else { 0 }))
+    }
+
+    #[inline(never)]
+    fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
+        work()
     }
 }

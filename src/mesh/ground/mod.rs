@@ -1,144 +1,149 @@
-//! The ground index: which triangles lie under a point, without walking a tree.
+//! The ground index: which of the BVH's blocks lie under a point, without walking the tree.
 //!
 //! A vertical ray is a 2D point location. A grid of square cells covers the mesh from above, and a crowded cell holds
-//! a finer grid. Every other cell lists the triangles that touch it, highest first, at 15 bytes each: three edge
-//! equations and a height range in single bytes, rounded outwards, and the triangle's index. One SIMD step tests 16.
+//! a finer grid. Every other cell lists the blocks that have floor in it, highest first, each with the rectangle and
+//! heights that its floor takes up there. So a clamp usually waits for memory twice: for a cell, then for a block.
 
 mod build;
-mod raster;
+mod footprint;
 
-use glam::{DVec2, DVec3};
+use bytemuck::{Pod, Zeroable};
+use glam::DVec2;
 
-use crate::bvh::simd::Lanes;
+use crate::bvh::simd::{Lanes, prefetch};
 
-/// A list is its [`HeightScale`], then byte rows of one entry a triangle, then the triangles' indices.
-const HEADER_BYTES: usize = 8;
-/// Rows 0 to 8 are `a`, `b` and `c` of each edge.
-const TOP_ROW: usize = 9;
-/// Holds 255 less the lowest height, so that one comparison serves both ends.
-const BOTTOM_ROW: usize = 10;
-const ROWS: usize = 11;
-const ENTRY_BYTES: usize = ROWS + 4;
-/// Lists start at multiples of this.
-const LIST_ALIGN: usize = 4;
-/// Past this a list is slower than the BVH.
-const MAX_LIST: usize = 192;
+/// In a cell's last lane: the list goes on in the cell with this index.
+const CONTINUED: u32 = 1 << 30;
+/// In a cell's first lane: a finer grid starts at this index, and the second lane holds its side.
+const REFINED: u32 = 1 << 31;
+/// In a cell's first lane: no finer grid could thin it out, and the BVH is quicker than its list.
+const CROWDED: u32 = u32::MAX;
 
-#[derive(Clone, Copy, Default)]
-struct Cell {
-    /// Of the list, in units of `LIST_ALIGN`, or of the finer grid in `cells`.
-    start: u32,
-    /// The list's length, or minus the finer grid's side, or `CROWDED`.
-    count: i32,
+/// Up to eight blocks. A spare lane has `top` at minus infinity and `bottom` at infinity.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(128))]
+pub(crate) struct Cell {
+    blocks: [u32; 8],
+    /// In 128ths of the cell, a byte each: the least `u` and `v`, then 127 less the greatest.
+    rectangles: [u32; 8],
+    top: [f32; 8],
+    bottom: [f32; 8],
 }
+const _: () = assert!(size_of::<Cell>() == 128);
 
-/// Marks a cell that no finer grid could thin out.
-const CROWDED: i32 = -1;
-
-/// Maps heights to bytes. Order is kept, so comparing bytes never drops a triangle.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct HeightScale {
-    base: f32,
-    scale: f32,
-}
-
-impl HeightScale {
-    #[inline(always)]
-    fn byte(self, height: f32) -> u8 {
-        ((height - self.base) * self.scale) as u8
-    }
+fn pack_rectangle([min_u, min_v]: [u32; 2], [max_u, max_v]: [u32; 2]) -> u32 {
+    (min_u | min_v << 8 | max_u << 16 | max_v << 24) ^ 0x7f7f_0000
 }
 
 pub(crate) struct GroundIndex {
     corner: DVec2,
     /// From mesh units to top cells with 32 fractional bits.
     scale: f64,
-    /// The top grid's size, in the same fixed point.
-    extent: DVec2,
-    columns: usize,
+    columns: u64,
+    rows: u64,
+    /// The top grid by rows, then finer grids and continued lists.
     cells: Vec<Cell>,
-    lists: Vec<u8>,
 }
 
-/// The list under one point, and where the point lies in its cell, from -64 to 63.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Column {
-    start: usize,
-    count: usize,
-    u: i16,
-    v: i16,
+/// A cell, and a point in it with 32 bits an axis.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot<'a> {
+    pub cell: &'a Cell,
+    x: u32,
+    y: u32,
+}
+
+static NOTHING: Cell =
+    Cell { blocks: [0; 8], rectangles: [0; 8], top: [f32::NEG_INFINITY; 8], bottom: [f32::INFINITY; 8] };
+
+impl Default for Spot<'_> {
+    fn default() -> Self {
+        Self { cell: &NOTHING, x: 0, y: 0 }
+    }
+}
+
+/// What a lane of a cell holds.
+pub(crate) enum Content<'a> {
+    Block(u32),
+    /// The rest of the list.
+    More(Spot<'a>),
 }
 
 impl GroundIndex {
     pub fn memory_bytes(&self) -> usize {
-        self.cells.capacity() * size_of::<Cell>() + self.lists.capacity()
+        self.cells.capacity() * size_of::<Cell>()
     }
 
-    /// Finds a horizontal point's list. `None` means that the BVH must answer.
+    /// Finds a horizontal point in the top grid, reading no cell.
     #[inline(always)]
-    pub fn locate(&self, point: DVec2) -> Option<Column> {
-        let fixed = (point - self.corner) * self.scale;
-        if !(fixed.cmpge(DVec2::ZERO) & fixed.cmplt(self.extent)).all() {
-            return Some(Column::default());
+    pub fn locate(&self, point: DVec2) -> Spot<'_> {
+        // Adding this leaves the integer part in the low bits, several times quicker than a saturating cast.
+        const SHIFT: f64 = (1_u64 << 52) as f64;
+        let [x, y] = ((point - self.corner) * self.scale + SHIFT)
+            .to_array()
+            .map(|fixed| fixed.to_bits().wrapping_sub(SHIFT.to_bits()));
+        if x >> 32 >= self.columns || y >> 32 >= self.rows {
+            return Spot::default();
         }
-        let (mut x, mut y) = (fixed.x as i64 as u64, fixed.y as i64 as u64);
-        let mut cell = self.cells[(y >> 32) as usize * self.columns + (x >> 32) as usize];
-        while cell.count < 0 {
-            if cell.count == CROWDED {
+        Spot { cell: &self.cells[((y >> 32) * self.columns + (x >> 32)) as usize], x: x as u32, y: y as u32 }
+    }
+
+    /// Follows finer grids down to a list. `None` means that the BVH must answer.
+    #[inline(always)]
+    pub fn resolve<'a>(&'a self, mut spot: Spot<'a>) -> Option<Spot<'a>> {
+        while spot.cell.blocks[0] & REFINED != 0 {
+            let [first, side, ..] = spot.cell.blocks;
+            if first == CROWDED {
                 return None;
             }
-            let side = u64::from(cell.count.unsigned_abs());
-            (x, y) = (u64::from(x as u32) * side, u64::from(y as u32) * side);
-            cell = self.cells[cell.start as usize + ((y >> 32) * side + (x >> 32)) as usize];
+            let side = u64::from(side);
+            let (x, y) = (u64::from(spot.x) * side, u64::from(spot.y) * side);
+            let index = u64::from(first & !REFINED) + (y >> 32) * side + (x >> 32);
+            spot = Spot { cell: &self.cells[index as usize], x: x as u32, y: y as u32 };
         }
-        let within = |fixed: u64| -> i16 { (fixed as u32 >> 25) as i16 - 64 };
-        Some(Column { start: cell.start as usize * LIST_ALIGN, count: cell.count as usize, u: within(x), v: within(y) })
+        Some(spot)
     }
 
-    /// Offers, highest first, each triangle that may lie in a column between `from` and `distance` below it.
-    ///
-    /// `from` is in mesh space, where one world unit down is `pace`. `visit` returns the distance still of interest.
     #[inline(always)]
-    pub fn descend<L: Lanes>(
-        &self,
-        column: Column,
-        from: f64,
-        pace: f64,
-        distance: f32,
-        mut visit: impl FnMut(u32) -> f32,
-    ) {
-        let count = column.count;
-        let list = &self.lists[column.start..column.start + HEADER_BYTES + ENTRY_BYTES * count + 16];
-        let heights: HeightScale = bytemuck::pod_read_unaligned(&list[..HEADER_BYTES]);
-        let row = |index: usize, first: usize| -> &[u8; 16] {
-            list[HEADER_BYTES + index * count + first..].first_chunk().expect("lists are padded")
-        };
-        // Longer than the true drop by more than the rounding of a distance and of `from`.
-        let lowest = |distance: f32| -> u8 {
-            heights.byte((from - f64::from(distance) * pace * 1.000_001 - from.abs() * 1e-12) as f32)
-        };
-        let highest = heights.byte((from + from.abs() * 1e-12) as f32);
-        let mut bound = lowest(distance);
-        let mut first = 0;
-        loop {
-            let edge = |edge: usize| [row(3 * edge, first), row(3 * edge + 1, first), row(3 * edge + 2, first)];
-            let mut mask = L::inside_edges([edge(0), edge(1), edge(2)], column.u, column.v)
-                & L::bytes_at_least(row(BOTTOM_ROW, first), !highest)
-                & L::bytes_at_least(row(TOP_ROW, first), bound)
-                & ((1 << (count - first).min(16)) - 1);
-            while mask != 0 {
-                let at = HEADER_BYTES + ROWS * count + 4 * (first + mask.trailing_zeros() as usize);
-                bound = lowest(visit(bytemuck::pod_read_unaligned(&list[at..at + 4])));
-                mask &= (mask - 1) & L::bytes_at_least(row(TOP_ROW, first), bound);
-            }
-            first += 16;
-            if first >= count || row(TOP_ROW, first)[0] < bound {
-                return;
-            }
+    pub fn content<'a>(&'a self, spot: Spot<'a>, lane: usize) -> Content<'a> {
+        match spot.cell.blocks[lane] {
+            block if block & CONTINUED == 0 => Content::Block(block),
+            next => Content::More(Spot { cell: &self.cells[(next & !CONTINUED) as usize], ..spot }),
         }
     }
 }
 
-/// A triangle with its corners as x, across and up.
-type Upright = [DVec3; 3];
+impl Spot<'_> {
+    /// The lanes of a resolved spot that may have floor under the point between two heights.
+    #[inline(always)]
+    pub fn lanes<L: Lanes>(&self, low: f32, high: f32) -> u32 {
+        let point = [self.x >> 25, self.y >> 25];
+        L::bytes_within(&self.cell.rectangles, pack_rectangle(point, point))
+            & self.reaching::<L>(low)
+            & L::load(&self.cell.bottom).le(L::splat(high))
+    }
+
+    /// No later lane reaches higher.
+    #[inline(always)]
+    pub fn top(&self, lane: usize) -> f32 {
+        self.cell.top[lane]
+    }
+
+    /// The lanes that reach up to a height.
+    #[inline(always)]
+    pub fn reaching<L: Lanes>(&self, low: f32) -> u32 {
+        L::splat(low).le(L::load(&self.cell.top))
+    }
+
+    /// What to prefetch for the first of some lanes. Without any it is block 0, which costs no memory traffic.
+    #[inline(always)]
+    pub fn hint(&self, lanes: u32) -> u32 {
+        std::hint::select_unpredictable(lanes == 0, 0, self.cell.blocks[lanes.trailing_zeros() as usize & 7])
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(&self.cell.blocks);
+        prefetch(&self.cell.top);
+    }
+}

@@ -1,0 +1,89 @@
+//! A ray straight down in f32, for finding candidates. Like a probe it never drops what the true ray hits.
+
+use glam::DVec2;
+
+use super::node::{Block, Node};
+use super::simd::Lanes;
+use crate::geometry::{PlumbLine, UpAxis};
+
+/// A vertical ray in a tree's space.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Plumb {
+    x: f32,
+    across: f32,
+    /// Where it starts, rounded up.
+    pub high: f32,
+    /// Where it starts, rounded down.
+    start: f32,
+    /// Height for each world unit, rounded up.
+    pace: f32,
+    /// How far the true ray may lie from this one.
+    slack: f32,
+}
+
+impl Plumb {
+    /// For a tree in world space.
+    #[inline(always)]
+    pub fn new<const Z_UP: bool>(line: &PlumbLine<Z_UP>) -> Self {
+        let up = PlumbLine::<Z_UP>::UP;
+        let (x, across, height) = (line.origin.x, line.origin[up.across()], line.origin[up.index()]);
+        Self { x, across, high: height, start: height, pace: 1.0 + 8.0 * f32::EPSILON, slack: 0.0 }
+    }
+
+    /// For a ray taken into a mesh's space, where one world unit down is `pace`.
+    #[inline(always)]
+    pub fn transformed(point: DVec2, height: f64, pace: f64) -> Self {
+        let (rounded, height) = (point.as_vec2(), height as f32);
+        let (slack, error) = (rounded.abs().element_sum() * f32::EPSILON, height.abs() * 2.0 * f32::EPSILON);
+        let pace = pace as f32 * (1.0 + 8.0 * f32::EPSILON);
+        Self { x: rounded.x, across: rounded.y, high: height + error, start: height - error, pace, slack }
+    }
+
+    /// No corner lower than this is within a world distance. Rounding the difference cannot pass an f32 height.
+    #[inline(always)]
+    pub fn low(&self, distance: f32) -> f32 {
+        self.start - distance * self.pace
+    }
+
+    /// For a tree in world space: how far down each box starts, and which the ray enters within `limit` of that.
+    #[inline(always)]
+    pub fn enter<L: Lanes>(&self, node: &Node, up: UpAxis, limit: L) -> (L, u32) {
+        let (x, across, high) = (L::splat(self.x), L::splat(self.across), L::splat(self.high));
+        let drop = (high - L::load(&node.max[up.index()])).max(L::splat(0.0)).abs();
+        // Each term is positive where the ray misses the box.
+        let beside_x = (L::load(&node.min[0]) - x).max(x - L::load(&node.max[0]));
+        let beside = (L::load(&node.min[up.across()]) - across).max(across - L::load(&node.max[up.across()]));
+        let overhead = L::load(&node.min[up.index()]) - high;
+        (drop, beside_x.max(beside).max(overhead).le(L::splat(0.0)) & drop.le(limit))
+    }
+
+    /// Which triangles the ray may cross no lower than `low`.
+    #[inline(always)]
+    pub fn candidates<L: Lanes>(&self, block: &Block, up: UpAxis, low: f32) -> u32 {
+        let (xs, ys, heights) =
+            (&block.coordinates[0], &block.coordinates[up.across()], &block.coordinates[up.index()]);
+        let zero = L::splat(0.0);
+        let (mut x, mut y, mut height) = ([zero; 3], [zero; 3], [zero; 3]);
+        for corner in 0..3 {
+            x[corner] = L::load(&xs[corner]) - L::splat(self.x);
+            y[corner] = L::load(&ys[corner]) - L::splat(self.across);
+            height[corner] = L::load(&heights[corner]);
+        }
+        let reaches = L::splat(low).le(height[0].max(height[1]).max(height[2]));
+        let is_below = height[0].min(height[1]).min(height[2]).le(L::splat(self.high));
+        reaches & is_below & !(surely_outside(x, y, L::splat(self.slack)) | L::top_bits(&block.triangles))
+    }
+}
+
+/// Which 2D triangles cannot hold the origin, where each coordinate may be off by `doubt` and by its own rounding.
+#[inline(always)]
+pub(super) fn surely_outside<L: Lanes>(x: [L; 3], y: [L; 3], doubt: L) -> u32 {
+    let u = x[1].mul_sub(y[2], y[1] * x[2]);
+    let v = x[2].mul_sub(y[0], y[2] * x[0]);
+    let w = x[0].mul_sub(y[1], y[0] * x[1]);
+    // With coordinates off by e, an edge function is off by at most 6 * spread * e and the rounding of its products.
+    let spread = x[0].abs().max(x[1].abs()).max(x[2].abs().max(y[0].abs())).max(y[1].abs().max(y[2].abs()));
+    let error = spread.mul_add(L::splat(10.0 * f32::EPSILON), doubt * L::splat(6.0));
+    let error = error.mul_add(spread, L::splat(f32::MIN_POSITIVE));
+    error.lt(u.max(v).max(w).min(L::splat(0.0) - u.min(v).min(w)))
+}
