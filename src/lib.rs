@@ -20,5 +20,7 @@ mod ffi;
 mod testing;
 
 pub use error::{Error, ErrorKind, Result};
+pub use geometry::{Capsule, CapsuleSweep, OrientedBox};
 pub use geometry::{Hit, Ray, Transform, UpAxis};
 pub use mesh::{AREA_OF_OBJECT, Filter, Mesh, MeshOptions, ObjName, QueryOptions};
+pub use scene::{CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult, TouchedTriangle};

@@ -20,7 +20,7 @@ pub(crate) struct Instance {
     pub mesh: Arc<Mesh>,
     pub transform: Transform,
     /// Bounds the relative error of a point taken through `inverse`.
-    looseness: f32,
+    pub looseness: f32,
     /// Of the transform's 3x3 part.
     pub inverse: DMat3,
 }

@@ -1,8 +1,11 @@
 //! The placed objects as queries see them, in a dynamic tree.
 
 mod instance;
+mod movement;
 mod rays;
+mod shapes;
 mod shared;
+mod sieve;
 #[cfg(test)]
 mod tests;
 
@@ -12,6 +15,8 @@ use crate::bvh::DynamicTree;
 use crate::geometry::{Aabb, Placement, UpAxis};
 use crate::mesh::Mesh;
 pub(crate) use instance::Instance;
+pub use movement::{CapsuleMove, MoveOptions, MoveResult};
+pub use shapes::{Ground, GroundOptions, TouchedTriangle};
 pub(crate) use shared::SharedScene;
 
 /// Objects live in slots, which are reused. The tree's items are the slots.

@@ -121,6 +121,12 @@ fn sort(keys: __m256i) -> __m256i {
 impl Lanes for Avx2 {
     binary!(min, _mm256_min_ps);
     binary!(max, _mm256_max_ps);
+    binary!(over, _mm256_div_ps);
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(avx2!(_mm256_sqrt_ps(self.0)))
+    }
 
     #[inline(always)]
     fn splat(value: f32) -> Self {

@@ -24,6 +24,8 @@ pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Out
     fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
     fn abs(self) -> Self;
+    fn sqrt(self) -> Self;
+    fn over(self, divisor: Self) -> Self;
     fn lt(self, other: Self) -> u32;
     fn le(self, other: Self) -> u32;
     /// The top bit of each word.

@@ -73,6 +73,16 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0.sqrt(), self.1.sqrt())
+    }
+
+    #[inline(always)]
+    fn over(self, divisor: Self) -> Self {
+        Self(self.0 / divisor.0, self.1 / divisor.1)
+    }
+
+    #[inline(always)]
     fn lt(self, other: Self) -> u32 {
         join(self.0.cmplt(other.0), self.1.cmplt(other.1))
     }

@@ -1,0 +1,82 @@
+//! A move along the ground: strides that each slide, step up where they must, and come down again.
+
+use glam::DVec3;
+
+use super::{MoveResult, Mover, Progress};
+
+/// A longer move takes longer strides. It follows the ground less closely, but passes through nothing.
+const MAX_STRIDES: f64 = 32.0;
+
+impl<'a> Mover<'a> {
+    /// `rise` is not positive, and counts only once the ground is left.
+    pub(super) fn walk(&self, progress: &mut Progress<'a>, rise: f64) {
+        let length = self.heading.length();
+        if length <= self.negligible() {
+            return;
+        }
+        // Short strides make a fast character, or a long frame, take the same way as a slow one.
+        let strides = (length / self.body.radius).ceil().min(MAX_STRIDES);
+        let stride = self.heading / strides;
+        for done in 1..=strides as u32 {
+            let from = progress.position;
+            self.take_stride(progress, stride);
+            if progress.ground.is_none() {
+                let left = 1.0 - f64::from(done) / strides;
+                return self.fly(progress, self.heading * left, rise * (left + 1.0 / strides));
+            }
+            if progress.position.distance(from) <= self.negligible() {
+                return;
+            }
+        }
+    }
+
+    fn take_stride(&self, progress: &mut Progress<'a>, stride: DVec3) {
+        let from = progress.position;
+        let plain = self.slide(from, stride, 0.0, f64::INFINITY);
+        if let Some(step) = self.best_step(progress, stride, &plain) {
+            progress.go_on(&step);
+            progress.ground = step.ground;
+        } else {
+            progress.go_on(&plain);
+            self.settle(progress, self.snap_distance + self.height(plain.position - from).max(0.0));
+        }
+    }
+
+    /// A stride over what was in the way of `plain`, if that gets farther.
+    fn best_step(&self, start: &Progress<'a>, stride: DVec3, plain: &Progress<'a>) -> Option<Progress<'a>> {
+        let (ground, obstacle) = (start.ground.as_ref()?, plain.obstacle.as_ref()?);
+        let lost = (start.position + stride - plain.position).dot(stride);
+        if self.step_height == 0.0 || lost <= 1e-3 * stride.length_squared() {
+            return None;
+        }
+        // Steps are measured between the points touched, since the round end would ride up higher ones.
+        let highest_floor = self.height(ground.contact.point) + self.step_height + self.slop;
+        let feet = self.height(self.lower_end(start.position)) - self.body.radius;
+        let gain = |step: &Progress<'_>| (step.position - plain.position).dot(stride);
+        let attempt = |top: f64| {
+            self.step(start.position, stride, top - feet, highest_floor).filter(|step| gain(step) > 0.01 * lost)
+        };
+        let high = attempt(highest_floor);
+        // Under a low lintel there may be room to clear a sill, though not to rise a whole step.
+        let sill = self.height(obstacle.contact.point) + self.slop;
+        let has_sill = sill < highest_floor && obstacle.contact.normal.dot(self.up) > 1e-3;
+        if !has_sill || high.as_ref().is_some_and(|step| step.obstacle.is_none()) {
+            return high;
+        }
+        attempt(sill).into_iter().chain(high).max_by(|a, b| gain(a).total_cmp(&gain(b)))
+    }
+
+    /// Up by `lift`, along the stride, and down on to ground no higher than `highest_floor`.
+    fn step(&self, from: DVec3, stride: DVec3, lift: f64, highest_floor: f64) -> Option<Progress<'a>> {
+        let mut raised = from;
+        self.advance(&mut raised, self.up * lift.max(0.0), &|_, _| false);
+        let mut step = self.slide(raised, stride, 0.0, highest_floor);
+        let reach = self.height(step.position - from).max(0.0) + self.snap_distance;
+        self.settle(&mut step, reach);
+        if self.height(step.position - from) > self.slop {
+            step.flags |= MoveResult::STEPPED_UP;
+        }
+        // The tread is found a little way in from its edge, where a sloping one is higher.
+        (self.height(step.ground.as_ref()?.contact.point) <= highest_floor + self.skin / 4.0).then_some(step)
+    }
+}

@@ -1,0 +1,125 @@
+//! What a capsule or a box touches: anything, which objects, which triangles.
+
+use super::answer_each;
+use super::listing::list_each;
+use crate::error::Result;
+use crate::geometry::{Capsule, Contact, OrientedBox, SolidBox, SolidCapsule, Sweep};
+use crate::mesh::QueryOptions;
+use crate::scene::Scene;
+use crate::scene::sieve::{Candidate, Next};
+
+/// A triangle that a shape touches. They sort by object, then triangle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(C)]
+pub struct TouchedTriangle {
+    /// The object's id.
+    pub object: u64,
+    /// The triangle's index in the mesh's own order.
+    pub triangle: u32,
+    /// The area that tile meshes give it.
+    pub area: u8,
+    /// Zero.
+    pub reserved: [u8; 3],
+}
+
+/// A shape that can be tested for overlap.
+pub(crate) trait Volume {
+    /// What an error calls it.
+    const NOUN: &'static str;
+    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) -> Result<()>;
+}
+
+/// Takes each triangle that a shape touches, in no set order.
+type Touched<'v> = dyn FnMut(&Candidate<'_>) -> Next + 'v;
+
+const GO_ON: Next = Next::Within(0.0);
+
+impl Volume for Capsule {
+    const NOUN: &'static str = "capsule";
+
+    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) -> Result<()> {
+        self.check()?;
+        scene.touching_capsule(&self.into(), options, |candidate, _| {
+            if candidate.passes_filter(options) { visit(candidate) } else { GO_ON }
+        });
+        Ok(())
+    }
+}
+
+impl Volume for OrientedBox {
+    const NOUN: &'static str = "box";
+
+    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) -> Result<()> {
+        self.check()?;
+        let solid = SolidBox::from(self);
+        scene.near_box(&solid, 0.0, options, &mut |candidate| {
+            let is_culled = options.cull_back_faces && candidate.triangle.has_behind(solid.center);
+            let counts = !is_culled && solid.touches(&candidate.triangle) && candidate.passes_filter(options);
+            if counts { visit(candidate) } else { GO_ON }
+        });
+        Ok(())
+    }
+}
+
+impl Scene {
+    /// Visits each triangle that a capsule touches, with minus its depth and the way out. The filter is not asked.
+    #[inline]
+    pub(in crate::scene) fn touching_capsule<'a>(
+        &'a self,
+        capsule: &SolidCapsule,
+        options: &QueryOptions<'_>,
+        mut visit: impl FnMut(&Candidate<'a>, Contact) -> Next,
+    ) {
+        // A sweep of no length. Its sieve is tightest across the axis.
+        let direction = capsule.axis.any_orthogonal_vector().normalize_or(glam::DVec3::X);
+        self.along_sweep(&Sweep { capsule: *capsule, direction, slop: None }, 0.0, options, &mut |candidate| {
+            let is_culled = options.cull_back_faces && candidate.triangle.has_behind(capsule.center());
+            capsule
+                .overlap(&candidate.triangle)
+                .filter(|_| !is_culled)
+                .map_or(GO_ON, |contact| visit(candidate, contact))
+        });
+    }
+
+    pub fn overlap<V: Volume>(&self, shapes: &[V], options: &QueryOptions<'_>, touching: &mut [bool]) -> Result<()> {
+        answer_each((shapes, V::NOUN), (touching, false), |shape| {
+            let mut touches = false;
+            shape.touch(self, options, &mut |_| {
+                touches = true;
+                Next::Nothing
+            })?;
+            Ok(touches)
+        })
+    }
+
+    pub fn overlap_objects<V: Volume>(
+        &self,
+        shapes: &[V],
+        options: &QueryOptions<'_>,
+        objects: &mut [u64],
+        counts: &mut [usize],
+    ) -> Result<()> {
+        list_each((shapes, V::NOUN), (objects, counts), u64::cmp, |shape, listing| {
+            shape.touch(self, options, &mut |candidate| {
+                listing.add(candidate.instance.id);
+                Next::OtherObjects
+            })
+        })
+    }
+
+    pub fn overlap_triangles<V: Volume>(
+        &self,
+        shapes: &[V],
+        options: &QueryOptions<'_>,
+        triangles: &mut [TouchedTriangle],
+        counts: &mut [usize],
+    ) -> Result<()> {
+        list_each((shapes, V::NOUN), (triangles, counts), TouchedTriangle::cmp, |shape, listing| {
+            shape.touch(self, options, &mut |candidate| {
+                let (object, triangle) = candidate.key();
+                listing.add(TouchedTriangle { object, triangle, area: candidate.area(), reserved: [0; 3] });
+                GO_ON
+            })
+        })
+    }
+}

@@ -1,0 +1,86 @@
+mod brute_force;
+mod cases;
+mod properties;
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+
+use crate::bvh::simd::on_each_path;
+use crate::geometry::Placement;
+use crate::scene::Scene;
+use crate::testing::{Face, Soup, faces, transform_of};
+use crate::{Capsule, CapsuleSweep, Hit, QueryOptions, Transform, UpAxis};
+pub(in crate::scene) use brute_force::{distance_to_axis, is_far};
+
+/// A scene, and all its triangles for brute force. Objects get the ids 1, 2 and so on.
+pub(in crate::scene) struct Level {
+    pub scene: Scene,
+    pub faces: Vec<Face>,
+    objects: u64,
+}
+
+impl Level {
+    pub fn new(up: UpAxis) -> Self {
+        Self { scene: Scene::new(up), faces: Vec::new(), objects: 0 }
+    }
+
+    pub fn add(&mut self, soup: &Soup, transform: &Transform) {
+        let mesh = Arc::new(soup.mesh());
+        self.objects += 1;
+        self.faces.extend(faces(self.objects, &mesh, transform));
+        let placement = Placement::new(transform, mesh.bounds()).unwrap();
+        self.scene.insert(self.objects, mesh, &placement, 1 << (self.objects % 2), 63);
+    }
+
+    pub fn with(mut self, soup: &Soup) -> Self {
+        self.add(soup, &Transform::IDENTITY);
+        self
+    }
+
+    pub fn with_box(mut self, min: [f32; 3], max: [f32; 3]) -> Self {
+        let (min, max) = (Vec3::from(min), Vec3::from(max));
+        self.add(
+            &Soup::cube().map(|corner| Vec3::select(corner.cmplt(Vec3::ZERO), min, max)),
+            &transform_of(Affine3A::IDENTITY),
+        );
+        self
+    }
+
+    fn sweep_with(&self, sweep: CapsuleSweep, options: &QueryOptions<'_>) -> Hit {
+        same_on_each_path(|| {
+            let mut hit = [Hit::MISS];
+            self.scene.sweep_capsule(&[sweep], options, &mut hit).unwrap();
+            hit[0]
+        })
+    }
+
+    fn sweep(&self, capsule: Capsule, direction: [f32; 3], max_distance: f32) -> Hit {
+        self.sweep_with(CapsuleSweep { capsule, direction, max_distance }, &QueryOptions::default())
+    }
+}
+
+fn same_on_each_path<T: PartialEq + Debug>(query: impl Fn() -> T) -> T {
+    let mut answers = Vec::new();
+    on_each_path(|| answers.push(query()));
+    assert_eq!(answers[0], answers[1]);
+    answers.remove(0)
+}
+
+/// Runs a listing query for one input with a long buffer, and checks that short ones get its start and its count.
+fn listed<T: Copy + PartialEq + Debug>(
+    blank: T,
+    query: impl Fn(&mut [T], &mut [usize]) -> crate::Result<()>,
+) -> Vec<T> {
+    let with_room = |room: usize| {
+        let (mut items, mut count) = (vec![blank; room], [usize::MAX]);
+        let status = query(&mut items, &mut count).map_err(|error| error.kind());
+        assert_eq!(status, if count[0] > room { Err(crate::ErrorKind::BufferTooSmall) } else { Ok(()) });
+        (items, count[0])
+    };
+    let count = with_room(0).1;
+    let (all, _) = same_on_each_path(|| with_room(count));
+    assert_eq!(with_room(count / 2), (all[..count / 2].to_vec(), count));
+    all
+}
