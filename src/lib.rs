@@ -14,6 +14,8 @@ mod mesh;
 
 mod scene;
 
+mod tiles;
+
 mod ffi;
 
 #[cfg(test)]
@@ -24,3 +26,4 @@ pub use geometry::{Capsule, CapsuleSweep, OrientedBox};
 pub use geometry::{Hit, Ray, Transform, UpAxis};
 pub use mesh::{AREA_OF_OBJECT, Filter, Mesh, MeshOptions, ObjName, QueryOptions};
 pub use scene::{CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult, TouchedTriangle};
+pub use tiles::{Tile, TileChange, TileChangeKind, TileMesh, TileWater, Version};

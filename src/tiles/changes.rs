@@ -1,0 +1,122 @@
+//! The tiles that changed since a consumer last took them.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashSet;
+
+use super::{Tile, table_bytes};
+
+/// How a tile differs from the last time that it was taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u32)]
+#[non_exhaustive]
+pub enum TileChangeKind {
+    /// It was empty or not active, and now has content.
+    #[default]
+    Added = 0,
+    /// Its content may differ.
+    Updated = 1,
+    /// It had content, and is now empty or not active.
+    Removed = 2,
+}
+
+/// One entry of a list of changed tiles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct TileChange {
+    /// The tile.
+    pub tile: Tile,
+    /// What became of it.
+    pub kind: TileChangeKind,
+}
+
+/// Tiles to look at again. The kind of each change is worked out as it is taken, so changes merge by themselves.
+#[derive(Default)]
+pub(crate) struct ChangeSet {
+    /// The tiles that had content when they were last taken.
+    known: FxHashSet<Tile>,
+    pending: FxHashSet<Tile>,
+    /// The pending tiles by their distance from `ordered_from`. Out of date while that is `None`.
+    queue: BinaryHeap<Reverse<(u64, Tile)>>,
+    ordered_from: Option<Tile>,
+}
+
+impl ChangeSet {
+    /// Notes that a tile may have changed.
+    pub fn mark(&mut self, tile: Tile) {
+        if self.pending.insert(tile)
+            && let Some(focus) = self.ordered_from
+        {
+            self.queue.push(Reverse((tile.distance_squared(focus), tile)));
+        }
+    }
+
+    /// Notes that a tile has no content now. It costs no memory if the consumer never heard of the tile.
+    pub fn mark_gone(&mut self, tile: Tile) {
+        if self.known.contains(&tile) {
+            self.mark(tile);
+        } else if self.pending.remove(&tile) {
+            self.ordered_from = None;
+        }
+    }
+
+    pub fn known(&self) -> &FxHashSet<Tile> {
+        &self.known
+    }
+
+    pub fn pending(&self) -> &FxHashSet<Tile> {
+        &self.pending
+    }
+
+    /// Fills the start of `changes`, nearest `focus` first, and returns how many it wrote.
+    pub fn take(
+        &mut self,
+        focus: Tile,
+        changes: &mut [TileChange],
+        mut has_content: impl FnMut(Tile) -> bool,
+    ) -> usize {
+        if self.ordered_from.replace(focus) != Some(focus) {
+            self.queue.clear();
+            self.queue.extend(self.pending.iter().map(|&tile| Reverse((tile.distance_squared(focus), tile))));
+        }
+        let mut count = 0;
+        while let Some(&Reverse((_, tile))) = self.queue.peek() {
+            let kind = match (self.known.contains(&tile), has_content(tile)) {
+                (false, false) => None,
+                (false, true) => Some(TileChangeKind::Added),
+                (true, true) => Some(TileChangeKind::Updated),
+                (true, false) => Some(TileChangeKind::Removed),
+            };
+            // A full buffer stops only at a real change, so that what is left pending is never just noise.
+            if let Some(kind) = kind {
+                let Some(place) = changes.get_mut(count) else { break };
+                *place = TileChange { tile, kind };
+                count += 1;
+                match kind {
+                    TileChangeKind::Removed => self.known.remove(&tile),
+                    _ => self.known.insert(tile),
+                };
+            }
+            self.queue.pop();
+            self.pending.remove(&tile);
+        }
+        if self.pending.is_empty() {
+            self.release_spare_memory();
+        }
+        count
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        table_bytes::<Tile>(self.known.capacity() + self.pending.capacity())
+            + self.queue.capacity() * size_of::<(u64, Tile)>()
+    }
+
+    /// Walking a table costs its capacity, so one burst of changes must not slow every later frame.
+    fn release_spare_memory(&mut self) {
+        const KEPT: usize = 256;
+        self.pending.shrink_to(KEPT);
+        self.queue.shrink_to(KEPT);
+        self.known.shrink_to(KEPT.max(self.known.len() * 4));
+    }
+}

@@ -1,0 +1,18 @@
+//! The tile manager: which navmesh tiles changed, and the geometry in each.
+
+mod changes;
+mod grid;
+mod tile;
+mod tile_mesh;
+
+pub(crate) use changes::ChangeSet;
+pub use changes::{TileChange, TileChangeKind};
+pub(crate) use grid::{Grid, RecastPoint, RecastRect};
+pub(crate) use tile::TileRect;
+pub use tile::{Tile, Version};
+pub use tile_mesh::{TileMesh, TileWater};
+
+/// About what a hash table with room for `capacity` entries holds: a control byte each, and an eighth spare.
+pub(crate) fn table_bytes<Entry>(capacity: usize) -> usize {
+    capacity * (size_of::<Entry>() + 1) * 8 / 7
+}

@@ -1,0 +1,103 @@
+//! The snapshot of one tile's geometry.
+
+use super::Version;
+
+/// The part of a body of water that lies in a tile and its border, in Recast space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct TileWater {
+    /// The lowest x and z.
+    pub min: [f32; 2],
+    /// The highest x and z.
+    pub max: [f32; 2],
+    /// The y of the surface.
+    pub level: f32,
+    /// The area of the surface, 0 to 63.
+    pub area: u32,
+}
+
+/// The triangles over one tile and its border, in Recast space. It never changes, and outlives edits and the world.
+///
+/// Static objects come first, by id; then water surfaces, by id; then movable objects, by id. An object's triangles
+/// keep their mesh's order.
+#[derive(Debug, Default)]
+pub struct TileMesh {
+    pub(super) positions: Vec<[f32; 3]>,
+    pub(super) triangles: Vec<[i32; 3]>,
+    pub(super) areas: Vec<u8>,
+    pub(super) water: Vec<TileWater>,
+    pub(super) bounds: [[f32; 3]; 2],
+    pub(super) version: Version,
+    pub(super) static_part: StaticPart,
+}
+
+/// The start of a tile mesh's arrays: everything but the movable objects.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct StaticPart {
+    pub version: Version,
+    pub vertex_count: usize,
+    pub triangle_count: usize,
+    /// Triangles of unbounded water, which alone leave a tile empty.
+    pub backdrop_count: usize,
+}
+
+impl TileMesh {
+    /// The vertices.
+    pub fn positions(&self) -> &[[f32; 3]] {
+        &self.positions
+    }
+
+    /// Three indices into [`positions`](Self::positions) for each triangle, counter-clockwise from the front.
+    pub fn triangles(&self) -> &[[i32; 3]] {
+        &self.triangles
+    }
+
+    /// One area for each triangle. No slope test has been applied.
+    pub fn areas(&self) -> &[u8] {
+        &self.areas
+    }
+
+    /// The water in the tile, by id. Each surface is also among the triangles.
+    pub fn water(&self) -> &[TileWater] {
+        &self.water
+    }
+
+    /// The low corner: x and z of the tile's border, y of the lowest vertex.
+    pub fn bounds_min(&self) -> [f32; 3] {
+        self.bounds[0]
+    }
+
+    /// The high corner: x and z of the tile's border, y of the highest vertex.
+    pub fn bounds_max(&self) -> [f32; 3] {
+        self.bounds[1]
+    }
+
+    /// Two meshes of one tile with the same version have the same content.
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// The bytes that this snapshot holds.
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(self.positions())
+            + size_of_val(self.triangles())
+            + size_of_val(self.areas())
+            + size_of_val(self.water())
+    }
+
+    /// How many triangles come before those of the movable objects.
+    pub(crate) fn static_triangle_count(&self) -> usize {
+        self.static_part.triangle_count
+    }
+
+    /// Two meshes of one tile with the same static version have the same static triangles and water.
+    pub(crate) fn static_version(&self) -> Version {
+        self.static_part.version
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.triangles.len() == self.static_part.backdrop_count
+    }
+}
