@@ -5,20 +5,15 @@
 use glam::DVec3;
 
 use super::Mover;
-use super::planes::Planes;
 use crate::geometry::{Contact, SolidCapsule, Sweep};
 use crate::scene::shapes::Found;
 
 impl<'a> Mover<'a> {
-    /// Whether a steep contact stops a fall. `planes` has it, and whatever else the capsule leans on.
-    pub(super) fn holds(&self, found: &Found<'a>, position: DVec3, planes: &Planes) -> bool {
+    /// Whether a steep contact stops a fall.
+    pub(super) fn holds(&self, found: &Found<'a>, position: DVec3) -> bool {
         let Contact { point, normal, .. } = found.contact;
         if normal.dot(self.up) < 1e-3 {
             return false;
-        }
-        // Wedged between slopes, it would otherwise fall for ever without moving, and could never jump.
-        if planes.project(-self.up).length_squared() < 1.0 - self.slope.cosine.powi(2) {
-            return true;
         }
         let center = self.lower_end(position);
         let ground_within = |from: DVec3, depth: f64| {

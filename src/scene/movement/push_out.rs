@@ -38,7 +38,8 @@ impl<'a> Mover<'a> {
     }
 
     fn deepest(&self, position: DVec3) -> Option<Found<'a>> {
-        let mut deepest = Nearest::within(-self.slop as f32);
+        // More than a sweep allows, so that creeping in and being pushed out do not take turns.
+        let mut deepest = Nearest::within((-2.0 * self.slop) as f32);
         self.scene.touching_capsule(&self.body_at(position), self.options, |candidate, contact| {
             deepest.offer(candidate, Some(contact), self.options)
         });

@@ -38,9 +38,10 @@ impl<'a> Mover<'a> {
         1e-5 * self.skin
     }
 
-    /// Slides by `level` and `rise`. The ground is the last that it met, and none that lies above `highest_floor`.
+    /// Slides by `level` and `rise`. The ground is the last that it met. It walks up nothing above `highest_floor`.
     pub(super) fn slide(&self, from: DVec3, mut level: DVec3, mut rise: f64, highest_floor: f64) -> Progress<'a> {
         let (mut progress, mut planes) = (Progress::at(from), Planes::default());
+        let mut slope = None;
         for _ in 0..MAX_CONTACTS {
             let motion = planes.allow(level, rise, self.up);
             let Some((found, share)) = self.advance(&mut progress.position, motion, &|_, _| false) else { break };
@@ -48,8 +49,7 @@ impl<'a> Mover<'a> {
             let (position, normal) = (progress.position, found.contact.normal);
             planes.keep_near(position, self.skin);
 
-            let is_low_enough = self.height(found.contact.point) <= highest_floor;
-            if self.slope.allows(normal) && is_low_enough {
+            if self.slope.allows(normal) && self.height(found.contact.point) <= highest_floor {
                 planes.add(normal, position, Role::Floor);
                 progress.ground = Some(found);
                 continue;
@@ -62,14 +62,24 @@ impl<'a> Mover<'a> {
             {
                 planes.add(upright, position, Role::Wall);
             }
-            if rise < 0.0 && is_low_enough && self.holds(&found, position, &planes) {
+            if upwards > 1e-3 {
+                slope = Some(found);
+            }
+            if rise < 0.0 && self.holds(&found, position) {
                 (progress.ground, rise) = (Some(found), 0.0);
+            } else if rise < 0.0 && slope.is_some() && self.is_wedged(&planes) {
+                (progress.ground, rise) = (slope, 0.0);
             } else {
                 progress.obstacle = Some(found);
                 progress.flags |= if upwards < -FRAC_1_SQRT_2 { MoveResult::HIT_CEILING } else { MoveResult::HIT_WALL };
             }
         }
         progress
+    }
+
+    /// Between steep slopes a capsule would otherwise fall for ever without moving, and could never jump.
+    fn is_wedged(&self, planes: &Planes) -> bool {
+        planes.project(-self.up).length_squared() < 1.0 - self.slope.cosine.powi(2)
     }
 
     /// Lowers the capsule on to ground within `reach`, or leaves it where it is, with no ground.

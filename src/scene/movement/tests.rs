@@ -331,3 +331,40 @@ fn it_climbs_a_step_with_z_up() {
     walker.cross(&level, Vec3::Y * 2.0, 0.05);
     walker.assert_at(0.0, 2.0, 0.3 + SKIN);
 }
+
+#[test]
+fn rough_ground_within_the_slope_limit_costs_no_speed() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for cell in [0.1, 0.4, 2.0] {
+        let ground = Soup::terrain(&mut rng, (8.0 / cell) as u32, 0.08).map(|point| point * cell);
+        let level = Level::new(UpAxis::Y).with(&ground);
+        assert!(level.faces.iter().all(|face| face.outward.y > 0.71));
+        for speed in SPEEDS {
+            let mut walker = Walker::at(1.0, 3.0, 1.0);
+            walker.go(&level, Vec3::NEG_Y * 9.0);
+            let stride = Vec3::new(0.8, 0.0, 0.6) * speed;
+            for _ in 0..(6.0 / speed) as usize {
+                let moved = walker.walk(&level, stride);
+                assert!(moved.with_y(0.0).distance(stride) < 0.01 * speed, "{moved} on cells of {cell}");
+                assert_eq!(walker.last.flags, MoveResult::GROUNDED);
+            }
+        }
+    }
+}
+
+#[test]
+fn it_slides_round_a_curved_wall_from_either_side() {
+    let corner = |index: u32| Vec3::X.rotate_y(index as f32 * std::f32::consts::TAU / 90.0) * 2.0;
+    let level = (0..90).fold(floor(), |level, index| {
+        with_wall(level, (corner(index).x, corner(index).z), (corner(index + 1).x, corner(index + 1).z))
+    });
+    for (speed, side) in SPEEDS[..4].iter().flat_map(|&speed| [(speed, 1.0), (speed, -1.0)]) {
+        let mut walker = Walker::at(2.0 + side * (RADIUS + 2.0 * SKIN), SKIN, 0.0);
+        for _ in 0..(4.0 / speed) as usize {
+            let outwards = walker.feet.with_y(0.0).normalize();
+            let along = outwards.cross(Vec3::Y);
+            let moved = walker.walk(&level, (along - outwards * side * 0.5) * speed);
+            assert!(moved.dot(along) > 0.85 * speed && moved.y.abs() < 1e-5, "{moved} at speed {speed}, side {side}");
+        }
+    }
+}

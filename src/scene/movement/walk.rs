@@ -31,7 +31,7 @@ impl<'a> Mover<'a> {
     }
 
     fn take_stride(&self, progress: &mut Progress<'a>, stride: DVec3) {
-        let from = progress.position;
+        let (from, ground) = (progress.position, progress.ground);
         let plain = self.slide(from, stride, 0.0, f64::INFINITY);
         if let Some(step) = self.best_step(progress, stride, &plain) {
             progress.go_on(&step);
@@ -39,6 +39,10 @@ impl<'a> Mover<'a> {
         } else {
             progress.go_on(&plain);
             self.settle(progress, self.snap_distance + self.height(plain.position - from).max(0.0));
+        }
+        // Coming down a steep side can undo more than the stride gained. Going only forwards rules out all jitter.
+        if (progress.position - from).dot(stride) < 0.0 {
+            (progress.position, progress.ground) = (from, ground);
         }
     }
 

@@ -89,3 +89,23 @@ fn walkers_stay_in_the_room_and_out_of_its_clutter() {
 fn a_thousand_walkers_stay_in_the_room_for_ten_thousand_steps() {
     roam(4, UpAxis::Y, Vec3::ZERO, (1000, 10_000), 500);
 }
+
+#[test]
+fn a_walker_that_gets_nowhere_in_the_clutter_stands_still_on_the_ground() {
+    let mut rng = Rng::with_seed(2);
+    let (level, mut stopped) = (room(&mut rng, UpAxis::Y, Vec3::ZERO), 0);
+    for _ in 0..100 {
+        let feet = offset(&mut rng, HALF_SIZE - 1.0);
+        let mut walker = Walker::at(feet.x, -4.0, feet.z);
+        let stride = offset(&mut rng, 1.0).with_y(0.0).normalize() * between(&mut rng, -6.0, -2.0).exp2();
+        (0..120).for_each(|_| _ = walker.walk(&level, Vec3::ZERO));
+        (0..200).for_each(|_| _ = walker.walk(&level, stride));
+        let start = walker.feet;
+        let path: f32 = (0..40).map(|_| walker.walk(&level, stride).length()).sum();
+        let net = walker.feet.distance(start);
+        assert!(path < 4.0 * net + 2e-3, "it jitters at {start}");
+        assert!(net > 1e-2 || walker.has(MoveResult::GROUNDED), "it hangs at {start}");
+        stopped += usize::from(net < 1e-3);
+    }
+    assert!(stopped > 30);
+}
