@@ -1,6 +1,6 @@
 //! A ray straight down in f32, for finding candidates. Like a probe it never drops what the true ray hits.
 
-use glam::DVec2;
+use glam::{DVec2, Vec3};
 
 use super::node::{Block, Node};
 use super::simd::Lanes;
@@ -34,7 +34,9 @@ impl Plumb {
     #[inline(always)]
     pub fn transformed(point: DVec2, height: f64, pace: f64) -> Self {
         let (rounded, height) = (point.as_vec2(), height as f32);
-        let (slack, error) = (rounded.abs().element_sum() * f32::EPSILON, height.abs() * 2.0 * f32::EPSILON);
+        // How far rounding moved the point, and a bound on the f64 error in finding it.
+        let slack = ((point - rounded.as_dvec2()).abs() + point.abs() * 1e-12).element_sum() as f32;
+        let error = height.abs() * 2.0 * f32::EPSILON;
         let pace = pace as f32 * (1.0 + 8.0 * f32::EPSILON);
         Self { x: rounded.x, across: rounded.y, high: height + error, start: height - error, pace, slack }
     }
@@ -43,6 +45,14 @@ impl Plumb {
     #[inline(always)]
     pub fn low(&self, distance: f32) -> f32 {
         self.start - distance * self.pace
+    }
+
+    /// No corner lower than this is as near as any point of a triangle, even once distances are rounded.
+    #[inline(always)]
+    pub fn low_under(&self, block: &Block, lane: usize, up: UpAxis) -> f32 {
+        let [a, b, c] = &block.coordinates[up.index()];
+        let lowest = Vec3::new(a[lane], b[lane], c[lane]).min_element();
+        lowest - (self.high - lowest) * (4.0 * f32::EPSILON)
     }
 
     /// For a tree in world space: how far down each box starts, and which the ray enters within `limit` of that.
@@ -71,19 +81,22 @@ impl Plumb {
         }
         let reaches = L::splat(low).le(height[0].max(height[1]).max(height[2]));
         let is_below = height[0].min(height[1]).min(height[2]).le(L::splat(self.high));
-        reaches & is_below & !(surely_outside(x, y, L::splat(self.slack)) | L::top_bits(&block.triangles))
+        reaches & is_below & !(surely_outside(x, y, L::splat(self.slack * self.slack)) | L::top_bits(&block.triangles))
     }
 }
 
-/// Which 2D triangles cannot hold the origin, where each coordinate may be off by `doubt` and by its own rounding.
+/// Which 2D triangles cannot hold the origin, where each coordinate may be off by a doubt and by its own rounding.
 #[inline(always)]
-pub(super) fn surely_outside<L: Lanes>(x: [L; 3], y: [L; 3], doubt: L) -> u32 {
+pub(super) fn surely_outside<L: Lanes>(x: [L; 3], y: [L; 3], doubt_squared: L) -> u32 {
     let u = x[1].mul_sub(y[2], y[1] * x[2]);
     let v = x[2].mul_sub(y[0], y[2] * x[0]);
     let w = x[0].mul_sub(y[1], y[0] * x[1]);
-    // With coordinates off by e, an edge function is off by at most 6 * spread * e and the rounding of its products.
-    let spread = x[0].abs().max(x[1].abs()).max(x[2].abs().max(y[0].abs())).max(y[1].abs().max(y[2].abs()));
-    let error = spread.mul_add(L::splat(10.0 * f32::EPSILON), doubt * L::splat(6.0));
-    let error = error.mul_add(spread, L::splat(f32::MIN_POSITIVE));
-    error.lt(u.max(v).max(w).min(L::splat(0.0) - u.min(v).min(w)))
+    // With `size` the sum of the coordinates' squares, an edge function is off by less than
+    // 2 * doubt * sqrt(size) + 2 * doubt^2 + 4 * EPSILON * size. As 2ab <= ka^2 + b^2 / k, this bounds that without a root.
+    const SHARE: f32 = 1.0 / 4096.0;
+    let size =
+        x[0].mul_add(x[0], x[1].mul_add(x[1], x[2] * x[2])) + y[0].mul_add(y[0], y[1].mul_add(y[1], y[2] * y[2]));
+    let error =
+        size.mul_add(L::splat(SHARE), doubt_squared.mul_add(L::splat(1.1 / SHARE), L::splat(f32::MIN_POSITIVE)));
+    error.lt(u.max(v).max(w).min(L::splat(-0.0) - u.min(v).min(w)))
 }

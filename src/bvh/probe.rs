@@ -6,13 +6,11 @@ use glam::{DVec3, Vec3A};
 use super::node::{Block, Node};
 use super::plumb::surely_outside;
 use super::simd::Lanes;
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, is_ordinary_direction};
+use crate::limits::MAX_COORDINATE;
 
 /// Half an ulp of 1: the relative error of one f32 operation.
 const ROUNDING: f32 = f32::EPSILON / 2.0;
-/// A direction's smaller components count as at least this part of its longest, which keeps their reciprocals finite.
-const LEAST_SLOPE: f32 = 1.0 / (1_u64 << 40) as f32;
-
 #[derive(Clone, Copy, Default)]
 enum Axis {
     #[default]
@@ -50,12 +48,12 @@ pub(crate) struct Probe {
 impl Probe {
     /// For a tree in world space.
     #[inline(always)]
-    pub fn new(origin: Vec3A, mut direction: Vec3A, bounds: &Aabb) -> Self {
-        if !(1e-30..1e30).contains(&direction.length_squared()) {
+    pub fn new(origin: Vec3A, mut direction: Vec3A) -> Self {
+        if !is_ordinary_direction(direction) {
             direction = rescaled(direction);
         }
         let pace = direction.abs().max_element() / direction.length();
-        Self::with_slack(origin, direction, pace, f32::MIN_POSITIVE, reach(origin, bounds))
+        Self::with_slack(origin, direction, pace, f32::MIN_POSITIVE, (2.0 * MAX_COORDINATE, 1e24))
     }
 
     /// For a ray taken into a mesh's space. `direction` is one world unit long there, and `looseness` bounds the
@@ -63,16 +61,21 @@ impl Probe {
     #[inline(always)]
     pub fn transformed(origin: DVec3, direction: DVec3, looseness: f32, bounds: &Aabb) -> Self {
         let (rounded, direction) = (origin.as_vec3a(), direction.as_vec3a());
-        let (residue, reach) = ((origin - rounded.as_dvec3()).as_vec3a().abs().max_element(), reach(rounded, bounds));
+        let (residue, reach) = (
+            (origin - rounded.as_dvec3()).as_vec3a().abs().max_element(),
+            (rounded.abs() + (-bounds.min).max(bounds.max)).max_element(),
+        );
         let slack = 1.01 * residue + (looseness * reach + f32::MIN_POSITIVE);
-        Self::with_slack(rounded, direction, direction.abs().max_element(), slack, reach)
+        Self::with_slack(rounded, direction, direction.abs().max_element(), slack, (reach, 1e12))
     }
 
+    /// The ray leaves the tree within `reach` along any axis. Reciprocals of the direction are capped at `steepest`,
+    /// low enough for no product to overflow, and boxes are widened by the drift that this causes.
     #[inline(always)]
-    fn with_slack(origin: Vec3A, direction: Vec3A, pace: f32, slack: f32, reach: f32) -> Self {
+    fn with_slack(origin: Vec3A, direction: Vec3A, pace: f32, slack: f32, (reach, steepest): (f32, f32)) -> Self {
         let longest = Vec3A::splat(direction.abs().max_element());
-        let steepness = (longest / direction.abs()).min(Vec3A::splat(1.0 / LEAST_SLOPE));
-        let padding = origin.abs() * (4.0 * ROUNDING) + (4.0 * LEAST_SLOPE * reach + (slack + 1e-30));
+        let steepness = (longest / direction.abs()).min(Vec3A::splat(steepest));
+        let padding = origin.abs() * (4.0 * ROUNDING) + (reach * (4.0 / steepest) + (slack + 1e-30));
         let backwards_origin = origin * Vec3A::ONE.copysign(-direction);
         Self {
             origin,
@@ -99,14 +102,14 @@ impl Probe {
             inverse: splat_axes(&self.inverse),
             near_offset: splat_axes(&self.near_offset),
             far_offset: splat_axes(&self.far_offset),
-            rows: PLANE_ROWS[self.backwards as usize & 7],
+            rows: &PLANE_ROWS[self.backwards as usize & 7],
         }
     }
 
     /// Which triangles the ray may cross by the time `limit`, by edge tests in a space sheared along the ray.
     #[inline(always)]
     pub fn candidates<L: Lanes>(&self, block: &Block, limit: f32) -> u32 {
-        let [first, second, longest] = self.axes.map(|axis| axis as usize);
+        let (first, second, longest) = (self.axes[0] as usize, self.axes[1] as usize, self.axes[2] as usize);
         let (origin, slope): (&[f32; 3], &[f32; 3]) = (self.origin.as_ref(), self.slope.as_ref());
         let zero = L::splat(0.0);
         let (mut x, mut y, mut time) = ([zero; 3], [zero; 3], [zero; 3]);
@@ -124,7 +127,7 @@ impl Probe {
         let slack = L::splat(self.slack);
         let doubt = latest.max(zero - earliest).mul_add(L::splat(7.0 * ROUNDING), slack + slack);
         let in_range = earliest.le(L::splat(limit)) & (zero - slack).le(latest);
-        in_range & !(surely_outside(x, y, doubt) | L::top_bits(&block.triangles))
+        in_range & !(surely_outside(x, y, doubt * doubt) | L::top_bits(&block.triangles))
     }
 }
 
@@ -135,25 +138,19 @@ fn rescaled(direction: Vec3A) -> Vec3A {
     direction / direction.abs().max_element()
 }
 
-/// Bounds how far the ray goes, along any axis, before it has left the tree.
-#[inline(always)]
-fn reach(origin: Vec3A, bounds: &Aabb) -> f32 {
-    (origin.abs() + (-bounds.min).max(bounds.max)).max_element()
-}
-
 #[inline(always)]
 fn splat_axes<L: Lanes>(vector: &Vec3A) -> [L; 3] {
     [L::splat(vector.x), L::splat(vector.y), L::splat(vector.z)]
 }
 
 /// By the direction's signs: where in a node the three near planes' rows start, and the far ones', in floats.
-static PLANE_ROWS: [[u8; 8]; 8] = {
+static PLANE_ROWS: [[usize; 8]; 8] = {
     let mut rows = [[0; 8]; 8];
     let mut at = 0;
     while at < 8 * 3 {
         let (signs, axis) = (at / 3, at % 3);
         let flip = 3 * (signs >> axis & 1);
-        (rows[signs][axis], rows[signs][axis + 3]) = (8 * (axis + flip) as u8, 8 * (axis + 3 - flip) as u8);
+        (rows[signs][axis], rows[signs][axis + 3]) = (8 * (axis + flip), 8 * (axis + 3 - flip));
         at += 1;
     }
     rows
@@ -164,7 +161,7 @@ pub(crate) struct BoxTest<L> {
     inverse: [L; 3],
     near_offset: [L; 3],
     far_offset: [L; 3],
-    rows: [u8; 8],
+    rows: &'static [usize; 8],
 }
 
 impl<L: Lanes> BoxTest<L> {
@@ -176,9 +173,8 @@ impl<L: Lanes> BoxTest<L> {
         let (mut near, mut far) = (self.inverse, self.inverse);
         for axis in 0..3 {
             // SAFETY: every entry of `PLANE_ROWS` is the start of one of a node's six rows of planes.
-            let [near_row, far_row] = unsafe {
-                [&*floats.add(self.rows[axis].into()).cast(), &*floats.add(self.rows[axis + 3].into()).cast()]
-            };
+            let [near_row, far_row] =
+                unsafe { [&*floats.add(self.rows[axis]).cast(), &*floats.add(self.rows[axis + 3]).cast()] };
             near[axis] = L::load(near_row).mul_add(self.inverse[axis], self.near_offset[axis]);
             far[axis] = L::load(far_row).mul_add(self.inverse[axis], self.far_offset[axis]);
         }

@@ -10,6 +10,9 @@ use super::split::MAX_DEPTH;
 /// Each level leaves at most seven siblings waiting. Dynamic trees are far shallower than this.
 const STACK_SIZE: usize = 7 * MAX_DEPTH + 8;
 
+/// Up to this many blocks stay near enough that prefetching costs a lone ray more than it saves.
+const CACHED_BLOCKS: usize = 4096;
+
 /// A tree: every child that is not a leaf indexes `nodes`, and no path is longer than `MAX_DEPTH`.
 #[derive(Clone, Copy)]
 pub(crate) struct TreeView<'a> {
@@ -55,7 +58,7 @@ impl TreeView<'_> {
         mut visit: impl FnMut(u32, f32) -> f32,
     ) {
         let mut stack = Stack::<u64> { entries: [const { MaybeUninit::uninit() }; STACK_SIZE] };
-        let mut size = 0;
+        let (mut size, is_large) = (0, self.blocks.len() > CACHED_BLOCKS);
         let mut current = self.root;
         let mut limits = L::splat(limit);
         macro_rules! push {
@@ -67,7 +70,8 @@ impl TreeView<'_> {
         }
         loop {
             if current & LEAF == 0 {
-                let node = &self.nodes[current as usize];
+                // SAFETY: both kinds of tree keep their children in range, and their tests check that.
+                let node = unsafe { self.nodes.get_unchecked(current as usize) };
                 // The box test does not read this cache line, and the next step waits for it.
                 prefetch(&node.children);
                 let (times, mut mask) = enter(node, limits);
@@ -79,15 +83,19 @@ impl TreeView<'_> {
                     }
                     if !SORTED {
                         for lane in lanes_of(mask & (mask - 1)) {
-                            self.prefetch(node.children[lane]);
+                            if is_large {
+                                self.prefetch(node.children[lane]);
+                            }
                             push!(u64::from(node.children[lane]));
                         }
                         continue;
                     }
                     let mut nearest = entry(node, &times, &mut mask);
                     let second = entry(node, &times, &mut mask);
-                    self.prefetch(nearest as u32);
-                    self.prefetch(second as u32);
+                    if is_large {
+                        self.prefetch(nearest as u32);
+                        self.prefetch(second as u32);
+                    }
                     if mask == 0 {
                         push!(nearest.max(second));
                         nearest = nearest.min(second);

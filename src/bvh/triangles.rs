@@ -90,10 +90,15 @@ impl Bvh {
             #[inline(always)]
             |leaf, mut limit| {
                 let (block, visit) = (&self.blocks[leaf as usize], &mut visit);
+                // Hidden, or the test's constants are laid out before the first node, for every ray that reaches no leaf too.
+                let candidates = std::hint::black_box(probe).candidates::<L>(block, limit);
+                if candidates == 0 {
+                    return limit;
+                }
                 L::out_of_line(
                     #[inline(always)]
                     move || {
-                        for lane in lanes_of(probe.candidates::<L>(block, limit)) {
+                        for lane in lanes_of(candidates) {
                             let distance = visit(block.triangles[lane], block.corners(lane));
                             if distance < 0.0 {
                                 return distance;

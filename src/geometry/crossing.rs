@@ -4,11 +4,13 @@
 //! It is watertight as in Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection" (2013): a vertex projects to
 //! one 2D point whatever triangle it is in, and rounding can zero an edge function there but never flip its sign.
 
-use glam::{DVec2, DVec3, Vec3};
+use std::hint::black_box;
+
+use glam::{DVec2, DVec3, Vec3, Vec3A};
 
 use super::{Hit, Ray, UpAxis};
 
-/// Below this cosine between ray and normal, the plane equation is mostly rounding.
+/// The cosine between ray and normal below which a ray grazes.
 const GRAZING: f64 = 1e-11;
 
 /// A line that can be tested against triangles.
@@ -30,24 +32,28 @@ pub(crate) trait Line: Copy {
 
     /// Where the line's forward half crosses a triangle, edges included.
     #[inline(always)]
-    fn cross(&self, [a, b, c]: [DVec3; 3]) -> Option<Crossing> {
+    fn cross(&self, corners: [DVec3; 3]) -> Option<Crossing> {
+        let (crossing, is_plain) = self.cross_plainly(corners);
+        if is_plain {
+            return Some(crossing);
+        }
+        if !surrounds(crossing.weights) {
+            return None;
+        }
+        // Copies made here, or the compiler stores the originals before it knows that they are needed.
+        let time = borderline_time(&black_box(*self), black_box(corners))?;
+        Some(Crossing { time, ..crossing })
+    }
+
+    /// As `cross`, with no branch. The crossing holds if the flag is set; if it is not, only `cross` can tell.
+    #[inline(always)]
+    fn cross_plainly(&self, [a, b, c]: [DVec3; 3]) -> (Crossing, bool) {
         let offsets = [a - self.origin(), b - self.origin(), c - self.origin()];
         let (p, q, r) = (self.project(offsets[0]), self.project(offsets[1]), self.project(offsets[2]));
         let weights = DVec3::new(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q));
-        // Not a branch on each side in turn, which would be unpredictable. All zeros pass neither.
-        if (weights.min_element() >= 0.0) == (weights.max_element() <= 0.0) {
-            return None;
-        }
         let normal = (b - a).cross(c - a);
-        let approach = self.along(normal);
-        let time = if approach * approach > GRAZING * GRAZING * self.length() * self.length() * normal.length_squared()
-        {
-            normal.dot(offsets[0]) / approach
-        } else {
-            let depths = DVec3::new(self.along(offsets[0]), self.along(offsets[1]), self.along(offsets[2]));
-            grazing_time([p, q, r], weights, depths / (self.length() * self.length()), approach)?
-        };
-        (time >= 0.0).then_some(Crossing { time, normal, weights })
+        let time = normal.dot(offsets[0]) / self.along(normal);
+        (Crossing { time, normal, weights }, surrounds(weights) & !grazes(self, normal) & (time >= 0.0))
     }
 
     /// The distance to a crossing. Hits are compared by this rounded value, so what looks like a tie is one.
@@ -73,11 +79,34 @@ pub(crate) trait Line: Copy {
     }
 }
 
-/// For a line almost in the triangle's plane, interpolates the corners' depths. One exactly in it misses.
-#[cold]
-fn grazing_time([p, q, r]: [DVec2; 3], weights: DVec3, depths: DVec3, approach: f64) -> Option<f64> {
-    let surrounded = p.min(q).min(r).max_element() <= 0.0 && p.max(q).max(r).min_element() >= 0.0;
-    (approach != 0.0 && surrounded).then(|| weights.dot(depths) / weights.element_sum())
+/// Whether the edge functions agree in sign; all zeros do not. A branch on each sign in turn would be unpredictable.
+#[inline(always)]
+fn surrounds(weights: DVec3) -> bool {
+    (weights.min_element() >= 0.0) != (weights.max_element() <= 0.0)
+}
+
+#[inline(always)]
+fn grazes(line: &impl Line, normal: DVec3) -> bool {
+    line.along(normal) * line.along(normal)
+        <= GRAZING * GRAZING * line.direction().length_squared() * normal.length_squared()
+}
+
+/// For a line that passes through a triangle but seems to start behind it, or lies almost in its plane.
+#[inline(never)]
+fn borderline_time(line: &impl Line, corners: [DVec3; 3]) -> Option<f64> {
+    let Crossing { normal, weights, .. } = line.cross_plainly(corners).0;
+    let offsets = corners.map(|corner| corner - line.origin());
+    if !grazes(line, normal) {
+        // An origin on the triangle, such as at one of its corners, must not fall behind it by rounding.
+        return (normal.dot(offsets[0]).abs() <= 8.0 * f64::EPSILON * normal.abs().dot(offsets[0].abs()))
+            .then_some(0.0);
+    }
+    // The plane equation is mostly rounding, so interpolate the corners' depths. A line exactly in the plane misses.
+    let [p, q, r] = offsets.map(|offset| line.project(offset));
+    let is_between = p.min(q).min(r).max_element() <= 0.0 && p.max(q).max(r).min_element() >= 0.0;
+    let depths = DVec3::from(offsets.map(|offset| line.along(offset))) / line.direction().length_squared();
+    let time = weights.dot(depths) / weights.element_sum();
+    (line.along(normal) != 0.0 && is_between && time >= 0.0).then_some(time)
 }
 
 /// Where a line meets a triangle.
@@ -94,38 +123,36 @@ pub(crate) struct Crossing {
 /// A ray in any direction.
 #[derive(Clone, Copy)]
 pub(crate) struct SlantedLine {
-    origin: DVec3,
-    direction: DVec3,
-    length: f64,
+    origin: Vec3A,
+    direction: Vec3A,
 }
 
 impl SlantedLine {
     #[inline(always)]
     pub fn new(ray: &Ray) -> Self {
-        let direction = Vec3::from(ray.direction).as_dvec3();
-        Self { origin: Vec3::from(ray.origin).as_dvec3(), direction, length: direction.length() }
+        Self { origin: ray.origin.into(), direction: ray.direction.into() }
     }
 }
 
 impl Line for SlantedLine {
     #[inline(always)]
     fn origin(&self) -> DVec3 {
-        self.origin
+        self.origin.as_dvec3()
     }
 
     #[inline(always)]
     fn direction(&self) -> DVec3 {
-        self.direction
+        self.direction.as_dvec3()
     }
 
     #[inline(always)]
     fn length(&self) -> f64 {
-        self.length
+        self.direction().length()
     }
 
     #[inline(always)]
     fn along(&self, vector: DVec3) -> f64 {
-        self.direction.dot(vector)
+        self.direction().dot(vector)
     }
 
     /// Two components of the cross product with the direction; the one along its longest axis adds nothing.
@@ -133,7 +160,7 @@ impl Line for SlantedLine {
     fn project(&self, offset: DVec3) -> DVec2 {
         use std::hint::select_unpredictable as select;
         let size = self.direction.abs();
-        let moment = offset.cross(self.direction).to_array();
+        let moment = offset.cross(self.direction()).to_array();
         let first = select((size.x >= size.y) & (size.x >= size.z), 1, 0);
         let second = select((size.z > size.x) & (size.z > size.y), 1, 2);
         DVec2::new(moment[first], moment[second])

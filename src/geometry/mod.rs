@@ -14,7 +14,7 @@ pub(crate) use aabb::Aabb;
 pub use axis::UpAxis;
 pub(crate) use crossing::{Crossing, Line, PlumbLine, SlantedLine};
 pub use ray::{Hit, Ray};
-pub(crate) use ray::{check_position, is_within_limit};
+pub(crate) use ray::{check_position, is_ordinary_direction, is_within_limit};
 pub(crate) use shapes::check_size;
 pub use shapes::{Capsule, CapsuleSweep, OrientedBox};
 pub(crate) use solid::{SolidBox, SolidCapsule};

@@ -20,11 +20,10 @@ pub struct Ray {
 impl Ray {
     #[inline(always)]
     pub(crate) fn is_valid(&self) -> bool {
-        let size = Vec3A::from(self.direction).abs();
+        let direction = Vec3A::from(self.direction);
         is_within_limit(self.origin.into())
-            & size.cmplt(Vec3A::INFINITY).all()
-            & size.cmpgt(Vec3A::ZERO).any()
-            & (self.max_distance >= 0.0)
+            && self.max_distance >= 0.0
+            && (is_ordinary_direction(direction) || (direction.is_finite() && direction != Vec3A::ZERO))
     }
 
     /// Why the ray is not valid.
@@ -41,6 +40,12 @@ impl Ray {
             Error::invalid("max_distance is negative or NaN")
         }
     }
+}
+
+/// Whether a direction's square neither overflows nor vanishes.
+#[inline(always)]
+pub(crate) fn is_ordinary_direction(direction: Vec3A) -> bool {
+    (1e-30..1e30).contains(&direction.length_squared())
 }
 
 #[inline(always)]

@@ -7,6 +7,7 @@ use super::search::Search;
 use crate::bvh::simd::{Kernel, Lanes, dispatch};
 use crate::error::{Error, Result};
 use crate::geometry::{Hit, PlumbLine, Ray, SlantedLine, UpAxis, check_position, is_within_limit};
+use crate::limits::MAX_COORDINATE;
 
 /// Geometry that rays can search: a mesh or a scene.
 pub(crate) trait Target: Sized {
@@ -17,6 +18,12 @@ pub(crate) trait Target: Sized {
         options: &QueryOptions<'_>,
     );
     fn drop<L: Lanes, const Z_UP: bool>(&self, search: &mut Search<PlumbLine<Z_UP>, true>, options: &QueryOptions<'_>);
+
+    /// Answers one clamp if that is easy, and says whether it did.
+    #[inline(always)]
+    fn drop_quickly<const Z_UP: bool>(&self, _: &[f32; 3], _: Descent, _: &QueryOptions<'_>, _: &mut Hit) -> bool {
+        false
+    }
 
     /// Answers a batch of rays, and says whether all were valid.
     #[inline(never)]
@@ -53,7 +60,7 @@ impl Answer<true> for Hit {
 
     #[inline(always)]
     fn of(search: &Search<SlantedLine, true>) -> Self {
-        search.hit()
+        search.hit
     }
 }
 
@@ -62,7 +69,7 @@ impl Answer<false> for bool {
 
     #[inline(always)]
     fn of(search: &Search<SlantedLine, false>) -> Self {
-        search.found()
+        search.hit.is_hit()
     }
 }
 
@@ -152,18 +159,21 @@ pub(crate) fn clamp<T: Target>(
     hits: &mut [Hit],
 ) -> Result<()> {
     check_lengths(positions.len(), hits.len())?;
-    if !((0.0..f32::INFINITY).contains(&above) && below >= 0.0) {
-        hits.fill(Hit::MISS);
-        return Err(Error::invalid("above and below must not be negative or NaN, and above must be finite"));
+    if !(above >= 0.0 && below >= 0.0) {
+        return refuse_reach(hits);
     }
-    let descent = Descent { above, length: above + below };
-    let all_valid = match (target.up_axis(), positions, &mut *hits) {
-        (UpAxis::Y, [position], [hit]) => dispatch(Clamp::<T, false> { target, position, descent, options, hit }),
-        (UpAxis::Z, [position], [hit]) => dispatch(Clamp::<T, true> { target, position, descent, options, hit }),
-        (UpAxis::Y, ..) => target.drop_all::<false>(positions, descent, options, hits),
-        (UpAxis::Z, ..) => target.drop_all::<true>(positions, descent, options, hits),
+    let descent = Descent { above, length: (above + below).abs() };
+    let is_answered = match (target.up_axis(), positions, &mut *hits) {
+        (UpAxis::Y, [position], [hit]) => target.drop_quickly::<false>(position, descent, options, hit),
+        (UpAxis::Z, [position], [hit]) => target.drop_quickly::<true>(position, descent, options, hit),
+        _ => false,
     };
-    if all_valid { Ok(()) } else { first_bad_position(positions, target.up_axis().vector() * above) }
+    let all_valid = is_answered
+        || match target.up_axis() {
+            UpAxis::Y => target.drop_all::<false>(positions, descent, options, hits),
+            UpAxis::Z => target.drop_all::<true>(positions, descent, options, hits),
+        };
+    if all_valid { Ok(()) } else { first_bad_position(positions, target.up_axis(), above) }
 }
 
 /// Says whether every position was valid.
@@ -180,7 +190,17 @@ pub(crate) fn drop_one_by_one<T: Target, const Z_UP: bool>(
 }
 
 #[cold]
-fn first_bad_position(positions: &[[f32; 3]], lift: Vec3) -> Result<()> {
+fn refuse_reach(hits: &mut [Hit]) -> Result<()> {
+    hits.fill(Hit::MISS);
+    Err(Error::invalid("above and below must not be negative or NaN"))
+}
+
+#[cold]
+fn first_bad_position(positions: &[[f32; 3]], up: UpAxis, above: f32) -> Result<()> {
+    if above > MAX_COORDINATE {
+        return Err(Error::limit("above is past the coordinate limit of 1e10"));
+    }
+    let lift = up.vector() * above;
     positions.iter().enumerate().try_for_each(|(index, &position)| {
         check_position((Vec3::from(position) + lift).into()).map_err(|error| error.at("position", index))
     })
@@ -206,7 +226,7 @@ impl<T: Target, const Z_UP: bool> Kernel for Clamp<'_, T, Z_UP> {
         };
         let mut search = Search::new(line, self.descent.length);
         self.target.drop::<L, Z_UP>(&mut search, self.options);
-        *self.hit = search.hit();
+        *self.hit = search.hit;
         true
     }
 }

@@ -51,9 +51,8 @@ impl<A: Answer<NEAREST>, const NEAREST: bool> Flock for Rays<'_, A, NEAREST> {
             let (index, ray) = (self.launched, self.rays.get(self.launched)?);
             self.launched += 1;
             if ray.is_valid() {
-                let (seated, search) = &mut self.seats[seat];
-                *seated = index;
-                search.restart(SlantedLine::new(ray), ray.max_distance);
+                let search = Search::new(SlantedLine::new(ray), ray.max_distance);
+                self.seats[seat] = (index, search);
                 return Some((self.mesh.probe(&search.line), search.distance));
             }
             (self.answers[index], self.all_valid) = (A::MISS, false);

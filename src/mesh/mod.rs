@@ -4,6 +4,7 @@ pub(crate) mod batch;
 mod crowd;
 mod flock;
 pub(crate) mod ground;
+mod lone_clamp;
 mod obj;
 mod options;
 mod queries;

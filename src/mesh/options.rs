@@ -47,6 +47,12 @@ impl QueryOptions<'_> {
     pub(crate) const DEFAULT: Self =
         Self { layer_mask: u32::MAX, cull_back_faces: false, ignore_object: None, filter: None };
 
+    /// Whether a triangle that is hit may still be skipped.
+    #[inline(always)]
+    pub(crate) fn judges_triangles(&self) -> bool {
+        self.cull_back_faces || self.filter.is_some()
+    }
+
     /// Asks the filter, if there is one.
     #[inline(always)]
     pub(crate) fn passes_filter(&self, object: u64, triangle: u32, area: impl FnOnce() -> u8) -> bool {

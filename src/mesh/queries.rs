@@ -3,6 +3,7 @@
 use super::batch::{self, Answer, Descent, Target};
 use super::crowd::{Crowd, LEAST_CROWD};
 use super::flock::{LEAST_FLOCK, cast_flock};
+use super::lone_clamp::LoneClamp;
 use super::search::Search;
 use super::{Mesh, QueryOptions};
 use crate::bvh::Plumb;
@@ -59,6 +60,18 @@ impl Target for Mesh {
         let Some(ground) = &self.ground else { return search.through_bvh_rarely::<L>(self, options) };
         let (spot, plumb) = (ground.locate(search.line.horizontal()), Plumb::new(&search.line));
         search.through_ground::<L>(self, PlumbLine::<Z_UP>::UP, spot, &plumb, options);
+    }
+
+    #[inline(always)]
+    fn drop_quickly<const Z_UP: bool>(
+        &self,
+        position: &[f32; 3],
+        descent: Descent,
+        options: &QueryOptions<'_>,
+        hit: &mut Hit,
+    ) -> bool {
+        let Some(ground) = self.ground().filter(|_| !options.judges_triangles()) else { return false };
+        dispatch(LoneClamp::<Z_UP> { mesh: self, ground, position, descent, hit }).is_some()
     }
 
     #[inline(never)]

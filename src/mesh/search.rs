@@ -2,11 +2,11 @@
 
 use glam::{DVec3, Vec3, Vec3A};
 
-use super::ground::{Content, Spot};
+use super::ground::Spot;
 use super::{Mesh, QueryOptions, WALKABLE_AREA};
 use crate::bvh::simd::Lanes;
 use crate::bvh::{Plumb, Probe, lanes_of};
-use crate::geometry::{Crossing, Hit, Line, PlumbLine, UpAxis};
+use crate::geometry::{Hit, Line, PlumbLine, UpAxis};
 
 /// A mesh as it stands in world space.
 pub(crate) trait Placed {
@@ -48,42 +48,24 @@ impl Placed for Mesh {
     #[inline(always)]
     fn probe(&self, line: &impl Line) -> Probe {
         let (origin, direction): (Vec3A, Vec3A) = (line.origin().as_vec3a(), line.direction().as_vec3a());
-        Probe::new(origin, direction, self.bounds())
+        Probe::new(origin, direction)
     }
 }
 
-/// The best crossing so far. With `NEAREST` false, the first one ends the search.
+/// The best hit so far. With `NEAREST` false, the first one ends the search and only its triangle is kept.
 #[derive(Clone, Copy)]
 pub(crate) struct Search<R, const NEAREST: bool> {
     pub line: R,
-    /// How far a crossing may be and still count. Negative once the search is over.
+    /// How far a hit may be and still count. Negative once the search is over.
     pub distance: f32,
-    object: u64,
-    triangle: u32,
-    crossing: Crossing,
+    pub hit: Hit,
 }
 
 impl<R: Line, const NEAREST: bool> Search<R, NEAREST> {
     #[inline(always)]
     pub fn new(line: R, max_distance: f32) -> Self {
         // `abs` turns -0.0 into 0.0, as limits are compared by their bits.
-        Self { line, distance: max_distance.abs(), object: u64::MAX, triangle: u32::MAX, crossing: Crossing::default() }
-    }
-
-    /// As `new`, in place. It leaves the last crossing, which nothing reads until one is found.
-    #[inline(always)]
-    pub fn restart(&mut self, line: R, max_distance: f32) {
-        (self.line, self.distance, self.object, self.triangle) = (line, max_distance.abs(), u64::MAX, u32::MAX);
-    }
-
-    #[inline(always)]
-    pub fn found(&self) -> bool {
-        self.triangle != u32::MAX
-    }
-
-    #[inline(always)]
-    pub fn hit(&self) -> Hit {
-        if self.found() { self.line.hit(&self.crossing, self.object, self.triangle) } else { Hit::MISS }
+        Self { line, distance: max_distance.abs(), hit: Hit::MISS }
     }
 
     /// Tests one candidate, and returns the distance that is still of interest.
@@ -97,19 +79,25 @@ impl<R: Line, const NEAREST: bool> Search<R, NEAREST> {
     ) -> f32 {
         let Some(mut crossing) = self.line.cross(placed.to_world(corners)) else { return self.distance };
         let distance = self.line.distance(&crossing);
-        if distance >= self.distance
-            && (distance > self.distance || (placed.id(), triangle) > (self.object, self.triangle))
-        {
+        if distance >= self.distance && (distance > self.distance || self.loses_tie(placed.id(), triangle)) {
             return self.distance;
         }
         crossing.normal *= if placed.is_mirrored() { -1.0 } else { 1.0 };
         if !(options.cull_back_faces && self.line.along(crossing.normal) > 0.0)
             && options.passes_filter(placed.id(), triangle, || placed.mesh().area_of(triangle, placed.area()))
         {
-            self.distance = if NEAREST { distance } else { -1.0 };
-            (self.object, self.triangle, self.crossing) = (placed.id(), triangle, crossing);
+            if NEAREST {
+                (self.distance, self.hit) = (distance, self.line.hit(&crossing, placed.id(), triangle));
+            } else {
+                (self.distance, self.hit.triangle) = (-1.0, triangle);
+            }
         }
         self.distance
+    }
+
+    #[inline(always)]
+    fn loses_tie(&self, object: u64, triangle: u32) -> bool {
+        self.hit.is_hit() && (object, triangle) > (self.hit.object, self.hit.triangle)
     }
 
     /// Searches one mesh through its BVH.
@@ -135,43 +123,41 @@ impl<const Z_UP: bool> Search<PlumbLine<Z_UP>, true> {
         plumb: &Plumb,
         options: &QueryOptions<'_>,
     ) {
-        let mesh = placed.mesh();
-        let Some((ground, mut spot)) = mesh.ground.as_ref().and_then(|ground| Some((ground, ground.resolve(spot)?)))
+        let bvh = placed.mesh().bvh();
+        let Some((ground, spot)) = placed.mesh().ground().and_then(|ground| Some((ground, ground.resolve(spot)?)))
         else {
             return self.through_bvh_rarely::<L>(placed, options);
         };
-        let mut low = plumb.low(self.distance);
-        let mut lanes = spot.lanes::<L>(low, plumb.high);
-        // Neighbouring blocks overlap, so a second is often needed, and its wait can be the first one's.
-        mesh.bvh().prefetch_block(spot.hint(lanes & lanes.wrapping_sub(1)));
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize & 7;
-            lanes &= lanes - 1;
-            if spot.top(lane) < low {
-                return;
-            }
-            match ground.content(spot, lane) {
-                Content::More(next) => (spot, lanes) = (next, next.lanes::<L>(low, plumb.high)),
-                Content::Block(block) => {
-                    let block = &mesh.bvh().blocks()[block as usize];
-                    for lane in lanes_of(plumb.candidates::<L>(block, up, low)) {
-                        low = plumb.low(self.offer(placed, block.triangles[lane], block.corners(lane), options));
-                    }
-                }
-            }
-        }
-    }
-
-    /// Keeps the BVH's code and stack, and this search's address, out of the ground index's path.
-    #[inline(always)]
-    pub fn through_bvh_rarely<L: Lanes>(&mut self, placed: &impl Placed, options: &QueryOptions<'_>) {
-        let mut copy = *self;
-        *self = L::out_of_line(
+        ground.descend::<L>(
+            bvh,
+            spot,
+            (plumb, plumb.low(self.distance)),
             #[inline(always)]
-            move || {
-                copy.through_bvh::<L>(placed, options);
-                copy
+            |block, mut low| {
+                for lane in lanes_of(plumb.candidates::<L>(block, up, low)) {
+                    low = plumb.low(self.offer(placed, block.triangles[lane], block.corners(lane), options));
+                }
+                low
             },
         );
+    }
+
+    #[inline(always)]
+    pub fn through_bvh_rarely<L: Lanes>(&mut self, placed: &impl Placed, options: &QueryOptions<'_>) {
+        self.rarely::<L>(
+            #[inline(always)]
+            move |search| search.through_bvh::<L>(placed, options),
+        );
+    }
+
+    /// Goes on in a function of its own, on a copy, so that the usual path keeps this search in registers.
+    #[inline(always)]
+    fn rarely<L: Lanes>(&mut self, work: impl FnOnce(&mut Self)) {
+        let mut copy = *self;
+        L::out_of_line(
+            #[inline(always)]
+            || work(&mut copy),
+        );
+        *self = copy;
     }
 }

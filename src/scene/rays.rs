@@ -19,10 +19,7 @@ impl Scene {
         options: &QueryOptions<'_>,
         mut visit: impl FnMut(&Instance) -> f32,
     ) {
-        if self.bounds.is_empty() {
-            return;
-        }
-        let probe = Probe::new(line.origin().as_vec3a(), line.direction().as_vec3a(), &self.bounds);
+        let probe = Probe::new(line.origin().as_vec3a(), line.direction().as_vec3a());
         let boxes = probe.box_test::<L>();
         self.tree.view().nearest_first::<L, SORTED>(
             probe.time(distance),

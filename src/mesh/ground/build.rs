@@ -14,10 +14,10 @@ use crate::geometry::UpAxis;
 /// A grid is as fine as gives its cells this many entries on average, so that few pass eight.
 const ENTRIES_PER_CELL: f64 = 5.5;
 /// No grid is finer than this, or than makes this many entries for each block. Both bound the time to build.
-const MAX_CELLS_PER_BLOCK: f64 = 1.0;
-const MAX_ENTRIES_PER_BLOCK: f64 = 8.0;
+const MAX_CELLS_PER_BLOCK: f64 = 2.0;
+const MAX_ENTRIES_PER_BLOCK: f64 = 12.0;
 /// Refining stops when the index has this many cells for each block, about 50 bytes a triangle.
-const BUDGET_PER_BLOCK: f64 = 2.6;
+const BUDGET_PER_BLOCK: f64 = 3.6;
 /// Past this a list is slower than the BVH.
 const MAX_LIST: usize = 64;
 /// How much finer than the top grid a cell may be. A point has 32 bits within its top cell, and a list needs 16.

@@ -108,11 +108,9 @@ impl Footprint {
                     self.part_in_square(centre, grid.cell_size * (0.5 + MARGIN))
                 };
                 if part.top >= part.bottom {
-                    let steps = |at: DVec2| {
-                        ((at - cell) * 128.0)
-                            .clamp(DVec2::ZERO, DVec2::splat(127.0))
-                            .to_array()
-                            .map(|step| step as i32 as u32)
+                    let steps = |at: DVec2| -> u32 {
+                        let steps = ((at - cell) * 128.0).clamp(DVec2::ZERO, DVec2::splat(127.0)).as_ivec2();
+                        (steps.x | steps.y << 8) as u32
                     };
                     let rectangle =
                         pack_rectangle(steps(to_cells(part.min) - MARGIN), steps(to_cells(part.max) + MARGIN));

@@ -11,6 +11,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 
 use crate::bvh::simd::{Lanes, prefetch};
+use crate::bvh::{Block, Bvh, Plumb};
 
 /// In a cell's last lane: the list goes on in the cell with this index.
 const CONTINUED: u32 = 1 << 30;
@@ -31,8 +32,10 @@ pub(crate) struct Cell {
 }
 const _: () = assert!(size_of::<Cell>() == 128);
 
-fn pack_rectangle([min_u, min_v]: [u32; 2], [max_u, max_v]: [u32; 2]) -> u32 {
-    (min_u | min_v << 8 | max_u << 16 | max_v << 24) ^ 0x7f7f_0000
+/// Each corner is `u | v << 8`.
+#[inline(always)]
+fn pack_rectangle(min: u32, max: u32) -> u32 {
+    (min | max << 16) ^ 0x7f7f_0000
 }
 
 pub(crate) struct GroundIndex {
@@ -104,6 +107,32 @@ impl GroundIndex {
         Some(spot)
     }
 
+    /// Offers the blocks under a resolved spot, highest first, while they reach a height `low`. `visit` takes that
+    /// height and returns it anew.
+    #[inline(always)]
+    pub fn descend<'a, L: Lanes>(
+        &'a self,
+        bvh: &'a Bvh,
+        mut spot: Spot<'a>,
+        (plumb, mut low): (&Plumb, f32),
+        mut visit: impl FnMut(&'a Block, f32) -> f32,
+    ) {
+        let mut lanes = spot.lanes::<L>(low, plumb.high);
+        // Neighbouring blocks overlap, so a second is often needed, and its wait can be the first one's.
+        bvh.prefetch_block(spot.hint(lanes & lanes.wrapping_sub(1)));
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize & 7;
+            lanes &= lanes - 1;
+            if spot.cell.top[lane] < low {
+                return;
+            }
+            match self.content(spot, lane) {
+                Content::More(next) => (spot, lanes) = (next, next.lanes::<L>(low, plumb.high)),
+                Content::Block(block) => low = visit(&bvh.blocks()[block as usize], low),
+            }
+        }
+    }
+
     #[inline(always)]
     pub fn content<'a>(&'a self, spot: Spot<'a>, lane: usize) -> Content<'a> {
         match spot.cell.blocks[lane] {
@@ -117,16 +146,10 @@ impl Spot<'_> {
     /// The lanes of a resolved spot that may have floor under the point between two heights.
     #[inline(always)]
     pub fn lanes<L: Lanes>(&self, low: f32, high: f32) -> u32 {
-        let point = [self.x >> 25, self.y >> 25];
+        let point = self.x >> 25 | self.y >> 25 << 8;
         L::bytes_within(&self.cell.rectangles, pack_rectangle(point, point))
             & self.reaching::<L>(low)
             & L::load(&self.cell.bottom).le(L::splat(high))
-    }
-
-    /// No later lane reaches higher.
-    #[inline(always)]
-    pub fn top(&self, lane: usize) -> f32 {
-        self.cell.top[lane]
     }
 
     /// The lanes that reach up to a height.
