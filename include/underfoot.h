@@ -89,9 +89,49 @@
 #define UF_OBJ_MATERIAL 1
 
 /**
+ * The object is found by queries and is in the tiles.
+ */
+#define UF_USAGE_ALL 0
+
+/**
+ * The object is in no tile: debris, or a character's body.
+ */
+#define UF_USAGE_QUERIES_ONLY 1
+
+/**
+ * No query finds the object: an invisible ramp, or a fence for paths.
+ */
+#define UF_USAGE_NAVMESH_ONLY 2
+
+/**
+ * The tile was empty or not active when it was last taken, and now has content.
+ */
+#define UF_TILE_ADDED 0
+
+/**
+ * The tile's content may differ from when it was last taken.
+ */
+#define UF_TILE_UPDATED 1
+
+/**
+ * The tile had content when it was last taken, and is now empty or not active.
+ */
+#define UF_TILE_REMOVED 2
+
+/**
  * Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
  */
 typedef struct uf_mesh uf_mesh;
+
+/**
+ * An immutable snapshot of the geometry over one tile and its border. It outlives edits and the world.
+ */
+typedef struct uf_tile_mesh uf_tile_mesh;
+
+/**
+ * Placed meshes. One edit feeds both the queries and the tiles.
+ */
+typedef struct uf_world uf_world;
 
 /**
  * UF_OK or one of the UF_ERROR_ values.
@@ -366,6 +406,76 @@ typedef struct uf_hit {
 } uf_hit;
 
 /**
+ * A world's units and tiles.
+ */
+typedef struct uf_world_options {
+    /**
+     * Set by uf_world_options_init.
+     */
+    uint32_t struct_size;
+    /**
+     * UF_UP_Y. Recast space is Y-up: a Z-up point (x, y, z) becomes (x, z, -y).
+     */
+    uint32_t up_axis;
+    /**
+     * 1. Recast space = world space * recast_scale.
+     */
+    float recast_scale;
+    /**
+     * 0.3, in Recast space. Smaller cells give a finer navmesh and slower bakes.
+     */
+    float cell_size;
+    /**
+     * 64 cells, at most 4096. Tile (i, j) starts at Recast x = i * tile_size * cell_size, and z likewise. Smaller
+     * tiles are quicker to rebuild, and there are more of them.
+     */
+    uint32_t tile_size;
+    /**
+     * 8 cells, at most 1024. How far a tile mesh reaches past its tile: at least the widest agent's radius plus 3.
+     */
+    uint32_t border_size;
+    /**
+     * 1024, at most 2^20. Sizes the square of active tiles once a focus is set: see uf_world_set_focus.
+     */
+    uint32_t max_tiles;
+    /**
+     * 30 drains; 0 turns settling off. See uf_world_report_navmesh.
+     */
+    uint32_t settle_after;
+} uf_world_options;
+
+/**
+ * How an object takes part in a world.
+ */
+typedef struct uf_object_options {
+    /**
+     * Set by uf_object_options_init.
+     */
+    uint32_t struct_size;
+    /**
+     * 1. A query finds the object if its layer_mask shares a bit with these. Tiles ignore layers.
+     */
+    uint32_t layers;
+    /**
+     * 63, Recast's walkable area and its highest; 0 is not walkable.
+     */
+    uint8_t area;
+    /**
+     * false. A hint for speed: moving such an object does not cut its tiles' static objects again. Any object may be
+     * updated.
+     */
+    bool movable;
+    /**
+     * Ignored.
+     */
+    uint8_t reserved[2];
+    /**
+     * UF_USAGE_ALL, or another UF_USAGE_ value.
+     */
+    uint32_t usage;
+} uf_object_options;
+
+/**
  * Any invertible affine map from mesh space to world space.
  */
 typedef struct uf_transform {
@@ -374,6 +484,175 @@ typedef struct uf_transform {
      */
     float m[12];
 } uf_transform;
+
+/**
+ * What a world holds and has done.
+ */
+typedef struct uf_world_stats {
+    /**
+     * Set by uf_world_get_stats.
+     */
+    uint32_t struct_size;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * Objects, water included.
+     */
+    uint64_t objects;
+    /**
+     * Tiles that were taken as added, and not since as removed.
+     */
+    uint64_t tiles;
+    /**
+     * Tile meshes in the cache.
+     */
+    uint64_t cached_tiles;
+    /**
+     * The memory that they hold.
+     */
+    uint64_t cache_bytes;
+    /**
+     * Fetches of a tile mesh that the cache answered, since the world was made.
+     */
+    uint64_t cache_hits;
+    /**
+     * Fetches that had to cut one.
+     */
+    uint64_t cache_misses;
+    /**
+     * Moves that were kept from at least one tile. An object's moves between two calls about tiles count as one.
+     */
+    uint64_t moves_held_back;
+    /**
+     * Pairs of an object and a tile that shows it in an earlier pose now. It is 0 when everything has settled.
+     */
+    uint64_t poses_held;
+    /**
+     * All the world's memory: cache_bytes included, the meshes that objects share not.
+     */
+    uint64_t memory_bytes;
+    /**
+     * The generation of the tile meshes' versions: 1 at first, and one more for each uf_world_clear.
+     */
+    uint64_t generation;
+} uf_world_stats;
+
+/**
+ * A navmesh tile.
+ */
+typedef struct uf_tile {
+    /**
+     * Detour's tileX, which counts along Recast's x.
+     */
+    int32_t x;
+    /**
+     * Detour's tileY, which counts along Recast's z.
+     */
+    int32_t y;
+} uf_tile;
+
+/**
+ * The corners of a rectangle of tiles, both included.
+ */
+typedef struct uf_tile_rect {
+    /**
+     * The lowest x and y.
+     */
+    struct uf_tile min;
+    /**
+     * The highest x and y.
+     */
+    struct uf_tile max;
+} uf_tile_rect;
+
+/**
+ * One entry of a list of changed tiles.
+ */
+typedef struct uf_tile_change {
+    /**
+     * The tile.
+     */
+    struct uf_tile tile;
+    /**
+     * UF_TILE_ADDED, UF_TILE_UPDATED or UF_TILE_REMOVED.
+     */
+    uint32_t kind;
+} uf_tile_change;
+
+/**
+ * The version of a tile mesh or a navmesh tile, ordered by generation and then revision. {0, 0} is "never built".
+ */
+typedef struct uf_version {
+    /**
+     * For a tile mesh: rises when the world is cleared.
+     */
+    uint64_t generation;
+    /**
+     * Rises, by any amount, when the tile changes.
+     */
+    uint64_t revision;
+} uf_version;
+
+/**
+ * A tile mesh's arrays, in Recast space and ready for rcRasterizeTriangles. Valid while the tile mesh is.
+ *
+ * Static objects come first, by id; then water surfaces, by id; then movable objects, by id. Triangles are whole,
+ * except those too large for Recast, which are clipped just outside the border.
+ */
+typedef struct uf_tile_mesh_data {
+    /**
+     * x, y and z of each vertex.
+     */
+    const float *positions;
+    /**
+     * The number of vertices.
+     */
+    size_t vertex_count;
+    /**
+     * Three vertex indices for each triangle, counter-clockwise from the front, also for a mirrored object.
+     */
+    const int32_t *indices;
+    /**
+     * One area for each triangle. They carry no slope test: copy them and call rcClearUnwalkableTriangles.
+     */
+    const uint8_t *areas;
+    /**
+     * The number of triangles, which is never 0.
+     */
+    size_t triangle_count;
+    /**
+     * x and z of the border's low corner, and y of the lowest vertex.
+     */
+    float bounds_min[3];
+    /**
+     * x and z of the border's high corner, and y of the highest vertex.
+     */
+    float bounds_max[3];
+    /**
+     * Two meshes of one tile with the same version have the same content.
+     */
+    struct uf_version version;
+} uf_tile_mesh_data;
+
+/**
+ * What a tile mesh costs.
+ */
+typedef struct uf_tile_mesh_stats {
+    /**
+     * Set by uf_tile_mesh_get_stats.
+     */
+    uint32_t struct_size;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * All the memory that the snapshot holds. The world's cache shares it while it is current.
+     */
+    uint64_t memory_bytes;
+} uf_tile_mesh_stats;
 
 /**
  * The call succeeded.
@@ -570,6 +849,129 @@ uf_status uf_mesh_clamp(const struct uf_mesh *mesh,
                         float below,
                         const struct uf_query_options *options,
                         struct uf_hit *hits);
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_world_options_init(struct uf_world_options *options, size_t size);
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_object_options_init(struct uf_object_options *options, size_t size);
+
+/**
+ * Makes an empty world. Destroy it with uf_world_destroy.
+ */
+uf_status uf_world_create(const struct uf_world_options *options, struct uf_world **world);
+
+/**
+ * Gives up a world. Tile meshes that you hold, and a navigator made from it, stay usable.
+ */
+void uf_world_destroy(struct uf_world *world);
+
+/**
+ * Places a mesh under an id of your choice. The world keeps the mesh alive. The cost does not depend on the object's
+ * size. An id that is in use gives UF_ERROR_ALREADY_EXISTS.
+ */
+uf_status uf_world_add_object(struct uf_world *world,
+                              uint64_t id,
+                              const struct uf_mesh *mesh,
+                              const struct uf_transform *transform,
+                              const struct uf_object_options *options);
+
+/**
+ * Moves an object. The tiles that it leaves and those that it enters change; the same transform again changes none.
+ * Here and below, an unknown id gives UF_ERROR_NOT_FOUND.
+ */
+uf_status uf_world_update_object(struct uf_world *world, uint64_t id, const struct uf_transform *transform);
+
+/**
+ * Sets an object's area: 0 (not walkable) to 63. A new area always changes the object's tiles.
+ */
+uf_status uf_world_set_object_area(struct uf_world *world, uint64_t id, uint8_t area);
+
+/**
+ * Sets the layers in which queries find an object. No tile changes.
+ */
+uf_status uf_world_set_object_layers(struct uf_world *world, uint64_t id, uint32_t layers);
+
+/**
+ * Removes an object or a body of water. If the tiles have seen it, its mesh lives until the next take, fetch or report.
+ */
+uf_status uf_world_remove_object(struct uf_world *world, uint64_t id);
+
+/**
+ * Removes everything and starts a new generation of versions, so reports about earlier tile meshes are ignored.
+ * Every tile that was taken changes. The focus and the tile rectangle stay.
+ */
+uf_status uf_world_clear(struct uf_world *world);
+
+/**
+ * Tells what a world holds and has done, at the cost of a walk over its cached tiles. `size` is sizeof *stats.
+ */
+uf_status uf_world_get_stats(const struct uf_world *world, struct uf_world_stats *stats, size_t size);
+
+/**
+ * Limits tiles, never queries, to the square that reaches ceil(sqrt(max_tiles / pi) + 1) tiles each way from the tile
+ * under `position`. Tiles that enter it are added; tiles that leave are removed, and their caches freed. Until the
+ * first call every tile is active.
+ */
+uf_status uf_world_set_focus(struct uf_world *world, struct uf_vec3 position);
+
+/**
+ * Makes exactly these tiles active, for an editor or an offline bake; the focus then only orders the changes. NULL
+ * goes back to the focus's square, or to every tile if no focus was set.
+ */
+uf_status uf_world_set_tile_rect(struct uf_world *world, const struct uf_tile_rect *rect);
+
+/**
+ * Takes up to `capacity` changes, nearest the focus first, and sets `count`; the rest wait. A call that leaves none is
+ * a drain. With over 2^20 tiles waiting and no focus's square to bound them, it gives UF_ERROR_LIMIT and loses nothing.
+ */
+uf_status uf_world_take_changed_tiles(struct uf_world *world,
+                                      struct uf_tile_change *changes,
+                                      size_t capacity,
+                                      size_t *count);
+
+/**
+ * Gives a tile's mesh from the cache, or cuts it while edits and queries go on. Release it with uf_tile_mesh_release.
+ * It gives UF_OK and NULL for a tile that is empty or not active.
+ */
+uf_status uf_world_get_tile_mesh(struct uf_world *world, struct uf_tile tile, struct uf_tile_mesh **mesh);
+
+/**
+ * Gives a tile mesh's arrays, bounds and version.
+ */
+uf_status uf_tile_mesh_get_data(const struct uf_tile_mesh *mesh, struct uf_tile_mesh_data *data);
+
+/**
+ * Tells what a tile mesh costs. `size` is sizeof *stats.
+ */
+uf_status uf_tile_mesh_get_stats(const struct uf_tile_mesh *mesh, struct uf_tile_mesh_stats *stats, size_t size);
+
+/**
+ * Gives up your reference to a tile mesh.
+ */
+void uf_tile_mesh_release(struct uf_tile_mesh *mesh);
+
+/**
+ * Says "this tile mesh gave that navmesh version". Raise navmesh_version only when the baked tile differs, and report
+ * {0, 0} as navmesh_version for a tile that you will not bake.
+ *
+ * Movement that is shown to leave the navmesh alone stops changing the tile. Once such an object has rested for
+ * settle_after drains, the tile changes one last time. Queries always see the true pose. A report is ignored if either
+ * version is older than one already reported, or if the tile mesh is from another generation.
+ */
+uf_status uf_world_report_navmesh(struct uf_world *world,
+                                  struct uf_tile tile,
+                                  struct uf_version mesh_version,
+                                  struct uf_version navmesh_version);
+
+/**
+ * Changes every tile where a pose is held back, now: before a save, for instance.
+ */
+uf_status uf_world_settle(struct uf_world *world);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -16,6 +16,8 @@ mod scene;
 
 mod tiles;
 
+mod world;
+
 mod ffi;
 
 #[cfg(test)]
@@ -27,3 +29,4 @@ pub use geometry::{Hit, Ray, Transform, UpAxis};
 pub use mesh::{AREA_OF_OBJECT, Filter, Mesh, MeshOptions, ObjName, QueryOptions};
 pub use scene::{CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult, TouchedTriangle};
 pub use tiles::{Tile, TileChange, TileChangeKind, TileMesh, TileWater, Version};
+pub use world::{EditBatch, ObjectOptions, ObjectUsage, WaterOptions, World, WorldOptions, WorldStats};

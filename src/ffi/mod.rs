@@ -22,3 +22,7 @@ mod mesh;
 mod obj;
 
 mod mesh_rays;
+
+mod world;
+
+mod tiles;

@@ -1,13 +1,21 @@
 //! The tile manager: which navmesh tiles changed, and the geometry in each.
 
 mod changes;
+mod contents;
+mod cut;
 mod grid;
+mod manager;
+mod oscillation;
 mod tile;
 mod tile_mesh;
+mod union;
+mod window;
 
 pub(crate) use changes::ChangeSet;
 pub use changes::{TileChange, TileChangeKind};
+pub(crate) use contents::Piece;
 pub(crate) use grid::{Grid, RecastPoint, RecastRect};
+pub(crate) use manager::{Fetch, Revision, TileManager, focus_reach};
 pub(crate) use tile::TileRect;
 pub use tile::{Tile, Version};
 pub use tile_mesh::{TileMesh, TileWater};

@@ -1,0 +1,262 @@
+//! The world handle and its edits.
+
+use std::sync::Arc;
+
+use super::mesh::uf_mesh;
+use super::options::{CBool, Growable, init_options, read_options, write_sized};
+use super::pointers::{Handle, input, output_handle};
+use super::status::{guard, uf_status};
+use super::types::{UF_UP_Y, uf_transform, up_axis_from};
+use crate::error::{Error, Result};
+use crate::geometry::Transform;
+use crate::world::{ObjectOptions, ObjectUsage, World, WorldOptions};
+
+/// Placed meshes. One edit feeds both the queries and the tiles.
+pub struct uf_world;
+
+impl Handle for uf_world {
+    type Target = World;
+}
+
+/// A world's units and tiles.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct uf_world_options {
+    /// Set by uf_world_options_init.
+    pub struct_size: u32,
+    /// UF_UP_Y. Recast space is Y-up: a Z-up point (x, y, z) becomes (x, z, -y).
+    pub up_axis: u32,
+    /// 1. Recast space = world space * recast_scale.
+    pub recast_scale: f32,
+    /// 0.3, in Recast space. Smaller cells give a finer navmesh and slower bakes.
+    pub cell_size: f32,
+    /// 64 cells, at most 4096. Tile (i, j) starts at Recast x = i * tile_size * cell_size, and z likewise. Smaller
+    /// tiles are quicker to rebuild, and there are more of them.
+    pub tile_size: u32,
+    /// 8 cells, at most 1024. How far a tile mesh reaches past its tile: at least the widest agent's radius plus 3.
+    pub border_size: u32,
+    /// 1024, at most 2^20. Sizes the square of active tiles once a focus is set: see uf_world_set_focus.
+    pub max_tiles: u32,
+    /// 30 drains; 0 turns settling off. See uf_world_report_navmesh.
+    pub settle_after: u32,
+}
+
+// SAFETY: four-byte numbers, with no padding.
+unsafe impl Growable for uf_world_options {
+    fn defaults() -> Self {
+        let WorldOptions { recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after, .. } =
+            WorldOptions::default();
+        let (struct_size, up_axis) = (size_of::<Self>() as u32, UF_UP_Y);
+        Self { struct_size, up_axis, recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after }
+    }
+}
+
+/// The object is found by queries and is in the tiles.
+pub const UF_USAGE_ALL: u32 = 0;
+/// The object is in no tile: debris, or a character's body.
+pub const UF_USAGE_QUERIES_ONLY: u32 = 1;
+/// No query finds the object: an invisible ramp, or a fence for paths.
+pub const UF_USAGE_NAVMESH_ONLY: u32 = 2;
+
+/// How an object takes part in a world.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct uf_object_options {
+    /// Set by uf_object_options_init.
+    pub struct_size: u32,
+    /// 1. A query finds the object if its layer_mask shares a bit with these. Tiles ignore layers.
+    pub layers: u32,
+    /// 63, Recast's walkable area and its highest; 0 is not walkable.
+    pub area: u8,
+    /// false. A hint for speed: moving such an object does not cut its tiles' static objects again. Any object may be
+    /// updated.
+    pub movable: CBool,
+    /// Ignored.
+    pub reserved: [u8; 2],
+    /// UF_USAGE_ALL, or another UF_USAGE_ value.
+    pub usage: u32,
+}
+
+// SAFETY: integers, with no padding.
+unsafe impl Growable for uf_object_options {
+    fn defaults() -> Self {
+        let ObjectOptions { layers, area, movable, .. } = ObjectOptions::default();
+        let struct_size = size_of::<Self>() as u32;
+        Self { struct_size, layers, area, movable: movable.into(), reserved: [0; 2], usage: UF_USAGE_ALL }
+    }
+}
+
+pub(super) unsafe fn read_object_options(options: *const uf_object_options) -> Result<ObjectOptions> {
+    // SAFETY: the caller's promise.
+    let uf_object_options { layers, area, movable, usage, .. } = unsafe { read_options(options) }?;
+    let usage = match usage {
+        UF_USAGE_ALL => ObjectUsage::All,
+        UF_USAGE_QUERIES_ONLY => ObjectUsage::QueriesOnly,
+        UF_USAGE_NAVMESH_ONLY => ObjectUsage::NavmeshOnly,
+        _ => return Err(Error::invalid(format!("usage is {usage}, which is no UF_USAGE_ value"))),
+    };
+    Ok(ObjectOptions { layers, area, movable: movable.into(), usage })
+}
+
+pub(super) unsafe fn read_transform<'a>(transform: *const uf_transform) -> Result<&'a Transform> {
+    // SAFETY: the caller's promise; the two types have one layout.
+    unsafe { input(transform.cast(), "transform") }
+}
+
+/// What a world holds and has done.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct uf_world_stats {
+    /// Set by uf_world_get_stats.
+    pub struct_size: u32,
+    /// Zero.
+    pub reserved: u32,
+    /// Objects, water included.
+    pub objects: u64,
+    /// Tiles that were taken as added, and not since as removed.
+    pub tiles: u64,
+    /// Tile meshes in the cache.
+    pub cached_tiles: u64,
+    /// The memory that they hold.
+    pub cache_bytes: u64,
+    /// Fetches of a tile mesh that the cache answered, since the world was made.
+    pub cache_hits: u64,
+    /// Fetches that had to cut one.
+    pub cache_misses: u64,
+    /// Moves that were kept from at least one tile. An object's moves between two calls about tiles count as one.
+    pub moves_held_back: u64,
+    /// Pairs of an object and a tile that shows it in an earlier pose now. It is 0 when everything has settled.
+    pub poses_held: u64,
+    /// All the world's memory: cache_bytes included, the meshes that objects share not.
+    pub memory_bytes: u64,
+    /// The generation of the tile meshes' versions: 1 at first, and one more for each uf_world_clear.
+    pub generation: u64,
+}
+
+// SAFETY: integers, with no padding.
+unsafe impl Growable for uf_world_stats {
+    fn defaults() -> Self {
+        Self::default()
+    }
+}
+
+/// Fills in the defaults. `size` is sizeof *options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_options_init(options: *mut uf_world_options, size: usize) -> uf_status {
+    // SAFETY: the caller's promise.
+    unsafe { init_options(options, size) }
+}
+
+/// Fills in the defaults. `size` is sizeof *options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_object_options_init(options: *mut uf_object_options, size: usize) -> uf_status {
+    // SAFETY: the caller's promise.
+    unsafe { init_options(options, size) }
+}
+
+/// Makes an empty world. Destroy it with uf_world_destroy.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_create(options: *const uf_world_options, world: *mut *mut uf_world) -> uf_status {
+    guard(|| {
+        // SAFETY: the caller's promise.
+        let (world, options) = unsafe { (output_handle(world, "world")?, read_options(options)?) };
+        let uf_world_options { recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after, .. } = options;
+        let up_axis = up_axis_from(options.up_axis)?;
+        let options =
+            WorldOptions { up_axis, recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after };
+        *world = uf_world::wrap(Arc::new(World::new(&options)?));
+        Ok(())
+    })
+}
+
+/// Gives up a world. Tile meshes that you hold, and a navigator made from it, stay usable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_destroy(world: *mut uf_world) {
+    // SAFETY: the caller's promise.
+    unsafe { uf_world::release(world) }
+}
+
+/// Places a mesh under an id of your choice. The world keeps the mesh alive. The cost does not depend on the object's
+/// size. An id that is in use gives UF_ERROR_ALREADY_EXISTS.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_add_object(
+    world: *mut uf_world,
+    id: u64,
+    mesh: *const uf_mesh,
+    transform: *const uf_transform,
+    options: *const uf_object_options,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let world = uf_world::get(world, "world")?;
+        world.add_object(id, uf_mesh::share(mesh, "mesh")?, read_transform(transform)?, &read_object_options(options)?)
+    })
+}
+
+/// Moves an object. The tiles that it leaves and those that it enters change; the same transform again changes none.
+/// Here and below, an unknown id gives UF_ERROR_NOT_FOUND.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_update_object(
+    world: *mut uf_world,
+    id: u64,
+    transform: *const uf_transform,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_world::get(world, "world")?.update_object(id, read_transform(transform)?) })
+}
+
+/// Sets an object's area: 0 (not walkable) to 63. A new area always changes the object's tiles.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_set_object_area(world: *mut uf_world, id: u64, area: u8) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_world::get(world, "world") }?.set_object_area(id, area))
+}
+
+/// Sets the layers in which queries find an object. No tile changes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_set_object_layers(world: *mut uf_world, id: u64, layers: u32) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_world::get(world, "world") }?.set_object_layers(id, layers))
+}
+
+/// Removes an object or a body of water. If the tiles have seen it, its mesh lives until the next take, fetch or report.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_remove_object(world: *mut uf_world, id: u64) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_world::get(world, "world") }?.remove_object(id))
+}
+
+/// Removes everything and starts a new generation of versions, so reports about earlier tile meshes are ignored.
+/// Every tile that was taken changes. The focus and the tile rectangle stay.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_clear(world: *mut uf_world) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_world::get(world, "world") }?.clear())
+}
+
+/// Tells what a world holds and has done, at the cost of a walk over its cached tiles. `size` is sizeof *stats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_get_stats(
+    world: *const uf_world,
+    stats: *mut uf_world_stats,
+    size: usize,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let now = uf_world::get(world, "world")?.stats()?;
+        let value = uf_world_stats {
+            objects: now.objects,
+            tiles: now.tiles,
+            cached_tiles: now.cached_tiles,
+            cache_bytes: now.cache_bytes,
+            cache_hits: now.cache_hits,
+            cache_misses: now.cache_misses,
+            moves_held_back: now.moves_held_back,
+            poses_held: now.poses_held,
+            memory_bytes: now.memory_bytes,
+            generation: now.generation,
+            ..Default::default()
+        };
+        write_sized(value, stats, size, "stats")
+    })
+}

@@ -1,0 +1,104 @@
+//! What the tiles hold: each object as they last saw it, and an index of the tiles that it reaches.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::{Tile, TileRect};
+use crate::bvh::DynamicTree;
+use crate::geometry::{Aabb, Transform};
+use crate::mesh::Mesh;
+
+/// An object or a body of water, in world space.
+#[derive(Clone)]
+pub(crate) struct Piece {
+    pub bounds: Aabb,
+    pub transform: Transform,
+    /// `None` for water, whose surface is its flat `bounds`.
+    pub mesh: Option<Arc<Mesh>>,
+    pub id: u64,
+    pub area: u8,
+    pub movable: bool,
+}
+
+impl Piece {
+    /// Unbounded water joins tiles that have other content, and creates none.
+    pub fn is_backdrop(&self) -> bool {
+        self.mesh.is_none() && !self.bounds.min.is_finite()
+    }
+
+    /// Span merging in Recast depends on the order of triangles, so it must not depend on the order of adding.
+    pub fn order(&self) -> (bool, bool, u64) {
+        (self.movable, self.mesh.is_none(), self.id)
+    }
+}
+
+pub(super) struct Placed {
+    pub piece: Piece,
+    pub tiles: TileRect,
+}
+
+impl Placed {
+    fn index_box(&self) -> Option<Aabb> {
+        (!self.tiles.is_empty() && !self.piece.is_backdrop()).then(|| index_box(self.tiles))
+    }
+}
+
+/// The index counts in tiles, so a move within the same tiles leaves it alone.
+fn index_box(TileRect { min, max }: TileRect) -> Aabb {
+    let corner = |tile: Tile| DVec3::new(tile.x.into(), 0.0, tile.y.into());
+    Aabb::enclosing(corner(min), corner(max) + 0.75)
+}
+
+/// Pieces by the slot that the world gave them.
+#[derive(Default)]
+pub(super) struct Contents {
+    slots: Vec<Option<Placed>>,
+    index: DynamicTree,
+    backdrops: Vec<u32>,
+}
+
+impl Contents {
+    pub fn get(&self, slot: u32) -> Option<&Placed> {
+        self.slots.get(slot as usize)?.as_ref()
+    }
+
+    /// Puts `new` in a slot, and returns what was there.
+    pub fn replace(&mut self, slot: u32, new: Option<Placed>) -> Option<Placed> {
+        if self.slots.len() <= slot as usize {
+            self.slots.resize_with(slot as usize + 1, || None);
+        }
+        let old = std::mem::replace(&mut self.slots[slot as usize], new);
+        let new = &self.slots[slot as usize];
+        match (old.as_ref().and_then(Placed::index_box), new.as_ref().and_then(Placed::index_box)) {
+            (None, Some(bounds)) => self.index.insert(slot, &bounds),
+            (Some(before), Some(bounds)) if before != bounds => self.index.update(slot, &bounds),
+            (Some(_), None) => self.index.remove(slot),
+            _ => {}
+        }
+        if old.as_ref().is_some_and(|placed| placed.piece.is_backdrop()) {
+            self.backdrops.retain(|&other| other != slot);
+        }
+        if new.as_ref().is_some_and(|placed| placed.piece.is_backdrop()) {
+            self.backdrops.push(slot);
+        }
+        old
+    }
+
+    /// Visits what reaches any of `tiles`, except backdrops.
+    pub fn for_each_in<'a>(&'a self, tiles: TileRect, mut visit: impl FnMut(u32, &'a Placed)) {
+        self.index.for_each_overlap(&index_box(tiles), |slot| {
+            if let Some(placed) = self.get(slot).filter(|placed| !placed.tiles.intersection(tiles).is_empty()) {
+                visit(slot, placed);
+            }
+        });
+    }
+
+    pub fn backdrops(&self) -> impl Iterator<Item = &Piece> {
+        self.backdrops.iter().filter_map(|&slot| Some(&self.get(slot)?.piece))
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.slots.capacity() * size_of::<Option<Placed>>() + self.index.memory_bytes()
+    }
+}

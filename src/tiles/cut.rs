@@ -1,0 +1,169 @@
+//! Cuts a tile mesh out of the pieces over a tile. A job owns all that it reads, so it runs under no lock.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use super::tile_mesh::StaticPart;
+use super::window::{Window, clip};
+use super::{Grid, Piece, RecastRect, Tile, TileMesh, TileWater, Version};
+use crate::error::{Error, Result};
+
+/// Triangles in one tile mesh. Its vertices then fit Recast's signed 32-bit indices.
+pub(crate) const MAX_TILE_TRIANGLES: usize = 1 << 27;
+/// A triangle that reaches more cells than this past the tile is clipped: Recast divides polygons in f32.
+const MAX_OVERHANG_CELLS: f64 = 65536.0;
+/// So is one that overhangs and rises more cells than this, which would use up Recast's 13 bits of height.
+const MAX_RISE_CELLS: f64 = 512.0;
+
+pub(crate) struct CutJob {
+    pub(super) grid: Grid,
+    pub(super) tile: Tile,
+    pub(super) version: Version,
+    pub(super) static_version: Version,
+    /// An earlier mesh with the same static part. With one, `pieces` holds only the movable objects.
+    pub(super) earlier: Option<Arc<TileMesh>>,
+    pub(super) pieces: Vec<Piece>,
+}
+
+impl CutJob {
+    pub fn run(mut self) -> Result<TileMesh> {
+        self.pieces.sort_unstable_by_key(Piece::order);
+        let (fixed, movable) = self.pieces.split_at(self.pieces.partition_point(|piece| !piece.movable));
+        let mut cutter = Cutter {
+            grid: self.grid,
+            tile: self.tile,
+            rect: self.grid.bordered(self.tile),
+            cut: TileMesh { version: self.version, ..TileMesh::default() },
+            candidates: Vec::new(),
+            vertices: FxHashMap::default(),
+        };
+        if let Some(earlier) = &self.earlier {
+            cutter.copy_static_part(earlier);
+        } else {
+            fixed.iter().try_for_each(|piece| cutter.add(piece))?;
+            cutter.cut.static_part = StaticPart {
+                version: self.static_version,
+                vertex_count: cutter.cut.positions.len(),
+                triangle_count: cutter.cut.triangles.len(),
+                backdrop_count: 2 * fixed.iter().filter(|piece| piece.is_backdrop()).count(),
+            };
+        }
+        movable.iter().try_for_each(|piece| cutter.add(piece))?;
+        Ok(cutter.finish())
+    }
+}
+
+struct Cutter {
+    grid: Grid,
+    tile: Tile,
+    rect: RecastRect,
+    cut: TileMesh,
+    candidates: Vec<u32>,
+    /// From the current mesh's vertex indices to the tile's.
+    vertices: FxHashMap<u32, i32>,
+}
+
+impl Cutter {
+    fn copy_static_part(&mut self, earlier: &TileMesh) {
+        let part = earlier.static_part;
+        self.cut.static_part = part;
+        self.cut.water.clone_from(&earlier.water);
+        // The movable objects will most likely need the room that they had.
+        self.cut.positions.reserve_exact(earlier.positions.len());
+        self.cut.triangles.reserve_exact(earlier.triangles.len());
+        self.cut.areas.reserve_exact(earlier.areas.len());
+        self.cut.positions.extend_from_slice(&earlier.positions[..part.vertex_count]);
+        self.cut.triangles.extend_from_slice(&earlier.triangles[..part.triangle_count]);
+        self.cut.areas.extend_from_slice(&earlier.areas[..part.triangle_count]);
+    }
+
+    fn add(&mut self, piece: &Piece) -> Result<()> {
+        let Some(mesh) = piece.mesh.as_deref() else {
+            self.add_water(piece);
+            return Ok(());
+        };
+        let window = Window { mesh, transform: self.grid.transform_to_recast(&piece.transform), rect: self.rect };
+        let mut candidates = std::mem::take(&mut self.candidates);
+        window.candidates(&mut candidates);
+        if self.cut.triangles.len() + candidates.len() > MAX_TILE_TRIANGLES {
+            let Tile { x, y } = self.tile;
+            return Err(Error::limit(format!("tile ({x}, {y}) is past the limit of {MAX_TILE_TRIANGLES} triangles")));
+        }
+        // A new table, as clearing a terrain's would cost its size again for every pebble.
+        self.vertices = FxHashMap::with_capacity_and_hasher(candidates.len(), Default::default());
+        self.cut.triangles.reserve(candidates.len());
+        let winding = if window.is_mirrored() { [0, 2, 1] } else { [0, 1, 2] };
+        for &triangle in &candidates {
+            let corners = window.corners(triangle);
+            if !window.shows(&corners) {
+                continue;
+            }
+            let area = mesh.area_of(triangle, piece.area);
+            if self.needs_clipping(&corners) {
+                // A cell to spare, so that rounding leaves no gap at the border's edge.
+                let margin = f64::from(self.grid.cell_size);
+                self.add_fan(
+                    &clip(winding.map(|at| corners[at]), self.rect.min - margin, self.rect.max + margin),
+                    area,
+                );
+                continue;
+            }
+            let indices = mesh.triangles()[triangle as usize];
+            let positions = &mut self.cut.positions;
+            let mut vertex =
+                |at: usize| *self.vertices.entry(indices[at]).or_insert_with(|| push_position(positions, corners[at]));
+            self.cut.triangles.push([vertex(winding[0]), vertex(winding[1]), vertex(winding[2])]);
+            self.cut.areas.push(area);
+        }
+        self.candidates = candidates;
+        Ok(())
+    }
+
+    fn needs_clipping(&self, &[a, b, c]: &[DVec3; 3]) -> bool {
+        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+        let overhang = (self.rect.min - low.xz()).max(high.xz() - self.rect.max).max_element();
+        let cell = f64::from(self.grid.cell_size);
+        overhang > MAX_OVERHANG_CELLS * cell || (high.y - low.y > MAX_RISE_CELLS * cell && overhang > cell)
+    }
+
+    fn add_water(&mut self, piece: &Piece) {
+        let footprint = self.grid.footprint(&piece.bounds);
+        let [min, max] = [footprint.min, footprint.max].map(|corner| corner.clamp(self.rect.min, self.rect.max));
+        let level = self.grid.length_to_recast(piece.bounds.min[self.grid.up_axis.index()]);
+        let corners = [(min.x, min.y), (min.x, max.y), (max.x, max.y), (max.x, min.y)];
+        self.add_fan(&corners.map(|(x, z)| DVec3::new(x, level.into(), z)), piece.area);
+        let (min, max) = (min.as_vec2().into(), max.as_vec2().into());
+        self.cut.water.push(TileWater { min, max, level, area: piece.area.into() });
+    }
+
+    fn add_fan(&mut self, polygon: &[DVec3], area: u8) {
+        let first = self.cut.positions.len() as i32;
+        for &corner in polygon {
+            let index = push_position(&mut self.cut.positions, corner);
+            if index >= first + 2 {
+                self.cut.triangles.push([first, index - 1, index]);
+                self.cut.areas.push(area);
+            }
+        }
+    }
+
+    fn finish(self) -> TileMesh {
+        let Self { mut cut, rect: RecastRect { min, max }, .. } = self;
+        let (low, high) = cut.positions.iter().fold((f32::INFINITY, f32::NEG_INFINITY), |(low, high), &[_, y, _]| {
+            (if y < low { y } else { low }, if y > high { y } else { high })
+        });
+        cut.bounds = [[min.x as f32, low, min.y as f32], [max.x as f32, high, max.y as f32]];
+        cut.positions.shrink_to_fit();
+        cut.triangles.shrink_to_fit();
+        cut.areas.shrink_to_fit();
+        cut
+    }
+}
+
+fn push_position(positions: &mut Vec<[f32; 3]>, position: DVec3) -> i32 {
+    // Adding zero turns -0 into 0, so that equal geometry has equal bytes.
+    positions.push((position.as_vec3() + Vec3::ZERO).into());
+    positions.len() as i32 - 1
+}

@@ -1,0 +1,83 @@
+//! The cache of tile meshes.
+
+use std::sync::Arc;
+
+use super::{Fetched, TileManager};
+use crate::geometry::Transform;
+use crate::tiles::contents::Contents;
+use crate::tiles::cut::CutJob;
+use crate::tiles::oscillation::Oscillation;
+use crate::tiles::{Piece, Tile, TileMesh, TileRect, Version};
+
+pub(crate) enum Fetch {
+    Ready(Option<Arc<TileMesh>>),
+    /// Run it with no lock held, and pass its mesh to `store`.
+    Cut(CutJob),
+}
+
+impl TileManager {
+    pub fn fetch(&mut self, tile: Tile) -> Fetch {
+        if !self.limits.active().contains(tile) {
+            return Fetch::Ready(None);
+        }
+        let now = self.version.revision;
+        let fresh = Fetched { first_revision: now, revision: now, static_revision: now, mesh: None };
+        let state = self.fetched.get(&tile).unwrap_or(&fresh);
+        if let Some(mesh) = state.mesh.as_ref().filter(|mesh| mesh.version.revision == state.revision) {
+            self.counters.cache_hits += 1;
+            return Fetch::Ready(unless_empty(mesh));
+        }
+        let (earlier, mut pieces) = (state.mesh.clone(), Vec::new());
+        for_each_shown(&self.contents, &self.oscillation, tile, |piece, &transform| {
+            if piece.movable || earlier.is_none() {
+                pieces.push(Piece { transform, ..piece.clone() });
+            }
+        });
+        if earlier.is_none() {
+            if pieces.is_empty() {
+                return Fetch::Ready(None);
+            }
+            pieces.extend(self.contents.backdrops().cloned());
+        }
+        self.counters.cache_misses += 1;
+        let state = self.fetched.entry(tile).or_insert(fresh);
+        let [version, static_version] =
+            [state.revision, state.static_revision].map(|revision| Version { revision, ..self.version });
+        Fetch::Cut(CutJob { grid: self.grid, tile, version, static_version, earlier, pieces })
+    }
+
+    /// Caches a mesh unless the tile has moved on. Workers that cut the same version all get the first one stored.
+    pub fn store(&mut self, tile: Tile, mesh: &Arc<TileMesh>) -> Option<Arc<TileMesh>> {
+        if let Some(state) = self.fetched.get_mut(&tile)
+            && mesh.static_version() == (Version { revision: state.static_revision, ..self.version })
+        {
+            match &state.mesh {
+                Some(cached) if cached.version == mesh.version => return unless_empty(cached),
+                Some(cached) if cached.version > mesh.version => {}
+                _ => state.mesh = Some(Arc::clone(mesh)),
+            }
+        }
+        unless_empty(mesh)
+    }
+}
+
+fn unless_empty(mesh: &Arc<TileMesh>) -> Option<Arc<TileMesh>> {
+    (!mesh.is_empty()).then(|| Arc::clone(mesh))
+}
+
+/// Visits what a tile shows, except backdrops, each in its true pose or in the one that is held.
+pub(super) fn for_each_shown(
+    contents: &Contents,
+    oscillation: &Oscillation,
+    tile: Tile,
+    mut visit: impl FnMut(&Piece, &Transform),
+) {
+    contents.for_each_in(TileRect::around(tile, 0), |slot, placed| {
+        if !oscillation.is_held(tile, slot) {
+            visit(&placed.piece, &placed.piece.transform);
+        }
+    });
+    for (slot, transform) in oscillation.shown_poses(tile) {
+        visit(&contents.get(slot).expect("a removed piece has no track").piece, transform);
+    }
+}

@@ -1,0 +1,140 @@
+//! Keeps the tiles up to date with the world: plain data, which the world locks.
+//!
+//! Only tiles that were taken or fetched have any state. All others are found in the index when changes are taken, so
+//! an object costs nothing for the tiles that nobody has asked about.
+
+mod active;
+mod fetch;
+mod revise;
+mod take;
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::contents::Contents;
+use super::oscillation::Oscillation;
+use super::{ChangeSet, Grid, Tile, TileMesh, TileRect, Version, table_bytes};
+use active::Limits;
+pub(crate) use active::focus_reach;
+pub(crate) use fetch::Fetch;
+pub(crate) use revise::Revision;
+
+/// A tile whose mesh has been asked for.
+struct Fetched {
+    /// The revision at which this state was made. Reports of earlier meshes are about a tile that has since gone.
+    first_revision: u64,
+    revision: u64,
+    static_revision: u64,
+    /// The newest mesh with the current static part. It is out of date if its revision is.
+    mesh: Option<Arc<TileMesh>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counters {
+    pub cache_hits: u64,
+    pub cache_misses: u64,
+    pub moves_held_back: u64,
+}
+
+pub(crate) struct TileManager {
+    grid: Grid,
+    settle_after: u32,
+    limits: Limits,
+    /// One counter for all tiles, so that versions stay ordered for a tile that goes and comes back.
+    version: Version,
+    drains: u64,
+    contents: Contents,
+    fetched: FxHashMap<Tile, Fetched>,
+    changes: ChangeSet,
+    oscillation: Oscillation,
+    /// Pieces that may reach tiles which `changes` has not heard of.
+    unannounced: FxHashSet<u32>,
+    /// The tiles that have stayed active since changes were last taken.
+    explored: TileRect,
+    pub counters: Counters,
+}
+
+impl TileManager {
+    pub fn new(grid: Grid, focus_reach: i32, settle_after: u32) -> Self {
+        Self {
+            grid,
+            settle_after,
+            limits: Limits { focus_reach, focus: None, rect: None },
+            version: Version { generation: 1, revision: 1 },
+            drains: 0,
+            contents: Contents::default(),
+            fetched: FxHashMap::default(),
+            changes: ChangeSet::default(),
+            oscillation: Oscillation::default(),
+            unannounced: FxHashSet::default(),
+            explored: TileRect::ALL,
+            counters: Counters::default(),
+        }
+    }
+
+    /// Drops every piece and starts a new generation.
+    pub fn clear(&mut self) {
+        self.version.generation += 1;
+        self.contents = Contents::default();
+        self.fetched = FxHashMap::default();
+        self.oscillation = Oscillation::default();
+        self.unannounced = FxHashSet::default();
+        self.mark_gone(TileRect::ALL);
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.version.generation
+    }
+
+    /// The tiles that had content when they were last taken.
+    pub fn taken_tiles(&self) -> &FxHashSet<Tile> {
+        self.changes.known()
+    }
+
+    pub fn cached_meshes(&self) -> impl Iterator<Item = &TileMesh> {
+        self.fetched.values().filter_map(|tile| tile.mesh.as_deref())
+    }
+
+    pub fn held_pose_count(&self) -> usize {
+        self.oscillation.held_count()
+    }
+
+    /// Without the cached meshes.
+    pub fn memory_bytes(&self) -> usize {
+        self.contents.memory_bytes()
+            + self.changes.memory_bytes()
+            + self.oscillation.memory_bytes()
+            + table_bytes::<(Tile, Fetched)>(self.fetched.capacity())
+            + table_bytes::<u32>(self.unannounced.capacity())
+    }
+
+    /// Gives a tile the current revision, which the caller has raised.
+    fn change(&mut self, tile: Tile, only_movable: bool) {
+        if let Some(fetched) = self.fetched.get_mut(&tile) {
+            fetched.revision = self.version.revision;
+            if !only_movable {
+                fetched.static_revision = self.version.revision;
+                fetched.mesh = None;
+            }
+        }
+        self.changes.mark(tile);
+    }
+
+    fn forget(&mut self, tile: Tile) {
+        if self.fetched.remove(&tile).is_some() {
+            self.oscillation.forget_tile(tile);
+        }
+    }
+
+    /// Lists the tiles of `rect` that were taken or fetched, at the cost of the rectangle or the tables if less.
+    fn tiles_with_state(&self, rect: TileRect, tiles: &mut Vec<Tile>) {
+        let known = self.changes.known();
+        if rect.area() <= (known.len() + self.fetched.len()) as u64 {
+            tiles.extend(rect.tiles().filter(|tile| known.contains(tile) || self.fetched.contains_key(tile)));
+        } else if !rect.is_empty() {
+            let only_fetched = self.fetched.keys().filter(|tile| !known.contains(tile));
+            tiles.extend(known.iter().chain(only_fetched).filter(|&&tile| rect.contains(tile)));
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Brings edits and reports to the tiles that they reach.
+
+use super::TileManager;
+use crate::geometry::Aabb;
+use crate::tiles::contents::Placed;
+use crate::tiles::oscillation::Move;
+use crate::tiles::{Piece, Tile, TileRect, Version};
+
+/// What became of one slot since the tiles last looked.
+pub(crate) struct Revision {
+    pub slot: u32,
+    pub piece: Option<Piece>,
+    /// If the piece has done nothing but move: the box of the poses that it took, the last included.
+    pub moved_through: Option<Aabb>,
+}
+
+impl TileManager {
+    pub fn revise(&mut self, revisions: Vec<Revision>) {
+        self.version.revision += u64::from(!revisions.is_empty());
+        let mut tiles = Vec::new();
+        for Revision { slot, piece, moved_through } in revisions {
+            let new = piece.map(|piece| Placed { tiles: self.grid.tiles_reached(&piece.bounds), piece });
+            match (self.contents.replace(slot, new), moved_through) {
+                (Some(old), Some(passed)) => self.move_piece(slot, &old, &passed, &mut tiles),
+                (old, _) => self.replace_piece(slot, old.as_ref(), &mut tiles),
+            }
+        }
+    }
+
+    pub fn report(&mut self, tile: Tile, mesh: Version, navmesh: Version) {
+        let is_ours = mesh.generation == self.version.generation
+            && self
+                .fetched
+                .get(&tile)
+                .is_some_and(|tile| (tile.first_revision..=tile.revision).contains(&mesh.revision));
+        if is_ours {
+            let released = self.oscillation.report(tile, mesh.revision, navmesh);
+            self.release(released.into_iter().map(|slot| (tile, slot)));
+        }
+    }
+
+    /// Releases the held poses that have rested for this many drains.
+    pub fn settle(&mut self, drains_of_rest: u32) {
+        let released = self.oscillation.settle(self.drains, drains_of_rest.into());
+        self.release(released.into_iter());
+    }
+
+    fn release(&mut self, poses: impl ExactSizeIterator<Item = (Tile, u32)>) {
+        self.version.revision += u64::from(poses.len() > 0);
+        for (tile, slot) in poses {
+            self.change(tile, self.contents.get(slot).is_some_and(|placed| placed.piece.movable));
+        }
+    }
+
+    /// An addition, a removal or a new area, none of which is ever held back.
+    fn replace_piece(&mut self, slot: u32, old: Option<&Placed>, tiles: &mut Vec<Tile>) {
+        let new = self.contents.get(slot);
+        let only_movable = [old, new].into_iter().flatten().all(|placed| placed.piece.movable);
+        let [before, after] = [old, new].map(|placed| placed.map_or(TileRect::EMPTY, |placed| placed.tiles));
+        if new.is_some_and(|placed| !placed.piece.is_backdrop()) {
+            self.unannounced.insert(slot);
+        } else {
+            self.unannounced.remove(&slot);
+        }
+        self.tiles_to_revise(before, after, tiles);
+        tiles.append(&mut self.oscillation.forget_object(slot));
+        tiles.iter().for_each(|&tile| self.change(tile, only_movable));
+    }
+
+    fn move_piece(&mut self, slot: u32, old: &Placed, passed: &Aabb, tiles: &mut Vec<Tile>) {
+        let new = self.contents.get(slot).expect("a piece that only moved is still there");
+        if new.piece.transform == old.piece.transform {
+            return;
+        }
+        let (grid, after, movable) = (self.grid, new.tiles, new.piece.movable);
+        let (transform, bounds) = (new.piece.transform, new.piece.bounds);
+        // Poses on the way count only if they were over the same tiles: movement elsewhere must not widen a box.
+        let passed = if *passed == bounds || grid.tiles_reached(passed) == after { passed } else { &bounds };
+        self.tiles_to_revise(old.tiles, after, tiles);
+        let mut any_held = false;
+        for &tile in tiles.iter() {
+            let clip = |bounds| grid.clip_to_tile(bounds, tile);
+            let step = || Move {
+                from: old.tiles.contains(tile).then(|| (&old.piece.transform, clip(&old.piece.bounds))),
+                to: after.contains(tile).then(|| (&transform, clip(&bounds))),
+                passed: if after.contains(tile) { clip(passed) } else { Aabb::EMPTY },
+                revision: self.version.revision,
+                drains: self.drains,
+            };
+            if self.fetched.contains_key(&tile) && self.oscillation.holds(tile, slot, &step()) {
+                any_held = true;
+            } else {
+                self.change(tile, movable);
+            }
+        }
+        self.counters.moves_held_back += u64::from(any_held);
+        let covered = after.intersection(self.limits.active());
+        if (tiles.iter().filter(|&&tile| covered.contains(tile)).count() as u64) < covered.area() {
+            self.unannounced.insert(slot);
+        }
+        for tile in self.oscillation.forget_trail(slot, covered) {
+            self.forget_if_unused(tile);
+        }
+    }
+
+    /// Lists, once each, the active tiles with state in either rectangle.
+    fn tiles_to_revise(&self, before: TileRect, after: TileRect, tiles: &mut Vec<Tile>) {
+        tiles.clear();
+        for rect in before.without(after).chain([after]) {
+            self.tiles_with_state(rect.intersection(self.limits.active()), tiles);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The world: placed meshes. One edit feeds both the queries and the tiles.
+//!
+//! There are three locks. An edit takes `scene` and then `objects`. A tile call takes `tiles`, and then `objects` just
+//! long enough to collect what was edited. So no edit or query ever waits for work on tiles.
+
+mod edits;
+mod objects;
+mod options;
+mod tiles;
+
+use std::sync::{Mutex, MutexGuard};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::scene::{Scene, SharedScene};
+use crate::tiles::{Grid, TileManager, focus_reach};
+pub use edits::EditBatch;
+use objects::Objects;
+pub use options::{ObjectOptions, ObjectUsage, WaterOptions, WorldOptions};
+pub use tiles::WorldStats;
+
+/// Objects that share meshes, for queries and for navmesh tiles. Any call may run on any thread beside any other.
+pub struct World {
+    scene: SharedScene,
+    objects: Mutex<Objects>,
+    tiles: Mutex<TileManager>,
+    grid: Grid,
+    focus_reach: i32,
+}
+
+impl World {
+    /// Makes an empty world.
+    pub fn new(options: &WorldOptions) -> Result<Self> {
+        let &WorldOptions { up_axis, recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after } =
+            options;
+        let grid = Grid { up_axis, scale: recast_scale, cell_size, tile_size, border_size }.validated()?;
+        let focus_reach = focus_reach(max_tiles)?;
+        Ok(Self {
+            scene: SharedScene::new(Scene::new(up_axis)),
+            objects: Mutex::default(),
+            tiles: Mutex::new(TileManager::new(grid, focus_reach, settle_after)),
+            grid,
+            focus_reach,
+        })
+    }
+
+    pub(crate) fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    /// How many tiles the square round a focus has.
+    pub(crate) fn focus_square_tiles(&self) -> usize {
+        (2 * self.focus_reach as usize + 1).pow(2)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
+    mutex.lock().map_err(|_| broken())
+}
+
+fn broken() -> Error {
+    Error::new(ErrorKind::Internal, "an earlier edit of this world failed halfway, so it refuses further use")
+}

@@ -1,0 +1,242 @@
+//! Edits, alone or in a batch. Each is checked in full before anything changes.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::objects::{Object, Objects};
+use super::options::check_area;
+use super::{ObjectOptions, ObjectUsage, WaterOptions, World, broken, lock};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::{Aabb, Placement, Transform, UpAxis};
+use crate::limits::MAX_OBJECTS;
+use crate::mesh::Mesh;
+use crate::scene::Scene;
+use crate::tiles::Piece;
+
+#[derive(Clone)]
+enum Edit {
+    Add(Arc<Mesh>, Transform, ObjectOptions),
+    AddWater(WaterOptions),
+    Move(Transform),
+    SetArea(u8),
+    SetLayers(u32),
+    Remove,
+}
+
+/// What an id stands for: a mesh, or `None` for water.
+type Shape<'a> = Option<&'a Mesh>;
+
+/// What checking an edit worked out.
+enum Checked {
+    Placed(Placement),
+    Flooded(Aabb),
+    Plain,
+}
+
+impl Edit {
+    fn check(&self, id: u64, existing: Option<Shape>, object_count: usize, up_axis: UpAxis) -> Result<Checked> {
+        match (self, existing) {
+            (Self::Add(..) | Self::AddWater(_), Some(_)) => {
+                Err(Error::new(ErrorKind::AlreadyExists, format!("object {id} already exists")))
+            }
+            (Self::Add(..) | Self::AddWater(_), None) if object_count >= MAX_OBJECTS => {
+                Err(Error::limit(format!("object {id} is past the limit of {MAX_OBJECTS} objects in a world")))
+            }
+            (Self::Add(mesh, transform, options), None) => {
+                check_area(options.area)?;
+                Placement::new(transform, mesh.bounds()).map(Checked::Placed)
+            }
+            (Self::AddWater(water), None) => check_area(water.area).and(water.bounds(up_axis)).map(Checked::Flooded),
+            (_, None) => Err(not_found(id)),
+            (Self::Move(transform), Some(Some(mesh))) => Placement::new(transform, mesh.bounds()).map(Checked::Placed),
+            (Self::Move(_), Some(None)) => {
+                Err(Error::invalid(format!("object {id} is water, which has no transform: remove it and add it again")))
+            }
+            (Self::SetArea(area), Some(_)) => check_area(*area).map(|()| Checked::Plain),
+            (Self::SetLayers(_) | Self::Remove, Some(_)) => Ok(Checked::Plain),
+        }
+    }
+
+    /// Returns a removed object, whose mesh is best freed outside the locks.
+    fn apply(&self, id: u64, checked: &Checked, scene: &mut Scene, objects: &mut Objects) -> Option<Object> {
+        let scene_slot = objects.get(id).and_then(|object| object.scene_slot).into_iter();
+        match (self, checked) {
+            (Self::Add(mesh, _, options), Checked::Placed(placement)) => {
+                let &ObjectOptions { layers, area, movable, usage } = options;
+                let scene_slot = (usage != ObjectUsage::NavmeshOnly)
+                    .then(|| scene.insert(id, Arc::clone(mesh), placement, layers, area));
+                let &Placement { bounds, transform, .. } = placement;
+                let piece = Piece { bounds, transform, mesh: Some(Arc::clone(mesh)), id, area, movable };
+                objects.insert(Object { piece, scene_slot, in_tiles: usage != ObjectUsage::QueriesOnly });
+            }
+            (Self::AddWater(water), &Checked::Flooded(bounds)) => {
+                let transform = Transform::IDENTITY;
+                let piece = Piece { bounds, transform, mesh: None, id, area: water.area, movable: false };
+                objects.insert(Object { piece, scene_slot: None, in_tiles: true });
+            }
+            (Self::Move(_), Checked::Placed(placement)) => {
+                scene_slot.for_each(|slot| scene.move_to(slot, placement));
+                objects.move_to(id, placement);
+            }
+            (&Self::SetArea(area), _) => {
+                scene_slot.for_each(|slot| scene.set_area(slot, area));
+                objects.set_area(id, area);
+            }
+            (&Self::SetLayers(layers), _) => scene_slot.for_each(|slot| scene.set_layers(slot, layers)),
+            (Self::Remove, _) => {
+                scene_slot.for_each(|slot| scene.remove(slot));
+                return objects.remove(id);
+            }
+            _ => unreachable!("checking an edit gives what applying it needs"),
+        }
+        None
+    }
+}
+
+fn not_found(id: u64) -> Error {
+    Error::new(ErrorKind::NotFound, format!("object {id} does not exist"))
+}
+
+fn shape_of(objects: &Objects, id: u64) -> Option<Shape<'_>> {
+    objects.get(id).map(|object| object.piece.mesh.as_deref())
+}
+
+/// Edits to apply as one with [`World::apply`], which is also where they are checked. Each method records the
+/// [`World`] call of the same name.
+#[derive(Clone, Default)]
+pub struct EditBatch {
+    edits: Vec<(u64, Edit)>,
+}
+
+impl EditBatch {
+    /// Records [`World::add_object`].
+    pub fn add_object(&mut self, id: u64, mesh: Arc<Mesh>, transform: &Transform, options: &ObjectOptions) {
+        self.edits.push((id, Edit::Add(mesh, *transform, *options)));
+    }
+
+    /// Records [`World::add_water`].
+    pub fn add_water(&mut self, id: u64, options: &WaterOptions) {
+        self.edits.push((id, Edit::AddWater(*options)));
+    }
+
+    /// Records [`World::update_object`].
+    pub fn update_object(&mut self, id: u64, transform: &Transform) {
+        self.edits.push((id, Edit::Move(*transform)));
+    }
+
+    /// Records [`World::set_object_area`].
+    pub fn set_object_area(&mut self, id: u64, area: u8) {
+        self.edits.push((id, Edit::SetArea(area)));
+    }
+
+    /// Records [`World::set_object_layers`].
+    pub fn set_object_layers(&mut self, id: u64, layers: u32) {
+        self.edits.push((id, Edit::SetLayers(layers)));
+    }
+
+    /// Records [`World::remove_object`].
+    pub fn remove_object(&mut self, id: u64) {
+        self.edits.push((id, Edit::Remove));
+    }
+
+    /// Empties the batch, and keeps its memory for the next frame.
+    pub fn clear(&mut self) {
+        self.edits.clear();
+    }
+
+    /// Checks each edit against the world as the earlier ones would leave it.
+    fn check(&self, objects: &Objects, up_axis: UpAxis) -> Result<Vec<Checked>> {
+        let mut edited = FxHashMap::<u64, Option<Shape>>::default();
+        let (mut count, mut all) = (objects.len(), Vec::with_capacity(self.edits.len()));
+        for (index, (id, edit)) in self.edits.iter().enumerate() {
+            let before = edited.get(id).copied().unwrap_or_else(|| shape_of(objects, *id));
+            all.push(edit.check(*id, before, count, up_axis).map_err(|error| error.at("edit", index))?);
+            let after = match edit {
+                Edit::Add(mesh, ..) => Some(Some(&**mesh)),
+                Edit::AddWater(_) => Some(None),
+                Edit::Remove => None,
+                _ => continue,
+            };
+            count = if after.is_some() { count + 1 } else { count - 1 };
+            edited.insert(*id, after);
+        }
+        Ok(all)
+    }
+}
+
+impl World {
+    /// Places a mesh under an id of the caller's choice.
+    pub fn add_object(&self, id: u64, mesh: Arc<Mesh>, transform: &Transform, options: &ObjectOptions) -> Result<()> {
+        self.edit(id, &Edit::Add(mesh, *transform, *options))
+    }
+
+    /// Adds water, as an object that only tiles see and that cannot move.
+    pub fn add_water(&self, id: u64, options: &WaterOptions) -> Result<()> {
+        self.edit(id, &Edit::AddWater(*options))
+    }
+
+    /// Moves an object. The tiles that it leaves and those that it enters change.
+    pub fn update_object(&self, id: u64, transform: &Transform) -> Result<()> {
+        self.edit(id, &Edit::Move(*transform))
+    }
+
+    /// Sets an object's area, 0 to 63. A new area always changes its tiles.
+    pub fn set_object_area(&self, id: u64, area: u8) -> Result<()> {
+        self.edit(id, &Edit::SetArea(area))
+    }
+
+    /// Sets the layers in which queries find an object. No tile changes.
+    pub fn set_object_layers(&self, id: u64, layers: u32) -> Result<()> {
+        self.edit(id, &Edit::SetLayers(layers))
+    }
+
+    /// Removes an object or a body of water.
+    pub fn remove_object(&self, id: u64) -> Result<()> {
+        self.edit(id, &Edit::Remove)
+    }
+
+    /// Applies every edit of a batch in order, or none. Queries and tiles see all of them or none.
+    pub fn apply(&self, batch: &EditBatch) -> Result<()> {
+        self.while_editing(|scene, objects| {
+            let checked = batch.check(objects, self.grid.up_axis)?;
+            let edits = batch.edits.iter().zip(&checked);
+            Ok(edits.filter_map(|((id, edit), checked)| edit.apply(*id, checked, scene, objects)).collect::<Vec<_>>())
+        })
+        .map(drop)
+    }
+
+    /// Removes everything and starts a new generation of versions. The focus stays.
+    pub fn clear(&self) -> Result<()> {
+        self.while_editing(|scene, objects| {
+            scene.clear();
+            Ok(objects.clear())
+        })?;
+        // Frees the cached tile meshes now.
+        self.current_tiles().map(drop)
+    }
+
+    /// An object's mesh and area.
+    pub(super) fn mesh_and_area(&self, id: u64) -> Result<(Arc<Mesh>, u8)> {
+        let objects = lock(&self.objects)?;
+        let found = objects.get(id).and_then(|object| Some((object.piece.mesh.clone()?, object.piece.area)));
+        found.ok_or(Error::new(ErrorKind::NotFound, "its object does not exist"))
+    }
+
+    fn edit(&self, id: u64, edit: &Edit) -> Result<()> {
+        self.while_editing(|scene, objects| {
+            let checked = edit.check(id, shape_of(objects, id), objects.len(), self.grid.up_axis)?;
+            Ok(edit.apply(id, &checked, scene, objects))
+        })
+        .map(drop)
+    }
+
+    /// A panic in `change` poisons both locks, and every later call takes one of them.
+    pub(super) fn while_editing<T>(&self, change: impl FnOnce(&mut Scene, &mut Objects) -> Result<T>) -> Result<T> {
+        if self.tiles.is_poisoned() {
+            return Err(broken());
+        }
+        let mut scene = self.scene.write()?;
+        change(&mut scene, &mut *lock(&self.objects)?)
+    }
+}

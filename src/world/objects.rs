@@ -1,0 +1,119 @@
+//! The table of a world's objects, and which of them the tiles have yet to see.
+//!
+//! An edit only flags its slot. Its cost is thus the same for any number of tiles, and a host that never asks about
+//! tiles holds one flag an object however much it edits.
+
+use rustc_hash::FxHashMap;
+
+use crate::geometry::{Aabb, Placement};
+use crate::tiles::{Piece, Revision, table_bytes};
+
+pub(super) struct Object {
+    pub piece: Piece,
+    /// `None` if no query finds it.
+    pub scene_slot: Option<u32>,
+    pub in_tiles: bool,
+}
+
+/// What has happened to a slot since the tiles last looked.
+#[derive(Clone, Copy, PartialEq)]
+enum News {
+    Nothing,
+    Moved,
+    Replaced,
+}
+
+struct Slot {
+    object: Option<Object>,
+    news: News,
+    /// While the news is `Moved`: the box of the poses taken.
+    moved_through: Aabb,
+}
+
+#[derive(Default)]
+pub(super) struct Objects {
+    by_id: FxHashMap<u64, u32>,
+    slots: Vec<Slot>,
+    free: Vec<u32>,
+    with_news: Vec<u32>,
+    /// How often the world was cleared since the tiles last looked.
+    clearings: u64,
+}
+
+impl Objects {
+    pub fn len(&self) -> usize {
+        self.by_id.len()
+    }
+
+    pub fn get(&self, id: u64) -> Option<&Object> {
+        self.slots[*self.by_id.get(&id)? as usize].object.as_ref()
+    }
+
+    pub fn insert(&mut self, object: Object) {
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Slot { object: None, news: News::Nothing, moved_through: Aabb::EMPTY });
+            self.slots.len() as u32 - 1
+        });
+        self.by_id.insert(object.piece.id, index);
+        self.slots[index as usize].object = Some(object);
+        self.note(index, News::Replaced);
+    }
+
+    pub fn move_to(&mut self, id: u64, placement: &Placement) {
+        let index = self.by_id[&id];
+        let piece = &mut self.note(index, News::Moved).piece;
+        (piece.transform, piece.bounds) = (placement.transform, placement.bounds);
+        let poses = &mut self.slots[index as usize].moved_through;
+        *poses = poses.union(&placement.bounds);
+    }
+
+    pub fn set_area(&mut self, id: u64, area: u8) {
+        if self.get(id).is_some_and(|object| object.piece.area != area) {
+            self.note(self.by_id[&id], News::Replaced).piece.area = area;
+        }
+    }
+
+    pub fn remove(&mut self, id: u64) -> Option<Object> {
+        let index = self.by_id.remove(&id)?;
+        self.note(index, News::Replaced);
+        self.free.push(index);
+        self.slots[index as usize].object.take()
+    }
+
+    /// Returns the old table, to be dropped outside the locks.
+    pub fn clear(&mut self) -> Self {
+        std::mem::replace(self, Self { clearings: self.clearings + 1, ..Self::default() })
+    }
+
+    /// How often the world was cleared, and what was edited after that.
+    pub fn take_news(&mut self) -> (u64, Vec<Revision>) {
+        let revisions = self.with_news.drain(..).map(|index| {
+            let slot = &mut self.slots[index as usize];
+            let only_moved = std::mem::replace(&mut slot.news, News::Nothing) == News::Moved;
+            let piece = slot.object.as_ref().filter(|object| object.in_tiles).map(|object| object.piece.clone());
+            Revision { slot: index, piece, moved_through: only_moved.then_some(slot.moved_through) }
+        });
+        (std::mem::take(&mut self.clearings), revisions.collect())
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        table_bytes::<(u64, u32)>(self.by_id.capacity())
+            + self.slots.capacity() * size_of::<Slot>()
+            + (self.free.capacity() + self.with_news.capacity()) * size_of::<u32>()
+    }
+
+    fn note(&mut self, index: u32, news: News) -> &mut Object {
+        let slot = &mut self.slots[index as usize];
+        let object = slot.object.as_mut().expect("a slot with an id has an object");
+        if object.in_tiles {
+            if slot.news == News::Nothing {
+                self.with_news.push(index);
+                slot.moved_through = Aabb::EMPTY;
+            }
+            if slot.news != News::Replaced {
+                slot.news = news;
+            }
+        }
+        object
+    }
+}

@@ -1,0 +1,125 @@
+//! Options for a world and for what goes in it.
+
+use glam::Vec3A;
+
+use crate::error::{Error, Result};
+use crate::geometry::{Aabb, UpAxis};
+use crate::limits::MAX_COORDINATE;
+use crate::mesh::WALKABLE_AREA;
+
+/// A world's units and tiles.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct WorldOptions {
+    /// Y. Recast space is Y-up: a Z-up point (x, y, z) becomes (x, z, -y).
+    pub up_axis: UpAxis,
+    /// 1. Recast space is world space times this.
+    pub recast_scale: f32,
+    /// 0.3, in Recast space.
+    pub cell_size: f32,
+    /// 64 cells.
+    pub tile_size: u32,
+    /// 8 cells.
+    pub border_size: u32,
+    /// 1024. Sizes the square of active tiles once a focus is set.
+    pub max_tiles: u32,
+    /// 30. The drains that a held-back object must rest for before its tiles change once more; 0 turns that off.
+    pub settle_after: u32,
+}
+
+impl Default for WorldOptions {
+    fn default() -> Self {
+        Self {
+            up_axis: UpAxis::Y,
+            recast_scale: 1.0,
+            cell_size: 0.3,
+            tile_size: 64,
+            border_size: 8,
+            max_tiles: 1024,
+            settle_after: 30,
+        }
+    }
+}
+
+/// What an object takes part in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ObjectUsage {
+    /// Queries and tiles.
+    #[default]
+    All,
+    /// It is in no tile.
+    QueriesOnly,
+    /// No query finds it.
+    NavmeshOnly,
+}
+
+/// How an object takes part in a world.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ObjectOptions {
+    /// 1. A query finds the object if its layer mask shares a bit with these.
+    pub layers: u32,
+    /// 63, Recast's walkable area; 0 is not walkable.
+    pub area: u8,
+    /// false. Moving such an object does not cut its tiles' other objects again. Any object may be moved.
+    pub movable: bool,
+    /// Queries and tiles.
+    pub usage: ObjectUsage,
+}
+
+impl Default for ObjectOptions {
+    fn default() -> Self {
+        Self { layers: 1, area: WALKABLE_AREA, movable: false, usage: ObjectUsage::All }
+    }
+}
+
+/// A level surface that only tiles see, in world space.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct WaterOptions {
+    /// 0. The height of the surface.
+    pub level: f32,
+    /// The low and high corners: x, then the other level axis. The default, `None`, is unbounded water, which joins
+    /// tiles that have other content and creates none.
+    pub rect: Option<[[f32; 2]; 2]>,
+    /// 62.
+    pub area: u8,
+}
+
+impl Default for WaterOptions {
+    fn default() -> Self {
+        Self { level: 0.0, rect: None, area: WALKABLE_AREA - 1 }
+    }
+}
+
+impl WaterOptions {
+    pub(super) fn bounds(&self, up_axis: UpAxis) -> Result<Aabb> {
+        for value in self.rect.iter().flatten().flatten().chain([&self.level]) {
+            if !value.is_finite() {
+                return Err(Error::invalid("the water's level or rectangle holds a number that is not finite"));
+            }
+            if value.abs() > MAX_COORDINATE {
+                return Err(Error::limit("the water is past the coordinate limit of 1e10"));
+            }
+        }
+        let [min, max] = self.rect.unwrap_or([[f32::NEG_INFINITY; 2], [f32::INFINITY; 2]]);
+        if min[0] >= max[0] || min[1] >= max[1] {
+            return Err(Error::invalid("the water's rectangle is empty: min must be below max"));
+        }
+        let corner = |[x, across]: [f32; 2]| {
+            let mut corner = Vec3A::new(x, self.level, self.level);
+            corner[up_axis.across()] = across;
+            corner
+        };
+        Ok(Aabb { min: corner(min), max: corner(max) })
+    }
+}
+
+pub(super) fn check_area(area: u8) -> Result<()> {
+    if area <= WALKABLE_AREA {
+        Ok(())
+    } else {
+        Err(Error::invalid(format!("area is {area}, but Recast's areas go from 0 to {WALKABLE_AREA}")))
+    }
+}

@@ -1,0 +1,150 @@
+//! The world's calls about tiles.
+
+use std::sync::{Arc, MutexGuard};
+
+use super::{World, broken, lock};
+use crate::error::{Error, Result};
+use crate::scene::SharedScene;
+use crate::tiles::{Fetch, Tile, TileChange, TileManager, TileMesh, TileRect, Version};
+
+/// What a world holds and has done.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct WorldStats {
+    /// Objects, water included.
+    pub objects: u64,
+    /// Tiles that were taken as added, and not since as removed.
+    pub tiles: u64,
+    /// Tile meshes in the cache.
+    pub cached_tiles: u64,
+    /// The memory that they hold.
+    pub cache_bytes: u64,
+    /// Fetches that the cache answered.
+    pub cache_hits: u64,
+    /// Fetches that cut a tile mesh.
+    pub cache_misses: u64,
+    /// Moves that were kept from at least one tile.
+    pub moves_held_back: u64,
+    /// Pairs of an object and a tile that shows it in an earlier pose now.
+    pub poses_held: u64,
+    /// All the world's memory: the cache included, the meshes that objects share not.
+    pub memory_bytes: u64,
+    /// The generation of the tile meshes' versions.
+    pub generation: u64,
+}
+
+impl World {
+    /// Limits tiles, never queries, to a square round the tile under `position`.
+    pub fn set_focus(&self, position: [f32; 3]) -> Result<()> {
+        if !position.iter().all(|coordinate| coordinate.is_finite()) {
+            return Err(Error::invalid("the focus position holds a number that is not finite"));
+        }
+        let focus = self.tile_at(position);
+        self.lock_tiles()?.set_limits(|limits| limits.focus = Some(focus));
+        Ok(())
+    }
+
+    /// Makes exactly the tiles from one corner to the other active, both included, whatever the focus. `None` goes
+    /// back to the focus's square, or to every tile.
+    pub fn set_tile_rect(&self, corners: Option<[Tile; 2]>) -> Result<()> {
+        let rect = corners.map(|[min, max]| TileRect { min, max });
+        if rect.is_some_and(TileRect::is_empty) {
+            return Err(Error::invalid("the tile rectangle's min is above its max"));
+        }
+        self.lock_tiles()?.set_limits(|limits| limits.rect = rect);
+        Ok(())
+    }
+
+    /// Fills the start of `changes`, nearest the focus first, and returns how many it wrote. The rest wait. A call
+    /// that leaves none is a drain.
+    pub fn take_changed_tiles(&self, changes: &mut [TileChange]) -> Result<usize> {
+        let mut tiles = self.current_tiles()?;
+        tiles.gather_changes()?;
+        Ok(tiles.take(changes))
+    }
+
+    /// A snapshot of a tile's geometry, or `None` for a tile that is empty or not active.
+    pub fn tile_mesh(&self, tile: Tile) -> Result<Option<Arc<TileMesh>>> {
+        let fetch = self.current_tiles()?.fetch(tile);
+        match fetch {
+            Fetch::Ready(mesh) => Ok(mesh),
+            Fetch::Cut(job) => {
+                let mesh = Arc::new(job.run()?);
+                Ok(self.lock_tiles()?.store(tile, &mesh))
+            }
+        }
+    }
+
+    /// Says that a tile mesh gave a navmesh version. Raise that only when the baked tile differs, and give
+    /// [`Version::NEVER_BUILT`] for a tile that will not be baked. Movement that is shown to leave the navmesh alone
+    /// then stops changing the tile.
+    pub fn report_navmesh(&self, tile: Tile, mesh_version: Version, navmesh_version: Version) -> Result<()> {
+        self.current_tiles()?.report(tile, mesh_version, navmesh_version);
+        Ok(())
+    }
+
+    /// Changes every tile where a pose is held back, so that it shows the true one.
+    pub fn settle(&self) -> Result<()> {
+        self.current_tiles()?.settle(0);
+        Ok(())
+    }
+
+    /// Costs a walk over the cached tiles.
+    pub fn stats(&self) -> Result<WorldStats> {
+        let scene_bytes = self.scene.read()?.memory_bytes();
+        let tiles = self.current_tiles()?;
+        let (objects, object_bytes) = lock(&self.objects).map(|objects| (objects.len(), objects.memory_bytes()))?;
+        let cache_bytes: usize = tiles.cached_meshes().map(TileMesh::memory_bytes).sum();
+        Ok(WorldStats {
+            objects: objects as u64,
+            tiles: tiles.taken_tiles().len() as u64,
+            cached_tiles: tiles.cached_meshes().count() as u64,
+            cache_bytes: cache_bytes as u64,
+            cache_hits: tiles.counters.cache_hits,
+            cache_misses: tiles.counters.cache_misses,
+            moves_held_back: tiles.counters.moves_held_back,
+            poses_held: tiles.held_pose_count() as u64,
+            memory_bytes: (size_of::<Self>() + scene_bytes + object_bytes + tiles.memory_bytes() + cache_bytes) as u64,
+            generation: tiles.generation(),
+        })
+    }
+
+    /// Appends every change, as one drain.
+    pub(crate) fn take_all_changed_tiles(&self, changes: &mut Vec<TileChange>) -> Result<()> {
+        let (mut tiles, start) = (self.current_tiles()?, changes.len());
+        changes.resize(start + tiles.gather_changes()?, TileChange::default());
+        let count = tiles.take(&mut changes[start..]);
+        changes.truncate(start + count);
+        Ok(())
+    }
+
+    /// Tile (0, 0) until a focus is set.
+    pub(crate) fn focus_tile(&self) -> Result<Tile> {
+        Ok(self.lock_tiles()?.limits().focus.unwrap_or_default())
+    }
+
+    /// The tiles that were taken as added and not since as removed, in order.
+    pub(crate) fn taken_tiles(&self) -> Result<Vec<Tile>> {
+        let mut tiles: Vec<Tile> = self.lock_tiles()?.taken_tiles().iter().copied().collect();
+        tiles.sort_unstable();
+        Ok(tiles)
+    }
+
+    /// The tile manager, once it has seen every edit that has returned.
+    pub(super) fn current_tiles(&self) -> Result<MutexGuard<'_, TileManager>> {
+        let mut tiles = self.lock_tiles()?;
+        let (clearings, revisions) = lock(&self.objects)?.take_news();
+        (0..clearings).for_each(|_| tiles.clear());
+        tiles.revise(revisions);
+        Ok(tiles)
+    }
+
+    fn tile_at(&self, position: [f32; 3]) -> Tile {
+        self.grid.tile_at(self.grid.to_recast(position))
+    }
+
+    fn lock_tiles(&self) -> Result<MutexGuard<'_, TileManager>> {
+        SharedScene::check_not_in_filter()?;
+        if self.objects.is_poisoned() { Err(broken()) } else { lock(&self.tiles) }
+    }
+}
