@@ -104,6 +104,36 @@
 #define UF_USAGE_NAVMESH_ONLY 2
 
 /**
+ * It ends on ground that it can stand on.
+ */
+#define UF_MOVE_GROUNDED 1
+
+/**
+ * A wall or a slope that is too steep stopped or turned it.
+ */
+#define UF_MOVE_HIT_WALL 2
+
+/**
+ * A surface that faces down, within 45 degrees, stopped or turned it.
+ */
+#define UF_MOVE_HIT_CEILING 4
+
+/**
+ * It climbed a step, or part of one.
+ */
+#define UF_MOVE_STEPPED_UP 8
+
+/**
+ * It started inside something, and was pushed.
+ */
+#define UF_MOVE_PUSHED_OUT 16
+
+/**
+ * It started inside something, and there was no room to get out: it is being crushed.
+ */
+#define UF_MOVE_STUCK 32
+
+/**
  * The tile was empty or not active when it was last taken, and now has content.
  */
 #define UF_TILE_ADDED 0
@@ -540,6 +570,198 @@ typedef struct uf_world_stats {
 } uf_world_stats;
 
 /**
+ * Every point within `radius` of the segment from `a` to `b`. A sphere where a == b.
+ */
+typedef struct uf_capsule {
+    /**
+     * The centre of one end.
+     */
+    struct uf_vec3 a;
+    /**
+     * The centre of the other end.
+     */
+    struct uf_vec3 b;
+    /**
+     * In world units. May be zero.
+     */
+    float radius;
+} uf_capsule;
+
+/**
+ * A capsule that moves in a straight line.
+ */
+typedef struct uf_capsule_sweep {
+    /**
+     * Where it starts.
+     */
+    struct uf_capsule capsule;
+    /**
+     * Which way it goes. Any length but zero.
+     */
+    struct uf_vec3 direction;
+    /**
+     * How far it goes in world units, inclusive. INFINITY is allowed.
+     */
+    float max_distance;
+} uf_capsule_sweep;
+
+/**
+ * A triangle that a shape touches.
+ */
+typedef struct uf_touched_triangle {
+    /**
+     * The object's id.
+     */
+    uint64_t object;
+    /**
+     * The triangle's index in the mesh's own order.
+     */
+    uint32_t triangle;
+    /**
+     * The area that tile meshes give it.
+     */
+    uint8_t area;
+    /**
+     * Zero.
+     */
+    uint8_t reserved[3];
+} uf_touched_triangle;
+
+/**
+ * A solid box, turned any way.
+ */
+typedef struct uf_oriented_box {
+    /**
+     * Its middle.
+     */
+    struct uf_vec3 center;
+    /**
+     * Half its size along each of its own axes, in world units. May be zero.
+     */
+    struct uf_vec3 half_extents;
+    /**
+     * A quaternion (x, y, z, w) from its own axes to the world's. Any length but zero; {0, 0, 0, 1} is no turn.
+     */
+    float rotation[4];
+} uf_oriented_box;
+
+/**
+ * How to look for the ground under a character. Lengths are in world units.
+ */
+typedef struct uf_ground_options {
+    /**
+     * Set by uf_ground_options_init.
+     */
+    uint32_t struct_size;
+    /**
+     * 0.3. The foot's. It bridges gaps narrower than twice this; 0 gives a plain clamp, which is quicker.
+     */
+    float radius;
+    /**
+     * 0.5. How far above the position the ground may be. Anything higher, such as a bridge, is never picked.
+     */
+    float above;
+    /**
+     * 2. How far below the position the ground may be. INFINITY is allowed.
+     */
+    float below;
+    /**
+     * 45. The steepest ground that can be stood on, from 0 to 90.
+     */
+    float max_slope_degrees;
+} uf_ground_options;
+
+/**
+ * The ground under a character.
+ */
+typedef struct uf_ground {
+    /**
+     * What it rests on, or a miss. As from a clamp, except that the hit's position may lie up to a radius aside.
+     */
+    struct uf_hit hit;
+    /**
+     * The position, raised or lowered to the ground. Unchanged for a miss, and zero for an invalid one.
+     */
+    struct uf_vec3 position;
+    /**
+     * Whether there is ground, and it is within the slope limit.
+     */
+    bool standable;
+    /**
+     * Zero.
+     */
+    uint8_t reserved[3];
+} uf_ground;
+
+/**
+ * How a character moves. Lengths are in world units.
+ */
+typedef struct uf_move_options {
+    /**
+     * Set by uf_move_options_init.
+     */
+    uint32_t struct_size;
+    /**
+     * 0.4. The highest step that it walks up. With 0, its round end still rolls over very low ones.
+     */
+    float step_height;
+    /**
+     * 0.4. How far it is pulled down to stay on slopes and stairs. With 0 it hops down them.
+     */
+    float snap_distance;
+    /**
+     * 45. The steepest ground that it can stand on and walk up, from 0 to 90.
+     */
+    float max_slope_degrees;
+    /**
+     * 0.01. The gap that it keeps to every surface, which hides rounding: about a thirtieth of the radius, and not 0.
+     * An opening must be two skins larger than the capsule.
+     */
+    float skin_width;
+} uf_move_options;
+
+/**
+ * One character's wish for one frame.
+ */
+typedef struct uf_capsule_move {
+    /**
+     * Where it is.
+     */
+    struct uf_capsule capsule;
+    /**
+     * How far it wants to go, gravity included. May be zero. Any upward part is a jump, and leaves the ground.
+     */
+    struct uf_vec3 displacement;
+    /**
+     * The flags of its last move, or 0. They keep it on ground that has sunk away since, such as a lift.
+     */
+    uint32_t previous_flags;
+} uf_capsule_move;
+
+/**
+ * What came of a move. An invalid move gets two misses, no displacement and no flags.
+ */
+typedef struct uf_move_result {
+    /**
+     * What it stands on, or a miss. The normal is on the upper side, and the distance is 0.
+     */
+    struct uf_hit ground;
+    /**
+     * The last wall or ceiling that stopped or turned it, or a miss. The normal points to the capsule, and the
+     * distance is 0.
+     */
+    struct uf_hit obstacle;
+    /**
+     * How far it went. Add this to the character's position.
+     */
+    struct uf_vec3 displacement;
+    /**
+     * UF_MOVE_ bits. Later versions may set others.
+     */
+    uint32_t flags;
+} uf_move_result;
+
+/**
  * A navmesh tile.
  */
 typedef struct uf_tile {
@@ -911,6 +1133,164 @@ uf_status uf_world_clear(struct uf_world *world);
  * Tells what a world holds and has done, at the cost of a walk over its cached tiles. `size` is sizeof *stats.
  */
 uf_status uf_world_get_stats(const struct uf_world *world, struct uf_world_stats *stats, size_t size);
+
+/**
+ * Finds where each capsule first meets a triangle. `sweeps` and `hits` hold `count` each.
+ *
+ * The hit's normal points from the surface to the shape. A shape that starts inside gets minus its depth as distance,
+ * for the triangle that it is deepest in, and the normal is the way out. One that only touches a surface, to within
+ * the rounding of its coordinates, is not stopped by it unless it moves into it.
+ */
+uf_status uf_world_sweep_capsule(const struct uf_world *world,
+                                 const struct uf_capsule_sweep *sweeps,
+                                 size_t count,
+                                 const struct uf_query_options *options,
+                                 struct uf_hit *hits);
+
+/**
+ * Finds the nearest point of any triangle within `max_distance` of each point. `points` and `hits` hold `count` each.
+ *
+ * The hit's normal points from the surface to the point; for a point on the surface it is the front's.
+ */
+uf_status uf_world_closest_point(const struct uf_world *world,
+                                 const struct uf_vec3 *points,
+                                 size_t count,
+                                 float max_distance,
+                                 const struct uf_query_options *options,
+                                 struct uf_hit *hits);
+
+/**
+ * Lists every hit along each ray, nearest first. An edge or vertex that an object's triangles share gives one hit.
+ *
+ * `rays` and `counts` hold `count` each, and `hits` holds `capacity`. The lists lie one after another in `hits`, and
+ * `counts` gets each one's whole length. If their sum is past `capacity`, the status is UF_ERROR_BUFFER_TOO_SMALL,
+ * even with an invalid ray, and `hits` holds the start of what a longer buffer would.
+ */
+uf_status uf_world_raycast_all(const struct uf_world *world,
+                               const struct uf_ray *rays,
+                               size_t count,
+                               const struct uf_query_options *options,
+                               struct uf_hit *hits,
+                               size_t capacity,
+                               size_t *counts);
+
+/**
+ * Gives the area of each hit's triangle, as tile meshes have it now, for footstep sounds and the like.
+ *
+ * `hits` and `areas` hold `count` each. A miss gets 0. So does a hit on an object that has since been removed, which
+ * gives UF_ERROR_NOT_FOUND; the rest are answered.
+ */
+uf_status uf_world_get_hit_areas(const struct uf_world *world, const struct uf_hit *hits, size_t count, uint8_t *areas);
+
+/**
+ * Finds whether each capsule touches any triangle. `capsules` and `touching` hold `count` each.
+ *
+ * Meshes are surfaces: a shape wholly inside a closed one does not touch it.
+ */
+uf_status uf_world_overlap_capsule(const struct uf_world *world,
+                                   const struct uf_capsule *capsules,
+                                   size_t count,
+                                   const struct uf_query_options *options,
+                                   bool *touching);
+
+/**
+ * Lists the objects that each capsule touches, by id.
+ *
+ * `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
+ */
+uf_status uf_world_overlap_capsule_objects(const struct uf_world *world,
+                                           const struct uf_capsule *capsules,
+                                           size_t count,
+                                           const struct uf_query_options *options,
+                                           uint64_t *objects,
+                                           size_t capacity,
+                                           size_t *counts);
+
+/**
+ * Lists the triangles that each capsule touches, by object id and then index.
+ *
+ * `triangles`, `capacity` and `counts` work as in uf_world_raycast_all.
+ */
+uf_status uf_world_overlap_capsule_triangles(const struct uf_world *world,
+                                             const struct uf_capsule *capsules,
+                                             size_t count,
+                                             const struct uf_query_options *options,
+                                             struct uf_touched_triangle *triangles,
+                                             size_t capacity,
+                                             size_t *counts);
+
+/**
+ * Finds whether each box touches any triangle. `boxes` and `touching` hold `count` each.
+ *
+ * Meshes are surfaces: a shape wholly inside a closed one does not touch it.
+ */
+uf_status uf_world_overlap_box(const struct uf_world *world,
+                               const struct uf_oriented_box *boxes,
+                               size_t count,
+                               const struct uf_query_options *options,
+                               bool *touching);
+
+/**
+ * Lists the objects that each box touches, by id.
+ *
+ * `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
+ */
+uf_status uf_world_overlap_box_objects(const struct uf_world *world,
+                                       const struct uf_oriented_box *boxes,
+                                       size_t count,
+                                       const struct uf_query_options *options,
+                                       uint64_t *objects,
+                                       size_t capacity,
+                                       size_t *counts);
+
+/**
+ * Lists the triangles that each box touches, by object id and then index.
+ *
+ * `triangles`, `capacity` and `counts` work as in uf_world_raycast_all.
+ */
+uf_status uf_world_overlap_box_triangles(const struct uf_world *world,
+                                         const struct uf_oriented_box *boxes,
+                                         size_t count,
+                                         const struct uf_query_options *options,
+                                         struct uf_touched_triangle *triangles,
+                                         size_t capacity,
+                                         size_t *counts);
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_ground_options_init(struct uf_ground_options *options, size_t size);
+
+/**
+ * Finds the ground under each position: a clamp, with a foot that does not fall between planks.
+ *
+ * The foot rests only on ground within the slope limit, so it does not climb walls; steeper ground is found straight
+ * below. `positions` and `grounds` hold `count` each.
+ */
+uf_status uf_world_place_on_ground(const struct uf_world *world,
+                                   const struct uf_vec3 *positions,
+                                   size_t count,
+                                   const struct uf_ground_options *ground_options,
+                                   const struct uf_query_options *options,
+                                   struct uf_ground *grounds);
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_move_options_init(struct uf_move_options *options, size_t size);
+
+/**
+ * Moves each capsule as far as it can: out of what it starts in, along walls, up steps, and down on to the ground.
+ *
+ * It passes through nothing at any speed, and does not snag on seams. The capsules do not see each other, and the
+ * world is not changed. `moves` and `results` hold `count` each.
+ */
+uf_status uf_world_move_capsule(const struct uf_world *world,
+                                const struct uf_capsule_move *moves,
+                                size_t count,
+                                const struct uf_move_options *move_options,
+                                const struct uf_query_options *options,
+                                struct uf_move_result *results);
 
 /**
  * Limits tiles, never queries, to the square that reaches ceil(sqrt(max_tiles / pi) + 1) tiles each way from the tile

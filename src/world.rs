@@ -6,6 +6,7 @@
 mod edits;
 mod objects;
 mod options;
+mod shapes;
 mod tiles;
 
 use std::sync::{Mutex, MutexGuard};

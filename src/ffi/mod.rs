@@ -25,4 +25,10 @@ mod mesh_rays;
 
 mod world;
 
+mod shapes;
+
+mod overlaps;
+
+mod characters;
+
 mod tiles;

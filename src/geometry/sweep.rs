@@ -31,7 +31,13 @@ impl Sweep {
         let prism = Prism { triangle: local, axis, radius: radius.max(4.0 * noise), direction: self.direction };
         let clearance = prism.radius + noise;
 
-        let nearest = (!prism.plane_is_beyond(clearance)).then(|| local.nearest_to_axis(axis));
+        // Most triangles are settled by their plane, those of a floor that the capsule glides over among them.
+        let (height, approach) = prism.over_plane();
+        let is_never_deep = self.slop.is_some_and(|slop| radius > slop && height > radius - slop && approach <= 1e-12);
+        if is_never_deep || (height > clearance && height - clearance > approach * limit) {
+            return None;
+        }
+        let nearest = (height <= clearance).then(|| local.nearest_to_axis(axis));
         let contact = match nearest.filter(|nearest| nearest.distance <= clearance) {
             Some(nearest) => Contact { distance: (nearest.distance - radius).min(0.0), ..nearest },
             None => prism.entry(limit)?,
@@ -85,13 +91,14 @@ struct Prism {
 }
 
 impl Prism {
-    /// Whether the whole axis is farther than `distance` from the triangle's plane.
+    /// How far the axis is from the triangle's plane, which is negative if it crosses it, and how fast it closes on it.
     #[inline]
-    fn plane_is_beyond(&self, distance: f64) -> bool {
+    fn over_plane(&self) -> (f64, f64) {
         let winding = self.triangle.winding();
-        let start = winding.dot(self.triangle.corners[0]);
-        let end = start - winding.dot(self.axis);
-        start * end > 0.0 && (start * start).min(end * end) > distance * distance * winding.length_squared()
+        let start = -winding.dot(self.triangle.corners[0]);
+        let end = start + winding.dot(self.axis);
+        let scale = (winding.length() + f64::MIN_POSITIVE).recip().copysign(start);
+        ((start * scale).min(end * scale), -winding.dot(self.direction) * scale)
     }
 
     #[inline(never)]
@@ -175,6 +182,14 @@ impl Prism {
 
     #[inline]
     fn meet_corner(&self, corner: DVec3, first: &mut Contact) {
+        // A ray that misses the cylinder misses the spheres in it.
+        let across = self.direction.cross(self.axis);
+        let across_squared = across.length_squared();
+        if corner.dot(across).powi(2) > self.radius * self.radius * across_squared
+            && !is_parallel(across_squared, 1e12 * self.axis.length_squared())
+        {
+            return;
+        }
         match self.enter_cylinder(corner, -self.axis) {
             Some((distance, share)) if (0.0..=1.0).contains(&share) => {
                 self.offer(distance, corner, self.axis * share, first);

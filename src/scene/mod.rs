@@ -16,6 +16,7 @@ use crate::geometry::{Aabb, Placement, UpAxis};
 use crate::mesh::Mesh;
 pub(crate) use instance::Instance;
 pub use movement::{CapsuleMove, MoveOptions, MoveResult};
+pub(crate) use shapes::answer_each;
 pub use shapes::{Ground, GroundOptions, TouchedTriangle};
 pub(crate) use shared::SharedScene;
 

@@ -184,7 +184,9 @@ impl<'a> Mover<'a> {
     fn run(&self, wish: &CapsuleMove) -> MoveResult {
         let rise = Vec3::from(wish.displacement).as_dvec3().dot(self.up);
         let mut progress = self.push_out();
-        if rise <= 0.0 {
+        if rise > 0.0 {
+            progress.ground = None;
+        } else if progress.ground.is_none() {
             let was_grounded = wish.previous_flags & MoveResult::GROUNDED != 0;
             self.settle(&mut progress, if was_grounded { self.snap_distance } else { 2.0 * self.skin });
         }
@@ -195,7 +197,7 @@ impl<'a> Mover<'a> {
         }
         let hit = |found: Option<Found<'_>>| found.map_or(Hit::MISS, |found| Hit { distance: 0.0, ..found.hit() });
         MoveResult {
-            ground: hit(progress.ground),
+            ground: hit(progress.ground.map(|found| self.surface_under(&found))),
             obstacle: hit(progress.obstacle),
             displacement: (progress.position - self.body.start).as_vec3().into(),
             flags: progress.flags | if progress.ground.is_some() { MoveResult::GROUNDED } else { 0 },

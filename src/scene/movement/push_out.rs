@@ -4,17 +4,22 @@ use glam::DVec3;
 
 use super::planes::{MAX_CONTACTS, Planes, Role};
 use super::{MoveResult, Mover, Progress};
-use crate::geometry::{Contact, Triangle};
+use crate::geometry::{Contact, SolidCapsule, Triangle};
 use crate::scene::shapes::{Found, Nearest};
 
 /// Each round leaves the deepest triangle.
 const MAX_ROUNDS: usize = 8;
 
 impl<'a> Mover<'a> {
+    /// Starts a move. The ground is set only where it is plain to see.
     pub(super) fn push_out(&self) -> Progress<'a> {
         let mut progress = Progress::at(self.body.start);
         for round in 0..=MAX_ROUNDS {
-            let Some(Found { candidate, contact }) = self.deepest(progress.position) else { break };
+            let (deepest, ground) = self.contacts(progress.position);
+            let Some(Found { candidate, contact }) = deepest else {
+                progress.ground = ground;
+                break;
+            };
             let (depth, from) = (-contact.distance, progress.position);
             if depth > self.skin + self.slop {
                 progress.flags |= MoveResult::PUSHED_OUT;
@@ -37,13 +42,18 @@ impl<'a> Mover<'a> {
         progress
     }
 
-    fn deepest(&self, position: DVec3) -> Option<Found<'a>> {
-        // More than a sweep allows, so that creeping in and being pushed out do not take turns.
+    /// The triangle that the capsule is deepest in, and the ground that it touches, which saves most moves a sweep.
+    fn contacts(&self, position: DVec3) -> (Option<Found<'a>>, Option<Found<'a>>) {
+        // Deeper than a sweep allows, so that creeping in and being pushed out do not take turns.
         let mut deepest = Nearest::within((-2.0 * self.slop) as f32);
-        self.scene.touching_capsule(&self.body_at(position), self.options, |candidate, contact| {
+        let mut ground = Nearest::within(self.slop as f32);
+        let reach = SolidCapsule { radius: self.body.radius + self.slop, ..self.body_at(position) };
+        self.scene.touching_capsule(&reach, self.options, |candidate, contact| {
+            let contact = Contact { distance: contact.distance + self.slop, ..contact };
+            ground.offer(candidate, self.slope.allows(contact.normal).then_some(contact), self.options);
             deepest.offer(candidate, Some(contact), self.options)
         });
-        deepest.found
+        (deepest.found, ground.found)
     }
 
     /// Gains `depth` along `normal`, sliding along what is in the way.

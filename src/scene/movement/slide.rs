@@ -85,7 +85,7 @@ impl<'a> Mover<'a> {
     /// Lowers the capsule on to ground within `reach`, or leaves it where it is, with no ground.
     pub(super) fn settle(&self, progress: &mut Progress<'a>, reach: f64) {
         let lowered = self.slide(progress.position, DVec3::ZERO, -reach, f64::INFINITY);
-        progress.ground = lowered.ground.map(|found| self.surface_under(&found));
+        progress.ground = lowered.ground;
         if progress.ground.is_some() {
             progress.position = lowered.position;
         }

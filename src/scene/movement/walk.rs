@@ -80,7 +80,6 @@ impl<'a> Mover<'a> {
         if self.height(step.position - from) > self.slop {
             step.flags |= MoveResult::STEPPED_UP;
         }
-        // The tread is found a little way in from its edge, where a sloping one is higher.
-        (self.height(step.ground.as_ref()?.contact.point) <= highest_floor + self.skin / 4.0).then_some(step)
+        (self.height(step.ground.as_ref()?.contact.point) <= highest_floor).then_some(step)
     }
 }

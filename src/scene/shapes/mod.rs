@@ -20,7 +20,7 @@ pub use overlap::TouchedTriangle;
 
 /// Answers each input. An invalid one gets `miss`, and the first of those is named.
 #[inline]
-pub(super) fn answer_each<I, O: Copy>(
+pub(crate) fn answer_each<I, O: Copy>(
     (inputs, noun): (&[I], &'static str),
     (outputs, miss): (&mut [O], O),
     mut answer: impl FnMut(&I) -> Result<O>,

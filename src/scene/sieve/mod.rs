@@ -6,6 +6,8 @@
 mod frame;
 mod near;
 mod swept;
+#[cfg(test)]
+mod tests;
 
 use glam::{DAffine3, DMat3, DVec3};
 

@@ -170,8 +170,8 @@ impl NodeSieve for Swept {
     #[inline(always)]
     fn children<L: Lanes>(&self, node: &Node, limit: L) -> (L, u32) {
         let (time, mask) = self.slabs.children(node, limit);
-        if mask == 0 {
-            return (time, 0);
+        if mask & mask.wrapping_sub(1) == 0 {
+            return (time, mask);
         }
         // A box round the capsule is far too wide for nodes that are smaller than the capsule.
         let (reach, in_path) = self.reach::<L>(&self.frame.children(node));

@@ -1,0 +1,187 @@
+//! Ground placement, and move and slide.
+
+use super::options::{Growable, init_options, read_options};
+use super::query::{run_query, uf_hit, uf_query_options};
+use super::shapes::uf_capsule;
+use super::status::uf_status;
+use super::types::{same_layout, uf_vec3};
+use super::world::uf_world;
+use crate::scene::{CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult};
+
+/// How to look for the ground under a character. Lengths are in world units.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct uf_ground_options {
+    /// Set by uf_ground_options_init.
+    pub struct_size: u32,
+    /// 0.3. The foot's. It bridges gaps narrower than twice this; 0 gives a plain clamp, which is quicker.
+    pub radius: f32,
+    /// 0.5. How far above the position the ground may be. Anything higher, such as a bridge, is never picked.
+    pub above: f32,
+    /// 2. How far below the position the ground may be. INFINITY is allowed.
+    pub below: f32,
+    /// 45. The steepest ground that can be stood on, from 0 to 90.
+    pub max_slope_degrees: f32,
+}
+
+// SAFETY: numbers, with no padding.
+unsafe impl Growable for uf_ground_options {
+    fn defaults() -> Self {
+        let GroundOptions { radius, above, below, max_slope_degrees } = GroundOptions::default();
+        Self { struct_size: size_of::<Self>() as u32, radius, above, below, max_slope_degrees }
+    }
+}
+
+/// Fills in the defaults. `size` is sizeof *options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_ground_options_init(options: *mut uf_ground_options, size: usize) -> uf_status {
+    // SAFETY: the caller's promise.
+    unsafe { init_options(options, size) }
+}
+
+/// The ground under a character.
+#[repr(C)]
+pub struct uf_ground {
+    /// What it rests on, or a miss. As from a clamp, except that the hit's position may lie up to a radius aside.
+    pub hit: uf_hit,
+    /// The position, raised or lowered to the ground. Unchanged for a miss, and zero for an invalid one.
+    pub position: uf_vec3,
+    /// Whether there is ground, and it is within the slope limit.
+    pub standable: bool,
+    /// Zero.
+    pub reserved: [u8; 3],
+}
+same_layout!(uf_ground, Ground, hit, position, standable, reserved);
+
+/// Finds the ground under each position: a clamp, with a foot that does not fall between planks.
+///
+/// The foot rests only on ground within the slope limit, so it does not climb walls; steeper ground is found straight
+/// below. `positions` and `grounds` hold `count` each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_place_on_ground(
+    world: *const uf_world,
+    positions: *const uf_vec3,
+    count: usize,
+    ground_options: *const uf_ground_options,
+    options: *const uf_query_options,
+    grounds: *mut uf_ground,
+) -> uf_status {
+    let (positions, grounds) = ((positions.cast(), "positions"), (grounds.cast(), "grounds"));
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe {
+        run_query((world, "world"), positions, grounds, count, options, |world, positions, options, grounds| {
+            let uf_ground_options { radius, above, below, max_slope_degrees, .. } = read_options(ground_options)?;
+            world.place_on_ground(
+                positions,
+                &GroundOptions { radius, above, below, max_slope_degrees },
+                options,
+                grounds,
+            )
+        })
+    }
+}
+
+/// How a character moves. Lengths are in world units.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct uf_move_options {
+    /// Set by uf_move_options_init.
+    pub struct_size: u32,
+    /// 0.4. The highest step that it walks up. With 0, its round end still rolls over very low ones.
+    pub step_height: f32,
+    /// 0.4. How far it is pulled down to stay on slopes and stairs. With 0 it hops down them.
+    pub snap_distance: f32,
+    /// 45. The steepest ground that it can stand on and walk up, from 0 to 90.
+    pub max_slope_degrees: f32,
+    /// 0.01. The gap that it keeps to every surface, which hides rounding: about a thirtieth of the radius, and not 0.
+    /// An opening must be two skins larger than the capsule.
+    pub skin_width: f32,
+}
+
+// SAFETY: numbers, with no padding.
+unsafe impl Growable for uf_move_options {
+    fn defaults() -> Self {
+        let MoveOptions { step_height, snap_distance, max_slope_degrees, skin_width } = MoveOptions::default();
+        Self { struct_size: size_of::<Self>() as u32, step_height, snap_distance, max_slope_degrees, skin_width }
+    }
+}
+
+/// Fills in the defaults. `size` is sizeof *options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_move_options_init(options: *mut uf_move_options, size: usize) -> uf_status {
+    // SAFETY: the caller's promise.
+    unsafe { init_options(options, size) }
+}
+
+/// One character's wish for one frame.
+#[repr(C)]
+pub struct uf_capsule_move {
+    /// Where it is.
+    pub capsule: uf_capsule,
+    /// How far it wants to go, gravity included. May be zero. Any upward part is a jump, and leaves the ground.
+    pub displacement: uf_vec3,
+    /// The flags of its last move, or 0. They keep it on ground that has sunk away since, such as a lift.
+    pub previous_flags: u32,
+}
+same_layout!(uf_capsule_move, CapsuleMove, capsule, displacement, previous_flags);
+
+/// It ends on ground that it can stand on.
+pub const UF_MOVE_GROUNDED: u32 = 1;
+/// A wall or a slope that is too steep stopped or turned it.
+pub const UF_MOVE_HIT_WALL: u32 = 2;
+/// A surface that faces down, within 45 degrees, stopped or turned it.
+pub const UF_MOVE_HIT_CEILING: u32 = 4;
+/// It climbed a step, or part of one.
+pub const UF_MOVE_STEPPED_UP: u32 = 8;
+/// It started inside something, and was pushed.
+pub const UF_MOVE_PUSHED_OUT: u32 = 16;
+/// It started inside something, and there was no room to get out: it is being crushed.
+pub const UF_MOVE_STUCK: u32 = 32;
+const _: () = assert!(
+    UF_MOVE_GROUNDED == MoveResult::GROUNDED
+        && UF_MOVE_HIT_WALL == MoveResult::HIT_WALL
+        && UF_MOVE_HIT_CEILING == MoveResult::HIT_CEILING
+        && UF_MOVE_STEPPED_UP == MoveResult::STEPPED_UP
+        && UF_MOVE_PUSHED_OUT == MoveResult::PUSHED_OUT
+        && UF_MOVE_STUCK == MoveResult::STUCK
+);
+
+/// What came of a move. An invalid move gets two misses, no displacement and no flags.
+#[repr(C)]
+pub struct uf_move_result {
+    /// What it stands on, or a miss. The normal is on the upper side, and the distance is 0.
+    pub ground: uf_hit,
+    /// The last wall or ceiling that stopped or turned it, or a miss. The normal points to the capsule, and the
+    /// distance is 0.
+    pub obstacle: uf_hit,
+    /// How far it went. Add this to the character's position.
+    pub displacement: uf_vec3,
+    /// UF_MOVE_ bits. Later versions may set others.
+    pub flags: u32,
+}
+same_layout!(uf_move_result, MoveResult, ground, obstacle, displacement, flags);
+
+/// Moves each capsule as far as it can: out of what it starts in, along walls, up steps, and down on to the ground.
+///
+/// It passes through nothing at any speed, and does not snag on seams. The capsules do not see each other, and the
+/// world is not changed. `moves` and `results` hold `count` each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_move_capsule(
+    world: *const uf_world,
+    moves: *const uf_capsule_move,
+    count: usize,
+    move_options: *const uf_move_options,
+    options: *const uf_query_options,
+    results: *mut uf_move_result,
+) -> uf_status {
+    let (moves, results) = ((moves.cast(), "moves"), (results.cast(), "results"));
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe {
+        run_query((world, "world"), moves, results, count, options, |world, moves, options, results| {
+            let uf_move_options { step_height, snap_distance, max_slope_degrees, skin_width, .. } =
+                read_options(move_options)?;
+            let move_options = MoveOptions { step_height, snap_distance, max_slope_degrees, skin_width };
+            world.move_capsule(moves, &move_options, options, results)
+        })
+    }
+}

@@ -1,0 +1,140 @@
+//! Overlaps of capsules and boxes.
+
+use super::query::{run_query, uf_query_options};
+use super::shapes::{run_listing, uf_capsule};
+use super::status::uf_status;
+use super::types::{same_layout, uf_vec3};
+use super::world::uf_world;
+use crate::geometry::OrientedBox;
+use crate::scene::TouchedTriangle;
+use crate::world::World;
+
+/// A solid box, turned any way.
+#[repr(C)]
+pub struct uf_oriented_box {
+    /// Its middle.
+    pub center: uf_vec3,
+    /// Half its size along each of its own axes, in world units. May be zero.
+    pub half_extents: uf_vec3,
+    /// A quaternion (x, y, z, w) from its own axes to the world's. Any length but zero; {0, 0, 0, 1} is no turn.
+    pub rotation: [f32; 4],
+}
+same_layout!(uf_oriented_box, OrientedBox, center, half_extents, rotation);
+
+/// A triangle that a shape touches.
+#[repr(C)]
+pub struct uf_touched_triangle {
+    /// The object's id.
+    pub object: u64,
+    /// The triangle's index in the mesh's own order.
+    pub triangle: u32,
+    /// The area that tile meshes give it.
+    pub area: u8,
+    /// Zero.
+    pub reserved: [u8; 3],
+}
+same_layout!(uf_touched_triangle, TouchedTriangle, object, triangle, area, reserved);
+
+/// Finds whether each capsule touches any triangle. `capsules` and `touching` hold `count` each.
+///
+/// Meshes are surfaces: a shape wholly inside a closed one does not touch it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_overlap_capsule(
+    world: *const uf_world,
+    capsules: *const uf_capsule,
+    count: usize,
+    options: *const uf_query_options,
+    touching: *mut bool,
+) -> uf_status {
+    let (capsules, touching) = ((capsules.cast(), "capsules"), (touching, "touching"));
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe { run_query((world, "world"), capsules, touching, count, options, World::overlap_capsule) }
+}
+
+/// Lists the objects that each capsule touches, by id.
+///
+/// `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_overlap_capsule_objects(
+    world: *const uf_world,
+    capsules: *const uf_capsule,
+    count: usize,
+    options: *const uf_query_options,
+    objects: *mut u64,
+    capacity: usize,
+    counts: *mut usize,
+) -> uf_status {
+    let (capsules, objects) = ((capsules.cast(), count, "capsules"), (objects, capacity, "objects"));
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe { run_listing(world, capsules, options, objects, counts, World::overlap_capsule_objects) }
+}
+
+/// Lists the triangles that each capsule touches, by object id and then index.
+///
+/// `triangles`, `capacity` and `counts` work as in uf_world_raycast_all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_overlap_capsule_triangles(
+    world: *const uf_world,
+    capsules: *const uf_capsule,
+    count: usize,
+    options: *const uf_query_options,
+    triangles: *mut uf_touched_triangle,
+    capacity: usize,
+    counts: *mut usize,
+) -> uf_status {
+    let (capsules, triangles) = ((capsules.cast(), count, "capsules"), (triangles.cast(), capacity, "triangles"));
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe { run_listing(world, capsules, options, triangles, counts, World::overlap_capsule_triangles) }
+}
+
+/// Finds whether each box touches any triangle. `boxes` and `touching` hold `count` each.
+///
+/// Meshes are surfaces: a shape wholly inside a closed one does not touch it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_overlap_box(
+    world: *const uf_world,
+    boxes: *const uf_oriented_box,
+    count: usize,
+    options: *const uf_query_options,
+    touching: *mut bool,
+) -> uf_status {
+    let (boxes, touching) = ((boxes.cast(), "boxes"), (touching, "touching"));
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe { run_query((world, "world"), boxes, touching, count, options, World::overlap_box) }
+}
+
+/// Lists the objects that each box touches, by id.
+///
+/// `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_overlap_box_objects(
+    world: *const uf_world,
+    boxes: *const uf_oriented_box,
+    count: usize,
+    options: *const uf_query_options,
+    objects: *mut u64,
+    capacity: usize,
+    counts: *mut usize,
+) -> uf_status {
+    let (boxes, objects) = ((boxes.cast(), count, "boxes"), (objects, capacity, "objects"));
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe { run_listing(world, boxes, options, objects, counts, World::overlap_box_objects) }
+}
+
+/// Lists the triangles that each box touches, by object id and then index.
+///
+/// `triangles`, `capacity` and `counts` work as in uf_world_raycast_all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_overlap_box_triangles(
+    world: *const uf_world,
+    boxes: *const uf_oriented_box,
+    count: usize,
+    options: *const uf_query_options,
+    triangles: *mut uf_touched_triangle,
+    capacity: usize,
+    counts: *mut usize,
+) -> uf_status {
+    let (boxes, triangles) = ((boxes.cast(), count, "boxes"), (triangles.cast(), capacity, "triangles"));
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe { run_listing(world, boxes, options, triangles, counts, World::overlap_box_triangles) }
+}
