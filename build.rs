@@ -1,8 +1,18 @@
-//! Generates the C header into `OUT_DIR`.
+//! Generates the C header into `OUT_DIR`, and compiles the navigator's C++.
+
+#[cfg(feature = "navigator")]
+#[path = "build-support/recast.rs"]
+mod recast;
 
 use std::{env, path::PathBuf};
 
 fn main() {
+    write_header();
+    #[cfg(feature = "navigator")]
+    recast::compile();
+}
+
+fn write_header() {
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     println!("cargo::rerun-if-changed=src/ffi");
     println!("cargo::rerun-if-changed=cbindgen.toml");

@@ -18,6 +18,9 @@ mod tiles;
 
 mod world;
 
+#[cfg(feature = "navigator")]
+mod navigator;
+
 mod ffi;
 
 #[cfg(test)]
@@ -27,6 +30,11 @@ pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Capsule, CapsuleSweep, OrientedBox};
 pub use geometry::{Hit, Ray, Transform, UpAxis};
 pub use mesh::{AREA_OF_OBJECT, Filter, Mesh, MeshOptions, ObjName, QueryOptions};
+#[cfg(feature = "navigator")]
+pub use navigator::{
+    AgentOptions, BakeFailure, DetourParams, LinkOptions, Navigator, NavigatorOptions, NavigatorStats, NavmeshRayHit,
+    NavmeshTriangle, Partition, PathCorner, PathOptions, PathStatus, PathSummary, PolyRefWidth,
+};
 pub use scene::{CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult, TouchedTriangle};
 pub use tiles::{Tile, TileChange, TileChangeKind, TileMesh, TileWater, Version};
 pub use world::{EditBatch, ObjectOptions, ObjectUsage, WaterOptions, World, WorldOptions, WorldStats};

@@ -32,3 +32,18 @@ mod overlaps;
 mod characters;
 
 mod tiles;
+
+#[cfg(feature = "navigator")]
+mod navigator_options;
+
+#[cfg(feature = "navigator")]
+mod navigator;
+
+#[cfg(feature = "navigator")]
+mod navigator_queries;
+
+#[cfg(feature = "navigator")]
+mod navigator_tiles;
+
+#[cfg(feature = "navigator")]
+mod navigator_stats;

@@ -1,0 +1,63 @@
+//! Compiles the bridge, and with it the Recast and Detour sources that `recastnavigation-sys` carries.
+//!
+//! That crate's own libraries are never linked: their symbols would clash with a host's copy of Recast.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+const BRIDGE: &str = "src/navigator/bridge/cpp";
+const OVERRIDE: &str = "UNDERFOOT_RECAST_DIR";
+const CARRIER: &str = "recastnavigation-sys";
+const CARRIER_VERSION: &str = "1.0.3";
+
+pub fn compile() {
+    println!("cargo::rerun-if-changed={BRIDGE}");
+    println!("cargo::rerun-if-env-changed={OVERRIDE}");
+    let source = find_source();
+    let mut build = cc::Build::new();
+    build.cpp(true).std("c++17").opt_level(3).warnings(false);
+    build.define("NDEBUG", None).define("RC_DISABLE_ASSERTS", None);
+    for folder in ["Recast/Include", "Recast/Source", "Detour/Include", "Detour/Source"] {
+        build.include(source.join(folder));
+    }
+    let compiler = build.get_compiler();
+    if compiler.is_like_gnu() && env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "linux") {
+        build.cpp_link_stdlib(None).define("UNDERFOOT_NO_CPP_LIBRARY", None).flag("-fno-threadsafe-statics");
+    }
+    if compiler.is_like_msvc() {
+        build.flag("/GR-");
+    } else {
+        // Fused multiply-adds would make the baked bytes depend on the processor.
+        build.flags(["-fno-exceptions", "-fno-rtti", "-fvisibility=hidden", "-ffp-contract=off", "-fno-math-errno"]);
+    }
+    build.files(["recast.cpp", "detour.cpp"].map(|name| Path::new(BRIDGE).join(name))).compile("underfoot_bridge");
+}
+
+fn find_source() -> PathBuf {
+    let holds_recast = |folder: &PathBuf| folder.join("Recast/Source/Recast.cpp").is_file();
+    if let Some(folder) = env::var_os(OVERRIDE).map(PathBuf::from) {
+        assert!(holds_recast(&folder), "{OVERRIDE} is {}, which holds no Recast source", folder.display());
+        return folder;
+    }
+    configured_source().into_iter().chain(unpacked_sources()).find(holds_recast).unwrap_or_else(|| {
+        panic!("cannot find the source in {CARRIER} {CARRIER_VERSION}: set {OVERRIDE} to its recastnavigation folder")
+    })
+}
+
+/// Where the carrier's CMake run found the source. There was no such run if it chose a Recast of the system's.
+fn configured_source() -> Option<PathBuf> {
+    let cache = fs::read_to_string(Path::new(&env::var_os("DEP_RECAST_ROOT")?).join("build/CMakeCache.txt")).ok()?;
+    cache.lines().find_map(|line| line.strip_prefix("CMAKE_HOME_DIRECTORY:INTERNAL=")).map(PathBuf::from)
+}
+
+/// Where cargo unpacks the carrier: beside this crate when both are vendored, or else in a registry's folder.
+fn unpacked_sources() -> impl Iterator<Item = PathBuf> {
+    let beside = env::var_os("CARGO_MANIFEST_DIR").map(|folder| Path::new(&folder).join(".."));
+    let registries =
+        env::var_os("CARGO_HOME").and_then(|home| fs::read_dir(Path::new(&home).join("registry/src")).ok());
+    let parents = beside.into_iter().chain(registries.into_iter().flatten().flatten().map(|entry| entry.path()));
+    parents.flat_map(|parent| {
+        [format!("{CARRIER}-{CARRIER_VERSION}"), CARRIER.to_owned()]
+            .map(|name| parent.join(name).join("recastnavigation"))
+    })
+}

@@ -1,0 +1,206 @@
+use std::sync::Mutex;
+
+use fastrand::Rng;
+use glam::{Affine3A, EulerRot, Quat, Vec3};
+
+use super::triangulation::{Triangulation, turn};
+use super::*;
+use crate::navigator::{AgentOptions, NavigatorOptions, Partition};
+use crate::testing::{Soup, between, point_in, transform_of};
+use crate::{ErrorKind, ObjectOptions, Transform, World, WorldOptions};
+
+const TILE: Tile = Tile { x: 0, y: 0 };
+
+fn world_of(tile_size: u32, soup: &Soup) -> World {
+    let world = World::new(&WorldOptions { tile_size, ..WorldOptions::default() }).unwrap();
+    world.add_object(0, Arc::new(soup.mesh()), &Transform::IDENTITY, &ObjectOptions::default()).unwrap();
+    world
+}
+
+fn bake(world: &World, options: &NavigatorOptions, agent: &AgentOptions) -> Result<Option<Arc<TileData>>> {
+    let settings = &BakeSettings::new(world.grid(), options, agent)?;
+    let (mesh, cache) = (&world.tile_mesh(TILE)?.unwrap(), &Mutex::new(Cache::new(0)));
+    Ok(Bake { tile: TILE, agent: 0, settings, mesh, links: &[], cache }.run()?.0)
+}
+
+fn tumbled_box(rng: &mut Rng) -> Affine3A {
+    let tilt = if rng.bool() { 0.0 } else { 0.7 };
+    let turn = Quat::from_euler(EulerRot::YXZ, between(rng, 0.0, 6.3), between(rng, -tilt, tilt), 0.0);
+    let place = point_in(rng, Vec3::new(-2.0, -1.0, -2.0), Vec3::new(14.0, 4.0, 14.0));
+    Affine3A::from_scale_rotation_translation(point_in(rng, Vec3::splat(0.05), Vec3::new(2.5, 1.0, 1.5)), turn, place)
+}
+
+/// Hills under boxes that make steps, ramps, ledges and low ceilings, and loose triangles.
+fn rubble(rng: &mut Rng) -> Soup {
+    let ground = Soup::terrain(rng, 16, 0.2).map(|point| point - Vec3::new(2.0, 0.0, 2.0));
+    let boxes = (0..rng.usize(..12)).map(|_| tumbled_box(rng)).collect::<Vec<_>>().into_iter();
+    let soup = boxes.fold(ground, |soup, pose| soup.join(Soup::cube().map(|point| pose.transform_point3(point))));
+    let count = rng.usize(1..20);
+    soup.join(Soup::clutter(rng, count))
+}
+
+fn any_settings(rng: &mut Rng) -> (NavigatorOptions, AgentOptions) {
+    let options = NavigatorOptions {
+        partition: [Partition::Watershed, Partition::Monotone, Partition::Layers][rng.usize(..3)],
+        region_min_size: rng.u32(..9),
+        region_merge_size: rng.u32(..30),
+        edge_max_length: between(rng, 0.3, 20.0),
+        edge_max_error: between(rng, 0.0, 4.0),
+        vertices_per_polygon: rng.u32(3..=6),
+        detail_sample_distance: rng.u32(1..8) as f32,
+        detail_max_error: between(rng, -0.5, 2.0).max(0.0),
+        filter_low_obstacles: rng.bool(),
+        filter_ledges: rng.u8(..4) != 0,
+        filter_low_ceilings: rng.bool(),
+        ..NavigatorOptions::default()
+    };
+    let (radius, height) = (between(rng, -0.3, 1.5).max(0.0), between(rng, 0.6, 2.5));
+    (
+        options,
+        AgentOptions {
+            radius,
+            height,
+            max_climb: between(rng, 0.0, height),
+            max_slope_degrees: between(rng, 20.0, 90.0),
+        },
+    )
+}
+
+#[test]
+fn patching_static_ground_gives_what_one_pass_gives() {
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..40 {
+        let world = world_of(40, &rubble(&mut rng));
+        let movable = ObjectOptions { movable: true, area: rng.u8(..64), ..ObjectOptions::default() };
+        world.add_object(1, Arc::new(Soup::cube().mesh()), &Transform::IDENTITY, &movable).unwrap();
+        let (options, agent) = any_settings(&mut rng);
+        let settings = &BakeSettings::new(world.grid(), &options, &agent).unwrap();
+        for _ in 0..8 {
+            world.update_object(1, &transform_of(tumbled_box(&mut rng))).unwrap();
+            let (mesh, frame) = (world.tile_mesh(TILE).unwrap().unwrap(), Frame::new(TILE, settings).unwrap());
+            let (split, end) = (mesh.static_triangle_count(), mesh.triangles().len());
+            let [fixed, mut moving] =
+                [0..split, split..end].map(|part| Triangles::gather(&mesh, part, frame, settings));
+            let patched = StaticGround::new(&fixed, frame, settings).unwrap().with(&moving, settings).unwrap().unwrap();
+            // So that both stand on the same frame.
+            moving.walkable = fixed.walkable;
+            assert!(patched.surface == Ground::new(&[&fixed, &moving], frame, settings).unwrap().unwrap().surface);
+        }
+    }
+}
+
+#[test]
+fn any_settings_on_rubble_give_detail_that_covers_each_polygon_once() {
+    let mut rng = Rng::with_seed(2);
+    let mut checked = 0;
+    for _ in 0..150 {
+        let (world, (options, agent)) = (world_of(40, &rubble(&mut rng)), any_settings(&mut rng));
+        let settings = &BakeSettings::new(world.grid(), &options, &agent).unwrap();
+        let (mesh, frame) = (world.tile_mesh(TILE).unwrap().unwrap(), Frame::new(TILE, settings).unwrap());
+        let all = Triangles::gather(&mesh, 0..mesh.triangles().len(), frame, settings);
+        let mut surface = Ground::new(&[&all], frame, settings).unwrap().unwrap().surface;
+        let polygons = Polygons::new(&mut surface, &settings.outlining, TILE).unwrap();
+        let detail = detail::build(&polygons, &surface, settings);
+        for (polygon, part) in polygons.iter().zip(&detail.parts) {
+            let corners: Vec<Vec3> = polygon.corners.iter().map(|corner| corner.map(f32::from).into()).collect();
+            let corner = |index: usize| corners[index % corners.len()];
+            // Where an outline crosses itself, Recast leaves a polygon that is folded over.
+            if (0..corners.len()).any(|at| turn(corner(at), corner(at + 1), corner(at + 2)) <= 0.0) {
+                continue;
+            }
+            let area: f64 = (0..corners.len()).map(|at| turn(Vec3::ZERO, corner(at), corner(at + 1))).sum();
+            let (mut by_triangles, mut by_outline) = (0.0, 0.0);
+            for &[a, b, c, sides] in &detail.triangles[part[2] as usize..][..part[3] as usize] {
+                let [a, b, c] =
+                    [a, b, c].map(|index| Vec3::from(detail.vertices[part[0] as usize + usize::from(index)]));
+                assert!(turn(a, b, c) > 0.0);
+                by_triangles += turn(a, b, c);
+                for (bit, from, to) in [(1, a, b), (4, b, c), (16, c, a)] {
+                    by_outline += if sides & bit != 0 { turn(Vec3::ZERO, from, to) } else { 0.0 };
+                }
+            }
+            assert!((by_triangles - area).abs() < 0.01 && (by_outline - area).abs() < 0.01);
+            checked += usize::from(part[1] as usize > corners.len());
+        }
+    }
+    assert!(checked > 500, "{checked}");
+}
+
+#[test]
+fn the_triangulation_is_delaunay_on_a_grid_of_cocircular_points() {
+    let mut rng = Rng::with_seed(3);
+    let mut mesh = Triangulation::default();
+    mesh.reset([(0.0, 0.0), (0.0, 10.0), (10.0, 10.0), (10.0, 0.0)].map(|(x, z)| Vec3::new(x, 0.0, z)).into_iter());
+    (1..10).fold(0, |after, z| mesh.split_outline(after, Vec3::new(0.0, 0.0, z as f32)));
+    let mut inside: Vec<_> =
+        (0..81).map(|index| Vec3::new((1 + index % 9) as f32, 0.0, (1 + index / 9) as f32)).collect();
+    rng.shuffle(&mut inside);
+    for point in inside {
+        let (triangle, _) = mesh.locate_among_changed(point).unwrap();
+        mesh.split_triangle(triangle, point);
+    }
+    assert_eq!(mesh.triangles.len(), 2 * 94 - 13 - 2);
+    for [a, b, c] in mesh.triangles.iter().map(|triangle| triangle.map(|index| mesh.points[usize::from(index)])) {
+        assert!(turn(a, b, c) > 0.5);
+        let (ab, ac) = ((b - a).as_dvec3(), (c - a).as_dvec3());
+        let normal = ab.cross(ac);
+        let to_centre = (normal.cross(ab) * ac.length_squared() + ac.cross(normal) * ab.length_squared())
+            / (2.0 * normal.length_squared());
+        assert!(
+            mesh.points.iter().all(|&point| (point - a).as_dvec3().distance(to_centre) > to_centre.length() - 1e-9)
+        );
+    }
+}
+
+/// Square slabs of one cell, where `is_there` says, in a tile of `cells`.
+fn slabs(cells: u32, floors: u32, is_there: impl Fn(u32, u32) -> bool) -> Soup {
+    let mut soup = Soup::default();
+    for (x, z) in (0..cells).flat_map(|x| (0..cells).map(move |z| (x, z))).filter(|&(x, z)| is_there(x, z)) {
+        for floor in 0..floors {
+            let middle = Vec3::new((x as f32 + 0.5) * 0.3, floor as f32 * 3.0, (z as f32 + 0.5) * 0.3);
+            soup.add([Vec3::ZERO, Vec3::Z * 0.1, Vec3::X * 0.1].map(|corner| middle + corner));
+        }
+    }
+    soup
+}
+
+#[test]
+fn tiles_past_recasts_limits_fail_by_name() {
+    let agent = AgentOptions { radius: 0.0, ..AgentOptions::default() };
+    let exact =
+        NavigatorOptions { filter_ledges: false, edge_max_error: 0.0, region_min_size: 0, ..Default::default() };
+    let failure = |cells, soup: Soup, partition| {
+        let error = bake(&world_of(cells, &soup), &NavigatorOptions { partition, ..exact.clone() }, &agent)
+            .map(drop)
+            .unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Limit);
+        error.to_string()
+    };
+    assert!(failure(256, slabs(256, 1, |x, z| (x + z) % 2 == 0), Partition::Watershed).contains("regions"));
+    assert!(failure(128, slabs(128, 1, |x, z| x % 4 < 2 || z % 4 < 2), Partition::Layers).contains("outline"));
+    assert!(
+        failure(256, slabs(256, 1, |x, z| x % 3 != 0 && z % 2 != 0), Partition::Monotone).contains("32000 vertices")
+    );
+    // More runs in a row than it has columns, which Recast's sweeps make no room for.
+    let comb = world_of(32, &slabs(32, 20, |x, z| x % 2 == 0 && z < 4));
+    assert!(
+        bake(&comb, &NavigatorOptions { partition: Partition::Monotone, ..exact.clone() }, &agent).unwrap().is_some()
+    );
+}
+
+#[test]
+fn a_triangle_far_larger_than_the_tile_keeps_its_height() {
+    let slope = Vec3::new(0.25, 0.0, -0.125);
+    for size in [1e3, 1e6, 1e9] {
+        let mut soup = Soup::default();
+        soup.add(
+            [(-1.0, -1.0), (-1.0, 2.0), (2.0, -1.0)].map(|(x, z)| Vec3::new(x, x * slope.x + z * slope.z, z) * size),
+        );
+        let data = bake(&world_of(64, &soup), &NavigatorOptions::default(), &AgentOptions::default()).unwrap().unwrap();
+        data.for_each_triangle(|corners, _, _| {
+            assert!(
+                corners.iter().all(|corner| (0.0..0.4).contains(&(corner.0[1] - slope.dot(corner.0.into()) + 0.01)))
+            );
+        });
+    }
+}

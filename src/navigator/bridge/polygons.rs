@@ -1,0 +1,152 @@
+//! Recast's regions, outlines and convex polygons.
+
+use std::ffi::c_void;
+use std::{ptr, slice};
+
+use super::Surface;
+use super::surface::SurfaceView;
+use crate::error::{Error, ErrorKind, Result};
+use crate::log;
+use crate::tiles::Tile;
+
+/// Regions in one tile before they are merged, and unbroken stretches of walkable voxels in its rows.
+pub(crate) const MAX_REGIONS: usize = 32_000;
+/// Vertices in the outline of one region. Recast's time to cut it up grows with their cube.
+pub(crate) const MAX_OUTLINE_VERTICES: i32 = 1024;
+/// Vertices in all the outlines of one tile. This keeps its polygons and edges within Recast's 16-bit indices.
+pub(crate) const MAX_TILE_VERTICES: i32 = 32_000;
+const NO_VERTEX: u16 = u16::MAX;
+
+/// How a surface becomes polygons. Lengths are in cells.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(crate) struct Outlining {
+    /// 0 is watershed, 1 monotone and 2 layers.
+    pub partition: i32,
+    /// At least 1.
+    pub border: i32,
+    pub min_region_area: i32,
+    pub merge_region_area: i32,
+    /// 0 for no limit. Its square fits an int.
+    pub max_edge_length: i32,
+    /// 3 to 6.
+    pub max_corners: i32,
+    pub max_edge_error: f32,
+}
+
+#[repr(C)]
+struct Limits {
+    outline_vertices: i32,
+    tile_vertices: i32,
+}
+
+#[repr(C)]
+struct PolygonsView {
+    vertices: *const [u16; 3],
+    polygons: *const u16,
+    regions: *const u16,
+    areas: *const u8,
+    vertex_count: i32,
+    polygon_count: i32,
+}
+
+unsafe extern "C" {
+    fn underfoot_polygons_create() -> *mut c_void;
+    fn underfoot_polygons_destroy(polygons: *mut c_void);
+    fn underfoot_polygons_build(
+        polygons: *mut c_void,
+        surface: *const SurfaceView,
+        outlining: *const Outlining,
+        limits: *const Limits,
+        log: unsafe extern "C" fn(*const Tile, *const u8, usize),
+        user: *const Tile,
+        view: *mut PolygonsView,
+    ) -> i32;
+}
+
+/// The polygons of one tile.
+#[derive(Default)]
+pub(crate) struct Polygons {
+    /// In cells, from the corner of the tile without its border.
+    pub(super) vertices: Vec<[u16; 3]>,
+    /// For each polygon, `max_corners` vertices and then as many neighbours.
+    pub(super) indices: Vec<u16>,
+    pub(super) areas: Vec<u8>,
+    pub(super) max_corners: usize,
+    regions: Vec<u16>,
+}
+
+pub(crate) struct Polygon {
+    /// Convex, and counter-clockwise from above.
+    pub corners: arrayvec::ArrayVec<[u16; 3], 6>,
+    /// The region of the spans under it, or 0 if they have several.
+    pub region: u16,
+}
+
+impl Polygons {
+    /// Also gives each span its region. `tile` is for Recast's messages.
+    pub fn new(surface: &mut Surface, outlining: &Outlining, tile: Tile) -> Result<Self> {
+        let too_many_regions = || Error::limit(format!("it has more than {MAX_REGIONS} regions: lower tile_size"));
+        match surface.walkable_count() {
+            0 => return Ok(Self::default()),
+            count if count > MAX_REGIONS && surface.run_count() > MAX_REGIONS => return Err(too_many_regions()),
+            _ => {}
+        }
+        let limits = Limits { outline_vertices: MAX_OUTLINE_VERTICES, tile_vertices: MAX_TILE_VERTICES };
+        let (vertices, polygons, regions, areas) = (ptr::null(), ptr::null(), ptr::null(), ptr::null());
+        let mut view = PolygonsView { vertices, polygons, regions, areas, vertex_count: 0, polygon_count: 0 };
+        // SAFETY: the surface is a whole field, and the view's arrays are copied before their owner goes.
+        unsafe {
+            let owner = underfoot_polygons_create();
+            let outcome = underfoot_polygons_build(owner, &surface.view(), outlining, &limits, relay, &tile, &mut view);
+            let result = match outcome {
+                0 => Ok(Self::copied(&view, outlining.max_corners as usize)),
+                1 => Err(too_many_regions()),
+                2 => Err(Error::limit(format!(
+                    "a region's outline is too long or has more than {MAX_OUTLINE_VERTICES} vertices: lower tile_size"
+                ))),
+                3 => Err(Error::limit(format!(
+                    "its polygons have more than {MAX_TILE_VERTICES} vertices: lower tile_size"
+                ))),
+                _ => Err(Error::new(ErrorKind::Internal, "Recast could not make polygons of it, and logged why")),
+            };
+            underfoot_polygons_destroy(owner);
+            result
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.areas.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Polygon> {
+        self.regions.iter().enumerate().map(|(index, &region)| {
+            let indices = self.indices[index * 2 * self.max_corners..][..self.max_corners].iter();
+            let used = indices.take_while(|&&vertex| vertex != NO_VERTEX);
+            Polygon { corners: used.map(|&vertex| self.vertices[usize::from(vertex)]).collect(), region }
+        })
+    }
+
+    unsafe fn copied(view: &PolygonsView, max_corners: usize) -> Self {
+        let count = view.polygon_count as usize;
+        // SAFETY: a finished mesh has arrays of these lengths, none of them NULL.
+        unsafe {
+            Self {
+                vertices: slice::from_raw_parts(view.vertices, view.vertex_count as usize).to_vec(),
+                indices: slice::from_raw_parts(view.polygons, count * 2 * max_corners).to_vec(),
+                areas: slice::from_raw_parts(view.areas, count).to_vec(),
+                regions: slice::from_raw_parts(view.regions, count).to_vec(),
+                max_corners,
+            }
+        }
+    }
+}
+
+unsafe extern "C" fn relay(tile: *const Tile, text: *const u8, length: usize) {
+    // SAFETY: the bridge hands back our tile, with a message of that length.
+    let (Tile { x, y }, text) = unsafe { (*tile, String::from_utf8_lossy(slice::from_raw_parts(text, length))) };
+    // Recast also announces that it has grown an array, which is no news to a host.
+    if !text.contains("Expanding max contours") {
+        log::emit(log::Level::Warning, format_args!("tile ({x}, {y}): Recast: {text}"));
+    }
+}

@@ -1,0 +1,280 @@
+//! The bytes of a Detour tile.
+//!
+//! Tiles for 32-bit and 64-bit polygon refs differ only in the size of their link array, which is all zeros until the
+//! tile joins a navmesh. So a tile is kept without that array, and gets one of either size when it is written out.
+
+use std::slice;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Polygons, memory};
+use crate::error::{Error, ErrorKind, Result};
+use crate::tiles::{RecastPoint, Tile};
+
+/// Vertices that the height detail adds to one tile. Detour counts them in 16 bits.
+pub(crate) const MAX_DETAIL_VERTICES: usize = 65_535;
+/// The polygon flag that a stock `dtQueryFilter` lets through.
+const WALKABLE_FLAG: u16 = 1;
+
+/// An off-mesh link in Recast space.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct RecastLink {
+    pub ends: [[f32; 3]; 2],
+    pub radius: f32,
+    pub id: u32,
+    pub area: u16,
+    /// 0 or 1.
+    pub two_way: u16,
+}
+
+/// The triangles that give each polygon its heights.
+#[derive(Default)]
+pub(crate) struct DetailMesh {
+    /// For each polygon: its first vertex, its count of vertices, its first triangle and its count of triangles.
+    pub parts: Vec<[u32; 4]>,
+    /// A polygon's vertices start with its corners.
+    pub vertices: Vec<[f32; 3]>,
+    /// Three of the polygon's vertices, then two bits for each side: 1 where it is on the polygon's outline.
+    pub triangles: Vec<[u8; 4]>,
+}
+
+/// What a tile is made of, in Recast space.
+pub(crate) struct TileParts<'a> {
+    pub tile: Tile,
+    pub polygons: &'a Polygons,
+    pub detail: &'a DetailMesh,
+    pub links: &'a [RecastLink],
+    pub bounds: [RecastPoint; 2],
+    /// Height, radius and climb.
+    pub agent: [f32; 3],
+    pub cell_size: f32,
+}
+
+/// Detour's `dtNavMeshCreateParams`.
+#[repr(C)]
+struct Parameters {
+    vertices: *const [u16; 3],
+    vertex_count: i32,
+    polygons: *const u16,
+    flags: *const u16,
+    areas: *const u8,
+    polygon_count: i32,
+    max_corners: i32,
+    detail_parts: *const [u32; 4],
+    detail_vertices: *const [f32; 3],
+    detail_vertex_count: i32,
+    detail_triangles: *const [u8; 4],
+    detail_triangle_count: i32,
+    link_ends: *const [[f32; 3]; 2],
+    link_radii: *const f32,
+    link_flags: *const u16,
+    link_areas: *const u8,
+    link_directions: *const u8,
+    link_ids: *const u32,
+    link_count: i32,
+    user_id: u32,
+    tile: Tile,
+    layer: i32,
+    bounds: [RecastPoint; 2],
+    agent: [f32; 3],
+    cell_size: f32,
+    cell_height: f32,
+    build_tree: bool,
+}
+
+unsafe extern "C" {
+    fn underfoot_tile_create(parameters: *mut Parameters, parameters_size: usize, size: *mut i32) -> *mut u8;
+}
+
+/// Detour's `dtMeshHeader`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    identity: [u32; 6],
+    polygon_count: u32,
+    vertex_count: u32,
+    link_count: u32,
+    /// Off-mesh links are polygons too, and come after these.
+    ground_polygon_count: u32,
+    detail_vertex_count: u32,
+    detail_triangle_count: u32,
+    rest: [u32; 13],
+}
+
+/// Detour's `dtPoly`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct StoredPolygon {
+    first_link: u32,
+    vertices: [u16; 6],
+    /// 0 for a wall.
+    neighbours: [u16; 6],
+    flags: u16,
+    vertex_count: u8,
+    area_and_type: u8,
+}
+
+/// Detour's `dtPolyDetail`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct StoredDetail {
+    first_vertex: u32,
+    first_triangle: u32,
+    vertex_count: u8,
+    triangle_count: u8,
+    padding: u16,
+}
+
+/// A tile with no link array. Words keep the alignment that its structs need.
+#[derive(Debug, PartialEq)]
+pub(crate) struct TileData(Box<[u32]>);
+
+impl TileData {
+    /// There must be polygons. `place` gives a polygon vertex's position.
+    pub fn new(parts: &TileParts<'_>, place: impl Fn([u16; 3]) -> RecastPoint) -> Result<Self> {
+        let TileParts { polygons, detail, .. } = *parts;
+        let corner_count: usize = polygons.iter().map(|polygon| polygon.corners.len()).sum();
+        if detail.vertices.len() - corner_count > MAX_DETAIL_VERTICES {
+            return Err(Error::limit(format!(
+                "its height detail has more than {MAX_DETAIL_VERTICES} vertices: raise detail_max_error"
+            )));
+        }
+        let mut words = create(parts).ok_or_else(|| Error::new(ErrorKind::Internal, "Detour refused its polygons"))?;
+        let header: Header = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[..size_of::<Header>() / 4]));
+        let links_start = header.links_offset() / 4;
+        words.drain(links_start..links_start + header.link_bytes(64) / 4);
+        // Detour rounds twice, so that far from the origin two tiles would disagree on where their seam is.
+        for (stored, &vertex) in words[size_of::<Header>() / 4..].chunks_exact_mut(3).zip(&polygons.vertices) {
+            stored.copy_from_slice(&place(vertex).0.map(f32::to_bits));
+        }
+        Ok(Self(words.into()))
+    }
+
+    /// The size of the tile for polygon refs of this many bits.
+    pub fn size(&self, ref_bits: u32) -> usize {
+        self.bytes().len() + self.header().link_bytes(ref_bits)
+    }
+
+    /// Fills `bytes`, which has the tile's `size`.
+    pub fn write(&self, ref_bits: u32, bytes: &mut [u8]) {
+        let (head, tail) = self.bytes().split_at(self.links_offset());
+        let tail_start = head.len() + self.header().link_bytes(ref_bits);
+        bytes[..head.len()].copy_from_slice(head);
+        bytes[head.len()..tail_start].fill(0);
+        bytes[tail_start..].copy_from_slice(tail);
+    }
+
+    /// Off-mesh links included.
+    pub fn polygon_count(&self) -> usize {
+        self.header().polygon_count as usize
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.bytes().len()
+    }
+
+    /// Visits each triangle of the height detail, with its polygon's area and which of its sides are on the outline.
+    pub fn for_each_triangle(&self, mut visit: impl FnMut([RecastPoint; 3], u8, [bool; 3])) {
+        let header = self.header();
+        let mut rest = &self.bytes()[size_of::<Header>()..];
+        let vertices: &[[f32; 3]] = take(&mut rest, header.vertex_count);
+        let polygons: &[StoredPolygon] = take(&mut rest, header.polygon_count);
+        let details: &[StoredDetail] = take(&mut rest, header.ground_polygon_count);
+        let detail_vertices: &[[f32; 3]] = take(&mut rest, header.detail_vertex_count);
+        let triangles: &[[u8; 4]] = take(&mut rest, header.detail_triangle_count);
+        for (polygon, detail) in polygons.iter().zip(details) {
+            let position = |index: u8| match index.checked_sub(polygon.vertex_count) {
+                None => RecastPoint(vertices[usize::from(polygon.vertices[usize::from(index)])]),
+                Some(extra) => RecastPoint(detail_vertices[detail.first_vertex as usize + usize::from(extra)]),
+            };
+            for &[a, b, c, sides] in &triangles[detail.first_triangle as usize..][..detail.triangle_count.into()] {
+                visit(
+                    [a, b, c].map(position),
+                    polygon.area_and_type & 0x3f,
+                    [0, 2, 4].map(|bit| sides >> bit & 1 != 0),
+                );
+            }
+        }
+    }
+
+    pub(super) fn links_offset(&self) -> usize {
+        self.header().links_offset()
+    }
+
+    fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.0)
+    }
+
+    fn header(&self) -> &Header {
+        bytemuck::from_bytes(&self.bytes()[..size_of::<Header>()])
+    }
+}
+
+impl Header {
+    fn links_offset(&self) -> usize {
+        size_of::<Self>()
+            + self.vertex_count as usize * size_of::<[f32; 3]>()
+            + self.polygon_count as usize * size_of::<StoredPolygon>()
+    }
+
+    /// A `dtLink` is a ref and eight bytes more.
+    fn link_bytes(&self, ref_bits: u32) -> usize {
+        self.link_count as usize * (ref_bits as usize / 8 + 8)
+    }
+}
+
+fn take<'a, T: Pod>(bytes: &mut &'a [u8], count: u32) -> &'a [T] {
+    let (taken, rest) = bytes.split_at(count as usize * size_of::<T>());
+    *bytes = rest;
+    bytemuck::cast_slice(taken)
+}
+
+/// The tile as Detour lays it out for 64-bit refs.
+fn create(&TileParts { tile, polygons, detail, links, bounds, agent, cell_size }: &TileParts<'_>) -> Option<Vec<u32>> {
+    assert_eq!(detail.parts.len(), polygons.areas.len());
+    let flags = vec![WALKABLE_FLAG; polygons.areas.len().max(links.len())];
+    let (ends, radii): (Vec<_>, Vec<_>) = links.iter().map(|link| (link.ends, link.radius)).unzip();
+    let (areas, directions): (Vec<_>, Vec<_>) = links.iter().map(|link| (link.area as u8, link.two_way as u8)).unzip();
+    let ids: Vec<_> = links.iter().map(|link| link.id).collect();
+    let mut parameters = Parameters {
+        vertices: polygons.vertices.as_ptr(),
+        vertex_count: polygons.vertices.len() as i32,
+        polygons: polygons.indices.as_ptr(),
+        flags: flags.as_ptr(),
+        areas: polygons.areas.as_ptr(),
+        polygon_count: polygons.areas.len() as i32,
+        max_corners: polygons.max_corners as i32,
+        detail_parts: detail.parts.as_ptr(),
+        detail_vertices: detail.vertices.as_ptr(),
+        detail_vertex_count: detail.vertices.len() as i32,
+        detail_triangles: detail.triangles.as_ptr(),
+        detail_triangle_count: detail.triangles.len() as i32,
+        link_ends: ends.as_ptr(),
+        link_radii: radii.as_ptr(),
+        link_flags: flags.as_ptr(),
+        link_areas: areas.as_ptr(),
+        link_directions: directions.as_ptr(),
+        link_ids: ids.as_ptr(),
+        link_count: links.len() as i32,
+        user_id: 0,
+        tile,
+        layer: 0,
+        bounds,
+        agent,
+        cell_size,
+        // It only places the vertices, which are then replaced.
+        cell_height: 1.0,
+        build_tree: true,
+    };
+    let mut size = 0;
+    // SAFETY: each array has the count beside it. The result is `size` bytes from our allocator, in whole words.
+    unsafe {
+        let bytes = underfoot_tile_create(&mut parameters, size_of::<Parameters>(), &mut size);
+        (!bytes.is_null()).then(|| {
+            let words = slice::from_raw_parts(bytes.cast::<u32>(), size as usize / 4).to_vec();
+            memory::release(bytes);
+            words
+        })
+    }
+}

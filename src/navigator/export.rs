@@ -1,0 +1,127 @@
+//! The navmesh for others to use: as tiles for a host's own Detour, and as triangles to look at.
+
+use std::sync::Arc;
+
+use super::bridge::TileData;
+use super::options::PolyRefWidth;
+use super::{Navigator, intact};
+use crate::error::{Error, ErrorKind, Result};
+use crate::tiles::{Tile, TileChange};
+
+/// What a 32-bit ref has for its tile and its polygon together.
+const SHARED_REF_BITS: u32 = 22;
+/// Leaves room for ordinary tiles, however many tiles the world may have.
+const MIN_POLYGON_BITS: u32 = 8;
+/// What a 64-bit ref has for its polygon.
+const WIDE_POLYGON_BITS: u32 = 20;
+
+/// The values of Detour's `dtNavMeshParams`. Its origin is (0, 0, 0).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DetourParams {
+    /// Both `tileWidth` and `tileHeight`, in Recast space.
+    pub tile_width: f32,
+    /// `maxTiles`.
+    pub max_tiles: u32,
+    /// `maxPolys`.
+    pub max_polygons: u32,
+}
+
+/// One triangle of a navmesh polygon, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NavmeshTriangle {
+    /// Counter-clockwise from above.
+    pub corners: [[f32; 3]; 3],
+    /// The tile that it is in.
+    pub tile: Tile,
+    /// Its polygon's area.
+    pub area: u8,
+    /// Whether the side from each corner to the next is part of its polygon's outline.
+    pub on_outline: [bool; 3],
+}
+
+impl Navigator {
+    /// Fills the start of `changes` with an agent's tiles whose bytes have changed, nearest the focus first.
+    pub fn take_changed_tiles(&self, agent: u32, changes: &mut [TileChange]) -> Result<usize> {
+        let (agent, focus) = (self.bakery.agent(agent)?, self.bakery.world.focus_tile()?);
+        let (mut changed, navmesh) = (intact(agent.changes.lock())?, intact(agent.navmesh.read())?);
+        Ok(changed.take(focus, changes, |tile| navmesh.get(tile).is_some()))
+    }
+
+    /// A tile's bytes for `dtNavMesh::addTile`. There are none for a tile with no navmesh.
+    pub fn tile_data(&self, agent: u32, tile: Tile) -> Result<Vec<u8>> {
+        let Some(data) = self.baked(agent, tile)? else { return Ok(Vec::new()) };
+        let bits = self.bakery.options.poly_ref_width.bits();
+        let mut bytes = vec![0; data.size(bits)];
+        data.write(bits, &mut bytes);
+        Ok(bytes)
+    }
+
+    /// As `tile_data`, into the start of a buffer. `size` is set even if that is too small.
+    pub(crate) fn write_tile_data(&self, agent: u32, tile: Tile, bytes: &mut [u8], size: &mut usize) -> Result<()> {
+        let Some(data) = self.baked(agent, tile)? else { return Ok(()) };
+        let bits = self.bakery.options.poly_ref_width.bits();
+        *size = data.size(bits);
+        let too_small = || Error::new(ErrorKind::BufferTooSmall, "the tile has more bytes than the buffer's capacity");
+        data.write(bits, bytes.get_mut(..*size).ok_or_else(too_small)?);
+        Ok(())
+    }
+
+    /// Parameters with room for twice the tiles of the focus square or of the navmesh as it is, where the refs allow.
+    ///
+    /// Twice, because a list of changes gives the tiles that came before those that went.
+    pub fn detour_params(&self, agent: u32) -> Result<DetourParams> {
+        let bits = |count: u64| count.next_power_of_two().ilog2();
+        let (tiles, polygons) = intact(self.bakery.agent(agent)?.navmesh.read()).map(|navmesh| {
+            (
+                navmesh.tiles().len() as u64,
+                navmesh.tiles().map(|(_, data)| data.polygon_count() as u64).max().unwrap_or(0),
+            )
+        })?;
+        let wanted_bits = bits(2 * tiles.max(self.bakery.world.focus_square_tiles().min(1 << 20) as u64));
+        let (tile_bits, polygon_bits) = match self.bakery.options.poly_ref_width {
+            PolyRefWidth::Bits64 => (wanted_bits, WIDE_POLYGON_BITS),
+            PolyRefWidth::Bits32 if bits(tiles) + bits(polygons) > SHARED_REF_BITS => {
+                return Err(Error::limit(format!(
+                    "{tiles} tiles of up to {polygons} polygons do not fit 32-bit refs: set a focus or use 64-bit refs"
+                )));
+            }
+            PolyRefWidth::Bits32 => {
+                let tile_bits =
+                    wanted_bits.min(SHARED_REF_BITS - bits(polygons).max(MIN_POLYGON_BITS)).max(bits(tiles));
+                (tile_bits, SHARED_REF_BITS - tile_bits)
+            }
+        };
+        let tile_width = self.bakery.world.grid().tile_width() as f32;
+        Ok(DetourParams { tile_width, max_tiles: 1 << tile_bits, max_polygons: 1 << polygon_bits })
+    }
+
+    /// Visits the triangles of an agent's navmesh, in one tile or in all of them, for a host to draw.
+    pub fn for_each_triangle(
+        &self,
+        agent: u32,
+        only: Option<Tile>,
+        mut visit: impl FnMut(NavmeshTriangle),
+    ) -> Result<()> {
+        let mut tiles: Vec<_> = match only {
+            Some(tile) => self.baked(agent, tile)?.map(|data| (tile, data)).into_iter().collect(),
+            None => {
+                let navmesh = intact(self.bakery.agent(agent)?.navmesh.read())?;
+                navmesh.tiles().map(|(tile, data)| (tile, Arc::clone(data))).collect()
+            }
+        };
+        tiles.sort_unstable_by_key(|&(tile, _)| tile);
+        let grid = self.bakery.world.grid();
+        for (tile, data) in tiles {
+            data.for_each_triangle(|corners, area, on_outline| {
+                visit(NavmeshTriangle { corners: corners.map(|corner| grid.to_world(corner)), tile, area, on_outline });
+            });
+        }
+        Ok(())
+    }
+
+    fn baked(&self, agent: u32, tile: Tile) -> Result<Option<Arc<TileData>>> {
+        Ok(intact(self.bakery.agent(agent)?.navmesh.read())?.get(tile).cloned())
+    }
+}

@@ -1,0 +1,97 @@
+//! The jobs, and what came of them.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::bake::Effort;
+use super::jobs::{Jobs, Task};
+use crate::error::{Error, Result};
+use crate::tiles::{Tile, TileChange, TileChangeKind, Version, table_bytes};
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    pub jobs: Jobs,
+    /// Whether the workers are to end.
+    pub stopping: bool,
+    /// The navmesh version of each tile that the world has said has geometry.
+    versions: FxHashMap<Tile, Version>,
+    last_revision: u64,
+    /// By tile and agent, for as long as the tile's last bake is the one that failed.
+    failures: BTreeMap<(Tile, u32), Failure>,
+    /// How many tiles took each `Effort`.
+    efforts: [u64; 3],
+}
+
+struct Failure {
+    error: Error,
+    /// Whether a call has returned it.
+    announced: bool,
+}
+
+impl Ledger {
+    pub fn queue(&mut self, TileChange { tile, kind }: TileChange) {
+        if kind == TileChangeKind::Removed {
+            self.versions.remove(&tile);
+            self.jobs.push(tile, Task::Remove);
+        } else {
+            self.versions.entry(tile).or_insert(Version::NEVER_BUILT);
+            self.jobs.push(tile, Task::Bake);
+        }
+    }
+
+    /// Queues a tile for a reason that the world knows nothing of, if it has geometry.
+    pub fn rebake(&mut self, tile: Tile) {
+        if self.versions.contains_key(&tile) {
+            self.jobs.push(tile, Task::Bake);
+        }
+    }
+
+    /// The version to report. It stays zero until the tile has a navmesh, and then rises only when that changes.
+    pub fn version_after_job(&mut self, tile: Tile, changed: bool, has_navmesh: bool) -> Version {
+        let Some(version) = self.versions.get_mut(&tile) else { return Version::NEVER_BUILT };
+        if changed || (has_navmesh && *version == Version::NEVER_BUILT) {
+            self.last_revision += 1;
+            *version = Version { generation: 1, revision: self.last_revision };
+        }
+        *version
+    }
+
+    /// An empty tile takes no effort at all.
+    pub fn note_success(&mut self, tile: Tile, agent: u32, effort: Option<Effort>) {
+        self.failures.remove(&(tile, agent));
+        if let Some(effort) = effort {
+            self.efforts[effort as usize] += 1;
+        }
+    }
+
+    pub fn note_failure(&mut self, tile: Tile, agent: u32, error: Error) {
+        self.failures.insert((tile, agent), Failure { error, announced: false });
+    }
+
+    /// Gives the first failure that no call has given yet, among those of one tile or of all.
+    pub fn announce(&mut self, only: Option<Tile>) -> Result<()> {
+        let mut first = Ok(());
+        let chosen = match only {
+            Some(tile) => self.failures.range_mut((tile, 0)..=(tile, u32::MAX)),
+            None => self.failures.range_mut(..),
+        };
+        for (_, failure) in chosen.filter(|(_, failure)| !failure.announced) {
+            failure.announced = true;
+            first = first.and_then(|()| Err(failure.error.clone()));
+        }
+        first
+    }
+
+    pub fn failures(&self) -> impl ExactSizeIterator<Item = (Tile, u32, &Error)> {
+        self.failures.iter().map(|(&(tile, agent), failure)| (tile, agent, &failure.error))
+    }
+
+    pub fn tiles_that_took(&self, effort: Effort) -> u64 {
+        self.efforts[effort as usize]
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.jobs.memory_bytes() + table_bytes::<(Tile, Version)>(self.versions.capacity())
+    }
+}

@@ -1,0 +1,118 @@
+//! The navigator: takes a world's changed tiles, bakes them with Recast, and finds paths on them with Detour.
+
+mod agent;
+mod bake;
+mod bakery;
+mod bridge;
+mod export;
+mod jobs;
+mod ledger;
+mod links;
+mod options;
+mod queries;
+mod random_point;
+mod settings;
+mod stats;
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, LockResult};
+use std::thread::{self, JoinHandle};
+
+use self::bakery::Bakery;
+pub use self::export::{DetourParams, NavmeshTriangle};
+pub use self::options::{AgentOptions, LinkOptions, NavigatorOptions, Partition, PathOptions, PolyRefWidth};
+use self::queries::SearchPool;
+pub use self::queries::{NavmeshRayHit, PathCorner, PathStatus, PathSummary};
+pub use self::stats::{BakeFailure, NavigatorStats};
+use crate::error::{Error, ErrorKind, Result};
+use crate::world::World;
+
+/// Keeps a navmesh for each agent size in step with a world. Any method may run on any thread beside any other.
+///
+/// It takes the world's changed tiles and reports back, so nothing else should.
+pub struct Navigator {
+    bakery: Arc<Bakery>,
+    workers: Vec<JoinHandle<()>>,
+    searches: SearchPool,
+}
+
+impl Navigator {
+    /// Starts the workers, if there are to be any. Nothing is baked until there is an agent.
+    pub fn new(world: Arc<World>, options: &NavigatorOptions) -> Result<Self> {
+        settings::check_navigator(options, world.grid())?;
+        let mut navigator = Self {
+            bakery: Arc::new(Bakery::new(world, options.clone())),
+            workers: Vec::new(),
+            searches: SearchPool::new(options.max_search_nodes as u16),
+        };
+        for _ in 0..options.worker_threads {
+            let bakery = Arc::clone(&navigator.bakery);
+            let worker = thread::Builder::new().name("underfoot-bake".into()).spawn(move || bakery.work());
+            let refused = |cause| Error::limit(format!("the system refused one of the worker_threads: {cause}"));
+            navigator.workers.push(worker.map_err(refused)?);
+        }
+        Ok(navigator)
+    }
+
+    /// Adds a size of character and gives its number, counting from 0. The next update queues its tiles.
+    pub fn add_agent(&self, options: &AgentOptions) -> Result<u32> {
+        self.bakery.add_agent(options)
+    }
+
+    /// Adds an off-mesh link between two places in world space, whose tiles must be the same or touch.
+    pub fn add_link(&self, id: u32, start: [f32; 3], end: [f32; 3], options: &LinkOptions) -> Result<()> {
+        self.bakery.edit_links(|links| links.add(id, [start, end], options))
+    }
+
+    /// Removes an off-mesh link.
+    pub fn remove_link(&self, id: u32) -> Result<()> {
+        self.bakery.edit_links(|links| links.remove(id))
+    }
+
+    /// Turns the world's changed tiles into jobs. It neither bakes nor waits for a bake.
+    pub fn update(&self) -> Result<()> {
+        self.bakery.update()
+    }
+
+    /// Bakes the queued tile nearest the focus, and gives false if there was none. An error is that tile's failure.
+    pub fn run_job(&self) -> Result<bool> {
+        self.bakery.run_job()
+    }
+
+    /// Updates, then helps to bake until nothing is queued or running. `progress` gets the jobs done and their total.
+    ///
+    /// An error may be the failure of a tile, which is given once. The other tiles have then been baked all the same.
+    pub fn wait(&self, progress: impl FnMut(usize, usize)) -> Result<()> {
+        self.wait_near_focus(f32::INFINITY, progress)
+    }
+
+    /// As [`wait`](Self::wait), but only until the tiles within `radius` world units of the focus are ready.
+    pub fn wait_near_focus(&self, radius: f32, progress: impl FnMut(usize, usize)) -> Result<()> {
+        if radius.is_nan() || radius < 0.0 {
+            return Err(Error::invalid(format!("radius is {radius}, but must not be negative")));
+        }
+        self.update()?;
+        let grid = self.bakery.world.grid();
+        // The focus and a place near it may each be anywhere in their tiles.
+        let tiles = f64::from(grid.length_to_recast(radius)) / grid.tile_width() + std::f64::consts::SQRT_2;
+        self.bakery.wait((tiles * tiles) as u64, progress)
+    }
+}
+
+impl Drop for Navigator {
+    /// Waits for the tiles that workers are baking, and drops the rest of the queue.
+    fn drop(&mut self) {
+        self.bakery.stop_workers();
+        for worker in self.workers.drain(..) {
+            // A worker's panic has already been recorded as its tile's failure.
+            worker.join().ok();
+        }
+    }
+}
+
+/// A lock is poisoned if a panic left its data half changed.
+fn intact<T>(locked: LockResult<T>) -> Result<T> {
+    locked.map_err(|_| Error::new(ErrorKind::Internal, "the navigator is unusable after an earlier internal error"))
+}

@@ -1,0 +1,158 @@
+//! What a host may set.
+
+/// How walkable ground is cut into regions, from which polygons are made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Partition {
+    /// The best polygons, and the slowest.
+    #[default]
+    Watershed,
+    /// The fastest, but its long thin polygons make for detours.
+    Monotone,
+    /// Between the two; good with small tiles.
+    Layers,
+}
+
+/// The width of `dtPolyRef` in the Detour that tiles are written for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PolyRefWidth {
+    /// Stock Detour.
+    #[default]
+    Bits32,
+    /// Detour built with `DT_POLYREF64`.
+    Bits64,
+}
+
+impl PolyRefWidth {
+    pub(super) fn bits(self) -> u32 {
+        match self {
+            Self::Bits32 => 32,
+            Self::Bits64 => 64,
+        }
+    }
+}
+
+/// A navigator's settings. Recast's have RecastDemo's defaults.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NavigatorOptions {
+    /// Threads to start. With 0, the host's threads run the jobs.
+    pub worker_threads: u32,
+    /// The height of a voxel, in Recast space.
+    pub cell_height: f32,
+    /// How ground is cut into regions.
+    pub partition: Partition,
+    /// Islands smaller than a square of this many cells a side are dropped.
+    pub region_min_size: u32,
+    /// Regions smaller than a square of this many cells a side join a neighbour.
+    pub region_merge_size: u32,
+    /// Longer walls are split, in Recast space. Infinity splits none.
+    pub edge_max_length: f32,
+    /// How far a wall may stray from the voxels, in cells.
+    pub edge_max_error: f32,
+    /// 3 to 6.
+    pub vertices_per_polygon: u32,
+    /// Cells between height samples, at least 1. Infinity takes none.
+    pub detail_sample_distance: f32,
+    /// How far the navmesh may stray from a height sample, in voxels.
+    pub detail_max_error: f32,
+    /// Whether an unwalkable obstacle low enough to step on becomes walkable.
+    pub filter_low_obstacles: bool,
+    /// Whether the brink of a drop is unwalkable.
+    pub filter_ledges: bool,
+    /// Whether ground with too little room above it is unwalkable.
+    pub filter_low_ceilings: bool,
+    /// The layout of [`tile_data`](super::Navigator::tile_data).
+    pub poly_ref_width: PolyRefWidth,
+    /// How many polygons one query may visit, 16 to 65,535.
+    pub max_search_nodes: u32,
+    /// The most that is kept of earlier tiles and of static voxels.
+    pub cache_bytes: usize,
+}
+
+impl Default for NavigatorOptions {
+    fn default() -> Self {
+        Self {
+            worker_threads: 0,
+            cell_height: 0.2,
+            partition: Partition::Watershed,
+            region_min_size: 8,
+            region_merge_size: 20,
+            edge_max_length: 12.0,
+            edge_max_error: 1.3,
+            vertices_per_polygon: 6,
+            detail_sample_distance: 6.0,
+            detail_max_error: 1.0,
+            filter_low_obstacles: true,
+            filter_ledges: true,
+            filter_low_ceilings: true,
+            poly_ref_width: PolyRefWidth::Bits32,
+            max_search_nodes: 16_384,
+            cache_bytes: 32 << 20,
+        }
+    }
+}
+
+/// The size of the characters that share a navmesh, in world units.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AgentOptions {
+    /// How far the navmesh keeps from walls and drops.
+    pub radius: f32,
+    /// The room needed above the ground.
+    pub height: f32,
+    /// The highest step.
+    pub max_climb: f32,
+    /// The steepest walkable ground.
+    pub max_slope_degrees: f32,
+}
+
+impl Default for AgentOptions {
+    fn default() -> Self {
+        Self { radius: 0.6, height: 2.0, max_climb: 0.9, max_slope_degrees: 45.0 }
+    }
+}
+
+/// How an off-mesh link may be used.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LinkOptions {
+    /// How far from each end, in plan, the navmesh may be. `None` suits each agent.
+    pub radius: Option<f32>,
+    /// Bit n keeps agent n from using the link.
+    pub excluded_agents: u32,
+    /// 1 to 63, for costs and filters.
+    pub area: u8,
+    /// Whether it leads only from its start to its end.
+    pub one_way: bool,
+}
+
+impl Default for LinkOptions {
+    fn default() -> Self {
+        Self { radius: None, excluded_agents: 0, area: 63, one_way: false }
+    }
+}
+
+/// The rules of one navmesh query.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PathOptions {
+    /// How far to look for the navmesh round a position, in plan. `None` is twice the agent's radius and three cells.
+    pub search_radius: Option<f32>,
+    /// How far to look above and below a position. `None` is twice the agent's height.
+    pub search_height: Option<f32>,
+    /// Whether a path also gets a corner wherever it enters another area.
+    pub corners_at_area_changes: bool,
+    /// Bit n closes area n.
+    pub excluded_areas: u64,
+    /// The cost of a unit of length in each area, 0.001 to 1,000,000.
+    pub area_costs: [f32; 64],
+}
+
+impl Default for PathOptions {
+    fn default() -> Self {
+        let area_costs = [1.0; 64];
+        Self { search_radius: None, search_height: None, corners_at_area_changes: false, excluded_areas: 0, area_costs }
+    }
+}

@@ -1,0 +1,173 @@
+//! Checks every option by name and turns it into cells, so that Recast sees only values that it can use.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use super::bridge::{Outlining, Walker};
+use super::options::{AgentOptions, NavigatorOptions, Partition};
+use crate::error::{Error, Result};
+use crate::tiles::Grid;
+
+/// Worker threads of one navigator.
+pub(crate) const MAX_WORKER_THREADS: u32 = 256;
+/// An agent's radius in cells.
+pub(crate) const MAX_AGENT_RADIUS: i32 = 127;
+/// An agent's height and climb together, in voxels.
+pub(crate) const MAX_AGENT_HEIGHT: i32 = 255;
+/// The cells beyond an agent's radius that Recast needs round a tile for seams to agree.
+const BORDER_MARGIN: i32 = 3;
+/// A length this close to a whole number of cells is that number, whatever the units did to it.
+const ROUNDING: f64 = 1e-4;
+
+/// All that decides one agent's tiles, besides their content.
+#[derive(Clone, Debug)]
+pub(super) struct BakeSettings {
+    pub grid: Grid,
+    pub cell_height: f32,
+    pub walker: Walker,
+    pub outlining: Outlining,
+    /// The cosine of the steepest walkable slope.
+    pub min_flatness: f64,
+    /// In cells.
+    pub sample_distance: f32,
+    /// In voxels.
+    pub max_sample_error: f32,
+    /// In Recast units, as are the next two.
+    pub height: f32,
+    pub radius: f32,
+    pub climb: f32,
+}
+
+fn check<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{name} is {value}, but must be from {} to {}", range.start(), range.end())))
+}
+
+fn check_length(name: &str, value: f32) -> Result<()> {
+    if value.is_finite() && value >= 0.0 {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{name} is {value}, but must be finite and not negative")))
+}
+
+pub(super) fn check_navigator(options: &NavigatorOptions, grid: Grid) -> Result<()> {
+    if options.worker_threads > MAX_WORKER_THREADS {
+        let count = options.worker_threads;
+        return Err(Error::limit(format!("worker_threads is {count}, past the limit of {MAX_WORKER_THREADS}")));
+    }
+    check("cell_height", options.cell_height, 1e-6..=1e6)?;
+    check("region_min_size", options.region_min_size, 0..=4096)?;
+    check("region_merge_size", options.region_merge_size, 0..=4096)?;
+    check("edge_max_length", options.edge_max_length, grid.cell_size.min(1.0)..=f32::INFINITY)?;
+    // Beyond half a tile, the outline of even a whole flat tile collapses to a line.
+    check("edge_max_error", options.edge_max_error, 0.0..=grid.tile_size as f32 / 2.0)?;
+    check("vertices_per_polygon", options.vertices_per_polygon, 3..=6)?;
+    check("detail_sample_distance", options.detail_sample_distance, 1.0..=f32::INFINITY)?;
+    check("detail_max_error", options.detail_max_error, 0.0..=f32::INFINITY)?;
+    check("max_search_nodes", options.max_search_nodes, 16..=u16::MAX.into())?;
+    if grid.border_size < BORDER_MARGIN as u32 {
+        let cells = grid.border_size;
+        return Err(Error::invalid(format!(
+            "the world's border_size is {cells}, but baking needs an agent's radius and {BORDER_MARGIN} cells more"
+        )));
+    }
+    // Recast traces no outline round a region of one cell.
+    if grid.tile_size < 2 {
+        return Err(Error::invalid("the world's tile_size is 1, but baking needs at least 2 cells"));
+    }
+    Ok(())
+}
+
+impl BakeSettings {
+    /// `options` has passed `check_navigator`.
+    pub fn new(grid: Grid, options: &NavigatorOptions, agent: &AgentOptions) -> Result<Self> {
+        let walker = walker(grid, options, agent)?;
+        let slope = agent.max_slope_degrees;
+        if !(slope > 0.0 && slope <= 90.0) {
+            return Err(Error::invalid(format!("max_slope_degrees is {slope}, but must be above 0 and at most 90")));
+        }
+        let edge_cells = (f64::from(options.edge_max_length) / f64::from(grid.cell_size) + ROUNDING).max(1.0);
+        let outlining = Outlining {
+            partition: match options.partition {
+                Partition::Watershed => 0,
+                Partition::Monotone => 1,
+                Partition::Layers => 2,
+            },
+            border: walker.radius + BORDER_MARGIN,
+            min_region_area: options.region_min_size.pow(2) as i32,
+            merge_region_area: options.region_merge_size.pow(2) as i32,
+            max_edge_length: if edge_cells > 2.0 * f64::from(grid.tile_size) { 0 } else { edge_cells as i32 },
+            max_corners: options.vertices_per_polygon as i32,
+            max_edge_error: options.edge_max_error,
+        };
+        Ok(Self {
+            grid,
+            cell_height: options.cell_height,
+            walker,
+            outlining,
+            // A ramp built at exactly the limit is walkable, however its corners were rounded.
+            min_flatness: f64::from(slope).to_radians().cos() * (1.0 - 1e-6),
+            sample_distance: options.detail_sample_distance,
+            max_sample_error: options.detail_max_error,
+            height: grid.length_to_recast(agent.height),
+            radius: grid.length_to_recast(agent.radius),
+            climb: grid.length_to_recast(agent.max_climb),
+        })
+    }
+
+    /// Columns along one side of a tile and the part of its border that this agent needs.
+    pub fn field_width(&self) -> i32 {
+        self.grid.tile_size as i32 + 2 * self.outlining.border
+    }
+
+    /// How far the navmesh can be from a place where this agent stands, in plan and in Recast units.
+    pub fn reach(&self) -> f32 {
+        2.0 * self.radius + 3.0 * self.grid.cell_size
+    }
+}
+
+fn walker(grid: Grid, options: &NavigatorOptions, agent: &AgentOptions) -> Result<Walker> {
+    let AgentOptions { radius, height, max_climb, .. } = *agent;
+    check_length("radius", radius)?;
+    check_length("height", height)?;
+    check_length("max_climb", max_climb)?;
+    let count = |length: f32, cell: f32| f64::from(length) * f64::from(grid.scale) / f64::from(cell);
+    let radius_cells = (count(radius, grid.cell_size) - ROUNDING).ceil() as i32;
+    let height_voxels = (count(height, options.cell_height) - ROUNDING).ceil() as i32;
+    let climb_voxels = (count(max_climb, options.cell_height) + ROUNDING).floor() as i32;
+    let (border, cell_height) = (grid.border_size, options.cell_height);
+    if radius_cells > border as i32 - BORDER_MARGIN {
+        let needed = radius_cells.saturating_add(BORDER_MARGIN);
+        return Err(Error::invalid(format!(
+            "radius {radius} is too wide for the world's border_size of {border} cells: it needs {needed}"
+        )));
+    }
+    if radius_cells > MAX_AGENT_RADIUS {
+        return Err(Error::limit(format!("radius {radius} is past the limit of {MAX_AGENT_RADIUS} times cell_size")));
+    }
+    if height_voxels < 3 {
+        return Err(Error::invalid(format!(
+            "height {height} is under 3 voxels with a cell_height of {cell_height}: lower cell_height"
+        )));
+    }
+    // Otherwise one voxel can join two floors of the next column, and outlines no longer close.
+    if climb_voxels > height_voxels {
+        return Err(Error::invalid(format!("max_climb {max_climb} is more than the agent's height of {height}")));
+    }
+    if height_voxels.saturating_add(climb_voxels) > MAX_AGENT_HEIGHT {
+        return Err(Error::invalid(format!(
+            "height {height} and max_climb {max_climb} together pass {MAX_AGENT_HEIGHT} voxels with a cell_height of \
+             {cell_height}: raise cell_height"
+        )));
+    }
+    Ok(Walker {
+        height: height_voxels,
+        climb: climb_voxels,
+        radius: radius_cells,
+        filter_low_obstacles: options.filter_low_obstacles,
+        filter_ledges: options.filter_ledges,
+        filter_low_ceilings: options.filter_low_ceilings,
+    })
+}

@@ -1,0 +1,88 @@
+//! What a navigator has done and holds, and which tiles failed.
+
+use super::bake::Effort;
+use super::{Navigator, intact};
+use crate::error::{Error, Result};
+use crate::tiles::Tile;
+
+/// Counts over all agents. Those of bakes run from the navigator's creation, and count each agent's tile.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NavigatorStats {
+    /// Agent sizes.
+    pub agents: usize,
+    /// Off-mesh links.
+    pub links: usize,
+    /// Tiles that have a navmesh.
+    pub tiles: usize,
+    /// Polygons in those tiles.
+    pub polygons: usize,
+    /// Tiles whose last bake failed.
+    pub failed_tiles: usize,
+    /// Jobs that wait.
+    pub queued_jobs: usize,
+    /// Jobs that some thread is running.
+    pub running_jobs: usize,
+    /// Jobs that have ended.
+    pub finished_jobs: u64,
+    /// Tiles that were baked, in whole or in part.
+    pub bakes: u64,
+    /// Those among the bakes that reused the static geometry's voxels.
+    pub partial_bakes: u64,
+    /// Tiles that came from the cache and needed no bake.
+    pub cache_hits: u64,
+    /// What the cache holds.
+    pub cache_bytes: usize,
+    /// All that the navigator holds between bakes, the cache included.
+    pub memory_bytes: usize,
+}
+
+/// A tile whose last bake failed. It has no navmesh for that agent until it changes again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BakeFailure {
+    /// Where.
+    pub tile: Tile,
+    /// For whom.
+    pub agent: u32,
+    /// Why.
+    pub error: Error,
+}
+
+impl Navigator {
+    /// The counts may come from moments a little apart while jobs run.
+    pub fn stats(&self) -> Result<NavigatorStats> {
+        let bakery = &*self.bakery;
+        let cache_bytes = intact(bakery.cache.lock())?.memory_bytes();
+        let (links, link_bytes) = intact(bakery.links.lock()).map(|links| (links.count(), links.memory_bytes()))?;
+        let mut totals = intact(bakery.ledger.lock()).map(|ledger| NavigatorStats {
+            links,
+            failed_tiles: ledger.failures().len(),
+            queued_jobs: ledger.jobs.queued_count(),
+            running_jobs: ledger.jobs.running_count(),
+            finished_jobs: ledger.jobs.finished,
+            bakes: ledger.tiles_that_took(Effort::Full) + ledger.tiles_that_took(Effort::Partial),
+            partial_bakes: ledger.tiles_that_took(Effort::Partial),
+            cache_hits: ledger.tiles_that_took(Effort::None),
+            cache_bytes,
+            memory_bytes: ledger.memory_bytes(),
+            ..NavigatorStats::default()
+        })?;
+        totals.memory_bytes += size_of_val(bakery) + cache_bytes + link_bytes + self.searches.memory_bytes();
+        for (_, agent) in bakery.agents() {
+            totals.memory_bytes += size_of_val(agent) + intact(agent.changes.lock())?.memory_bytes();
+            let navmesh = intact(agent.navmesh.read())?;
+            totals.agents += 1;
+            totals.tiles += navmesh.tiles().len();
+            totals.polygons += navmesh.polygon_count();
+            totals.memory_bytes += navmesh.memory_bytes();
+        }
+        Ok(totals)
+    }
+
+    /// The tiles whose last bake failed, by x, then y, then agent.
+    pub fn failures(&self) -> Result<Vec<BakeFailure>> {
+        let ledger = intact(self.bakery.ledger.lock())?;
+        Ok(ledger.failures().map(|(tile, agent, error)| BakeFailure { tile, agent, error: error.clone() }).collect())
+    }
+}
