@@ -149,9 +149,37 @@
 #define UF_TILE_REMOVED 2
 
 /**
+ * Regions grow from the middle of open ground: the best polygons, and the slowest.
+ */
+#define UF_PARTITION_WATERSHED 0
+
+/**
+ * Regions are swept row by row: the fastest, but its long thin polygons make for detours.
+ */
+#define UF_PARTITION_MONOTONE 1
+
+/**
+ * Each floor is one region: between the other two, and good with small tiles.
+ */
+#define UF_PARTITION_LAYERS 2
+
+/**
+ * Stands for no off-mesh link.
+ */
+#define UF_NO_LINK 4294967295
+
+/**
  * Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
  */
 typedef struct uf_mesh uf_mesh;
+
+/**
+ * Keeps a navmesh for each agent size in step with a world, and finds paths on it. It takes the world's changed tiles
+ * and reports back in the host's place, so nothing else should take them.
+ *
+ * A library built without the navigator has none of the calls that take one, nor those that fill in their options.
+ */
+typedef struct uf_navigator uf_navigator;
 
 /**
  * An immutable snapshot of the geometry over one tile and its border. It outlives edits and the world.
@@ -877,6 +905,352 @@ typedef struct uf_tile_mesh_stats {
 } uf_tile_mesh_stats;
 
 /**
+ * A navigator's settings. Recast's have RecastDemo's defaults. From `partition` on, 0 means the default.
+ */
+typedef struct uf_navigator_options {
+    /**
+     * sizeof this struct.
+     */
+    uint32_t struct_size;
+    /**
+     * 0: no thread is started, and the host's threads run the jobs. At most 256.
+     */
+    uint32_t worker_threads;
+    /**
+     * 0.2, in Recast space: the height of a voxel. Lower follows steps better, but one tile's walkable ground must
+     * fit in 7,670 voxels.
+     */
+    float cell_height;
+    /**
+     * UF_PARTITION_WATERSHED. How ground is cut into regions, from which polygons are made.
+     */
+    uint32_t partition;
+    /**
+     * 8 cells. An island smaller than a square of this side is dropped, unless it reaches its tile's edge.
+     */
+    uint32_t region_min_size;
+    /**
+     * 20 cells. A region smaller than a square of this side joins a neighbour, for fewer and larger polygons.
+     */
+    uint32_t region_merge_size;
+    /**
+     * 12, in Recast space. Longer walls are split, to avoid long thin polygons. INFINITY splits none.
+     */
+    float edge_max_length;
+    /**
+     * 1.3 cells. How far a wall may stray from the voxels. Lower gives truer walls and more polygons.
+     */
+    float edge_max_error;
+    /**
+     * 6. The most vertices of a polygon, from 3 to 6.
+     */
+    uint32_t vertices_per_polygon;
+    /**
+     * 6 cells, at least 1. The spacing of height samples. INFINITY takes none, and leaves each polygon flat-sided.
+     */
+    float detail_sample_distance;
+    /**
+     * 1 voxel. How far the navmesh may stray from a height sample. Lower gives larger tiles.
+     */
+    float detail_max_error;
+    /**
+     * 32, or 64 for a Detour built with DT_POLYREF64: the width of your own dtPolyRef. Detour accepts tiles of the
+     * wrong width without a word. This changes only what uf_navigator_get_tile_data and _get_detour_params give.
+     */
+    uint32_t poly_ref_bits;
+    /**
+     * 16384, from 16 to 65535. How many polygons one query may visit. Each costs 72 bytes for each querying thread.
+     */
+    uint32_t max_search_nodes;
+    /**
+     * false. If true, a kerb or other unwalkable obstacle blocks the way even where it is low enough to step on.
+     */
+    bool skip_low_obstacle_filter;
+    /**
+     * false. If true, the brink of a drop stays walkable, and the navmesh may overhang it.
+     */
+    bool skip_ledge_filter;
+    /**
+     * false. If true, ground under a low ceiling is not removed, though it still joins no other ground.
+     */
+    bool skip_low_ceiling_filter;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved;
+    /**
+     * 32 MiB. The most that is kept of earlier tiles and static voxels, to spare bakes. 1 keeps nothing.
+     */
+    uint64_t cache_bytes;
+} uf_navigator_options;
+
+/**
+ * The size of the characters that share a navmesh.
+ */
+typedef struct uf_agent_options {
+    /**
+     * sizeof this struct.
+     */
+    uint32_t struct_size;
+    /**
+     * 0.6 world units: how far the navmesh keeps from walls and drops. Rounded up to cells, it must be at least 3
+     * less than the world's border_size.
+     */
+    float radius;
+    /**
+     * 2 world units: the room needed above the ground. At least 3 voxels.
+     */
+    float height;
+    /**
+     * 0.9 world units: the highest step. At most `height`, and with it at most 255 voxels.
+     */
+    float max_climb;
+    /**
+     * 45: the steepest walkable ground. Above 0 and at most 90.
+     */
+    float max_slope_degrees;
+} uf_agent_options;
+
+/**
+ * How an off-mesh link may be used. 0 means the default.
+ */
+typedef struct uf_link_options {
+    /**
+     * sizeof this struct.
+     */
+    uint32_t struct_size;
+    /**
+     * How far from each end the navmesh may be, in plan and in world units. By default, twice each agent's radius and
+     * three cells.
+     */
+    float radius;
+    /**
+     * None. Bit n keeps agent n from using the link.
+     */
+    uint32_t excluded_agents;
+    /**
+     * 63. The area whose cost and filter apply to the link, at most 63.
+     */
+    uint8_t area;
+    /**
+     * false. If true, the link leads only from its start to its end.
+     */
+    bool one_way;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved[2];
+} uf_link_options;
+
+/**
+ * The rules of one navmesh query. 0 means the default.
+ */
+typedef struct uf_path_options {
+    /**
+     * sizeof this struct.
+     */
+    uint32_t struct_size;
+    /**
+     * How far to look for the navmesh round a position, in plan and in world units. By default, twice the agent's
+     * radius and three cells. Wider is slower.
+     */
+    float search_radius;
+    /**
+     * How far to look above and below a position, in world units. By default, twice the agent's height.
+     */
+    float search_height;
+    /**
+     * false. If true, a path also gets a corner wherever it enters another area, such as at a shore.
+     */
+    bool corners_at_area_changes;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved[3];
+    /**
+     * None. Bit n closes area n, as if it had no navmesh.
+     */
+    uint64_t excluded_areas;
+    /**
+     * 1 each, from 0.001 to 1,000,000: the cost of a unit of length in each area. Only the ratios matter. A search is
+     * quickest when most ground is of the cheapest area.
+     */
+    float area_costs[64];
+} uf_path_options;
+
+/**
+ * A point of a path, with what a character must know there.
+ */
+typedef struct uf_path_corner {
+    /**
+     * In world space.
+     */
+    struct uf_vec3 position;
+    /**
+     * The area that the path enters here. At the last corner, the area that it ends in.
+     */
+    uint32_t area;
+    /**
+     * The id of the off-mesh link that leads from here to the next corner, or UF_NO_LINK.
+     */
+    uint32_t link;
+} uf_path_corner;
+
+/**
+ * Where a straight walk along the navmesh ends.
+ */
+typedef struct uf_navmesh_hit {
+    /**
+     * On the navmesh: at the wall if blocked, or else under or over the end.
+     */
+    struct uf_vec3 position;
+    /**
+     * The level, unit normal of the wall, towards the walker. Zero if not blocked.
+     */
+    struct uf_vec3 normal;
+    /**
+     * How much of the way was walked, from 0 to 1.
+     */
+    float fraction;
+    /**
+     * Whether the navmesh ends on the way.
+     */
+    bool blocked;
+} uf_navmesh_hit;
+
+/**
+ * The values for a dtNavMeshParams, in its order.
+ */
+typedef struct uf_detour_params {
+    /**
+     * Always (0, 0, 0).
+     */
+    float origin[3];
+    /**
+     * In Recast space.
+     */
+    float tile_width;
+    /**
+     * The same as tile_width.
+     */
+    float tile_height;
+    /**
+     * maxTiles.
+     */
+    int32_t max_tiles;
+    /**
+     * maxPolys.
+     */
+    int32_t max_polygons;
+} uf_detour_params;
+
+/**
+ * One triangle of a navmesh polygon, for drawing.
+ */
+typedef struct uf_navmesh_triangle {
+    /**
+     * In world space, and counter-clockwise from above.
+     */
+    struct uf_vec3 corners[3];
+    /**
+     * The tile that it is in.
+     */
+    struct uf_tile tile;
+    /**
+     * Its polygon's area.
+     */
+    uint8_t area;
+    /**
+     * Whether the side from each corner to the next is part of its polygon's outline. Draw those sides as lines.
+     */
+    bool on_outline[3];
+} uf_navmesh_triangle;
+
+/**
+ * Counts over all agents. Those of jobs and bakes run from the navigator's creation.
+ */
+typedef struct uf_navigator_stats {
+    /**
+     * The size that was asked for.
+     */
+    uint32_t struct_size;
+    /**
+     * Agent sizes.
+     */
+    uint32_t agents;
+    /**
+     * Off-mesh links.
+     */
+    uint64_t links;
+    /**
+     * Tiles that have a navmesh.
+     */
+    uint64_t tiles;
+    /**
+     * Polygons in those tiles.
+     */
+    uint64_t polygons;
+    /**
+     * Tiles whose last bake failed.
+     */
+    uint64_t failed_tiles;
+    /**
+     * Jobs that wait. A job is one tile, for every agent.
+     */
+    uint64_t queued_jobs;
+    /**
+     * Jobs that some thread is running.
+     */
+    uint64_t running_jobs;
+    /**
+     * Jobs that have ended.
+     */
+    uint64_t finished_jobs;
+    /**
+     * Tiles that were baked, in whole or in part. Each agent's tile counts.
+     */
+    uint64_t bakes;
+    /**
+     * Those among the bakes that reused the static geometry's voxels.
+     */
+    uint64_t partial_bakes;
+    /**
+     * Tiles that came from the cache and needed no bake.
+     */
+    uint64_t cache_hits;
+    /**
+     * What the cache holds.
+     */
+    uint64_t cache_bytes;
+    /**
+     * All that the navigator holds between bakes: navmeshes, cache, search memory and queue. The world is apart.
+     */
+    uint64_t memory_bytes;
+} uf_navigator_stats;
+
+/**
+ * A tile whose last bake failed. It has no navmesh for that agent until it changes again.
+ */
+typedef struct uf_bake_failure {
+    /**
+     * Where.
+     */
+    struct uf_tile tile;
+    /**
+     * For whom.
+     */
+    uint32_t agent;
+    /**
+     * UF_ERROR_LIMIT for content that Recast or Detour cannot hold.
+     */
+    uf_status status;
+    /**
+     * The tile and the cause, as NUL-terminated UTF-8.
+     */
+    char message[368];
+} uf_bake_failure;
+
+/**
  * The call succeeded.
  */
 #define UF_OK 0
@@ -1352,6 +1726,223 @@ uf_status uf_world_report_navmesh(struct uf_world *world,
  * Changes every tile where a pose is held back, now: before a save, for instance.
  */
 uf_status uf_world_settle(struct uf_world *world);
+
+/**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_navigator_options_init(struct uf_navigator_options *options, size_t size);
+
+/**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_agent_options_init(struct uf_agent_options *options, size_t size);
+
+/**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_link_options_init(struct uf_link_options *options, size_t size);
+
+/**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_path_options_init(struct uf_path_options *options, size_t size);
+
+/**
+ * Makes a navigator, which keeps what it needs of the world even if that is destroyed first. An unusable setting is
+ * refused by name. Nothing is baked until there is an agent.
+ */
+uf_status uf_navigator_create(struct uf_world *world,
+                              const struct uf_navigator_options *options,
+                              struct uf_navigator **navigator);
+
+/**
+ * Drops the queued jobs, and waits for the tiles that workers are baking.
+ */
+void uf_navigator_destroy(struct uf_navigator *navigator);
+
+/**
+ * Adds a size of character, with a navmesh of its own, at any time. Agents are numbered from 0, up to 32 of them.
+ * The next update queues the new agent's tiles.
+ */
+uf_status uf_navigator_add_agent(struct uf_navigator *navigator,
+                                 const struct uf_agent_options *options,
+                                 uint32_t *agent);
+
+/**
+ * Adds an off-mesh link, for a door, a jump or a ladder, and queues its tiles. `id` is yours to choose, except
+ * UF_NO_LINK, and is the userId in Detour. The ends are in world space, in one tile or in two that touch (else
+ * UF_ERROR_LIMIT). The link works while each end has navmesh in its own tile, within `radius` in plan and within the
+ * agent's max_climb in height.
+ */
+uf_status uf_navigator_add_link(struct uf_navigator *navigator,
+                                uint32_t id,
+                                struct uf_vec3 start,
+                                struct uf_vec3 end,
+                                const struct uf_link_options *options);
+
+/**
+ * Removes an off-mesh link, and queues its tiles.
+ */
+uf_status uf_navigator_remove_link(struct uf_navigator *navigator, uint32_t id);
+
+/**
+ * Call once a frame. It drains the world's changed tiles into jobs, and neither bakes nor waits for a bake.
+ */
+uf_status uf_navigator_update(struct uf_navigator *navigator);
+
+/**
+ * Bakes the queued tile nearest the focus on this thread, for every agent. `ran` is false if no job could start.
+ * If the tile fails to bake, the status and message are that failure's and `ran` is true: carry on with the rest.
+ * Baking needs a stack of 64 KiB.
+ */
+uf_status uf_navigator_run_job(struct uf_navigator *navigator, bool *ran);
+
+/**
+ * Updates, then helps to bake until nothing is queued or running. `progress` may be NULL. It is called on this thread
+ * as jobs end, last with done == total, and may call anything.
+ *
+ * If tiles failed to bake that no call has told of yet, the status and message are those of the first. The other tiles
+ * have been baked all the same. uf_navigator_get_failures lists them all.
+ */
+uf_status uf_navigator_wait(struct uf_navigator *navigator,
+                            void (*progress)(size_t done, size_t total, void *user),
+                            void *user);
+
+/**
+ * As uf_navigator_wait, but only until every tile within `radius` world units of the focus is ready, as a loading
+ * screen needs. The rest stay queued. With no focus set, the origin stands in for it.
+ */
+uf_status uf_navigator_wait_near_focus(struct uf_navigator *navigator,
+                                       float radius,
+                                       void (*progress)(size_t done, size_t total, void *user),
+                                       void *user);
+
+/**
+ * Finds the cheapest path between the navmesh's nearest points to `start` and `end`, as corners in world space.
+ * `complete` is false where the path only gets as near as it can. Between corners, clamp a character to the ground.
+ *
+ * - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
+ * - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.
+ * - UF_ERROR_LIMIT: the search reached max_search_nodes. The outputs hold the most promising start that it found.
+ *
+ * Navmesh queries see each tile whole, while others are swapped. The navigator keeps one search memory for each query
+ * that has run at the same time as others, and allocates nothing else.
+ */
+uf_status uf_navigator_find_path(const struct uf_navigator *navigator,
+                                 uint32_t agent,
+                                 struct uf_vec3 start,
+                                 struct uf_vec3 end,
+                                 const struct uf_path_options *options,
+                                 struct uf_vec3 *points,
+                                 size_t capacity,
+                                 size_t *count,
+                                 bool *complete);
+
+/**
+ * As uf_navigator_find_path, but each corner also tells of its area and of any off-mesh link that starts there.
+ */
+uf_status uf_navigator_find_path_corners(const struct uf_navigator *navigator,
+                                         uint32_t agent,
+                                         struct uf_vec3 start,
+                                         struct uf_vec3 end,
+                                         const struct uf_path_options *options,
+                                         struct uf_path_corner *corners,
+                                         size_t capacity,
+                                         size_t *count,
+                                         bool *complete);
+
+/**
+ * Gives the navmesh's nearest point, or UF_ERROR_NOT_FOUND. A polygon straight under or over the position, within the
+ * agent's max_climb, counts as nearest. `area` may be NULL.
+ */
+uf_status uf_navigator_nearest_point(const struct uf_navigator *navigator,
+                                     uint32_t agent,
+                                     struct uf_vec3 position,
+                                     const struct uf_path_options *options,
+                                     struct uf_vec3 *point,
+                                     uint8_t *area);
+
+/**
+ * Walks straight along the navmesh, from its nearest point to `start`, until it is under or over `end` or meets a wall
+ * or a closed area. It takes no off-mesh link. Where there are floors, compare the hit's height with that of `end`.
+ */
+uf_status uf_navigator_raycast(const struct uf_navigator *navigator,
+                               uint32_t agent,
+                               struct uf_vec3 start,
+                               struct uf_vec3 end,
+                               const struct uf_path_options *options,
+                               struct uf_navmesh_hit *hit);
+
+/**
+ * Picks evenly among the places on the navmesh that are within `radius` of `centre`, in plan, and can be reached from
+ * it inside that circle. The same seed on the same navmesh gives the same point. INFINITY is allowed. Gives
+ * UF_ERROR_NOT_FOUND if there is no such place, and UF_ERROR_LIMIT if there are more polygons than max_search_nodes.
+ */
+uf_status uf_navigator_random_point(const struct uf_navigator *navigator,
+                                    uint32_t agent,
+                                    struct uf_vec3 centre,
+                                    float radius,
+                                    uint64_t seed,
+                                    const struct uf_path_options *options,
+                                    struct uf_vec3 *point);
+
+/**
+ * Takes up to `capacity` of an agent's tiles whose bytes have changed, nearest the focus first; the rest wait.
+ * For each, remove the tile from your dtNavMesh if it is there, and add what uf_navigator_get_tile_data now gives.
+ */
+uf_status uf_navigator_take_changed_tiles(struct uf_navigator *navigator,
+                                          uint32_t agent,
+                                          struct uf_tile_change *changes,
+                                          size_t capacity,
+                                          size_t *count);
+
+/**
+ * Gives a tile's unlinked bytes, for a stock dtNavMesh::addTile with origin (0, 0, 0). They are in Recast space.
+ * Walkable polygons and off-mesh links carry flag 1, and their areas. `size` is always set, also with
+ * UF_ERROR_BUFFER_TOO_SMALL, and is 0 for a tile with no navmesh. While jobs run, a tile can grow between two calls.
+ */
+uf_status uf_navigator_get_tile_data(const struct uf_navigator *navigator,
+                                     uint32_t agent,
+                                     struct uf_tile tile,
+                                     uint8_t *bytes,
+                                     size_t capacity,
+                                     size_t *size);
+
+/**
+ * Gives the parameters for a dtNavMesh that takes an agent's tiles. They have room for twice the tiles of the focus
+ * square, or of the navmesh as it is now if that has more, so with no focus ask after the first bake.
+ *
+ * A 32-bit ref has 22 bits for tiles and polygons together. Spare room for tiles gives way to the largest tile so far,
+ * and if the navmesh as it is now does not fit, the status is UF_ERROR_LIMIT.
+ */
+uf_status uf_navigator_get_detour_params(const struct uf_navigator *navigator,
+                                         uint32_t agent,
+                                         struct uf_detour_params *params);
+
+/**
+ * Gives an agent's navmesh as triangles to draw: those of one tile, or of all if `tile` is NULL. `count` is always set
+ * to how many there are, also with UF_ERROR_BUFFER_TOO_SMALL.
+ */
+uf_status uf_navigator_get_triangles(const struct uf_navigator *navigator,
+                                     uint32_t agent,
+                                     const struct uf_tile *tile,
+                                     struct uf_navmesh_triangle *triangles,
+                                     size_t capacity,
+                                     size_t *count);
+
+/**
+ * Fills in the statistics. `size` is sizeof the struct.
+ */
+uf_status uf_navigator_get_stats(const struct uf_navigator *navigator, struct uf_navigator_stats *stats, size_t size);
+
+/**
+ * Lists the tiles whose last bake failed, by x, then y, then agent. `count` is always set to how many there are, also
+ * with UF_ERROR_BUFFER_TOO_SMALL. Each failure also goes to the log as it happens.
+ */
+uf_status uf_navigator_get_failures(const struct uf_navigator *navigator,
+                                    struct uf_bake_failure *failures,
+                                    size_t capacity,
+                                    size_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"
