@@ -169,6 +169,11 @@
 #define UF_NO_LINK 4294967295
 
 /**
+ * Edits that are recorded now and applied as one by uf_world_apply_edits, which is also where they are checked.
+ */
+typedef struct uf_edit_batch uf_edit_batch;
+
+/**
  * Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
  */
 typedef struct uf_mesh uf_mesh;
@@ -905,6 +910,62 @@ typedef struct uf_tile_mesh_stats {
 } uf_tile_mesh_stats;
 
 /**
+ * A level water surface, in world space.
+ */
+typedef struct uf_water_options {
+    /**
+     * Set by uf_water_options_init.
+     */
+    uint32_t struct_size;
+    /**
+     * 0. The height of the surface.
+     */
+    float level;
+    /**
+     * The rectangle's low corner: x and z, or x and y in a Z-up world. Set min and max, or `unbounded`.
+     */
+    float min[2];
+    /**
+     * The rectangle's high corner.
+     */
+    float max[2];
+    /**
+     * 62. The area of the surface: 0 (not walkable) to 63.
+     */
+    uint8_t area;
+    /**
+     * false. A sea with no rectangle: it joins the tiles that have other content, and creates none.
+     */
+    bool unbounded;
+    /**
+     * Zero.
+     */
+    uint8_t reserved[2];
+} uf_water_options;
+
+/**
+ * The part of a body of water that lies in a tile and its border, in Recast space.
+ */
+typedef struct uf_tile_water {
+    /**
+     * The lowest x and z.
+     */
+    float min[2];
+    /**
+     * The highest x and z.
+     */
+    float max[2];
+    /**
+     * The y of the surface.
+     */
+    float level;
+    /**
+     * The area of the surface.
+     */
+    uint32_t area;
+} uf_tile_water;
+
+/**
  * A navigator's settings. Recast's have RecastDemo's defaults. From `partition` on, 0 means the default.
  */
 typedef struct uf_navigator_options {
@@ -1415,6 +1476,54 @@ uf_status uf_mesh_parse_obj_with_areas(const uint8_t *bytes,
                                        struct uf_mesh **mesh);
 
 /**
+ * Builds ground from columns * rows heights, row after row, with the first sample over the origin.
+ *
+ * Columns run along +x, and rows along +z (+y where the options say Z is up). Cell i, also counted row after row, has
+ * triangles 2i and 2i + 1, which face up and meet on the diagonal from its first sample. It needs at least 2 x 2
+ * samples, and takes as many as 8193 x 8193.
+ */
+uf_status uf_mesh_create_heightfield(const float *heights,
+                                     size_t columns,
+                                     size_t rows,
+                                     float column_spacing,
+                                     float row_spacing,
+                                     const struct uf_mesh_options *options,
+                                     struct uf_mesh **mesh);
+
+/**
+ * Builds flat ground: a rectangle centred on the origin that faces up. `half_width` is along x, and `half_length`
+ * along the other level axis.
+ */
+uf_status uf_mesh_create_plane(float half_width,
+                               float half_length,
+                               const struct uf_mesh_options *options,
+                               struct uf_mesh **mesh);
+
+/**
+ * Builds a box centred on the origin. Like the shapes below, it is closed and faces outwards.
+ */
+uf_status uf_mesh_create_box(struct uf_vec3 half_extents, const struct uf_mesh_options *options, struct uf_mesh **mesh);
+
+/**
+ * Builds a cylinder along the up axis, whose ends are `half_height` from the origin. It has 3 to 1024 `segments`.
+ */
+uf_status uf_mesh_create_cylinder(float radius,
+                                  float half_height,
+                                  uint32_t segments,
+                                  const struct uf_mesh_options *options,
+                                  struct uf_mesh **mesh);
+
+/**
+ * Builds a capsule along the up axis, whose spheres' centres are `half_height` from the origin: a sphere where that is
+ * 0. It has 3 to 1024 `segments` round the axis, and about their square in triangles.
+ */
+uf_status uf_mesh_create_capsule(float radius,
+                                 float half_height,
+                                 uint32_t segments,
+                                 const struct uf_mesh_options *options,
+                                 struct uf_mesh **mesh);
+
+/**
  * Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
  */
 uf_status uf_mesh_raycast(const struct uf_mesh *mesh,
@@ -1726,6 +1835,77 @@ uf_status uf_world_report_navmesh(struct uf_world *world,
  * Changes every tile where a pose is held back, now: before a save, for instance.
  */
 uf_status uf_world_settle(struct uf_world *world);
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_water_options_init(struct uf_water_options *options, size_t size);
+
+/**
+ * Adds water, as an object that only tiles see: its surface is two triangles in each tile mesh. It shares ids with
+ * other objects. uf_world_set_object_area and uf_world_remove_object work on it, but it cannot be moved.
+ */
+uf_status uf_world_add_water(struct uf_world *world, uint64_t id, const struct uf_water_options *options);
+
+/**
+ * Gives the water in a tile, by id, for marking the ground beneath it. The array is valid while the tile mesh is.
+ */
+uf_status uf_tile_mesh_get_water(const struct uf_tile_mesh *mesh, const struct uf_tile_water **water, size_t *count);
+
+/**
+ * Makes an empty batch, which belongs to no world. Destroy it with uf_edit_batch_destroy.
+ */
+uf_status uf_edit_batch_create(struct uf_edit_batch **batch);
+
+/**
+ * Destroys a batch. Edits that were applied stay.
+ */
+void uf_edit_batch_destroy(struct uf_edit_batch *batch);
+
+/**
+ * Empties a batch, and keeps its memory for the next frame.
+ */
+uf_status uf_edit_batch_clear(struct uf_edit_batch *batch);
+
+/**
+ * Records uf_world_add_object. The batch keeps the mesh alive.
+ */
+uf_status uf_edit_batch_add_object(struct uf_edit_batch *batch,
+                                   uint64_t id,
+                                   const struct uf_mesh *mesh,
+                                   const struct uf_transform *transform,
+                                   const struct uf_object_options *options);
+
+/**
+ * Records uf_world_add_water.
+ */
+uf_status uf_edit_batch_add_water(struct uf_edit_batch *batch, uint64_t id, const struct uf_water_options *options);
+
+/**
+ * Records uf_world_update_object.
+ */
+uf_status uf_edit_batch_update_object(struct uf_edit_batch *batch, uint64_t id, const struct uf_transform *transform);
+
+/**
+ * Records uf_world_set_object_area.
+ */
+uf_status uf_edit_batch_set_object_area(struct uf_edit_batch *batch, uint64_t id, uint8_t area);
+
+/**
+ * Records uf_world_set_object_layers.
+ */
+uf_status uf_edit_batch_set_object_layers(struct uf_edit_batch *batch, uint64_t id, uint32_t layers);
+
+/**
+ * Records uf_world_remove_object.
+ */
+uf_status uf_edit_batch_remove_object(struct uf_edit_batch *batch, uint64_t id);
+
+/**
+ * Applies every edit of a batch in order, or none: the message then names the first bad edit by its index. Queries and
+ * tiles see all of them or none. The batch stays as it is.
+ */
+uf_status uf_world_apply_edits(struct uf_world *world, const struct uf_edit_batch *batch);
 
 /**
  * Fills in the defaults. `size` is sizeof the struct.

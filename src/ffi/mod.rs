@@ -20,6 +20,7 @@ mod query;
 
 mod mesh;
 mod obj;
+mod primitives;
 
 mod mesh_rays;
 
@@ -32,6 +33,9 @@ mod overlaps;
 mod characters;
 
 mod tiles;
+mod water;
+
+mod edit_batch;
 
 #[cfg(feature = "navigator")]
 mod navigator_options;

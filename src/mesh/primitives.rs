@@ -1,0 +1,90 @@
+//! Simple shapes, centred on the origin and facing outwards. Round ones stand along the up axis.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use super::heightfield::check_length;
+use super::{Mesh, MeshOptions};
+use crate::error::{Error, Result};
+use crate::geometry::UpAxis;
+
+/// Segments round a cylinder, capsule or sphere.
+pub(crate) const MAX_SEGMENTS: u32 = 1024;
+
+impl Mesh {
+    /// A level rectangle that faces up. The half extents are along x and the other level axis.
+    pub fn plane(half_extents: [f32; 2], options: &MeshOptions) -> Result<Self> {
+        half_extents.into_iter().try_for_each(|half| check_length("a half extent", half))?;
+        let [x, z] = half_extents;
+        let corners = [[-x, 0.0, -z], [-x, 0.0, z], [x, 0.0, z], [x, 0.0, -z]];
+        Self::new(stand_up(corners, options.up_axis), vec![[0, 1, 2], [0, 2, 3]], options)
+    }
+
+    /// A box. The half extents are along x, y and z, whichever is up.
+    pub fn cuboid(half_extents: [f32; 3], options: &MeshOptions) -> Result<Self> {
+        half_extents.into_iter().try_for_each(|half| check_length("a half extent", half))?;
+        let corner = |bits: u32| [0, 1, 2].map(|axis| half_extents[axis] * [-1.0, 1.0][(bits >> axis & 1) as usize]);
+        let sides = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+        let triangles = sides.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
+        Self::new((0..8).map(corner).collect(), triangles.collect(), options)
+    }
+
+    /// A closed cylinder whose ends are `half_height` from its centre, with `segments` sides.
+    pub fn cylinder(radius: f32, half_height: f32, segments: u32, options: &MeshOptions) -> Result<Self> {
+        check_round(radius, segments)?;
+        check_length("half_height", half_height)?;
+        let (radius, half_height) = (f64::from(radius), f64::from(half_height));
+        lathe(&[(radius, -half_height), (radius, half_height)], half_height, segments, options)
+    }
+
+    /// A capsule whose two spheres' centres are `half_height` from its own: a sphere where that is 0.
+    pub fn capsule(radius: f32, half_height: f32, segments: u32, options: &MeshOptions) -> Result<Self> {
+        check_round(radius, segments)?;
+        if half_height != 0.0 {
+            check_length("half_height", half_height)?;
+        }
+        let (radius, half_height, steps) = (f64::from(radius), f64::from(half_height), segments.div_ceil(4));
+        let upper = (0..steps).map(|step| {
+            let (sin, cos) = (FRAC_PI_2 * f64::from(step) / f64::from(steps)).sin_cos();
+            (radius * cos, half_height + radius * sin)
+        });
+        let mut rings: Vec<_> =
+            upper.clone().rev().map(|(radius, height)| (radius, 0.0 - height)).chain(upper).collect();
+        // A sphere's halves share their equator.
+        rings.dedup();
+        lathe(&rings, half_height + radius, segments, options)
+    }
+}
+
+fn check_round(radius: f32, segments: u32) -> Result<()> {
+    match segments {
+        ..3 => Err(Error::invalid(format!("segments is {segments}, but must be at least 3"))),
+        3..=MAX_SEGMENTS => check_length("radius", radius),
+        _ => Err(Error::limit(format!("segments is {segments}, past the limit of {MAX_SEGMENTS}"))),
+    }
+}
+
+/// Joins rings of (radius, height), lowest first, and closes the ends with fans to `-tip` and `tip` on the axis.
+fn lathe(rings: &[(f64, f64)], tip: f64, segments: u32, options: &MeshOptions) -> Result<Mesh> {
+    let on_rings = rings.iter().flat_map(|&(radius, height)| {
+        (0..segments).map(move |segment| {
+            let (sin, cos) = (TAU * f64::from(segment) / f64::from(segments)).sin_cos();
+            [(radius * sin) as f32, height as f32, (radius * cos) as f32]
+        })
+    });
+    let positions = stand_up(on_rings.chain([-tip, tip].map(|height| [0.0, height as f32, 0.0])), options.up_axis);
+    let bottom = rings.len() as u32 * segments;
+    let (top, last_ring) = (bottom + 1, bottom - segments);
+    let mut triangles = Vec::new();
+    for (here, next) in (0..segments).map(|segment| (segment, (segment + 1) % segments)) {
+        triangles.extend([[bottom, next, here], [top, last_ring + here, last_ring + next]]);
+        for (a, b) in (0..last_ring).step_by(segments as usize).map(|ring| (ring + here, ring + next)) {
+            triangles.extend([[a, b, b + segments], [a, b + segments, a + segments]]);
+        }
+    }
+    Mesh::new(positions, triangles, options)
+}
+
+/// Turns Y-up points so that `up_axis` is up.
+fn stand_up(points: impl IntoIterator<Item = [f32; 3]>, up_axis: UpAxis) -> Vec<[f32; 3]> {
+    points.into_iter().map(|[x, y, z]| if up_axis == UpAxis::Y { [x, y, z] } else { [x, 0.0 - z, y] }).collect()
+}
