@@ -1,0 +1,118 @@
+// Our tiles in a stock Detour, and our paths beside those of a stock Recast bake.
+
+#include "navigator_support.hpp"
+#include "stock_navmesh.hpp"
+
+namespace {
+
+using namespace support;
+
+// Hills with walls, pillars, a walled pen that no path enters, and a ramp to a deck over the ground.
+void add_level(const Site& site) {
+    site.add(0, hills(72));
+    std::mt19937 engine(5);
+    const auto uniform = [&](float high) { return static_cast<float>(engine() >> 8U) * 0x1p-24F * high; };
+    for (uint64_t id = 1; id <= 40; ++id) {
+        const float length = id % 2 == 0 ? 1 : 2 + uniform(8);
+        site.add(id, box({0, -4, 0}, {length, 7, 0.8F}), swung(uniform(6.28F), {uniform(72), 0, 24 + uniform(48)}));
+    }
+    for (int side = 0; side < 4; ++side) {
+        site.add(50 + side, box({-6, -4, 5.5F}, {6, 7, 6}), swung(static_cast<float>(side) * 1.5708F, {60, 0, 10}));
+    }
+    site.add(60, box({25, 6.6F, 5}, {45, 7, 15}));
+    site.add(61, {{3, -1, 8, 3, -1, 12, 25, 7, 12, 25, 7, 8}, {0, 1, 2, 0, 2, 3}});
+}
+
+dtNavMeshParams detour_params(const Site& site) {
+    uf_detour_params ours{};
+    EXPECT_OK(uf_navigator_get_detour_params(site.navigator.get(), 0, &ours));
+    dtNavMeshParams params{};
+    static_assert(sizeof params == sizeof ours);
+    std::memcpy(&params, &ours, sizeof params);
+    return params;
+}
+
+void copy_changes(const Site& site, stock::Navmesh& navmesh) {
+    for (const uf_tile_change& change : site.take_changes()) {
+        const std::vector<uint8_t> bytes = site.bytes(change.tile);
+        navmesh.replace(change.tile, bytes.data(), bytes.size());
+    }
+}
+
+TEST(StockDetour, FollowsTheChangeListAcrossSeamsDoorsAndLinks) {
+    // Far out, a seam holds only if both tiles round it the same way.
+    for (const float far : {0.0F, -10000 * TILE_WIDTH}) {
+        const Site site;
+        const uf_vec3 west{WEST_ROOM.x + far, 0, WEST_ROOM.z + far};
+        const uf_vec3 east{EAST_ROOM.x + far, 0, EAST_ROOM.z + far};
+        stock::Navmesh navmesh(detour_params(site));
+        const auto joined = [&] {
+            site.bake();
+            copy_changes(site, navmesh);
+            const stock::Path path = navmesh.find_path(west, east);
+            EXPECT_NEAR(path.length(), site.route(west, east).length(), path.complete ? 0.5 : 100);
+            return path.complete;
+        };
+        site.add_rooms(translation(far, 0, far));
+        EXPECT_TRUE(joined());
+        site.add(4, door_shape(), translation(19 + far, 0, 8 + far), true);
+        EXPECT_FALSE(joined());
+        ASSERT_OK(uf_navigator_add_link(site.navigator.get(), 7, {17 + far, 0, 25 + far}, {21 + far, 0, 25 + far}, nullptr));
+        EXPECT_TRUE(joined());
+    }
+}
+
+TEST(StockDetour, PathsAgreeWithAStockBakeAndWithOurTilesInIt) {
+    const Site site;
+    add_level(site);
+    stock::Navmesh baked;
+    stock::ChangedTiles(site.world.get()).bake_into(baked, -10);
+    site.bake();
+    const stock::Agreement with_stock = stock::compare(baked, site.navigator.get(), 1000);
+    EXPECT_GE(with_stock.reachability, 0.99);
+    EXPECT_LE(with_stock.length_difference, 0.02);
+    EXPECT_TRUE(with_stock.joined_pairs > 500 && with_stock.joined_pairs < 990) << with_stock.joined_pairs;
+
+    stock::Navmesh copied(detour_params(site));
+    copy_changes(site, copied);
+    const stock::Agreement with_copy = stock::compare(copied, site.navigator.get(), 1000);
+    EXPECT_GE(with_copy.reachability, 0.999);
+    EXPECT_LE(with_copy.length_difference, 0.001);
+}
+
+// The navigator's own Detour is built with DT_POLYREF64 and runs on the wide bytes, so every path test checks those.
+TEST(StockDetour, WideRefsChangeOnlyTheLinkArray) {
+    auto options = defaults(uf_navigator_options_init);
+    options.poly_ref_bits = 64;
+    const Site narrow;
+    const Site wide(&options);
+    for (const Site* site : {&narrow, &wide}) {
+        site->add(1, hills(19));
+        site->bake();
+    }
+    std::vector<uint8_t> expected = narrow.bytes({0, 0});
+    dtMeshHeader header{};
+    ASSERT_GT(expected.size(), sizeof header);
+    std::memcpy(&header, expected.data(), sizeof header);
+    const auto links = static_cast<int>(sizeof header + header.vertCount * sizeof(float[3]) + header.polyCount * sizeof(dtPoly));
+    expected.insert(expected.begin() + links, header.maxLinkCount * (sizeof(uint64_t) - sizeof(dtPolyRef)), 0);
+    EXPECT_TRUE(wide.bytes({0, 0}) == expected);
+    EXPECT_EQ(detour_params(wide).maxPolys, 1 << 20);
+    EXPECT_EQ(detour_params(narrow).maxTiles * detour_params(narrow).maxPolys, 1 << 22);
+}
+
+TEST(StockDetour, AWorldWithNoFocusOutgrowsNeitherNavmesh) {
+    auto options = defaults(uf_world_options_init);
+    options.tile_size = 8;
+    options.max_tiles = 1;
+    const Site site(nullptr, &options);
+    site.add(1, floor_quad(0, 0, 120, 120));
+    site.bake();
+    ASSERT_EQ(site.stats().tiles, 2500U);
+    stock::Navmesh navmesh(detour_params(site));
+    copy_changes(site, navmesh);
+    EXPECT_TRUE(navmesh.find_path({2, 0, 2}, {118, 0, 118}).complete);
+    EXPECT_TRUE(site.route({2, 0, 2}, {118, 0, 118}).complete);
+}
+
+}  // namespace
