@@ -86,9 +86,14 @@ impl<'a> Mover<'a> {
     pub(super) fn settle(&self, progress: &mut Progress<'a>, reach: f64) {
         let lowered = self.slide(progress.position, DVec3::ZERO, -reach, f64::INFINITY);
         progress.ground = lowered.ground;
-        if progress.ground.is_some() {
-            progress.position = lowered.position;
+        if progress.ground.is_none() {
+            return;
         }
+        // A slope that it only leans on while it stands is not in its way.
+        if self.level_part(lowered.position - progress.position).length() > self.slop {
+            progress.go_on(&lowered);
+        }
+        progress.position = lowered.position;
     }
 
     /// A move that starts off the ground, or leaves it.

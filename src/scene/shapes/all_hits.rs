@@ -1,11 +1,11 @@
 //! Every hit along a ray.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 
 use glam::{DVec3, Vec3};
 
 use super::listing::{Listing, list_each};
-use crate::bvh::lanes_of;
 use crate::bvh::simd::{Kernel, Lanes, dispatch};
 use crate::error::Result;
 use crate::geometry::{Aabb, Crossing, Hit, Line, Ray, SlantedLine};
@@ -25,7 +25,12 @@ impl Scene {
             if !ray.is_valid() {
                 return Err(ray.fault());
             }
-            let crossings = Crossings { line: SlantedLine::new(ray), distance: ray.max_distance.abs(), options };
+            let crossings = Crossings {
+                line: SlantedLine::new(ray),
+                distance: ray.max_distance.abs(),
+                options,
+                last_owner: Cell::new(None),
+            };
             dispatch(Gather { scene: self, crossings, listing });
             Ok(())
         })
@@ -47,7 +52,7 @@ impl Kernel for Gather<'_, '_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Crossings { line, distance, options } = self.crossings;
+        let Crossings { line, distance, options, .. } = self.crossings;
         self.scene.along_line::<L, false>(
             &line,
             distance,
@@ -69,6 +74,9 @@ struct Crossings<'a> {
     line: SlantedLine,
     distance: f32,
     options: &'a QueryOptions<'a>,
+    /// The object, triangle and time of the last crossing that was found to own an edge. Without it, many triangles on
+    /// one edge would each look at all the others.
+    last_owner: Cell<Option<(u64, u32, f64)>>,
 }
 
 fn is_on_edge(crossing: &Crossing) -> bool {
@@ -111,19 +119,33 @@ impl Crossings<'_> {
         let around = Aabb::enclosing(point - room, point + room);
         let [a, b, c] = instance.to_world(corners);
         let rounding = 1e-9 * crossing.time + 1e-12 * a.distance(b).max(a.distance(c)) / self.line.length();
+        let is_here = |time: f64| (time - crossing.time).abs() <= rounding;
+        if self
+            .last_owner
+            .get()
+            .is_some_and(|(object, owner, time)| object == instance.id && owner < triangle && is_here(time))
+        {
+            return true;
+        }
 
-        let (bvh, mut found) = (instance.mesh.bvh(), false);
+        let (bvh, mut owner) = (instance.mesh.bvh(), (triangle, crossing.time));
         bvh.view().for_each_leaf(
             |node| node.overlapping(&around),
             |leaf| {
                 let block = &bvh.blocks()[leaf as usize];
-                found = lanes_of(0xff)
-                    .filter(|&lane| block.triangles[lane] < triangle)
-                    .filter_map(|lane| self.accepted(instance, block.triangles[lane], block.corners(lane)))
-                    .any(|other| is_on_edge(&other) && (other.time - crossing.time).abs() <= rounding);
-                !found
+                for (lane, index) in block.triangles().enumerate() {
+                    if index < owner.0
+                        && let Some(other) = self.accepted(instance, index, block.corners(lane))
+                        && is_on_edge(&other)
+                        && is_here(other.time)
+                    {
+                        owner = (index, other.time);
+                    }
+                }
+                true
             },
         );
-        found
+        self.last_owner.set(Some((instance.id, owner.0, owner.1)));
+        owner.0 < triangle
     }
 }

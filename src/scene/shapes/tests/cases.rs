@@ -166,6 +166,21 @@ fn all_hits_count_a_shared_edge_or_vertex_once() {
 }
 
 #[test]
+fn all_hits_on_the_edge_of_many_identical_triangles_ask_about_each_only_a_few_times() {
+    let soup = Soup { triangles: vec![[0, 1, 2]; 2000], positions: vec![[0.0; 3], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0]] };
+    let (level, asked) = (level().with(&soup), std::cell::Cell::new(0));
+    let count_and_pass_odd = |_, triangle: u32, _| {
+        asked.set(asked.get() + 1);
+        triangle % 2 == 1
+    };
+    let options = QueryOptions { filter: Some(&count_and_pass_odd), ..Default::default() };
+    let hits = all_hits(&level, [0.5, 1.0, 0.0], [0.0, -1.0, 0.0], &options);
+    assert_eq!((hits.len(), hits[0].triangle), (1, 1));
+    // Four queries were made.
+    assert!(asked.get() < 4 * 3 * 2000, "{}", asked.get());
+}
+
+#[test]
 fn a_foot_keeps_a_character_on_planks_and_off_a_bridge() {
     let mut level = level().with_box([-9.0, -2.0, -9.0], [9.0, -1.0, 9.0]).with_box([-9.0, 0.6, -9.0], [9.0, 0.7, 9.0]);
     for plank in 0..8 {
