@@ -1,0 +1,169 @@
+// The navigator beside stock Recast and Detour: a first bake, a door moved to a new pose, and whether paths agree.
+//
+// Stock Recast is handed each tile's triangles ready cut, from a second world. Our times include cutting them.
+
+#include "support.hpp"
+
+#ifdef HAVE_RECAST
+
+#include "../cpp-tests/stock_navmesh.hpp"
+
+namespace {
+
+using bench::check;
+using stock::Freed;
+
+constexpr uint64_t LEVEL_ID = 0;
+constexpr size_t DOORS = 20;
+constexpr int POSES_PER_ROUND = 5;
+constexpr int ROUNDS = 7;
+
+Freed<uf_mesh> make_mesh(const bench::Level& level) {
+    uf_mesh* mesh = nullptr;
+    check(uf_mesh_create(level.positions.data(), level.vertex_count(), 3 * sizeof(float), level.indices.data(),
+                         level.triangle_count(), nullptr, &mesh));
+    return {mesh, uf_mesh_release};
+}
+
+Freed<uf_world> make_world(const uf_mesh* level) {
+    uf_world* world = nullptr;
+    const uf_transform identity{{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0}};
+    check(uf_world_create(nullptr, &world));
+    check(uf_world_add_object(world, LEVEL_ID, level, &identity, nullptr));
+    return {world, uf_world_destroy};
+}
+
+Freed<uf_navigator> make_baked_navigator(uf_world* world) {
+    uf_navigator* navigator = nullptr;
+    uint32_t agent = 0;
+    check(uf_navigator_create(world, nullptr, &navigator));
+    check(uf_navigator_add_agent(navigator, nullptr, &agent));
+    check(uf_navigator_wait(navigator, nullptr, nullptr));
+    return {navigator, uf_navigator_destroy};
+}
+
+uint64_t bakes_of(const uf_navigator* navigator) {
+    uf_navigator_stats stats{};
+    check(uf_navigator_get_stats(navigator, &stats, sizeof stats));
+    return stats.bakes;
+}
+
+// Turns a cube from -1 to 1 into a door 2 wide, 3 high and 0.2 thick that swings about a hinge.
+uf_transform door_pose(uf_vec3 hinge, float angle) {
+    const float c = std::cos(angle);
+    const float s = std::sin(angle);
+    return {{c, 0, 0.1F * s, hinge.x + c, 0, 1.5F, 0, hinge.y + 1.3F, -s, 0, 0.1F * c, hinge.z - s}};
+}
+
+class Contest {
+public:
+    explicit Contest(const bench::Level& level) : mesh_(make_mesh(level)) {
+        for (size_t index = 0; index < level.vertex_count(); ++index) bottom_ = std::min(bottom_, level.vertex(index).y);
+        bottom_ = (std::floor(bottom_ / stock::CELL_HEIGHT) - 5) * stock::CELL_HEIGHT;
+        first_tiles_.bake_into(stock_, bottom_);
+    }
+
+    void first_bake() const {
+        const auto ours = [&] { make_baked_navigator(make_world(mesh_.get()).get()); };
+        const auto theirs = [&] {
+            stock::Navmesh navmesh;
+            first_tiles_.bake_into(navmesh, bottom_);
+        };
+        const std::vector<double> times = bench::median_seconds({ours, theirs}, ROUNDS);
+        const auto tiles = static_cast<double>(first_tiles_.count());
+        std::printf("  first bake   %8.0f us a tile   stock %8.0f   %5.2fx   (%.0f tiles)\n", times[0] / tiles * 1e6,
+                    times[1] / tiles * 1e6, times[1] / times[0], tiles);
+    }
+
+    void paths() const {
+        const stock::Agreement agreement = stock::compare(stock_, navigator_.get(), 1000);
+        std::printf("  1,000 pairs  %.1f%% agree on reachability; %zu paths differ by %.2f%% in length (%+.2f%% with sign)\n",
+                    100 * agreement.reachability, agreement.joined_pairs, 100 * agreement.length_difference,
+                    100 * agreement.length_bias);
+    }
+
+    void doors() {
+        const std::vector<uf_vec3> hinges = stock_.random_points(DOORS);
+        hang_doors(hinges);
+        std::vector<double> ours(ROUNDS);
+        std::vector<double> theirs(ROUNDS);
+        for (int round = 0; round < ROUNDS; ++round) {
+            double moves = 0;
+            for (size_t move = 0; move < DOORS * POSES_PER_ROUND; ++move) {
+                moves += swing(1 + move % DOORS, hinges[move % DOORS], ours[round], theirs[round]) ? 1 : 0;
+            }
+            ours[round] *= 1e6 / moves;
+            theirs[round] *= 1e6 / moves;
+        }
+        std::printf("  moved door   %8.0f us a move   stock %8.0f   %5.2fx\n", bench::median(ours), bench::median(theirs),
+                    bench::median(theirs) / bench::median(ours));
+    }
+
+private:
+    void hang_doors(const std::vector<uf_vec3>& hinges) {
+        uf_mesh* cube = nullptr;
+        uf_object_options options{};
+        check(uf_mesh_create_box({1, 1, 1}, nullptr, &cube));
+        check(uf_object_options_init(&options, sizeof options));
+        options.movable = true;
+        for (size_t door = 0; door < hinges.size(); ++door) {
+            const uf_transform pose = door_pose(hinges[door], 0);
+            check(uf_world_add_object(world_.get(), 1 + door, cube, &pose, &options));
+            check(uf_world_add_object(twin_.get(), 1 + door, cube, &pose, &options));
+        }
+        uf_mesh_release(cube);
+        check(uf_navigator_wait(navigator_.get(), nullptr, nullptr));
+        stock::ChangedTiles(twin_.get()).bake_into(stock_, bottom_);
+    }
+
+    // Adds both times, unless we held the move back or found it in the cache: only moves that both sides bake count.
+    bool swing(uint64_t door, uf_vec3 hinge, double& ours, double& theirs) {
+        const uf_transform pose = door_pose(hinge, random_.uniform(0, 6.2831853F));
+        const uint64_t bakes_before = bakes_of(navigator_.get());
+        const double our_time = bench::seconds([&] {
+            check(uf_world_update_object(world_.get(), door, &pose));
+            check(uf_navigator_wait(navigator_.get(), nullptr, nullptr));
+        });
+        check(uf_world_update_object(twin_.get(), door, &pose));
+        const stock::ChangedTiles tiles(twin_.get());
+        const double their_time = bench::seconds([&] { tiles.bake_into(stock_, bottom_); });
+        if (bakes_of(navigator_.get()) - bakes_before != tiles.count()) return false;
+        ours += our_time;
+        theirs += their_time;
+        return true;
+    }
+
+    Freed<uf_mesh> mesh_;
+    Freed<uf_world> world_ = make_world(mesh_.get());
+    Freed<uf_world> twin_ = make_world(mesh_.get());
+    Freed<uf_navigator> navigator_ = make_baked_navigator(world_.get());
+    stock::ChangedTiles first_tiles_{twin_.get()};
+    stock::Navmesh stock_;
+    float bottom_ = INFINITY;
+    bench::Random random_{7};
+};
+
+void run(const bench::Level& level) {
+    std::printf("%s (%zu triangles)\n", level.name.c_str(), level.triangle_count());
+    try {
+        Contest contest(level);
+        contest.paths();
+        contest.first_bake();
+        contest.doors();
+    } catch (const std::runtime_error& failure) {
+        std::printf("  skipped: stock Recast gives no usable navmesh (%s)\n", failure.what());
+    }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    for (const std::string& path : bench::obj_paths(argc, argv)) run(bench::load_level(path));
+    run(bench::hills(20000));
+}
+
+#else
+
+int main() { std::puts("The navigator's benchmark needs stock Recast (Debian: librecast-dev)."); }
+
+#endif
