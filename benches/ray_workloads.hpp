@@ -23,8 +23,16 @@ inline uf_vec3 operator-(uf_vec3 a, uf_vec3 b) { return {a.x - b.x, a.y - b.y, a
 inline uf_vec3 operator*(uf_vec3 a, float factor) { return {a.x * factor, a.y * factor, a.z * factor}; }
 inline float length(uf_vec3 a) { return std::sqrt(a.x * a.x + a.y * a.y + a.z * a.z); }
 
-// `count` rays of each kind. Eyes stand over points that are uniform over the level's area as seen from above.
-inline std::array<Workload, 3> ray_workloads(const Level& level, size_t count) {
+inline uf_mesh* build_mesh(const Level& level, bool ground_index = true) {
+    uf_mesh_options options;
+    bench::check(uf_mesh_options_init(&options, sizeof options));
+    options.skip_ground_index = !ground_index;
+    uf_mesh* mesh = nullptr;
+    bench::check(uf_mesh_create(level.positions.data(), level.vertex_count(), 0, level.indices.data(), level.triangle_count(), &options, &mesh));
+    return mesh;
+}
+
+inline std::pair<uf_vec3, uf_vec3> bounds_of(const Level& level) {
     uf_vec3 min = level.vertex(0);
     uf_vec3 max = min;
     for (size_t index = 0; index < level.vertex_count(); ++index) {
@@ -32,6 +40,12 @@ inline std::array<Workload, 3> ray_workloads(const Level& level, size_t count) {
         min = {std::min(min.x, point.x), std::min(min.y, point.y), std::min(min.z, point.z)};
         max = {std::max(max.x, point.x), std::max(max.y, point.y), std::max(max.z, point.z)};
     }
+    return {min, max};
+}
+
+// `count` rays of each kind. Eyes stand over points that are uniform over the level's area as seen from above.
+inline std::array<Workload, 3> ray_workloads(const Level& level, size_t count) {
+    const auto [min, max] = bounds_of(level);
     const auto corner = [&](size_t triangle, size_t which) { return level.vertex(level.indices[3 * triangle + which]); };
     std::vector<double> area_so_far;
     for (size_t triangle = 0; triangle < level.triangle_count(); ++triangle) {

@@ -20,7 +20,7 @@ namespace {
 using bench::Level;
 using bench::Workload;
 
-constexpr size_t ray_count = 400 * bench::batch_size;
+constexpr size_t ray_count = 800 * bench::batch_size;
 
 struct Contender {
     std::string name;
@@ -30,15 +30,6 @@ struct Contender {
 
 // For each line of the summary, a ratio for each mesh.
 std::map<std::string, std::vector<double>> summary;
-
-uf_mesh* build(const Level& level, bool ground_index = true) {
-    uf_mesh_options options;
-    bench::check(uf_mesh_options_init(&options, sizeof options));
-    options.skip_ground_index = !ground_index;
-    uf_mesh* mesh = nullptr;
-    bench::check(uf_mesh_create(level.positions.data(), level.vertex_count(), 0, level.indices.data(), level.triangle_count(), &options, &mesh));
-    return mesh;
-}
 
 std::string title(const Level& level) { return level.name + " (" + std::to_string(level.triangle_count()) + ")"; }
 
@@ -92,7 +83,7 @@ private:
 #endif
 
 std::vector<Contender> contenders_for(const Level& level, [[maybe_unused]] bool brief) {
-    const std::shared_ptr<uf_mesh> mesh(build(level), uf_mesh_release);
+    const std::shared_ptr<uf_mesh> mesh(bench::build_mesh(level), uf_mesh_release);
     const auto ours = [mesh](size_t batch) {
         return [mesh, batch](const Workload& workload, std::vector<float>& answers) {
             bench::answer<uf_mesh_raycast, uf_mesh_occluded, uf_mesh_clamp>(mesh.get(), workload, batch, answers);
@@ -160,7 +151,7 @@ void time_queries(const Level& level, bool brief, bool is_first) {
 }
 
 double bytes_of(const Level& level, bool ground_index) {
-    uf_mesh* mesh = build(level, ground_index);
+    uf_mesh* mesh = bench::build_mesh(level, ground_index);
     uf_mesh_stats stats;
     bench::check(uf_mesh_get_stats(mesh, &stats, sizeof stats));
     uf_mesh_release(mesh);
@@ -169,7 +160,7 @@ double bytes_of(const Level& level, bool ground_index) {
 
 void time_build(const Level& level) {
     const auto triangles = static_cast<double>(level.triangle_count());
-    std::vector<std::function<void()>> builds{[&] { uf_mesh_release(build(level)); }, [&] { uf_mesh_release(build(level, false)); }};
+    std::vector<std::function<void()>> builds{[&] { uf_mesh_release(bench::build_mesh(level)); }, [&] { uf_mesh_release(bench::build_mesh(level, false)); }};
 #ifdef HAVE_EMBREE
     const bench::Embree embree;
     builds.emplace_back([&] { rtcReleaseScene(embree.build(level)); });

@@ -6,6 +6,7 @@
 mod edits;
 mod objects;
 mod options;
+mod rays;
 mod shapes;
 mod tiles;
 

@@ -13,8 +13,9 @@ mod traverse;
 mod triangles;
 
 pub(crate) use dynamic::DynamicTree;
-pub(crate) use flock::{FLOCK_SIZE, Flock};
-pub(crate) use node::{Block, Node, lanes_of, set_bits};
+pub(crate) use flock::{FLOCK_SIZE, Flock, NestedFlock};
+pub(crate) use node::{Block, LEAF, Node, lanes_of, set_bits};
 pub(crate) use plumb::Plumb;
 pub(crate) use probe::Probe;
+pub(crate) use traverse::TreeView;
 pub(crate) use triangles::Bvh;

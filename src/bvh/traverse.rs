@@ -3,23 +3,23 @@
 
 use std::mem::MaybeUninit;
 
-use super::node::{Block, LEAF, Node, lanes_of};
+use super::node::{LEAF, Node, lanes_of};
 use super::simd::{Lanes, Portable, prefetch};
 use super::split::MAX_DEPTH;
 
 /// Each level leaves at most seven siblings waiting. Dynamic trees are far shallower than this.
 const STACK_SIZE: usize = 7 * MAX_DEPTH + 8;
 
-/// Up to this many blocks stay near enough that prefetching costs a lone ray more than it saves.
-const CACHED_BLOCKS: usize = 4096;
+/// Up to this many nodes, a tree stays near enough that prefetching costs a lone ray more than it saves.
+const CACHED_NODES: usize = 700;
 
 /// A tree: every child that is not a leaf indexes `nodes`, and no path is longer than `MAX_DEPTH`.
 #[derive(Clone, Copy)]
 pub(crate) struct TreeView<'a> {
-    pub(super) nodes: &'a [Node],
-    pub(super) root: u32,
-    /// What the leaves index, for prefetching. Empty in a tree whose leaves are not blocks.
-    pub(super) blocks: &'a [Block],
+    nodes: &'a [Node],
+    root: u32,
+    /// Where the things that leaves index start, and the size of one. Only for prefetching.
+    leaves: (*const u8, usize),
 }
 
 struct Stack<T> {
@@ -34,14 +34,36 @@ fn entry(node: &Node, times: &[f32; 8], mask: &mut u32) -> u64 {
     u64::from(times[lane].to_bits()) << 32 | u64::from(node.children[lane])
 }
 
-impl TreeView<'_> {
+impl<'a> TreeView<'a> {
+    #[inline(always)]
+    pub(super) fn new(nodes: &'a [Node], root: u32) -> Self {
+        Self { nodes, root, leaves: (nodes.as_ptr().cast(), 0) }
+    }
+
+    /// Says what the leaves index, so that it can be prefetched.
+    #[inline(always)]
+    pub fn with_leaves<T>(self, leaves: &'a [T]) -> Self {
+        Self { leaves: (leaves.as_ptr().cast(), size_of::<T>()), ..self }
+    }
+
+    #[inline(always)]
+    pub fn root(self) -> u32 {
+        self.root
+    }
+
+    #[inline(always)]
+    pub fn node(self, index: u32) -> &'a Node {
+        &self.nodes[index as usize]
+    }
+
     /// Asks for a child's cache lines, without a branch on its kind.
     #[inline(always)]
-    pub(super) fn prefetch(self, child: u32) {
-        let block: *const u8 = self.blocks.as_ptr().wrapping_add((child & !LEAF) as usize).cast();
+    pub fn prefetch(self, child: u32) {
+        let leaf = self.leaves.0.wrapping_add((child & !LEAF) as usize * self.leaves.1);
         let node: *const u8 = self.nodes.as_ptr().wrapping_add(child as usize).cast();
-        let (start, last) = std::hint::select_unpredictable(child & LEAF != 0, (block, 256), (node, 0));
-        for offset in [0, 64, 128, 192, last] {
+        let (start, last) =
+            std::hint::select_unpredictable(child & LEAF != 0, (leaf, self.leaves.1.saturating_sub(1)), (node, 255));
+        for offset in [0, 64, 128, last.min(192), last] {
             prefetch(start.wrapping_add(offset));
         }
     }
@@ -58,7 +80,7 @@ impl TreeView<'_> {
         mut visit: impl FnMut(u32, f32) -> f32,
     ) {
         let mut stack = Stack::<u64> { entries: [const { MaybeUninit::uninit() }; STACK_SIZE] };
-        let (mut size, is_large) = (0, self.blocks.len() > CACHED_BLOCKS);
+        let (mut size, is_large) = (0, self.nodes.len() > CACHED_NODES);
         let mut current = self.root;
         let mut limits = L::splat(limit);
         macro_rules! push {

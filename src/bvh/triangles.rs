@@ -49,7 +49,7 @@ impl Bvh {
 
     #[inline(always)]
     pub fn view(&self) -> TreeView<'_> {
-        TreeView { nodes: &self.nodes, root: 0, blocks: &self.blocks }
+        TreeView::new(&self.nodes, 0).with_leaves(&self.blocks)
     }
 
     /// Asks for a block's cache lines. Any number will do.
@@ -70,21 +70,11 @@ impl Bvh {
         &self,
         probe: &Probe,
         distance: f32,
-        visit: impl FnMut(u32, [[f32; 3]; 3]) -> f32,
-    ) {
-        self.cast_until::<L, SORTED>(probe, probe.time(distance), visit);
-    }
-
-    #[inline(always)]
-    pub(super) fn cast_until<L: Lanes, const SORTED: bool>(
-        &self,
-        probe: &Probe,
-        limit: f32,
         mut visit: impl FnMut(u32, [[f32; 3]; 3]) -> f32,
     ) {
         let boxes = probe.box_test::<L>();
         self.view().nearest_first::<L, SORTED>(
-            limit,
+            probe.time(distance),
             #[inline(always)]
             |node, limit| boxes.enter(node, limit),
             #[inline(always)]

@@ -26,6 +26,8 @@ mod mesh_rays;
 
 mod world;
 
+mod world_rays;
+
 mod shapes;
 
 mod overlaps;

@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::QueryOptions;
-use super::search::Search;
+use super::flock::{LEAST_FLOCK, Rays};
+use super::search::{Placed, Search};
 use crate::bvh::simd::{Kernel, Lanes, dispatch};
 use crate::error::{Error, Result};
 use crate::geometry::{Hit, PlumbLine, Ray, SlantedLine, UpAxis, check_position, is_within_limit};
@@ -11,13 +12,16 @@ use crate::limits::MAX_COORDINATE;
 
 /// Geometry that rays can search: a mesh or a scene.
 pub(crate) trait Target: Sized {
+    type Placed: Placed;
+
     fn up_axis(&self) -> UpAxis;
     fn cast<L: Lanes, const NEAREST: bool>(
         &self,
         search: &mut Search<SlantedLine, NEAREST>,
         options: &QueryOptions<'_>,
     );
-    fn drop<L: Lanes, const Z_UP: bool>(&self, search: &mut Search<PlumbLine<Z_UP>, true>, options: &QueryOptions<'_>);
+
+    fn cast_flock<L: Lanes, A: Answer<NEAREST>, const NEAREST: bool>(rays: &mut Rays<'_, Self, A, NEAREST>);
 
     /// Answers one clamp if that is easy, and says whether it did.
     #[inline(always)]
@@ -25,28 +29,14 @@ pub(crate) trait Target: Sized {
         false
     }
 
-    /// Answers a batch of rays, and says whether all were valid.
-    #[inline(never)]
-    fn cast_all<A: Answer<NEAREST>, const NEAREST: bool>(
-        &self,
-        rays: &[Ray],
-        options: &QueryOptions<'_>,
-        answers: &mut [A],
-    ) -> bool {
-        cast_one_by_one(self, rays, options, answers)
-    }
-
     /// Answers a batch of clamps, and says whether all were valid.
-    #[inline(never)]
     fn drop_all<const Z_UP: bool>(
         &self,
         positions: &[[f32; 3]],
         descent: Descent,
         options: &QueryOptions<'_>,
         hits: &mut [Hit],
-    ) -> bool {
-        drop_one_by_one::<Self, Z_UP>(self, positions, descent, options, hits)
-    }
+    ) -> bool;
 }
 
 /// What a ray query gives for each ray.
@@ -88,18 +78,24 @@ pub(crate) fn cast_rays<T: Target, A: Answer<NEAREST>, const NEAREST: bool>(
     check_lengths(rays.len(), answers.len())?;
     let all_valid = match (rays, &mut *answers) {
         ([ray], [answer]) => dispatch(Cast { target, ray, options, answer }),
-        _ => target.cast_all(rays, options, answers),
+        _ => cast_many(target, rays, options, answers),
     };
     if all_valid { Ok(()) } else { first_bad_ray(rays) }
 }
 
 /// Says whether every ray was valid.
-pub(crate) fn cast_one_by_one<T: Target, A: Answer<NEAREST>, const NEAREST: bool>(
+#[inline(never)]
+fn cast_many<T: Target, A: Answer<NEAREST>, const NEAREST: bool>(
     target: &T,
     rays: &[Ray],
     options: &QueryOptions<'_>,
     answers: &mut [A],
 ) -> bool {
+    if rays.len() >= LEAST_FLOCK {
+        let mut flock = Rays::new(target, rays, options, answers);
+        dispatch(&mut flock);
+        return flock.all_valid;
+    }
     let casts = rays.iter().zip(answers).map(|(ray, answer)| Cast { target, ray, options, answer });
     casts.fold(true, |all_valid, cast| all_valid & dispatch(cast))
 }
@@ -176,19 +172,6 @@ pub(crate) fn clamp<T: Target>(
     if all_valid { Ok(()) } else { first_bad_position(positions, target.up_axis(), above) }
 }
 
-/// Says whether every position was valid.
-pub(crate) fn drop_one_by_one<T: Target, const Z_UP: bool>(
-    target: &T,
-    positions: &[[f32; 3]],
-    descent: Descent,
-    options: &QueryOptions<'_>,
-    hits: &mut [Hit],
-) -> bool {
-    let clamps =
-        positions.iter().zip(hits).map(|(position, hit)| Clamp::<T, Z_UP> { target, position, descent, options, hit });
-    clamps.fold(true, |all_valid, clamp| all_valid & dispatch(clamp))
-}
-
 #[cold]
 fn refuse_reach(hits: &mut [Hit]) -> Result<()> {
     hits.fill(Hit::MISS);
@@ -204,29 +187,4 @@ fn first_bad_position(positions: &[[f32; 3]], up: UpAxis, above: f32) -> Result<
     positions.iter().enumerate().try_for_each(|(index, &position)| {
         check_position((Vec3::from(position) + lift).into()).map_err(|error| error.at("position", index))
     })
-}
-
-struct Clamp<'a, T, const Z_UP: bool> {
-    target: &'a T,
-    position: &'a [f32; 3],
-    descent: Descent,
-    options: &'a QueryOptions<'a>,
-    hit: &'a mut Hit,
-}
-
-impl<T: Target, const Z_UP: bool> Kernel for Clamp<'_, T, Z_UP> {
-    /// Whether the position was valid.
-    type Output = bool;
-
-    #[inline(always)]
-    fn run<L: Lanes>(self) -> bool {
-        let Some(line) = self.descent.line::<Z_UP>(*self.position) else {
-            *self.hit = Hit::MISS;
-            return false;
-        };
-        let mut search = Search::new(line, self.descent.length);
-        self.target.drop::<L, Z_UP>(&mut search, self.options);
-        *self.hit = search.hit;
-        true
-    }
 }

@@ -1,72 +1,93 @@
-//! Batches of rays on a bare mesh, interleaved so that one's waits hide behind the others' work.
+//! A batch of rays as a flock, interleaved so that one's waits hide behind the others' work.
 
-use super::batch::Answer;
-use super::search::{Placed, Search};
-use super::{Mesh, QueryOptions};
-use crate::bvh::simd::{Kernel, Lanes, dispatch};
+use super::QueryOptions;
+use super::batch::{Answer, Target};
+use super::search::Search;
+use crate::bvh::simd::{Kernel, Lanes};
 use crate::bvh::{FLOCK_SIZE, Flock, Probe};
-use crate::geometry::{Ray, SlantedLine};
+use crate::geometry::{Line, Ray, SlantedLine};
 
 /// Fewer rays than this are quicker one by one.
 pub(super) const LEAST_FLOCK: usize = 16;
 
-/// Says whether every ray was valid.
-#[inline(never)]
-pub(super) fn cast_flock<A: Answer<NEAREST>, const NEAREST: bool>(
-    mesh: &Mesh,
-    rays: &[Ray],
-    options: &QueryOptions<'_>,
-    answers: &mut [A],
-) -> bool {
-    let seats = [(0, Search::new(SlantedLine::new(&rays[0]), 0.0)); FLOCK_SIZE];
-    let mut flock = Rays { mesh, rays, options, answers, launched: 0, all_valid: true, seats };
-    dispatch(&mut flock);
-    flock.all_valid
+/// One ray under way.
+pub(crate) struct Seat<'a, T: Target, const NEAREST: bool> {
+    index: usize,
+    pub search: Search<SlantedLine, NEAREST>,
+    /// The mesh that candidates come from.
+    pub placed: Option<&'a T::Placed>,
 }
 
-struct Rays<'a, A, const NEAREST: bool> {
-    mesh: &'a Mesh,
+pub(crate) struct Rays<'a, T: Target, A, const NEAREST: bool> {
+    pub target: &'a T,
+    pub options: &'a QueryOptions<'a>,
+    pub seats: [Seat<'a, T, NEAREST>; FLOCK_SIZE],
     rays: &'a [Ray],
-    options: &'a QueryOptions<'a>,
     answers: &'a mut [A],
     launched: usize,
-    all_valid: bool,
-    /// Each seated ray's index and search.
-    seats: [(usize, Search<SlantedLine, NEAREST>); FLOCK_SIZE],
+    pub(super) all_valid: bool,
 }
 
-impl<A: Answer<NEAREST>, const NEAREST: bool> Kernel for &mut Rays<'_, A, NEAREST> {
+impl<'a, T: Target, A, const NEAREST: bool> Rays<'a, T, A, NEAREST> {
+    /// There must be a ray, and an answer for each.
+    #[inline(always)]
+    pub(super) fn new(target: &'a T, rays: &'a [Ray], options: &'a QueryOptions<'a>, answers: &'a mut [A]) -> Self {
+        let seats = std::array::from_fn(|_| Seat {
+            index: 0,
+            search: Search::new(SlantedLine::new(&rays[0]), 0.0),
+            placed: None,
+        });
+        Self { target, options, seats, rays, answers, launched: 0, all_valid: true }
+    }
+}
+
+impl<T: Target, A: Answer<NEAREST>, const NEAREST: bool> Kernel for &mut Rays<'_, T, A, NEAREST> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        self.mesh.bvh().cast_flock::<L>(self);
+        T::cast_flock::<L, A, NEAREST>(self);
     }
 }
 
-impl<A: Answer<NEAREST>, const NEAREST: bool> Flock for Rays<'_, A, NEAREST> {
+impl<T: Target, A: Answer<NEAREST>, const NEAREST: bool> Flock for Rays<'_, T, A, NEAREST> {
     #[inline(always)]
-    fn launch(&mut self, seat: usize) -> Option<(Probe, f32)> {
+    fn launch(&mut self, seat: usize) -> Option<Probe> {
         loop {
             let (index, ray) = (self.launched, self.rays.get(self.launched)?);
             self.launched += 1;
             if ray.is_valid() {
-                let search = Search::new(SlantedLine::new(ray), ray.max_distance);
-                self.seats[seat] = (index, search);
-                return Some((self.mesh.probe(&search.line), search.distance));
+                let line = SlantedLine::new(ray);
+                (self.seats[seat].index, self.seats[seat].search) = (index, Search::new(line, ray.max_distance));
+                return Some(Probe::new(line.origin().as_vec3a(), line.direction().as_vec3a()));
             }
             (self.answers[index], self.all_valid) = (A::MISS, false);
         }
     }
 
     #[inline(always)]
-    fn offer(&mut self, seat: usize, triangle: u32, corners: [[f32; 3]; 3]) -> f32 {
-        self.seats[seat].1.offer(self.mesh, triangle, corners, self.options)
+    fn distance(&self, seat: usize) -> f32 {
+        self.seats[seat].search.distance
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, seat: usize, triangle: u32, corners: [[f32; 3]; 3]) {
+        let Seat { search, placed, .. } = &mut self.seats[seat];
+        search.offer(placed.expect("candidates come from a mesh"), triangle, corners, self.options);
+    }
+
+    #[inline(always)]
+    fn finish_alone<L: Lanes>(&mut self, seat: usize) {
+        let search = &mut self.seats[seat].search;
+        L::out_of_line(
+            #[inline(always)]
+            || self.target.cast::<L, NEAREST>(search, self.options),
+        );
+        search.distance = -1.0;
     }
 
     #[inline(always)]
     fn land(&mut self, seat: usize) {
-        let (index, search) = &self.seats[seat];
-        self.answers[*index] = A::of(search);
+        self.answers[self.seats[seat].index] = A::of(&self.seats[seat].search);
     }
 }

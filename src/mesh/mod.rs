@@ -2,7 +2,7 @@
 
 pub(crate) mod batch;
 mod crowd;
-mod flock;
+pub(crate) mod flock;
 pub(crate) mod ground;
 mod heightfield;
 mod lone_clamp;

@@ -2,12 +2,12 @@
 
 use super::batch::{self, Answer, Descent, Target};
 use super::crowd::{Crowd, LEAST_CROWD};
-use super::flock::{LEAST_FLOCK, cast_flock};
+use super::flock::Rays;
 use super::lone_clamp::LoneClamp;
 use super::search::Search;
 use super::{Mesh, QueryOptions};
 use crate::bvh::Plumb;
-use crate::bvh::simd::{Lanes, dispatch};
+use crate::bvh::simd::{Kernel, Lanes, dispatch};
 use crate::error::Result;
 use crate::geometry::{Hit, PlumbLine, Ray, SlantedLine, UpAxis};
 
@@ -41,6 +41,8 @@ impl Mesh {
 }
 
 impl Target for Mesh {
+    type Placed = Self;
+
     #[inline(always)]
     fn up_axis(&self) -> UpAxis {
         self.up_axis
@@ -56,13 +58,6 @@ impl Target for Mesh {
     }
 
     #[inline(always)]
-    fn drop<L: Lanes, const Z_UP: bool>(&self, search: &mut Search<PlumbLine<Z_UP>, true>, options: &QueryOptions<'_>) {
-        let Some(ground) = &self.ground else { return search.through_bvh_rarely::<L>(self, options) };
-        let (spot, plumb) = (ground.locate(search.line.horizontal()), Plumb::new(&search.line));
-        search.through_ground::<L>(self, PlumbLine::<Z_UP>::UP, spot, &plumb, options);
-    }
-
-    #[inline(always)]
     fn drop_quickly<const Z_UP: bool>(
         &self,
         position: &[f32; 3],
@@ -74,18 +69,11 @@ impl Target for Mesh {
         dispatch(LoneClamp::<Z_UP> { mesh: self, ground, position, descent, hit }).is_some()
     }
 
-    #[inline(never)]
-    fn cast_all<A: Answer<NEAREST>, const NEAREST: bool>(
-        &self,
-        rays: &[Ray],
-        options: &QueryOptions<'_>,
-        answers: &mut [A],
-    ) -> bool {
-        if rays.len() < LEAST_FLOCK {
-            batch::cast_one_by_one(self, rays, options, answers)
-        } else {
-            cast_flock(self, rays, options, answers)
-        }
+    #[inline(always)]
+    fn cast_flock<L: Lanes, A: Answer<NEAREST>, const NEAREST: bool>(rays: &mut Rays<'_, Self, A, NEAREST>) {
+        let mesh = rays.target;
+        rays.seats.iter_mut().for_each(|seat| seat.placed = Some(mesh));
+        mesh.bvh().cast_flock::<L>(rays);
     }
 
     #[inline(never)]
@@ -100,7 +88,45 @@ impl Target for Mesh {
             Some(ground) if positions.len() >= LEAST_CROWD => {
                 dispatch(Crowd::<Z_UP> { mesh: self, ground, positions, descent, options, hits })
             }
-            _ => batch::drop_one_by_one::<Self, Z_UP>(self, positions, descent, options, hits),
+            _ => positions.iter().zip(hits).fold(true, |all_valid, (position, hit)| {
+                all_valid & dispatch(Clamp::<Z_UP> { mesh: self, position, descent, options, hit })
+            }),
         }
+    }
+}
+
+/// One clamp, whatever it meets.
+struct Clamp<'a, const Z_UP: bool> {
+    mesh: &'a Mesh,
+    position: &'a [f32; 3],
+    descent: Descent,
+    options: &'a QueryOptions<'a>,
+    hit: &'a mut Hit,
+}
+
+impl<const Z_UP: bool> Kernel for Clamp<'_, Z_UP> {
+    /// Whether the position was valid.
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> bool {
+        let Self { mesh, position, descent, options, hit } = self;
+        let Some(line) = descent.line::<Z_UP>(*position) else {
+            *hit = Hit::MISS;
+            return false;
+        };
+        let mut search = Search::new(line, descent.length);
+        match mesh.ground() {
+            Some(ground) => search.through_ground::<L>(
+                mesh,
+                PlumbLine::<Z_UP>::UP,
+                ground.locate(line.horizontal()),
+                &Plumb::new(&line),
+                options,
+            ),
+            None => search.through_bvh_rarely::<L>(mesh, options),
+        }
+        *hit = search.hit;
+        true
     }
 }

@@ -142,22 +142,25 @@ impl<const Z_UP: bool> Search<PlumbLine<Z_UP>, true> {
         );
     }
 
+    /// Keeps the BVH's code and stack out of the ground index's path.
     #[inline(always)]
     pub fn through_bvh_rarely<L: Lanes>(&mut self, placed: &impl Placed, options: &QueryOptions<'_>) {
-        self.rarely::<L>(
-            #[inline(always)]
-            move |search| search.through_bvh::<L>(placed, options),
-        );
-    }
-
-    /// Goes on in a function of its own, on a copy, so that the usual path keeps this search in registers.
-    #[inline(always)]
-    fn rarely<L: Lanes>(&mut self, work: impl FnOnce(&mut Self)) {
+        // On a copy, so that the usual path keeps this search in registers.
         let mut copy = *self;
         L::out_of_line(
             #[inline(always)]
-            || work(&mut copy),
+            || copy.through_bvh::<L>(placed, options),
         );
         *self = copy;
+    }
+}
+
+impl Mesh {
+    /// Asks for the block that a search from this spot will read first.
+    #[inline(always)]
+    pub(crate) fn prefetch_under<L: Lanes>(&self, spot: Spot<'_>, plumb: &Plumb, distance: f32) {
+        if let Some(spot) = self.ground().and_then(|ground| ground.resolve(spot)) {
+            self.bvh().prefetch_block(spot.hint(spot.lanes::<L>(plumb.low(distance), plumb.high)));
+        }
     }
 }

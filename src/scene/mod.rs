@@ -1,5 +1,6 @@
 //! The placed objects as queries see them, in a dynamic tree.
 
+mod crowd;
 mod instance;
 mod movement;
 mod rays;
@@ -11,7 +12,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use crate::bvh::DynamicTree;
+use crate::bvh::{DynamicTree, TreeView};
 use crate::geometry::{Aabb, Placement, UpAxis};
 use crate::mesh::Mesh;
 pub(crate) use instance::Instance;
@@ -84,6 +85,11 @@ impl Scene {
         self.tree.memory_bytes()
             + self.slots.capacity() * size_of::<Option<Instance>>()
             + self.free_slots.capacity() * size_of::<u32>()
+    }
+
+    #[inline(always)]
+    fn view(&self) -> TreeView<'_> {
+        self.tree.view().with_leaves(&self.slots)
     }
 
     #[inline(always)]

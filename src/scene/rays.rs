@@ -1,12 +1,14 @@
 //! Rays and clamps through the tree of objects.
 
+use super::crowd::Crowd;
 use super::{Instance, Scene};
-use crate::bvh::simd::Lanes;
-use crate::bvh::{Plumb, Probe};
-use crate::geometry::{Line, PlumbLine, SlantedLine, UpAxis};
+use crate::bvh::simd::{Lanes, dispatch};
+use crate::bvh::{Bvh, NestedFlock, Probe};
+use crate::geometry::{Hit, Line, SlantedLine, UpAxis};
 use crate::mesh::QueryOptions;
-use crate::mesh::batch::Target;
-use crate::mesh::search::Search;
+use crate::mesh::batch::{Answer, Descent, Target};
+use crate::mesh::flock::Rays;
+use crate::mesh::search::{Placed, Search};
 
 impl Scene {
     /// Offers each object that the query may see and the line may cross within `distance`. `visit` returns the
@@ -21,7 +23,7 @@ impl Scene {
     ) {
         let probe = Probe::new(line.origin().as_vec3a(), line.direction().as_vec3a());
         let boxes = probe.box_test::<L>();
-        self.tree.view().nearest_first::<L, SORTED>(
+        self.view().nearest_first::<L, SORTED>(
             probe.time(distance),
             #[inline(always)]
             |node, limit| boxes.enter(node, limit),
@@ -42,6 +44,8 @@ impl Scene {
 }
 
 impl Target for Scene {
+    type Placed = Instance;
+
     #[inline(always)]
     fn up_axis(&self) -> UpAxis {
         self.up_axis
@@ -67,31 +71,27 @@ impl Target for Scene {
     }
 
     #[inline(always)]
-    fn drop<L: Lanes, const Z_UP: bool>(&self, search: &mut Search<PlumbLine<Z_UP>, true>, options: &QueryOptions<'_>) {
-        let (origin, up) = (search.line.origin(), PlumbLine::<Z_UP>::UP);
-        let plumb = Plumb::new(&search.line);
-        // A box's top and a hit are each rounded on their way to a distance.
-        let generous = |distance: f32| distance * (1.0 + 4.0 * f32::EPSILON);
-        self.tree.view().nearest_first::<L, true>(
-            generous(search.distance),
-            #[inline(always)]
-            |node, limit| plumb.enter(node, up, limit),
-            #[inline(always)]
-            |slot, _| {
-                let instance = self.instance(slot);
-                if instance.is_visible_to(options) {
-                    L::out_of_line(
-                        #[inline(always)]
-                        || match instance.plumb(origin, up) {
-                            Some((spot, plumb)) => {
-                                search.through_ground::<L>(instance, instance.mesh.up_axis(), spot, &plumb, options)
-                            }
-                            None => search.through_bvh_rarely::<L>(instance, options),
-                        },
-                    );
-                }
-                generous(search.distance)
-            },
-        );
+    fn cast_flock<L: Lanes, A: Answer<NEAREST>, const NEAREST: bool>(rays: &mut Rays<'_, Self, A, NEAREST>) {
+        rays.target.view().cast_nested_flock::<L>(rays);
+    }
+
+    #[inline(always)]
+    fn drop_all<const Z_UP: bool>(
+        &self,
+        positions: &[[f32; 3]],
+        descent: Descent,
+        options: &QueryOptions<'_>,
+        hits: &mut [Hit],
+    ) -> bool {
+        dispatch(Crowd::<Z_UP> { scene: self, positions, descent, options, hits })
+    }
+}
+
+impl<'a, A: Answer<NEAREST>, const NEAREST: bool> NestedFlock<'a> for Rays<'a, Scene, A, NEAREST> {
+    #[inline(always)]
+    fn enter(&mut self, seat: usize, slot: u32) -> Option<(&'a Bvh, Probe)> {
+        let instance = Some(self.target.instance(slot)).filter(|instance| instance.is_visible_to(self.options))?;
+        self.seats[seat].placed = Some(instance);
+        Some((instance.mesh.bvh(), instance.probe(&self.seats[seat].search.line)))
     }
 }

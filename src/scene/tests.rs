@@ -22,6 +22,12 @@ fn cast(scene: &Scene, rays: &[Ray], options: &QueryOptions<'_>) -> Vec<Hit> {
         batch::cast_rays(scene, rays, options, &mut hits).unwrap();
         batch::cast_rays(scene, rays, options, &mut blocked).unwrap();
         assert!(hits.iter().map(Hit::is_hit).eq(blocked));
+        for (ray, expected) in rays.iter().zip(&hits) {
+            let (mut hit, mut blocked) = ([Hit::MISS], [false]);
+            batch::cast_rays(scene, &[*ray], options, &mut hit).unwrap();
+            batch::cast_rays(scene, &[*ray], options, &mut blocked).unwrap();
+            assert_eq!((&hit[0], blocked[0]), (expected, expected.is_hit()));
+        }
         assert_eq!(first.get_or_insert_with(|| hits.clone()), &hits);
     });
     first.unwrap()
@@ -121,6 +127,23 @@ fn seams_between_scaled_objects_do_not_leak_and_ties_go_to_the_lowest_id() {
     let seams: Vec<[f32; 3]> = (0..59).map(|seam| [49.0 + 98.0 * seam as f32, 1.0, 3.0]).collect();
     let hits = clamp(&scene, &seams, &QueryOptions::default()).1;
     assert!(hits.iter().enumerate().all(|(seam, hit)| (hit.object, hit.distance) == (seam as u64, 2.0)));
+}
+
+#[test]
+fn a_heap_of_overlapping_objects_overflows_no_fixed_list() {
+    let mut rng = Rng::with_seed(4);
+    let mesh = Arc::new(Soup::clutter(&mut rng, 3).mesh());
+    let (mut scene, mut all) = (Scene::new(UpAxis::Y), Vec::new());
+    for id in 0..3000 {
+        let transform = random_transform(&mut rng, UpAxis::Y, 1.0);
+        add(&mut scene, id, &mesh, &transform, 1);
+        all.extend(faces(id, &mesh, &transform));
+    }
+    let (rays, options) = (random_rays(&mut rng, &all, 40), QueryOptions::default());
+    let (drops, landings) =
+        clamp(&scene, &rays.iter().map(|_| offset(&mut rng, 5.0).into()).collect::<Vec<_>>(), &options);
+    rays.iter().zip(cast(&scene, &rays, &options)).for_each(|(ray, hit)| check_hit(&all, ray, &hit));
+    drops.iter().zip(landings).for_each(|(ray, hit)| check_hit(&all, ray, &hit));
 }
 
 #[test]

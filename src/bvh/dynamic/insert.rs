@@ -106,7 +106,7 @@ fn cheapest_lane(node: &Node, bounds: &Aabb) -> usize {
     let after = area([0, 1, 2].map(|axis| {
         max[axis].max(Portable::splat(bounds.max[axis])) - min[axis].min(Portable::splat(bounds.min[axis]))
     }));
-    let costs = (after - before * Portable::splat(0.999)).abs().to_array();
+    let costs = (after - before * Portable::splat(0.99999)).abs().to_array();
     // The cost's bits above the lane, so that the least is found without a branch.
     let keys = (0..8).map(|lane| if lane < node.count() { costs[lane].to_bits() & !7 | lane as u32 } else { u32::MAX });
     keys.min().unwrap_or(0) as usize & 7

@@ -11,7 +11,10 @@ use super::node::{LEAF, Node};
 use super::traverse::TreeView;
 use crate::geometry::Aabb;
 
+/// Holds each class's root in that class's lane.
 const TOP: u32 = 0;
+/// Where queries start: the top node, with the children of as many roots as fit in place of those roots.
+const ENTRANCE: u32 = 1;
 /// Below this a node is dissolved and its children are inserted again.
 const MIN_CHILDREN: usize = 3;
 /// Boxes within this power of two of a class's mean size belong to it.
@@ -71,19 +74,11 @@ pub(crate) struct DynamicTree {
     free_nodes: Vec<u32>,
     items: Vec<Item>,
     classes: [Class; 8],
-    /// The top node, or the only class's root.
-    root: u32,
 }
 
 impl Default for DynamicTree {
     fn default() -> Self {
-        Self {
-            nodes: vec![Node::EMPTY],
-            free_nodes: Vec::new(),
-            items: Vec::new(),
-            classes: Default::default(),
-            root: TOP,
-        }
+        Self { nodes: vec![Node::EMPTY; 2], free_nodes: Vec::new(), items: Vec::new(), classes: Default::default() }
     }
 }
 
@@ -106,7 +101,7 @@ impl DynamicTree {
         self.classes[class].total_size += i64::from(size);
         self.items[item as usize] = Item { place: Place::default(), class: class as u8, size };
         self.insert_child(class, LEAF | item, bounds, 0);
-        self.choose_root();
+        self.renew_entrance();
     }
 
     pub fn update(&mut self, item: u32, bounds: &Aabb) {
@@ -115,24 +110,31 @@ impl DynamicTree {
         let room = self.nodes[above.node() as usize].child_bounds(above.lane());
         if room.contains(bounds) && size.abs_diff(size_of_box(bounds)) <= 1 {
             self.nodes[place.node() as usize].set_child_bounds(place.lane(), bounds);
+            if above.node() == TOP {
+                self.renew_entrance();
+            }
         } else {
-            self.remove(item);
+            self.take_out(item);
             self.insert(item, bounds);
         }
     }
 
     pub fn remove(&mut self, item: u32) {
+        self.take_out(item);
+        self.renew_entrance();
+    }
+
+    fn take_out(&mut self, item: u32) {
         let Item { place, class, size } = self.items[item as usize];
         let class = usize::from(class);
         self.classes[class].items -= 1;
         self.classes[class].total_size -= i64::from(size);
         self.remove_child(class, place);
-        self.choose_root();
     }
 
     #[inline(always)]
     pub fn view(&self) -> TreeView<'_> {
-        TreeView { nodes: &self.nodes, root: self.root, blocks: &[] }
+        TreeView::new(&self.nodes, ENTRANCE)
     }
 
     /// The box round all items.
@@ -169,12 +171,22 @@ impl DynamicTree {
         }
     }
 
-    fn choose_root(&mut self) {
-        let mut used = (0..8).filter(|&class| self.classes[class].items > 0);
-        self.root = match (used.next(), used.next()) {
-            (Some(only), None) => self.nodes[TOP as usize].children[only],
-            _ => TOP,
-        };
+    fn renew_entrance(&mut self) {
+        let (mut entrance, mut used) = (Node::EMPTY, 0);
+        let mut spare = self.classes.iter().filter(|class| class.items == 0).count();
+        for class in (0..8).filter(|&class| self.classes[class].items > 0) {
+            let top = &self.nodes[TOP as usize];
+            let root = &self.nodes[top.children[class] as usize];
+            let (source, lanes) =
+                if root.count() <= spare + 1 { (root, 0..root.count()) } else { (top, class..class + 1) };
+            spare -= lanes.len() - 1;
+            for lane in lanes {
+                entrance.children[used] = source.children[lane];
+                entrance.set_child_bounds(used, &source.child_bounds(lane));
+                used += 1;
+            }
+        }
+        self.nodes[ENTRANCE as usize] = entrance;
     }
 
     fn new_node(&mut self, level: u32) -> u32 {

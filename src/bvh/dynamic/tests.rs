@@ -60,7 +60,7 @@ fn holds_exactly_what_a_map_holds() {
             }
         }
         model.keys().for_each(|&item| tree.remove(item));
-        assert_eq!(tree.free_nodes.len(), tree.nodes.len() - 1);
+        assert_eq!(tree.free_nodes.len(), tree.nodes.len() - 2);
         assert!(tree.bounds().is_empty());
     }
 }

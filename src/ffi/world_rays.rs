@@ -1,0 +1,81 @@
+//! Rays and clamps on a world.
+
+use super::query::{run_query, uf_hit, uf_query_options, uf_ray};
+use super::status::uf_status;
+use super::types::uf_vec3;
+use super::world::uf_world;
+
+/// Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_raycast(
+    world: *const uf_world,
+    rays: *const uf_ray,
+    count: usize,
+    options: *const uf_query_options,
+    hits: *mut uf_hit,
+) -> uf_status {
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe {
+        run_query(
+            (world, "world"),
+            (rays.cast(), "rays"),
+            (hits.cast(), "hits"),
+            count,
+            options,
+            #[inline(always)]
+            |world, rays, options, hits| world.raycast(rays, options, hits),
+        )
+    }
+}
+
+/// Finds whether each ray hits anything, which is quicker than finding what. `rays` and `blocked` hold `count` each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_occluded(
+    world: *const uf_world,
+    rays: *const uf_ray,
+    count: usize,
+    options: *const uf_query_options,
+    blocked: *mut bool,
+) -> uf_status {
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe {
+        run_query(
+            (world, "world"),
+            (rays.cast(), "rays"),
+            (blocked, "blocked"),
+            count,
+            options,
+            #[inline(always)]
+            |world, rays, options, blocked| world.occluded(rays, options, blocked),
+        )
+    }
+}
+
+/// Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
+///
+/// Neither may be negative, and `below` may be INFINITY. The distance counts from the ray's start.
+/// `positions` and `hits` hold `count` each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_clamp(
+    world: *const uf_world,
+    positions: *const uf_vec3,
+    count: usize,
+    above: f32,
+    below: f32,
+    options: *const uf_query_options,
+    hits: *mut uf_hit,
+) -> uf_status {
+    let (positions, hits) = ((positions.cast(), "positions"), (hits.cast(), "hits"));
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe {
+        run_query(
+            (world, "world"),
+            positions,
+            hits,
+            count,
+            options,
+            #[inline(always)]
+            |world, positions, options, hits| world.clamp(positions, above, below, options, hits),
+        )
+    }
+}
