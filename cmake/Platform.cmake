@@ -39,7 +39,7 @@ else()
 endif()
 
 # Sets `result` to the system libraries that Rust's standard library needs. They must be known before the first build,
-# so rustc is asked about an empty crate; none of our dependencies adds one, except for the C++ runtime.
+# so rustc is asked about an empty crate; our dependencies call into no others, except for the C++ runtime.
 function(underfoot_ask_native_libraries result)
     set(probe "${PROJECT_BINARY_DIR}/CMakeFiles/underfoot_probe")
     file(WRITE "${probe}.rs" "")
