@@ -1,11 +1,12 @@
 // Rays, clamps, build time and memory on single meshes, beside Embree and Bullet. Prints Markdown tables.
 //
-//   rays_bench [--brief] [--no-hills] [level.obj ...]
+//   rays_bench [--brief] [--no-hills] [--chart=file.svg] [level.obj ...]
 //
 // --brief leaves out Embree's robust mode and packets, and Bullet.
 #include <map>
 #include <memory>
 
+#include "chart.hpp"
 #include "ray_workloads.hpp"
 
 #ifdef HAVE_EMBREE
@@ -30,6 +31,8 @@ struct Contender {
 
 // For each line of the summary, a ratio for each mesh.
 std::map<std::string, std::vector<double>> summary;
+
+bench::Chart chart;
 
 std::string title(const Level& level) { return level.name + " (" + std::to_string(level.triangle_count()) + ")"; }
 
@@ -139,6 +142,7 @@ void time_queries(const Level& level, bool brief, bool is_first) {
             std::printf(" %.0f |", times[index]);
         }
         if (has_peer) {
+            chart.add(title(level), workload.name, times[2] / times[0], times[2] / times[1]);
             std::printf(" %.2f | %.2f | %zu |", times[2] / times[0], times[2] / times[1], bench::differences(answers[0], answers[2]));
         }
         std::printf("\n");
@@ -188,6 +192,11 @@ int main(int argc, char** argv) {
         for (const size_t triangles : {6'000U, 100'000U, 2'000'000U}) levels.push_back(bench::hills(triangles));
     }
     for (const Level& level : levels) time_queries(level, bench::has_option(argc, argv, "--brief"), &level == levels.data());
+
+    for (int index = 1; index < argc; ++index) {
+        const std::string option = "--chart=";
+        if (std::string(argv[index]).rfind(option, 0) == 0) chart.write(argv[index] + option.size());
+    }
 
     std::printf("\nFor each triangle, with and without the ground index.\n\n");
     std::printf("| Mesh (triangles) | Build ns | Without | Bytes | Without | Embree ns | Embree bytes | Build ratio |\n");

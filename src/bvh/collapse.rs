@@ -40,7 +40,7 @@ fn plan(binary: &[BinaryNode]) -> Result<Vec<Plan>> {
     let mut plans: Vec<Plan> = large_vec(binary.len())?;
     for node in binary {
         let mut plan = Plan::default();
-        if let Content::Fork { low, high, .. } = node.content {
+        if let Content::Fork { low, high } = node.content {
             let (low, high) = (&plans[low as usize].cost, &plans[high as usize].cost);
             for lanes in 2..=8 {
                 // The cost's bits above the choice, so that the least is found without a branch.
@@ -72,7 +72,7 @@ impl Tree<'_> {
     fn spread(&self, index: u32, lanes: u8, children: &mut ArrayVec<u32, 8>) {
         let given = self.plans[index as usize].low_lanes[usize::from(lanes) - 1];
         match self.binary[index as usize].content {
-            Content::Fork { low, high, .. } if given > 0 => {
+            Content::Fork { low, high } if given > 0 => {
                 self.spread(low, given, children);
                 self.spread(high, lanes - given, children);
             }

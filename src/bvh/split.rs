@@ -49,9 +49,14 @@ impl Primitive {
 #[derive(Clone, Copy)]
 pub(super) enum Content {
     /// A range of at most eight primitives.
-    Leaf { start: u32, count: u8 },
-    /// The children lie low and high along `axis`.
-    Fork { low: u32, high: u32, axis: u8 },
+    Leaf {
+        start: u32,
+        count: u8,
+    },
+    Fork {
+        low: u32,
+        high: u32,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -72,21 +77,21 @@ fn build_range(range: &mut [Primitive], start: usize, depth: usize, nodes: &mut 
         let bounds = range.iter().fold(Aabb::EMPTY, |bounds, primitive| bounds.union(&primitive.bounds()));
         BinaryNode { bounds, content: Content::Leaf { start: start as u32, count: range.len() as u8 } }
     } else {
-        let (middle, axis) = divide(range, depth);
+        let middle = divide(range, depth);
         let (low, high) = range.split_at_mut(middle);
         let low = build_range(low, start, depth + 1, nodes)?;
         let high = build_range(high, start + middle, depth + 1, nodes)?;
         let bounds = nodes[low as usize].bounds.union(&nodes[high as usize].bounds);
-        BinaryNode { bounds, content: Content::Fork { low, high, axis: axis as u8 } }
+        BinaryNode { bounds, content: Content::Fork { low, high } }
     };
     reserve(nodes, 1)?;
     nodes.push(node);
     Ok(nodes.len() as u32 - 1)
 }
 
-/// Puts a range in two parts, neither empty; gives the size of the first and the axis between them.
+/// Puts a range in two parts, neither empty; gives the size of the first.
 #[inline(never)]
-fn divide(range: &mut [Primitive], depth: usize) -> (usize, usize) {
+fn divide(range: &mut [Primitive], depth: usize) -> usize {
     // Odd, so as not to fall in step with the rows of a grid.
     let stride = (range.len() / SAMPLES) | 1;
     let centres = range.iter().step_by(stride).fold(Aabb::EMPTY, |bounds, primitive| {
@@ -97,13 +102,13 @@ fn divide(range: &mut [Primitive], depth: usize) -> (usize, usize) {
     {
         let middle = partition(range, axis, plane);
         if middle != 0 && middle != range.len() {
-            return (middle, axis);
+            return middle;
         }
     }
     let axis = (centres.max - centres.min).max_position();
     let middle = (range.len() / 2).next_multiple_of(8);
     range.select_nth_unstable_by(middle, |a, b| a.centre()[axis].total_cmp(&b.centre()[axis]));
-    (middle, axis)
+    middle
 }
 
 fn best_plane(range: &[Primitive], stride: usize, centres: &Aabb) -> Option<(usize, f32)> {

@@ -34,7 +34,7 @@ pub struct uf_mesh_options {
     pub triangle_areas: *const u8,
     /// 0. How many triangle_areas there are: none, or as many as the mesh has triangles.
     pub triangle_area_count: usize,
-    /// false. Leaves out the ground index, which is about half a mesh's memory. Clamps then give the same answers at
+    /// false. Leaves out the ground index, which is a sixth to a half of a mesh's memory. Clamps then give the same answers at
     /// the speed of rays.
     pub skip_ground_index: CBool,
     /// Zero.

@@ -24,6 +24,7 @@ same_layout!(uf_ray, Ray, origin, direction, max_distance);
 
 /// The triangle of a miss.
 pub const UF_NO_HIT: u32 = u32::MAX;
+const _: () = assert!(UF_NO_HIT == Hit::MISS.triangle);
 
 /// Where a query met a triangle, in world space. A miss has triangle UF_NO_HIT, distance INFINITY and zeros elsewhere.
 #[derive(Clone, Copy)]

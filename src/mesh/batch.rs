@@ -8,7 +8,6 @@ use super::search::{Placed, Search};
 use crate::bvh::simd::{Kernel, Lanes, dispatch};
 use crate::error::{Error, Result};
 use crate::geometry::{Hit, PlumbLine, Ray, SlantedLine, UpAxis, check_position, is_within_limit};
-use crate::limits::MAX_COORDINATE;
 
 /// Geometry that rays can search: a mesh or a scene.
 pub(crate) trait Target: Sized {
@@ -180,8 +179,8 @@ fn refuse_reach(hits: &mut [Hit]) -> Result<()> {
 
 #[cold]
 fn first_bad_position(positions: &[[f32; 3]], up: UpAxis, above: f32) -> Result<()> {
-    if above > MAX_COORDINATE {
-        return Err(Error::limit("above is past the coordinate limit of 1e10"));
+    if above.is_infinite() {
+        return Err(Error::invalid("above is not finite"));
     }
     let lift = up.vector() * above;
     positions.iter().enumerate().try_for_each(|(index, &position)| {
