@@ -4,7 +4,8 @@
  * - A call that fails returns a status, changes nothing and leaves its cause in uf_last_error().
  * - Inputs are copied: the library keeps no pointer into your memory. You own every output buffer.
  * - An options struct starts with struct_size and only grows at the end. X_options_init(&o, sizeof o) fills in
- *   the defaults, and a NULL options pointer means the defaults. All other structs are frozen.
+ *   the defaults, and a NULL options pointer means the defaults. Statistics structs grow in the same way.
+ *   All other structs are frozen.
  * - Any call may run on any thread beside any other call, except a handle's own destroy or last release.
  *   A query sees an edit whole or not at all, and sees every edit that has returned: there is no commit.
  * - Handles may be destroyed in any order, and destroying NULL does nothing.
@@ -325,7 +326,7 @@ typedef struct uf_mesh_options {
      */
     size_t triangle_area_count;
     /**
-     * false. Leaves out the ground index, which is about half a mesh's memory. Clamps then give the same answers at
+     * false. Leaves out the ground index, which is a sixth to a half of a mesh's memory. Clamps then give the same answers at
      * the speed of rays.
      */
     bool skip_ground_index;
@@ -1616,6 +1617,38 @@ uf_status uf_world_clear(struct uf_world *world);
  * Tells what a world holds and has done, at the cost of a walk over its cached tiles. `size` is sizeof *stats.
  */
 uf_status uf_world_get_stats(const struct uf_world *world, struct uf_world_stats *stats, size_t size);
+
+/**
+ * Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
+ */
+uf_status uf_world_raycast(const struct uf_world *world,
+                           const struct uf_ray *rays,
+                           size_t count,
+                           const struct uf_query_options *options,
+                           struct uf_hit *hits);
+
+/**
+ * Finds whether each ray hits anything, which is quicker than finding what. `rays` and `blocked` hold `count` each.
+ */
+uf_status uf_world_occluded(const struct uf_world *world,
+                            const struct uf_ray *rays,
+                            size_t count,
+                            const struct uf_query_options *options,
+                            bool *blocked);
+
+/**
+ * Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
+ *
+ * Neither may be negative, and `below` may be INFINITY. The distance counts from the ray's start.
+ * `positions` and `hits` hold `count` each.
+ */
+uf_status uf_world_clamp(const struct uf_world *world,
+                         const struct uf_vec3 *positions,
+                         size_t count,
+                         float above,
+                         float below,
+                         const struct uf_query_options *options,
+                         struct uf_hit *hits);
 
 /**
  * Finds where each capsule first meets a triangle. `sweeps` and `hits` hold `count` each.
