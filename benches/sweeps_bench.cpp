@@ -158,7 +158,8 @@ std::vector<double> compare_sweeps(const Level& level, const Stage& stage, const
         std::vector<float> theirs(peer_count);
         const auto run_ours = [&] {
             for (size_t index = 0; index < peer_count; ++index) {
-                bench::check(uf_world_sweep_capsule(stage.world.get(), &workload.sweeps[index], 1, nullptr, &ours[index]));
+                const uf_capsule_sweep& sweep = workload.sweeps[index];
+                bench::check(uf_world_sweep_capsule(stage.world.get(), &sweep, 1, nullptr, &ours[index]));
             }
         };
         const auto run_theirs = [&] {
@@ -174,9 +175,9 @@ std::vector<double> compare_sweeps(const Level& level, const Stage& stage, const
             differing += std::abs(apart) > 0.02F * stage.metre ? 1 : 0;
         }
         ratios.push_back(times[1] / times[0]);
-        std::printf("| %s (%zu) | %s | %zu%% | %.0f | %.0f | %.1f | %zu of %zu |\n", level.name.c_str(), level.triangle_count(),
-                    workload.name, 100 * hits / peer_count, 1e9 * times[0] / peer_count, 1e9 * times[1] / peer_count,
-                    ratios.back(), differing, peer_count);
+        std::printf("| %s (%zu) | %s | %zu%% | %.0f | %.0f | %.1f | %zu of %zu |\n", level.name.c_str(),
+                    level.triangle_count(), workload.name, 100 * hits / peer_count, 1e9 * times[0] / peer_count,
+                    1e9 * times[1] / peer_count, ratios.back(), differing, peer_count);
     }
     return ratios;
 }
@@ -212,7 +213,9 @@ std::string time_alone(const Level& level, const Stage& stage, const std::vector
         [&] { bench::check(uf_world_move_capsule(world, moves.data(), count, &walking, nullptr, results.data())); },
     });
     std::string row = "| " + level.name + " (" + std::to_string(level.triangle_count()) + ") |";
-    for (const double time : times) row += " " + std::to_string(std::lround(1e9 * time / static_cast<double>(count))) + " |";
+    for (const double time : times) {
+        row += " " + std::to_string(std::lround(1e9 * time / static_cast<double>(count))) + " |";
+    }
     return row + "\n";
 }
 
@@ -243,10 +246,12 @@ int main(int argc, char** argv) {
 #endif
         rows += time_alone(level, stage, workloads[0].sweeps);
     }
-    if (!ratios.empty()) std::printf("\nCapsule sweeps against Bullet, geometric mean: %.1fx\n", bench::geometric_mean(ratios));
+    if (!ratios.empty()) {
+        std::printf("\nCapsule sweeps against Bullet, geometric mean: %.1fx\n", bench::geometric_mean(ratios));
+    }
     std::printf(
         "\nNanoseconds a query for characters on the ground, in random order.\n\n"
-        "| Mesh (triangles) | Stride | Closest point | Capsule overlap | Box overlap | Ground placement | Move and slide |\n"
-        "|---|---|---|---|---|---|---|\n%s",
+        "| Mesh (triangles) | Stride | Closest point | Capsule overlap | Box overlap |"
+        " Ground placement | Move and slide |\n|---|---|---|---|---|---|---|\n%s",
         rows.c_str());
 }

@@ -200,7 +200,8 @@ TEST_F(Shapes, ABadElementGetsAMissAndTheRestAreAnswered) {
     EXPECT_FALSE(touching);
     EXPECT_FAILS(uf_world_overlap_capsule(world, &huge, 1, nullptr, &touching), UF_ERROR_LIMIT, "capsule 0");
     EXPECT_FAILS(uf_world_place_on_ground(world, &lost, 1, nullptr, nullptr, &ground), invalid, "position 0");
-    EXPECT_FAILS(uf_world_move_capsule(world, &move, 1, nullptr, nullptr, &result), invalid, "move 0: the displacement");
+    EXPECT_FAILS(uf_world_move_capsule(world, &move, 1, nullptr, nullptr, &result), invalid,
+                 "move 0: the displacement");
     auto walking = support::defaults(uf_move_options_init);
     walking.max_slope_degrees = 91;
     EXPECT_FAILS(uf_world_move_capsule(world, &move, 1, &walking, nullptr, &result), invalid, "max_slope_degrees");

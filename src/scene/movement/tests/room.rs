@@ -85,7 +85,7 @@ fn walkers_stay_in_the_room_and_out_of_its_clutter() {
 }
 
 #[test]
-#[ignore = "ten million moves; run it with --release"]
+#[ignore = "ten million moves take minutes"]
 fn a_thousand_walkers_stay_in_the_room_for_ten_thousand_steps() {
     roam(4, UpAxis::Y, Vec3::ZERO, (1000, 10_000), 500);
 }
