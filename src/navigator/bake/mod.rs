@@ -6,6 +6,7 @@ mod cache;
 mod detail;
 mod frame;
 mod ground;
+mod rasterize;
 mod triangles;
 mod triangulation;
 

@@ -1,10 +1,12 @@
 use std::sync::Mutex;
 
 use fastrand::Rng;
-use glam::{Affine3A, EulerRot, Quat, Vec3};
+use glam::{Affine3A, DVec3, EulerRot, Quat, Vec3};
 
+use super::rasterize::Rasterizer;
 use super::triangulation::{Triangulation, turn};
 use super::*;
+use crate::navigator::bridge::Solid;
 use crate::navigator::{AgentOptions, NavigatorOptions, Partition};
 use crate::testing::{Soup, between, point_in, transform_of};
 use crate::{ErrorKind, ObjectOptions, Transform, World, WorldOptions};
@@ -64,6 +66,47 @@ fn any_settings(rng: &mut Rng) -> (NavigatorOptions, AgentOptions) {
             max_slope_degrees: between(rng, 20.0, 90.0),
         },
     )
+}
+
+/// The heights of the part of a triangle that is in one column, less a hair on its far sides, by clipping.
+fn heights_in_column(corners: [DVec3; 3], x: f64, z: f64) -> Option<(f64, f64)> {
+    let planes = [(DVec3::X, x), (DVec3::Z, z), (DVec3::NEG_X, 1e-9 - x - 1.0), (DVec3::NEG_Z, 1e-9 - z - 1.0)];
+    let part = planes.iter().fold(corners.to_vec(), |outline, &(inward, limit)| {
+        // Only what is flat against a near side may merely touch it.
+        let is_flat = outline.iter().all(|point| point.dot(inward) == limit);
+        let depth = |point: DVec3| point.dot(inward) - limit - if is_flat { 0.0 } else { 1e-9 };
+        let sides = outline.iter().zip(outline.iter().cycle().skip(1));
+        let kept = sides.flat_map(|(&a, &b)| {
+            let crossing =
+                ((depth(a) < 0.0) != (depth(b) < 0.0)).then(|| a + (b - a) * depth(a) / (depth(a) - depth(b)));
+            [(depth(a) >= 0.0).then_some(a), crossing]
+        });
+        kept.flatten().collect()
+    });
+    part.iter().map(|point| (point.y, point.y)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}
+
+#[test]
+fn the_rasteriser_fills_what_clipping_to_each_column_finds() {
+    const WIDTH: u16 = 6;
+    let mut rng = Rng::with_seed(4);
+    for _ in 0..4000 {
+        // On a coarse grid, corners and sides often lie on the edges of columns.
+        let steps = [1, 4, 1024][rng.usize(..3)];
+        let mut coordinate = |low: i32, high: i32| f64::from(rng.i32(low * steps..=high * steps)) / f64::from(steps);
+        let corners = [(); 3].map(|()| DVec3::new(coordinate(-2, 8), coordinate(1, 9), coordinate(-2, 8)));
+        let mut found = Vec::new();
+        let mut rasterizer = Rasterizer::new(WIDTH.into(), |solids: &[Solid]| found.extend_from_slice(solids));
+        rasterizer.add(corners, 7);
+        rasterizer.finish();
+        let columns = (0..WIDTH).flat_map(|z| (0..WIDTH).map(move |x| [x, z]));
+        let expected = columns.filter_map(|column @ [x, z]| {
+            let (low, high) = heights_in_column(corners, x.into(), z.into())?;
+            let bottom = (low + 1e-6).floor() as u32;
+            Some(Solid::new(column, bottom, ((high - 1e-6).ceil() as u32).max(bottom + 1), 7))
+        });
+        assert_eq!(found, expected.collect::<Vec<_>>(), "{corners:?}");
+    }
 }
 
 #[test]

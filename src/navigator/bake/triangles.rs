@@ -1,17 +1,14 @@
-//! Gets a tile mesh's triangles ready for Recast: in cells, tested for slope, and cut down to the field.
+//! Gets a tile mesh's triangles ready to rasterise: in cells, and tested for slope.
 
 use std::ops::Range;
 
-use arrayvec::ArrayVec;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3Swizzles};
 
 use super::frame::{Frame, HeightRange};
+use super::rasterize::Rasterizer;
 use crate::navigator::bridge::{Voxels, Window};
 use crate::navigator::settings::BakeSettings;
 use crate::tiles::TileMesh;
-
-/// A triangle that reaches this many cells past the field is cut here, because Recast's f32 would not do it well.
-const OVERHANG: f64 = 64.0;
 
 /// Heights count from Recast's y = 0.
 pub(super) struct Triangles {
@@ -37,11 +34,14 @@ impl Triangles {
                 continue;
             }
             let area = if is_flat_enough(points, settings.min_flatness) { area } else { 0 };
-            if low.x.min(low.z) >= -OVERHANG && high.x.max(high.z) <= width + OVERHANG {
-                kept.push(corners, area);
-            } else if let [first, rest @ ..] = &clip(corners, width)[..] {
-                rest.windows(2).for_each(|side| kept.push([*first, side[0], side[1]], area));
+            if area != 0 {
+                let range = HeightRange { low: low.y, high: high.y };
+                let overhangs = low.x.min(low.z) < 0.0 || high.x.max(high.z) > width;
+                kept.walkable = kept.walkable.union(if overhangs { over_field(corners, range, width) } else { range });
             }
+            (kept.low, kept.high) = (kept.low.min(low), kept.high.max(high));
+            kept.corners.push(corners);
+            kept.areas.push(area);
         }
         kept
     }
@@ -56,25 +56,14 @@ impl Triangles {
         Window::between(low, high, field_width)
     }
 
+    /// Spans merge as they come, so the order of triangles matters.
     pub fn rasterize(&self, voxels: &mut Voxels, frame: Frame, climb: i32) {
-        // Snapped to a 1,024th of a cell, a point is the same exact f32 in each tile that sees it.
+        // Snapped to a 1,024th of a cell, a wall that is meant to be on a cell's edge is on it, for each tile alike.
         const SNAP: f64 = (3_u64 << 41) as f64;
-        let place = |corner: DVec3| -> [f32; 3] {
-            let in_field = corner.with_y((corner.y - frame.bottom()).clamp(-1e12, 1e12));
-            (in_field + SNAP - SNAP).as_vec3().into()
-        };
-        let placed: Vec<_> = self.corners.iter().map(|corners| corners.map(place)).collect();
-        voxels.rasterize(&placed, &self.areas, climb);
-    }
-
-    fn push(&mut self, corners @ [a, b, c]: [DVec3; 3], area: u8) {
-        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-        (self.low, self.high) = (self.low.min(low), self.high.max(high));
-        if area != 0 {
-            self.walkable = self.walkable.union(HeightRange { low: low.y, high: high.y });
-        }
-        self.corners.push(corners);
-        self.areas.push(area);
+        let place = |corner: DVec3| corner.with_y(corner.y - frame.bottom()) + SNAP - SNAP;
+        let mut rasterizer = Rasterizer::new(voxels.width(), |solids: &[_]| voxels.add(solids, climb));
+        self.corners.iter().zip(&self.areas).for_each(|(corners, &area)| rasterizer.add(corners.map(place), area));
+        rasterizer.finish();
     }
 }
 
@@ -84,25 +73,12 @@ fn is_flat_enough(points: [[f32; 3]; 3], min_flatness: f64) -> bool {
     normal.y > 0.0 && normal.y * normal.y >= min_flatness * min_flatness * normal.length_squared()
 }
 
-/// The part of a triangle that is over the field or within a cell of it, by Sutherland and Hodgman's method.
-fn clip(corners: [DVec3; 3], width: f64) -> ArrayVec<DVec3, 16> {
-    let mut outline = ArrayVec::<_, 16>::from_iter(corners);
-    for (axis, limit, outward) in [(0, -1.0, -1.0), (0, width + 1.0, 1.0), (2, -1.0, -1.0), (2, width + 1.0, 1.0)] {
-        let excess = |point: DVec3| (point[axis] - limit) * outward;
-        let uncut = outline.take();
-        for (&from, &to) in uncut.iter().zip(uncut.iter().cycle().skip(1)) {
-            let (inner, outer) = if excess(from) <= 0.0 { (from, to) } else { (to, from) };
-            if excess(from) <= 0.0 {
-                outline.push(from);
-            }
-            if excess(inner) <= 0.0 && excess(outer) > 0.0 {
-                // Measured from the inner end, the cut is the same for both triangles that share the side.
-                let mut cut = inner + (outer - inner) * (excess(inner) / (excess(inner) - excess(outer)));
-                cut[axis] = limit;
-                outline.push(cut);
-            }
-        }
-    }
-    let (low, high) = (DVec3::new(-1.0, f64::MIN, -1.0), DVec3::new(width + 1.0, f64::MAX, width + 1.0));
-    outline.iter().map(|point| point.clamp(low, high)).collect()
+/// Narrows a triangle's heights to those that its plane has over the field, for a large one may climb far beyond it.
+fn over_field([a, b, c]: [DVec3; 3], range: HeightRange, width: f64) -> HeightRange {
+    let normal = (b - a).cross(c - a);
+    let gradient = normal.xz() / -normal.y;
+    let (middle, spread) = (a.y + gradient.dot(width / 2.0 - a.xz()), gradient.abs().element_sum() * width / 2.0);
+    // Unlike `clamp`, these pass over the NaN of a triangle that is all but upright.
+    let (low, high) = (range.low.max(middle - spread), range.high.min(middle + spread));
+    HeightRange { low: low.min(range.high), high: high.max(range.low) }
 }

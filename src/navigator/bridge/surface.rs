@@ -101,7 +101,7 @@ pub(crate) struct Surface {
 impl Surface {
     /// Filters the voxels of a window, joins them, and keeps the agent's radius clear of every edge.
     pub fn new(voxels: Voxels, window: Window, walker: &Walker) -> Result<Self> {
-        assert!(window.lies_in(voxels.width));
+        assert!(window.lies_in(voxels.width()));
         let (spans, areas) = (ptr::null_mut(), ptr::null_mut());
         let mut view = SurfaceView { cells: ptr::null(), spans, areas, width: 0, span_count: 0 };
         // SAFETY: the window is in the field, and the view's arrays are copied before their owner goes.

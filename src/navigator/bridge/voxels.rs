@@ -11,14 +11,30 @@ pub(crate) const FIELD_HEIGHT: u32 = 8190;
 unsafe extern "C" {
     fn underfoot_voxels_create(width: i32) -> *mut c_void;
     fn underfoot_voxels_destroy(voxels: *mut c_void);
-    fn underfoot_voxels_rasterize(voxels: *mut c_void, corners: *const f32, areas: *const u8, count: i32, climb: i32);
+    fn underfoot_voxels_add(voxels: *mut c_void, solids: *const Solid, count: usize, climb: i32);
     fn underfoot_voxels_save(voxels: *mut c_void, starts: *mut u32, spans: *mut u32);
     fn underfoot_voxels_load(voxels: *mut c_void, window: *const Window, starts: *const u32, spans: *const u32);
 }
 
 pub(crate) struct Voxels {
     pub(super) field: *mut c_void,
-    pub(super) width: i32,
+    width: i32,
+}
+
+/// The voxels that one triangle fills in one column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub(crate) struct Solid {
+    /// x and z.
+    column: [u16; 2],
+    span: u32,
+}
+
+impl Solid {
+    /// The top is above the bottom, and at most one above `FIELD_HEIGHT`.
+    pub fn new(column: [u16; 2], bottom: u32, top: u32, area: u8) -> Self {
+        Self { column, span: bottom | top << 13 | u32::from(area) << 26 }
+    }
 }
 
 /// A packed copy of a field.
@@ -35,15 +51,17 @@ impl Voxels {
         Self { field: unsafe { underfoot_voxels_create(width) }, width }
     }
 
-    /// Corners are in cells and finite, with x and z near the field. Spans merge in order, so the order matters.
-    pub fn rasterize(&mut self, triangles: &[[[f32; 3]; 3]], areas: &[u8], climb: i32) {
-        const BATCH: usize = 1 << 24;
-        assert_eq!(triangles.len(), areas.len());
-        for (triangles, areas) in triangles.chunks(BATCH).zip(areas.chunks(BATCH)) {
-            let (corners, count) = (triangles.as_ptr().cast(), areas.len() as i32);
-            // SAFETY: both arrays hold `count` items, and Recast's indices into a batch fit an int.
-            unsafe { underfoot_voxels_rasterize(self.field, corners, areas.as_ptr(), count, climb) };
-        }
+    pub fn width(&self) -> i32 {
+        self.width
+    }
+
+    /// Merges spans into their columns, in order. Where two tops are within `climb`, the higher area number wins.
+    pub fn add(&mut self, solids: &[Solid], climb: i32) {
+        assert!(
+            solids.iter().fold(0, |most, solid| most.max(solid.column[0]).max(solid.column[1])) < self.width as u16
+        );
+        // SAFETY: every column is in the field.
+        unsafe { underfoot_voxels_add(self.field, solids.as_ptr(), solids.len(), climb) };
     }
 
     pub fn save(&self) -> SavedVoxels {

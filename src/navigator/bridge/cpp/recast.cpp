@@ -12,6 +12,11 @@ struct Window {
     int32_t x, z, width, depth;
 };
 
+struct Solid {
+    uint16_t x, z;
+    uint32_t span;
+};
+
 struct Walker {
     int32_t height, climb, radius;
     bool filter_low_obstacles, filter_ledges, filter_low_ceilings;
@@ -119,6 +124,11 @@ uint32_t pack(const rcSpan& span) {
     return span.smin | uint32_t(span.smax) << RC_SPAN_HEIGHT_BITS | uint32_t(span.area) << 2 * RC_SPAN_HEIGHT_BITS;
 }
 
+void add_packed(rcHeightfield& field, int x, int z, uint32_t span, int climb) {
+    rasterization::addSpan(field, x, z, span & RC_SPAN_MAX_HEIGHT, span >> RC_SPAN_HEIGHT_BITS & RC_SPAN_MAX_HEIGHT,
+                           uint8_t(span >> 2 * RC_SPAN_HEIGHT_BITS), climb);
+}
+
 rcHeightfield& field_of(void* handle) { return *static_cast<rcHeightfield*>(handle); }
 
 }  // namespace
@@ -136,9 +146,11 @@ void* underfoot_voxels_create(int32_t width) {
 
 void underfoot_voxels_destroy(void* voxels) { destroy(&field_of(voxels)); }
 
-void underfoot_voxels_rasterize(void* voxels, const float* corners, const uint8_t* areas, int32_t count, int32_t climb) {
-    Context silent(nullptr, nullptr);
-    rasterization::rcRasterizeTriangles(&silent, corners, areas, count, field_of(voxels), climb);
+void underfoot_voxels_add(void* voxels, const void* spans, size_t count, int32_t climb) {
+    const auto* solids = static_cast<const Solid*>(spans);
+    for (size_t i = 0; i < count; ++i) {
+        add_packed(field_of(voxels), solids[i].x, solids[i].z, solids[i].span, climb);
+    }
 }
 
 // Writes where each column starts and the last one ends. Also writes the spans, unless that is NULL.
@@ -164,9 +176,7 @@ void underfoot_voxels_load(void* voxels, const void* part, const uint32_t* start
             const int column = z * field.width + x;
             // From the top down, each span goes at the head of its column's list.
             for (uint32_t i = starts[column + 1]; i-- > starts[column];) {
-                rasterization::addSpan(field, x, z, spans[i] & RC_SPAN_MAX_HEIGHT,
-                                       spans[i] >> RC_SPAN_HEIGHT_BITS & RC_SPAN_MAX_HEIGHT,
-                                       uint8_t(spans[i] >> 2 * RC_SPAN_HEIGHT_BITS), 0);
+                add_packed(field, x, z, spans[i], 0);
             }
         }
     }
