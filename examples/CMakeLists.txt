@@ -1,0 +1,14 @@
+# The sample host: a project of its own, which finds an installed Underfoot as an engine would.
+cmake_minimum_required(VERSION 3.22)
+project(UnderfootSampleHost LANGUAGES CXX)
+
+find_package(Underfoot 1.0 REQUIRED COMPONENTS navigator)
+
+add_executable(sample_host main.cpp level.cpp props.cpp crowd.cpp evidence.cpp picture.cpp)
+target_link_libraries(sample_host PRIVATE Underfoot::underfoot)
+target_compile_features(sample_host PRIVATE cxx_std_17)
+set_target_properties(sample_host PROPERTIES CXX_EXTENSIONS OFF)
+target_compile_definitions(sample_host PRIVATE "VILLAGE_OBJ=\"${PROJECT_SOURCE_DIR}/village.obj\"")
+if(NOT MSVC)
+    target_compile_options(sample_host PRIVATE -fno-exceptions -fno-rtti)
+endif()
