@@ -8,6 +8,8 @@ mod objects;
 mod options;
 mod rays;
 mod shapes;
+#[cfg(test)]
+mod tile_tests;
 mod tiles;
 
 use std::sync::{Mutex, MutexGuard};

@@ -35,3 +35,26 @@ pub(super) fn disjoint_union(mut rects: Vec<TileRect>, max_area: u64) -> Option<
         open.retain(|rect| rect.max.y >= y);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn covers_each_tile_once_and_counts_exactly() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for count in 1..60 {
+            let mut corner = || [rng.i32(-12..12), rng.i32(-12..12)];
+            let rects: Vec<_> = (0..count).map(|_| TileRect::new(corner(), corner())).collect();
+            let expected: BTreeSet<_> = rects.iter().flat_map(|rect| rect.tiles()).collect();
+            let area = expected.len() as u64;
+            let mut found: Vec<_> =
+                disjoint_union(rects.clone(), area).unwrap().iter().flat_map(|rect| rect.tiles()).collect();
+            found.sort();
+            assert!(found.iter().eq(&expected));
+            assert!(area == 0 || disjoint_union(rects, area - 1).is_none());
+        }
+    }
+}
