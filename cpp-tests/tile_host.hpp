@@ -52,7 +52,8 @@ public:
         size_t count = 0;
         EXPECT_OK(uf_world_take_changed_tiles(world(), list.data(), list.size(), &count));
         Changes changes;
-        for (size_t index = 0; index < count; ++index) changes[{list[index].tile.x, list[index].tile.y}] = list[index].kind;
+        for (size_t index = 0; index < count; ++index)
+            changes[{list[index].tile.x, list[index].tile.y}] = list[index].kind;
         EXPECT_EQ(changes.size(), count);
         return changes;
     }
@@ -90,6 +91,8 @@ private:
     Owned<uf_world, uf_world_destroy> world_;
 };
 
-inline Triangles crate() { return box({-1, 0, -1}, {1, 2, 1}); }
+inline Triangles crate() {
+    return box({-1, 0, -1}, {1, 2, 1});
+}
 
 }  // namespace support

@@ -178,12 +178,14 @@ std::vector<unsigned short> bake(const uf_tile_mesh_data& data) {
     const Owned<rcPolyMesh, rcFreePolyMesh> polygons(rcAllocPolyMesh());
     rcClearUnwalkableTriangles(&context, 45, data.positions, vertex_count, data.indices, triangle_count, areas.data());
     EXPECT_TRUE(rcCreateHeightfield(&context, *solid, cells, cells, data.bounds_min, data.bounds_max, 0.25F, 0.2F));
-    EXPECT_TRUE(rcRasterizeTriangles(&context, data.positions, vertex_count, data.indices, areas.data(), triangle_count, *solid, climb));
+    EXPECT_TRUE(rcRasterizeTriangles(&context, data.positions, vertex_count, data.indices, areas.data(), triangle_count,
+                                     *solid, climb));
     rcFilterLedgeSpans(&context, height, climb, *solid);
     rcFilterWalkableLowHeightSpans(&context, height, *solid);
-    EXPECT_TRUE(rcBuildCompactHeightfield(&context, height, climb, *solid, *open) && rcErodeWalkableArea(&context, 2, *open) &&
-                rcBuildDistanceField(&context, *open) && rcBuildRegions(&context, *open, 8, 64, 400) &&
-                rcBuildContours(&context, *open, 1.3F, 0, *contours) && rcBuildPolyMesh(&context, *contours, 6, *polygons));
+    EXPECT_TRUE(rcBuildCompactHeightfield(&context, height, climb, *solid, *open) &&
+                rcErodeWalkableArea(&context, 2, *open) && rcBuildDistanceField(&context, *open) &&
+                rcBuildRegions(&context, *open, 8, 64, 400) && rcBuildContours(&context, *open, 1.3F, 0, *contours) &&
+                rcBuildPolyMesh(&context, *contours, 6, *polygons));
     std::vector<unsigned short> baked(polygons->verts, polygons->verts + ptrdiff_t{3} * polygons->nverts);
     baked.insert(baked.end(), polygons->polys, polygons->polys + ptrdiff_t{12} * polygons->npolys);
     return baked;
@@ -214,7 +216,8 @@ struct BakingHost : TileHost {
 TEST(StockRecast, AFanStopsCausingBakesWhileADoorStillDoes) {
     const auto fan_at = [](int frame) {
         const float angle = static_cast<float>(frame % 12) * 0.5236F;
-        return uf_transform{{std::cos(angle), 0, std::sin(angle), 16, 0, 1, 0, 5, -std::sin(angle), 0, std::cos(angle), 8}};
+        return uf_transform{
+            {std::cos(angle), 0, std::sin(angle), 16, 0, 1, 0, 5, -std::sin(angle), 0, std::cos(angle), 8}};
     };
     const auto furnish = [&](BakingHost& host, int frame, float door_z) {
         host.add(1, floor_quad(3, 3, 29, 13));

@@ -27,7 +27,8 @@ double volume(const float* positions, const uint32_t* indices, size_t triangle_c
         const float* a = positions + size_t{3} * indices[corner];
         const float* b = positions + size_t{3} * indices[corner + 1];
         const float* c = positions + size_t{3} * indices[corner + 2];
-        sum += a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
+        sum += a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) +
+               a[2] * (b[0] * c[1] - b[1] * c[0]);
     }
     return sum / 6;
 }
@@ -78,7 +79,8 @@ TEST(Tiles, AHundredObjectsInOneFrameAreAllApplied) {
     const TileHost host;
     for (int index = 0; index < 100; ++index) {
         const int row = index / 10;
-        host.add(index, crate(), translation(static_cast<float>(index % 10 * 16 + 8), 0, static_cast<float>(row * 16 + 8)));
+        host.add(index, crate(),
+                 translation(static_cast<float>(index % 10 * 16 + 8), 0, static_cast<float>(row * 16 + 8)));
     }
     EXPECT_EQ(host.take(), block({0, 0}, {9, 9}, added));
 }
@@ -90,7 +92,8 @@ TEST(Tiles, BadEditsAreNamedAndChangeNothing) {
     const uf_transform there = translation(40, 0, 0);
     const uf_transform flat{};
     const uf_transform lost = translation(NAN, 0, 0);
-    EXPECT_FAILS(uf_world_add_object(host.world(), 7, make_mesh(crate()).get(), &there, nullptr), UF_ERROR_ALREADY_EXISTS, "7");
+    EXPECT_FAILS(uf_world_add_object(host.world(), 7, make_mesh(crate()).get(), &there, nullptr),
+                 UF_ERROR_ALREADY_EXISTS, "7");
     EXPECT_FAILS(uf_world_update_object(host.world(), 8, &there), UF_ERROR_NOT_FOUND, "8");
     EXPECT_FAILS(uf_world_update_object(host.world(), 7, &flat), UF_ERROR_INVALID_ARGUMENT, "singular");
     EXPECT_FAILS(uf_world_update_object(host.world(), 7, &lost), UF_ERROR_INVALID_ARGUMENT, "finite");
@@ -194,7 +197,8 @@ TEST(Content, UsageLayersAndAreas) {
     mesh_options.triangle_areas = areas;
     mesh_options.triangle_area_count = 2;
     const uf_transform here = translation(0, 0, 0);
-    ASSERT_OK(uf_world_add_object(host.world(), 2, make_mesh(floor_quad(4, 4, 9, 9), &mesh_options).get(), &here, &options));
+    ASSERT_OK(
+        uf_world_add_object(host.world(), 2, make_mesh(floor_quad(4, 4, 9, 9), &mesh_options).get(), &here, &options));
     EXPECT_EQ(host.take(), (Changes{{{0, 0}, added}}));
     EXPECT_EQ(host.fetch().areas(), (std::vector<uint8_t>{4, 9}));
     EXPECT_FLOAT_EQ(host.top_at(40, 8), 2);
@@ -248,7 +252,8 @@ TEST(Content, HeightfieldsAndPlanesFaceUp) {
     }
     uf_mesh* mesh = nullptr;
     const float heights[] = {0, 0, NAN, 0};
-    EXPECT_FAILS(uf_mesh_create_heightfield(heights, 2, 2, 1, 1, nullptr, &mesh), UF_ERROR_INVALID_ARGUMENT, "height 2");
+    EXPECT_FAILS(uf_mesh_create_heightfield(heights, 2, 2, 1, 1, nullptr, &mesh), UF_ERROR_INVALID_ARGUMENT,
+                 "height 2");
     EXPECT_FAILS(uf_mesh_create_heightfield(heights, 8194, 8193, 1, 1, nullptr, &mesh), UF_ERROR_LIMIT, "samples");
 }
 

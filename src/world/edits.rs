@@ -216,13 +216,6 @@ impl World {
         self.current_tiles().map(drop)
     }
 
-    /// An object's mesh and area.
-    pub(super) fn mesh_and_area(&self, id: u64) -> Result<(Arc<Mesh>, u8)> {
-        let objects = lock(&self.objects)?;
-        let found = objects.get(id).and_then(|object| Some((object.piece.mesh.clone()?, object.piece.area)));
-        found.ok_or(Error::new(ErrorKind::NotFound, "its object does not exist"))
-    }
-
     fn edit(&self, id: u64, edit: &Edit) -> Result<()> {
         self.while_editing(|scene, objects| {
             let checked = edit.check(id, shape_of(objects, id), objects.len(), self.grid.up_axis)?;
