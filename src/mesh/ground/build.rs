@@ -14,10 +14,10 @@ use crate::geometry::UpAxis;
 /// A grid is as fine as gives its cells this many entries on average, so that few pass eight.
 const ENTRIES_PER_CELL: f64 = 5.5;
 /// No grid is finer than this, or than makes this many entries for each block. Both bound the time to build.
-const MAX_CELLS_PER_BLOCK: f64 = 2.0;
-const MAX_ENTRIES_PER_BLOCK: f64 = 12.0;
+const MAX_CELLS_PER_BLOCK: f64 = 1.0;
+const MAX_ENTRIES_PER_BLOCK: f64 = 8.0;
 /// Refining stops when the index has this many cells for each block, about 50 bytes a triangle.
-const BUDGET_PER_BLOCK: f64 = 3.6;
+const BUDGET_PER_BLOCK: f64 = 2.6;
 /// Past this a list is slower than the BVH.
 const MAX_LIST: usize = 64;
 /// How much finer than the top grid a cell may be. A point has 32 bits within its top cell, and a list needs 16.
@@ -164,8 +164,8 @@ impl Builder<'_> {
 
     /// Gives a cell a finer grid, if that fits the budget and shortens its list.
     fn refine(&mut self, corner: DVec2, size: f64, entries: &[Entry], budget: usize) -> Result<Option<Cell>> {
-        // A finer grid costs a query one more wait for memory, as does the second cell of a list.
-        if cells_for(entries.len()) <= 2 || self.planned + 4 > budget || size < 2.0 * self.least_cell_size {
+        // A finer grid costs a query one more wait for memory, and most queries end in a list's first cell.
+        if cells_for(entries.len()) <= 3 || self.planned + 4 > budget || size < 2.0 * self.least_cell_size {
             return Ok(None);
         }
         let (blocks, up) = (self.bvh.blocks(), self.up);
