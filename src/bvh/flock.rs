@@ -17,6 +17,9 @@ const DEPTH: usize = 24;
 
 /// The rays, and what becomes of them. Each ray under way has a seat below [`FLOCK_SIZE`].
 pub(crate) trait Flock {
+    /// Whether order matters. A ray that stops at any hit gains nothing from it.
+    const NEAREST_FIRST: bool;
+
     /// Seats the next ray.
     fn launch(&mut self, seat: usize) -> Option<Probe>;
     /// The world distance that is still of interest, or a negative one to stop.
@@ -69,9 +72,12 @@ impl<'a> Flight<'a> {
 
     /// Drops the waiting children that start past a world distance, with the same allowance as `Lanes::clip`.
     #[inline(always)]
-    fn shorten(&mut self, distance: f32) {
+    fn shorten<F: Flock>(&mut self, distance: f32) {
         if distance < 0.0 {
             self.size = 0;
+            return;
+        }
+        if !F::NEAREST_FIRST {
             return;
         }
         self.limit = self.probe.time(distance);
@@ -107,27 +113,33 @@ impl<'a, 'f> Wing<'a, 'f> {
     }
 
     #[inline(always)]
-    fn step_through_nodes<L: Lanes>(&mut self, flock: &mut impl Flock) {
+    fn step_through_nodes<L: Lanes, F: Flock>(&mut self, flock: &mut F) {
         self.stepped |= self.at_nodes;
         for seat in seats(self.at_nodes) {
             let flight = &mut self.flights[seat];
-            if flight.size as usize >= DEPTH {
+            let top = flight.size as usize + 1;
+            if top > DEPTH {
                 flight.size = 0;
                 flock.finish_alone::<L>(seat);
                 continue;
             }
             let node = self.common.unwrap_or(flight.tree).node(flight.next);
-            let (near, far) = flight.probe.box_test::<L>().slabs(node);
-            let (times, children, count) = L::clip_and_sort(near, far, L::splat(flight.limit), &node.children);
-            let top = flight.size as usize + 1;
-            flight.times[top..top + 8].copy_from_slice(&times);
+            let ((near, far), limit) = (flight.probe.box_test::<L>().slabs(node), L::splat(flight.limit));
+            let (children, count) = if F::NEAREST_FIRST {
+                let (times, children, count) = L::clip_and_sort(near, far, limit, &node.children);
+                flight.times[top..top + 8].copy_from_slice(&times);
+                (children, count)
+            } else {
+                let mask = L::clip(near, far, limit).1;
+                (L::pack(&node.children, mask), mask.count_ones())
+            };
             flight.children[top..top + 8].copy_from_slice(&children);
             flight.size += count;
         }
     }
 
     #[inline(always)]
-    fn step_through_blocks<L: Lanes>(&mut self, flock: &mut impl Flock) {
+    fn step_through_blocks<L: Lanes, F: Flock>(&mut self, flock: &mut F) {
         self.stepped |= self.at_leaves;
         let mut with_candidates = 0;
         for seat in seats(self.at_leaves) {
@@ -142,7 +154,7 @@ impl<'a, 'f> Wing<'a, 'f> {
             for lane in lanes_of(flight.candidates) {
                 flock.offer(seat, block.triangles[lane], block.corners(lane));
             }
-            flight.shorten(flock.distance(seat));
+            flight.shorten::<F>(flock.distance(seat));
         }
     }
 
@@ -152,11 +164,13 @@ impl<'a, 'f> Wing<'a, 'f> {
         let (stepped, mut leaves, mut finished) = (std::mem::take(&mut self.stepped), 0, 0);
         for seat in seats(stepped) {
             let flight = &mut self.flights[seat];
-            flight.next = flight.children[flight.size as usize];
+            flight.next = flight.children[flight.size as usize % (DEPTH + 8)];
             finished |= u32::from(flight.size == 0) << seat;
             leaves |= u32::from(flight.next & LEAF != 0) << seat;
             flight.size = flight.size.wrapping_sub(1);
-            self.common.unwrap_or(flight.tree).prefetch(flight.next);
+            if self.common.is_none_or(TreeView::is_large) {
+                self.common.unwrap_or(flight.tree).prefetch(flight.next);
+            }
         }
         (self.at_nodes, self.at_leaves) = (stepped & !(leaves | finished), leaves & !finished);
         finished
@@ -176,8 +190,8 @@ impl Bvh {
         let mut wing = Wing::new(&mut flights, Some(self.view()));
         wing.launch(u32::MAX, flock);
         while !wing.is_idle() {
-            wing.step_through_nodes::<L>(flock);
-            wing.step_through_blocks::<L>(flock);
+            wing.step_through_nodes::<L, _>(flock);
+            wing.step_through_blocks::<L, _>(flock);
             let finished = wing.advance();
             for seat in seats(finished) {
                 flock.land(seat);
@@ -196,16 +210,16 @@ pub(crate) trait NestedFlock<'a>: Flock {
 impl<'a> TreeView<'a> {
     /// Takes every ray of a flock through this tree and the trees at its leaves.
     #[inline(always)]
-    pub fn cast_nested_flock<L: Lanes>(self, flock: &mut impl NestedFlock<'a>) {
+    pub fn cast_nested_flock<L: Lanes, F: NestedFlock<'a>>(self, flock: &mut F) {
         let [outer, inner] = &mut [[Flight::idle(self, &[]); FLOCK_SIZE]; 2];
         let (mut outer, mut inner) = (Wing::new(outer, Some(self)), Wing::new(inner, None));
         outer.launch(u32::MAX, flock);
         while !(outer.is_idle() && inner.is_idle()) {
-            outer.step_through_nodes::<L>(flock);
-            inner.step_through_nodes::<L>(flock);
-            inner.step_through_blocks::<L>(flock);
+            outer.step_through_nodes::<L, _>(flock);
+            inner.step_through_nodes::<L, _>(flock);
+            inner.step_through_blocks::<L, _>(flock);
             for seat in seats(inner.advance()) {
-                outer.flights[seat].shorten(flock.distance(seat));
+                outer.flights[seat].shorten::<F>(flock.distance(seat));
                 outer.stepped |= 1 << seat;
             }
             for seat in seats(outer.at_leaves) {

@@ -10,7 +10,7 @@ use super::split::MAX_DEPTH;
 /// Each level leaves at most seven siblings waiting. Dynamic trees are far shallower than this.
 const STACK_SIZE: usize = 7 * MAX_DEPTH + 8;
 
-/// Up to this many nodes, a tree stays near enough that prefetching costs a lone ray more than it saves.
+/// Up to this many nodes, a tree stays near enough that prefetching costs more than it saves.
 const CACHED_NODES: usize = 700;
 
 /// A tree: every child that is not a leaf indexes `nodes`, and no path is longer than `MAX_DEPTH`.
@@ -56,6 +56,12 @@ impl<'a> TreeView<'a> {
         &self.nodes[index as usize]
     }
 
+    /// Whether prefetching pays.
+    #[inline(always)]
+    pub fn is_large(self) -> bool {
+        self.nodes.len() > CACHED_NODES
+    }
+
     /// Asks for a child's cache lines, without a branch on its kind.
     #[inline(always)]
     pub fn prefetch(self, child: u32) {
@@ -80,7 +86,7 @@ impl<'a> TreeView<'a> {
         mut visit: impl FnMut(u32, f32) -> f32,
     ) {
         let mut stack = Stack::<u64> { entries: [const { MaybeUninit::uninit() }; STACK_SIZE] };
-        let (mut size, is_large) = (0, self.nodes.len() > CACHED_NODES);
+        let (mut size, is_large) = (0, self.is_large());
         let mut current = self.root;
         let mut limits = L::splat(limit);
         macro_rules! push {

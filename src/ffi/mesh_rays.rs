@@ -75,7 +75,7 @@ pub unsafe extern "C" fn uf_mesh_clamp(
             count,
             options,
             #[inline(always)]
-            |mesh, positions, options, hits| mesh.clamp(positions, above, below, options, hits),
+            move |mesh, positions, options, hits| mesh.clamp(positions, above, below, options, hits),
         )
     }
 }

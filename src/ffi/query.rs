@@ -110,6 +110,16 @@ pub(super) unsafe fn with_query_options(
         return query(&QueryOptions::DEFAULT);
     }
     // SAFETY: the caller's promise.
+    unsafe { with_given_options(options, query) }
+}
+
+/// Apart, so that a query with the defaults saves no registers for it.
+#[inline(never)]
+unsafe fn with_given_options(
+    options: *const uf_query_options,
+    query: impl FnOnce(&QueryOptions<'_>) -> Result<()>,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
     let options = unsafe { read_options(options)? };
     let user = options.filter_user;
     // SAFETY: the host gave us the function and its argument together.
@@ -143,7 +153,7 @@ pub(super) unsafe fn run_query<H: Handle, I, O: Copy>(
             with_query_options(
                 options,
                 #[inline(always)]
-                |options| query(target, inputs, options, outputs),
+                move |options| query(target, inputs, options, outputs),
             )
         },
     )

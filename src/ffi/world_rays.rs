@@ -75,7 +75,7 @@ pub unsafe extern "C" fn uf_world_clamp(
             count,
             options,
             #[inline(always)]
-            |world, positions, options, hits| world.clamp(positions, above, below, options, hits),
+            move |world, positions, options, hits| world.clamp(positions, above, below, options, hits),
         )
     }
 }

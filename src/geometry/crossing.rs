@@ -1,8 +1,9 @@
 //! The one test that decides whether a ray crosses a triangle: in f64, in world space, with no fused operations.
 //!
 //! The SIMD kernels and the ground index only propose candidates, so every path and machine gives the same answer.
-//! It is watertight as in Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection" (2013): a vertex projects to
-//! one 2D point whatever triangle it is in, and rounding can zero an edge function there but never flip its sign.
+//! A crossing well inside a triangle is accepted by Cramer's rule. All else, and so every refusal, is decided as in Woop,
+//! Benthin and Wald, "Watertight Ray/Triangle Intersection" (2013): a vertex projects to one 2D point whatever triangle
+//! it is in, and rounding can zero an edge function there but never flip its sign.
 
 use std::hint::black_box;
 
@@ -13,6 +14,9 @@ use super::{Hit, Ray, UpAxis};
 /// The cosine between ray and normal below which a ray grazes.
 const GRAZING: f64 = 1e-11;
 
+/// A corner's weight below this may be rounding, with the crossing on an edge or outside it.
+const NEAR_EDGE: f64 = 1e-5;
+
 /// A line that can be tested against triangles.
 pub(crate) trait Line: Copy {
     fn origin(&self) -> DVec3;
@@ -21,6 +25,8 @@ pub(crate) trait Line: Copy {
     fn length(&self) -> f64;
     /// The dot product with the direction.
     fn along(&self, vector: DVec3) -> f64;
+    /// `offset` cross the direction, dot `edge`.
+    fn twist(&self, offset: DVec3, edge: DVec3) -> f64;
     /// An offset from the origin as seen along the line.
     fn project(&self, offset: DVec3) -> DVec2;
 
@@ -37,23 +43,27 @@ pub(crate) trait Line: Copy {
         if is_plain {
             return Some(crossing);
         }
-        if !surrounds(crossing.weights) {
-            return None;
-        }
-        // Copies made here, or the compiler stores the originals before it knows that they are needed.
-        let time = borderline_time(&black_box(*self), black_box(corners))?;
-        Some(Crossing { time, ..crossing })
+        // Copied in and out, or the compiler keeps the usual path's values in memory for the sake of this call.
+        let Crossing { time, normal, weights } = cross_carefully(&black_box(*self), black_box(corners))?;
+        Some(Crossing {
+            time,
+            normal: DVec3::new(normal.x, normal.y, normal.z),
+            weights: DVec3::new(weights.x, weights.y, weights.z),
+        })
     }
 
     /// As `cross`, with no branch. The crossing holds if the flag is set; if it is not, only `cross` can tell.
     #[inline(always)]
     fn cross_plainly(&self, [a, b, c]: [DVec3; 3]) -> (Crossing, bool) {
-        let offsets = [a - self.origin(), b - self.origin(), c - self.origin()];
-        let (p, q, r) = (self.project(offsets[0]), self.project(offsets[1]), self.project(offsets[2]));
-        let weights = DVec3::new(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q));
-        let normal = (b - a).cross(c - a);
-        let time = normal.dot(offsets[0]) / self.along(normal);
-        (Crossing { time, normal, weights }, surrounds(weights) & !grazes(self, normal) & (time >= 0.0))
+        let (offset, first, second) = (a - self.origin(), b - a, c - a);
+        let normal = first.cross(second);
+        let (time, share) = (normal.dot(offset) / self.along(normal), self.along(normal).recip());
+        let (u, v) = (self.twist(offset, second) * share, self.twist(offset, first) * -share);
+        let weights = DVec3::new(1.0 - u - v, u, v);
+        (
+            Crossing { time, normal, weights },
+            (weights.min_element() > NEAR_EDGE) & !grazes(self, normal) & (time >= 0.0),
+        )
     }
 
     /// The distance to a crossing. Hits are compared by this rounded value, so what looks like a tie is one.
@@ -66,23 +76,16 @@ pub(crate) trait Line: Copy {
     fn hit(&self, crossing: &Crossing, object: u64, triangle: u32) -> Hit {
         // The division and the root then overlap.
         let square = crossing.normal.length_squared();
-        let share = crossing.weights.element_sum().recip();
         Hit {
             object,
             triangle,
             distance: self.distance(crossing),
             position: self.at(crossing.time).into(),
             normal: (crossing.normal * square.recip() * square.sqrt()).as_vec3().into(),
-            u: (crossing.weights.y * share).abs() as f32,
-            v: (crossing.weights.z * share).abs() as f32,
+            u: crossing.weights.y as f32,
+            v: crossing.weights.z as f32,
         }
     }
-}
-
-/// Whether the edge functions agree in sign; all zeros do not. A branch on each sign in turn would be unpredictable.
-#[inline(always)]
-fn surrounds(weights: DVec3) -> bool {
-    (weights.min_element() >= 0.0) != (weights.max_element() <= 0.0)
 }
 
 #[inline(always)]
@@ -91,22 +94,29 @@ fn grazes(line: &impl Line, normal: DVec3) -> bool {
         <= GRAZING * GRAZING * line.direction().length_squared() * normal.length_squared()
 }
 
-/// For a line that passes through a triangle but seems to start behind it, or lies almost in its plane.
 #[inline(never)]
-fn borderline_time(line: &impl Line, corners: [DVec3; 3]) -> Option<f64> {
-    let Crossing { normal, weights, .. } = line.cross_plainly(corners).0;
+fn cross_carefully(line: &impl Line, corners: [DVec3; 3]) -> Option<Crossing> {
     let offsets = corners.map(|corner| corner - line.origin());
-    if !grazes(line, normal) {
-        // An origin on the triangle, such as at one of its corners, must not fall behind it by rounding.
-        return (normal.dot(offsets[0]).abs() <= 8.0 * f64::EPSILON * normal.abs().dot(offsets[0].abs()))
-            .then_some(0.0);
-    }
-    // The plane equation is mostly rounding, so interpolate the corners' depths. A line exactly in the plane misses.
     let [p, q, r] = offsets.map(|offset| line.project(offset));
-    let is_between = p.min(q).min(r).max_element() <= 0.0 && p.max(q).max(r).min_element() >= 0.0;
-    let depths = DVec3::from(offsets.map(|offset| line.along(offset))) / line.direction().length_squared();
-    let time = weights.dot(depths) / weights.element_sum();
-    (line.along(normal) != 0.0 && is_between && time >= 0.0).then_some(time)
+    let edges = DVec3::new(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q));
+    // The edge functions must agree in sign, and not all be zero.
+    if (edges.min_element() >= 0.0) == (edges.max_element() <= 0.0) {
+        return None;
+    }
+    let weights = (edges / edges.element_sum()).abs();
+    let Crossing { mut time, normal, .. } = line.cross_plainly(corners).0;
+    if grazes(line, normal) {
+        // A line exactly in the plane misses. Else the plane equation is mostly rounding, so interpolate the depths.
+        let is_between = p.min(q).min(r).max_element() <= 0.0 && p.max(q).max(r).min_element() >= 0.0;
+        if line.along(normal) == 0.0 || !is_between {
+            return None;
+        }
+        time = weights.dot(offsets.map(|offset| line.along(offset)).into()) / line.direction().length_squared();
+    } else if normal.dot(offsets[0]).abs() <= 8.0 * f64::EPSILON * normal.abs().dot(offsets[0].abs()) {
+        // An origin on the triangle, such as at one of its corners, must not fall behind it by rounding.
+        time = 0.0;
+    }
+    (time >= 0.0).then_some(Crossing { time, normal, weights })
 }
 
 /// Where a line meets a triangle.
@@ -116,7 +126,7 @@ pub(crate) struct Crossing {
     pub time: f64,
     /// Of the counter-clockwise front, not normalised.
     pub normal: DVec3,
-    /// The corners' weights, not normalised. One is zero on an edge.
+    /// The corners' weights. One is zero on an edge.
     pub weights: DVec3,
 }
 
@@ -155,15 +165,15 @@ impl Line for SlantedLine {
         self.direction().dot(vector)
     }
 
-    /// Two components of the cross product with the direction; the one along its longest axis adds nothing.
     #[inline(always)]
+    fn twist(&self, offset: DVec3, edge: DVec3) -> f64 {
+        offset.cross(self.direction()).dot(edge)
+    }
+
+    /// Two components of the cross product with the direction; the one along its longest axis adds nothing.
     fn project(&self, offset: DVec3) -> DVec2 {
-        use std::hint::select_unpredictable as select;
-        let size = self.direction.abs();
-        let moment = offset.cross(self.direction()).to_array();
-        let first = select((size.x >= size.y) & (size.x >= size.z), 1, 0);
-        let second = select((size.z > size.x) & (size.z > size.y), 1, 2);
-        DVec2::new(moment[first], moment[second])
+        let (moment, longest) = (offset.cross(self.direction()), self.direction.abs().max_position());
+        DVec2::new(moment[(longest + 1) % 3], moment[(longest + 2) % 3])
     }
 }
 
@@ -209,6 +219,12 @@ impl<const Z_UP: bool> Line for PlumbLine<Z_UP> {
     #[inline(always)]
     fn along(&self, vector: DVec3) -> f64 {
         -vector[Self::UP.index()]
+    }
+
+    #[inline(always)]
+    fn twist(&self, offset: DVec3, edge: DVec3) -> f64 {
+        let (offset, edge) = (self.project(offset), self.project(edge));
+        if Z_UP { offset.perp_dot(edge) } else { edge.perp_dot(offset) }
     }
 
     #[inline(always)]

@@ -51,6 +51,8 @@ impl<T: Target, A: Answer<NEAREST>, const NEAREST: bool> Kernel for &mut Rays<'_
 }
 
 impl<T: Target, A: Answer<NEAREST>, const NEAREST: bool> Flock for Rays<'_, T, A, NEAREST> {
+    const NEAREST_FIRST: bool = NEAREST;
+
     #[inline(always)]
     fn launch(&mut self, seat: usize) -> Option<Probe> {
         loop {

@@ -87,7 +87,8 @@ impl<R: Line, const NEAREST: bool> Search<R, NEAREST> {
             && options.passes_filter(placed.id(), triangle, || placed.mesh().area_of(triangle, placed.area()))
         {
             if NEAREST {
-                (self.distance, self.hit) = (distance, self.line.hit(&crossing, placed.id(), triangle));
+                (self.distance, self.hit) =
+                    (distance, Hit { distance, ..self.line.hit(&crossing, placed.id(), triangle) });
             } else {
                 (self.distance, self.hit.triangle) = (-1.0, triangle);
             }

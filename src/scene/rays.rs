@@ -72,7 +72,7 @@ impl Target for Scene {
 
     #[inline(always)]
     fn cast_flock<L: Lanes, A: Answer<NEAREST>, const NEAREST: bool>(rays: &mut Rays<'_, Self, A, NEAREST>) {
-        rays.target.view().cast_nested_flock::<L>(rays);
+        rays.target.view().cast_nested_flock::<L, _>(rays);
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use std::ops::{Add, Mul, Sub};
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use super::{Kernel, Lanes};
+use super::{Kernel, Lanes, PACKED_LANES};
 
 /// One load on every query, in place of one for each feature.
 #[inline(always)]
@@ -191,6 +191,15 @@ impl Lanes for Avx2 {
             let starts = _mm256_andnot_si256(_mm256_set1_epi32(15), keys);
             (bytemuck::cast(starts), bytemuck::cast(children), _mm256_movemask_ps(bytemuck::cast(open)).count_ones())
         }
+    }
+
+    #[inline(always)]
+    fn pack(words: &[u32; 8], mask: u32) -> [u32; 8] {
+        let lanes = i64::from_le_bytes(PACKED_LANES[mask as usize & 0xff]);
+        bytemuck::cast(avx2!(_mm256_permutevar8x32_epi32(
+            bytemuck::cast(*words),
+            _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(lanes))
+        )))
     }
 
     #[inline(always)]

@@ -39,6 +39,9 @@ pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Out
     /// down, their `children`, and how many they are.
     fn clip_and_sort(near: [Self; 3], far: [Self; 3], limit: Self, children: &[u32; 8]) -> ([u32; 8], [u32; 8], u32);
 
+    /// Moves the words in the lanes of `mask` to the front.
+    fn pack(words: &[u32; 8], mask: u32) -> [u32; 8];
+
     /// Which words have no byte greater than that byte of `bounds`. All bytes are below 128.
     fn bytes_within(words: &[u32; 8], bounds: u32) -> u32;
 
@@ -46,6 +49,20 @@ pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Out
     /// hoisted out, where every query pays for it.
     fn out_of_line<T>(work: impl FnOnce() -> T) -> T;
 }
+
+/// For each mask, the lanes whose bits are set.
+static PACKED_LANES: [[u8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut at = 0;
+    while at < 256 * 8 {
+        let (mask, lane): (usize, usize) = (at / 8, at % 8);
+        if mask >> lane & 1 != 0 {
+            table[mask][(mask & ((1 << lane) - 1)).count_ones() as usize] = lane as u8;
+        }
+        at += 1;
+    }
+    table
+};
 
 /// Work that is compiled once for each instruction set.
 pub(crate) trait Kernel {

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Sub};
 
 use glam::{BVec4A, Vec4};
 
-use super::Lanes;
+use super::{Lanes, PACKED_LANES};
 use crate::bvh::node::lanes_of;
 
 #[derive(Clone, Copy)]
@@ -119,6 +119,11 @@ impl Lanes for Portable {
             count += 1;
         }
         (keys.map(|key| key & !7), keys.map(|key| children[key as usize & 7]), count as u32)
+    }
+
+    #[inline(always)]
+    fn pack(words: &[u32; 8], mask: u32) -> [u32; 8] {
+        PACKED_LANES[mask as usize & 0xff].map(|lane| words[usize::from(lane) & 7])
     }
 
     #[inline(always)]

@@ -113,7 +113,7 @@ impl Crossings<'_> {
         crossing: &Crossing,
     ) -> bool {
         let [a, b, c] = corners.map(|corner| Vec3::from(corner).as_dvec3());
-        let weights = crossing.weights / crossing.weights.element_sum();
+        let weights = crossing.weights;
         let point = a * weights.x + b * weights.y + c * weights.z;
         let room = a.abs().max(b.abs()).max(c.abs()).max_element() * f64::from(f32::EPSILON);
         let around = Aabb::enclosing(point - room, point + room);
