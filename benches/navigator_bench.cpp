@@ -58,7 +58,8 @@ uf_transform door_pose(uf_vec3 hinge, float angle) {
 class Contest {
 public:
     explicit Contest(const bench::Level& level) : mesh_(make_mesh(level)) {
-        for (size_t index = 0; index < level.vertex_count(); ++index) bottom_ = std::min(bottom_, level.vertex(index).y);
+        for (size_t index = 0; index < level.vertex_count(); ++index)
+            bottom_ = std::min(bottom_, level.vertex(index).y);
         bottom_ = (std::floor(bottom_ / stock::CELL_HEIGHT) - 5) * stock::CELL_HEIGHT;
         first_tiles_.bake_into(stock_, bottom_);
     }
@@ -77,9 +78,10 @@ public:
 
     void paths() const {
         const stock::Agreement agreement = stock::compare(stock_, navigator_.get(), 1000);
-        std::printf("  1,000 pairs  %.1f%% agree on reachability; %zu paths differ by %.2f%% in length (%+.2f%% with sign)\n",
-                    100 * agreement.reachability, agreement.joined_pairs, 100 * agreement.length_difference,
-                    100 * agreement.length_bias);
+        std::printf(
+            "  1,000 pairs  %.1f%% agree on reachability; %zu paths differ by %.2f%% in length (%+.2f%% with sign)\n",
+            100 * agreement.reachability, agreement.joined_pairs, 100 * agreement.length_difference,
+            100 * agreement.length_bias);
     }
 
     void doors() {
@@ -95,8 +97,8 @@ public:
             ours[round] *= 1e6 / moves;
             theirs[round] *= 1e6 / moves;
         }
-        std::printf("  moved door   %8.0f us a move   stock %8.0f   %5.2fx\n", bench::median(ours), bench::median(theirs),
-                    bench::median(theirs) / bench::median(ours));
+        std::printf("  moved door   %8.0f us a move   stock %8.0f   %5.2fx\n", bench::median(ours),
+                    bench::median(theirs), bench::median(theirs) / bench::median(ours));
     }
 
 private:
@@ -164,6 +166,8 @@ int main(int argc, char** argv) {
 
 #else
 
-int main() { std::puts("The navigator's benchmark needs stock Recast (Debian: librecast-dev)."); }
+int main() {
+    std::puts("The navigator's benchmark needs stock Recast (Debian: librecast-dev).");
+}
 
 #endif

@@ -16,7 +16,9 @@ bool run_job(const Site& site) {
     return ran;
 }
 
-void update(const Site& site) { EXPECT_OK(uf_navigator_update(site.navigator.get())); }
+void update(const Site& site) {
+    EXPECT_OK(uf_navigator_update(site.navigator.get()));
+}
 
 TileBytes fresh_bytes(Site& site) {
     EXPECT_OK(uf_world_settle(site.world.get()));
@@ -59,12 +61,34 @@ TEST(Jobs, ChangesToAQueuedTileMerge) {
     EXPECT_EQ(site.route({5.5F, 0, 5}, {5.5F, 0, 12}).corners.size(), 2U);
 }
 
+TEST(Jobs, ASlowOldJobCannotUndoANewerOne) {
+    const Site site;
+    site.add(1, floor_quad(3, 3, 15, 15));
+    site.add(2, floor_quad(3, 3, 15, 15, 4000));
+    // The failure is logged from inside its job, before the tile is cleared. Meanwhile the tile is mended and queued.
+    const auto overtake = [](uint32_t, const char*, void* user) {
+        const Site& site = *static_cast<const Site*>(user);
+        std::thread([&] {
+            EXPECT_OK(uf_world_remove_object(site.world.get(), 2));
+            update(site);
+            run_job(site);
+        }).join();
+    };
+    ASSERT_OK(uf_set_log_callback(overtake, const_cast<Site*>(&site)));
+    site.bake();
+    ASSERT_OK(uf_set_log_callback(nullptr, nullptr));
+    EXPECT_EQ(site.stats().finished_jobs, 2U);
+    EXPECT_TRUE(site.route({5, 0, 5}, {12, 0, 12}).complete);
+}
+
 TEST(Jobs, WaitReportsProgressAndCanStopNearTheFocus) {
     const Site site;
     site.add(1, floor_quad(3, 3, 9 * TILE_WIDTH - 3, 15));
     ASSERT_OK(uf_world_set_focus(site.world.get(), {5, 0, 5}));
     using Steps = std::vector<std::pair<size_t, size_t>>;
-    const auto record = [](size_t done, size_t total, void* user) { static_cast<Steps*>(user)->emplace_back(done, total); };
+    const auto record = [](size_t done, size_t total, void* user) {
+        static_cast<Steps*>(user)->emplace_back(done, total);
+    };
     Steps near;
     Steps rest;
     ASSERT_OK(uf_navigator_wait_near_focus(site.navigator.get(), 20, record, &near));
@@ -105,8 +129,8 @@ TEST(Jobs, AHundredObjectsOverManyTilesInOneFrameAreAllApplied) {
     const Site site;
     for (int id = 0; id < 100; ++id) {
         const int row = id / 10;
-        site.add(id, floor_quad(5, 5, 14, 14), translation(static_cast<float>(id % 10) * TILE_WIDTH, 0,
-                                                           static_cast<float>(row) * TILE_WIDTH));
+        site.add(id, floor_quad(5, 5, 14, 14),
+                 translation(static_cast<float>(id % 10) * TILE_WIDTH, 0, static_cast<float>(row) * TILE_WIDTH));
     }
     site.bake();
     EXPECT_EQ(site.take_changes().size(), 100U);
@@ -292,7 +316,8 @@ TEST(Geometry, MirroredTerrainIsWalkableAndTheNavmeshFollowsItsHeight) {
             const float x = 2 + static_cast<float>(step * 7 % 41);
             const float z = 2 + static_cast<float>(step) * 0.1F;
             uf_vec3 point{};
-            ASSERT_OK(uf_navigator_nearest_point(site.navigator.get(), 0, {-x, hill_height(x, z), z}, nullptr, &point, nullptr));
+            ASSERT_OK(uf_navigator_nearest_point(site.navigator.get(), 0, {-x, hill_height(x, z), z}, nullptr, &point,
+                                                 nullptr));
             // Up to a voxel of rounding up, and a voxel of detail error each way.
             EXPECT_NEAR(point.y, hill_height(x, z) + 0.15F, 0.35F);
         }
@@ -323,7 +348,8 @@ TEST(Failures, FloorsTooFarApartFailByNameAndTheOtherTilesCarryOn) {
 TEST(Failures, TooManyLayersFailInTheJobThatMeetsThem) {
     for (const int floors : {63, 64, 257}) {
         const Site site;
-        for (int floor = 0; floor < floors; ++floor) site.add(floor, floor_quad(5, 5, 11, 11, static_cast<float>(floor) * 3));
+        for (int floor = 0; floor < floors; ++floor)
+            site.add(floor, floor_quad(5, 5, 11, 11, static_cast<float>(floor) * 3));
         update(site);
         bool ran = false;
         const uf_status status = uf_navigator_run_job(site.navigator.get(), &ran);
@@ -356,11 +382,14 @@ TEST(Failures, UnusableSettingsAreRefusedByName) {
     refuses(&Options::poly_ref_bits, 16U, "poly_ref_bits");
     refuses(&Options::max_search_nodes, 65536U, "max_search_nodes");
 
-    const std::pair<uf_agent_options, const char*> agents[] = {
-        {{20, 1.6F, 2, 0.9F, 45}, "border_size"},      {{20, -1, 2, 0.9F, 45}, "radius"},
-        {{20, 0.6F, 0, 0, 45}, "height"},              {{20, 0.6F, 60, 0.9F, 45}, "cell_height"},
-        {{20, 0.6F, 2, 3, 45}, "max_climb"},           {{20, 0.6F, 2, NAN, 45}, "max_climb"},
-        {{20, 0.6F, 2, 0.9F, 0}, "max_slope_degrees"}, {{20, 0.6F, 2, 0.9F, 91}, "max_slope_degrees"}};
+    const std::pair<uf_agent_options, const char*> agents[] = {{{20, 1.6F, 2, 0.9F, 45}, "border_size"},
+                                                               {{20, -1, 2, 0.9F, 45}, "radius"},
+                                                               {{20, 0.6F, 0, 0, 45}, "height"},
+                                                               {{20, 0.6F, 60, 0.9F, 45}, "cell_height"},
+                                                               {{20, 0.6F, 2, 3, 45}, "max_climb"},
+                                                               {{20, 0.6F, 2, NAN, 45}, "max_climb"},
+                                                               {{20, 0.6F, 2, 0.9F, 0}, "max_slope_degrees"},
+                                                               {{20, 0.6F, 2, 0.9F, 91}, "max_slope_degrees"}};
     for (const auto& [options, name] : agents) {
         uint32_t agent = 0;
         EXPECT_FAILS(uf_navigator_add_agent(site.navigator.get(), &options, &agent), UF_ERROR_INVALID_ARGUMENT, name);

@@ -57,7 +57,8 @@ TEST(StockDetour, FollowsTheChangeListAcrossSeamsDoorsAndLinks) {
         EXPECT_TRUE(joined());
         site.add(4, door_shape(), translation(19 + far, 0, 8 + far), true);
         EXPECT_FALSE(joined());
-        ASSERT_OK(uf_navigator_add_link(site.navigator.get(), 7, {17 + far, 0, 25 + far}, {21 + far, 0, 25 + far}, nullptr));
+        ASSERT_OK(
+            uf_navigator_add_link(site.navigator.get(), 7, {17 + far, 0, 25 + far}, {21 + far, 0, 25 + far}, nullptr));
         EXPECT_TRUE(joined());
     }
 }
@@ -94,7 +95,8 @@ TEST(StockDetour, WideRefsChangeOnlyTheLinkArray) {
     dtMeshHeader header{};
     ASSERT_GT(expected.size(), sizeof header);
     std::memcpy(&header, expected.data(), sizeof header);
-    const auto links = static_cast<int>(sizeof header + header.vertCount * sizeof(float[3]) + header.polyCount * sizeof(dtPoly));
+    const auto links =
+        static_cast<int>(sizeof header + header.vertCount * sizeof(float[3]) + header.polyCount * sizeof(dtPoly));
     expected.insert(expected.begin() + links, header.maxLinkCount * (sizeof(uint64_t) - sizeof(dtPolyRef)), 0);
     EXPECT_TRUE(wide.bytes({0, 0}) == expected);
     EXPECT_EQ(detour_params(wide).maxPolys, 1 << 20);

@@ -48,8 +48,8 @@ TEST_F(Rooms, AShortBufferGetsTheStartAndTheCount) {
     size_t count = 0;
     bool complete = true;
     const auto find = [&](size_t capacity) {
-        return uf_navigator_find_path(navigator.get(), 0, WEST_ROOM, EAST_ROOM, nullptr, points.data(), capacity, &count,
-                                      &complete);
+        return uf_navigator_find_path(navigator.get(), 0, WEST_ROOM, EAST_ROOM, nullptr, points.data(), capacity,
+                                      &count, &complete);
     };
     EXPECT_FAILS(find(2), UF_ERROR_BUFFER_TOO_SMALL, "corners");
     EXPECT_TRUE(count == whole.corners.size() && !complete);
@@ -81,8 +81,8 @@ TEST_F(Rooms, TheNearestPointIsUnderfootOrAtTheEdge) {
     EXPECT_NEAR(point.y, 0.1, 0.11);
     ASSERT_OK(uf_navigator_nearest_point(navigator.get(), 0, {-0.5F, 0, 9}, nullptr, &point, nullptr));
     EXPECT_NEAR(point.x, 0.9, 0.31);
-    EXPECT_FAILS(uf_navigator_nearest_point(navigator.get(), 0, {-3, 0, 9}, nullptr, &point, nullptr), UF_ERROR_NOT_FOUND,
-                 "search_radius");
+    EXPECT_FAILS(uf_navigator_nearest_point(navigator.get(), 0, {-3, 0, 9}, nullptr, &point, nullptr),
+                 UF_ERROR_NOT_FOUND, "search_radius");
 }
 
 TEST_F(Rooms, ARayStopsAtAWallAndPassesADoorway) {
@@ -147,7 +147,7 @@ TEST_F(Rooms, LinksJoinWhatWallsPart) {
 
 TEST_F(Rooms, TheTrianglesCoverTheFloorAndTheirOutlinesClose) {
     float area = 0;
-    uf_vec3 round_trip{};
+    float enclosed = 0;
     for (const uf_navmesh_triangle& triangle : triangles()) {
         const auto& [a, b, c] = triangle.corners;
         area += ((b.z - a.z) * (c.x - a.x) - (b.x - a.x) * (c.z - a.z)) / 2;
@@ -155,11 +155,11 @@ TEST_F(Rooms, TheTrianglesCoverTheFloorAndTheirOutlinesClose) {
             const uf_vec3 from = triangle.corners[side];
             const uf_vec3 to = triangle.corners[(side + 1) % 3];
             // By the shoelace formula, the outlines enclose the same area.
-            if (triangle.on_outline[side]) round_trip.y += (from.z * to.x - from.x * to.z) / 2;
+            if (triangle.on_outline[side]) enclosed += (from.z * to.x - from.x * to.z) / 2;
         }
     }
     EXPECT_NEAR(area, 48.2 * 28.2 - 1.9 * 25.4, 25);
-    EXPECT_NEAR(round_trip.y, area, 0.1);
+    EXPECT_NEAR(enclosed, area, 0.1);
 }
 
 TEST(Paths, ASearchThatRunsOutSaysSoAndGivesAStart) {
@@ -215,7 +215,7 @@ TEST(Paths, AScaledZUpWorldGivesTheSamePathInItsOwnUnits) {
     auto options = defaults(uf_world_options_init);
     options.up_axis = UF_UP_Z;
     options.recast_scale = 1.0F / 64;
-    Site turned(nullptr, nullptr);
+    Site turned;
     uf_world* world = nullptr;
     uf_navigator* navigator = nullptr;
     uint32_t agent = 0;

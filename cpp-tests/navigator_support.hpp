@@ -39,7 +39,9 @@ inline uf_transform swung(float angle, uf_vec3 place) {
 }
 
 // Rolling ground from the origin, on a grid of 1 unit.
-inline float hill_height(float x, float z) { return 2 * std::sin(x * 0.15F) * std::cos(z * 0.11F); }
+inline float hill_height(float x, float z) {
+    return 2 * std::sin(x * 0.15F) * std::cos(z * 0.11F);
+}
 
 inline Triangles hills(uint32_t side) {
     Triangles hills;
@@ -85,7 +87,9 @@ public:
         EXPECT_OK(uf_world_add_object(world.get(), id, make_mesh(shape).get(), &pose, &options));
     }
 
-    void move(uint64_t id, const uf_transform& pose) const { EXPECT_OK(uf_world_update_object(world.get(), id, &pose)); }
+    void move(uint64_t id, const uf_transform& pose) const {
+        EXPECT_OK(uf_world_update_object(world.get(), id, &pose));
+    }
 
     void bake() const { EXPECT_OK(uf_navigator_wait(navigator.get(), nullptr, nullptr)); }
 
@@ -150,8 +154,12 @@ public:
 };
 
 // A door that fills the doorway of add_rooms when it is shut.
-inline Triangles door_shape() { return box({-0.1F, 0, 0}, {0.1F, 3, 4}); }
-inline uf_transform door_pose(float opening) { return swung(opening, {19, 0, 8}); }
+inline Triangles door_shape() {
+    return box({-0.1F, 0, 0}, {0.1F, 3, 4});
+}
+inline uf_transform door_pose(float opening) {
+    return swung(opening, {19, 0, 8});
+}
 constexpr float SHUT = 0;
 constexpr float OPEN = 1.6F;
 constexpr uf_vec3 WEST_ROOM{5, 0, 20};

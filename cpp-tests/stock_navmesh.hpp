@@ -36,14 +36,16 @@ struct Path {
 
     double length() const {
         double sum = 0;
-        for (size_t index = 1; index < corners.size(); ++index) sum += rcVdist(&corners[index - 1].x, &corners[index].x);
+        for (size_t index = 1; index < corners.size(); ++index)
+            sum += rcVdist(&corners[index - 1].x, &corners[index].x);
         return sum;
     }
 };
 
 class Navmesh {
 public:
-    explicit Navmesh(const dtNavMeshParams& params = {{0, 0, 0}, TILE_SIZE * CELL_SIZE, TILE_SIZE * CELL_SIZE, 4096, 1024}) {
+    explicit Navmesh(const dtNavMeshParams& params = {
+                         {0, 0, 0}, TILE_SIZE * CELL_SIZE, TILE_SIZE * CELL_SIZE, 4096, 1024}) {
         require(dtStatusSucceed(navmesh_.init(&params)), "dtNavMesh::init");
         require(dtStatusSucceed(query_.init(&navmesh_, 65535)), "dtNavMeshQuery::init");
     }
@@ -62,7 +64,9 @@ public:
     // `bottom` lies under the whole level, so that all tiles share one grid of voxels.
     void bake(uf_tile tile, const uf_tile_mesh_data& mesh, float bottom) {
         constexpr int HEIGHT = 10, CLIMB = 4, RADIUS = 2, BORDER = RADIUS + 3, WIDTH = TILE_SIZE + 2 * BORDER;
-        const auto edge = [](int index, int cells) { return static_cast<float>(index * TILE_SIZE + cells) * CELL_SIZE; };
+        const auto edge = [](int index, int cells) {
+            return static_cast<float>(index * TILE_SIZE + cells) * CELL_SIZE;
+        };
         const float low[] = {edge(tile.x, -BORDER), bottom, edge(tile.y, -BORDER)};
         const float high[] = {edge(tile.x + 1, BORDER), mesh.bounds_max[1] + 1, edge(tile.y + 1, BORDER)};
         const auto vertices = static_cast<int>(mesh.vertex_count);

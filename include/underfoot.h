@@ -167,7 +167,7 @@
 /**
  * Stands for no off-mesh link.
  */
-#define UF_NO_LINK 4294967295
+#define UF_NO_LINK UINT32_MAX
 
 /**
  * Edits that are recorded now and applied as one by uf_world_apply_edits, which is also where they are checked.
@@ -971,7 +971,7 @@ typedef struct uf_tile_water {
  */
 typedef struct uf_navigator_options {
     /**
-     * sizeof this struct.
+     * Set by uf_navigator_options_init.
      */
     uint32_t struct_size;
     /**
@@ -996,7 +996,7 @@ typedef struct uf_navigator_options {
      */
     uint32_t region_merge_size;
     /**
-     * 12, in Recast space. Longer walls are split, to avoid long thin polygons. INFINITY splits none.
+     * 40 cells, at least 1. Longer walls are split, to avoid long thin polygons. INFINITY splits none.
      */
     float edge_max_length;
     /**
@@ -1051,7 +1051,7 @@ typedef struct uf_navigator_options {
  */
 typedef struct uf_agent_options {
     /**
-     * sizeof this struct.
+     * Set by uf_agent_options_init.
      */
     uint32_t struct_size;
     /**
@@ -1078,7 +1078,7 @@ typedef struct uf_agent_options {
  */
 typedef struct uf_link_options {
     /**
-     * sizeof this struct.
+     * Set by uf_link_options_init.
      */
     uint32_t struct_size;
     /**
@@ -1109,7 +1109,7 @@ typedef struct uf_link_options {
  */
 typedef struct uf_path_options {
     /**
-     * sizeof this struct.
+     * Set by uf_path_options_init.
      */
     uint32_t struct_size;
     /**
@@ -1149,13 +1149,13 @@ typedef struct uf_path_corner {
      */
     struct uf_vec3 position;
     /**
-     * The area that the path enters here. At the last corner, the area that it ends in.
-     */
-    uint32_t area;
-    /**
      * The id of the off-mesh link that leads from here to the next corner, or UF_NO_LINK.
      */
     uint32_t link;
+    /**
+     * The area that the path enters here. At the last corner, the area that it ends in.
+     */
+    uint8_t area;
 } uf_path_corner;
 
 /**
@@ -1233,7 +1233,7 @@ typedef struct uf_navmesh_triangle {
  */
 typedef struct uf_navigator_stats {
     /**
-     * The size that was asked for.
+     * The size that was passed to uf_navigator_get_stats.
      */
     uint32_t struct_size;
     /**
@@ -2087,13 +2087,13 @@ uf_status uf_navigator_raycast(const struct uf_navigator *navigator,
                                struct uf_navmesh_hit *hit);
 
 /**
- * Picks evenly among the places on the navmesh that are within `radius` of `centre`, in plan, and can be reached from
+ * Picks evenly among the places on the navmesh that are within `radius` of `center`, in plan, and can be reached from
  * it inside that circle. The same seed on the same navmesh gives the same point. INFINITY is allowed. Gives
  * UF_ERROR_NOT_FOUND if there is no such place, and UF_ERROR_LIMIT if there are more polygons than max_search_nodes.
  */
 uf_status uf_navigator_random_point(const struct uf_navigator *navigator,
                                     uint32_t agent,
-                                    struct uf_vec3 centre,
+                                    struct uf_vec3 center,
                                     float radius,
                                     uint64_t seed,
                                     const struct uf_path_options *options,

@@ -15,16 +15,19 @@ static void check(uf_status status) {
 // Call once a frame, on the thread that owns the dtNavMesh.
 static void copy_changed_tiles(uf_navigator* navigator, uint32_t agent, dtNavMesh& navmesh) {
     uf_tile_change change;
-    for (size_t count = 0; uf_navigator_take_changed_tiles(navigator, agent, &change, 1, &count) == UF_OK && count > 0;) {
+    for (size_t count = 0;
+         uf_navigator_take_changed_tiles(navigator, agent, &change, 1, &count) == UF_OK && count > 0;) {
         navmesh.removeTile(navmesh.getTileRefAt(change.tile.x, change.tile.y, 0), nullptr, nullptr);
         // A loop, because a worker may swap in a larger tile between two calls.
         uint8_t* bytes = nullptr;
         size_t size = 0;
-        while (uf_navigator_get_tile_data(navigator, agent, change.tile, bytes, size, &size) == UF_ERROR_BUFFER_TOO_SMALL) {
+        while (uf_navigator_get_tile_data(navigator, agent, change.tile, bytes, size, &size) ==
+               UF_ERROR_BUFFER_TOO_SMALL) {
             dtFree(bytes);
             bytes = static_cast<uint8_t*>(dtAlloc(size, DT_ALLOC_PERM));
         }
-        if (size == 0 || dtStatusFailed(navmesh.addTile(bytes, static_cast<int>(size), DT_TILE_FREE_DATA, 0, nullptr))) {
+        if (size == 0 ||
+            dtStatusFailed(navmesh.addTile(bytes, static_cast<int>(size), DT_TILE_FREE_DATA, 0, nullptr))) {
             dtFree(bytes);
         }
     }
@@ -51,7 +54,8 @@ int main() {
 
     uf_detour_params values;
     check(uf_navigator_get_detour_params(navigator, agent, &values));
-    const dtNavMeshParams params{{0, 0, 0}, values.tile_width, values.tile_height, values.max_tiles, values.max_polygons};
+    const dtNavMeshParams params{
+        {0, 0, 0}, values.tile_width, values.tile_height, values.max_tiles, values.max_polygons};
     dtNavMesh navmesh;
     navmesh.init(&params);
     copy_changed_tiles(navigator, agent, navmesh);

@@ -16,7 +16,7 @@ pub const UF_PARTITION_LAYERS: u32 = 2;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct uf_navigator_options {
-    /// sizeof this struct.
+    /// Set by uf_navigator_options_init.
     pub struct_size: u32,
     /// 0: no thread is started, and the host's threads run the jobs. At most 256.
     pub worker_threads: u32,
@@ -29,7 +29,7 @@ pub struct uf_navigator_options {
     pub region_min_size: u32,
     /// 20 cells. A region smaller than a square of this side joins a neighbour, for fewer and larger polygons.
     pub region_merge_size: u32,
-    /// 12, in Recast space. Longer walls are split, to avoid long thin polygons. INFINITY splits none.
+    /// 40 cells, at least 1. Longer walls are split, to avoid long thin polygons. INFINITY splits none.
     pub edge_max_length: f32,
     /// 1.3 cells. How far a wall may stray from the voxels. Lower gives truer walls and more polygons.
     pub edge_max_error: f32,
@@ -60,7 +60,7 @@ pub struct uf_navigator_options {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct uf_agent_options {
-    /// sizeof this struct.
+    /// Set by uf_agent_options_init.
     pub struct_size: u32,
     /// 0.6 world units: how far the navmesh keeps from walls and drops. Rounded up to cells, it must be at least 3
     /// less than the world's border_size.
@@ -77,7 +77,7 @@ pub struct uf_agent_options {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct uf_link_options {
-    /// sizeof this struct.
+    /// Set by uf_link_options_init.
     pub struct_size: u32,
     /// How far from each end the navmesh may be, in plan and in world units. By default, twice each agent's radius and
     /// three cells.
@@ -96,7 +96,7 @@ pub struct uf_link_options {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct uf_path_options {
-    /// sizeof this struct.
+    /// Set by uf_path_options_init.
     pub struct_size: u32,
     /// How far to look for the navmesh round a position, in plan and in world units. By default, twice the agent's
     /// radius and three cells. Wider is slower.

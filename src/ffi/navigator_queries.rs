@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::navigator::{PathCorner, PathStatus};
 
 /// Stands for no off-mesh link.
-pub const UF_NO_LINK: u32 = 0xffff_ffff;
+pub const UF_NO_LINK: u32 = u32::MAX;
 
 /// A point of a path, with what a character must know there.
 #[derive(Clone, Copy)]
@@ -18,10 +18,10 @@ pub const UF_NO_LINK: u32 = 0xffff_ffff;
 pub struct uf_path_corner {
     /// In world space.
     pub position: uf_vec3,
-    /// The area that the path enters here. At the last corner, the area that it ends in.
-    pub area: u32,
     /// The id of the off-mesh link that leads from here to the next corner, or UF_NO_LINK.
     pub link: u32,
+    /// The area that the path enters here. At the last corner, the area that it ends in.
+    pub area: u8,
 }
 
 /// Where a straight walk along the navmesh ends.
@@ -120,7 +120,7 @@ pub unsafe extern "C" fn uf_navigator_find_path_corners(
     let request = PathRequest { navigator, agent, ends: [start, end], options, count, complete };
     let convert = |PathCorner { position, area, link }| uf_path_corner {
         position: position.into(),
-        area: area.into(),
+        area,
         link: link.unwrap_or(UF_NO_LINK),
     };
     // SAFETY: the caller's promise.
@@ -171,14 +171,14 @@ pub unsafe extern "C" fn uf_navigator_raycast(
     })
 }
 
-/// Picks evenly among the places on the navmesh that are within `radius` of `centre`, in plan, and can be reached from
+/// Picks evenly among the places on the navmesh that are within `radius` of `center`, in plan, and can be reached from
 /// it inside that circle. The same seed on the same navmesh gives the same point. INFINITY is allowed. Gives
 /// UF_ERROR_NOT_FOUND if there is no such place, and UF_ERROR_LIMIT if there are more polygons than max_search_nodes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_random_point(
     navigator: *const uf_navigator,
     agent: u32,
-    centre: uf_vec3,
+    center: uf_vec3,
     radius: f32,
     seed: u64,
     options: *const uf_path_options,
@@ -188,7 +188,7 @@ pub unsafe extern "C" fn uf_navigator_random_point(
     guard(|| unsafe {
         let (navigator, point) = (uf_navigator::get(navigator, "navigator")?, output(point, "point")?);
         let options = read_options(options)?.to_core()?;
-        point.write(navigator.random_point(agent, centre.into(), radius, seed, &options)?.into());
+        point.write(navigator.random_point(agent, center.into(), radius, seed, &options)?.into());
         Ok(())
     })
 }

@@ -14,7 +14,7 @@ use crate::navigator::BakeFailure;
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct uf_navigator_stats {
-    /// The size that was asked for.
+    /// The size that was passed to uf_navigator_get_stats.
     pub struct_size: u32,
     /// Agent sizes.
     pub agents: u32,

@@ -47,7 +47,7 @@ pub struct NavigatorOptions {
     pub region_min_size: u32,
     /// Regions smaller than a square of this many cells a side join a neighbour.
     pub region_merge_size: u32,
-    /// Longer walls are split, in Recast space. Infinity splits none.
+    /// Walls longer than this many cells are split. Infinity splits none.
     pub edge_max_length: f32,
     /// How far a wall may stray from the voxels, in cells.
     pub edge_max_error: f32,
@@ -79,7 +79,7 @@ impl Default for NavigatorOptions {
             partition: Partition::Watershed,
             region_min_size: 8,
             region_merge_size: 20,
-            edge_max_length: 12.0,
+            edge_max_length: 40.0,
             edge_max_error: 1.3,
             vertices_per_polygon: 6,
             detail_sample_distance: 6.0,

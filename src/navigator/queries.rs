@@ -1,4 +1,4 @@
-//! Paths, nearest points and rays on a navmesh, in world space. They allocate only a thread's first search memory.
+//! Paths, nearest points and rays on a navmesh, in world space. Once there is a search memory to lend, none allocates.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -12,7 +12,7 @@ use crate::tiles::RecastPoint;
 const ATTEMPTS: usize = 64;
 
 struct Circle {
-    centre: Vec2,
+    center: Vec2,
     radius: f32,
 }
 
@@ -22,14 +22,14 @@ fn plan(point: RecastPoint) -> Vec2 {
 
 impl Circle {
     fn contains(&self, point: Vec2) -> bool {
-        point.distance(self.centre) <= self.radius
+        point.distance(self.center) <= self.radius
     }
 
     /// The corner and size of the rectangle in which a polygon can meet the circle. It is empty for an off-mesh link.
     fn overlap(&self, polygon: &PolygonView) -> (Vec2, Vec2) {
         let corners = || polygon.corners().iter().map(|&corner| plan(corner));
-        let low = corners().fold(Vec2::MAX, Vec2::min).max(self.centre - self.radius);
-        let high = corners().fold(Vec2::MIN, Vec2::max).min(self.centre + self.radius);
+        let low = corners().fold(Vec2::MAX, Vec2::min).max(self.center - self.radius);
+        let high = corners().fold(Vec2::MIN, Vec2::max).min(self.center + self.radius);
         (low, if polygon.corners().len() < 3 { Vec2::ZERO } else { (high - low).max(Vec2::ZERO) })
     }
 
@@ -55,13 +55,13 @@ impl Circle {
 }
 
 impl Navigator {
-    /// A uniform choice among the places within `radius` of `centre`, in plan, that can be reached inside that circle.
+    /// A uniform choice among the places within `radius` of `center`, in plan, that can be reached inside that circle.
     ///
     /// The same seed on the same navmesh gives the same place.
     pub fn random_point(
         &self,
         agent: u32,
-        centre: [f32; 3],
+        center: [f32; 3],
         radius: f32,
         seed: u64,
         options: &PathOptions,
@@ -70,12 +70,12 @@ impl Navigator {
             return Err(Error::invalid("must not be negative or NaN").about("radius"));
         }
         self.query(agent, options, |query| {
-            let (first, nearest) = query.locate(centre, "centre")?;
-            let (centre, radius) = (query.grid.to_recast(centre), query.grid.length_to_recast(radius).min(1e18));
-            if query.search.find_around(first, centre, radius) == Ending::OutOfNodes {
+            let (first, nearest) = query.locate(center, "center")?;
+            let (center, radius) = (query.grid.to_recast(center), query.grid.length_to_recast(radius).min(1e18));
+            if query.search.find_around(first, center, radius) == Ending::OutOfNodes {
                 return Err(Error::limit("the circle holds more polygons than max_search_nodes"));
             }
-            let circle = Circle { centre: plan(centre), radius };
+            let circle = Circle { center: plan(center), radius };
             let point = match circle.pick(&query.search, seed) {
                 Some((polygon, Vec2 { x, y })) => query.search.closest_on(polygon, RecastPoint([x, nearest.0[1], y])),
                 None if circle.contains(plan(nearest)) => nearest,

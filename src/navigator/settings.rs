@@ -60,7 +60,7 @@ pub(super) fn check_navigator(options: &NavigatorOptions, grid: Grid) -> Result<
     check("cell_height", options.cell_height, 1e-6..=1e6)?;
     check("region_min_size", options.region_min_size, 0..=4096)?;
     check("region_merge_size", options.region_merge_size, 0..=4096)?;
-    check("edge_max_length", options.edge_max_length, grid.cell_size.min(1.0)..=f32::INFINITY)?;
+    check("edge_max_length", options.edge_max_length, 1.0..=f32::INFINITY)?;
     // Beyond half a tile, the outline of even a whole flat tile collapses to a line.
     check("edge_max_error", options.edge_max_error, 0.0..=grid.tile_size as f32 / 2.0)?;
     check("vertices_per_polygon", options.vertices_per_polygon, 3..=6)?;
@@ -88,7 +88,7 @@ impl BakeSettings {
         if !(slope > 0.0 && slope <= 90.0) {
             return Err(Error::invalid(format!("max_slope_degrees is {slope}, but must be above 0 and at most 90")));
         }
-        let edge_cells = (f64::from(options.edge_max_length) / f64::from(grid.cell_size) + ROUNDING).max(1.0);
+        let edge_cells = options.edge_max_length;
         let outlining = Outlining {
             partition: match options.partition {
                 Partition::Watershed => 0,
@@ -98,7 +98,7 @@ impl BakeSettings {
             border: walker.radius + BORDER_MARGIN,
             min_region_area: options.region_min_size.pow(2) as i32,
             merge_region_area: options.region_merge_size.pow(2) as i32,
-            max_edge_length: if edge_cells > 2.0 * f64::from(grid.tile_size) { 0 } else { edge_cells as i32 },
+            max_edge_length: if edge_cells > 2.0 * grid.tile_size as f32 { 0 } else { edge_cells as i32 },
             max_corners: options.vertices_per_polygon as i32,
             max_edge_error: options.edge_max_error,
         };

@@ -46,7 +46,7 @@ fn any_settings(rng: &mut Rng) -> (NavigatorOptions, AgentOptions) {
         partition: [Partition::Watershed, Partition::Monotone, Partition::Layers][rng.usize(..3)],
         region_min_size: rng.u32(..9),
         region_merge_size: rng.u32(..30),
-        edge_max_length: between(rng, 0.3, 20.0),
+        edge_max_length: between(rng, 1.0, 60.0),
         edge_max_error: between(rng, 0.0, 4.0),
         vertices_per_polygon: rng.u32(3..=6),
         detail_sample_distance: rng.u32(1..8) as f32,

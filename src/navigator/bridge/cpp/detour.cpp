@@ -4,7 +4,9 @@
 
 UnderfootAllocator underfoot_bridge_allocator;
 
-void underfoot_bridge_unreachable() { abort(); }
+void underfoot_bridge_unreachable() {
+    abort();
+}
 
 namespace {
 
@@ -25,7 +27,8 @@ public:
     }
 
     float getCost(const float* from, const float* to, dtPolyRef, const dtMeshTile*, const dtPoly*, dtPolyRef,
-                  const dtMeshTile*, const dtPoly* polygon, dtPolyRef, const dtMeshTile*, const dtPoly*) const override {
+                  const dtMeshTile*, const dtPoly* polygon, dtPolyRef, const dtMeshTile*,
+                  const dtPoly*) const override {
         return dtVdist(from, to) * rules_.costs[polygon->getArea()];
     }
 
@@ -47,8 +50,12 @@ struct RayResult {
     float normal[3];
 };
 
-dtNavMesh& navmesh_of(void* handle) { return *static_cast<dtNavMesh*>(handle); }
-dtNavMeshQuery& query_of(void* handle) { return *static_cast<dtNavMeshQuery*>(handle); }
+dtNavMesh& navmesh_of(void* handle) {
+    return *static_cast<dtNavMesh*>(handle);
+}
+dtNavMeshQuery& query_of(void* handle) {
+    return *static_cast<dtNavMeshQuery*>(handle);
+}
 
 // A link's place among its polygon's, by what does not depend on the order in which tiles came.
 uint64_t rank(const dtNavMesh& navmesh, const dtMeshTile& from, const dtLink& link) {
@@ -105,7 +112,9 @@ void* underfoot_navmesh_create(float tile_width, int32_t capacity) {
     return navmesh;
 }
 
-void underfoot_navmesh_destroy(void* navmesh) { destroy(&navmesh_of(navmesh)); }
+void underfoot_navmesh_destroy(void* navmesh) {
+    destroy(&navmesh_of(navmesh));
+}
 
 // Links a tile in place. The bytes stay the caller's, and must outlive the tile.
 bool underfoot_navmesh_add(void* handle, uint8_t* bytes, int32_t size) {
@@ -129,9 +138,13 @@ void underfoot_navmesh_remove(void* handle, int32_t x, int32_t y) {
     navmesh.removeTile(navmesh.getTileRefAt(x, y, 0), nullptr, nullptr);
 }
 
-void* underfoot_search_create() { return create<dtNavMeshQuery>(); }
+void* underfoot_search_create() {
+    return create<dtNavMeshQuery>();
+}
 
-void underfoot_search_destroy(void* search) { destroy(&query_of(search)); }
+void underfoot_search_destroy(void* search) {
+    destroy(&query_of(search));
+}
 
 // Allocates on the first call only, as long as max_nodes stays the same.
 void underfoot_search_attach(void* search, void* navmesh, int32_t max_nodes) {

@@ -12,8 +12,12 @@ namespace {
 
 #include "DetourAlloc.h"
 
-void* dtAlloc(size_t bytes, dtAllocHint) { return allocate(bytes); }
-void dtFree(void* memory) { release(memory); }
+void* dtAlloc(size_t bytes, dtAllocHint) {
+    return allocate(bytes);
+}
+void dtFree(void* memory) {
+    release(memory);
+}
 
 #include "DetourCommon.cpp"
 #include "DetourNavMesh.cpp"

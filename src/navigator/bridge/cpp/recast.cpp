@@ -129,7 +129,9 @@ void add_packed(rcHeightfield& field, int x, int z, uint32_t span, int climb) {
                            uint8_t(span >> 2 * RC_SPAN_HEIGHT_BITS), climb);
 }
 
-rcHeightfield& field_of(void* handle) { return *static_cast<rcHeightfield*>(handle); }
+rcHeightfield& field_of(void* handle) {
+    return *static_cast<rcHeightfield*>(handle);
+}
 
 }  // namespace
 
@@ -144,7 +146,9 @@ void* underfoot_voxels_create(int32_t width) {
     return field;
 }
 
-void underfoot_voxels_destroy(void* voxels) { destroy(&field_of(voxels)); }
+void underfoot_voxels_destroy(void* voxels) {
+    destroy(&field_of(voxels));
+}
 
 void underfoot_voxels_add(void* voxels, const void* spans, size_t count, int32_t climb) {
     const auto* solids = static_cast<const Solid*>(spans);
@@ -182,7 +186,8 @@ void underfoot_voxels_load(void* voxels, const void* part, const uint32_t* start
     }
 }
 
-// Filters, compacts and erodes one window of the voxels, which are of no further use. The view lasts as the result does.
+// Filters, compacts and erodes one window of the voxels, which are of no further use. The view lasts as the result
+// does.
 void* underfoot_surface_create(void* voxels, const void* part, const void* agent, void* result_view) {
     const rcHeightfield& whole = field_of(voxels);
     const Window& window = *static_cast<const Window*>(part);
@@ -211,11 +216,17 @@ void* underfoot_surface_create(void* voxels, const void* part, const void* agent
     return surface;
 }
 
-void underfoot_surface_destroy(void* surface) { destroy(static_cast<rcCompactHeightfield*>(surface)); }
+void underfoot_surface_destroy(void* surface) {
+    destroy(static_cast<rcCompactHeightfield*>(surface));
+}
 
-void* underfoot_polygons_create() { return create<rcPolyMesh>(); }
+void* underfoot_polygons_create() {
+    return create<rcPolyMesh>();
+}
 
-void underfoot_polygons_destroy(void* polygons) { destroy(static_cast<rcPolyMesh*>(polygons)); }
+void underfoot_polygons_destroy(void* polygons) {
+    destroy(static_cast<rcPolyMesh*>(polygons));
+}
 
 // Gives each span of a square surface its region, and cuts the regions into convex polygons.
 int32_t underfoot_polygons_build(void* polygons, const void* surface_view, const void* outlining, const void* limits,

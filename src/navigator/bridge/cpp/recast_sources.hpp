@@ -14,8 +14,12 @@
 #define rcFree underfoot_recast_release
 #include "RecastAlloc.h"
 
-void* rcAlloc(size_t bytes, rcAllocHint) { return allocate(bytes); }
-void rcFree(void* memory) { release(memory); }
+void* rcAlloc(size_t bytes, rcAllocHint) {
+    return allocate(bytes);
+}
+void rcFree(void* memory) {
+    release(memory);
+}
 
 namespace {
 
@@ -48,7 +52,9 @@ namespace region {
 }
 
 // Merging a region's holes may read a diagonal that it never wrote.
-void* allocate_zeroed(size_t bytes) { return memset(allocate(bytes), 0, bytes); }
+void* allocate_zeroed(size_t bytes) {
+    return memset(allocate(bytes), 0, bytes);
+}
 #undef rcAlloc
 #define rcAlloc(bytes, hint) allocate_zeroed(bytes)
 namespace contour {

@@ -33,7 +33,9 @@ void operator delete(void*, size_t) noexcept __asm__("underfoot_bridge_unreachab
 
 namespace {
 
-void* allocate(size_t bytes) { return underfoot_bridge_allocator.allocate(bytes); }
+void* allocate(size_t bytes) {
+    return underfoot_bridge_allocator.allocate(bytes);
+}
 
 void release(void* memory) {
     if (memory != nullptr) {
