@@ -7,11 +7,10 @@ use std::sync::OnceLock;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Level {
     /// Work was lost, and no status can tell the caller.
+    #[cfg_attr(not(any(feature = "navigator", feature = "c-library")), expect(dead_code))]
     Error,
     /// The call succeeded, but perhaps not as the host meant.
     Warning,
-    /// A rare event in normal work.
-    Info,
 }
 
 static SINK: OnceLock<fn(Level, fmt::Arguments<'_>)> = OnceLock::new();

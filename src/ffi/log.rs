@@ -14,11 +14,9 @@ use crate::log::{self, Level};
 pub const UF_LOG_ERROR: u32 = 0;
 /// A call succeeded, but perhaps not as you meant.
 pub const UF_LOG_WARNING: u32 = 1;
-/// A rare event in normal work.
-pub const UF_LOG_INFO: u32 = 2;
 
-/// Takes a UF_LOG_ level and a UTF-8 message that is valid until it returns. It may run on several threads at once.
-/// It must not throw, or call Underfoot.
+/// Takes a UF_LOG_ level and a UTF-8 message that is valid until it returns. Later versions may add higher levels,
+/// which matter less. It may run on several threads at once. It must not throw, or call Underfoot.
 pub type uf_log_callback = Option<unsafe extern "C" fn(level: u32, message: *const c_char, user: *mut c_void)>;
 
 struct Listener {
@@ -61,7 +59,6 @@ fn forward(level: Level, message: fmt::Arguments<'_>) {
     let level = match level {
         Level::Error => UF_LOG_ERROR,
         Level::Warning => UF_LOG_WARNING,
-        Level::Info => UF_LOG_INFO,
     };
     let text = format!("{message}\0");
     IN_CALLBACK.set(true);
