@@ -50,7 +50,7 @@ Level::Level(const char* obj_path) {
 
     auto agent_options = uf::defaults<uf_agent_options>();
     agent_options.radius = 0.55F * metre;
-    agent_options.height = 1.9F * metre;
+    agent_options.height = character_height * metre;
     agent_options.max_climb = 0.7F * metre;
     check(navigator.create(world));
     check(navigator.add_agent(agent, &agent_options));
@@ -107,6 +107,7 @@ uf_navigator_stats Level::stats() const {
 }
 
 uf_tile Level::tile_at(Vec3 position) const {
-    const float width = 32 * 0.3F * metre;
-    return {static_cast<int32_t>(std::floor(position.x / width)), static_cast<int32_t>(std::floor(position.z / width))};
+    uf_tile tile{};
+    check(world.get_tile_at(position, tile));
+    return tile;
 }

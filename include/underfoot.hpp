@@ -215,6 +215,10 @@ public:
         return uf_mesh_clamp(get(), positions.data(), positions.size(), above, below, options,
                              detail::each(hits, positions));
     }
+
+    uf_status get_bvh_boxes(uint32_t max_depth, Span<uf_bvh_box> boxes, size_t& count) const {
+        return uf_mesh_get_bvh_boxes(get(), max_depth, boxes.data(), boxes.size(), &count);
+    }
 };
 
 /// A uf_tile_mesh: a snapshot of one tile's geometry, from World::get_tile_mesh.
@@ -366,6 +370,22 @@ public:
         return uf_world_report_navmesh(get(), tile, mesh_version, navmesh_version);
     }
     uf_status settle() { return uf_world_settle(get()); }
+    uf_status get_tile_at(uf_vec3 position, uf_tile& tile) const {
+        return uf_world_get_tile_at(get(), position, &tile);
+    }
+
+    // For looking at.
+
+    uf_status get_bvh_boxes(uint32_t max_depth, Span<uf_bvh_box> boxes, size_t& count) const {
+        return uf_world_get_bvh_boxes(get(), max_depth, boxes.data(), boxes.size(), &count);
+    }
+    uf_status get_tile_grid(float height, Span<uf_tile_outline> outlines, size_t& count) const {
+        return uf_world_get_tile_grid(get(), height, outlines.data(), outlines.size(), &count);
+    }
+    uf_status get_tile_triangles(uf_tile tile, Span<uf_tile_triangle> triangles, size_t& count) {
+        return uf_world_get_tile_triangles(get(), tile, triangles.data(), triangles.size(), &count);
+    }
+    uf_status dump_obj(const uf_tile* tile, const char* utf8_path) { return uf_world_dump_obj(get(), tile, utf8_path); }
 };
 
 /// A uf_navigator: navmeshes that follow a world, and paths on them.
@@ -442,6 +462,9 @@ public:
     uf_status get_triangles(uint32_t agent, const uf_tile* tile, Span<uf_navmesh_triangle> triangles,
                             size_t& count) const {
         return uf_navigator_get_triangles(get(), agent, tile, triangles.data(), triangles.size(), &count);
+    }
+    uf_status dump_obj(uint32_t agent, const uf_tile* tile, const char* utf8_path) const {
+        return uf_navigator_dump_obj(get(), agent, tile, utf8_path);
     }
 };
 

@@ -26,6 +26,7 @@ mod ffi;
 #[cfg(test)]
 mod testing;
 
+pub use bvh::BvhBox;
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Capsule, CapsuleSweep, OrientedBox};
 pub use geometry::{Hit, Ray, Transform, UpAxis};
@@ -37,4 +38,6 @@ pub use navigator::{
 };
 pub use scene::{CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult, TouchedTriangle};
 pub use tiles::{Tile, TileChange, TileChangeKind, TileMesh, TileWater, Version};
-pub use world::{EditBatch, ObjectOptions, ObjectUsage, WaterOptions, World, WorldOptions, WorldStats};
+pub use world::{
+    EditBatch, ObjectOptions, ObjectUsage, TileOutline, TileTriangle, WaterOptions, World, WorldOptions, WorldStats,
+};

@@ -3,6 +3,7 @@
 //! There are three locks. An edit takes `scene` and then `objects`. A tile call takes `tiles`, and then `objects` just
 //! long enough to collect what was edited. So no edit or query ever waits for work on tiles.
 
+mod debug;
 mod edits;
 mod objects;
 mod options;
@@ -17,6 +18,7 @@ use std::sync::{Mutex, MutexGuard};
 use crate::error::{Error, ErrorKind, Result};
 use crate::scene::{Scene, SharedScene};
 use crate::tiles::{Grid, TileManager, focus_reach};
+pub use debug::{TileOutline, TileTriangle};
 pub use edits::EditBatch;
 use objects::Objects;
 pub use options::{ObjectOptions, ObjectUsage, WaterOptions, WorldOptions};

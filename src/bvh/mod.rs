@@ -1,5 +1,6 @@
 //! Eight-wide bounding volume trees: a static one over a mesh's triangles and a dynamic one over boxes.
 
+mod boxes;
 mod collapse;
 mod dynamic;
 mod flock;
@@ -12,6 +13,7 @@ pub(crate) mod storage;
 mod traverse;
 mod triangles;
 
+pub use boxes::BvhBox;
 pub(crate) use dynamic::DynamicTree;
 pub(crate) use flock::{FLOCK_SIZE, Flock, NestedFlock};
 pub(crate) use node::{Block, LEAF, Node, lanes_of, set_bits};

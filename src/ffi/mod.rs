@@ -39,6 +39,8 @@ mod water;
 
 mod edit_batch;
 
+mod debug;
+
 #[cfg(feature = "navigator")]
 mod navigator_options;
 

@@ -1,12 +1,15 @@
 //! The navigator's tiles, for a host's own Detour and for its renderer.
 
+use libc::c_char;
+
+use super::debug::optional_tile;
 use super::navigator::uf_navigator;
-use super::pointers::{Handle, input, output, output_slice};
+use super::pointers::{Handle, input_text, output, output_slice};
 use super::status::{guard, uf_status};
 use super::tiles::{uf_tile, uf_tile_change};
 use super::types::uf_vec3;
 use crate::error::{Error, ErrorKind};
-use crate::tiles::{Tile, TileChange};
+use crate::tiles::TileChange;
 
 /// The values for a dtNavMeshParams, in its order.
 #[derive(Clone, Copy)]
@@ -116,7 +119,7 @@ pub unsafe extern "C" fn uf_navigator_get_triangles(
     // SAFETY: the caller's promise.
     guard(|| unsafe {
         let (count, buffer) = (output(count, "count")?.write(0), output_slice(triangles, capacity, "triangles")?);
-        let only = if tile.is_null() { None } else { Some(Tile::from(*input(tile, "tile")?)) };
+        let only = optional_tile(tile)?;
         uf_navigator::get(navigator, "navigator")?.for_each_triangle(agent, only, |triangle| {
             if let Some(place) = buffer.get_mut(*count) {
                 let (corners, tile) = (triangle.corners.map(Into::into), triangle.tile.into());
@@ -128,5 +131,20 @@ pub unsafe extern "C" fn uf_navigator_get_triangles(
             return Err(Error::new(ErrorKind::BufferTooSmall, "there are more triangles than the buffer's capacity"));
         }
         Ok(())
+    })
+}
+
+/// As uf_world_dump_obj, for an agent's navmesh: that of one tile, or of all if `tile` is NULL. Links are left out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_dump_obj(
+    navigator: *const uf_navigator,
+    agent: u32,
+    tile: *const uf_tile,
+    utf8_path: *const c_char,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let navigator = uf_navigator::get(navigator, "navigator")?;
+        navigator.dump_obj(agent, optional_tile(tile)?, input_text(utf8_path, "utf8_path")?)
     })
 }

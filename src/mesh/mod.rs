@@ -16,7 +16,7 @@ mod tests;
 
 use glam::Vec3A;
 
-use crate::bvh::Bvh;
+use crate::bvh::{Bvh, BvhBox};
 use crate::error::{Error, Result};
 use crate::geometry::{Aabb, UpAxis, check_position};
 use crate::limits::{MAX_TRIANGLES, MAX_VERTICES};
@@ -120,6 +120,11 @@ impl Mesh {
             + self.areas.as_ref().map_or(0, Vec::capacity)
             + self.bvh.memory_bytes()
             + self.ground_index_bytes()
+    }
+
+    /// The BVH's boxes down to `max_depth`, each before those inside it, for drawing.
+    pub fn bvh_boxes(&self, max_depth: u32) -> Vec<BvhBox> {
+        self.bvh.view().boxes(max_depth)
     }
 
     pub(crate) fn ground_index_bytes(&self) -> usize {

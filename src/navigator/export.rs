@@ -104,6 +104,17 @@ impl Navigator {
         only: Option<Tile>,
         mut visit: impl FnMut(NavmeshTriangle),
     ) -> Result<()> {
+        let grid = self.bakery.world.grid();
+        for (tile, data) in self.baked_tiles(agent, only)? {
+            data.for_each_triangle(|corners, area, on_outline| {
+                visit(NavmeshTriangle { corners: corners.map(|corner| grid.to_world(corner)), tile, area, on_outline });
+            });
+        }
+        Ok(())
+    }
+
+    /// One tile or all, in order.
+    pub(super) fn baked_tiles(&self, agent: u32, only: Option<Tile>) -> Result<Vec<(Tile, Arc<TileData>)>> {
         let mut tiles: Vec<_> = match only {
             Some(tile) => self.baked(agent, tile)?.map(|data| (tile, data)).into_iter().collect(),
             None => {
@@ -112,13 +123,7 @@ impl Navigator {
             }
         };
         tiles.sort_unstable_by_key(|&(tile, _)| tile);
-        let grid = self.bakery.world.grid();
-        for (tile, data) in tiles {
-            data.for_each_triangle(|corners, area, on_outline| {
-                visit(NavmeshTriangle { corners: corners.map(|corner| grid.to_world(corner)), tile, area, on_outline });
-            });
-        }
-        Ok(())
+        Ok(tiles)
     }
 
     fn baked(&self, agent: u32, tile: Tile) -> Result<Option<Arc<TileData>>> {

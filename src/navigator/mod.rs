@@ -8,6 +8,7 @@ mod export;
 mod jobs;
 mod ledger;
 mod links;
+mod obj_dump;
 mod options;
 mod queries;
 mod random_point;

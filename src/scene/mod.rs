@@ -88,7 +88,7 @@ impl Scene {
     }
 
     #[inline(always)]
-    fn view(&self) -> TreeView<'_> {
+    pub fn view(&self) -> TreeView<'_> {
         self.tree.view().with_leaves(&self.slots)
     }
 

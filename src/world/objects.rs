@@ -49,6 +49,11 @@ impl Objects {
         self.slots[*self.by_id.get(&id)? as usize].object.as_ref()
     }
 
+    pub fn pieces_in_tiles(&self) -> impl Iterator<Item = &Piece> {
+        let objects = self.slots.iter().filter_map(|slot| slot.object.as_ref());
+        objects.filter(|object| object.in_tiles).map(|object| &object.piece)
+    }
+
     pub fn insert(&mut self, object: Object) {
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Slot { object: None, news: News::Nothing, moved_through: Aabb::EMPTY });

@@ -39,7 +39,7 @@ impl World {
         if !position.iter().all(|coordinate| coordinate.is_finite()) {
             return Err(Error::invalid("the focus position holds a number that is not finite"));
         }
-        let focus = self.tile_at(position);
+        let focus = self.tile_at(position)?;
         self.lock_tiles()?.set_limits(|limits| limits.focus = Some(focus));
         Ok(())
     }
@@ -137,10 +137,6 @@ impl World {
         (0..clearings).for_each(|_| tiles.clear());
         tiles.revise(revisions);
         Ok(tiles)
-    }
-
-    fn tile_at(&self, position: [f32; 3]) -> Tile {
-        self.grid.tile_at(self.grid.to_recast(position))
     }
 
     fn lock_tiles(&self) -> Result<MutexGuard<'_, TileManager>> {
