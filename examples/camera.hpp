@@ -11,7 +11,7 @@ public:
     int width = 0, height = 0;
     // World units in a sample.
     float sample = 0;
-    const Vec3 forward = unit({0.27F, -0.74F, -0.62F});
+    const Vec3 forward = unit({0.36F, -0.7F, -0.62F});
 
     Camera(const Level& level, int longer_side) {
         Vec3 low{INFINITY, INFINITY, INFINITY}, high = low * -1;

@@ -8,6 +8,9 @@
 enum Object : uint64_t { level_id, crate_id, door_id, fan_id, first_character_id };
 enum Layer : uint32_t { level_layer = 1, door_layer = 2, prop_layer = 4 };
 
+// In metres.
+constexpr float character_height = 1.9F;
+
 struct Level {
     uf::World world;
     uf::Navigator navigator;

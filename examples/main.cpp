@@ -74,10 +74,10 @@ int main(int count, char** words) {
     Level level(in_village ? VILLAGE_OBJ : arguments.level);
     level.bake();
     const Stage stage = in_village ? village_stage() : improvise_stage(level);
-    add_props(level, stage);
-    level.rebake();
     Crowd crowd(level, stage.walk_start, character_count);
     crowd.clamp();
+    add_props(level, stage);
+    level.rebake();
 
     Evidence evidence(level, stage, crowd);
     Cost edits{"moving the props", {}}, bakes{"rebaking tiles", {}}, paths{"finding paths", {}}, steps{"walking", {}},

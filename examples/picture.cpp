@@ -9,6 +9,8 @@ using Colour = Vec3;
 constexpr Colour paper{255, 255, 255}, stone{222, 214, 200}, ink{30, 45, 65}, sky_blue{140, 200, 228},
     amber{255, 208, 115}, path_blue{25, 90, 190}, door_red{220, 40, 50}, wood{165, 105, 55};
 
+char to_byte(float channel) { return static_cast<char>(std::lround(std::min(channel, 255.0F))); }
+
 // The navmesh as a mesh of its own, so that a clamp tells which of its triangles lies over a point.
 class NavmeshPaint {
 public:
@@ -31,6 +33,7 @@ public:
         const uf_navmesh_triangle& triangle = triangles_[hit.triangle];
         const bool rebuilt = std::count(rebuilt_tiles_.begin(), rebuilt_tiles_.end(), triangle.tile) != 0;
         const Colour fill = rebuilt ? amber : sky_blue;
+        if (!(level_.tile_at(point + Vec3{3, 0, 3} * line_width) == level_.tile_at(point))) return paper;
         for (int side = 0; side < 3; ++side) {
             const Vec3 start = triangle.corners[side], edge = in_plan(triangle.corners[(side + 1) % 3] - start);
             if (triangle.on_outline[side] && std::abs(cross(edge, point - start).y) < line_width * length(edge)) {
@@ -88,7 +91,7 @@ public:
             for (int x = 0; x + 1 < camera_.width; x += 2) {
                 const Colour sum = colours_[index(x, y)] + colours_[index(x + 1, y)] + colours_[index(x, y + 1)] +
                                    colours_[index(x + 1, y + 1)];
-                for (const float channel : {sum.x, sum.y, sum.z}) rgb += static_cast<char>(std::lround(channel / 4));
+                for (const float channel : {sum.x, sum.y, sum.z}) rgb += to_byte(channel / 4);
             }
         }
         return png::write(path, camera_.width / 2, camera_.height / 2, rgb);
@@ -101,12 +104,12 @@ private:
         Colour colour = hit.object == door_id ? door_red : hit.object >= first_character_id ? ink * 2 : wood;
         if (hit.object == level_id) colour = hit.normal.y > 0.5F ? navmesh.at(hit.position, camera_.sample) : stone;
 
-        const Vec3 sun = unit({-0.25F, 0.85F, 0.5F});
+        const Vec3 sun = unit({-0.62F, 0.76F, -0.05F});
         const uf_ray to_sun{hit.position + Vec3(hit.normal) * camera_.sample, sun, 15 * level_.metre};
         bool shadowed = false;
         check(level_.world.occluded(to_sun, shadowed, &front_faces_));
         const float sunlight = shadowed ? 0 : std::max(0.0F, dot(hit.normal, sun));
-        return colour * (0.62F + 0.12F * hit.normal.y + 0.26F * sunlight);
+        return colour * (0.7F + 0.08F * hit.normal.y + 0.26F * sunlight);
     }
 
     void draw_dot(Vec3 seen, Colour colour, int radius) {
@@ -155,7 +158,7 @@ void write_picture(const char* path, Level& level, const Stage& stage, const Cro
     Canvas canvas(level);
     canvas.draw_world(NavmeshPaint(level, rebuilt_tiles));
 
-    for (size_t index = 0; index < crowd.walkers.size(); index += 40) {
+    for (size_t index = 0; index < crowd.walkers.size(); index += 50) {
         const Walker& walker = crowd.walkers[index];
         canvas.draw_path(crowd.positions[index], walker.path, walker.next_corner, path_blue, 1);
     }

@@ -47,7 +47,7 @@ uf_transform fan_pose(const Level& level, const Stage& stage, int frame) {
 uf::Mesh make_fan() {
     std::vector<Vec3> corners{{0, 0, 0}};
     std::vector<uint32_t> indices;
-    for (const Vec3 tip : {Vec3{0, 4.5F, 0}, Vec3{0, 0, 4.5F}, Vec3{0, -4.5F, 0}, Vec3{0, 0, -4.5F}}) {
+    for (const Vec3 tip : {Vec3{0, 3.8F, 0}, Vec3{0, 0, 3.8F}, Vec3{0, -3.8F, 0}, Vec3{0, 0, -3.8F}}) {
         const auto first = static_cast<uint32_t>(corners.size());
         corners.insert(corners.end(), {tip, tip + cross({0.35F, 0, 0}, tip)});
         indices.insert(indices.end(), {0, first, first + 1});
@@ -60,8 +60,8 @@ uf::Mesh make_fan() {
 }  // namespace
 
 Stage village_stage() {
-    return {{30, 0, 24}, {56, 0, 24}, {43.2F, 0, 24}, {1, 0, 0}, {14.4F, 9.6F, 14.6F}, {0, 0, 1},
-            {{13, 0, 35}, {34, 0, 35}}};
+    return {{30, 0, 24},          {56, 0, 24}, {43.2F, 0, 24},           {1, 0, 0},
+            {14.4F, 9.8F, 14.6F}, {0, 0, 1},   {{6, 0, 34}, {25, 0, 34}}};
 }
 
 Stage improvise_stage(const Level& level) {
@@ -82,8 +82,9 @@ Stage improvise_stage(const Level& level) {
 
     const Vec3 heading = in_plan(along(walk, 0.51F) - along(walk, 0.5F));
     const Vec3 through = length(heading) > 0 ? unit(heading) : Vec3{1, 0, 0};
-    Stage stage{walk.front(), walk.back(), on_ground(level, along(walk, 0.5F)), through,
-                walk.back() + up * (8 * level.metre), {0, 0, 1}, {}};
+    Stage stage{
+        walk.front(), walk.back(), on_ground(level, along(walk, 0.5F)), through, walk.back() + up * (8 * level.metre),
+        {0, 0, 1},    {}};
     for (int step = 0; step <= 30; ++step) stage.crate_route.push_back(along(walk, 0.05F + 0.01F * float(step)));
     return stage;
 }

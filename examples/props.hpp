@@ -11,7 +11,7 @@ struct Stage {
 };
 
 Stage village_stage();
-// For any other level: along the longest walk that can be found on its largest piece of navmesh.
+// For any other level: along the longest walk between a few places on its navmesh.
 Stage improvise_stage(const Level& level);
 
 // The script, in frames.
