@@ -55,11 +55,6 @@
 #define UF_LOG_WARNING 1
 
 /**
- * A rare event in normal work.
- */
-#define UF_LOG_INFO 2
-
-/**
  * +Y is up.
  */
 #define UF_UP_Y 0
@@ -203,8 +198,8 @@ typedef struct uf_world uf_world;
 typedef int32_t uf_status;
 
 /**
- * Takes a UF_LOG_ level and a UTF-8 message that is valid until it returns. It may run on several threads at once.
- * It must not throw, or call Underfoot.
+ * Takes a UF_LOG_ level and a UTF-8 message that is valid until it returns. Later versions may add higher levels,
+ * which matter less. It may run on several threads at once. It must not throw, or call Underfoot.
  */
 typedef void (*uf_log_callback)(uint32_t level, const char *message, void *user);
 
@@ -965,6 +960,64 @@ typedef struct uf_tile_water {
      */
     uint32_t area;
 } uf_tile_water;
+
+/**
+ * One box of a BVH, for drawing.
+ */
+typedef struct uf_bvh_box {
+    /**
+     * The low corner.
+     */
+    struct uf_vec3 min;
+    /**
+     * The high corner.
+     */
+    struct uf_vec3 max;
+    /**
+     * 0 for the box round everything, and one more for each box that it is inside.
+     */
+    uint32_t depth;
+    /**
+     * Whether it holds triangles or an object, and no further boxes.
+     */
+    bool is_leaf;
+    /**
+     * Always 0.
+     */
+    uint8_t reserved[3];
+} uf_bvh_box;
+
+/**
+ * A tile's square without its border, for drawing.
+ */
+typedef struct uf_tile_outline {
+    /**
+     * In world space, and counter-clockwise from above.
+     */
+    struct uf_vec3 corners[4];
+    /**
+     * The tile.
+     */
+    struct uf_tile tile;
+} uf_tile_outline;
+
+/**
+ * One triangle of a tile mesh, for drawing.
+ */
+typedef struct uf_tile_triangle {
+    /**
+     * In world space, and counter-clockwise from the front.
+     */
+    struct uf_vec3 corners[3];
+    /**
+     * Its area, before any slope test.
+     */
+    uint8_t area;
+    /**
+     * Always 0.
+     */
+    uint8_t reserved[3];
+} uf_tile_triangle;
 
 /**
  * A navigator's settings. Recast's have RecastDemo's defaults. From `partition` on, 0 means the default.
@@ -1941,6 +1994,59 @@ uf_status uf_edit_batch_remove_object(struct uf_edit_batch *batch, uint64_t id);
 uf_status uf_world_apply_edits(struct uf_world *world, const struct uf_edit_batch *batch);
 
 /**
+ * Gives the boxes of a mesh's BVH in the mesh's own space, down to `max_depth`, each before those inside it.
+ *
+ * `count` is always set to how many there are. If that is past `capacity`, `boxes` holds the first of them and the
+ * status is UF_ERROR_BUFFER_TOO_SMALL. The other lists for drawing work the same way, and all of them allocate.
+ */
+uf_status uf_mesh_get_bvh_boxes(const struct uf_mesh *mesh,
+                                uint32_t max_depth,
+                                struct uf_bvh_box *boxes,
+                                size_t capacity,
+                                size_t *count);
+
+/**
+ * As uf_mesh_get_bvh_boxes, for the tree over a world's objects, in world space. A leaf is an object that queries see.
+ */
+uf_status uf_world_get_bvh_boxes(const struct uf_world *world,
+                                 uint32_t max_depth,
+                                 struct uf_bvh_box *boxes,
+                                 size_t capacity,
+                                 size_t *count);
+
+/**
+ * Gives the tile that a position in world space is over or under, whether or not it is active or has content.
+ */
+uf_status uf_world_get_tile_at(const struct uf_world *world, struct uf_vec3 position, struct uf_tile *tile);
+
+/**
+ * Gives the tiles that you or a navigator took as added, and not since as removed, by x and then y. Each is a level
+ * square at `height` along the up axis.
+ */
+uf_status uf_world_get_tile_grid(const struct uf_world *world,
+                                 float height,
+                                 struct uf_tile_outline *outlines,
+                                 size_t capacity,
+                                 size_t *count);
+
+/**
+ * Gives the triangles of uf_world_get_tile_mesh in world space: what Recast is given for that tile.
+ */
+uf_status uf_world_get_tile_triangles(struct uf_world *world,
+                                      struct uf_tile tile,
+                                      struct uf_tile_triangle *triangles,
+                                      size_t capacity,
+                                      size_t *count);
+
+/**
+ * Writes an OBJ file in Recast space, for RecastDemo or Blender: one tile's mesh or, if `tile` is NULL, every object
+ * that tiles are made from, whatever the focus, except unbounded water. Faces of area n have the material `area_n`.
+ *
+ * It replaces any file at that path. UF_ERROR_IO may leave part of one.
+ */
+uf_status uf_world_dump_obj(struct uf_world *world, const struct uf_tile *tile, const char *utf8_path);
+
+/**
  * Fills in the defaults. `size` is sizeof the struct.
  */
 uf_status uf_navigator_options_init(struct uf_navigator_options *options, size_t size);
@@ -2142,6 +2248,14 @@ uf_status uf_navigator_get_triangles(const struct uf_navigator *navigator,
                                      struct uf_navmesh_triangle *triangles,
                                      size_t capacity,
                                      size_t *count);
+
+/**
+ * As uf_world_dump_obj, for an agent's navmesh: that of one tile, or of all if `tile` is NULL. Links are left out.
+ */
+uf_status uf_navigator_dump_obj(const struct uf_navigator *navigator,
+                                uint32_t agent,
+                                const struct uf_tile *tile,
+                                const char *utf8_path);
 
 /**
  * Fills in the statistics. `size` is sizeof the struct.
