@@ -14,8 +14,6 @@ pub(crate) mod search;
 #[cfg(test)]
 mod tests;
 
-use glam::Vec3A;
-
 use crate::bvh::{Bvh, BvhBox};
 use crate::error::{Error, Result};
 use crate::geometry::{Aabb, UpAxis, check_position};
@@ -145,14 +143,9 @@ impl Mesh {
     }
 
     #[inline(always)]
-    pub(crate) fn corner_arrays(&self, triangle: u32) -> [[f32; 3]; 3] {
+    pub(crate) fn corners(&self, triangle: u32) -> [[f32; 3]; 3] {
         let [a, b, c] = self.triangles[triangle as usize];
         [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
-    }
-
-    #[inline]
-    pub(crate) fn corners(&self, triangle: u32) -> [Vec3A; 3] {
-        self.corner_arrays(triangle).map(Vec3A::from)
     }
 
     /// A triangle's own area wins, except that an object with area 0 is not walkable anywhere.

@@ -242,7 +242,7 @@ fn bad_elements_miss_and_the_rest_are_answered() {
         (ray(Vec3::Y, Vec3::NEG_Y, -1.0), "ray 1: max_distance is negative or NaN"),
     ];
     for count in [4, 100] {
-        let is_good = |index: usize| index % 2 == 0;
+        let is_good = |index: usize| index.is_multiple_of(2);
         let mut hits = vec![cast_one(&mesh, Vec3::Y, Vec3::NEG_Y, 1.0); count];
         for (bad, message) in cases {
             let rays: Vec<Ray> = (0..count).map(|index| if is_good(index) { good } else { bad }).collect();

@@ -37,7 +37,7 @@ impl Window<'_> {
     }
 
     pub fn corners(&self, triangle: u32) -> [DVec3; 3] {
-        self.mesh.corner_arrays(triangle).map(|corner| self.transform.0.transform_point3(Vec3::from(corner).into()))
+        self.mesh.corners(triangle).map(|corner| self.transform.0.transform_point3(Vec3::from(corner).into()))
     }
 
     /// Whether a triangle, seen from above, touches the tile: a separating axis test.
