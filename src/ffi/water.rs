@@ -55,7 +55,9 @@ pub struct uf_tile_water {
     /// The y of the surface.
     pub level: f32,
     /// The area of the surface.
-    pub area: u32,
+    pub area: u8,
+    /// Zero.
+    pub reserved: [u8; 3],
 }
 same_layout!(uf_tile_water, TileWater, min, max, level, area);
 

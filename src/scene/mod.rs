@@ -3,6 +3,7 @@
 mod crowd;
 mod instance;
 mod movement;
+mod prefetch;
 mod rays;
 mod shapes;
 mod shared;

@@ -135,7 +135,7 @@ impl Cutter {
         let corners = [(min.x, min.y), (min.x, max.y), (max.x, max.y), (max.x, min.y)];
         self.add_fan(&corners.map(|(x, z)| DVec3::new(x, level.into(), z)), piece.area);
         let (min, max) = (min.as_vec2().into(), max.as_vec2().into());
-        self.cut.water.push(TileWater { min, max, level, area: piece.area.into() });
+        self.cut.water.push(TileWater { min, max, level, area: piece.area, reserved: [0; 3] });
     }
 
     fn add_fan(&mut self, polygon: &[DVec3], area: u8) {

@@ -14,7 +14,8 @@ pub struct TileWater {
     /// The y of the surface.
     pub level: f32,
     /// The area of the surface, 0 to 63.
-    pub area: u32,
+    pub area: u8,
+    pub(super) reserved: [u8; 3],
 }
 
 /// The triangles over one tile and its border, in Recast space. It never changes, and outlives edits and the world.

@@ -60,7 +60,7 @@ impl Edit {
 
     /// Returns a removed object, whose mesh is best freed outside the locks.
     fn apply(&self, id: u64, checked: &Checked, scene: &mut Scene, objects: &mut Objects) -> Option<Object> {
-        let scene_slot = objects.get(id).and_then(|object| object.scene_slot).into_iter();
+        let scene_slot = objects.scene_slot(id).into_iter();
         match (self, checked) {
             (Self::Add(mesh, _, options), Checked::Placed(placement)) => {
                 let &ObjectOptions { layers, area, movable, usage } = options;
@@ -68,12 +68,12 @@ impl Edit {
                     .then(|| scene.insert(id, Arc::clone(mesh), placement, layers, area));
                 let &Placement { bounds, transform, .. } = placement;
                 let piece = Piece { bounds, transform, mesh: Some(Arc::clone(mesh)), id, area, movable };
-                objects.insert(Object { piece, scene_slot, in_tiles: usage != ObjectUsage::QueriesOnly });
+                objects.insert(Object { piece, in_tiles: usage != ObjectUsage::QueriesOnly }, scene_slot);
             }
             (Self::AddWater(water), &Checked::Flooded(bounds)) => {
                 let transform = Transform::IDENTITY;
                 let piece = Piece { bounds, transform, mesh: None, id, area: water.area, movable: false };
-                objects.insert(Object { piece, scene_slot: None, in_tiles: true });
+                objects.insert(Object { piece, in_tiles: true }, None);
             }
             (Self::Move(_), Checked::Placed(placement)) => {
                 scene_slot.for_each(|slot| scene.move_to(slot, placement));
@@ -218,6 +218,10 @@ impl World {
 
     fn edit(&self, id: u64, edit: &Edit) -> Result<()> {
         self.while_editing(|scene, objects| {
+            // In a large world the records come from main memory, and arrive while the edit is checked.
+            if let Some(slot) = objects.scene_slot(id) {
+                scene.prefetch_move(slot);
+            }
             let checked = edit.check(id, shape_of(objects, id), objects.len(), self.grid.up_axis)?;
             Ok(edit.apply(id, &checked, scene, objects))
         })

@@ -5,13 +5,12 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::bvh::prefetch_whole;
 use crate::geometry::{Aabb, Placement};
 use crate::tiles::{Piece, Revision, table_bytes};
 
 pub(super) struct Object {
     pub piece: Piece,
-    /// `None` if no query finds it.
-    pub scene_slot: Option<u32>,
     pub in_tiles: bool,
 }
 
@@ -30,9 +29,19 @@ struct Slot {
     moved_through: Aabb,
 }
 
+/// Where an object's records are. With both in one entry, their cache misses overlap.
+#[derive(Clone, Copy)]
+struct Address {
+    slot: u32,
+    /// `NOT_IN_SCENE` if no query finds the object. An `Option` would make each entry half as large again.
+    scene_slot: u32,
+}
+
+const NOT_IN_SCENE: u32 = u32::MAX;
+
 #[derive(Default)]
 pub(super) struct Objects {
-    by_id: FxHashMap<u64, u32>,
+    by_id: FxHashMap<u64, Address>,
     slots: Vec<Slot>,
     free: Vec<u32>,
     with_news: Vec<u32>,
@@ -46,7 +55,7 @@ impl Objects {
     }
 
     pub fn get(&self, id: u64) -> Option<&Object> {
-        self.slots[*self.by_id.get(&id)? as usize].object.as_ref()
+        self.slots[self.by_id.get(&id)?.slot as usize].object.as_ref()
     }
 
     pub fn pieces_in_tiles(&self) -> impl Iterator<Item = &Piece> {
@@ -54,18 +63,25 @@ impl Objects {
         objects.filter(|object| object.in_tiles).map(|object| &object.piece)
     }
 
-    pub fn insert(&mut self, object: Object) {
+    /// An object's slot in the scene. It also asks for the object's own record, which an edit needs next.
+    pub fn scene_slot(&self, id: u64) -> Option<u32> {
+        let address = self.by_id.get(&id)?;
+        prefetch_whole(self.slots.as_ptr().wrapping_add(address.slot as usize));
+        (address.scene_slot != NOT_IN_SCENE).then_some(address.scene_slot)
+    }
+
+    pub fn insert(&mut self, object: Object, scene_slot: Option<u32>) {
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Slot { object: None, news: News::Nothing, moved_through: Aabb::EMPTY });
             self.slots.len() as u32 - 1
         });
-        self.by_id.insert(object.piece.id, index);
+        self.by_id.insert(object.piece.id, Address { slot: index, scene_slot: scene_slot.unwrap_or(NOT_IN_SCENE) });
         self.slots[index as usize].object = Some(object);
         self.note(index, News::Replaced);
     }
 
     pub fn move_to(&mut self, id: u64, placement: &Placement) {
-        let index = self.by_id[&id];
+        let index = self.by_id[&id].slot;
         let piece = &mut self.note(index, News::Moved).piece;
         (piece.transform, piece.bounds) = (placement.transform, placement.bounds);
         let poses = &mut self.slots[index as usize].moved_through;
@@ -74,12 +90,12 @@ impl Objects {
 
     pub fn set_area(&mut self, id: u64, area: u8) {
         if self.get(id).is_some_and(|object| object.piece.area != area) {
-            self.note(self.by_id[&id], News::Replaced).piece.area = area;
+            self.note(self.by_id[&id].slot, News::Replaced).piece.area = area;
         }
     }
 
     pub fn remove(&mut self, id: u64) -> Option<Object> {
-        let index = self.by_id.remove(&id)?;
+        let index = self.by_id.remove(&id)?.slot;
         self.note(index, News::Replaced);
         self.free.push(index);
         self.slots[index as usize].object.take()
@@ -102,7 +118,7 @@ impl Objects {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        table_bytes::<(u64, u32)>(self.by_id.capacity())
+        table_bytes::<(u64, Address)>(self.by_id.capacity())
             + self.slots.capacity() * size_of::<Slot>()
             + (self.free.capacity() + self.with_news.capacity()) * size_of::<u32>()
     }

@@ -4,6 +4,7 @@
 //! swallow its neighbours', and every later box would seem to fit there for free.
 
 mod insert;
+pub(super) mod prefetch;
 #[cfg(test)]
 mod tests;
 

@@ -50,6 +50,8 @@ pub(crate) struct TileManager {
     oscillation: Oscillation,
     /// Pieces that may reach tiles which `changes` has not heard of.
     unannounced: FxHashSet<u32>,
+    /// For a changed tile, a piece that moved in it: most likely proof that it has content, with no search.
+    witnesses: FxHashMap<Tile, u32>,
     /// The tiles that have stayed active since changes were last taken.
     explored: TileRect,
     pub counters: Counters,
@@ -68,6 +70,7 @@ impl TileManager {
             changes: ChangeSet::default(),
             oscillation: Oscillation::default(),
             unannounced: FxHashSet::default(),
+            witnesses: FxHashMap::default(),
             explored: TileRect::ALL,
             counters: Counters::default(),
         }
@@ -106,6 +109,7 @@ impl TileManager {
             + self.changes.memory_bytes()
             + self.oscillation.memory_bytes()
             + table_bytes::<(Tile, Fetched)>(self.fetched.capacity())
+            + table_bytes::<(Tile, u32)>(self.witnesses.capacity())
             + table_bytes::<u32>(self.unannounced.capacity())
     }
 
@@ -122,6 +126,7 @@ impl TileManager {
     }
 
     fn forget(&mut self, tile: Tile) {
+        self.witnesses.remove(&tile);
         if self.fetched.remove(&tile).is_some() {
             self.oscillation.forget_tile(tile);
         }

@@ -91,6 +91,7 @@ impl TileManager {
                 any_held = true;
             } else {
                 self.change(tile, movable);
+                self.witnesses.insert(tile, slot);
             }
         }
         self.counters.moves_held_back += u64::from(any_held);

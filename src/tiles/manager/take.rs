@@ -4,9 +4,11 @@ use super::TileManager;
 use super::active::MAX_PENDING_TILES;
 use super::fetch::for_each_shown;
 use crate::error::{Error, Result};
+use crate::geometry::Transform;
+use crate::tiles::contents::Placed;
 use crate::tiles::union::disjoint_union;
 use crate::tiles::window::Window;
-use crate::tiles::{Tile, TileChange, TileRect};
+use crate::tiles::{Piece, Tile, TileChange, TileRect};
 
 impl TileManager {
     /// Finds every change that waits, and returns the most that `take` can then give.
@@ -46,7 +48,8 @@ impl TileManager {
     pub fn take(&mut self, changes: &mut [TileChange]) -> usize {
         let (mut set, mut empty) = (std::mem::take(&mut self.changes), Vec::new());
         let count = set.take(self.limits.focus.unwrap_or_default(), changes, |tile| {
-            let has_content = self.limits.active().contains(tile) && self.has_content(tile);
+            let witness = self.witnesses.remove(&tile);
+            let has_content = self.limits.active().contains(tile) && self.has_content(tile, witness);
             if !has_content && self.fetched.contains_key(&tile) {
                 empty.push(tile);
             }
@@ -66,17 +69,30 @@ impl TileManager {
     }
 
     /// Whether the tile's mesh would have a triangle. It stops at the first, so a change is never one of bounds alone.
-    fn has_content(&self, tile: Tile) -> bool {
+    fn has_content(&self, tile: Tile, witness: Option<u32>) -> bool {
         let cached = self.fetched.get(&tile).and_then(|fetched| fetched.mesh.as_deref());
         if cached.is_some_and(|mesh| mesh.static_part.triangle_count > mesh.static_part.backdrop_count) {
             return true;
         }
-        let (rect, mut found) = (self.grid.bordered(tile), false);
+        let rect = self.grid.bordered(tile);
+        let shows = |piece: &Piece, transform: &Transform| {
+            piece.mesh.as_deref().is_none_or(|mesh| {
+                Window { mesh, transform: self.grid.transform_to_recast(transform), rect }.shows_any_triangle()
+            })
+        };
+        // The slot may have a new piece by now, so it gets the checks that any other would.
+        if let Some(slot) = witness
+            && let Some(Placed { piece, tiles }) = self.contents.get(slot)
+            && tiles.contains(tile)
+            && !piece.is_backdrop()
+            && !self.oscillation.is_held(tile, slot)
+            && shows(piece, &piece.transform)
+        {
+            return true;
+        }
+        let mut found = false;
         for_each_shown(&self.contents, &self.oscillation, tile, |piece, transform| {
-            found = found
-                || piece.mesh.as_deref().is_none_or(|mesh| {
-                    Window { mesh, transform: self.grid.transform_to_recast(transform), rect }.shows_any_triangle()
-                });
+            found = found || shows(piece, transform)
         });
         found
     }
