@@ -49,11 +49,13 @@ impl World {
         })
     }
 
+    #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
     pub(crate) fn grid(&self) -> Grid {
         self.grid
     }
 
     /// How many tiles the square round a focus has.
+    #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
     pub(crate) fn focus_square_tiles(&self) -> usize {
         (2 * self.focus_reach as usize + 1).pow(2)
     }

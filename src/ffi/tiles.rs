@@ -132,6 +132,7 @@ unsafe impl Growable for uf_tile_mesh_stats {
 /// first call every tile is active.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_set_focus(world: *mut uf_world, position: uf_vec3) -> uf_status {
+    // SAFETY: the caller's promise.
     guard(|| unsafe { uf_world::get(world, "world") }?.set_focus(position.into()))
 }
 

@@ -110,6 +110,7 @@ impl World {
     }
 
     /// Appends every change, as one drain.
+    #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
     pub(crate) fn take_all_changed_tiles(&self, changes: &mut Vec<TileChange>) -> Result<()> {
         let (mut tiles, start) = (self.current_tiles()?, changes.len());
         changes.resize(start + tiles.gather_changes()?, TileChange::default());
@@ -119,11 +120,13 @@ impl World {
     }
 
     /// Tile (0, 0) until a focus is set.
+    #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
     pub(crate) fn focus_tile(&self) -> Result<Tile> {
         Ok(self.lock_tiles()?.limits().focus.unwrap_or_default())
     }
 
     /// The tiles that were taken as added and not since as removed, in order.
+    #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
     pub(crate) fn taken_tiles(&self) -> Result<Vec<Tile>> {
         let mut tiles: Vec<Tile> = self.lock_tiles()?.taken_tiles().iter().copied().collect();
         tiles.sort_unstable();
