@@ -958,7 +958,11 @@ typedef struct uf_tile_water {
     /**
      * The area of the surface.
      */
-    uint32_t area;
+    uint8_t area;
+    /**
+     * Zero.
+     */
+    uint8_t reserved[3];
 } uf_tile_water;
 
 /**
