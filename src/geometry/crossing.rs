@@ -103,17 +103,20 @@ fn cross_carefully(line: &impl Line, corners: [DVec3; 3]) -> Option<Crossing> {
     if (edges.min_element() >= 0.0) == (edges.max_element() <= 0.0) {
         return None;
     }
+    // Rounding can make them agree far from a sliver or a speck. A line exactly in the plane misses.
+    let is_between = p.min(q).min(r).max_element() <= 0.0 && p.max(q).max(r).min_element() >= 0.0;
+    if !is_between || line.along((corners[1] - corners[0]).cross(corners[2] - corners[0])) == 0.0 {
+        return None;
+    }
     let weights = (edges / edges.element_sum()).abs();
-    let Crossing { mut time, normal, .. } = line.cross_plainly(corners).0;
+    // From the far tip of a long triangle, the rounding in its normal would move the plane by whole units.
+    let nearest = weights.max_position();
+    let Crossing { mut time, normal, .. } = line.cross_plainly([0, 1, 2].map(|step| corners[(nearest + step) % 3])).0;
     if grazes(line, normal) {
-        // A line exactly in the plane misses. Else the plane equation is mostly rounding, so interpolate the depths.
-        let is_between = p.min(q).min(r).max_element() <= 0.0 && p.max(q).max(r).min_element() >= 0.0;
-        if line.along(normal) == 0.0 || !is_between {
-            return None;
-        }
+        // The plane equation is mostly rounding, so interpolate the depths.
         time = weights.dot(offsets.map(|offset| line.along(offset)).into()) / line.direction().length_squared();
-    } else if normal.dot(offsets[0]).abs() <= 8.0 * f64::EPSILON * normal.abs().dot(offsets[0].abs()) {
-        // An origin on the triangle, such as at one of its corners, must not fall behind it by rounding.
+    } else if normal.dot(offsets[nearest]).abs() <= 8.0 * f64::EPSILON * normal.abs().dot(offsets[nearest].abs()) {
+        // An origin on the triangle, such as on one of its edges, must not fall behind it by rounding.
         time = 0.0;
     }
     (time >= 0.0).then_some(Crossing { time, normal, weights })

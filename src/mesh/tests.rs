@@ -273,3 +273,28 @@ fn bad_meshes_are_refused_by_cause() {
     assert_eq!(refusal(&[[0.0; 3], [f32::INFINITY; 3]], &[[0, 1, 1]]), invalid("vertex 1: the position is not finite"));
     assert_eq!(refusal(&[[2e10; 3]], &[[0, 0, 0]]).0, ErrorKind::Limit);
 }
+
+#[test]
+fn a_speck_is_not_hit_from_afar() {
+    // The speck shares a block with the floor, and its edge functions are all rounding.
+    let mut rng = Rng::with_seed(6);
+    let mut soup = floor(1e7).map(|point| point - Vec3::Y * 1e7);
+    (0..6).for_each(|_| soup.add([(); 3].map(|()| offset(&mut rng, 1e-9))));
+    let positions: Vec<Vec3> = (0..300).map(|_| offset(&mut rng, 9e6).with_y(9e6)).collect();
+    assert!(clamp(&soup.mesh(), &positions, 0.0, f32::INFINITY).1.iter().all(|hit| hit.triangle < 2));
+}
+
+#[test]
+fn a_stray_vertex_does_not_spoil_distances_at_the_other_end_of_its_triangle() {
+    let mut rng = Rng::with_seed(7);
+    for _ in 0..50 {
+        let (far, b, c) = (offset(&mut rng, 1e8), offset(&mut rng, 5.0), offset(&mut rng, 5.0));
+        let target = b.midpoint(c) + far.normalize();
+        let [from_far, from_near] = [[far, b, c], [b, c, far]].map(|corners| {
+            let mut soup = Soup::default();
+            soup.add(corners);
+            clamp(&soup.mesh(), &[target], 2.0, 2.0).1[0].distance
+        });
+        assert!((from_far - from_near).abs() < 1e-6 && (from_near - 2.0).abs() < 1e-2, "{from_far} {from_near}");
+    }
+}
