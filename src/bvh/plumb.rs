@@ -30,13 +30,13 @@ impl Plumb {
         Self { x, across, high: height, start: height, pace: 1.0 + 8.0 * f32::EPSILON, slack: 0.0 }
     }
 
-    /// For a ray taken into a mesh's space, where one world unit down is `pace`.
+    /// For a ray taken into a mesh's space, where one world unit down is `pace` and a corner may be off by `drift`.
     #[inline(always)]
-    pub fn transformed(point: DVec2, height: f64, pace: f64) -> Self {
+    pub fn transformed(point: DVec2, height: f64, pace: f64, drift: f32) -> Self {
         let (rounded, height) = (point.as_vec2(), height as f32);
         // How far rounding moved the point, and a bound on the f64 error in finding it.
-        let slack = ((point - rounded.as_dvec2()).abs() + point.abs() * 1e-12).element_sum() as f32;
-        let error = height.abs() * 2.0 * f32::EPSILON;
+        let slack = ((point - rounded.as_dvec2()).abs() + point.abs() * 1e-12).element_sum() as f32 + drift;
+        let error = height.abs() * 2.0 * f32::EPSILON + drift;
         let pace = pace as f32 * (1.0 + 8.0 * f32::EPSILON);
         Self { x: rounded.x, across: rounded.y, high: height + error, start: height - error, pace, slack }
     }

@@ -59,7 +59,8 @@ impl Placement {
         if largest_entry(&magnitudes).max(largest_entry(&inverse.abs())) > MAX_SCALE {
             return Err(Error::limit("the transform's scale is outside the limits of 1e-12 to 1e12"));
         }
-        let (mut min, mut max) = (affine.translation, affine.translation);
+        // Summed in the order in which a corner is placed, so that no rounding takes a corner outside.
+        let (mut min, mut max) = (DVec3::ZERO, DVec3::ZERO);
         if !mesh_bounds.is_empty() {
             for axis in 0..3 {
                 let low = linear.col(axis) * f64::from(mesh_bounds.min[axis]);
@@ -68,7 +69,7 @@ impl Placement {
                 max += low.max(high);
             }
         }
-        let bounds = Aabb::enclosing(min, max);
+        let bounds = Aabb::enclosing(min + affine.translation, max + affine.translation);
         let reach = bounds.min.abs().max(bounds.max.abs()).max(affine.translation.abs().as_vec3a());
         if reach.cmpgt(Vec3A::splat(MAX_COORDINATE)).any() {
             return Err(Error::limit("the transform puts the object past the coordinate limit of 1e10"));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DMat2, DMat3, DVec2, DVec3, Vec3};
+use glam::{DAffine3, DMat2, DMat3, DVec2, DVec3, Vec3};
 
 use crate::bvh::{Plumb, Probe};
 use crate::geometry::{Line, Placement, Transform, UpAxis};
@@ -19,8 +19,10 @@ pub(crate) struct Instance {
     pub id: u64,
     pub mesh: Arc<Mesh>,
     pub transform: Transform,
-    /// Bounds the relative error of a point taken through `inverse`.
+    /// Bounds the relative error of a point taken through `inverse`, and `drift` as a share of the mesh's reach.
     pub looseness: f32,
+    /// How far adding the translation can round a corner, in mesh space. The exact tests see the rounded corner.
+    drift: f32,
     /// Of the transform's 3x3 part.
     pub inverse: DMat3,
 }
@@ -32,16 +34,29 @@ fn norm(entries: &[f64]) -> f64 {
 impl Instance {
     pub fn new(id: u64, mesh: Arc<Mesh>, placement: &Placement, layers: u32, area: u8, up: UpAxis) -> Self {
         let (transform, inverse) = (Transform::IDENTITY, DMat3::IDENTITY);
-        let mut instance =
-            Self { layers, area, mirrored: false, upright: false, id, mesh, transform, looseness: 0.0, inverse };
+        let mut instance = Self {
+            layers,
+            area,
+            mirrored: false,
+            upright: false,
+            id,
+            mesh,
+            transform,
+            looseness: 0.0,
+            drift: 0.0,
+            inverse,
+        };
         instance.place(placement, up);
         instance
     }
 
     pub fn place(&mut self, placement: &Placement, up: UpAxis) {
-        let linear = placement.transform.to_affine().matrix3;
+        let DAffine3 { matrix3: linear, translation } = placement.transform.to_affine();
         let condition = norm(&linear.to_cols_array()) * norm(&placement.inverse.to_cols_array());
-        self.looseness = (4.0 * f64::EPSILON * condition * condition).min(2.0) as f32;
+        let drift = f64::EPSILON * (placement.inverse.abs() * translation.abs()).max_element();
+        let reach = f64::from(self.mesh.bounds().min.abs().max(self.mesh.bounds().max.abs()).max_element());
+        self.looseness = (4.0 * f64::EPSILON * condition * condition + drift / reach).min(2.0) as f32;
+        self.drift = drift as f32;
         (self.transform, self.inverse, self.mirrored) = (placement.transform, placement.inverse, placement.mirrored);
 
         // The mesh's x, across and up axes, in the world's x, across and up.
@@ -53,7 +68,8 @@ impl Instance {
         self.upright = rising.0 == DVec2::ZERO
             && rising.1 > 0.0
             && (x.1, across.1) == (0.0, 0.0)
-            && norm(&flat.to_cols_array()).powi(2) < 1e3 * flat.determinant().abs();
+            && norm(&flat.to_cols_array()).powi(2) < 1e3 * flat.determinant().abs()
+            && self.mesh.ground().is_some_and(|ground| self.drift <= ground.tolerance);
     }
 
     /// Whether a query may look at this object at all.
@@ -77,7 +93,7 @@ impl Instance {
             UpAxis::Y => (DVec2::new(local.x, local.z), local.y, rise.y),
             UpAxis::Z => (DVec2::new(local.x, local.y), local.z, rise.z),
         };
-        Some((ground.locate(flat), Plumb::transformed(flat, height, pace)))
+        Some((ground.locate(flat), Plumb::transformed(flat, height, pace, self.drift)))
     }
 }
 

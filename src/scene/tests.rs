@@ -6,8 +6,9 @@ use glam::{Affine3A, Vec3};
 
 use super::{Scene, SharedScene};
 use crate::bvh::simd::on_each_path;
-use crate::geometry::Placement;
+use crate::geometry::{Placement, SlantedLine};
 use crate::mesh::batch;
+use crate::mesh::search::Search;
 use crate::testing::*;
 use crate::{ErrorKind, Hit, Mesh, QueryOptions, Ray, Transform, UpAxis};
 
@@ -156,4 +157,86 @@ fn a_filter_cannot_take_the_lock_and_a_failed_edit_closes_it() {
 
     assert!(std::panic::catch_unwind(|| shared.write().unwrap().remove(99)).is_err());
     assert_eq!(shared.read().err().unwrap().kind(), ErrorKind::Internal);
+}
+
+/// A square from 0 to 1 in x and z.
+fn tile(place: impl Fn(Vec3) -> Vec3) -> Arc<Mesh> {
+    Arc::new(Soup::terrain(&mut Rng::with_seed(0), 1, 0.0).map(|point| place(point.with_y(0.0))).mesh())
+}
+
+#[test]
+fn a_seam_between_tiles_with_inexact_turns_does_not_leak() {
+    // What the sine of pi comes to in f64. It is lost in placing a corner, so the tiles meet exactly at x = 0.
+    const SINE: f32 = 1.2e-16;
+    let mesh = tile(|point| point * Vec3::new(5.0, 1.0, 2.0) + Vec3::new(5.0, 0.0, 1.0));
+    let mut scene = Scene::new(UpAxis::Y);
+    for (id, side) in [(1, 1.0), (2, -1.0)] {
+        let rows =
+            [[side, 0.0, side * SINE, side * -5.0], [0.0, 1.0, 0.0, 0.0], [-side * SINE, 0.0, side, -2.0 * side]];
+        add(&mut scene, id, &mesh, &Transform { rows }, 1);
+    }
+    assert!(clamp(&scene, &[[0.0; 3]], &QueryOptions::default()).1[0].is_hit());
+}
+
+#[test]
+fn a_floor_that_rounds_on_to_the_start_of_a_clamp_is_hit() {
+    for (noise, height) in [(6e-17, 100.0), (1e-12, 1e5), (4e-8, 1e9)] {
+        let mut scene = Scene::new(UpAxis::Y);
+        add(&mut scene, 1, &tile(|point| point.with_y(noise)), &Transform::from_translation([0.0, height, 0.0]), 1);
+        let hit = clamp(&scene, &[[0.25, height - 2.0, 0.5]], &QueryOptions::default()).1[0];
+        assert_eq!(hit.distance, 0.0, "{noise} at {height}");
+    }
+}
+
+/// Specks among giants, a stray vertex, or a plain mesh of any size.
+fn extreme_soup(rng: &mut Rng) -> Soup {
+    let resized = |soup: Soup, rng: &mut Rng| {
+        let size = 10.0_f32.powi(rng.i32(-20..9));
+        soup.map(|point| point * size)
+    };
+    match rng.u8(..4) {
+        0 => (0..6).fold(Soup::default(), |all, _| all.join(resized(Soup::clutter(rng, 10), rng))),
+        1 => {
+            let mut soup = Soup::terrain(rng, 5, 0.2);
+            soup.positions[rng.usize(..36)] = offset(rng, 1e9).into();
+            soup
+        }
+        2 => resized(Soup::terrain(rng, 5, 0.2), rng),
+        _ => resized(Soup::cube(), rng),
+    }
+}
+
+#[test]
+fn no_filter_drops_what_the_exact_test_accepts_at_the_limits_of_scale() {
+    let (mut rng, options, mut hit_count) = (Rng::with_seed(5), QueryOptions::default(), 0);
+    for _ in 0..400 {
+        let mesh = Arc::new(extreme_soup(&mut rng).mesh());
+        let reach = [0.0, 10.0, 1e5, 5e9][rng.usize(..4)];
+        let mut transform = random_transform(&mut rng, UpAxis::Y, reach);
+        let stretch = [(); 3].map(|()| 10.0_f32.powi(rng.i32(-6..6)));
+        let scale = [[1.0; 3], [stretch[0]; 3], stretch][rng.usize(..3)];
+        transform.rows.iter_mut().for_each(|row| (0..3).for_each(|axis| row[axis] *= scale[axis]));
+        let all = faces(1, &mesh, &transform);
+        if all.is_empty() || Placement::new(&transform, mesh.bounds()).is_err() {
+            continue;
+        }
+        let mut scene = Scene::new(UpAxis::Y);
+        let slot = add(&mut scene, 1, &mesh, &transform, 1);
+
+        let rays: Vec<Ray> = random_rays(&mut rng, &all, 30).into_iter().filter(Ray::is_valid).collect();
+        let corners = (0..20).map(|_| all[rng.usize(..all.len())].corners[0].as_vec3().into());
+        let (drops, landings) = clamp(&scene, &corners.collect::<Vec<_>>(), &options);
+        for (ray, hit) in rays.iter().zip(cast(&scene, &rays, &options)).chain(drops.iter().zip(landings)) {
+            let mut search = Search::<_, true>::new(SlantedLine::new(ray), ray.max_distance);
+            mesh.bvh().for_each_triangle(
+                |_| u32::from(u8::MAX),
+                |triangle| {
+                    _ = search.offer(scene.instance(slot), triangle, mesh.corners(triangle).map(Into::into), &options)
+                },
+            );
+            assert_eq!(hit, search.hit, "{ray:?}");
+            hit_count += usize::from(hit.is_hit());
+        }
+    }
+    assert!(hit_count > 4000, "{hit_count}");
 }

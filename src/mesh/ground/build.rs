@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 
 use glam::DVec2;
 
-use super::footprint::{Entry, Footprint, Grid};
+use super::footprint::{Entry, Footprint, Grid, MARGIN};
 use super::{CONTINUED, CROWDED, Cell, GroundIndex, NOTHING, REFINED};
 use crate::bvh::Bvh;
 use crate::bvh::storage::{large_vec, reserve};
@@ -37,6 +37,7 @@ struct Builder<'a> {
     bvh: &'a Bvh,
     up: UpAxis,
     least_cell_size: f64,
+    finest_cell_size: f64,
     cells: Vec<Cell>,
     crowds: Vec<Crowd>,
     /// The length and index of each waiting crowd.
@@ -85,14 +86,24 @@ impl GroundIndex {
         floors().try_for_each(|footprint| footprint.rasterise(&grid, &mut entries))?;
         let least_cell_size = least_cell_size.max(cell_size / MAX_REFINEMENT);
         let cells = large_vec(budget)?;
-        let mut builder =
-            Builder { bvh, up, least_cell_size, cells, crowds: Vec::new(), queue: BinaryHeap::new(), planned: 0 };
+        let mut builder = Builder {
+            bvh,
+            up,
+            least_cell_size,
+            finest_cell_size: cell_size,
+            cells,
+            crowds: Vec::new(),
+            queue: BinaryHeap::new(),
+            planned: 0,
+        };
         builder.add_grid(&grid, ByCell::new(&grid, entries)?)?;
         builder.refine_crowds(budget)?;
 
         builder.cells.shrink_to_fit();
         let scale = (1_u64 << 32) as f64 / cell_size;
-        Ok(Some(Self { corner, scale, columns: grid.columns as u64, rows: grid.rows as u64, cells: builder.cells }))
+        let (columns, rows) = (grid.columns as u64, grid.rows as u64);
+        let tolerance = (builder.finest_cell_size * MARGIN / 2.0) as f32;
+        Ok(Some(Self { corner, scale, columns, rows, tolerance, cells: builder.cells }))
     }
 }
 
@@ -185,7 +196,7 @@ impl Builder<'_> {
         }
         let mut cell = NOTHING;
         cell.blocks[..2].copy_from_slice(&[REFINED | self.cells.len() as u32, side as u32]);
-        self.planned = others;
+        (self.planned, self.finest_cell_size) = (others, self.finest_cell_size.min(grid.cell_size));
         self.add_grid(&grid, finer)?;
         Ok(Some(cell))
     }

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::geometry::UpAxis;
 
 /// How far outside a cell, in cells, a triangle still counts as touching it. Covers the rounding in finding a cell.
-const MARGIN: f64 = 0.001;
+pub(super) const MARGIN: f64 = 0.001;
 
 /// Square cells over a horizontal rectangle.
 #[derive(Clone, Copy)]

@@ -44,6 +44,8 @@ pub(crate) struct GroundIndex {
     scale: f64,
     columns: u64,
     rows: u64,
+    /// A corner may be this far from where the index has it, and still be found.
+    pub tolerance: f32,
     /// The top grid by rows, then finer grids and continued lists.
     cells: Vec<Cell>,
 }
