@@ -30,6 +30,13 @@ pub fn compile() {
         // Fused multiply-adds would make the baked bytes depend on the processor.
         build.flags(["-fno-exceptions", "-fno-rtti", "-fvisibility=hidden", "-ffp-contract=off", "-fno-math-errno"]);
     }
+    // cargo-fuzz instruments only Rust.
+    if compiler.is_like_clang() && env::var("CARGO_CFG_SANITIZE").is_ok_and(|kinds| kinds.contains("address")) {
+        build.flags(["-fsanitize=address,undefined", "-fsanitize-trap=undefined"]);
+        if env::var_os("CARGO_CFG_FUZZING").is_some() {
+            build.flag("-fsanitize=fuzzer-no-link");
+        }
+    }
     build.files(["recast.cpp", "detour.cpp"].map(|name| Path::new(BRIDGE).join(name))).compile("underfoot_bridge");
 }
 
