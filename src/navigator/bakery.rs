@@ -15,6 +15,7 @@ use super::options::{AgentOptions, NavigatorOptions};
 use super::settings::BakeSettings;
 use crate::error::{Error, ErrorKind, Result};
 use crate::log;
+use crate::scene::SharedScene;
 use crate::tiles::{Tile, TileChange, TileChangeKind, TileMesh};
 use crate::world::World;
 
@@ -53,6 +54,7 @@ impl Bakery {
     }
 
     pub fn add_agent(&self, options: &AgentOptions) -> Result<u32> {
+        SharedScene::check_not_in_filter()?;
         let mut agent = Box::new(Agent::new(BakeSettings::new(self.world.grid(), &self.options, options)?));
         for (number, place) in (0..).zip(&self.agents) {
             match place.set(agent) {
@@ -67,6 +69,7 @@ impl Bakery {
     }
 
     pub fn agent(&self, number: u32) -> Result<&Agent> {
+        SharedScene::check_not_in_filter()?;
         let agent = self.agents.get(number as usize).and_then(OnceLock::get);
         Ok(agent
             .ok_or_else(|| Error::new(ErrorKind::NotFound, "there is no such agent").at("agent", number as usize))?)
@@ -78,6 +81,7 @@ impl Bakery {
 
     /// `edit` gives the tiles that it changed.
     pub fn edit_links(&self, edit: impl FnOnce(&mut Links) -> Result<[Tile; 2]>) -> Result<()> {
+        SharedScene::check_not_in_filter()?;
         let tiles = edit(&mut *intact(self.links.lock())?)?;
         let mut ledger = intact(self.ledger.lock())?;
         tiles.into_iter().for_each(|tile| ledger.rebake(tile));
@@ -86,6 +90,7 @@ impl Bakery {
     }
 
     pub fn update(&self) -> Result<()> {
+        SharedScene::check_not_in_filter()?;
         if self.agents().next().is_none() {
             return Ok(());
         }
@@ -108,6 +113,7 @@ impl Bakery {
     }
 
     pub fn run_job(&self) -> Result<bool> {
+        SharedScene::check_not_in_filter()?;
         let mut ran = false;
         let start = || intact(self.ledger.lock()).map(|mut ledger| ledger.jobs.start(EVERYWHERE));
         while let Some(job @ (tile, task)) = start()? {

@@ -28,6 +28,7 @@ use self::queries::SearchPool;
 pub use self::queries::{NavmeshRayHit, PathCorner, PathStatus, PathSummary};
 pub use self::stats::{BakeFailure, NavigatorStats};
 use crate::error::{Error, ErrorKind, Result};
+use crate::scene::SharedScene;
 use crate::world::World;
 
 /// Keeps a navmesh for each agent size in step with a world. Any method may run on any thread beside any other.
@@ -42,6 +43,7 @@ pub struct Navigator {
 impl Navigator {
     /// Starts the workers, if there are to be any. Nothing is baked until there is an agent.
     pub fn new(world: Arc<World>, options: &NavigatorOptions) -> Result<Self> {
+        SharedScene::check_not_in_filter()?;
         settings::check_navigator(options, world.grid())?;
         let mut navigator = Self {
             bakery: Arc::new(Bakery::new(world, options.clone())),

@@ -3,6 +3,7 @@
 use super::bake::Effort;
 use super::{Navigator, intact};
 use crate::error::{Error, Result};
+use crate::scene::SharedScene;
 use crate::tiles::Tile;
 
 /// Counts over all agents. Those of bakes run from the navigator's creation, and count each agent's tile.
@@ -52,6 +53,7 @@ pub struct BakeFailure {
 impl Navigator {
     /// The counts may come from moments a little apart while jobs run.
     pub fn stats(&self) -> Result<NavigatorStats> {
+        SharedScene::check_not_in_filter()?;
         let bakery = &*self.bakery;
         let cache_bytes = intact(bakery.cache.lock())?.memory_bytes();
         let (links, link_bytes) = intact(bakery.links.lock()).map(|links| (links.count(), links.memory_bytes()))?;
@@ -82,6 +84,7 @@ impl Navigator {
 
     /// The tiles whose last bake failed, by x, then y, then agent.
     pub fn failures(&self) -> Result<Vec<BakeFailure>> {
+        SharedScene::check_not_in_filter()?;
         let ledger = intact(self.bakery.ledger.lock())?;
         Ok(ledger.failures().map(|(tile, agent, error)| BakeFailure { tile, agent, error: error.clone() }).collect())
     }
