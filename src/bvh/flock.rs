@@ -211,7 +211,8 @@ impl<'a> TreeView<'a> {
     /// Takes every ray of a flock through this tree and the trees at its leaves.
     #[inline(always)]
     pub fn cast_nested_flock<L: Lanes, F: NestedFlock<'a>>(self, flock: &mut F) {
-        let [outer, inner] = &mut [[Flight::idle(self, &[]); FLOCK_SIZE]; 2];
+        // One array of two would be filled from a third copy, which a small stack has no room for.
+        let (outer, inner) = (&mut [Flight::idle(self, &[]); FLOCK_SIZE], &mut [Flight::idle(self, &[]); FLOCK_SIZE]);
         let (mut outer, mut inner) = (Wing::new(outer, Some(self)), Wing::new(inner, None));
         outer.launch(u32::MAX, flock);
         while !(outer.is_idle() && inner.is_idle()) {
