@@ -42,6 +42,7 @@ impl World {
 
     /// The tile that a position is over or under, whether or not it is active or has content.
     pub fn tile_at(&self, position: [f32; 3]) -> Result<Tile> {
+        SharedScene::check_not_in_filter()?;
         if !Vec3::from(position).is_finite() {
             return Err(Error::invalid("holds a number that is not finite").about("position"));
         }
