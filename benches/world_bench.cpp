@@ -189,12 +189,17 @@ void time_moves(Scene scene, const Workload& workload, const char* mode, RTCScen
 
 void time_threads(const Scene& scene, const Workload& workload) {
     const World world(scene);
-    const auto cast = [&] {
+    // In another order, or each thread would fetch memory for the other.
+    Workload reversed = workload;
+    std::reverse(reversed.rays.begin(), reversed.rays.end());
+    std::reverse(reversed.origins.begin(), reversed.origins.end());
+    const auto cast_thrice = [&](const Workload& rays) {
         std::vector<float> answers(ray_count);
-        for (int repeat = 0; repeat < 3; ++repeat) world.answer(workload, 1, answers);
+        for (int repeat = 0; repeat < 3; ++repeat) world.answer(rays, 1, answers);
     };
+    const auto cast = [&] { cast_thrice(workload); };
     const auto cast_on_two = [&] {
-        std::thread other(cast);
+        std::thread other([&] { cast_thrice(reversed); });
         cast();
         other.join();
     };
