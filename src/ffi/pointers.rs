@@ -14,8 +14,13 @@ fn bad_pointer<T>(pointer: *const T, name: &'static str) -> Error {
 }
 
 #[inline(always)]
+pub(super) fn is_usable<T>(pointer: *const T) -> bool {
+    !pointer.is_null() && pointer.is_aligned()
+}
+
+#[inline(always)]
 fn check<T>(pointer: *const T, count: usize, name: &'static str) -> Result<()> {
-    if pointer.is_null() || !pointer.is_aligned() {
+    if !is_usable(pointer) {
         return Err(bad_pointer(pointer, name));
     }
     if count > isize::MAX as usize / size_of::<T>().max(1) {

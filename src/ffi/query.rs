@@ -1,9 +1,11 @@
 //! What all queries share: rays, hits and options.
 
+use std::slice;
+
 use libc::c_void;
 
 use super::options::{CBool, Growable, init_options, read_options};
-use super::pointers::{Handle, input_slice, output_slice};
+use super::pointers::{Handle, input_slice, is_usable, output_slice};
 use super::status::{guard, uf_status};
 use super::types::{same_layout, uf_vec3};
 use crate::error::Result;
@@ -106,19 +108,6 @@ pub(super) unsafe fn with_query_options(
     options: *const uf_query_options,
     query: impl FnOnce(&QueryOptions<'_>) -> Result<()>,
 ) -> Result<()> {
-    if options.is_null() {
-        return query(&QueryOptions::DEFAULT);
-    }
-    // SAFETY: the caller's promise.
-    unsafe { with_given_options(options, query) }
-}
-
-/// Apart, so that a query with the defaults saves no registers for it.
-#[inline(never)]
-unsafe fn with_given_options(
-    options: *const uf_query_options,
-    query: impl FnOnce(&QueryOptions<'_>) -> Result<()>,
-) -> Result<()> {
     // SAFETY: the caller's promise.
     let options = unsafe { read_options(options)? };
     let user = options.filter_user;
@@ -143,18 +132,43 @@ pub(super) unsafe fn run_query<H: Handle, I, O: Copy>(
     options: *const uf_query_options,
     query: impl FnOnce(&H::Target, &[I], &QueryOptions<'_>, &mut [O]) -> Result<()>,
 ) -> uf_status {
+    if count == 1
+        && options.is_null()
+        && is_usable(handle.cast::<H::Target>())
+        && is_usable(inputs)
+        && is_usable(outputs)
+    {
+        // With constants for the count and the options, a lone ray is spared about thirty instructions.
+        return guard(
+            #[inline(always)]
+            // SAFETY: checked above; the rest is the caller's promise.
+            || unsafe {
+                query(
+                    H::get(handle, handle_name)?,
+                    slice::from_ref(&*inputs),
+                    &QueryOptions::DEFAULT,
+                    slice::from_mut(&mut *outputs),
+                )
+            },
+        );
+    }
     // SAFETY: the caller's promise.
-    guard(
-        #[inline(always)]
-        || unsafe {
-            let target = H::get(handle, handle_name)?;
-            let inputs = input_slice(inputs, count, inputs_name)?;
-            let outputs = output_slice(outputs, count, outputs_name)?;
-            with_query_options(
-                options,
-                #[inline(always)]
-                move |options| query(target, inputs, options, outputs),
-            )
-        },
-    )
+    unsafe { run_any_query((handle, inputs, outputs), [handle_name, inputs_name, outputs_name], count, options, query) }
+}
+
+#[inline(never)]
+unsafe fn run_any_query<H: Handle, I, O: Copy>(
+    (handle, inputs, outputs): (*const H, *const I, *mut O),
+    [handle_name, inputs_name, outputs_name]: [&'static str; 3],
+    count: usize,
+    options: *const uf_query_options,
+    query: impl FnOnce(&H::Target, &[I], &QueryOptions<'_>, &mut [O]) -> Result<()>,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let target = H::get(handle, handle_name)?;
+        let inputs = input_slice(inputs, count, inputs_name)?;
+        let outputs = output_slice(outputs, count, outputs_name)?;
+        with_query_options(options, |options| query(target, inputs, options, outputs))
+    })
 }
