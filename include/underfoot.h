@@ -317,7 +317,7 @@ typedef struct uf_mesh_options {
      */
     const uint8_t *triangle_areas;
     /**
-     * 0. How many triangle_areas there are: none, or as many as the mesh has triangles.
+     * 0. Unless triangle_areas is NULL, its length, which must be the mesh's number of triangles.
      */
     size_t triangle_area_count;
     /**
