@@ -61,6 +61,14 @@ impl World {
     }
 }
 
+#[cfg(test)]
+impl World {
+    /// Makes the scene forget the objects, so that the next edit of one panics halfway.
+    pub(crate) fn corrupt(&self) {
+        self.scene.write().unwrap().clear();
+    }
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
     mutex.lock().map_err(|_| broken())
 }

@@ -55,3 +55,6 @@ mod navigator_tiles;
 
 #[cfg(feature = "navigator")]
 mod navigator_stats;
+
+#[cfg(test)]
+mod tests;
