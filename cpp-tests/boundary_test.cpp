@@ -171,6 +171,27 @@ TEST(Boundary, UnknownEnumValuesAreRefusedByName) {
     }
 }
 
+template <class Options>
+const Options* with_reserved_set(Options* options) {
+    std::memset(&options->reserved, 1, sizeof options->reserved);
+    return options;
+}
+
+TEST(Boundary, ReservedBytesMustBeZeroSoThatTheyCanBeGivenAMeaning) {
+    Stage s;
+    const auto expect_refusal = [](uf_status status) { EXPECT_FAILS(status, INVALID, "reserved"); };
+    expect_refusal(uf_set_allocator(with_reserved_set(OPTIONS(allocator))));
+    expect_refusal(uf_mesh_create_plane(1, 1, with_reserved_set(OPTIONS(mesh)), &s.new_mesh));
+    expect_refusal(uf_world_raycast(s.world(), &s.ray, 1, with_reserved_set(OPTIONS(query)), s.out<uf_hit>()));
+    expect_refusal(uf_world_add_water(s.world(), UNUSED_ID, with_reserved_set(s.sea())));
+#ifndef UF_NO_NAVIGATOR
+    expect_refusal(uf_navigator_create(s.world(), with_reserved_set(OPTIONS(navigator)), &s.new_navigator));
+    expect_refusal(uf_navigator_add_link(s.navigator(), 2, s.here, s.there, with_reserved_set(OPTIONS(link))));
+    const uf_path_options* path = with_reserved_set(OPTIONS(path));
+    expect_refusal(uf_navigator_random_point(s.navigator(), 0, s.here, 1, 7, path, s.out<uf_vec3>()));
+#endif
+}
+
 // Room for a struct of any version. It starts full of bytes that no option accepts: NaNs and wild pointers.
 struct Room {
     static constexpr unsigned char POISON = 0xff;

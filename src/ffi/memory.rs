@@ -30,6 +30,10 @@ unsafe impl Growable for uf_allocator_options {
     fn defaults() -> Self {
         Self { struct_size: 0, reserved: 0, allocate: None, deallocate: None, user: std::ptr::null_mut() }
     }
+
+    fn sets_reserved_bytes(&self) -> bool {
+        self.reserved != 0
+    }
 }
 
 /// The heap memory of the whole library, as it was asked for: without the allocator's overhead or threads' stacks.

@@ -53,6 +53,10 @@ unsafe impl Growable for uf_mesh_options {
             reserved: [0; 7],
         }
     }
+
+    fn sets_reserved_bytes(&self) -> bool {
+        self.reserved != [0; 7]
+    }
 }
 
 /// A mesh's own arrays. Valid while the mesh is.

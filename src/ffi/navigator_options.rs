@@ -119,10 +119,6 @@ fn chosen<T: Default + PartialEq>(value: T) -> Option<T> {
     (value != T::default()).then_some(value)
 }
 
-fn check_reserved(bytes: &[u8]) -> Result<()> {
-    if bytes.iter().all(|&byte| byte == 0) { Ok(()) } else { Err(Error::invalid("must be 0").about("reserved")) }
-}
-
 // SAFETY: plain numbers, and no tail padding.
 unsafe impl Growable for uf_navigator_options {
     fn defaults() -> Self {
@@ -148,11 +144,14 @@ unsafe impl Growable for uf_navigator_options {
             cache_bytes: options.cache_bytes as u64,
         }
     }
+
+    fn sets_reserved_bytes(&self) -> bool {
+        self.reserved != 0
+    }
 }
 
 impl uf_navigator_options {
     pub(super) fn to_core(self) -> Result<NavigatorOptions> {
-        check_reserved(&[self.reserved])?;
         let default = Self::defaults();
         Ok(NavigatorOptions {
             worker_threads: self.worker_threads,
@@ -205,11 +204,14 @@ unsafe impl Growable for uf_link_options {
         let (struct_size, area) = (size_of::<Self>() as u32, LinkOptions::default().area);
         Self { struct_size, radius: 0.0, excluded_agents: 0, area, one_way: false.into(), reserved: [0; 2] }
     }
+
+    fn sets_reserved_bytes(&self) -> bool {
+        self.reserved != [0; 2]
+    }
 }
 
 impl uf_link_options {
     pub(super) fn to_core(self) -> Result<LinkOptions> {
-        check_reserved(&self.reserved)?;
         Ok(LinkOptions {
             radius: chosen(self.radius),
             excluded_agents: self.excluded_agents,
@@ -232,11 +234,14 @@ unsafe impl Growable for uf_path_options {
             area_costs: PathOptions::default().area_costs,
         }
     }
+
+    fn sets_reserved_bytes(&self) -> bool {
+        self.reserved != [0; 3]
+    }
 }
 
 impl uf_path_options {
     pub(super) fn to_core(self) -> Result<PathOptions> {
-        check_reserved(&self.reserved)?;
         Ok(PathOptions {
             search_radius: chosen(self.search_radius),
             search_height: chosen(self.search_height),

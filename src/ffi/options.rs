@@ -16,6 +16,11 @@ const MAX_STRUCT_SIZE: usize = 4096;
 /// field could land.
 pub(super) unsafe trait Growable: Copy {
     fn defaults() -> Self;
+
+    /// Such options are refused, or no later version could give those bytes a meaning.
+    fn sets_reserved_bytes(&self) -> bool {
+        false
+    }
 }
 
 /// A C `bool`, which may arrive holding any byte.
@@ -50,10 +55,11 @@ pub(super) unsafe fn read_options<T: Growable>(options: *const T) -> Result<T> {
         return Ok(T::defaults());
     }
     // SAFETY: every version starts with `struct_size`, and holds that many bytes.
-    unsafe {
+    let value = unsafe {
         let size = *input(options.cast::<u32>(), "options")? as usize;
-        if size == size_of::<T>() { Ok(options.read_unaligned()) } else { read_other_version(options.cast(), size) }
-    }
+        if size == size_of::<T>() { options.read_unaligned() } else { read_other_version(options.cast(), size)? }
+    };
+    if value.sets_reserved_bytes() { Err(Error::invalid("must be 0").about("reserved")) } else { Ok(value) }
 }
 
 #[inline(never)]

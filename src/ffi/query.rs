@@ -93,6 +93,10 @@ unsafe impl Growable for uf_query_options {
             filter_user: std::ptr::null_mut(),
         }
     }
+
+    fn sets_reserved_bytes(&self) -> bool {
+        self.reserved != [0; 6]
+    }
 }
 
 /// Fills in the defaults. `size` is sizeof *options.

@@ -37,6 +37,10 @@ unsafe impl Growable for uf_water_options {
         let struct_size = size_of::<Self>() as u32;
         Self { struct_size, level, min: [0.0; 2], max: [0.0; 2], area, unbounded: false.into(), reserved: [0; 2] }
     }
+
+    fn sets_reserved_bytes(&self) -> bool {
+        self.reserved != [0; 2]
+    }
 }
 
 pub(super) unsafe fn read_water_options(options: *const uf_water_options) -> Result<WaterOptions> {
