@@ -85,9 +85,9 @@ inline Marked<uint32_t> choice(uint32_t value, uf_status at_highest) {
 }
 
 template <class Pointer, class = void>
-constexpr bool is_growable = false;
+inline constexpr bool is_growable = false;
 template <class Pointer>
-constexpr bool is_growable<Pointer, std::void_t<decltype(std::declval<Pointer>()->struct_size)>> = true;
+inline constexpr bool is_growable<Pointer, std::void_t<decltype(std::declval<Pointer>()->struct_size)>> = true;
 
 template <class T>
 struct Parameter : Argument {
@@ -111,7 +111,7 @@ struct Parameter : Argument {
 };
 
 template <class T, class Handle>
-constexpr bool points_to = std::is_same_v<T, Handle*> || std::is_same_v<T, const Handle*>;
+inline constexpr bool points_to = std::is_same_v<T, Handle*> || std::is_same_v<T, const Handle*>;
 
 template <auto Function>
 struct Export;
