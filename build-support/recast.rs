@@ -34,7 +34,8 @@ pub fn compile() {
     if compiler.is_like_clang() && env::var("CARGO_CFG_SANITIZE").is_ok_and(|kinds| kinds.contains("address")) {
         build.flags(["-fsanitize=address,undefined", "-fsanitize-trap=undefined"]);
         if env::var_os("CARGO_CFG_FUZZING").is_some() {
-            build.flag("-fsanitize=fuzzer-no-link");
+            // Tracing comparisons would take most of a bake's time.
+            build.flags(["-fsanitize=fuzzer-no-link", "-fno-sanitize-coverage=trace-cmp"]);
         }
     }
     build.files(["recast.cpp", "detour.cpp"].map(|name| Path::new(BRIDGE).join(name))).compile("underfoot_bridge");
