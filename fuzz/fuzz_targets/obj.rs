@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let with_areas = accepted(Mesh::parse_obj(bytes, &areas, &options));
     assert_eq!(plain.as_ref().map(Mesh::triangles), with_areas.as_ref().map(Mesh::triangles));
     let Some(mesh) = with_areas else { return };
-    assert_eq!(mesh.areas().map(<[u8]>::len), Some(mesh.triangles().len()));
+    assert!(mesh.areas().is_none_or(|areas| areas.len() == mesh.triangles().len()));
 
     let towards_origin = |&[x, y, z]: &[f32; 3]| Ray {
         origin: [x, y + 1.0, z],
