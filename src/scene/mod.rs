@@ -14,7 +14,7 @@ mod tests;
 use std::sync::Arc;
 
 use crate::bvh::{DynamicTree, TreeView};
-use crate::geometry::{Aabb, Placement, UpAxis};
+use crate::geometry::{Placement, UpAxis};
 use crate::mesh::Mesh;
 pub(crate) use instance::Instance;
 pub use movement::{CapsuleMove, MoveOptions, MoveResult};
@@ -26,15 +26,13 @@ pub(crate) use shared::SharedScene;
 pub(crate) struct Scene {
     up_axis: UpAxis,
     tree: DynamicTree,
-    /// The tree's, kept at hand for every ray.
-    bounds: Aabb,
     slots: Vec<Option<Instance>>,
     free_slots: Vec<u32>,
 }
 
 impl Scene {
     pub fn new(up_axis: UpAxis) -> Self {
-        Self { up_axis, tree: DynamicTree::default(), bounds: Aabb::EMPTY, slots: Vec::new(), free_slots: Vec::new() }
+        Self { up_axis, tree: DynamicTree::default(), slots: Vec::new(), free_slots: Vec::new() }
     }
 
     /// Returns the object's slot.
@@ -46,7 +44,6 @@ impl Scene {
         self.slots[slot as usize] = Some(Instance::new(id, mesh, placement, layers, area, self.up_axis));
         if !placement.bounds.is_empty() {
             self.tree.insert(slot, &placement.bounds);
-            self.bounds = self.tree.bounds();
         }
         slot
     }
@@ -56,7 +53,6 @@ impl Scene {
         self.instance_mut(slot).place(placement, up_axis);
         if !placement.bounds.is_empty() {
             self.tree.update(slot, &placement.bounds);
-            self.bounds = self.tree.bounds();
         }
     }
 
@@ -73,7 +69,6 @@ impl Scene {
         self.free_slots.push(slot);
         if !instance.mesh.bounds().is_empty() {
             self.tree.remove(slot);
-            self.bounds = self.tree.bounds();
         }
     }
 

@@ -131,10 +131,11 @@ impl<S: Shape> Kernel for Walk<'_, '_, S> {
     #[inline(always)]
     fn run<L: Lanes>(mut self) {
         let (scene, shape) = (self.scene, self.shape);
-        if scene.bounds.is_empty() {
+        let bounds = scene.tree.bounds();
+        if bounds.is_empty() {
             return;
         }
-        let sieve = shape.object_sieve(&scene.bounds);
+        let sieve = shape.object_sieve(&bounds);
         scene.tree.view().nearest_first::<L, true>(
             self.distance,
             #[inline(always)]
