@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3A};
 use super::node::{Block, Node};
 use super::plumb::surely_outside;
 use super::simd::Lanes;
-use crate::geometry::{Aabb, is_ordinary_direction};
+use crate::geometry::{Aabb, Line, is_ordinary_direction};
 use crate::limits::MAX_COORDINATE;
 
 /// Half an ulp of 1: the relative error of one f32 operation.
@@ -48,7 +48,8 @@ pub(crate) struct Probe {
 impl Probe {
     /// For a tree in world space.
     #[inline(always)]
-    pub fn new(origin: Vec3A, mut direction: Vec3A) -> Self {
+    pub fn new(line: &impl Line) -> Self {
+        let (origin, mut direction) = (line.origin().as_vec3a(), line.direction().as_vec3a());
         if !is_ordinary_direction(direction) {
             direction = rescaled(direction);
         }

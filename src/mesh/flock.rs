@@ -5,7 +5,7 @@ use super::batch::{Answer, Target};
 use super::search::Search;
 use crate::bvh::simd::{Kernel, Lanes};
 use crate::bvh::{FLOCK_SIZE, Flock, Probe};
-use crate::geometry::{Line, Ray, SlantedLine};
+use crate::geometry::{Ray, SlantedLine};
 
 /// Fewer rays than this are quicker one by one.
 pub(super) const LEAST_FLOCK: usize = 16;
@@ -61,7 +61,7 @@ impl<T: Target, A: Answer<NEAREST>, const NEAREST: bool> Flock for Rays<'_, T, A
             if ray.is_valid() {
                 let line = SlantedLine::new(ray);
                 (self.seats[seat].index, self.seats[seat].search) = (index, Search::new(line, ray.max_distance));
-                return Some(Probe::new(line.origin().as_vec3a(), line.direction().as_vec3a()));
+                return Some(Probe::new(&line));
             }
             (self.answers[index], self.all_valid) = (A::MISS, false);
         }

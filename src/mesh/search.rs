@@ -1,6 +1,6 @@
 //! One ray's search for its nearest triangle, or for any, through one mesh or through many.
 
-use glam::{DVec3, Vec3, Vec3A};
+use glam::{DVec3, Vec3};
 
 use super::ground::Spot;
 use super::{Mesh, QueryOptions, WALKABLE_AREA};
@@ -47,8 +47,7 @@ impl Placed for Mesh {
 
     #[inline(always)]
     fn probe(&self, line: &impl Line) -> Probe {
-        let (origin, direction): (Vec3A, Vec3A) = (line.origin().as_vec3a(), line.direction().as_vec3a());
-        Probe::new(origin, direction)
+        Probe::new(line)
     }
 }
 

@@ -21,7 +21,7 @@ impl Scene {
         options: &QueryOptions<'_>,
         mut visit: impl FnMut(&Instance) -> f32,
     ) {
-        let probe = Probe::new(line.origin().as_vec3a(), line.direction().as_vec3a());
+        let probe = Probe::new(line);
         let boxes = probe.box_test::<L>();
         self.view().nearest_first::<L, SORTED>(
             probe.time(distance),
