@@ -162,6 +162,79 @@ TEST_F(Rooms, TheTrianglesCoverTheFloorAndTheirOutlinesClose) {
     EXPECT_NEAR(enclosed, area, 0.1);
 }
 
+TEST_F(Rooms, ALinkCannotHaveTheUnwalkableArea) {
+    auto options = defaults(uf_link_options_init);
+    options.area = 0;
+    EXPECT_FAILS(uf_navigator_add_link(navigator.get(), 1, {17, 0, 25}, {21, 0, 25}, &options),
+                 UF_ERROR_INVALID_ARGUMENT, "area");
+}
+
+TEST_F(Rooms, EveryByteOfAResultIsWritten) {
+    uf_navmesh_hit hit;
+    uf_path_corner corners[2];
+    std::memset(&hit, 0xab, sizeof hit);
+    std::memset(corners, 0xab, sizeof corners);
+    size_t count = 0;
+    bool complete = false;
+    ASSERT_OK(uf_navigator_raycast(navigator.get(), 0, WEST_ROOM, EAST_ROOM, nullptr, &hit));
+    ASSERT_OK(uf_navigator_find_path_corners(navigator.get(), 0, WEST_ROOM, {6, 0, 20}, nullptr, corners, 2, &count,
+                                             &complete));
+    const uint8_t zeros[3] = {};
+    EXPECT_EQ(std::memcmp(reinterpret_cast<const char*>(&hit + 1) - 3, zeros, 3), 0);
+    EXPECT_EQ(std::memcmp(reinterpret_cast<const char*>(corners + 1) - 3, zeros, 3), 0);
+}
+
+TEST(Paths, EveryLinkOnTheWayIsNamed) {
+    const Site site;
+    site.add(1, floor_quad(0, 5, 8, 13));
+    site.add(2, floor_quad(12, 6, 18, 12));
+    site.add(3, floor_quad(22, 5, 30, 13));
+    site.add(4, floor_quad(22, 5, 30, 13, 10));
+    ASSERT_OK(uf_navigator_add_link(site.navigator.get(), 1, {7.5F, 0, 9}, {15, 0, 9}, nullptr));
+    ASSERT_OK(uf_navigator_add_link(site.navigator.get(), 2, {15, 0, 9}, {25, 0, 9}, nullptr));
+    ASSERT_OK(uf_navigator_add_link(site.navigator.get(), 3, {27, 0, 9}, {27, 10, 9}, nullptr));
+    site.bake();
+    using Links = std::vector<uint32_t>;
+    auto options = defaults(uf_path_options_init);
+    const auto links = [&](uf_vec3 start, uf_vec3 end) {
+        Links links;
+        for (const uf_path_corner& corner : site.route(start, end, &options).corners) links.push_back(corner.link);
+        return links;
+    };
+    constexpr uint32_t WALK = UF_NO_LINK;
+    for (const bool at_area_changes : {false, true}) {
+        options.corners_at_area_changes = at_area_changes;
+        EXPECT_EQ(links({2, 0, 9}, {24, 10, 9}), (Links{WALK, 1, 2, WALK, 3, WALK, WALK}));
+        EXPECT_EQ(links({24, 10, 9}, {2, 0, 9}), (Links{WALK, 3, WALK, 2, 1, WALK, WALK}));
+        EXPECT_EQ(links({7.5F, 0, 9}, {15, 0, 9}), (Links{1, WALK}));
+        EXPECT_EQ(links({27, 0, 9}, {27, 10, 9}), (Links{3, WALK}));
+    }
+}
+
+TEST(Paths, ANearerPolygonOutOfRangeHidesNoneInRange) {
+    const Site site;
+    site.add(1, floor_quad(0, 0, 18, 18, -3.5F));
+    site.add(2, floor_quad(8, 8, 16, 16));
+    site.bake();
+    // The deck's corner is in the box round the search's cylinder, and nearer than the floor.
+    uf_vec3 point{};
+    ASSERT_OK(uf_navigator_nearest_point(site.navigator.get(), 0, {7, 0, 7}, nullptr, &point, nullptr));
+    EXPECT_NEAR(point.y, -3.4, 0.11);
+}
+
+TEST(Paths, WaterClosesItsBedAtAnyDepthButNoGroundUnderARoof) {
+    for (const uint8_t roof_area : {0, 63}) {
+        const Site site;
+        site.add(1, floor_quad(2, 2, 36, 16));
+        site.add(2, box({1, 60, 1}, {19, 61, 17}), translation(0, 0, 0), roof_area == 0, roof_area);
+        const uf_water_options lake{sizeof lake, 63, {0, 0}, {38, 18}, WATER, false, {}};
+        ASSERT_OK(uf_world_add_water(site.world.get(), 3, &lake));
+        site.bake();
+        EXPECT_TRUE(site.route({5, 0, 5}, {15, 0, 12}).complete);
+        EXPECT_EQ(site.route({25, 0, 5}, {30, 0, 12}).status, UF_ERROR_NOT_FOUND);
+    }
+}
+
 TEST(Paths, ASearchThatRunsOutSaysSoAndGivesAStart) {
     auto options = defaults(uf_navigator_options_init);
     options.max_search_nodes = 16;

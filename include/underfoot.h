@@ -1131,7 +1131,7 @@ typedef struct uf_agent_options {
 } uf_agent_options;
 
 /**
- * How an off-mesh link may be used. 0 means the default.
+ * How an off-mesh link may be used.
  */
 typedef struct uf_link_options {
     /**
@@ -1139,8 +1139,8 @@ typedef struct uf_link_options {
      */
     uint32_t struct_size;
     /**
-     * How far from each end the navmesh may be, in plan and in world units. By default, twice each agent's radius and
-     * three cells.
+     * 0, which means twice each agent's radius and three cells. How far from each end the navmesh may be, in plan and
+     * in world units.
      */
     float radius;
     /**
@@ -1148,7 +1148,7 @@ typedef struct uf_link_options {
      */
     uint32_t excluded_agents;
     /**
-     * 63. The area whose cost and filter apply to the link, at most 63.
+     * 63. The area whose cost and filter apply to the link, from 1 to 63. 0 is not walkable, and is refused.
      */
     uint8_t area;
     /**
@@ -1213,6 +1213,10 @@ typedef struct uf_path_corner {
      * The area that the path enters here. At the last corner, the area that it ends in.
      */
     uint8_t area;
+    /**
+     * Always 0.
+     */
+    uint8_t reserved[3];
 } uf_path_corner;
 
 /**
@@ -1235,6 +1239,10 @@ typedef struct uf_navmesh_hit {
      * Whether the navmesh ends on the way.
      */
     bool blocked;
+    /**
+     * Always 0.
+     */
+    uint8_t reserved[3];
 } uf_navmesh_hit;
 
 /**
@@ -2141,8 +2149,10 @@ uf_status uf_navigator_wait_near_focus(struct uf_navigator *navigator,
                                        void *user);
 
 /**
- * Finds the cheapest path between the navmesh's nearest points to `start` and `end`, as corners in world space.
- * `complete` is false where the path only gets as near as it can. Between corners, clamp a character to the ground.
+ * Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. Detour weighs
+ * routes between the midpoints of polygon edges, so the cost is low but not always the lowest. `complete` is false
+ * where the path cannot arrive: it then leads towards `end`, not always to the nearest place that can be reached.
+ * Between corners, clamp a character to the ground.
  *
  * - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
  * - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.

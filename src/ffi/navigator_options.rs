@@ -73,18 +73,18 @@ pub struct uf_agent_options {
     pub max_slope_degrees: f32,
 }
 
-/// How an off-mesh link may be used. 0 means the default.
+/// How an off-mesh link may be used.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct uf_link_options {
     /// Set by uf_link_options_init.
     pub struct_size: u32,
-    /// How far from each end the navmesh may be, in plan and in world units. By default, twice each agent's radius and
-    /// three cells.
+    /// 0, which means twice each agent's radius and three cells. How far from each end the navmesh may be, in plan and
+    /// in world units.
     pub radius: f32,
     /// None. Bit n keeps agent n from using the link.
     pub excluded_agents: u32,
-    /// 63. The area whose cost and filter apply to the link, at most 63.
+    /// 63. The area whose cost and filter apply to the link, from 1 to 63. 0 is not walkable, and is refused.
     pub area: u8,
     /// false. If true, the link leads only from its start to its end.
     pub one_way: CBool,
@@ -215,7 +215,7 @@ impl uf_link_options {
         Ok(LinkOptions {
             radius: chosen(self.radius),
             excluded_agents: self.excluded_agents,
-            area: chosen(self.area).unwrap_or(Self::defaults().area),
+            area: self.area,
             one_way: self.one_way.into(),
         })
     }

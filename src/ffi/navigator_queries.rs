@@ -22,6 +22,8 @@ pub struct uf_path_corner {
     pub link: u32,
     /// The area that the path enters here. At the last corner, the area that it ends in.
     pub area: u8,
+    /// Always 0.
+    pub reserved: [u8; 3],
 }
 
 /// Where a straight walk along the navmesh ends.
@@ -36,6 +38,8 @@ pub struct uf_navmesh_hit {
     pub fraction: f32,
     /// Whether the navmesh ends on the way.
     pub blocked: bool,
+    /// Always 0.
+    pub reserved: [u8; 3],
 }
 
 /// The arguments that both kinds of path share.
@@ -78,8 +82,10 @@ impl PathRequest {
     }
 }
 
-/// Finds the cheapest path between the navmesh's nearest points to `start` and `end`, as corners in world space.
-/// `complete` is false where the path only gets as near as it can. Between corners, clamp a character to the ground.
+/// Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. Detour weighs
+/// routes between the midpoints of polygon edges, so the cost is low but not always the lowest. `complete` is false
+/// where the path cannot arrive: it then leads towards `end`, not always to the nearest place that can be reached.
+/// Between corners, clamp a character to the ground.
 ///
 /// - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
 /// - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.
@@ -122,6 +128,7 @@ pub unsafe extern "C" fn uf_navigator_find_path_corners(
         position: position.into(),
         area,
         link: link.unwrap_or(UF_NO_LINK),
+        reserved: [0; 3],
     };
     // SAFETY: the caller's promise.
     guard(|| unsafe { request.answer(output_slice(corners, capacity, "corners"), convert) })
@@ -166,7 +173,13 @@ pub unsafe extern "C" fn uf_navigator_raycast(
         let (navigator, hit) = (uf_navigator::get(navigator, "navigator")?, output(hit, "hit")?);
         let walk = navigator.raycast(agent, start.into(), end.into(), &read_options(options)?.to_core()?)?;
         let (position, normal) = (walk.position.into(), walk.normal.into());
-        hit.write(uf_navmesh_hit { position, normal, fraction: walk.fraction, blocked: walk.blocked });
+        hit.write(uf_navmesh_hit {
+            position,
+            normal,
+            fraction: walk.fraction,
+            blocked: walk.blocked,
+            reserved: [0; 3],
+        });
         Ok(())
     })
 }

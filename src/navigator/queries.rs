@@ -39,7 +39,7 @@ pub struct PathCorner {
 pub enum PathStatus {
     /// It reaches the end.
     Complete,
-    /// Nothing reaches the end, and this gets as near as any.
+    /// Nothing reaches the end, and this leads towards it.
     Partial,
     /// The search visited `max_search_nodes` polygons first. This is the most promising start that it found.
     OutOfNodes,
@@ -119,16 +119,11 @@ impl Query<'_> {
     /// The place on the navmesh that a position in world space stands for.
     pub fn locate(&self, position: [f32; 3], name: &'static str) -> Result<(PolygonRef, RecastPoint)> {
         let centre = checked_position(self.grid, position, name)?;
-        let [radius, height, _] = self.half_extents;
         let cells_out = f64::from(Vec3::from(centre.0).xz().abs().max_element()) / f64::from(self.grid.cell_size);
         // Further out there are no tiles, and Detour's tile coordinates could overflow.
         let nearest = (cells_out < 4.0 * MAX_CELL_COORDINATE).then(|| self.search.nearest(centre, self.half_extents));
-        let is_near = |(_, point): &(PolygonRef, RecastPoint)| {
-            let offset = Vec3::from(point.0) - Vec3::from(centre.0);
-            offset.xz().length() <= radius && offset.y.abs() <= height
-        };
         let too_far = || Error::new(ErrorKind::NotFound, "has no navmesh within search_radius and search_height");
-        nearest.flatten().filter(is_near).ok_or_else(|| too_far().about(name))
+        nearest.flatten().ok_or_else(|| too_far().about(name))
     }
 
     /// Moves a place a hair towards the middle of its polygon. On the very edge, rounding could put it outside.
@@ -143,7 +138,7 @@ impl Query<'_> {
 }
 
 impl Navigator {
-    /// Finds the cheapest path, and hands its corners to `visit` in order, from the navmesh's nearest point to `start`.
+    /// Finds a low-cost path, and hands its corners to `visit` in order, from the navmesh's nearest point to `start`.
     ///
     /// Tiles wait to be swapped while `visit` runs, so it should only store the corner.
     pub fn find_path(

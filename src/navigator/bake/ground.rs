@@ -45,11 +45,7 @@ impl Ground {
     pub fn flood(&mut self, water: &TileWater, field_width: i32) {
         let [low, high] = [water.min, water.max].map(|[x, z]| self.frame.to_field([x, water.level, z]));
         let window = Window::between([low.x as i32, low.z as i32], [high.x as i32, high.z as i32], field_width);
-        let level = low.y.floor();
-        self.surface.close(window, |span| {
-            let (y, open_above) = (f64::from(span.y), span.headroom == u8::MAX);
-            y < level && (open_above || y + f64::from(span.headroom) >= level)
-        });
+        self.surface.close_under(window, low.y as u16);
     }
 }
 

@@ -19,7 +19,7 @@ const NODE_BYTES: usize = 44;
 #[repr(C)]
 pub(crate) struct Rules {
     pub excluded_areas: u64,
-    /// At least 1, or Detour's estimates would be too high and its paths not the cheapest.
+    /// At least 1, or Detour's estimates would be too high and its search would miss cheaper ways.
     pub costs: [f32; 64],
 }
 
@@ -169,7 +169,7 @@ pub(crate) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The nearest polygon among those whose bounds meet the box, and the point on it.
+    /// The nearest polygon whose nearest point is in the upright cylinder that fills the box, and that point.
     pub fn nearest(&self, centre: RecastPoint, half_extents: [f32; 3]) -> Option<(PolygonRef, RecastPoint)> {
         let mut point = centre;
         // SAFETY: the query is attached.
@@ -197,7 +197,7 @@ impl Search<'_> {
         &self.memory.polygons
     }
 
-    /// Finds the cheapest chain of polygons from one place to, or as near as it can to, another.
+    /// Finds a chain of polygons from one place to, or else towards, another. It measures between edges' midpoints.
     pub fn find_corridor(&mut self, start: (PolygonRef, RecastPoint), end: (PolygonRef, RecastPoint)) -> Ending {
         let (query, rules) = (self.memory.query, self.rules);
         // SAFETY: the query is attached, and `fill` gives the room.

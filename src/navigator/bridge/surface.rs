@@ -66,8 +66,7 @@ pub(crate) struct Span {
     /// Set when polygons are built; 0 is none.
     pub region: u16,
     connections: [u8; 3],
-    /// In voxels; 255 stands for any more.
-    pub headroom: u8,
+    headroom: u8,
 }
 
 #[repr(C)]
@@ -86,6 +85,7 @@ unsafe extern "C" {
         walker: *const Walker,
         view: *mut SurfaceView,
     ) -> *mut c_void;
+    fn underfoot_surface_ceilings(voxels: *mut c_void, window: *const Window, ceilings: *mut u16);
     fn underfoot_surface_destroy(surface: *mut c_void);
 }
 
@@ -96,6 +96,8 @@ pub(crate) struct Surface {
     cells: Vec<u32>,
     spans: Vec<Span>,
     areas: Vec<u8>,
+    /// The bottom of the solid above each span, or `u16::MAX` under the sky.
+    ceilings: Vec<u16>,
 }
 
 impl Surface {
@@ -104,14 +106,17 @@ impl Surface {
         assert!(window.lies_in(voxels.width()));
         let (spans, areas) = (ptr::null_mut(), ptr::null_mut());
         let mut view = SurfaceView { cells: ptr::null(), spans, areas, width: 0, span_count: 0 };
-        // SAFETY: the window is in the field, and the view's arrays are copied before their owner goes.
+        // SAFETY: the window is in the field, and the view's arrays are copied before their owner goes. The surface has
+        // a span for each that the filters left walkable in the voxels, and so room for its ceiling.
         let mut surface = unsafe {
             let owner = underfoot_surface_create(voxels.field, &window, walker, &mut view);
             let cells = slice::from_raw_parts(view.cells, (window.width * window.depth) as usize).to_vec();
             let spans = slice::from_raw_parts(view.spans, view.span_count as usize).to_vec();
             let areas = slice::from_raw_parts(view.areas, view.span_count as usize).to_vec();
             underfoot_surface_destroy(owner);
-            Self { window, cells, spans, areas }
+            let mut ceilings = vec![0; spans.len()];
+            underfoot_surface_ceilings(voxels.field, &window, ceilings.as_mut_ptr());
+            Self { window, cells, spans, areas, ceilings }
         };
         surface.check_size()?;
         // Recast leaves an empty column's index at 0, and `append` needs them all to ascend.
@@ -135,7 +140,8 @@ impl Surface {
     pub fn patched(&self, patch: &Self, part: Window) -> Result<Self> {
         let room = self.spans.len() + patch.spans.len();
         let (cells, spans) = (Vec::with_capacity(self.cells.len()), Vec::with_capacity(room));
-        let mut result = Self { window: self.window, cells, spans, areas: Vec::with_capacity(room) };
+        let (areas, ceilings) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let mut result = Self { window: self.window, cells, spans, areas, ceilings };
         for z in part.z..part.z + part.depth {
             result.append(self, result.cells.len()..self.cell_index(part.x, z));
             let first = patch.cell_index(part.x, z);
@@ -153,12 +159,12 @@ impl Surface {
         if inside { &self.spans[span_range(self.cells[self.cell_index(x, z)])] } else { &[] }
     }
 
-    /// Makes the chosen spans of a window unwalkable.
-    pub fn close(&mut self, window: Window, chosen: impl Fn(&Span) -> bool) {
+    /// Makes the spans of a window unwalkable that are below a level and have nothing solid between them and it.
+    pub fn close_under(&mut self, window: Window, level: u16) {
         for z in window.z..window.z + window.depth {
             for x in window.x..window.x + window.width {
                 for index in span_range(self.cells[self.cell_index(x, z)]) {
-                    if chosen(&self.spans[index]) {
+                    if self.spans[index].y < level && self.ceilings[index] >= level {
                         self.areas[index] = 0;
                     }
                 }
@@ -183,7 +189,10 @@ impl Surface {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.cells.capacity() * size_of::<u32>() + self.spans.capacity() * size_of::<Span>() + self.areas.capacity()
+        self.cells.capacity() * size_of::<u32>()
+            + self.spans.capacity() * size_of::<Span>()
+            + self.areas.capacity()
+            + self.ceilings.capacity() * size_of::<u16>()
     }
 
     pub(super) fn view(&mut self) -> SurfaceView {
@@ -203,7 +212,8 @@ impl Surface {
         let shift = self.spans.len().wrapping_sub(spans.start) as u32;
         self.cells.extend(cells.iter().map(|cell| cell.wrapping_add(shift)));
         self.spans.extend_from_slice(&from.spans[spans.clone()]);
-        self.areas.extend_from_slice(&from.areas[spans]);
+        self.areas.extend_from_slice(&from.areas[spans.clone()]);
+        self.ceilings.extend_from_slice(&from.ceilings[spans]);
     }
 
     fn check_size(&self) -> Result<()> {

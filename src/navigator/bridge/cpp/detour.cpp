@@ -39,6 +39,38 @@ private:
     const Rules& rules_;
 };
 
+// Detour's choice of the nearest polygon, among those whose nearest point is in an upright cylinder.
+class NearestInCylinder final : public dtPolyQuery {
+public:
+    NearestInCylinder(const dtNavMeshQuery& query, const float* centre, const float* half_extents, float* point)
+        : query_(query), centre_(centre), radius_(half_extents[0]), height_(half_extents[1]), point_(point) {}
+
+    void process(const dtMeshTile* tile, dtPoly**, dtPolyRef* refs, int count) override {
+        for (int i = 0; i < count; ++i) {
+            float closest[3];
+            bool is_over = false;
+            query_.closestPointOnPoly(refs[i], centre_, closest, &is_over);
+            const float rise = dtAbs(closest[1] - centre_[1]);
+            const float distance =
+                is_over ? dtSqr(dtMax(rise - tile->header->walkableClimb, 0.0F)) : dtVdistSqr(centre_, closest);
+            if (distance < least_ && rise <= height_ && dtVdist2D(centre_, closest) <= radius_) {
+                least_ = distance;
+                polygon = refs[i];
+                dtVcopy(point_, closest);
+            }
+        }
+    }
+
+    dtPolyRef polygon = 0;
+
+private:
+    const dtNavMeshQuery& query_;
+    const float* centre_;
+    float radius_, height_;
+    float* point_;
+    float least_ = FLT_MAX;
+};
+
 struct PolygonView {
     float corners[DT_VERTS_PER_POLYGON][3];
     uint32_t corner_count, area, link;
@@ -155,9 +187,9 @@ void underfoot_search_attach(void* search, void* navmesh, int32_t max_nodes) {
 uint64_t underfoot_search_nearest(void* search, const void* rules, const float* centre, const float* half_extents,
                                   float* point) {
     const AreaFilter filter(rules);
-    dtPolyRef polygon = 0;
-    query_of(search).findNearestPoly(centre, half_extents, &filter, &polygon, point);
-    return polygon;
+    NearestInCylinder nearest(query_of(search), centre, half_extents, point);
+    query_of(search).queryPolygons(centre, half_extents, &filter, &nearest);
+    return nearest.polygon;
 }
 
 void underfoot_search_closest_on(void* search, uint64_t polygon, const float* position, float* point) {
@@ -191,11 +223,40 @@ uint32_t underfoot_search_corridor(void* search, const void* rules, uint64_t fir
     return query_of(search).findPath(first, last, start, end, &filter, polygons, count, capacity);
 }
 
+// Each walk between off-mesh links is pulled tight alone: Detour skips a link that starts where the last corner is.
 uint32_t underfoot_search_corners(void* search, const uint64_t* corridor, int32_t length, const float* start,
                                   const float* end, bool split_at_areas, float* corners, uint64_t* entered,
                                   int32_t capacity, int32_t* count) {
-    return query_of(search).findStraightPath(start, end, corridor, length, corners, nullptr, entered, count, capacity,
-                                             split_at_areas ? DT_STRAIGHTPATH_AREA_CROSSINGS : 0);
+    const dtNavMesh& navmesh = *query_of(search).getAttachedNavMesh();
+    float from[3], to[3], landing[3];
+    dtVcopy(landing, start);
+    *count = 0;
+    for (int first = 0, past = 0; first < length; first = past + 1) {
+        dtVcopy(from, landing);
+        dtVcopy(to, end);
+        for (past = first + 1; past < length; ++past) {
+            // This succeeds only for a link.
+            const dtStatus status =
+                navmesh.getOffMeshConnectionPolyEndPoints(corridor[past - 1], corridor[past], to, landing);
+            if (dtStatusSucceed(status)) {
+                break;
+            }
+        }
+        float* const walk = corners + *count * 3;
+        int added = 0;
+        const dtStatus status = query_of(search).findStraightPath(
+            from, to, corridor + first, past - first, walk, nullptr, entered + *count, &added, capacity - *count,
+            split_at_areas ? DT_STRAIGHTPATH_AREA_CROSSINGS : 0);
+        *count += added;
+        if (status != DT_SUCCESS) {
+            return status;
+        }
+        // Detour takes the height detail from an end that is on its polygon's edge, as a link's often is.
+        dtVcopy(walk, from);
+        dtVcopy(walk + (added - 1) * 3, to);
+        entered[*count - 1] = past < length ? corridor[past] : 0;
+    }
+    return DT_SUCCESS;
 }
 
 uint32_t underfoot_search_around(void* search, const void* rules, uint64_t first, const float* centre, float radius,

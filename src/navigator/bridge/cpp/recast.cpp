@@ -216,6 +216,21 @@ void* underfoot_surface_create(void* voxels, const void* part, const void* agent
     return surface;
 }
 
+// Writes the bottom of what is above each span of that surface, or UINT16_MAX. Recast's own headroom stops at 255.
+void underfoot_surface_ceilings(void* voxels, const void* part, uint16_t* ceilings) {
+    const rcHeightfield& field = field_of(voxels);
+    const Window& window = *static_cast<const Window*>(part);
+    for (int z = window.z; z < window.z + window.depth; ++z) {
+        for (int x = window.x; x < window.x + window.width; ++x) {
+            for (const rcSpan* span = field.spans[z * field.width + x]; span != nullptr; span = span->next) {
+                if (span->area != RC_NULL_AREA) {
+                    *ceilings++ = span->next != nullptr ? uint16_t(span->next->smin) : UINT16_MAX;
+                }
+            }
+        }
+    }
+}
+
 void underfoot_surface_destroy(void* surface) {
     destroy(static_cast<rcCompactHeightfield*>(surface));
 }
