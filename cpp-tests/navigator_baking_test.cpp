@@ -362,6 +362,35 @@ TEST(Failures, TooManyLayersFailInTheJobThatMeetsThem) {
     }
 }
 
+TEST(Failures, ASearchPastDetoursNodesIsALimit) {
+    auto options = defaults(uf_navigator_options_init);
+    options.max_search_nodes = 65535;
+    const Site site(&options);
+    ++options.max_search_nodes;
+    uf_navigator* navigator = nullptr;
+    EXPECT_FAILS(uf_navigator_create(site.world.get(), &options, &navigator), UF_ERROR_LIMIT, "max_search_nodes");
+}
+
+TEST(Failures, CellsTooSmallForDetoursSeamsAreRefused) {
+    auto options = defaults(uf_world_options_init);
+    options.cell_size = 0.02F;
+    options.recast_scale = 0.02F / 0.3F;
+    auto settings = defaults(uf_navigator_options_init);
+    settings.cell_height = 0.2F * options.recast_scale;
+    Site site(&settings, &options);
+    site.add_rooms();
+    site.bake();
+    EXPECT_TRUE(site.route(WEST_ROOM, EAST_ROOM).complete);
+
+    options.cell_size = 0.0199F;
+    uf_world* world = nullptr;
+    ASSERT_OK(uf_world_create(&options, &world));
+    site.world.reset(world);
+    uf_navigator* navigator = nullptr;
+    EXPECT_FAILS(uf_navigator_create(world, &settings, &navigator), UF_ERROR_INVALID_ARGUMENT,
+                 "raise recast_scale and cell_size");
+}
+
 TEST(Failures, UnusableSettingsAreRefusedByName) {
     const Site site;
     const auto refuses = [&](auto field, auto value, const char* name) {
@@ -380,7 +409,7 @@ TEST(Failures, UnusableSettingsAreRefusedByName) {
     refuses(&Options::detail_sample_distance, 1e-9F, "detail_sample_distance");
     refuses(&Options::detail_max_error, -1.0F, "detail_max_error");
     refuses(&Options::poly_ref_bits, 16U, "poly_ref_bits");
-    refuses(&Options::max_search_nodes, 65536U, "max_search_nodes");
+    refuses(&Options::max_search_nodes, 15U, "max_search_nodes");
 
     const std::pair<uf_agent_options, const char*> agents[] = {{{20, 1.6F, 2, 0.9F, 45}, "border_size"},
                                                                {{20, -1, 2, 0.9F, 45}, "radius"},

@@ -81,6 +81,29 @@ TEST(StockDetour, PathsAgreeWithAStockBakeAndWithOurTilesInIt) {
     EXPECT_LE(with_copy.length_difference, 0.001);
 }
 
+// The limit and the remedy that docs/limits.md states.
+TEST(StockDetour, AnEdgeJoinsFourPolygonsOfTheNextTileAndSmallerTilesNeedNoMore) {
+    for (const uint32_t tile_size : {64, 32}) {
+        auto options = defaults(uf_world_options_init);
+        options.tile_size = tile_size;
+        const Site site(nullptr, &options);
+        site.add(8, floor_quad(-10, -10, TILE_WIDTH, 30));
+        for (int strip = 0; strip < 8; ++strip) {
+            site.add(strip, floor_quad(TILE_WIDTH, 0, 30, 2.4F), translation(0, 0, static_cast<float>(strip) * 2.4F),
+                     false, static_cast<uint8_t>(1 + strip % 2));
+        }
+        site.bake();
+        int open = 0;
+        for (int strip = 0; strip < 8; ++strip) {
+            const float z = 1.2F + static_cast<float>(strip) * 2.4F;
+            uf_navmesh_hit hit{};
+            ASSERT_OK(uf_navigator_raycast(site.navigator.get(), 0, {17, 0, z}, {22, 0, z}, nullptr, &hit));
+            open += hit.blocked ? 0 : 1;
+        }
+        EXPECT_EQ(open, tile_size == 64 ? 4 : 8);
+    }
+}
+
 // The navigator's own Detour is built with DT_POLYREF64 and runs on the wide bytes, so every path test checks those.
 TEST(StockDetour, WideRefsChangeOnlyTheLinkArray) {
     auto options = defaults(uf_navigator_options_init);

@@ -14,6 +14,8 @@ pub(crate) const MAX_WORKER_THREADS: u32 = 256;
 pub(crate) const MAX_AGENT_RADIUS: i32 = 127;
 /// An agent's height and climb together, in voxels.
 pub(crate) const MAX_AGENT_HEIGHT: i32 = 255;
+/// Detour joins polygons of two tiles only where they share 0.02 of the seam, and they may share just one cell.
+const MIN_CELL_SIZE: f32 = 0.02;
 /// The cells beyond an agent's radius that Recast needs round a tile for seams to agree.
 const BORDER_MARGIN: i32 = 3;
 /// A length this close to a whole number of cells is that number, whatever the units did to it.
@@ -57,6 +59,10 @@ pub(super) fn check_navigator(options: &NavigatorOptions, grid: Grid) -> Result<
         let count = options.worker_threads;
         return Err(Error::limit(format!("worker_threads is {count}, past the limit of {MAX_WORKER_THREADS}")));
     }
+    if options.max_search_nodes > u16::MAX.into() {
+        let count = options.max_search_nodes;
+        return Err(Error::limit(format!("max_search_nodes is {count}, past the limit of {}", u16::MAX)));
+    }
     check("cell_height", options.cell_height, 1e-6..=1e6)?;
     check("region_min_size", options.region_min_size, 0..=4096)?;
     check("region_merge_size", options.region_merge_size, 0..=4096)?;
@@ -71,6 +77,13 @@ pub(super) fn check_navigator(options: &NavigatorOptions, grid: Grid) -> Result<
         let cells = grid.border_size;
         return Err(Error::invalid(format!(
             "the world's border_size is {cells}, but baking needs an agent's radius and {BORDER_MARGIN} cells more"
+        )));
+    }
+    if grid.cell_size < MIN_CELL_SIZE {
+        let size = grid.cell_size;
+        return Err(Error::invalid(format!(
+            "the world's cell_size is {size}, but Detour leaves gaps between tiles below {MIN_CELL_SIZE}: raise \
+             recast_scale and cell_size together, and cell_height with them"
         )));
     }
     // Recast traces no outline round a region of one cell.

@@ -232,6 +232,42 @@ fn tiles_past_recasts_limits_fail_by_name() {
 }
 
 #[test]
+fn flat_cells_lower_the_height_range_of_a_tile() {
+    // 65,000 cells are 19,500 high, which is under 7,670 of these voxels.
+    let options = NavigatorOptions { cell_height: 4.0, ..Default::default() };
+    let agent = AgentOptions { height: 12.0, ..Default::default() };
+    let floors = |height: f32| {
+        let mut soup = Soup::default();
+        [0.0, height].iter().for_each(|&y| soup.add([Vec3::ZERO, Vec3::Z, Vec3::X].map(|at| at * 19.0 + Vec3::Y * y)));
+        bake(&world_of(64, &soup), &options, &agent).map(|data| data.is_some())
+    };
+    assert_eq!(floors(19_400.0), Ok(true));
+    let error = floors(19_600.0).unwrap_err();
+    assert!(error.kind() == ErrorKind::Limit && error.to_string().contains("spans heights"), "{error}");
+}
+
+#[test]
+fn too_much_height_detail_fails_by_name() {
+    // Rough ground, in squares of alternate areas so that each has polygons of its own to fill with samples.
+    let (world, mut rng) =
+        (World::new(&WorldOptions { tile_size: 384, ..Default::default() }).unwrap(), Rng::with_seed(5));
+    let mut square = Soup::default();
+    for (x, z) in (0..15).flat_map(|x| (0..15).map(move |z| (x as f32, z as f32))) {
+        let middle = Vec3::new((x + 0.5) * 0.3, between(&mut rng, 0.0, 0.6), (z + 0.5) * 0.3);
+        square.add([Vec3::ZERO, Vec3::Z * 0.1, Vec3::X * 0.1].map(|corner| middle + corner));
+    }
+    let square = Arc::new(square.mesh());
+    for id in 0..25 * 25 {
+        let place = Transform::from_translation([(id % 25) as f32 * 4.5, 0.0, (id / 25) as f32 * 4.5]);
+        let options = ObjectOptions { area: 1 + (id % 2) as u8, ..Default::default() };
+        world.add_object(id, Arc::clone(&square), &place, &options).unwrap();
+    }
+    let options = NavigatorOptions { detail_sample_distance: 1.0, detail_max_error: 0.0, ..Default::default() };
+    let error = bake(&world, &options, &AgentOptions::default()).map(drop).unwrap_err();
+    assert!(error.kind() == ErrorKind::Limit && error.to_string().contains("height detail"), "{error}");
+}
+
+#[test]
 fn a_triangle_far_larger_than_the_tile_keeps_its_height() {
     let slope = Vec3::new(0.25, 0.0, -0.125);
     for size in [1e3, 1e6, 1e9] {
