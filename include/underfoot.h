@@ -176,7 +176,8 @@ typedef struct uf_mesh uf_mesh;
 
 /**
  * Keeps a navmesh for each agent size in step with a world, and finds paths on it. It takes the world's changed tiles
- * and reports back in the host's place, so nothing else should take them.
+ * and reports back in the host's place, so the host should do neither. A world may have several: each gets every
+ * change, but no movement is held back meanwhile.
  *
  * A library built without the navigator has none of the calls that take one, nor those that fill in their options.
  */
@@ -2131,6 +2132,9 @@ uf_status uf_navigator_run_job(struct uf_navigator *navigator, bool *ran);
 /**
  * Updates, then helps to bake until nothing is queued or running. `progress` may be NULL. It is called on this thread
  * as jobs end, last with done == total, and may call anything.
+ *
+ * A pose that the world holds back stays so, and the navmesh shows the earlier one. Call uf_world_settle first to bake
+ * every true pose.
  *
  * If tiles failed to bake that no call has told of yet, the status and message are those of the first. The other tiles
  * have been baked all the same. uf_navigator_get_failures lists them all.

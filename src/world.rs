@@ -5,6 +5,8 @@
 
 mod debug;
 mod edits;
+#[cfg(feature = "navigator")]
+mod follower;
 mod objects;
 mod options;
 mod rays;
@@ -20,6 +22,8 @@ use crate::scene::{Scene, SharedScene};
 use crate::tiles::{Grid, TileManager, focus_reach};
 pub use debug::{TileOutline, TileTriangle};
 pub use edits::EditBatch;
+#[cfg(feature = "navigator")]
+pub(crate) use follower::Follower;
 use objects::Objects;
 pub use options::{ObjectOptions, ObjectUsage, WaterOptions, WorldOptions};
 pub use tiles::WorldStats;
@@ -30,6 +34,7 @@ pub struct World {
     objects: Mutex<Objects>,
     tiles: Mutex<TileManager>,
     grid: Grid,
+    #[cfg(feature = "navigator")]
     focus_reach: i32,
 }
 
@@ -45,19 +50,14 @@ impl World {
             objects: Mutex::default(),
             tiles: Mutex::new(TileManager::new(grid, focus_reach, settle_after)),
             grid,
+            #[cfg(feature = "navigator")]
             focus_reach,
         })
     }
 
-    #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
+    #[cfg(feature = "navigator")]
     pub(crate) fn grid(&self) -> Grid {
         self.grid
-    }
-
-    /// How many tiles the square round a focus has.
-    #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
-    pub(crate) fn focus_square_tiles(&self) -> usize {
-        (2 * self.focus_reach as usize + 1).pow(2)
     }
 }
 

@@ -16,14 +16,14 @@ use super::settings::BakeSettings;
 use crate::error::{Error, ErrorKind, Result};
 use crate::log;
 use crate::scene::SharedScene;
-use crate::tiles::{Tile, TileChange, TileChangeKind, TileMesh};
-use crate::world::World;
+use crate::tiles::{Tile, TileChange, TileMesh};
+use crate::world::Follower;
 
 const EVERYWHERE: u64 = u64::MAX;
 
 /// No lock is held while a tile is baked, or while the host's code runs.
 pub(super) struct Bakery {
-    pub world: Arc<World>,
+    pub world: Follower,
     pub options: NavigatorOptions,
     /// Filled from the start, so that a query finds its agent without a lock.
     agents: [OnceLock<Box<Agent>>; MAX_AGENTS],
@@ -39,7 +39,7 @@ pub(super) struct Bakery {
 }
 
 impl Bakery {
-    pub fn new(world: Arc<World>, options: NavigatorOptions) -> Self {
+    pub fn new(world: Follower, options: NavigatorOptions) -> Self {
         Self {
             agents: Default::default(),
             has_new_agent: AtomicBool::new(false),
@@ -98,11 +98,10 @@ impl Bakery {
         changes.clear();
         changes.shrink_to(256);
         let focus = self.world.focus_tile()?;
-        self.world.take_all_changed_tiles(&mut changes)?;
-        if self.has_new_agent.swap(false, Ordering::Acquire) {
-            let taken = self.world.taken_tiles()?.into_iter();
-            changes.extend(taken.map(|tile| TileChange { tile, kind: TileChangeKind::Updated }));
-        }
+        let has_new_agent = self.has_new_agent.swap(false, Ordering::Acquire);
+        // After a refusal, such as for too many tiles, the next update must still queue the new agent's.
+        let try_again = |_: &Error| _ = self.has_new_agent.fetch_or(has_new_agent, Ordering::Release);
+        self.world.take_changes(has_new_agent, &mut changes).inspect_err(try_again)?;
         let mut ledger = intact(self.ledger.lock())?;
         ledger.jobs.set_focus(focus);
         if !changes.is_empty() {

@@ -29,11 +29,12 @@ pub use self::queries::{NavmeshRayHit, PathCorner, PathStatus, PathSummary};
 pub use self::stats::{BakeFailure, NavigatorStats};
 use crate::error::{Error, ErrorKind, Result};
 use crate::scene::SharedScene;
-use crate::world::World;
+use crate::world::{Follower, World};
 
 /// Keeps a navmesh for each agent size in step with a world. Any method may run on any thread beside any other.
 ///
-/// It takes the world's changed tiles and reports back, so nothing else should.
+/// It takes the world's changed tiles and reports back, so the host should do neither. A world may have several: each
+/// gets every change, but no movement is held back meanwhile.
 pub struct Navigator {
     bakery: Arc<Bakery>,
     workers: Vec<JoinHandle<()>>,
@@ -46,7 +47,7 @@ impl Navigator {
         SharedScene::check_not_in_filter()?;
         settings::check_navigator(options, world.grid())?;
         let mut navigator = Self {
-            bakery: Arc::new(Bakery::new(world, options.clone())),
+            bakery: Arc::new(Bakery::new(Follower::new(world)?, options.clone())),
             workers: Vec::new(),
             searches: SearchPool::new(options.max_search_nodes as u16),
         };
@@ -85,6 +86,8 @@ impl Navigator {
     }
 
     /// Updates, then helps to bake until nothing is queued or running. `progress` gets the jobs done and their total.
+    ///
+    /// A pose that the world holds back stays so. Call [`World::settle`] first to bake every true pose.
     ///
     /// An error may be the failure of a tile, which is given once. The other tiles have then been baked all the same.
     pub fn wait(&self, progress: impl FnMut(usize, usize)) -> Result<()> {

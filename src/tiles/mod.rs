@@ -15,9 +15,7 @@ mod window;
 pub(crate) use changes::ChangeSet;
 pub use changes::{TileChange, TileChangeKind};
 pub(crate) use contents::Piece;
-#[cfg_attr(not(feature = "navigator"), allow(unused_imports))]
-pub(crate) use grid::RecastPoint;
-pub(crate) use grid::{Grid, RecastRect};
+pub(crate) use grid::{Grid, RecastPoint, RecastRect};
 pub(crate) use manager::{Fetch, Revision, TileManager, focus_reach};
 pub(crate) use obj_dump::ObjDump;
 pub(crate) use tile::TileRect;

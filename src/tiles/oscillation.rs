@@ -28,9 +28,25 @@ pub(super) struct Move<'a> {
     pub drains: u64,
 }
 
-struct Track {
-    poses: Aabb,
+/// A box of poses.
+#[derive(Clone, Copy)]
+struct Poses {
+    bounds: Aabb,
     was_absent: bool,
+}
+
+impl Poses {
+    fn only(pose: Option<Aabb>) -> Self {
+        Self { bounds: pose.unwrap_or(Aabb::EMPTY), was_absent: pose.is_none() }
+    }
+}
+
+struct Track {
+    poses: Poses,
+    latest: Option<Aabb>,
+    /// `latest` and `poses` when a navigator last began to bake the tile.
+    #[cfg(feature = "navigator")]
+    at_last_bake: Option<(Option<Aabb>, Poses)>,
     /// The first revision that came after every pose in the box.
     grown_at: u64,
     held: Option<Held>,
@@ -69,15 +85,22 @@ impl Oscillation {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 self.tracked_tiles.entry(slot).or_default().insert(tile);
-                let poses = step.from.map_or(Aabb::EMPTY, |(_, bounds)| bounds);
-                entry.insert(Track { poses, was_absent: step.from.is_none(), grown_at: step.revision, held: None })
+                entry.insert(Track {
+                    poses: Poses::only(step.from.map(|(_, bounds)| bounds)),
+                    latest: None,
+                    #[cfg(feature = "navigator")]
+                    at_last_bake: None,
+                    grown_at: step.revision,
+                    held: None,
+                })
             }
         };
-        let inside = step.to.map_or(track.was_absent, |(_, bounds)| track.poses.contains(&bounds));
+        track.latest = step.to.map(|(_, bounds)| bounds);
+        let inside = track.latest.map_or(track.poses.was_absent, |bounds| track.poses.bounds.contains(&bounds));
         let holds = inside && track.grown_at <= watch.proven_revision;
-        if !holds && (!inside || !track.poses.contains(&step.passed)) {
-            track.poses = track.poses.union(&step.passed);
-            track.was_absent |= step.to.is_none();
+        if !holds && (!inside || !track.poses.bounds.contains(&step.passed)) {
+            track.poses.bounds = track.poses.bounds.union(&step.passed);
+            track.poses.was_absent |= step.to.is_none();
             track.grown_at = step.revision;
         }
         let before = track.held.take();
@@ -91,6 +114,23 @@ impl Oscillation {
             _ => false,
         };
         holds
+    }
+
+    /// Keeps the bake that is about to start from proving poses that it says nothing of.
+    ///
+    /// Other skipped poses still count, or a fan that turns faster than its tile bakes would never be held back.
+    #[cfg(feature = "navigator")]
+    pub fn discount_unbaked_poses(&mut self, tile: Tile) {
+        for track in self.watches.get_mut(&tile).into_iter().flat_map(|watch| watch.tracks.values_mut()) {
+            track.poses = match track.at_last_bake {
+                // Even the pose that a track began from may have come during a bake.
+                None => Poses::only(track.latest),
+                // It went and came back between two bakes.
+                Some((pose, poses)) if pose == track.latest => poses,
+                Some(_) => track.poses,
+            };
+            track.at_last_bake = Some((track.latest, track.poses));
+        }
     }
 
     /// Takes in a report, and returns the objects whose held poses it releases.

@@ -89,7 +89,7 @@ impl TileMesh {
     }
 
     /// How many triangles come before those of the movable objects.
-    #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
+    #[cfg(any(test, feature = "navigator"))]
     pub(crate) fn static_triangle_count(&self) -> usize {
         self.static_part.triangle_count
     }

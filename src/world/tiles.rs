@@ -66,6 +66,11 @@ impl World {
     /// A snapshot of a tile's geometry, or `None` for a tile that is empty or not active.
     pub fn tile_mesh(&self, tile: Tile) -> Result<Option<Arc<TileMesh>>> {
         let fetch = self.current_tiles()?.fetch(tile);
+        self.finish_fetch(tile, fetch)
+    }
+
+    /// Cuts the mesh, if need be, with no lock held.
+    pub(super) fn finish_fetch(&self, tile: Tile, fetch: Fetch) -> Result<Option<Arc<TileMesh>>> {
         match fetch {
             Fetch::Ready(mesh) => Ok(mesh),
             Fetch::Cut(job) => {
@@ -109,24 +114,7 @@ impl World {
         })
     }
 
-    /// Appends every change, as one drain.
-    #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
-    pub(crate) fn take_all_changed_tiles(&self, changes: &mut Vec<TileChange>) -> Result<()> {
-        let (mut tiles, start) = (self.current_tiles()?, changes.len());
-        changes.resize(start + tiles.gather_changes()?, TileChange::default());
-        let count = tiles.take(&mut changes[start..]);
-        changes.truncate(start + count);
-        Ok(())
-    }
-
-    /// Tile (0, 0) until a focus is set.
-    #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
-    pub(crate) fn focus_tile(&self) -> Result<Tile> {
-        Ok(self.lock_tiles()?.limits().focus.unwrap_or_default())
-    }
-
     /// The tiles that were taken as added and not since as removed, in order.
-    #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
     pub(crate) fn taken_tiles(&self) -> Result<Vec<Tile>> {
         let mut tiles: Vec<Tile> = self.lock_tiles()?.taken_tiles().iter().copied().collect();
         tiles.sort_unstable();
@@ -142,7 +130,7 @@ impl World {
         Ok(tiles)
     }
 
-    fn lock_tiles(&self) -> Result<MutexGuard<'_, TileManager>> {
+    pub(super) fn lock_tiles(&self) -> Result<MutexGuard<'_, TileManager>> {
         SharedScene::check_not_in_filter()?;
         if self.objects.is_poisoned() { Err(broken()) } else { lock(&self.tiles) }
     }

@@ -35,6 +35,7 @@ impl Limits {
 }
 
 impl TileManager {
+    #[cfg(feature = "navigator")]
     pub fn limits(&self) -> Limits {
         self.limits
     }

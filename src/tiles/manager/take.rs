@@ -8,7 +8,7 @@ use crate::geometry::Transform;
 use crate::tiles::contents::Placed;
 use crate::tiles::union::disjoint_union;
 use crate::tiles::window::Window;
-use crate::tiles::{Piece, Tile, TileChange, TileRect};
+use crate::tiles::{Piece, Tile, TileChange, TileChangeKind, TileRect};
 
 impl TileManager {
     /// Finds every change that waits, and returns the most that `take` can then give.
@@ -56,6 +56,11 @@ impl TileManager {
             has_content
         });
         self.changes = set;
+        for follower in self.followers.values_mut() {
+            for &TileChange { tile, kind } in &changes[..count] {
+                if kind == TileChangeKind::Removed { follower.mark_gone(tile) } else { follower.mark(tile) }
+            }
+        }
         empty.into_iter().for_each(|tile| self.forget_if_unused(tile));
         self.drains += u64::from(self.changes.pending().is_empty());
         count

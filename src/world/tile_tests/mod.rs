@@ -26,8 +26,10 @@ fn small_tiles() -> WorldOptions {
 }
 
 fn drain(world: &World) -> Vec<TileChange> {
-    let mut changes = Vec::new();
-    world.take_all_changed_tiles(&mut changes).unwrap();
+    let mut tiles = world.current_tiles().unwrap();
+    let mut changes = vec![Default::default(); tiles.gather_changes().unwrap()];
+    let count = tiles.take(&mut changes);
+    changes.truncate(count);
     changes
 }
 

@@ -1,0 +1,154 @@
+// What a navigator's bakes prove to the world, and how navigators share one.
+
+#include "navigator_support.hpp"
+
+namespace {
+
+using namespace support;
+
+constexpr uint64_t DOOR = 4;
+constexpr uint64_t FAN = 5;
+constexpr float DOWN = 0;
+constexpr float UP = 5;
+
+// A room with a portcullis, which starts up, and a fan that is too high to matter.
+class Gate : public testing::Test, protected Site {
+protected:
+    Gate() {
+        add(1, floor_quad(2, 2, 16, 16));
+        add(2, box({8.8F, 0, 1}, {9.2F, 3, 7}));
+        add(3, box({8.8F, 0, 11}, {9.2F, 3, 17}));
+        add(DOOR, box({8.8F, 0, 7}, {9.2F, 3, 11}), translation(0, UP, 0), true);
+        add(FAN, box({-1.5F, 0, -0.1F}, {1.5F, 0.1F, 0.1F}), swung(0, {5, 6, 5}), true);
+    }
+
+    void put(float height) const {
+        move(DOOR, translation(0, height, 0));
+        EXPECT_OK(uf_navigator_update(navigator.get()));
+    }
+
+    bool can_pass() const {
+        bake();
+        return route({4, 0, 9}, {14, 0, 9}).complete;
+    }
+
+    // Turns the fan four times, and gives the jobs of the last two turns.
+    uint64_t jobs_once_warm(int frames_per_bake = 1) const {
+        uint64_t before = 0;
+        for (int frame = 0; frame < 120; ++frame) {
+            if (frame == 60) before = stats().finished_jobs;
+            move(FAN, swung(static_cast<float>(frame % 30) * 0.2094F, {5, 6, 5}));
+            EXPECT_OK(uf_navigator_update(navigator.get()));
+            if (frame % frames_per_bake == 0) bake();
+        }
+        return stats().finished_jobs - before;
+    }
+
+    uint64_t poses_held() const {
+        uf_world_stats stats{};
+        EXPECT_OK(uf_world_get_stats(world.get(), &stats, sizeof stats));
+        return stats.poses_held;
+    }
+};
+
+TEST_F(Gate, APoseThatNoJobBakedIsNotProvenThenOrLater) {
+    bake();
+    // The first round meets a new box, and the others one that has been proven.
+    for (const float rest : {UP, UP + 1, UP + 2}) {
+        put(rest);
+        bake();
+        put(DOWN);
+        put(rest);
+        // The fan makes the job's input differ from the last one's, which says nothing about the door.
+        if (rest > UP + 1) move(FAN, swung(1, {5, 6, 5}));
+        bake();
+        put(rest + 0.5F);
+        EXPECT_TRUE(can_pass());
+        put(DOWN);
+        EXPECT_FALSE(can_pass()) << rest;
+    }
+}
+
+TEST_F(Gate, ADoorThatShutUnseenIsNotProvenByAnotherOpenPose) {
+    bake();
+    put(DOWN);
+    put(UP + 1);
+    EXPECT_TRUE(can_pass());
+    put(DOWN);
+    EXPECT_FALSE(can_pass());
+}
+
+TEST_F(Gate, AFanStopsCausingJobsThoughTheyLagBehindIt) {
+    EXPECT_EQ(jobs_once_warm(4), 0U);
+}
+
+TEST_F(Gate, ANewNavigatorStartsTheWatchesAfresh) {
+    for (const float height : {DOWN, UP, DOWN, UP}) {
+        put(height);
+        bake();
+    }
+    EXPECT_EQ(jobs_once_warm(), 0U);
+    EXPECT_EQ(poses_held(), 1U);
+    navigator.reset();
+    EXPECT_EQ(poses_held(), 0U);
+    start_navigator();
+    EXPECT_EQ(jobs_once_warm(), 0U);
+    // This one is made before the last is destroyed.
+    start_navigator();
+    EXPECT_EQ(poses_held(), 0U);
+    EXPECT_EQ(jobs_once_warm(), 0U);
+}
+
+TEST_F(Gate, ANewAgentInheritsNoProof) {
+    // Only the tall agent minds the lid, and has no navmesh at all while that is low.
+    add(6, box({2.5F, 0, 2.5F}, {16, 0.1F, 16}), translation(0, 30, 0), true, 0);
+    ASSERT_OK(uf_world_remove_object(world.get(), FAN));
+    for (const float height : {30.0F, 9.0F, 31.0F, 8.9F, 30.0F}) {
+        move(6, translation(0, height, 0));
+        bake();
+    }
+    ASSERT_EQ(poses_held(), 1U);
+    auto tall = defaults(uf_agent_options_init);
+    tall.height = 12;
+    uint32_t agent = 0;
+    ASSERT_OK(uf_navigator_add_agent(navigator.get(), &tall, &agent));
+    bake();
+    EXPECT_TRUE(route({4, 0, 4}, {4, 0, 14}, nullptr, agent).complete);
+}
+
+TEST_F(Gate, ARefusedUpdateDoesNotLoseANewAgentsTiles) {
+    bake();
+    start_navigator();
+    add(6, floor_quad(100, 100, 1e5F, 1e5F));
+    EXPECT_FAILS(uf_navigator_update(navigator.get()), UF_ERROR_LIMIT, "focus");
+    ASSERT_OK(uf_world_remove_object(world.get(), 6));
+    EXPECT_TRUE(can_pass());
+}
+
+TEST_F(Gate, EachOfTwoNavigatorsGetsEveryChange) {
+    EXPECT_EQ(jobs_once_warm(), 0U);
+    Navigator other = std::move(navigator);
+    start_navigator();
+    const auto both = [&](const auto& check) {
+        for (int turn = 0; turn < 2; ++turn) {
+            check();
+            std::swap(navigator, other);
+        }
+    };
+    for (const float height : {UP, DOWN, UP}) {
+        put(height);
+        both([&] { EXPECT_EQ(can_pass(), height == UP); });
+    }
+    EXPECT_GT(jobs_once_warm(), 0U);
+    ASSERT_OK(uf_world_clear(world.get()));
+    add(1, floor_quad(22, 2, 36, 16));
+    add(FAN, box({-1.5F, 0, -0.1F}, {1.5F, 0.1F, 0.1F}), swung(0, {5, 6, 5}), true);
+    both([&] {
+        bake();
+        EXPECT_TRUE(bytes({0, 0}).empty() && !bytes({1, 0}).empty());
+    });
+    other.reset();
+    EXPECT_EQ(jobs_once_warm(), 0U);
+}
+
+}  // namespace

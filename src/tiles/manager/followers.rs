@@ -1,0 +1,58 @@
+//! The navigators of a world. Each gets every change, whoever takes it first.
+
+use super::{Fetch, TileManager};
+use crate::error::Result;
+use crate::tiles::{ChangeSet, Tile, TileChange, Version};
+
+impl TileManager {
+    /// Gives the new follower's number. It hears of tiles that were taken earlier once it starts afresh.
+    pub fn add_follower(&mut self) -> u64 {
+        let follower = self.followers.last_key_value().map_or(0, |(last, _)| last + 1);
+        self.followers.insert(follower, ChangeSet::default());
+        self.forget_reports();
+        follower
+    }
+
+    pub fn remove_follower(&mut self, follower: u64) {
+        self.followers.remove(&follower);
+        self.forget_reports();
+    }
+
+    /// Replaces `changes` with all of a follower's changes, as one drain.
+    ///
+    /// `afresh` voids what has been proven, and gives every tile.
+    pub fn take_for(&mut self, follower: u64, afresh: bool, changes: &mut Vec<TileChange>) -> Result<()> {
+        if afresh {
+            self.forget_reports();
+        }
+        changes.resize(self.gather_changes()?, TileChange::default());
+        self.take(changes);
+        let (own, known) = (self.followers.get_mut(&follower).expect("it was added"), self.changes.known());
+        if afresh {
+            known.iter().for_each(|&tile| own.mark(tile));
+        }
+        changes.resize(own.pending().len(), TileChange::default());
+        let count = own.take(self.limits.focus.unwrap_or_default(), changes, |tile| known.contains(&tile));
+        changes.truncate(count);
+        Ok(())
+    }
+
+    /// As `fetch`, for a mesh that a follower will bake and report.
+    pub fn fetch_to_bake(&mut self, tile: Tile) -> Fetch {
+        self.oscillation.discount_unbaked_poses(tile);
+        self.fetch(tile)
+    }
+
+    /// What is harmless to one follower may not be to another, so nothing is held back while there are several.
+    pub fn report_if_alone(&mut self, tile: Tile, mesh: Version, navmesh: Version) {
+        if self.followers.len() == 1 {
+            self.report(tile, mesh, navmesh);
+        }
+    }
+
+    /// Proofs and navmesh versions hold only for the navigator and the agents that gave them.
+    fn forget_reports(&mut self) {
+        self.settle(0);
+        self.oscillation = Default::default();
+    }
+}
