@@ -26,6 +26,9 @@ pub fn compile() {
     }
     if compiler.is_like_msvc() {
         build.flag("/GR-");
+        // The bridge is always built for a release runtime, and <new> records that, so a /MDd host would get LNK2038.
+        // Mixing is safe: no memory or type of the C++ library crosses the bridge.
+        build.define("_ALLOW_RUNTIME_LIBRARY_MISMATCH", None).define("_ALLOW_ITERATOR_DEBUG_LEVEL_MISMATCH", None);
     } else {
         // Fused multiply-adds would make the baked bytes depend on the processor.
         build.flags(["-fno-exceptions", "-fno-rtti", "-fvisibility=hidden", "-ffp-contract=off", "-fno-math-errno"]);
