@@ -35,8 +35,8 @@ pub(super) struct Statements<'a> {
 
 impl<'a> Statements<'a> {
     pub fn new(text: &'a str) -> Self {
-        // A C string's terminator, and the end-of-file mark of DOS.
-        Self { rest: text.trim_end_matches(['\0', '\x1a']), line: 0 }
+        // A C string's terminator, and the end-of-file mark of DOS. An editor may have added a line end since.
+        Self { rest: text.trim_end_matches(|end| is_gap(end) || matches!(end, '\0' | '\x1a')), line: 0 }
     }
 
     /// The next line, as its content and its comment.

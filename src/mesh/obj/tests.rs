@@ -51,6 +51,8 @@ fn every_way_to_write_faces_gives_the_same_triangles() {
         "f -4 -3 -2 -1\nv 9 9 9",
         "f +1 02 3 4\n\0",
         "f 1 2 3 4\r\n\x1a",
+        "f 1 2 3 4\n\0\n",
+        "f 1 2 3 4\0\0 \r\n\x1a\r\n\0\t",
         "f 1/7/7 2/8/8 3/9/9\nf 1//-5 3// 4/0",
         "f\t1/1\t2/1   3/1 \t4/1  ",
         "  F 1 2 3#first\nfo 1 3 4 # second \\",
