@@ -1847,7 +1847,7 @@ uf_status uf_ground_options_init(struct uf_ground_options *options, size_t size)
  * Finds the ground under each position: a clamp, with a foot that does not fall between planks.
  *
  * The foot rests only on ground within the slope limit, so it does not climb walls; steeper ground is found straight
- * below. `positions` and `grounds` hold `count` each.
+ * below. A kerb or ledge within its radius holds it as a plank does. `positions` and `grounds` hold `count` each.
  */
 uf_status uf_world_place_on_ground(const struct uf_world *world,
                                    const struct uf_vec3 *positions,

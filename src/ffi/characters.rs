@@ -56,7 +56,7 @@ same_layout!(uf_ground, Ground, hit, position, standable, reserved);
 /// Finds the ground under each position: a clamp, with a foot that does not fall between planks.
 ///
 /// The foot rests only on ground within the slope limit, so it does not climb walls; steeper ground is found straight
-/// below. `positions` and `grounds` hold `count` each.
+/// below. A kerb or ledge within its radius holds it as a plank does. `positions` and `grounds` hold `count` each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_place_on_ground(
     world: *const uf_world,

@@ -2,9 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Found, answer_each};
+use super::answer_each;
 use crate::error::{Error, Result};
-use crate::geometry::{Hit, SolidCapsule, Sweep, check_size};
+use crate::geometry::{Contact, Hit, SolidCapsule, Sweep, Triangle, check_size};
 use crate::mesh::{QueryOptions, batch};
 use crate::scene::Scene;
 
@@ -46,6 +46,9 @@ impl Ground {
     /// The answer for an invalid position.
     pub const MISS: Self = Self { hit: Hit::MISS, position: [0.0; 3], standable: false, reserved: [0; 3] };
 }
+
+/// The least depth of a tread, as a share of the foot's radius. Stairs have more, and the lips of a wall less.
+pub(in crate::scene) const LEAST_TREAD: f64 = 1.0 / 6.0;
 
 /// Which surfaces can be stood on.
 #[derive(Clone, Copy)]
@@ -121,41 +124,72 @@ impl Scene {
         slope: &SlopeLimit,
         options: &QueryOptions<'_>,
     ) -> Option<(Hit, f32)> {
-        let (up, reach) = (slope.up, below.distance.min(foot.above + foot.below));
-        let found = self.lower_ball(top, foot.radius, reach, slope, options)?;
-        let (point, front) = (found.contact.point, found.candidate.triangle.unit_front());
-
-        // On a slope or a crest the ball touches the very ground that is below, a little uphill.
+        if foot.radius == 0.0 {
+            return None;
+        }
+        let (up, ball, reach) = (slope.up, f64::from(foot.radius), below.distance.min(foot.above + foot.below));
         let [on_ground, normal] = [below.position, below.normal].map(|vector| Vec3::from(vector).as_dvec3());
         let rounding = f64::from(f32::EPSILON) * normal.abs().dot(on_ground.abs());
-        let clearance = (point - on_ground).dot(normal) * normal.dot(up).signum();
-        if slope.allows_either_side(normal) && clearance <= 0.01 * f64::from(foot.radius) + rounding {
-            return None;
-        }
-        let depth = ((top - point).dot(front) / front.dot(up)).max((top - point).dot(up)).max(0.0);
-        let hit = Hit { distance: depth as f32, normal: front.as_vec3().into(), ..found.hit() };
-        (hit.distance <= reach).then_some((hit, (top.dot(up) - depth) as f32))
-    }
-
-    /// Lowers a ball on to the standable triangles that it touches no higher than `top`.
-    fn lower_ball(
-        &self,
-        top: DVec3,
-        radius: f32,
-        reach: f32,
-        slope: &SlopeLimit,
-        options: &QueryOptions<'_>,
-    ) -> Option<Found<'_>> {
-        if radius == 0.0 {
-            return None;
-        }
         // It starts a radius clear of `top`, and its side may touch when its bottom is a radius past `reach`.
-        let (up, ball) = (slope.up, f64::from(radius));
         let sweep =
             Sweep { capsule: SolidCapsule::sphere(top + up * (2.0 * ball), ball), direction: -up, slop: Some(0.0) };
-        self.first_contact(&sweep, reach + 2.0 * radius, options, |triangle, contact| {
-            let is_low_enough = contact.distance >= 0.0 && (contact.point - top).dot(up) <= 1e-9 * ball;
-            is_low_enough && slope.allows_either_side(triangle.unit_front())
-        })
+
+        let lower_ball = |counts: &dyn Fn(&Triangle, &Contact) -> bool| {
+            let found = self.first_contact(&sweep, reach + 2.0 * foot.radius, options, |triangle, contact| {
+                let is_low_enough = contact.distance >= 0.0 && (contact.point - top).dot(up) <= 1e-9 * ball;
+                is_low_enough && slope.allows_either_side(triangle.unit_front()) && counts(triangle, contact)
+            })?;
+            let (point, front) = (found.contact.point, found.candidate.triangle.unit_front());
+            // On a slope or a crest the ball touches the very ground that is below, a little uphill.
+            let clearance = (point - on_ground).dot(normal) * normal.dot(up).signum();
+            if slope.allows_either_side(normal) && clearance <= 0.01 * ball + rounding {
+                return None;
+            }
+            let depth = ((top - point).dot(front) / front.dot(up)).max((top - point).dot(up)).max(0.0);
+            (depth as f32 <= reach).then_some((found, depth))
+        };
+        let has_room = |triangle: &Triangle, contact: &Contact| {
+            self.has_foot_room(top, (contact.point, triangle.unit_front()), ball, slope, options)
+                && !self.is_covered(triangle, contact.point, LEAST_TREAD * ball, up, options)
+        };
+        // Room costs a sweep and a ray for each contact, so open ground is not asked for it.
+        let (found, depth) = Some(lower_ball(&|_, _| true)?)
+            .filter(|(found, _)| has_room(&found.candidate.triangle, &found.contact))
+            .or_else(|| lower_ball(&has_room))?;
+        let normal = found.candidate.triangle.unit_front().as_vec3().into();
+        Some((Hit { distance: depth as f32, normal, ..found.hit() }, (top.dot(up) - depth) as f32))
+    }
+
+    /// Whether another surface lies close over a triangle, just in from `point`. The underside of a wedge has no wall.
+    fn is_covered(&self, triangle: &Triangle, point: DVec3, toe: f64, up: DVec3, options: &QueryOptions<'_>) -> bool {
+        let inside = point.move_towards(triangle.corners.iter().sum::<DVec3>() / 3.0, toe / 2.0);
+        let ray = Sweep { capsule: SolidCapsule::sphere(inside + up * (2.0 * toe), 0.0), direction: -up, slop: None };
+        self.first_contact(&ray, (1.98 * toe) as f32, options, |_, _| true).is_some()
+    }
+
+    /// Whether a foot that is over or under `from` can use a point of gentle ground with this normal: a thin upright
+    /// capsule can go level to it and stand there. A face's winding says nothing, as any may be flipped, but an
+    /// underside, a buried face or a lip has a wall at it or before it.
+    pub(in crate::scene) fn has_foot_room(
+        &self,
+        from: DVec3,
+        (point, normal): (DVec3, DVec3),
+        radius: f64,
+        slope: &SlopeLimit,
+        options: &QueryOptions<'_>,
+    ) -> bool {
+        let (up, toe) = (slope.up, LEAST_TREAD * radius);
+        let way = (point - from).reject_from_normalized(up);
+        let Some(direction) = way.try_normalize() else { return true };
+        // Just clear of the ground's plane, and so of the riser under its edge.
+        let start = point - way + up * (1.02 * toe / normal.dot(up).abs());
+        let capsule = SolidCapsule { start, axis: up * radius, radius: toe };
+        let is_in_the_way = |triangle: &Triangle, contact: &Contact| {
+            // A wall that is beside the way or behind it takes nothing from the ground ahead.
+            let front = triangle.unit_front();
+            !slope.allows_either_side(front) && front.dot(direction).abs() > 0.01 && contact.normal.dot(direction) < 0.0
+        };
+        let sweep = Sweep { capsule, direction, slop: Some(0.0) };
+        self.first_contact(&sweep, way.length() as f32, options, is_in_the_way).is_none()
     }
 }

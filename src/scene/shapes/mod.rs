@@ -14,8 +14,8 @@ use crate::error::Result;
 use crate::geometry::{Contact, Hit};
 use crate::mesh::QueryOptions;
 use crate::mesh::batch::check_lengths;
-pub(super) use ground::SlopeLimit;
 pub use ground::{Ground, GroundOptions};
+pub(super) use ground::{LEAST_TREAD, SlopeLimit};
 pub use overlap::TouchedTriangle;
 
 /// Answers each input. An invalid one gets `miss`, and the first of those is named.

@@ -1,5 +1,6 @@
 mod brute_force;
 mod cases;
+mod ground;
 mod properties;
 
 use std::fmt::Debug;
@@ -58,6 +59,37 @@ impl Level {
 
     fn sweep(&self, capsule: Capsule, direction: [f32; 3], max_distance: f32) -> Hit {
         self.sweep_with(CapsuleSweep { capsule, direction, max_distance }, &QueryOptions::default())
+    }
+}
+
+/// A world's conventions, for a case that is written in metres with Y up.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::scene) struct Units {
+    up: UpAxis,
+    pub metre: f32,
+    flipped: bool,
+}
+
+impl Units {
+    pub const ALL: [Self; 2] =
+        [Self { up: UpAxis::Y, metre: 1.0, flipped: false }, Self { up: UpAxis::Z, metre: 100.0, flipped: true }];
+
+    pub fn to_world(self, vector: Vec3) -> Vec3 {
+        self.metre * if self.up == UpAxis::Y { vector } else { Vec3::new(vector.z, vector.x, vector.y) }
+    }
+
+    pub fn to_case(self, vector: Vec3) -> Vec3 {
+        (if self.up == UpAxis::Y { vector } else { Vec3::new(vector.y, vector.z, vector.x) }) / self.metre
+    }
+
+    /// The same triangles, as one object.
+    pub fn convert(self, level: &Level) -> Level {
+        let mut soup = Soup::default();
+        for face in &level.faces {
+            let [a, b, c] = face.corners.map(|corner| self.to_world(corner.as_vec3()));
+            soup.add(if self.flipped { [a, c, b] } else { [a, b, c] });
+        }
+        Level::new(self.up).with(&soup)
     }
 }
 

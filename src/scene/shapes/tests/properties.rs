@@ -262,7 +262,10 @@ fn all_hits_match_brute_force() {
 
 /// Every right answer for a foot: how far the ground is under `top`, and whether it is standable. Faces that the
 /// ball touches on a shared edge tie, and rounding picks one.
-fn grounds_under(faces: &[&Face], top: DVec3, up: DVec3, foot: &GroundOptions) -> Vec<Option<(f64, bool)>> {
+fn grounds_under(trial: &Trial, top: DVec3, up: DVec3, foot: &GroundOptions) -> Vec<Option<(f64, bool)>> {
+    let culls = trial.options.cull_back_faces;
+    let faces: &[_] =
+        &trial.level.faces.iter().filter(|face| !culls || face.outward.dot(up) >= 0.0).collect::<Vec<_>>();
     let plumb = ray(top.as_vec3(), -up.as_vec3(), f32::INFINITY);
     let (radius, reach) = (f64::from(foot.radius), f64::from(foot.above + foot.below));
     let is_gentle =
@@ -279,18 +282,69 @@ fn grounds_under(faces: &[&Face], top: DVec3, up: DVec3, foot: &GroundOptions) -
         .filter(|face| is_gentle(face))
         .filter_map(|&face| Some((lower_ball(face, top, up, radius)?, face)));
     let touches: Vec<_> = touches.filter(|((_, point), _)| (*point - top).dot(up) <= 0.0).collect();
-    let first = touches.iter().map(|((depth, _), _)| *depth).fold(f64::INFINITY, f64::min);
-    let mut answers = if touches.is_empty() { vec![clamped] } else { Vec::new() };
-    for ((_, point), face) in touches.into_iter().filter(|((depth, _), _)| *depth <= first + 1e-6 * (first + radius)) {
-        let depth = face.solve(&plumb).unwrap().0.max((top - point).dot(up));
-        let over_ground = below.filter(|(_, ground)| is_gentle(ground)).map_or(f64::INFINITY, |(_, ground)| {
-            (point - ground.corners[0]).dot(ground.outward) * ground.outward.dot(up).signum()
-        });
-        let lead = 1.0 - depth / below.map_or(reach, |(depth, _)| depth);
-        answers.extend((lead > -1e-6 && over_ground > 0.01 * radius).then_some(Some((depth, true))));
-        answers.extend((lead < 1e-6 || over_ground < 0.01 * radius + 2e-7 * top.length()).then_some(clamped));
+    let rest_on = |counts: &dyn Fn(&Face, DVec3) -> bool| {
+        let touches: Vec<_> = touches.iter().filter(|((_, point), face)| counts(face, *point)).copied().collect();
+        let first = touches.iter().map(|((depth, _), _)| *depth).fold(f64::INFINITY, f64::min);
+        let mut answers = if touches.is_empty() { vec![clamped] } else { Vec::new() };
+        for ((_, point), face) in
+            touches.into_iter().filter(|((depth, _), _)| *depth <= first + 1e-6 * (first + radius))
+        {
+            let depth = face.solve(&plumb).unwrap().0.max((top - point).dot(up));
+            let over_ground = below.filter(|(_, ground)| is_gentle(ground)).map_or(f64::INFINITY, |(_, ground)| {
+                (point - ground.corners[0]).dot(ground.outward) * ground.outward.dot(up).signum()
+            });
+            let lead = 1.0 - depth / below.map_or(reach, |(depth, _)| depth);
+            answers.extend((lead > -1e-6 && over_ground > 0.01 * radius).then_some(Some((depth, true))));
+            answers.extend((lead < 1e-6 || over_ground < 0.01 * radius + 2e-7 * top.length()).then_some(clamped));
+        }
+        answers
+    };
+    let mut answers = rest_on(&|_, _| true);
+    answers.retain(|answer| *answer == clamped);
+    let walls: Vec<_> = trial.level.faces.iter().filter(|face| !is_gentle(face)).collect();
+    for doubt in [-1e-3, 1e-3] {
+        answers.extend(rest_on(&|face, point| {
+            let probe = Toe { size: radius / 6.0, up, culls, doubt };
+            probe.reaches(&walls, top, face, point) && !probe.finds_cover(faces, face, point)
+        }));
     }
     answers
+}
+
+/// What asks whether a foot has room at a point. With a positive `doubt`, close calls go against the point.
+struct Toe {
+    size: f64,
+    up: DVec3,
+    culls: bool,
+    doubt: f64,
+}
+
+impl Toe {
+    fn reaches(&self, walls: &[&Face], top: DVec3, face: &Face, point: DVec3) -> bool {
+        let way = (point - top).reject_from(self.up);
+        let start = point - way + self.up * (1.02 * self.size / face.outward.dot(self.up).abs());
+        let axis = Capsule { a: [0.0; 3], b: (self.up * (6.0 * self.size)).as_vec3().into(), radius: 0.0 };
+        !walls.iter().filter(|wall| wall.outward.dot(way).abs() > (0.01 - self.doubt) * way.length()).any(|wall| {
+            let gap = |share: f64| distance_to_axis(wall, &axis, start + way * share) / self.size;
+            let is_from_behind = || match gap(0.0) < 1.0 {
+                true => wall.outward.dot(start + self.up * (3.0 * self.size) - wall.corners[0]) < 0.0,
+                false => wall.outward.dot(way) > 0.0,
+            };
+            distance_to_point(wall, point) < 20.0 * self.size
+                && !(self.culls && is_from_behind())
+                && (gap(1e-4) - gap(0.0) < 1e-4 * self.doubt || gap(0.0) < self.doubt)
+                && minimise(0.0, 1.0, gap).1 < 1.0 + self.doubt
+        })
+    }
+
+    fn finds_cover(&self, faces: &[&Face], face: &Face, point: DVec3) -> bool {
+        let inside = point.move_towards(face.corners.iter().sum::<DVec3>() / 3.0, self.size / 2.0);
+        faces.iter().any(|other| {
+            let height = (other.corners[0] - inside).dot(other.outward) / other.outward.dot(self.up);
+            (0.02 - self.doubt..2.0 + self.doubt).contains(&(height / self.size))
+                && distance_to_point(other, inside + self.up * height) < 1e-4 * self.size
+        })
+    }
 }
 
 #[test]
@@ -306,8 +360,7 @@ fn ground_placement_matches_brute_force() {
             let [Ground { hit, position: placed, standable, .. }] = ground;
 
             let top = (position + up.as_vec3() * above).as_dvec3();
-            let is_seen = |face: &&Face| !trial.options.cull_back_faces || face.outward.dot(up) >= 0.0;
-            let answers = grounds_under(&trial.level.faces.iter().filter(is_seen).collect::<Vec<_>>(), top, up, &foot);
+            let answers = grounds_under(&trial, top, up, &foot);
             let agrees = |answer: &Option<(f64, bool)>| {
                 let moved = answer.map_or(position.as_dvec3(), |(depth, _)| top - up * depth);
                 (hit.is_hit(), standable) == (answer.is_some(), answer.is_some_and(|(_, gentle)| gentle))
