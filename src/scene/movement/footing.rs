@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::Mover;
 use crate::geometry::{Contact, SolidCapsule, Sweep};
-use crate::scene::shapes::Found;
+use crate::scene::shapes::{Found, LEAST_TREAD};
 
 impl<'a> Mover<'a> {
     /// Whether a steep contact stops a fall.
@@ -16,24 +16,35 @@ impl<'a> Mover<'a> {
             return false;
         }
         let center = self.lower_end(position);
-        let ground_within = |from: DVec3, depth: f64| {
-            let below = self.ray(from, -self.up, self.height(from - point) + depth + self.slop)?;
-            self.slope.allows(below.contact.normal).then(|| self.height(below.contact.point))
+        let inwards = self.level_part(point - center).normalize_or(-normal);
+        // On stairs the capsule's centre is over a lower step than the one before the contact, or over its bevel.
+        let near = point - inwards * self.least_tread();
+        let grounds_within = |depth: f64| {
+            [center, center.midpoint(point), near].into_iter().filter_map(move |from| {
+                let below = self.ray(from, -self.up, self.height(from - point) + depth + self.slop)?;
+                self.slope.allows(below.contact.normal).then(|| self.height(below.contact.point))
+            })
         };
-        if self.tread_behind(found).is_some() {
+        let has_room = |at: DVec3, normal: DVec3| {
+            self.scene.has_foot_room(center, (at, normal), self.body.radius, &self.slope, self.options)
+        };
+        if self.tread_behind(found).is_some_and(|tread| has_room(tread.contact.point, tread.contact.normal)) {
             // One that walks off a cliff is let go, and not pulled round the edge.
             let is_leaving = self.heading.dot(normal) > 0.1 * self.heading.length();
-            let has_ground = |from: DVec3| ground_within(from, self.step_height.max(self.snap_distance)).is_some();
-            return !is_leaving || has_ground(center) || has_ground(center.midpoint(point));
+            return !is_leaving || grounds_within(self.step_height.max(self.snap_distance)).next().is_some();
         }
-        // The side of something low. A slope past the limit would be in the way at the height of a step.
-        ground_within(center, self.step_height).is_some_and(|ground| {
-            let top = ground + self.step_height + self.slop;
-            let inwards = self.level_part(point - center);
-            let run = (top - self.height(point)) * self.slope.cosine / (1.0 - self.slope.cosine.powi(2)).sqrt();
-            let origin = center + self.up * (top - self.height(center));
-            self.ray(origin, inwards.normalize_or(-normal), inwards.length() + run + self.skin).is_none()
+        // The side of something low. A slope past the limit would be in the way at any height above the contact.
+        let run = self.slope.cosine / (1.0 - self.slope.cosine.powi(2)).sqrt();
+        let ends_within = |rise: f64| has_room(point + (self.up + inwards * run) * rise, self.up);
+        grounds_within(self.step_height).reduce(f64::max).is_some_and(|ground| {
+            let rise = ground + self.step_height + self.slop - self.height(point);
+            // The next stair may be in the way of a look at a step's height, but not of one just over a bevel.
+            [1.0, 0.5, 0.25, 0.1].into_iter().any(|share| ends_within(share * rise))
         })
+    }
+
+    pub(super) fn least_tread(&self) -> f64 {
+        LEAST_TREAD * self.body.radius
     }
 
     /// The ground to report for a contact: the tread where the capsule is on a step's edge.

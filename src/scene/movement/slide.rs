@@ -85,12 +85,14 @@ impl<'a> Mover<'a> {
     /// Lowers the capsule on to ground within `reach`, or leaves it where it is, with no ground.
     pub(super) fn settle(&self, progress: &mut Progress<'a>, reach: f64) {
         let lowered = self.slide(progress.position, DVec3::ZERO, -reach, f64::INFINITY);
-        progress.ground = lowered.ground;
+        // Ground that is more than a stride aside, at the foot of a steep face, is for gravity to reach.
+        let drift = self.level_part(lowered.position - progress.position).length();
+        progress.ground = lowered.ground.filter(|_| drift <= self.heading.length().min(self.body.radius) + self.skin);
         if progress.ground.is_none() {
             return;
         }
         // A slope that it only leans on while it stands is not in its way.
-        if self.level_part(lowered.position - progress.position).length() > self.slop {
+        if drift > self.slop {
             progress.go_on(&lowered);
         }
         progress.position = lowered.position;

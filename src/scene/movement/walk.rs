@@ -3,9 +3,13 @@
 use glam::DVec3;
 
 use super::{MoveResult, Mover, Progress};
+use crate::scene::shapes::LEAST_TREAD;
 
 /// A longer move takes longer strides. It follows the ground less closely, but passes through nothing.
 const MAX_STRIDES: f64 = 32.0;
+
+/// A stride that landed more than a step up. It may have passed over a stair that a shorter one would land on.
+struct TooLong;
 
 impl<'a> Mover<'a> {
     /// `rise` is not positive, and counts only once the ground is left.
@@ -15,14 +19,18 @@ impl<'a> Mover<'a> {
             return;
         }
         // Short strides make a fast character, or a long frame, take the same way as a slow one.
-        let strides = (length / self.body.radius).ceil().min(MAX_STRIDES);
-        let stride = self.heading / strides;
-        for done in 1..=strides as u32 {
+        let mut strides = (length / self.body.radius).ceil().min(MAX_STRIDES);
+        let (mut left, most) = (strides, strides / LEAST_TREAD);
+        while left > 0.0 {
             let from = progress.position;
-            self.take_stride(progress, stride);
+            let may_shorten = strides < most && length / strides > self.least_tread();
+            if self.take_stride(progress, self.heading / strides, may_shorten).is_err() {
+                (strides, left) = (2.0 * strides, 2.0 * left);
+                continue;
+            }
+            left -= 1.0;
             if progress.ground.is_none() {
-                let left = 1.0 - f64::from(done) / strides;
-                return self.fly(progress, self.heading * left, rise * (left + 1.0 / strides));
+                return self.fly(progress, self.heading * (left / strides), rise * ((left + 1.0) / strides));
             }
             if progress.position.distance(from) <= self.negligible() {
                 return;
@@ -30,10 +38,10 @@ impl<'a> Mover<'a> {
         }
     }
 
-    fn take_stride(&self, progress: &mut Progress<'a>, stride: DVec3) {
+    fn take_stride(&self, progress: &mut Progress<'a>, stride: DVec3, may_shorten: bool) -> Result<(), TooLong> {
         let (from, ground) = (progress.position, progress.ground);
         let plain = self.slide(from, stride, 0.0, f64::INFINITY);
-        if let Some(step) = self.best_step(progress, stride, &plain) {
+        if let Some(step) = self.best_step(progress, stride, &plain, may_shorten)? {
             progress.go_on(&step);
             progress.ground = step.ground;
         } else {
@@ -44,34 +52,46 @@ impl<'a> Mover<'a> {
         if (progress.position - from).dot(stride) < 0.0 {
             (progress.position, progress.ground) = (from, ground);
         }
+        Ok(())
     }
 
     /// A stride over what was in the way of `plain`, if that gets farther.
-    fn best_step(&self, start: &Progress<'a>, stride: DVec3, plain: &Progress<'a>) -> Option<Progress<'a>> {
-        let (ground, obstacle) = (start.ground.as_ref()?, plain.obstacle.as_ref()?);
+    fn best_step(
+        &self,
+        start: &Progress<'a>,
+        stride: DVec3,
+        plain: &Progress<'a>,
+        may_shorten: bool,
+    ) -> Result<Option<Progress<'a>>, TooLong> {
+        let (Some(ground), Some(obstacle)) = (&start.ground, &plain.obstacle) else { return Ok(None) };
         let lost = (start.position + stride - plain.position).dot(stride);
         if self.step_height == 0.0 || lost <= 1e-3 * stride.length_squared() {
-            return None;
+            return Ok(None);
         }
         // Steps are measured between the points touched, since the round end would ride up higher ones.
         let highest_floor = self.height(ground.contact.point) + self.step_height + self.slop;
         let feet = self.height(self.lower_end(start.position)) - self.body.radius;
         let gain = |step: &Progress<'_>| (step.position - plain.position).dot(stride);
         let attempt = |top: f64| {
-            self.step(start.position, stride, top - feet, highest_floor).filter(|step| gain(step) > 0.01 * lost)
+            let step = self.step(start.position, stride, top - feet, highest_floor);
+            match step.ground.map(|landing| self.height(landing.contact.point) <= highest_floor) {
+                Some(false) if may_shorten => Err(TooLong),
+                Some(true) if gain(&step) > 0.01 * lost => Ok(Some(step)),
+                _ => Ok(None),
+            }
         };
-        let high = attempt(highest_floor);
+        let high = attempt(highest_floor)?;
         // Under a low lintel there may be room to clear a sill, though not to rise a whole step.
         let sill = self.height(obstacle.contact.point) + self.slop;
         let has_sill = sill < highest_floor && obstacle.contact.normal.dot(self.up) > 1e-3;
         if !has_sill || high.as_ref().is_some_and(|step| step.obstacle.is_none()) {
-            return high;
+            return Ok(high);
         }
-        attempt(sill).into_iter().chain(high).max_by(|a, b| gain(a).total_cmp(&gain(b)))
+        Ok(attempt(sill)?.into_iter().chain(high).max_by(|a, b| gain(a).total_cmp(&gain(b))))
     }
 
-    /// Up by `lift`, along the stride, and down on to ground no higher than `highest_floor`.
-    fn step(&self, from: DVec3, stride: DVec3, lift: f64, highest_floor: f64) -> Option<Progress<'a>> {
+    /// Up by `lift`, along the stride, and down again. It walks up nothing above `highest_floor`.
+    fn step(&self, from: DVec3, stride: DVec3, lift: f64, highest_floor: f64) -> Progress<'a> {
         let mut raised = from;
         self.advance(&mut raised, self.up * lift.max(0.0), &|_, _| false);
         let mut step = self.slide(raised, stride, 0.0, highest_floor);
@@ -80,6 +100,6 @@ impl<'a> Mover<'a> {
         if self.height(step.position - from) > self.slop {
             step.flags |= MoveResult::STEPPED_UP;
         }
-        (self.height(step.ground.as_ref()?.contact.point) <= highest_floor).then_some(step)
+        step
     }
 }
