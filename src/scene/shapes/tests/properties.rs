@@ -326,13 +326,16 @@ impl Toe {
         let axis = Capsule { a: [0.0; 3], b: (self.up * (6.0 * self.size)).as_vec3().into(), radius: 0.0 };
         !walls.iter().filter(|wall| wall.outward.dot(way).abs() > (0.01 - self.doubt) * way.length()).any(|wall| {
             let gap = |share: f64| distance_to_axis(wall, &axis, start + way * share) / self.size;
-            let is_from_behind = || match gap(0.0) < 1.0 {
-                true => wall.outward.dot(start + self.up * (3.0 * self.size) - wall.corners[0]) < 0.0,
-                false => wall.outward.dot(way) > 0.0,
+            let side = wall.outward.dot(start + self.up * (3.0 * self.size) - wall.corners[0]);
+            let is_from_behind = || if gap(0.0) < 1.0 { side < 0.0 } else { wall.outward.dot(way) > 0.0 };
+            // An axis that starts through a wall is on the side of its centre.
+            let approaches = || match gap(0.0) {
+                ..1e-4 => side * wall.outward.dot(way) < 0.0,
+                first => gap(1e-4) - first < 1e-4 * self.doubt,
             };
             distance_to_point(wall, point) < 20.0 * self.size
                 && !(self.culls && is_from_behind())
-                && (gap(1e-4) - gap(0.0) < 1e-4 * self.doubt || gap(0.0) < self.doubt)
+                && approaches()
                 && minimise(0.0, 1.0, gap).1 < 1.0 + self.doubt
         })
     }
