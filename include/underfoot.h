@@ -318,12 +318,12 @@ typedef struct uf_mesh_options {
      */
     const uint8_t *triangle_areas;
     /**
-     * 0. Unless triangle_areas is NULL, its length, which must be the mesh's number of triangles.
+     * 0. The length of triangle_areas: the mesh's number of triangles, or 0 with NULL.
      */
     size_t triangle_area_count;
     /**
-     * false. Leaves out the ground index, which is a sixth to a half of a mesh's memory. Clamps then give the same answers at
-     * the speed of rays.
+     * false. Leaves out the ground index, which is a tenth to a third of a mesh's memory. Clamps then give the same
+     * answers at the speed of rays.
      */
     bool skip_ground_index;
     /**

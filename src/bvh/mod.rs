@@ -14,7 +14,7 @@ mod traverse;
 mod triangles;
 
 pub use boxes::BvhBox;
-pub(crate) use dynamic::{DynamicTree, prefetch::prefetch_whole};
+pub(crate) use dynamic::DynamicTree;
 pub(crate) use flock::{FLOCK_SIZE, Flock, NestedFlock};
 pub(crate) use node::{Block, LEAF, Node, lanes_of, set_bits};
 pub(crate) use plumb::Plumb;

@@ -1,6 +1,6 @@
 //! A ray straight down in f32, for finding candidates. Like a probe it never drops what the true ray hits.
 
-use glam::{DVec2, Vec3};
+use glam::DVec2;
 
 use super::node::{Block, Node};
 use super::simd::Lanes;
@@ -17,8 +17,9 @@ pub(crate) struct Plumb {
     start: f32,
     /// Height for each world unit, rounded up.
     pace: f32,
-    /// How far the true ray may lie from this one.
-    slack: f32,
+    /// The square of how far the true ray may lie from this one, and its `share` in `surely_outside`.
+    slack_squared: f32,
+    share: f32,
 }
 
 impl Plumb {
@@ -27,7 +28,15 @@ impl Plumb {
     pub fn new<const Z_UP: bool>(line: &PlumbLine<Z_UP>) -> Self {
         let up = PlumbLine::<Z_UP>::UP;
         let (x, across, height) = (line.origin.x, line.origin[up.across()], line.origin[up.index()]);
-        Self { x, across, high: height, start: height, pace: 1.0 + 8.0 * f32::EPSILON, slack: 0.0 }
+        Self {
+            x,
+            across,
+            high: height,
+            start: height,
+            pace: 1.0 + 8.0 * f32::EPSILON,
+            slack_squared: 0.0,
+            share: 8.0 * f32::EPSILON,
+        }
     }
 
     /// For a ray taken into a mesh's space, where one world unit down is `pace` and a corner may be off by `drift`.
@@ -38,21 +47,21 @@ impl Plumb {
         let slack = ((point - rounded.as_dvec2()).abs() + point.abs() * 1e-12).element_sum() as f32 + drift;
         let error = height.abs() * 2.0 * f32::EPSILON + drift;
         let pace = pace as f32 * (1.0 + 8.0 * f32::EPSILON);
-        Self { x: rounded.x, across: rounded.y, high: height + error, start: height - error, pace, slack }
+        Self {
+            x: rounded.x,
+            across: rounded.y,
+            high: height + error,
+            start: height - error,
+            pace,
+            slack_squared: slack * slack,
+            share: USUAL_SHARE,
+        }
     }
 
     /// No corner lower than this is within a world distance. Rounding the difference cannot pass an f32 height.
     #[inline(always)]
     pub fn low(&self, distance: f32) -> f32 {
         self.start - distance * self.pace
-    }
-
-    /// No corner lower than this is as near as any point of a triangle, even once distances are rounded.
-    #[inline(always)]
-    pub fn low_under(&self, block: &Block, lane: usize, up: UpAxis) -> f32 {
-        let [a, b, c] = &block.coordinates[up.index()];
-        let lowest = Vec3::new(a[lane], b[lane], c[lane]).min_element();
-        lowest - (self.high - lowest) * (4.0 * f32::EPSILON)
     }
 
     /// For a tree in world space: how far down each box starts, and which the ray enters within `limit` of that.
@@ -81,22 +90,27 @@ impl Plumb {
         }
         let reaches = L::splat(low).le(height[0].max(height[1]).max(height[2]));
         let is_below = height[0].min(height[1]).min(height[2]).le(L::splat(self.high));
-        reaches & is_below & !(surely_outside(x, y, L::splat(self.slack * self.slack)) | L::top_bits(&block.triangles))
+        reaches
+            & is_below
+            & !(surely_outside(x, y, L::splat(self.slack_squared), self.share) | L::top_bits(&block.triangles))
     }
 }
 
+/// Suits a doubt of up to about this share of a triangle's size.
+pub(super) const USUAL_SHARE: f32 = 1.0 / 4096.0;
+
 /// Which 2D triangles cannot hold the origin, where each coordinate may be off by a doubt and by its own rounding.
+/// `share` is `USUAL_SHARE`, or with no doubt anything above `4 * EPSILON`.
 #[inline(always)]
-pub(super) fn surely_outside<L: Lanes>(x: [L; 3], y: [L; 3], doubt_squared: L) -> u32 {
+pub(super) fn surely_outside<L: Lanes>(x: [L; 3], y: [L; 3], doubt_squared: L, share: f32) -> u32 {
     let u = x[1].mul_sub(y[2], y[1] * x[2]);
     let v = x[2].mul_sub(y[0], y[2] * x[0]);
     let w = x[0].mul_sub(y[1], y[0] * x[1]);
     // With `size` the sum of the coordinates' squares, an edge function is off by less than
     // 2 * doubt * sqrt(size) + 2 * doubt^2 + 4 * EPSILON * size. As 2ab <= ka^2 + b^2 / k, this bounds that without a root.
-    const SHARE: f32 = 1.0 / 4096.0;
     let size =
         x[0].mul_add(x[0], x[1].mul_add(x[1], x[2] * x[2])) + y[0].mul_add(y[0], y[1].mul_add(y[1], y[2] * y[2]));
     let error =
-        size.mul_add(L::splat(SHARE), doubt_squared.mul_add(L::splat(1.1 / SHARE), L::splat(f32::MIN_POSITIVE)));
+        size.mul_add(L::splat(share), doubt_squared.mul_add(L::splat(1.1 / USUAL_SHARE), L::splat(f32::MIN_POSITIVE)));
     error.lt(u.max(v).max(w).min(L::splat(-0.0) - u.min(v).min(w)))
 }

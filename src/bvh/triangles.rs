@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3A};
 use super::collapse::collapse;
 use super::node::{Block, Node, lanes_of};
 use super::probe::Probe;
-use super::simd::{Lanes, prefetch};
+use super::simd::{Lanes, prefetch_whole};
 use super::split::{Primitive, binary_tree};
 use super::storage::large_vec;
 use super::traverse::TreeView;
@@ -55,8 +55,7 @@ impl Bvh {
     /// Asks for a block's cache lines. Any number will do.
     #[inline(always)]
     pub fn prefetch_block(&self, index: u32) {
-        let start: *const u8 = self.blocks.as_ptr().wrapping_add(index as usize).cast();
-        (0..size_of::<Block>()).step_by(64).for_each(|offset| prefetch(start.wrapping_add(offset)));
+        prefetch_whole(self.blocks.as_ptr().wrapping_add(index as usize));
     }
 
     pub fn memory_bytes(&self) -> usize {

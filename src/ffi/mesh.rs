@@ -32,10 +32,10 @@ pub struct uf_mesh_options {
     /// NULL. One area for each triangle, in the mesh's own order: 0 (not walkable) to 63, or UF_AREA_OF_OBJECT.
     /// A triangle's area wins over its object's, except that an object with area 0 is not walkable anywhere.
     pub triangle_areas: *const u8,
-    /// 0. Unless triangle_areas is NULL, its length, which must be the mesh's number of triangles.
+    /// 0. The length of triangle_areas: the mesh's number of triangles, or 0 with NULL.
     pub triangle_area_count: usize,
-    /// false. Leaves out the ground index, which is a sixth to a half of a mesh's memory. Clamps then give the same answers at
-    /// the speed of rays.
+    /// false. Leaves out the ground index, which is a tenth to a third of a mesh's memory. Clamps then give the same
+    /// answers at the speed of rays.
     pub skip_ground_index: CBool,
     /// Zero.
     pub reserved: [u8; 7],

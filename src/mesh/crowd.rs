@@ -137,8 +137,7 @@ impl<const Z_UP: bool> Kernel for Crowd<'_, Z_UP> {
                     *hit = search.hit;
                     continue;
                 };
-                let plumb = plumb_of(member);
-                (member.spot, member.lanes) = (spot, spot.lanes::<L>(plumb.low(descent.length), plumb.high));
+                (member.spot, member.lanes) = (spot, ground.lanes::<L>(spot, plumb_of(member).high));
                 bvh.prefetch_block(spot.hint(member.lanes));
                 searching |= u32::from(member.lanes != 0) << index;
             }
@@ -147,12 +146,10 @@ impl<const Z_UP: bool> Kernel for Crowd<'_, Z_UP> {
                 let mut unfinished = 0;
                 for index in set_bits::<GROUP>(searching) {
                     let member = &mut members[index];
-                    let (lane, plumb) = (member.lanes.trailing_zeros() as usize & 7, plumb_of(member));
-                    member.lanes &= member.lanes - 1;
-                    match ground.content(member.spot, lane) {
+                    let plumb = plumb_of(member);
+                    match ground.take_first(member.spot, &mut member.lanes) {
                         Content::More(next) => {
-                            (member.spot, member.lanes) =
-                                (next, next.lanes::<L>(plumb.low(member.distance), plumb.high))
+                            (member.spot, member.lanes) = (next, ground.lanes::<L>(next, plumb.high))
                         }
                         Content::Block(block) => {
                             member.block = &bvh.blocks()[block as usize];
@@ -189,7 +186,8 @@ impl<const Z_UP: bool> Kernel for Crowd<'_, Z_UP> {
                 searching = 0;
                 for index in set_bits::<GROUP>(unfinished & !trying) {
                     let member = &mut members[index];
-                    member.lanes &= member.spot.reaching::<L>(plumb_of(member).low(member.distance));
+                    member.lanes =
+                        ground.reaching::<L>(member.spot, member.lanes, plumb_of(member).low(member.distance));
                     bvh.prefetch_block(member.spot.hint(member.lanes));
                     searching |= u32::from(member.lanes != 0) << index;
                 }

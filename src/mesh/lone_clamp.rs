@@ -1,12 +1,12 @@
-//! The usual single clamp, in as few instructions as it can take: one triangle is the only candidate that matters, and
-//! the line crosses it plainly. Making no call, it keeps everything in registers. Anything else it leaves to a search.
+//! The usual single clamp, in as few instructions as it can take: the line crosses every candidate plainly. Making no
+//! call, it keeps everything in registers. Anything else it leaves to a search.
 
 use super::Mesh;
 use super::batch::Descent;
 use super::ground::GroundIndex;
 use super::search::Placed;
-use crate::bvh::Plumb;
 use crate::bvh::simd::{Kernel, Lanes};
+use crate::bvh::{Plumb, lanes_of};
 use crate::geometry::{Hit, Line, PlumbLine};
 
 pub(super) struct LoneClamp<'a, const Z_UP: bool> {
@@ -25,29 +25,34 @@ impl<const Z_UP: bool> Kernel for LoneClamp<'_, Z_UP> {
     fn run<L: Lanes>(self) -> Option<()> {
         let Self { mesh, ground, position, descent, hit } = self;
         let (line, up) = (descent.line::<Z_UP>(*position)?, PlumbLine::<Z_UP>::UP);
-        let (spot, plumb) = (ground.resolve(ground.locate(line.horizontal()))?, Plumb::new(&line));
-        let (mut sole, mut count) = (None, 0);
+        let spot = ground.locate(line.horizontal());
+        ground.prefetch_guess(mesh.bvh(), spot);
+        let (spot, plumb) = (ground.resolve(spot)?, Plumb::new(&line));
+        let (mut best, mut is_answered) = ((descent.length, u32::MAX), true);
         ground.descend::<L>(
             mesh.bvh(),
             spot,
             (&plumb, plumb.low(descent.length)),
             #[inline(always)]
-            |block, low| {
-                let candidates = plumb.candidates::<L>(block, up, low);
-                if candidates == 0 {
-                    return low;
+            |block, mut low| {
+                for lane in lanes_of(plumb.candidates::<L>(block, up, low)) {
+                    let (crossing, is_plain) = line.cross_plainly(mesh.to_world(block.corners(lane)));
+                    if !is_plain {
+                        is_answered = false;
+                        return f32::INFINITY;
+                    }
+                    let (distance, triangle) = (line.distance(&crossing), block.triangles[lane]);
+                    if distance < best.0 || (distance == best.0 && triangle < best.1) {
+                        (*hit, best, low) =
+                            (line.hit(&crossing, 0, triangle), (distance, triangle), plumb.low(distance));
+                    }
                 }
-                let lane = candidates.trailing_zeros() as usize & 7;
-                (sole, count) = (Some((block, lane)), count + candidates.count_ones());
-                plumb.low_under(block, lane, up)
+                low
             },
         );
-        let Some((block, lane)) = sole else {
+        if best.1 == u32::MAX {
             *hit = Hit::MISS;
-            return Some(());
-        };
-        let (crossing, is_plain) = line.cross_plainly(mesh.to_world(block.corners(lane)));
-        *hit = line.hit(&crossing, 0, block.triangles[lane]);
-        (is_plain & (count == 1) & (hit.distance <= descent.length)).then_some(())
+        }
+        is_answered.then_some(())
     }
 }

@@ -158,9 +158,11 @@ impl<const Z_UP: bool> Search<PlumbLine<Z_UP>, true> {
 impl Mesh {
     /// Asks for the block that a search from this spot will read first.
     #[inline(always)]
-    pub(crate) fn prefetch_under<L: Lanes>(&self, spot: Spot<'_>, plumb: &Plumb, distance: f32) {
-        if let Some(spot) = self.ground().and_then(|ground| ground.resolve(spot)) {
-            self.bvh().prefetch_block(spot.hint(spot.lanes::<L>(plumb.low(distance), plumb.high)));
+    pub(crate) fn prefetch_under<L: Lanes>(&self, spot: Spot<'_>, plumb: &Plumb) {
+        if let Some(ground) = self.ground()
+            && let Some(spot) = ground.resolve(spot)
+        {
+            self.bvh().prefetch_block(spot.hint(ground.lanes::<L>(spot, plumb.high)));
         }
     }
 }

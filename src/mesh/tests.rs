@@ -69,6 +69,8 @@ fn levels(rng: &mut Rng) -> Vec<Soup> {
         Soup::terrain(rng, 16, 0.24).map(|point| point + Vec3::new(1e5, -3e3, -1e5)),
         Soup::terrain(rng, 16, 0.24).map(|point| point * Vec3::new(400.0, 1.0, 0.01)),
         floor(1e5).join(Soup::terrain(rng, 20, 0.24).map(|point| point * 0.02 + Vec3::ONE)),
+        // One stray triangle leaves the ground index too few levels to tell the storeys apart.
+        storeys.clone().join(floor(1.0).map(|point| point + Vec3::new(9.0, 1e6, 9.0))),
         storeys,
         fan,
     ]
@@ -107,6 +109,16 @@ fn clamps_match_brute_force_either_way_up() {
                 assert!(above == 0.0 || hits.iter().filter(|hit| hit.is_hit()).count() > 100);
             }
         }
+    }
+}
+
+#[test]
+fn clamps_on_a_large_terrain_equal_their_rays() {
+    let mut rng = Rng::with_seed(8);
+    let mesh = Soup::terrain(&mut rng, 130, 0.24).mesh();
+    let positions: Vec<Vec3> = (0..2000).map(|_| (offset(&mut rng, 70.0) + 65.0).with_y(0.0)).collect();
+    for (position, hit) in positions.iter().zip(clamp(&mesh, &positions, 2.0, 2.0).1) {
+        assert_eq!(hit.is_hit(), position.min_element() >= 0.0 && position.max_element() <= 130.0);
     }
 }
 

@@ -64,7 +64,7 @@ impl<const Z_UP: bool> Kernel for Crowd<'_, Z_UP> {
             if scene.gather::<L, Z_UP>(&members, options, &mut meetings).is_some() {
                 for meeting in &meetings {
                     if let Some((spot, plumb)) = &meeting.ground {
-                        meeting.instance.mesh.prefetch_under::<L>(*spot, plumb, descent.length);
+                        meeting.instance.mesh.prefetch_under::<L>(*spot, plumb);
                     }
                 }
                 for Meeting { member, drop, instance, ground } in &meetings {

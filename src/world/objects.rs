@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::bvh::prefetch_whole;
+use crate::bvh::simd::prefetch_whole;
 use crate::geometry::{Aabb, Placement};
 use crate::tiles::{Piece, Revision, table_bytes};
 

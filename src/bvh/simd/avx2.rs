@@ -203,11 +203,22 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn bytes_within(words: &[u32; 8], bounds: u32) -> u32 {
+    fn rectangles_holding(min: &[[u8; 2]; 16], max: &[[u8; 2]; 16], point: [u8; 2]) -> u32 {
         avx2! {
-            let excess = _mm256_subs_epu8(bytemuck::cast(*words), _mm256_set1_epi32(bounds as i32));
-            _mm256_movemask_ps(bytemuck::cast(_mm256_cmpeq_epi32(excess, _mm256_setzero_si256()))) as u32
+            let point = _mm256_set1_epi16(bytemuck::cast(point));
+            let nearest = _mm256_min_epu8(_mm256_max_epu8(point, bytemuck::cast(*min)), bytemuck::cast(*max));
+            _mm256_movemask_epi8(_mm256_cmpeq_epi16(nearest, point)) as u32
         }
+    }
+
+    #[inline(always)]
+    fn words_above(words: &[i16; 16], bound: i16) -> u32 {
+        avx2!(_mm256_movemask_epi8(_mm256_cmpgt_epi16(bytemuck::cast(*words), _mm256_set1_epi16(bound))) as u32)
+    }
+
+    #[inline(always)]
+    fn words_below(words: &[i16; 16], bound: i16) -> u32 {
+        avx2!(_mm256_movemask_epi8(_mm256_cmpgt_epi16(_mm256_set1_epi16(bound), bytemuck::cast(*words))) as u32)
     }
 
     #[inline(always)]

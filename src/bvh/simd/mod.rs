@@ -42,8 +42,11 @@ pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Out
     /// Moves the words in the lanes of `mask` to the front.
     fn pack(words: &[u32; 8], mask: u32) -> [u32; 8];
 
-    /// Which words have no byte greater than that byte of `bounds`. All bytes are below 128.
-    fn bytes_within(words: &[u32; 8], bounds: u32) -> u32;
+    /// Which of 16 rectangles hold a point. As in the next two, number `n` answers in bit `2n`, and the odd bits mean
+    /// nothing.
+    fn rectangles_holding(min: &[[u8; 2]; 16], max: &[[u8; 2]; 16], point: [u8; 2]) -> u32;
+    fn words_above(words: &[i16; 16], bound: i16) -> u32;
+    fn words_below(words: &[i16; 16], bound: i16) -> u32;
 
     /// Runs work in a function of its own, with these instructions. Inlined into a loop, rare work has its set-up
     /// hoisted out, where every query pays for it.
@@ -101,6 +104,16 @@ pub(crate) fn prefetch<T>(address: *const T) {
     }
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = address;
+}
+
+/// Asks for every cache line of a value, whose address need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch_whole<T>(value: *const T) {
+    let start: *const u8 = value.cast();
+    (0..size_of::<T>()).step_by(64).for_each(|offset| prefetch(start.wrapping_add(offset)));
+    if align_of::<T>() < 64 {
+        prefetch(start.wrapping_add(size_of::<T>() - 1));
+    }
 }
 
 #[cfg(all(target_arch = "x86_64", not(test)))]

@@ -39,6 +39,13 @@ fn join(low: BVec4A, high: BVec4A) -> u32 {
     low.bitmask() | high.bitmask() << 4
 }
 
+/// Sets bit `2n` where word `n` passes. In this form the compiler tests eight words at once.
+#[inline(always)]
+fn even_bits(passes: impl Fn(usize) -> bool) -> u32 {
+    let half = |first: usize| (0..8).fold(0_u16, |bits, at| bits | u16::from(passes(first + at)) << (2 * at));
+    u32::from(half(0)) | u32::from(half(8)) << 16
+}
+
 impl Lanes for Portable {
     by_halves!(min, max);
 
@@ -127,10 +134,21 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn bytes_within(words: &[u32; 8], bounds: u32) -> u32 {
-        // A byte that is too great borrows its own top bit and no other.
-        const TOPS: u32 = 0x8080_8080;
-        Self::top_bits(&words.map(|word| if ((bounds | TOPS) - word) & TOPS == TOPS { u32::MAX } else { 0 }))
+    fn rectangles_holding(min: &[[u8; 2]; 16], max: &[[u8; 2]; 16], point: [u8; 2]) -> u32 {
+        let [min, max, point]: [[u8; 32]; 3] = bytemuck::cast([*min, *max, [point; 16]]);
+        let excess: [u8; 32] = std::array::from_fn(|at| point[at].max(min[at]).min(max[at]) ^ point[at]);
+        let excess: [u16; 16] = bytemuck::cast(excess);
+        even_bits(|word| excess[word] == 0)
+    }
+
+    #[inline(always)]
+    fn words_above(words: &[i16; 16], bound: i16) -> u32 {
+        even_bits(|word| words[word] > bound)
+    }
+
+    #[inline(always)]
+    fn words_below(words: &[i16; 16], bound: i16) -> u32 {
+        even_bits(|word| words[word] < bound)
     }
 
     #[inline(never)]

@@ -5,25 +5,27 @@ use std::collections::BinaryHeap;
 use glam::DVec2;
 
 use super::footprint::{Entry, Footprint, Grid, MARGIN};
-use super::{CONTINUED, CROWDED, Cell, GroundIndex, NOTHING, REFINED};
+use super::{CONTINUED, CROWDED, Cell, GroundIndex, LANES, Levels, NOTHING, REFINED};
 use crate::bvh::Bvh;
 use crate::bvh::storage::{large_vec, reserve};
 use crate::error::Result;
 use crate::geometry::UpAxis;
 
-/// A grid is as fine as gives its cells this many entries on average, so that few pass eight.
-const ENTRIES_PER_CELL: f64 = 5.5;
+/// A grid is as fine as gives its cells this many entries on average, so that few pass 16.
+const ENTRIES_PER_CELL: f64 = 9.5;
 /// No grid is finer than this, or than makes this many entries for each block. Both bound the time to build.
-const MAX_CELLS_PER_BLOCK: f64 = 1.0;
+const MAX_CELLS_PER_BLOCK: f64 = 0.7;
 const MAX_ENTRIES_PER_BLOCK: f64 = 8.0;
 /// Refining stops when the index has this many cells for each block, about 50 bytes a triangle.
-const BUDGET_PER_BLOCK: f64 = 2.6;
+const BUDGET_PER_BLOCK: f64 = 1.75;
 /// Past this a list is slower than the BVH.
 const MAX_LIST: usize = 64;
 /// How much finer than the top grid a cell may be. A point has 32 bits within its top cell, and a list needs 16.
 const MAX_REFINEMENT: f64 = 65_536.0;
 /// A top cell's number and its 32 fractional bits must fit in an f64.
 const MAX_SIDE: f64 = 500_000.0;
+/// With fewer, the blocks stay near enough that guessing costs more than it saves.
+const LEAST_BLOCKS_TO_GUESS: usize = 4096;
 
 /// A cell with a long list, waiting to be refined.
 struct Crowd {
@@ -36,6 +38,7 @@ struct Crowd {
 struct Builder<'a> {
     bvh: &'a Bvh,
     up: UpAxis,
+    levels: Levels,
     least_cell_size: f64,
     finest_cell_size: f64,
     cells: Vec<Cell>,
@@ -48,7 +51,7 @@ struct Builder<'a> {
 
 /// A full cell gives its last lane to the next.
 fn cells_for(entries: usize) -> usize {
-    entries.saturating_sub(1).div_ceil(7).max(1)
+    entries.saturating_sub(1).div_ceil(LANES - 1).max(1)
 }
 
 /// The best cell size for some footprints within a rectangle.
@@ -86,9 +89,11 @@ impl GroundIndex {
         floors().try_for_each(|footprint| footprint.rasterise(&grid, &mut entries))?;
         let least_cell_size = least_cell_size.max(cell_size / MAX_REFINEMENT);
         let cells = large_vec(budget)?;
+        let levels = Levels::between(bvh.bounds().min[up.index()], bvh.bounds().max[up.index()]);
         let mut builder = Builder {
             bvh,
             up,
+            levels,
             least_cell_size,
             finest_cell_size: cell_size,
             cells,
@@ -103,8 +108,23 @@ impl GroundIndex {
         let scale = (1_u64 << 32) as f64 / cell_size;
         let (columns, rows) = (grid.columns as u64, grid.rows as u64);
         let tolerance = (builder.finest_cell_size * MARGIN / 2.0) as f32;
-        Ok(Some(Self { corner, scale, columns, rows, tolerance, cells: builder.cells }))
+        let guessed = if bvh.blocks().len() >= LEAST_BLOCKS_TO_GUESS { grid.columns * grid.rows } else { 0 };
+        let mut guesses = large_vec(guessed)?;
+        guesses.extend(builder.cells[..guessed].iter().map(guess));
+        Ok(Some(Self { corner, scale, columns, rows, levels, tolerance, cells: builder.cells, guesses }))
     }
+}
+
+/// The block whose rectangle covers most of each quarter of a cell.
+fn guess(cell: &Cell) -> [u32; 4] {
+    [[0, 0], [128, 0], [0, 128], [128, 128]].map(|corner: [u8; 2]| {
+        let overlap = |lane: usize, axis: usize| -> u32 {
+            let (min, max) = (cell.min[lane][axis].max(corner[axis]), cell.max[lane][axis].min(corner[axis] + 127));
+            max.saturating_sub(min).into()
+        };
+        let widest = (0..LANES).rev().max_by_key(|&lane| overlap(lane, 0) * overlap(lane, 1));
+        widest.map(|lane| cell.blocks[lane]).filter(|&block| block < CONTINUED).unwrap_or(0)
+    })
 }
 
 /// A grid's entries, sorted by cell.
@@ -141,7 +161,7 @@ impl Builder<'_> {
         reserve(&mut self.cells, sorted.starts.len() - 1)?;
         for (index, range) in sorted.starts.windows(2).enumerate() {
             let members = &mut sorted.entries[range[0] as usize..range[1] as usize];
-            if members.len() > 8 {
+            if members.len() > LANES {
                 let position = DVec2::new((index % grid.columns) as f64, (index / grid.columns) as f64);
                 let corner = grid.corner + position * grid.cell_size;
                 self.queue.push((members.len(), self.crowds.len()));
@@ -166,7 +186,7 @@ impl Builder<'_> {
             let mut entries = std::mem::take(entries);
             self.cells[slot] = match self.refine(corner, size, &entries, budget)? {
                 Some(cell) => cell,
-                None if count > MAX_LIST => Cell { blocks: [CROWDED; 8], ..NOTHING },
+                None if count > MAX_LIST => Cell { blocks: [CROWDED; LANES], ..NOTHING },
                 None => self.list(&mut entries)?,
             };
         }
@@ -176,7 +196,7 @@ impl Builder<'_> {
     /// Gives a cell a finer grid, if that fits the budget and shortens its list.
     fn refine(&mut self, corner: DVec2, size: f64, entries: &[Entry], budget: usize) -> Result<Option<Cell>> {
         // A finer grid costs a query one more wait for memory, and most queries end in a list's first cell.
-        if cells_for(entries.len()) <= 3 || self.planned + 4 > budget || size < 2.0 * self.least_cell_size {
+        if cells_for(entries.len()) <= 2 || self.planned + 4 > budget || size < 2.0 * self.least_cell_size {
             return Ok(None);
         }
         let (blocks, up) = (self.bvh.blocks(), self.up);
@@ -205,18 +225,18 @@ impl Builder<'_> {
     fn list(&mut self, entries: &mut [Entry]) -> Result<Cell> {
         entries.sort_unstable_by(|a, b| b.top.total_cmp(&a.top));
         let mut cell = NOTHING;
-        let (own, rest) = entries.split_at_mut(if entries.len() > 8 { 7 } else { entries.len() });
+        const LAST: usize = LANES - 1;
+        let (own, rest) = entries.split_at_mut(if entries.len() > LANES { LAST } else { entries.len() });
         for (lane, entry) in own.iter().enumerate() {
-            (cell.blocks[lane], cell.rectangles[lane]) = (entry.block, entry.rectangle);
-            (cell.top[lane], cell.bottom[lane]) = (entry.top, entry.bottom);
+            (cell.blocks[lane], cell.min[lane], cell.max[lane]) = (entry.block, entry.min, entry.max);
+            (cell.top[lane], cell.bottom[lane]) = (self.levels.of(entry.top) + 1, self.levels.of(entry.bottom) - 1);
         }
         if !rest.is_empty() {
             let next = self.list(rest)?;
-            let sides = rest.iter().map(|entry| entry.rectangle.to_le_bytes());
-            cell.rectangles[7] =
-                u32::from_le_bytes(sides.fold([127; 4], |a, b| [0, 1, 2, 3].map(|side| a[side].min(b[side]))));
-            cell.blocks[7] = CONTINUED | self.cells.len() as u32;
-            (cell.top[7], cell.bottom[7]) = (next.top[0], next.bottom.into_iter().fold(f32::MAX, f32::min));
+            cell.blocks[LAST] = CONTINUED | self.cells.len() as u32;
+            cell.min[LAST] = [0, 1].map(|axis| rest.iter().fold(u8::MAX, |least, entry| least.min(entry.min[axis])));
+            cell.max[LAST] = [0, 1].map(|axis| rest.iter().fold(0, |most, entry| most.max(entry.max[axis])));
+            (cell.top[LAST], cell.bottom[LAST]) = (next.top[0], next.bottom.into_iter().fold(i16::MAX, i16::min));
             reserve(&mut self.cells, 1)?;
             self.cells.push(next);
         }

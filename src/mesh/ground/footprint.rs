@@ -3,7 +3,6 @@
 use arrayvec::ArrayVec;
 use glam::{DVec2, Vec3};
 
-use super::pack_rectangle;
 use crate::bvh::Block;
 use crate::bvh::storage::reserve;
 use crate::error::Result;
@@ -26,7 +25,9 @@ pub(super) struct Grid {
 pub(super) struct Entry {
     pub cell: u32,
     pub block: u32,
-    pub rectangle: u32,
+    /// The rectangle's corners, in 256ths of the cell.
+    pub min: [u8; 2],
+    pub max: [u8; 2],
     pub top: f32,
     pub bottom: f32,
 }
@@ -108,14 +109,13 @@ impl Footprint {
                     self.part_in_square(centre, grid.cell_size * (0.5 + MARGIN))
                 };
                 if part.top >= part.bottom {
-                    let steps = |at: DVec2| -> u32 {
-                        let steps = ((at - cell) * 128.0).clamp(DVec2::ZERO, DVec2::splat(127.0)).as_ivec2();
-                        (steps.x | steps.y << 8) as u32
+                    let steps = |at: DVec2| -> [u8; 2] {
+                        let steps = ((at - cell) * 256.0).clamp(DVec2::ZERO, DVec2::splat(255.0)).as_ivec2();
+                        [steps.x as u8, steps.y as u8]
                     };
-                    let rectangle =
-                        pack_rectangle(steps(to_cells(part.min) - MARGIN), steps(to_cells(part.max) + MARGIN));
+                    let (min, max) = (steps(to_cells(part.min) - MARGIN), steps(to_cells(part.max) + MARGIN));
                     let cell = row * grid.columns as u32 + column;
-                    entries.push(Entry { cell, block: self.block, rectangle, top: part.top, bottom: part.bottom });
+                    entries.push(Entry { cell, block: self.block, min, max, top: part.top, bottom: part.bottom });
                 }
             }
         }

@@ -7,10 +7,9 @@
 mod build;
 mod footprint;
 
-use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 
-use crate::bvh::simd::{Lanes, prefetch};
+use crate::bvh::simd::{Lanes, prefetch_whole};
 use crate::bvh::{Block, Bvh, Plumb};
 
 /// In a cell's last lane: the list goes on in the cell with this index.
@@ -20,22 +19,45 @@ const REFINED: u32 = 1 << 31;
 /// In a cell's first lane: no finer grid could thin it out, and the BVH is quicker than its list.
 const CROWDED: u32 = u32::MAX;
 
-/// Up to eight blocks. A spare lane has `top` at minus infinity and `bottom` at infinity.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(128))]
-pub(crate) struct Cell {
-    blocks: [u32; 8],
-    /// In 128ths of the cell, a byte each: the least `u` and `v`, then 127 less the greatest.
-    rectangles: [u32; 8],
-    top: [f32; 8],
-    bottom: [f32; 8],
-}
-const _: () = assert!(size_of::<Cell>() == 128);
+/// How many blocks a cell lists. In a mask of lanes, lane `n` is bit `2n`.
+const LANES: usize = 16;
+const ALL_LANES: u32 = 0x5555_5555;
 
-/// Each corner is `u | v << 8`.
-#[inline(always)]
-fn pack_rectangle(min: u32, max: u32) -> u32 {
-    (min | max << 16) ^ 0x7f7f_0000
+/// Blocks, highest first. A spare lane has the lowest `top` and the highest `bottom`.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct Cell {
+    blocks: [u32; LANES],
+    /// The rectangles' corners, in 256ths of the cell.
+    min: [[u8; 2]; LANES],
+    max: [[u8; 2]; LANES],
+    /// The next levels above and below the floor.
+    top: [i16; LANES],
+    bottom: [i16; LANES],
+}
+const _: () = assert!(size_of::<Cell>() == 192);
+
+/// Turns heights into 16-bit levels. It never reverses their order, so comparing levels needs no margin.
+#[derive(Clone, Copy)]
+struct Levels {
+    middle: f32,
+    scale: f32,
+}
+
+impl Levels {
+    fn between(bottom: f32, top: f32) -> Self {
+        Self { middle: bottom.midpoint(top), scale: 32_000.0 / (top - bottom).max(1e-15) }
+    }
+
+    #[inline(always)]
+    fn unrounded(self, height: f32) -> f32 {
+        (height - self.middle) * self.scale
+    }
+
+    #[inline(always)]
+    fn of(self, height: f32) -> i16 {
+        self.unrounded(height) as i16
+    }
 }
 
 pub(crate) struct GroundIndex {
@@ -44,22 +66,30 @@ pub(crate) struct GroundIndex {
     scale: f64,
     columns: u64,
     rows: u64,
+    levels: Levels,
     /// A corner may be this far from where the index has it, and still be found.
     pub tolerance: f32,
     /// The top grid by rows, then finer grids and continued lists.
     cells: Vec<Cell>,
+    /// In a large mesh: the block that covers most of each quarter of a top cell.
+    guesses: Vec<[u32; 4]>,
 }
 
 /// A cell, and a point in it with 32 bits an axis.
 #[derive(Clone, Copy)]
 pub(crate) struct Spot<'a> {
-    pub cell: &'a Cell,
+    cell: &'a Cell,
     x: u32,
     y: u32,
 }
 
-static NOTHING: Cell =
-    Cell { blocks: [0; 8], rectangles: [0; 8], top: [f32::NEG_INFINITY; 8], bottom: [f32::INFINITY; 8] };
+static NOTHING: Cell = Cell {
+    blocks: [0; LANES],
+    min: [[0; 2]; LANES],
+    max: [[0; 2]; LANES],
+    top: [i16::MIN; LANES],
+    bottom: [i16::MAX; LANES],
+};
 
 impl Default for Spot<'_> {
     fn default() -> Self {
@@ -76,7 +106,7 @@ pub(crate) enum Content<'a> {
 
 impl GroundIndex {
     pub fn memory_bytes(&self) -> usize {
-        self.cells.capacity() * size_of::<Cell>()
+        self.cells.capacity() * size_of::<Cell>() + size_of_val(self.guesses.as_slice())
     }
 
     /// Finds a horizontal point in the top grid, reading no cell.
@@ -91,6 +121,18 @@ impl GroundIndex {
             return Spot::default();
         }
         Spot { cell: &self.cells[((y >> 32) * self.columns + (x >> 32)) as usize], x: x as u32, y: y as u32 }
+    }
+
+    /// Asks for the block that is likeliest under a spot from `locate`, so that the waits for cell and block overlap.
+    #[inline(always)]
+    pub fn prefetch_guess(&self, bvh: &Bvh, spot: Spot<'_>) {
+        if self.guesses.is_empty() {
+            return;
+        }
+        let index = std::ptr::from_ref(spot.cell).addr().wrapping_sub(self.cells.as_ptr().addr()) / size_of::<Cell>();
+        if let Some(quarters) = self.guesses.get(index) {
+            bvh.prefetch_block(quarters[(spot.y >> 31 << 1 | spot.x >> 31) as usize]);
+        }
     }
 
     /// Follows finer grids down to a list. `None` means that the BVH must answer.
@@ -119,56 +161,61 @@ impl GroundIndex {
         (plumb, mut low): (&Plumb, f32),
         mut visit: impl FnMut(&'a Block, f32) -> f32,
     ) {
-        let mut lanes = spot.lanes::<L>(low, plumb.high);
+        let mut lanes = self.lanes::<L>(spot, plumb.high);
         // Neighbouring blocks overlap, so a second is often needed, and its wait can be the first one's.
         bvh.prefetch_block(spot.hint(lanes & lanes.wrapping_sub(1)));
         while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize & 7;
-            lanes &= lanes - 1;
-            if spot.cell.top[lane] < low {
-                return;
-            }
-            match self.content(spot, lane) {
-                Content::More(next) => (spot, lanes) = (next, next.lanes::<L>(low, plumb.high)),
+            match self.take_first(spot, &mut lanes) {
+                Content::More(next) => (spot, lanes) = (next, self.lanes::<L>(next, plumb.high)),
                 Content::Block(block) => low = visit(&bvh.blocks()[block as usize], low),
+            }
+            if lanes == 0 || f32::from(spot.cell.top[first_lane(lanes)]) < self.levels.unrounded(low) {
+                return;
             }
         }
     }
 
+    /// Takes the first of some lanes from them.
     #[inline(always)]
-    pub fn content<'a>(&'a self, spot: Spot<'a>, lane: usize) -> Content<'a> {
+    pub fn take_first<'a>(&'a self, spot: Spot<'a>, lanes: &mut u32) -> Content<'a> {
+        let lane = first_lane(*lanes);
+        *lanes &= *lanes - 1;
         match spot.cell.blocks[lane] {
             block if block & CONTINUED == 0 => Content::Block(block),
             next => Content::More(Spot { cell: &self.cells[(next & !CONTINUED) as usize], ..spot }),
         }
     }
+
+    /// The lanes of a resolved spot that may have floor under the point and below a height.
+    #[inline(always)]
+    pub fn lanes<L: Lanes>(&self, spot: Spot<'_>, high: f32) -> u32 {
+        let point = [(spot.x >> 24) as u8, (spot.y >> 24) as u8];
+        L::rectangles_holding(&spot.cell.min, &spot.cell.max, point)
+            & L::words_below(&spot.cell.bottom, self.levels.of(high))
+            & ALL_LANES
+    }
+
+    /// Keeps, of some lanes, those that reach up to a height.
+    #[inline(always)]
+    pub fn reaching<L: Lanes>(&self, spot: Spot<'_>, lanes: u32, low: f32) -> u32 {
+        lanes & L::words_above(&spot.cell.top, self.levels.of(low))
+    }
+}
+
+#[inline(always)]
+fn first_lane(lanes: u32) -> usize {
+    lanes.trailing_zeros() as usize / 2 % LANES
 }
 
 impl Spot<'_> {
-    /// The lanes of a resolved spot that may have floor under the point between two heights.
-    #[inline(always)]
-    pub fn lanes<L: Lanes>(&self, low: f32, high: f32) -> u32 {
-        let point = self.x >> 25 | self.y >> 25 << 8;
-        L::bytes_within(&self.cell.rectangles, pack_rectangle(point, point))
-            & self.reaching::<L>(low)
-            & L::load(&self.cell.bottom).le(L::splat(high))
-    }
-
-    /// The lanes that reach up to a height.
-    #[inline(always)]
-    pub fn reaching<L: Lanes>(&self, low: f32) -> u32 {
-        L::splat(low).le(L::load(&self.cell.top))
-    }
-
     /// What to prefetch for the first of some lanes. Without any it is block 0, which costs no memory traffic.
     #[inline(always)]
     pub fn hint(&self, lanes: u32) -> u32 {
-        std::hint::select_unpredictable(lanes == 0, 0, self.cell.blocks[lanes.trailing_zeros() as usize & 7])
+        std::hint::select_unpredictable(lanes == 0, 0, self.cell.blocks[first_lane(lanes)])
     }
 
     #[inline(always)]
     pub fn prefetch(&self) {
-        prefetch(&self.cell.blocks);
-        prefetch(&self.cell.top);
+        prefetch_whole(self.cell);
     }
 }
