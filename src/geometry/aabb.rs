@@ -21,7 +21,9 @@ impl Aabb {
     pub fn enclosing(min: DVec3, max: DVec3) -> Self {
         let down = |value: f64| -> f32 {
             let rounded = value as f32;
-            if f64::from(rounded) > value { rounded.next_down() } else { rounded }
+            // Without a branch, as it goes either way as often. A value just below zero has become -0.0.
+            let step = (rounded.to_bits() as i32 >> 31 | 1) * i32::from(f64::from(rounded) > value);
+            f32::from_bits(rounded.to_bits().wrapping_sub(step as u32))
         };
         Self { min: min.to_array().map(down).into(), max: max.to_array().map(|value| -down(-value)).into() }
     }
@@ -46,5 +48,21 @@ impl Aabb {
     pub fn half_area(&self) -> f32 {
         let size = (self.max - self.min).max(Vec3A::ZERO);
         size.dot(glam::Vec3Swizzles::yzx(size))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_enclosing_box_is_the_smallest() {
+        for size in [0.0, 1e-60, 1e-40, 0.1, 0.3, 1.0, 1.0 - 1e-12, 1e10 + 0.5, 1e300] {
+            for value in [size, -size] {
+                let Aabb { min, max } = Aabb::enclosing(DVec3::splat(value), DVec3::splat(value));
+                assert!(f64::from(min.x) <= value && f64::from(min.x.next_up()) > value, "{value}");
+                assert!(f64::from(max.x) >= value && f64::from(max.x.next_down()) < value, "{value}");
+            }
+        }
     }
 }

@@ -49,9 +49,12 @@ impl Scene {
     }
 
     pub fn move_to(&mut self, slot: u32, placement: &Placement) {
-        let up_axis = self.up_axis;
+        let (up_axis, is_in_tree) = (self.up_axis, !placement.bounds.is_empty());
+        if is_in_tree {
+            self.tree.prefetch_parent(slot);
+        }
         self.instance_mut(slot).place(placement, up_axis);
-        if !placement.bounds.is_empty() {
+        if is_in_tree {
             self.tree.update(slot, &placement.bounds);
         }
     }

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::{Tile, TileRect};
 use crate::bvh::DynamicTree;
+use crate::bvh::simd::prefetch_whole;
 use crate::geometry::{Aabb, Transform};
 use crate::mesh::Mesh;
 
@@ -61,6 +62,10 @@ pub(super) struct Contents {
 impl Contents {
     pub fn get(&self, slot: u32) -> Option<&Placed> {
         self.slots.get(slot as usize)?.as_ref()
+    }
+
+    pub fn prefetch(&self, slot: u32) {
+        prefetch_whole(self.slots.as_ptr().wrapping_add(slot as usize));
     }
 
     /// Puts `new` in a slot, and returns what was there.

@@ -8,6 +8,8 @@ pub(super) mod prefetch;
 #[cfg(test)]
 mod tests;
 
+use glam::{Vec3, Vec3A};
+
 use super::node::{LEAF, Node};
 use super::traverse::TreeView;
 use crate::geometry::Aabb;
@@ -57,10 +59,11 @@ impl Node {
 
 #[derive(Clone, Copy, Default)]
 struct Item {
-    place: Place,
     class: u8,
     /// The binary exponent of its longest side when it joined the class.
     size: u8,
+    /// Its low corner at that time.
+    home: Vec3,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -74,23 +77,36 @@ pub(crate) struct DynamicTree {
     nodes: Vec<Node>,
     free_nodes: Vec<u32>,
     items: Vec<Item>,
+    /// Apart from `items`, so that they stay in the cache: an update waits for its place before it can ask for the node.
+    places: Vec<Place>,
     classes: [Class; 8],
 }
 
 impl Default for DynamicTree {
     fn default() -> Self {
-        Self { nodes: vec![Node::EMPTY; 2], free_nodes: Vec::new(), items: Vec::new(), classes: Default::default() }
+        Self {
+            nodes: vec![Node::EMPTY; 2],
+            free_nodes: Vec::new(),
+            items: Vec::new(),
+            places: Vec::new(),
+            classes: Default::default(),
+        }
     }
 }
 
 fn size_of_box(bounds: &Aabb) -> u8 {
-    ((bounds.max - bounds.min).max_element().to_bits() >> 23) as u8
+    (longest_side(bounds).to_bits() >> 23) as u8
+}
+
+fn longest_side(bounds: &Aabb) -> f32 {
+    (bounds.max - bounds.min).max_element()
 }
 
 impl DynamicTree {
     pub fn insert(&mut self, item: u32, bounds: &Aabb) {
         if self.items.len() <= item as usize {
             self.items.resize(item as usize + 1, Item::default());
+            self.places.resize(item as usize + 1, Place::default());
         }
         let size = size_of_box(bounds);
         let class = self.class_for(size);
@@ -100,24 +116,42 @@ impl DynamicTree {
         }
         self.classes[class].items += 1;
         self.classes[class].total_size += i64::from(size);
-        self.items[item as usize] = Item { place: Place::default(), class: class as u8, size };
+        self.items[item as usize] = Item { class: class as u8, size, home: bounds.min.into() };
         self.insert_child(class, LEAF | item, bounds, 0);
         self.renew_entrance();
     }
 
+    /// An item keeps its place while it fits there, or is within half its size of where it was inserted. So one that
+    /// sways costs no search, and one that leaves drags no box along.
     pub fn update(&mut self, item: u32, bounds: &Aabb) {
-        let Item { place, size, .. } = self.items[item as usize];
+        let (place, Item { size, home, .. }) = (self.places[item as usize], self.items[item as usize]);
         let above = self.nodes[place.node() as usize].place();
-        let room = self.nodes[above.node() as usize].child_bounds(above.lane());
-        if room.contains(bounds) && size.abs_diff(size_of_box(bounds)) <= 1 {
-            self.nodes[place.node() as usize].set_child_bounds(place.lane(), bounds);
-            if above.node() == TOP {
-                self.renew_entrance();
-            }
-        } else {
+        let fits = self.nodes[above.node() as usize].child_bounds(above.lane()).contains(bounds);
+        let is_home = (bounds.min - Vec3A::from(home)).abs().max_element() <= 0.5 * longest_side(bounds);
+        if !(fits || is_home) || size.abs_diff(size_of_box(bounds)) > 1 {
             self.take_out(item);
-            self.insert(item, bounds);
+            return self.insert(item, bounds);
         }
+        self.nodes[place.node() as usize].set_child_bounds(place.lane(), bounds);
+        let highest = self.widen(place, bounds);
+        if self.nodes[highest.node() as usize].place().node() == TOP {
+            self.renew_entrance();
+        }
+    }
+
+    /// Makes the boxes above a place hold `bounds`, and returns the highest place that changed.
+    fn widen(&mut self, mut place: Place, bounds: &Aabb) -> Place {
+        while place.node() != TOP {
+            let above = self.nodes[place.node() as usize].place();
+            let parent = &mut self.nodes[above.node() as usize];
+            let room = parent.child_bounds(above.lane());
+            if room.contains(bounds) {
+                break;
+            }
+            parent.set_child_bounds(above.lane(), &room.union(bounds));
+            place = above;
+        }
+        place
     }
 
     pub fn remove(&mut self, item: u32) {
@@ -126,11 +160,11 @@ impl DynamicTree {
     }
 
     fn take_out(&mut self, item: u32) {
-        let Item { place, class, size } = self.items[item as usize];
+        let Item { class, size, .. } = self.items[item as usize];
         let class = usize::from(class);
         self.classes[class].items -= 1;
         self.classes[class].total_size -= i64::from(size);
-        self.remove_child(class, place);
+        self.remove_child(class, self.places[item as usize]);
     }
 
     #[inline(always)]
@@ -157,6 +191,7 @@ impl DynamicTree {
         self.nodes.capacity() * size_of::<Node>()
             + self.free_nodes.capacity() * size_of::<u32>()
             + self.items.capacity() * size_of::<Item>()
+            + self.places.capacity() * size_of::<Place>()
     }
 
     /// The class nearest in size, unless none is near and one is free.
@@ -208,7 +243,7 @@ impl DynamicTree {
         if child & LEAF == 0 {
             self.nodes[child as usize].extra[0] = place.0;
         } else {
-            self.items[(child & !LEAF) as usize].place = place;
+            self.places[(child & !LEAF) as usize] = place;
         }
     }
 

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::{DynamicTree, LEAF, MIN_CHILDREN, Place, TOP};
 use crate::geometry::Aabb;
@@ -14,7 +14,7 @@ impl DynamicTree {
         let (child, bounds) = (parent.children[place.lane()], parent.child_bounds(place.lane()));
         assert_eq!(child & LEAF != 0, level == Some(0));
         if child & LEAF != 0 {
-            assert_eq!(self.items[(child & !LEAF) as usize].place, place);
+            assert_eq!(self.places[(child & !LEAF) as usize], place);
             return assert!(items.insert(child & !LEAF, bounds).is_none());
         }
         let node = &self.nodes[child as usize];
@@ -36,7 +36,11 @@ fn holds_exactly_what_a_map_holds() {
         };
         let (mut tree, mut model) = (DynamicTree::default(), BTreeMap::new());
         for step in 0..30_000 {
-            let (item, bounds) = (rng.u32(..1500), random_box(&mut rng));
+            let (item, mut bounds) = (rng.u32(..1500), random_box(&mut rng));
+            if let Some(&Aabb { min, max }) = model.get(&item).filter(|_| rng.bool()) {
+                let sway = (max - min) * Vec3A::from(offset(&mut rng, 0.5));
+                bounds = Aabb { min: min + sway, max: max + sway };
+            }
             let emptying = step >= 15_000;
             if !emptying && rng.u8(..4) > 0 {
                 match model.insert(item, bounds) {
@@ -62,5 +66,24 @@ fn holds_exactly_what_a_map_holds() {
         model.keys().for_each(|&item| tree.remove(item));
         assert_eq!(tree.free_nodes.len(), tree.nodes.len() - 2);
         assert!(tree.bounds().is_empty());
+    }
+}
+
+#[test]
+fn a_box_that_creeps_away_is_always_found_and_drags_no_other_along() {
+    for count in [1, 5, 30, 400] {
+        let at = |x: f32, z: f32| Aabb { min: Vec3A::new(x, 0.0, z), max: Vec3A::new(x + 1.0, 1.0, z + 1.0) };
+        let mut tree = DynamicTree::default();
+        (0..count).for_each(|item| tree.insert(item, &at((item % 20 * 3) as f32, (item / 20 * 3) as f32)));
+        for step in 0..500 {
+            let bounds = at(step as f32 * 0.1, step as f32 * -0.001);
+            tree.update(0, &bounds);
+            let mut is_found = false;
+            let corner = bounds.max.with_z(bounds.min.z);
+            tree.for_each_overlap(&Aabb { min: corner, max: corner }, |item| is_found |= item == 0);
+            assert!(is_found, "{count} {step}");
+        }
+        let leaf = tree.nodes[tree.places[0].node() as usize].bounds();
+        assert!(count < 30 || leaf.min.x > 20.0, "{leaf:?}");
     }
 }

@@ -18,7 +18,10 @@ impl TileManager {
     pub fn revise(&mut self, revisions: Vec<Revision>) {
         self.version.revision += u64::from(!revisions.is_empty());
         let mut tiles = Vec::new();
-        for Revision { slot, piece, moved_through } in revisions {
+        let mut revisions = revisions.into_iter();
+        while let Some(Revision { slot, piece, moved_through }) = revisions.next() {
+            // In a large world a record comes from main memory, which takes about as long as two revisions.
+            revisions.as_slice().get(2).inspect(|later| self.contents.prefetch(later.slot));
             let new = piece.map(|piece| Placed { tiles: self.grid.tiles_reached(&piece.bounds), piece });
             match (self.contents.replace(slot, new), moved_through) {
                 (Some(old), Some(passed)) => self.move_piece(slot, &old, &passed, &mut tiles),
