@@ -196,6 +196,7 @@ inline const Entry ENTRIES[] = {
 
     CALL(uf_edit_batch_create, &s.new_batch),
     CALL(uf_edit_batch_clear, s.batch()),
+    CALL(uf_edit_batch_get_stats, s.batch(), STATS(uf_edit_batch_stats)),
     CALL(uf_edit_batch_add_object, s.batch(), UNUSED_ID, s.mesh(), &s.pose, OPTIONS(object)),
     CALL(uf_edit_batch_add_water, s.batch(), UNUSED_ID, s.sea()),
     CALL(uf_edit_batch_update_object, s.batch(), FLOOR, &s.pose),

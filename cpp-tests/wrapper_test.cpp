@@ -65,6 +65,18 @@ TEST(Wrapper, CoversEveryCallThatTakesAHandle) {
     EXPECT_EQ(left, process_wide);
 }
 
+TEST(Wrapper, ABatchTellsTheMemoryThatItHolds) {
+    uf::EditBatch batch;
+    uf_edit_batch_stats empty{}, full{};
+    ASSERT_OK(batch.create());
+    ASSERT_OK(batch.get_stats(empty));
+    const uint64_t before = bytes_held();
+    for (uint64_t id = 0; id < 1000; ++id) ASSERT_OK(batch.update_object(id, uf::translation(0, 0, 0)));
+    ASSERT_OK(batch.get_stats(full));
+    EXPECT_GE(full.memory_bytes, 1000 * sizeof(uf_transform));
+    EXPECT_EQ(full.memory_bytes - empty.memory_bytes, bytes_held() - before);
+}
+
 TEST(Wrapper, HandlesFreeWhatTheyOwnOnce) {
     const uint64_t before = bytes_held();
     {

@@ -1,17 +1,18 @@
 /* Underfoot: where characters can stand and walk. SPDX-License-Identifier: MIT OR Apache-2.0
  *
  * These conventions hold for every call:
- * - A call that fails returns a status, changes nothing and leaves its cause in uf_last_error().
- * - Inputs are copied: the library keeps no pointer into your memory. You own every output buffer.
+ * - A call that fails returns a status and leaves its cause in uf_last_error(). A failed edit changes nothing.
+ * - Inputs are copied: the library keeps no pointer into your memory, except the hooks that you set. You own
+ *   every output buffer.
  * - An options struct starts with struct_size and only grows at the end. X_options_init(&o, sizeof o) fills in
  *   the defaults, and a NULL options pointer means the defaults. Statistics structs grow in the same way.
  *   All other structs are frozen.
  * - Any call may run on any thread beside any other call, except a handle's own destroy or last release.
  *   A query sees an edit whole or not at all, and sees every edit that has returned: there is no commit.
  * - Handles may be destroyed in any order, and destroying NULL does nothing.
- * - Every query takes an array and allocates nothing. An invalid element (NaN, a zero direction) gets a miss, the
- *   rest are answered, and the status and message name the first bad index. Arrays may be NULL where count is 0.
- *   An output array must not overlap an input.
+ * - Every query on a mesh or a world takes an array and allocates nothing. An invalid element (NaN, a zero
+ *   direction) gets a miss, the rest are answered, and the status and message name the first bad index. Arrays may
+ *   be NULL where count is 0. An output array must not overlap an input.
  * - A direction may have any length. Distances are world units, from 0 to max_distance inclusive (INFINITY is
  *   allowed). Both sides of a triangle are hit by default. Ties go to the lowest object id, then triangle.
  */
@@ -965,6 +966,24 @@ typedef struct uf_tile_water {
      */
     uint8_t reserved[3];
 } uf_tile_water;
+
+/**
+ * What a batch costs. It only grows at the end.
+ */
+typedef struct uf_edit_batch_stats {
+    /**
+     * Set by uf_edit_batch_get_stats.
+     */
+    uint32_t struct_size;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * The memory that the batch holds, without the meshes, which are shared.
+     */
+    uint64_t memory_bytes;
+} uf_edit_batch_stats;
 
 /**
  * One box of a BVH, for drawing.
@@ -1947,7 +1966,8 @@ uf_status uf_water_options_init(struct uf_water_options *options, size_t size);
 uf_status uf_world_add_water(struct uf_world *world, uint64_t id, const struct uf_water_options *options);
 
 /**
- * Gives the water in a tile, by id, for marking the ground beneath it. The array is valid while the tile mesh is.
+ * Gives the water in a tile, in order of id, for marking the ground beneath it. The array is valid while the tile
+ * mesh is.
  */
 uf_status uf_tile_mesh_get_water(const struct uf_tile_mesh *mesh, const struct uf_tile_water **water, size_t *count);
 
@@ -1960,6 +1980,11 @@ uf_status uf_edit_batch_create(struct uf_edit_batch **batch);
  * Destroys a batch. Edits that were applied stay.
  */
 void uf_edit_batch_destroy(struct uf_edit_batch *batch);
+
+/**
+ * Tells what a batch costs. `size` is sizeof *stats.
+ */
+uf_status uf_edit_batch_get_stats(const struct uf_edit_batch *batch, struct uf_edit_batch_stats *stats, size_t size);
 
 /**
  * Empties a batch, and keeps its memory for the next frame.

@@ -243,6 +243,9 @@ public:
 
     uf_status create() { return make(uf_edit_batch_create); }
     uf_status clear() { return uf_edit_batch_clear(get()); }
+    uf_status get_stats(uf_edit_batch_stats& stats) const {
+        return uf_edit_batch_get_stats(get(), &stats, sizeof stats);
+    }
 
     uf_status add_object(uint64_t id, const Mesh& mesh, const uf_transform& transform,
                          const uf_object_options* options = nullptr) {

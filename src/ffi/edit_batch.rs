@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::mesh::uf_mesh;
+use super::options::{Growable, write_sized};
 use super::pointers::{Handle, output_handle};
 use super::status::{guard, uf_status};
 use super::types::uf_transform;
@@ -40,6 +41,39 @@ pub unsafe extern "C" fn uf_edit_batch_create(batch: *mut *mut uf_edit_batch) ->
 pub unsafe extern "C" fn uf_edit_batch_destroy(batch: *mut uf_edit_batch) {
     // SAFETY: the caller's promise.
     unsafe { uf_edit_batch::release(batch) }
+}
+
+/// What a batch costs. It only grows at the end.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct uf_edit_batch_stats {
+    /// Set by uf_edit_batch_get_stats.
+    pub struct_size: u32,
+    /// Zero.
+    pub reserved: u32,
+    /// The memory that the batch holds, without the meshes, which are shared.
+    pub memory_bytes: u64,
+}
+
+// SAFETY: integers, with no padding.
+unsafe impl Growable for uf_edit_batch_stats {
+    fn defaults() -> Self {
+        Self::default()
+    }
+}
+
+/// Tells what a batch costs. `size` is sizeof *stats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_edit_batch_get_stats(
+    batch: *const uf_edit_batch,
+    stats: *mut uf_edit_batch_stats,
+    size: usize,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let memory_bytes = locked(batch)?.memory_bytes() as u64;
+        write_sized(uf_edit_batch_stats { memory_bytes, ..Default::default() }, stats, size, "stats")
+    })
 }
 
 unsafe fn record(batch: *mut uf_edit_batch, edit: impl FnOnce(&mut EditBatch) -> Result<()>) -> uf_status {

@@ -84,7 +84,8 @@ pub unsafe extern "C" fn uf_world_add_water(
     guard(|| unsafe { uf_world::get(world, "world")?.add_water(id, &read_water_options(options)?) })
 }
 
-/// Gives the water in a tile, by id, for marking the ground beneath it. The array is valid while the tile mesh is.
+/// Gives the water in a tile, in order of id, for marking the ground beneath it. The array is valid while the tile
+/// mesh is.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_tile_mesh_get_water(
     mesh: *const uf_tile_mesh,

@@ -35,7 +35,7 @@ impl CutJob {
             grid: self.grid,
             tile: self.tile,
             rect: self.grid.bordered(self.tile),
-            cut: TileMesh { version: self.version, ..TileMesh::default() },
+            cut: TileMesh::empty(self.version),
             candidates: Vec::new(),
             vertices: FxHashMap::default(),
         };

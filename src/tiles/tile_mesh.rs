@@ -22,7 +22,7 @@ pub struct TileWater {
 ///
 /// Static objects come first, by id; then water surfaces, by id; then movable objects, by id. An object's triangles
 /// keep their mesh's order.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct TileMesh {
     pub(super) positions: Vec<[f32; 3]>,
     pub(super) triangles: Vec<[i32; 3]>,
@@ -44,6 +44,18 @@ pub(super) struct StaticPart {
 }
 
 impl TileMesh {
+    pub(crate) fn empty(version: Version) -> Self {
+        Self {
+            positions: Vec::new(),
+            triangles: Vec::new(),
+            areas: Vec::new(),
+            water: Vec::new(),
+            bounds: [[0.0; 3]; 2],
+            version,
+            static_part: StaticPart::default(),
+        }
+    }
+
     /// The vertices.
     pub fn positions(&self) -> &[[f32; 3]] {
         &self.positions

@@ -12,7 +12,7 @@ use super::{World, lock};
 use crate::bvh::BvhBox;
 use crate::error::{Error, Result};
 use crate::scene::SharedScene;
-use crate::tiles::{Grid, ObjDump, Piece, RecastPoint, RecastRect, Tile};
+use crate::tiles::{Grid, ObjDump, Piece, RecastPoint, RecastRect, Tile, TileMesh, Version};
 
 /// A tile's square without its border, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,7 +82,7 @@ impl World {
     }
 
     fn dump_tile(&self, tile: Tile, path: &Path) -> Result<()> {
-        let mesh = self.tile_mesh(tile)?.unwrap_or_default();
+        let mesh = self.tile_mesh(tile)?.unwrap_or_else(|| TileMesh::empty(Version::default()).into());
         let vertices = mesh.positions().iter().copied().map(RecastPoint);
         let triangles = mesh.triangles().iter().map(|corners| corners.map(i32::cast_unsigned));
         ObjDump::write(path, "a tile mesh", |dump| {

@@ -145,6 +145,11 @@ impl EditBatch {
         self.edits.clear();
     }
 
+    /// The memory that the batch holds, without the meshes, which are shared.
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Self>() + self.edits.capacity() * size_of::<(u64, Edit)>()
+    }
+
     /// Checks each edit against the world as the earlier ones would leave it.
     fn check(&self, objects: &Objects, up_axis: UpAxis) -> Result<Vec<Checked>> {
         let mut edited = FxHashMap::<u64, Option<Shape>>::default();

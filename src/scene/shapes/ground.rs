@@ -38,8 +38,7 @@ pub struct Ground {
     pub position: [f32; 3],
     /// Whether there is ground, and it is within the slope limit.
     pub standable: bool,
-    /// Zero.
-    pub reserved: [u8; 3],
+    pub(crate) reserved: [u8; 3],
 }
 
 impl Ground {

@@ -18,8 +18,7 @@ pub struct TouchedTriangle {
     pub triangle: u32,
     /// The area that tile meshes give it.
     pub area: u8,
-    /// Zero.
-    pub reserved: [u8; 3],
+    pub(crate) reserved: [u8; 3],
 }
 
 /// A shape that can be tested for overlap.
