@@ -23,11 +23,15 @@ if(STOCK_RECAST_INCLUDE_DIR AND STOCK_RECAST_LIBRARY AND STOCK_DETOUR_LIBRARY)
     target_link_libraries(stock_recast INTERFACE "${STOCK_RECAST_LIBRARY}" "${STOCK_DETOUR_LIBRARY}")
 endif()
 
+# One of the manual's examples uses it.
+find_path(GLM_INCLUDE_DIR glm/glm.hpp)
+mark_as_advanced(GLM_INCLUDE_DIR)
+
 set(can_test OFF)
-if(GTest_FOUND AND TARGET stock_recast)
+if(GTest_FOUND AND TARGET stock_recast AND GLM_INCLUDE_DIR)
     set(can_test ON)
 endif()
-option(UNDERFOOT_TESTS "Build the C++ tests. On where GoogleTest and Recast are installed." ${can_test})
+option(UNDERFOOT_TESTS "Build the C++ tests. On where GoogleTest, Recast and glm are installed." ${can_test})
 
 # Sets `result` to the files that match `pattern` in the calling directory, less those that need a missing navigator.
 function(underfoot_find_sources result pattern)
@@ -44,7 +48,7 @@ elseif(can_test)
     enable_testing()
     add_subdirectory(cpp-tests)
 else()
-    message(FATAL_ERROR "The tests need GoogleTest and Recast (Debian: libgtest-dev and librecast-dev).")
+    message(FATAL_ERROR "The tests need GoogleTest, Recast and glm (Debian: libgtest-dev, librecast-dev, libglm-dev).")
 endif()
 
 add_subdirectory(benches EXCLUDE_FROM_ALL)
