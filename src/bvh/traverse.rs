@@ -74,6 +74,16 @@ impl<'a> TreeView<'a> {
         }
     }
 
+    /// The root, or a node's child that is not a leaf.
+    #[inline(always)]
+    fn open(self, index: u32) -> &'a Node {
+        // SAFETY: both kinds of tree keep their children in range, and their tests check that.
+        let node = unsafe { self.nodes.get_unchecked(index as usize) };
+        // The box test does not read this cache line, and the next step waits for it.
+        prefetch(&node.children);
+        node
+    }
+
     /// Visits leaves roughly nearest first, until `visit` returns a negative limit or none is left within the limit.
     ///
     /// `enter` gives each child's time, never negative, and a mask of those to enter, never an empty lane.
@@ -85,6 +95,9 @@ impl<'a> TreeView<'a> {
         enter: impl Fn(&Node, L) -> (L, u32),
         mut visit: impl FnMut(u32, f32) -> f32,
     ) {
+        if !SORTED {
+            return self.in_any_order(limit, enter, visit);
+        }
         let mut stack = Stack::<u64> { entries: [const { MaybeUninit::uninit() }; STACK_SIZE] };
         let (mut size, is_large) = (0, self.is_large());
         let mut current = self.root;
@@ -98,24 +111,12 @@ impl<'a> TreeView<'a> {
         }
         loop {
             if current & LEAF == 0 {
-                // SAFETY: both kinds of tree keep their children in range, and their tests check that.
-                let node = unsafe { self.nodes.get_unchecked(current as usize) };
-                // The box test does not read this cache line, and the next step waits for it.
-                prefetch(&node.children);
+                let node = self.open(current);
                 let (times, mut mask) = enter(node, limits);
                 if mask != 0 {
                     let times = times.to_array();
                     current = node.children[mask.trailing_zeros() as usize & 7];
                     if mask & (mask - 1) == 0 {
-                        continue;
-                    }
-                    if !SORTED {
-                        for lane in lanes_of(mask & (mask - 1)) {
-                            if is_large {
-                                self.prefetch(node.children[lane]);
-                            }
-                            push!(u64::from(node.children[lane]));
-                        }
                         continue;
                     }
                     let mut nearest = entry(node, &times, &mut mask);
@@ -164,11 +165,53 @@ impl<'a> TreeView<'a> {
                 // SAFETY: entries below the old `size` have been written.
                 let next = unsafe { stack.entries.get_unchecked(size).assume_init() };
                 // The same allowance as in `Lanes::clip`.
-                if !SORTED || (next >> 32) as u32 <= limit.to_bits() + 32 {
+                if (next >> 32) as u32 <= limit.to_bits() + 32 {
                     current = next as u32;
                     break;
                 }
             }
+        }
+    }
+
+    /// With no order to keep, a node's other children go on the stack without a branch on how many they are.
+    #[inline(always)]
+    fn in_any_order<L: Lanes>(
+        self,
+        mut limit: f32,
+        enter: impl Fn(&Node, L) -> (L, u32),
+        mut visit: impl FnMut(u32, f32) -> f32,
+    ) {
+        let mut stack = Stack::<u32> { entries: [const { MaybeUninit::uninit() }; STACK_SIZE] };
+        let (mut size, mut current, mut limits) = (0, self.root, L::splat(limit));
+        let is_large = self.is_large();
+        loop {
+            if current & LEAF == 0 {
+                let node = self.open(current);
+                let mask = enter(node, limits).1;
+                if mask != 0 {
+                    let (last, entered) = (mask.ilog2(), L::pack(&node.children, mask));
+                    current = node.children[last as usize & 7];
+                    stack.entries[size..size + 8].copy_from_slice(&entered.map(MaybeUninit::new));
+                    size += mask.count_ones() as usize - 1;
+                    if is_large {
+                        let next = (mask ^ 1 << last).checked_ilog2().unwrap_or(last);
+                        self.prefetch(node.children[next as usize & 7]);
+                    }
+                    continue;
+                }
+            } else {
+                limit = visit(current & !LEAF, limit);
+                if limit < 0.0 {
+                    return;
+                }
+                limits = L::splat(limit);
+            }
+            if size == 0 {
+                return;
+            }
+            size -= 1;
+            // SAFETY: entries below the old `size` have been written.
+            current = unsafe { stack.entries.get_unchecked(size).assume_init() };
         }
     }
 
