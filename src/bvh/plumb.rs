@@ -108,9 +108,9 @@ pub(super) fn surely_outside<L: Lanes>(x: [L; 3], y: [L; 3], doubt_squared: L, s
     let w = x[0].mul_sub(y[1], y[0] * x[1]);
     // With `size` the sum of the coordinates' squares, an edge function is off by less than
     // 2 * doubt * sqrt(size) + 2 * doubt^2 + 4 * EPSILON * size. As 2ab <= ka^2 + b^2 / k, this bounds that without a root.
-    let size =
-        x[0].mul_add(x[0], x[1].mul_add(x[1], x[2] * x[2])) + y[0].mul_add(y[0], y[1].mul_add(y[1], y[2] * y[2]));
-    let error =
-        size.mul_add(L::splat(share), doubt_squared.mul_add(L::splat(1.1 / USUAL_SHARE), L::splat(f32::MIN_POSITIVE)));
-    error.lt(u.max(v).max(w).min(L::splat(-0.0) - u.min(v).min(w)))
+    // Both sides are divided by the share, which takes a step off the longer chain of operations.
+    let least = doubt_squared.mul_add(L::splat(1.1 / USUAL_SHARE / share), L::splat(f32::MIN_POSITIVE / share));
+    let error = x[0].mul_add(x[0], x[1].mul_add(x[1], x[2] * x[2]))
+        + y[0].mul_add(y[0], y[1].mul_add(y[1], y[2].mul_add(y[2], least)));
+    error.lt((u.max(v).max(w) * L::splat(1.0 / share)).min(u.min(v).min(w) * L::splat(-1.0 / share)))
 }

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use glam::DVec2;
 
 use super::footprint::{Entry, Footprint, Grid, MARGIN};
-use super::{CONTINUED, CROWDED, Cell, GroundIndex, LANES, Levels, NOTHING, REFINED};
+use super::{CONTINUED, CROWDED, Cell, GroundIndex, LANES, Levels, NOTHING, REFINED, SHIFT};
 use crate::bvh::Bvh;
 use crate::bvh::storage::{large_vec, reserve};
 use crate::error::Result;
@@ -111,7 +111,16 @@ impl GroundIndex {
         let guessed = if bvh.blocks().len() >= LEAST_BLOCKS_TO_GUESS { grid.columns * grid.rows } else { 0 };
         let mut guesses = large_vec(guessed)?;
         guesses.extend(builder.cells[..guessed].iter().map(guess));
-        Ok(Some(Self { corner, scale, columns, rows, levels, tolerance, cells: builder.cells, guesses }))
+        Ok(Some(Self {
+            scale,
+            offset: SHIFT - corner * scale,
+            columns,
+            rows,
+            levels,
+            tolerance,
+            cells: builder.cells,
+            guesses,
+        }))
     }
 }
 

@@ -19,6 +19,9 @@ const REFINED: u32 = 1 << 31;
 /// In a cell's first lane: no finer grid could thin it out, and the BVH is quicker than its list.
 const CROWDED: u32 = u32::MAX;
 
+/// Adding this leaves a number's integer part in its low bits, several times quicker than a saturating cast.
+const SHIFT: f64 = (1_u64 << 52) as f64;
+
 /// How many blocks a cell lists. In a mask of lanes, lane `n` is bit `2n`.
 const LANES: usize = 16;
 const ALL_LANES: u32 = 0x5555_5555;
@@ -61,9 +64,9 @@ impl Levels {
 }
 
 pub(crate) struct GroundIndex {
-    corner: DVec2,
-    /// From mesh units to top cells with 32 fractional bits.
+    /// From mesh units to top cells with 32 fractional bits, plus `SHIFT`.
     scale: f64,
+    offset: DVec2,
     columns: u64,
     rows: u64,
     levels: Levels,
@@ -112,11 +115,8 @@ impl GroundIndex {
     /// Finds a horizontal point in the top grid, reading no cell.
     #[inline(always)]
     pub fn locate(&self, point: DVec2) -> Spot<'_> {
-        // Adding this leaves the integer part in the low bits, several times quicker than a saturating cast.
-        const SHIFT: f64 = (1_u64 << 52) as f64;
-        let [x, y] = ((point - self.corner) * self.scale + SHIFT)
-            .to_array()
-            .map(|fixed| fixed.to_bits().wrapping_sub(SHIFT.to_bits()));
+        let [x, y] =
+            (point * self.scale + self.offset).to_array().map(|fixed| fixed.to_bits().wrapping_sub(SHIFT.to_bits()));
         if x >> 32 >= self.columns || y >> 32 >= self.rows {
             return Spot::default();
         }
