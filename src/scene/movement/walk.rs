@@ -69,7 +69,11 @@ impl<'a> Mover<'a> {
             return Ok(None);
         }
         // Steps are measured between the points touched, since the round end would ride up higher ones.
-        let highest_floor = self.height(ground.contact.point) + self.step_height + self.slop;
+        let stood = self.height(ground.contact.point);
+        // It touches the ground short of the step, and a ramp or a low tread may rise in between.
+        let foot = self.foot_of(&obstacle.contact, self.height(obstacle.contact.point) - stood);
+        let base = foot.filter(|foot| (stood..=stood + self.step_height).contains(foot)).unwrap_or(stood);
+        let highest_floor = base + self.step_height + self.slop;
         let feet = self.height(self.lower_end(start.position)) - self.body.radius;
         let gain = |step: &Progress<'_>| (step.position - plain.position).dot(stride);
         let attempt = |top: f64| {

@@ -124,6 +124,48 @@ fn a_bevel_does_not_help_it_up_a_step_that_is_too_high() {
     }
 }
 
+/// `ground` gives the profile of something of a given height near x = 2, and `step_height` must decide if it is passed.
+#[track_caller]
+fn assert_climbs_only_a_step(ground: impl Fn(f32) -> Vec<(f32, f32)>) {
+    let mut rng = Rng::with_seed(1);
+    for (units, height) in Units::ALL.into_iter().flat_map(|units| [(units, 0.39), (units, 0.42)]) {
+        let points = ground(height);
+        let level = units.convert(&floor().with(&profile(&points)));
+        for (radius, speed) in [(0.15, 1.0), (0.3, 1.0), (0.3, 5.0), (0.5, 1.0), (0.5, 12.0)] {
+            let start = Vec3::new(between(&mut rng, 0.3, 0.5), SKIN, 0.3);
+            let mut runner = Runner { radius, ..Runner::new(&level, units, start) };
+            (0..(180.0 / speed) as u32).for_each(|_| _ = runner.frame(Vec3::X * speed));
+            assert_eq!(
+                runner.feet.x > 3.0,
+                height < 0.4,
+                "at {}, radius {radius}, {speed} m/s, {points:?}",
+                runner.feet
+            );
+        }
+    }
+}
+
+#[test]
+fn a_step_is_measured_from_its_foot() {
+    for (ramp, bevel) in [(0.2, 0.0), (0.95, 0.0), (0.5, 0.02)] {
+        assert_climbs_only_a_step(|step| {
+            let top = ramp + step;
+            vec![(1.0, 0.0), (2.0, ramp), (2.0, top - 1.5 * bevel), (2.0 + bevel, top), (9.0, top)]
+        });
+    }
+    // The round end passes over so low a tread without touching it.
+    assert_climbs_only_a_step(|step| {
+        vec![(1.9, 0.0), (1.9, 0.05), (2.0, 0.05), (2.0, 0.05 + step), (9.0, 0.05 + step)]
+    });
+}
+
+#[test]
+fn a_steep_bank_as_low_as_a_step_is_climbed_at_any_speed() {
+    for degrees in [46.0_f32, 50.0, 55.0] {
+        assert_climbs_only_a_step(|top| vec![(2.0, 0.0), (2.0 + top / degrees.to_radians().tan(), top), (9.0, top)]);
+    }
+}
+
 #[test]
 fn it_neither_steps_nor_lands_on_the_lips_of_a_wall() {
     let mut rng = Rng::with_seed(1);
