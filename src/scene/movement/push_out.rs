@@ -43,7 +43,7 @@ impl<'a> Mover<'a> {
     }
 
     /// The triangle that the capsule is deepest in, and the ground that it touches, which saves most moves a sweep.
-    fn contacts(&self, position: DVec3) -> (Option<Found<'a>>, Option<Found<'a>>) {
+    pub(super) fn contacts(&self, position: DVec3) -> (Option<Found<'a>>, Option<Found<'a>>) {
         // Deeper than a sweep allows, so that creeping in and being pushed out do not take turns.
         let mut deepest = Nearest::within((-2.0 * self.slop) as f32);
         let mut ground = Nearest::within(self.slop as f32);

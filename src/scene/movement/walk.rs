@@ -47,6 +47,10 @@ impl<'a> Mover<'a> {
         } else {
             progress.go_on(&plain);
             self.settle(progress, self.snap_distance + self.height(plain.position - from).max(0.0));
+            // An edge that it ran into ties with the floor, and the next stride would measure its step from there.
+            if plain.obstacle.is_some() && progress.ground.is_some_and(|edge| !self.slope.allows(edge.contact.normal)) {
+                progress.ground = self.contacts(progress.position).1.or(progress.ground);
+            }
         }
         // Coming down a steep side can undo more than the stride gained. Going only forwards rules out all jitter.
         if (progress.position - from).dot(stride) < 0.0 {

@@ -146,6 +146,21 @@ fn assert_climbs_only_a_step(ground: impl Fn(f32) -> Vec<(f32, f32)>) {
 }
 
 #[test]
+fn leaning_on_the_edge_of_a_step_that_is_too_high_does_not_help_it_up() {
+    let mut rng = Rng::with_seed(1);
+    for units in Units::ALL {
+        let level = units.convert(&stairs(2.0, 0.42, (0.0, 0.0), 0));
+        for _ in 0..100 {
+            let start = Vec3::new(between(&mut rng, -0.5, 0.0), SKIN, 0.3);
+            let mut runner = Runner { radius: 0.5, ..Runner::new(&level, units, start) };
+            let speed = between(&mut rng, 8.0, 40.0);
+            (0..10).for_each(|_| _ = runner.frame(Vec3::X * speed));
+            assert!(runner.feet.y < 2.0 * SKIN, "at {}, {speed} m/s", runner.feet);
+        }
+    }
+}
+
+#[test]
 fn a_step_is_measured_from_its_foot() {
     for (ramp, bevel) in [(0.2, 0.0), (0.95, 0.0), (0.5, 0.02)] {
         assert_climbs_only_a_step(|step| {
