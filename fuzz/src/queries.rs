@@ -169,7 +169,7 @@ fn place_on_ground(draw: &mut Draw<'_>, world: &World, options: &QueryOptions<'_
         *length = draw.mostly(*length, Draw::length);
     }
     trace!("{foot:?}");
-    let blank = Ground { hit: Hit::MISS, position: [0.0; 3], standable: false, reserved: [0; 3] };
+    let blank = Ground::MISS;
     let place = |at: &[[f32; 3]], grounds: &mut [Ground]| world.place_on_ground(at, &foot, options, grounds);
     answer(&draw.list(3, Draw::point), blank, place).iter().for_each(|ground| check_hits(&[ground.hit]));
 }
