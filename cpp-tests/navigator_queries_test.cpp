@@ -211,6 +211,49 @@ TEST(Paths, EveryLinkOnTheWayIsNamed) {
     }
 }
 
+TEST(Paths, ManyLinksOutOfATileAllWorkAndLeaveItsSeamsJoined) {
+    const Site site;
+    site.add(1, floor_quad(1, 1, 17, 35));
+    site.add(2, floor_quad(21, 1, 37, 17));
+    for (uint32_t id = 0; id < 40; ++id) {
+        auto link = defaults(uf_link_options_init);
+        link.area = static_cast<uint8_t>(id + 1);
+        const float z = 3 + 0.3F * static_cast<float>(id);
+        EXPECT_OK(uf_navigator_add_link(site.navigator.get(), id, {15, 0, z}, {23, 0, z}, &link));
+    }
+    site.bake();
+    EXPECT_TRUE(site.route({9, 0, 9}, {9, 0, 30}).complete);
+    for (uint32_t id = 0; id < 40; ++id) {
+        auto only = defaults(uf_path_options_init);
+        only.excluded_areas = ~(uint64_t{1} << 63U | uint64_t{2} << id);
+        EXPECT_TRUE(site.route({9, 0, 9}, {30, 0, 9}, &only).complete) << id;
+    }
+}
+
+TEST(Paths, AnOpenTileJoinsFourPolygonsOnEverySide) {
+    auto options = defaults(uf_navigator_options_init);
+    options.edge_max_length = INFINITY;
+    const Site site(&options);
+    site.add(0, floor_quad(-6, -6, TILE_WIDTH + 6, TILE_WIDTH + 6), translation(0, 0, 0), false, 1);
+    site.add(1, floor_quad(0, 0, TILE_WIDTH, TILE_WIDTH));
+    std::vector<uf_vec3> ends;
+    for (uint8_t strip = 0; strip < 4; ++strip) {
+        const float from = TILE_WIDTH / 4 * static_cast<float>(strip);
+        const float to = from + TILE_WIDTH / 4;
+        for (const float side : {-6.0F, TILE_WIDTH}) {
+            site.add(2 + ends.size(), floor_quad(from, side, to, side + 6), translation(0, 0, 0), false, strip + 2);
+            site.add(3 + ends.size(), floor_quad(side, from, side + 6, to), translation(0, 0, 0), false, strip + 2);
+            ends.insert(ends.end(), {{(from + to) / 2, 0, side + 3}, {side + 3, 0, (from + to) / 2}});
+        }
+    }
+    site.bake();
+    for (const uf_vec3 end : ends) {
+        uf_navmesh_hit hit{};
+        EXPECT_OK(uf_navigator_raycast(site.navigator.get(), 0, {9.6F, 0, 9.6F}, end, nullptr, &hit));
+        EXPECT_FALSE(hit.blocked) << end.x << " " << end.z;
+    }
+}
+
 TEST(Paths, ANearerPolygonOutOfRangeHidesNoneInRange) {
     const Site site;
     site.add(1, floor_quad(0, 0, 18, 18, -3.5F));

@@ -3,6 +3,7 @@
 //! Tiles for 32-bit and 64-bit polygon refs differ only in the size of their link array, which is all zeros until the
 //! tile joins a navmesh. So a tile is kept without that array, and gets one of either size when it is written out.
 
+use std::mem::offset_of;
 use std::slice;
 
 use bytemuck::{Pod, Zeroable};
@@ -15,6 +16,8 @@ use crate::tiles::{RecastPoint, Tile};
 pub(crate) const MAX_DETAIL_VERTICES: usize = 65_535;
 /// The polygon flag that a stock `dtQueryFilter` lets through.
 const WALKABLE_FLAG: u16 = 1;
+/// Marks a polygon's neighbour as being in the next tile.
+const SEAM_FLAG: u16 = 0x8000;
 
 /// An off-mesh link in Recast space.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -144,6 +147,7 @@ impl TileData {
         let header: Header = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[..size_of::<Header>() / 4]));
         let links_start = header.links_offset() / 4;
         words.drain(links_start..links_start + header.link_bytes(64) / 4);
+        words[offset_of!(Header, link_count) / 4] += header.missing_links(&words[..links_start]);
         // Detour rounds twice, so that far from the origin two tiles would disagree on where their seam is.
         for (stored, &vertex) in words[size_of::<Header>() / 4..].chunks_exact_mut(3).zip(&polygons.vertices) {
             stored.copy_from_slice(&place(vertex).0.map(f32::to_bits));
@@ -216,6 +220,16 @@ impl Header {
         size_of::<Self>()
             + self.vertex_count as usize * size_of::<[f32; 3]>()
             + self.polygon_count as usize * size_of::<StoredPolygon>()
+    }
+
+    /// Detour leaves a seam edge and an off-mesh link one `dtLink` short each, and drops joins when it runs out.
+    ///
+    /// `head` is the tile up to its link array.
+    fn missing_links(&self, head: &[u32]) -> u32 {
+        let polygons: &[StoredPolygon] =
+            bytemuck::cast_slice(&head[size_of::<Self>() / 4 + 3 * self.vertex_count as usize..]);
+        let seam_edges = polygons.iter().flat_map(|polygon| polygon.neighbours).filter(|side| side & SEAM_FLAG != 0);
+        seam_edges.count() as u32 + self.polygon_count - self.ground_polygon_count
     }
 
     /// A `dtLink` is a ref and eight bytes more.
