@@ -82,6 +82,34 @@ TEST_F(Gate, AFanStopsCausingJobsThoughTheyLagBehindIt) {
     EXPECT_EQ(jobs_once_warm(4), 0U);
 }
 
+TEST_F(Gate, AFanStopsCausingJobsInATileThatHasLostItsFloor) {
+    // Its tips swing in and out of the next tile's border.
+    add(6, floor_quad(-55, 2, -45, 16));
+    add(7, box({-1.5F, 0, -0.1F}, {1.5F, 0.1F, 0.1F}), swung(0, {-35, 6, 5}), true);
+    bake();
+    EXPECT_OK(uf_world_remove_object(world.get(), 6));
+    uint64_t before = 0;
+    for (int frame = 0; frame < 80; ++frame) {
+        if (frame == 60) before = stats().finished_jobs;
+        move(7, swung(static_cast<float>(frame % 10) * 0.3142F, {-35, 6, 5}));
+        bake();
+    }
+    EXPECT_EQ(stats().finished_jobs, before);
+}
+
+TEST_F(Gate, AFanStopsCausingJobsThoughRoundingMakesItsPosesDrift) {
+    uint64_t before = 0;
+    float angle = 0;
+    for (int frame = 0; frame < 600; ++frame) {
+        if (frame == 120) before = stats().finished_jobs;
+        // 300 turns a minute, at 60 frames a second.
+        angle = std::fmod(angle + 0.5235988F, 6.2831853F);
+        move(FAN, swung(angle, {5, 6, 5}));
+        bake();
+    }
+    EXPECT_EQ(stats().finished_jobs, before);
+}
+
 TEST_F(Gate, ANewNavigatorStartsTheWatchesAfresh) {
     for (const float height : {DOWN, UP, DOWN, UP}) {
         put(height);

@@ -23,6 +23,8 @@ pub(super) struct Move<'a> {
     pub to: Pose<'a>,
     /// Holds the poses on the way, which no tile mesh showed.
     pub passed: Aabb,
+    /// How far outside a box a pose still counts as inside.
+    pub slack: f32,
     /// The revision that the tile gets if the move changes it.
     pub revision: u64,
     pub drains: u64,
@@ -96,7 +98,8 @@ impl Oscillation {
             }
         };
         track.latest = step.to.map(|(_, bounds)| bounds);
-        let inside = track.latest.map_or(track.poses.was_absent, |bounds| track.poses.bounds.contains(&bounds));
+        let room = Aabb { min: track.poses.bounds.min - step.slack, max: track.poses.bounds.max + step.slack };
+        let inside = track.latest.map_or(track.poses.was_absent, |bounds| room.contains(&bounds));
         let holds = inside && track.grown_at <= watch.proven_revision;
         if !holds && (!inside || !track.poses.bounds.contains(&step.passed)) {
             track.poses.bounds = track.poses.bounds.union(&step.passed);
@@ -183,6 +186,13 @@ impl Oscillation {
             tiles.extract_if(|&tile| !covered.contains(tile) && !self.held.contains(&(tile, slot))).collect();
         trail.iter().for_each(|&tile| _ = self.drop_track(tile, slot));
         trail
+    }
+
+    /// Sets a tile's navmesh version back to zero, and returns the objects whose held poses that releases.
+    #[cfg(feature = "navigator")]
+    pub fn forget_navmesh(&mut self, tile: Tile) -> Vec<u32> {
+        let before = self.watches.get_mut(&tile).map(|watch| std::mem::take(&mut watch.navmesh));
+        if before > Some(Version::NEVER_BUILT) { self.restart(tile) } else { Vec::new() }
     }
 
     pub fn forget_tile(&mut self, tile: Tile) {

@@ -46,6 +46,11 @@ impl TileManager {
     /// What is harmless to one follower may not be to another, so nothing is held back while there are several.
     pub fn report_if_alone(&mut self, tile: Tile, mesh: Version, navmesh: Version) {
         if self.followers.len() == 1 {
+            // A follower's reports come in order, and start from zero again once a tile has been empty.
+            if navmesh == Version::NEVER_BUILT {
+                let released = self.oscillation.forget_navmesh(tile);
+                self.release(released.into_iter().map(|slot| (tile, slot)));
+            }
             self.report(tile, mesh, navmesh);
         }
     }

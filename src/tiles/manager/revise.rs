@@ -6,6 +6,9 @@ use crate::tiles::contents::Placed;
 use crate::tiles::oscillation::Move;
 use crate::tiles::{Piece, Tile, TileRect, Version};
 
+/// A fan's poses drift by rounding, and would leave their box by a hair on every turn.
+const SLACK_CELLS: f32 = 1.0 / 1024.0;
+
 /// What became of one slot since the tiles last looked.
 pub(crate) struct Revision {
     pub slot: u32,
@@ -48,7 +51,7 @@ impl TileManager {
         self.release(released.into_iter());
     }
 
-    fn release(&mut self, poses: impl ExactSizeIterator<Item = (Tile, u32)>) {
+    pub(super) fn release(&mut self, poses: impl ExactSizeIterator<Item = (Tile, u32)>) {
         self.version.revision += u64::from(poses.len() > 0);
         for (tile, slot) in poses {
             self.change(tile, self.contents.get(slot).is_some_and(|placed| placed.piece.movable));
@@ -87,6 +90,7 @@ impl TileManager {
                 from: old.tiles.contains(tile).then(|| (&old.piece.transform, clip(&old.piece.bounds))),
                 to: after.contains(tile).then(|| (&transform, clip(&bounds))),
                 passed: if after.contains(tile) { clip(passed) } else { Aabb::EMPTY },
+                slack: SLACK_CELLS * grid.cell_size / grid.scale,
                 revision: self.version.revision,
                 drains: self.drains,
             };
