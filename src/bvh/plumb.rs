@@ -7,7 +7,7 @@ use super::simd::Lanes;
 use crate::geometry::{PlumbLine, UpAxis};
 
 /// A vertical ray in a tree's space.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Plumb {
     x: f32,
     across: f32,
@@ -17,9 +17,9 @@ pub(crate) struct Plumb {
     start: f32,
     /// Height for each world unit, rounded up.
     pace: f32,
-    /// The square of how far the true ray may lie from this one, and its `share` in `surely_outside`.
+    /// The square of how far the true ray may lie from this one, and the `gain` that suits it in `surely_outside`.
     slack_squared: f32,
-    share: f32,
+    gain: f32,
 }
 
 impl Plumb {
@@ -35,7 +35,7 @@ impl Plumb {
             start: height,
             pace: 1.0 + 8.0 * f32::EPSILON,
             slack_squared: 0.0,
-            share: 8.0 * f32::EPSILON,
+            gain: 1.0 / (8.0 * f32::EPSILON),
         }
     }
 
@@ -54,7 +54,7 @@ impl Plumb {
             start: height - error,
             pace,
             slack_squared: slack * slack,
-            share: USUAL_SHARE,
+            gain: USUAL_GAIN,
         }
     }
 
@@ -92,25 +92,25 @@ impl Plumb {
         let is_below = height[0].min(height[1]).min(height[2]).le(L::splat(self.high));
         reaches
             & is_below
-            & !(surely_outside(x, y, L::splat(self.slack_squared), self.share) | L::top_bits(&block.triangles))
+            & !(surely_outside(x, y, L::splat(self.slack_squared), self.gain) | L::top_bits(&block.triangles))
     }
 }
 
-/// Suits a doubt of up to about this share of a triangle's size.
-pub(super) const USUAL_SHARE: f32 = 1.0 / 4096.0;
+/// Suits a doubt of up to a triangle's size over this.
+pub(super) const USUAL_GAIN: f32 = 4096.0;
 
 /// Which 2D triangles cannot hold the origin, where each coordinate may be off by a doubt and by its own rounding.
-/// `share` is `USUAL_SHARE`, or with no doubt anything above `4 * EPSILON`.
+/// A higher `gain` is more exact. It is `USUAL_GAIN`, or with no doubt anything below `1 / (4 * EPSILON)`.
 #[inline(always)]
-pub(super) fn surely_outside<L: Lanes>(x: [L; 3], y: [L; 3], doubt_squared: L, share: f32) -> u32 {
+pub(super) fn surely_outside<L: Lanes>(x: [L; 3], y: [L; 3], doubt_squared: L, gain: f32) -> u32 {
     let u = x[1].mul_sub(y[2], y[1] * x[2]);
     let v = x[2].mul_sub(y[0], y[2] * x[0]);
     let w = x[0].mul_sub(y[1], y[0] * x[1]);
     // With `size` the sum of the coordinates' squares, an edge function is off by less than
-    // 2 * doubt * sqrt(size) + 2 * doubt^2 + 4 * EPSILON * size. As 2ab <= ka^2 + b^2 / k, this bounds that without a root.
-    // Both sides are divided by the share, which takes a step off the longer chain of operations.
-    let least = doubt_squared.mul_add(L::splat(1.1 / USUAL_SHARE / share), L::splat(f32::MIN_POSITIVE / share));
+    // 2 * doubt * sqrt(size) + 2 * doubt^2 + 4 * EPSILON * size. As 2ab <= a^2 / k + k * b^2, that is less than
+    // size / gain + 1.1 * gain * doubt^2, which has no root. Both sides are compared times the gain.
+    let least = doubt_squared.mul_add(L::splat(1.1 * gain * gain), L::splat(f32::MIN_POSITIVE * gain));
     let error = x[0].mul_add(x[0], x[1].mul_add(x[1], x[2] * x[2]))
         + y[0].mul_add(y[0], y[1].mul_add(y[1], y[2].mul_add(y[2], least)));
-    error.lt((u.max(v).max(w) * L::splat(1.0 / share)).min(u.min(v).min(w) * L::splat(-1.0 / share)))
+    error.lt((u.max(v).max(w) * L::splat(gain)).min(u.min(v).min(w) * L::splat(-gain)))
 }

@@ -4,7 +4,7 @@
 use glam::{DVec3, Vec3A};
 
 use super::node::{Block, Node};
-use super::plumb::{USUAL_SHARE, surely_outside};
+use super::plumb::{USUAL_GAIN, surely_outside};
 use super::simd::Lanes;
 use crate::geometry::{Aabb, Line, is_ordinary_direction};
 use crate::limits::MAX_COORDINATE;
@@ -128,7 +128,7 @@ impl Probe {
         let slack = L::splat(self.slack);
         let doubt = latest.max(zero - earliest).mul_add(L::splat(7.0 * ROUNDING), slack + slack);
         let in_range = earliest.le(L::splat(limit)) & (zero - slack).le(latest);
-        in_range & !(surely_outside(x, y, doubt * doubt, USUAL_SHARE) | L::top_bits(&block.triangles))
+        in_range & !(surely_outside(x, y, doubt * doubt, USUAL_GAIN) | L::top_bits(&block.triangles))
     }
 }
 
