@@ -139,7 +139,13 @@ impl Scene {
                     return None;
                 }
                 let ground = instance.plumb(line.origin(), up);
-                ground.inspect(|(spot, _)| spot.prefetch());
+                if let (Some((spot, _)), Some(index)) = (ground, instance.mesh.ground()) {
+                    spot.prefetch();
+                    // A batch has other members to work on meanwhile.
+                    if members.len() == 1 {
+                        index.prefetch_guess(instance.mesh.bvh(), spot);
+                    }
+                }
                 meetings.push(Meeting { member: member as usize, drop, instance, ground });
             }
         }
