@@ -6,6 +6,8 @@ mod error;
 mod limits;
 mod log;
 
+mod util;
+
 mod geometry;
 
 mod bvh;

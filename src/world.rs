@@ -5,12 +5,12 @@
 
 mod debug;
 mod edits;
-#[cfg(feature = "navigator")]
-mod follower;
 mod objects;
 mod options;
 mod rays;
 mod shapes;
+#[cfg(feature = "navigator")]
+mod subscription;
 #[cfg(test)]
 mod tile_tests;
 mod tiles;
@@ -22,10 +22,10 @@ use crate::scene::{Scene, SharedScene};
 use crate::tiles::{Grid, TileManager, focus_reach};
 pub use debug::{TileOutline, TileTriangle};
 pub use edits::EditBatch;
-#[cfg(feature = "navigator")]
-pub(crate) use follower::Follower;
 use objects::Objects;
 pub use options::{ObjectOptions, ObjectUsage, WaterOptions, WorldOptions};
+#[cfg(feature = "navigator")]
+pub(crate) use subscription::Subscription;
 pub use tiles::WorldStats;
 
 /// Objects that share meshes, for queries and for navmesh tiles. Any call may run on any thread beside any other.

@@ -6,8 +6,8 @@ use bytemuck::Zeroable;
 
 use super::node::{Block, LEAF, Node};
 use super::split::{BinaryNode, Content, Primitive};
-use super::storage::large_vec;
 use crate::error::Result;
+use crate::util::storage::large_vec;
 
 /// The best ways to spread one binary subtree over 1 to 8 lanes of a wide node.
 #[derive(Clone, Copy, Default)]

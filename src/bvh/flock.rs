@@ -4,11 +4,12 @@
 //! dozen rays each take one step in turn. A step has no branch that depends on the ray, and prefetches what the ray
 //! needs next, which has arrived by its next turn.
 
-use super::node::{Block, LEAF, lanes_of, set_bits};
+use super::node::{Block, LEAF};
 use super::probe::Probe;
-use super::simd::Lanes;
 use super::traverse::TreeView;
 use super::triangles::Bvh;
+use crate::util::bits::{lanes_of, set_bits};
+use crate::util::simd::Lanes;
 
 /// How many rays are under way. More would not fit in the first-level cache with their nodes.
 pub(crate) const FLOCK_SIZE: usize = 32;

@@ -7,16 +7,14 @@ mod flock;
 mod node;
 mod plumb;
 mod probe;
-pub(crate) mod simd;
 mod split;
-pub(crate) mod storage;
 mod traverse;
 mod triangles;
 
 pub use boxes::BvhBox;
 pub(crate) use dynamic::DynamicTree;
 pub(crate) use flock::{FLOCK_SIZE, Flock, NestedFlock};
-pub(crate) use node::{Block, LEAF, Node, lanes_of, set_bits};
+pub(crate) use node::{Block, LEAF, Node};
 pub(crate) use plumb::Plumb;
 pub(crate) use probe::Probe;
 pub(crate) use traverse::TreeView;

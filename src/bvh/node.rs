@@ -49,7 +49,7 @@ impl Node {
     /// A bit for each child whose box touches `bounds`.
     #[inline(always)]
     pub fn overlapping(&self, bounds: &Aabb) -> u32 {
-        use super::simd::{Lanes, Portable};
+        use crate::util::simd::{Lanes, Portable};
         // Finite, so that an unbounded box does not touch the empty lanes.
         let (min, max) = (bounds.min.max(Vec3A::MIN), bounds.max.min(Vec3A::MAX));
         (0..3).fold(0xff, |mask, axis| {
@@ -84,23 +84,4 @@ impl Block {
     pub fn triangles(&self) -> impl Iterator<Item = u32> {
         self.triangles.into_iter().take_while(|&triangle| triangle != u32::MAX)
     }
-}
-
-/// The lanes whose bits are set, lowest first.
-#[inline(always)]
-pub(crate) fn lanes_of(mask: u32) -> impl Iterator<Item = usize> {
-    set_bits::<8>(mask)
-}
-
-/// The positions of a mask's set bits, which are all below `WIDTH`.
-#[inline(always)]
-pub(crate) fn set_bits<const WIDTH: usize>(mut mask: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        (mask != 0).then(|| {
-            // The remainder changes nothing, and spares the caller a bounds check.
-            let position = mask.trailing_zeros() as usize % WIDTH;
-            mask &= mask - 1;
-            position
-        })
-    })
 }

@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use super::node::{Block, Node};
-use super::simd::Lanes;
 use crate::geometry::{PlumbLine, UpAxis};
+use crate::util::simd::Lanes;
 
 /// A vertical ray in a tree's space.
 #[derive(Clone, Copy)]

@@ -5,9 +5,9 @@ use glam::{DVec3, Vec3A};
 
 use super::node::{Block, Node};
 use super::plumb::{USUAL_GAIN, surely_outside};
-use super::simd::Lanes;
 use crate::geometry::{Aabb, Line, is_ordinary_direction};
 use crate::limits::MAX_COORDINATE;
+use crate::util::simd::Lanes;
 
 /// Half an ulp of 1: the relative error of one f32 operation.
 const ROUNDING: f32 = f32::EPSILON / 2.0;

@@ -3,9 +3,9 @@
 
 use glam::{Vec3A, Vec4};
 
-use super::storage::{large_vec, reserve};
 use crate::error::Result;
 use crate::geometry::Aabb;
+use crate::util::storage::{large_vec, reserve};
 
 const BINS: usize = 16;
 /// From this depth on ranges are halved, which bounds the depth however the sizes grow.

@@ -3,9 +3,10 @@
 
 use std::mem::MaybeUninit;
 
-use super::node::{LEAF, Node, lanes_of};
-use super::simd::{Lanes, Portable, prefetch};
+use super::node::{LEAF, Node};
 use super::split::MAX_DEPTH;
+use crate::util::bits::lanes_of;
+use crate::util::simd::{Lanes, Portable, prefetch};
 
 /// Each level leaves at most seven siblings waiting. Dynamic trees are far shallower than this.
 const STACK_SIZE: usize = 7 * MAX_DEPTH + 8;

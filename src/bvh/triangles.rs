@@ -3,14 +3,15 @@
 use glam::{Vec3, Vec3A};
 
 use super::collapse::collapse;
-use super::node::{Block, Node, lanes_of};
+use super::node::{Block, Node};
 use super::probe::Probe;
-use super::simd::{Lanes, prefetch_whole};
 use super::split::{Primitive, binary_tree};
-use super::storage::large_vec;
 use super::traverse::TreeView;
 use crate::error::Result;
 use crate::geometry::Aabb;
+use crate::util::bits::lanes_of;
+use crate::util::simd::{Lanes, prefetch_whole};
+use crate::util::storage::large_vec;
 
 /// An eight-wide SAH tree with blocks of eight triangles as leaves. Zero-area triangles are left out.
 pub(crate) struct Bvh {

@@ -6,9 +6,9 @@ use super::options::{CBool, Growable, init_options, read_options, write_sized};
 use super::pointers::{Handle, input_slice, output, output_handle};
 use super::status::{guard, uf_status};
 use super::types::{UF_UP_Y, up_axis_from};
-use crate::bvh::storage::large_vec;
 use crate::error::{Error, Result};
 use crate::mesh::{AREA_OF_OBJECT, Mesh, MeshOptions, check_counts};
+use crate::util::storage::large_vec;
 
 /// Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
 pub struct uf_mesh;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use libc::c_char;
 
 use crate::error::{Error, Result};
+use crate::util::output::Output;
 
 #[cold]
 fn bad_pointer<T>(pointer: *const T, name: &'static str) -> Error {
@@ -75,6 +76,21 @@ pub(super) unsafe fn output_slice<'a, T: Copy>(
     check(pointer, count, name)?;
     // SAFETY: checked above; the rest is the caller's promise.
     Ok(unsafe { std::slice::from_raw_parts_mut(pointer, count) })
+}
+
+/// An output array, which may be NULL where it is empty. C may have left it uninitialised.
+#[inline(always)]
+pub(super) unsafe fn output_array<'a, T: Copy>(
+    pointer: *mut T,
+    count: usize,
+    name: &'static str,
+) -> Result<Output<'a, T>> {
+    if count == 0 {
+        return Ok(Output::uninitialised(&mut []));
+    }
+    check(pointer, count, name)?;
+    // SAFETY: checked above; the rest is the caller's promise.
+    Ok(Output::uninitialised(unsafe { std::slice::from_raw_parts_mut(pointer.cast(), count) }))
 }
 
 /// A NUL-terminated UTF-8 string.

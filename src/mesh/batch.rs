@@ -5,9 +5,9 @@ use glam::Vec3;
 use super::QueryOptions;
 use super::flock::{LEAST_FLOCK, Rays};
 use super::search::{Placed, Search};
-use crate::bvh::simd::{Kernel, Lanes, dispatch};
 use crate::error::{Error, Result};
 use crate::geometry::{Hit, PlumbLine, Ray, SlantedLine, UpAxis, check_position, is_within_limit};
+use crate::util::simd::{Kernel, Lanes, dispatch};
 
 /// Geometry that rays can search: a mesh or a scene.
 pub(crate) trait Target: Sized {

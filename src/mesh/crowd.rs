@@ -7,9 +7,10 @@ use super::batch::Descent;
 use super::ground::{Content, GroundIndex, Spot};
 use super::search::{Placed, Search};
 use super::{Mesh, QueryOptions};
-use crate::bvh::simd::{Kernel, Lanes};
-use crate::bvh::{Block, Plumb, set_bits};
+use crate::bvh::{Block, Plumb};
 use crate::geometry::{Hit, Line, PlumbLine};
+use crate::util::bits::set_bits;
+use crate::util::simd::{Kernel, Lanes};
 
 /// Fewer clamps than this are quicker one by one.
 pub(super) const LEAST_CROWD: usize = 8;

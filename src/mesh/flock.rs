@@ -3,9 +3,9 @@
 use super::QueryOptions;
 use super::batch::{Answer, Target};
 use super::search::Search;
-use crate::bvh::simd::{Kernel, Lanes};
 use crate::bvh::{FLOCK_SIZE, Flock, Probe};
 use crate::geometry::{Ray, SlantedLine};
+use crate::util::simd::{Kernel, Lanes};
 
 /// Fewer rays than this are quicker one by one.
 pub(super) const LEAST_FLOCK: usize = 16;

@@ -1,9 +1,9 @@
 //! Terrain from a grid of heights.
 
 use super::{Mesh, MeshOptions};
-use crate::bvh::storage::large_vec;
 use crate::error::{Error, Result};
 use crate::geometry::UpAxis;
+use crate::util::storage::large_vec;
 
 /// Samples in one heightfield: 8193 x 8193, or as many in another shape.
 pub(crate) const MAX_HEIGHTFIELD_SAMPLES: usize = 8193 * 8193;

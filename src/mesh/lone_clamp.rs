@@ -5,9 +5,10 @@ use super::Mesh;
 use super::batch::Descent;
 use super::ground::GroundIndex;
 use super::search::Placed;
-use crate::bvh::simd::{Kernel, Lanes};
-use crate::bvh::{Plumb, lanes_of};
+use crate::bvh::Plumb;
 use crate::geometry::{Hit, Line, PlumbLine};
+use crate::util::bits::lanes_of;
+use crate::util::simd::{Kernel, Lanes};
 
 pub(super) struct LoneClamp<'a, const Z_UP: bool> {
     pub mesh: &'a Mesh,

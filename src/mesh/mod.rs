@@ -22,7 +22,6 @@ use ground::GroundIndex;
 pub(crate) use heightfield::sample_count;
 pub use obj::ObjName;
 pub(crate) use obj::seed_obj_parser;
-pub(crate) use options::in_filter;
 pub use options::{Filter, MeshOptions, QueryOptions};
 
 /// As a triangle's area: take the object's.

@@ -1,8 +1,7 @@
 //! Options for building a mesh and for querying one.
 
-use std::cell::Cell;
-
 use crate::geometry::UpAxis;
+use crate::util::filter_guard::as_filter;
 
 /// How to build a mesh.
 #[derive(Clone, Copy, Debug)]
@@ -60,22 +59,7 @@ impl QueryOptions<'_> {
     }
 }
 
-thread_local!(static IN_FILTER: Cell<bool> = const { Cell::new(false) });
-
-/// Whether this thread is inside a host's filter, where taking a world's lock could deadlock.
-#[inline(always)]
-pub(crate) fn in_filter() -> bool {
-    IN_FILTER.get()
-}
-
 #[inline(never)]
 fn call_filter(filter: Filter<'_>, object: u64, triangle: u32, area: u8) -> bool {
-    struct Restore(bool);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            IN_FILTER.set(self.0);
-        }
-    }
-    let _restore = Restore(IN_FILTER.replace(true));
-    filter(object, triangle, area)
+    as_filter(|| filter(object, triangle, area))
 }

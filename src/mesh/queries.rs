@@ -7,9 +7,9 @@ use super::lone_clamp::LoneClamp;
 use super::search::Search;
 use super::{Mesh, QueryOptions};
 use crate::bvh::Plumb;
-use crate::bvh::simd::{Kernel, Lanes, dispatch};
 use crate::error::Result;
 use crate::geometry::{Hit, PlumbLine, Ray, SlantedLine, UpAxis};
+use crate::util::simd::{Kernel, Lanes, dispatch};
 
 /// Each query fills an output slice as long as its input. An invalid element gets a miss, the rest are answered, and
 /// the error names the first.

@@ -4,9 +4,10 @@ use glam::{DVec3, Vec3};
 
 use super::ground::Spot;
 use super::{Mesh, QueryOptions, WALKABLE_AREA};
-use crate::bvh::simd::Lanes;
-use crate::bvh::{Plumb, Probe, lanes_of};
+use crate::bvh::{Plumb, Probe};
 use crate::geometry::{Hit, Line, PlumbLine, UpAxis};
+use crate::util::bits::lanes_of;
+use crate::util::simd::Lanes;
 
 /// A mesh as it stands in world space.
 pub(crate) trait Placed {

@@ -1,8 +1,8 @@
 use fastrand::Rng;
 use glam::Vec3;
 
-use crate::bvh::simd::on_each_path;
 use crate::testing::*;
+use crate::util::simd::on_each_path;
 use crate::{ErrorKind, Hit, Mesh, MeshOptions, QueryOptions, Ray, Transform, UpAxis};
 
 /// Casts in one batch and one by one, for nearest and for any, on every SIMD path. All must agree.

@@ -44,7 +44,7 @@ pub struct NavmeshTriangle {
 impl Navigator {
     /// Fills the start of `changes` with an agent's tiles whose bytes have changed, nearest the focus first.
     pub fn take_changed_tiles(&self, agent: u32, changes: &mut [TileChange]) -> Result<usize> {
-        let (agent, focus) = (self.bakery.agent(agent)?, self.bakery.world.focus_tile()?);
+        let (agent, focus) = (self.scheduler.agent(agent)?, self.scheduler.world.focus_tile()?);
         let (mut changed, navmesh) = (intact(agent.changes.lock())?, intact(agent.navmesh.read())?);
         Ok(changed.take(focus, changes, |tile| navmesh.get(tile).is_some()))
     }
@@ -52,7 +52,7 @@ impl Navigator {
     /// A tile's bytes for `dtNavMesh::addTile`. There are none for a tile with no navmesh.
     pub fn tile_data(&self, agent: u32, tile: Tile) -> Result<Vec<u8>> {
         let Some(data) = self.baked(agent, tile)? else { return Ok(Vec::new()) };
-        let bits = self.bakery.options.poly_ref_width.bits();
+        let bits = self.scheduler.options.poly_ref_width.bits();
         let mut bytes = vec![0; data.size(bits)];
         data.write(bits, &mut bytes);
         Ok(bytes)
@@ -61,7 +61,7 @@ impl Navigator {
     /// As `tile_data`, into the start of a buffer. `size` is set even if that is too small.
     pub(crate) fn write_tile_data(&self, agent: u32, tile: Tile, bytes: &mut [u8], size: &mut usize) -> Result<()> {
         let Some(data) = self.baked(agent, tile)? else { return Ok(()) };
-        let bits = self.bakery.options.poly_ref_width.bits();
+        let bits = self.scheduler.options.poly_ref_width.bits();
         *size = data.size(bits);
         let too_small = || Error::new(ErrorKind::BufferTooSmall, "the tile has more bytes than the buffer's capacity");
         data.write(bits, bytes.get_mut(..*size).ok_or_else(too_small)?);
@@ -73,14 +73,14 @@ impl Navigator {
     /// Twice, because a list of changes gives the tiles that came before those that went.
     pub fn detour_params(&self, agent: u32) -> Result<DetourParams> {
         let bits = |count: u64| count.next_power_of_two().ilog2();
-        let (tiles, polygons) = intact(self.bakery.agent(agent)?.navmesh.read()).map(|navmesh| {
+        let (tiles, polygons) = intact(self.scheduler.agent(agent)?.navmesh.read()).map(|navmesh| {
             (
                 navmesh.tiles().len() as u64,
                 navmesh.tiles().map(|(_, data)| data.polygon_count() as u64).max().unwrap_or(0),
             )
         })?;
-        let wanted_bits = bits(2 * tiles.max(self.bakery.world.focus_square_tiles().min(1 << 20) as u64));
-        let (tile_bits, polygon_bits) = match self.bakery.options.poly_ref_width {
+        let wanted_bits = bits(2 * tiles.max(self.scheduler.world.focus_square_tiles().min(1 << 20) as u64));
+        let (tile_bits, polygon_bits) = match self.scheduler.options.poly_ref_width {
             PolyRefWidth::Bits64 => (wanted_bits, WIDE_POLYGON_BITS),
             PolyRefWidth::Bits32 if bits(tiles) + bits(polygons) > SHARED_REF_BITS => {
                 return Err(Error::limit(format!(
@@ -93,7 +93,7 @@ impl Navigator {
                 (tile_bits, SHARED_REF_BITS - tile_bits)
             }
         };
-        let tile_width = self.bakery.world.grid().tile_width() as f32;
+        let tile_width = self.scheduler.world.grid().tile_width() as f32;
         Ok(DetourParams { tile_width, max_tiles: 1 << tile_bits, max_polygons: 1 << polygon_bits })
     }
 
@@ -104,7 +104,7 @@ impl Navigator {
         only: Option<Tile>,
         mut visit: impl FnMut(NavmeshTriangle),
     ) -> Result<()> {
-        let grid = self.bakery.world.grid();
+        let grid = self.scheduler.world.grid();
         for (tile, data) in self.baked_tiles(agent, only)? {
             data.for_each_triangle(|corners, area, on_outline| {
                 visit(NavmeshTriangle { corners: corners.map(|corner| grid.to_world(corner)), tile, area, on_outline });
@@ -118,7 +118,7 @@ impl Navigator {
         let mut tiles: Vec<_> = match only {
             Some(tile) => self.baked(agent, tile)?.map(|data| (tile, data)).into_iter().collect(),
             None => {
-                let navmesh = intact(self.bakery.agent(agent)?.navmesh.read())?;
+                let navmesh = intact(self.scheduler.agent(agent)?.navmesh.read())?;
                 navmesh.tiles().map(|(tile, data)| (tile, Arc::clone(data))).collect()
             }
         };
@@ -127,6 +127,6 @@ impl Navigator {
     }
 
     fn baked(&self, agent: u32, tile: Tile) -> Result<Option<Arc<TileData>>> {
-        Ok(intact(self.bakery.agent(agent)?.navmesh.read())?.get(tile).cloned())
+        Ok(intact(self.scheduler.agent(agent)?.navmesh.read())?.get(tile).cloned())
     }
 }

@@ -2,16 +2,16 @@
 
 mod agent;
 mod bake;
-mod bakery;
+mod bake_status;
 mod bridge;
 mod export;
 mod jobs;
-mod ledger;
 mod links;
 mod obj_dump;
 mod options;
 mod queries;
 mod random_point;
+mod scheduler;
 mod settings;
 mod stats;
 
@@ -21,22 +21,22 @@ mod tests;
 use std::sync::{Arc, LockResult};
 use std::thread::{self, JoinHandle};
 
-use self::bakery::Bakery;
 pub use self::export::{DetourParams, NavmeshTriangle};
 pub use self::options::{AgentOptions, LinkOptions, NavigatorOptions, Partition, PathOptions, PolyRefWidth};
 use self::queries::SearchPool;
 pub use self::queries::{NavmeshRayHit, PathCorner, PathStatus, PathSummary};
+use self::scheduler::BakeScheduler;
 pub use self::stats::{BakeFailure, NavigatorStats};
 use crate::error::{Error, ErrorKind, Result};
-use crate::scene::SharedScene;
-use crate::world::{Follower, World};
+use crate::util::filter_guard::check_not_in_filter;
+use crate::world::{Subscription, World};
 
 /// Keeps a navmesh for each agent size in step with a world. Any method may run on any thread beside any other.
 ///
 /// It takes the world's changed tiles and reports back, so the host should do neither. A world may have several: each
 /// gets every change, but no movement is held back meanwhile.
 pub struct Navigator {
-    bakery: Arc<Bakery>,
+    scheduler: Arc<BakeScheduler>,
     workers: Vec<JoinHandle<()>>,
     searches: SearchPool,
 }
@@ -44,16 +44,16 @@ pub struct Navigator {
 impl Navigator {
     /// Starts the workers, if there are to be any. Nothing is baked until there is an agent.
     pub fn new(world: Arc<World>, options: &NavigatorOptions) -> Result<Self> {
-        SharedScene::check_not_in_filter()?;
+        check_not_in_filter()?;
         settings::check_navigator(options, world.grid())?;
         let mut navigator = Self {
-            bakery: Arc::new(Bakery::new(Follower::new(world)?, options.clone())),
+            scheduler: Arc::new(BakeScheduler::new(Subscription::new(world)?, options.clone())),
             workers: Vec::new(),
             searches: SearchPool::new(options.max_search_nodes as u16),
         };
         for _ in 0..options.worker_threads {
-            let bakery = Arc::clone(&navigator.bakery);
-            let worker = thread::Builder::new().name("underfoot-bake".into()).spawn(move || bakery.work());
+            let scheduler = Arc::clone(&navigator.scheduler);
+            let worker = thread::Builder::new().name("underfoot-bake".into()).spawn(move || scheduler.work());
             let refused = |cause| Error::limit(format!("the system refused one of the worker_threads: {cause}"));
             navigator.workers.push(worker.map_err(refused)?);
         }
@@ -62,27 +62,27 @@ impl Navigator {
 
     /// Adds a size of character and gives its number, counting from 0. The next update queues its tiles.
     pub fn add_agent(&self, options: &AgentOptions) -> Result<u32> {
-        self.bakery.add_agent(options)
+        self.scheduler.add_agent(options)
     }
 
     /// Adds an off-mesh link between two places in world space, whose tiles must be the same or touch.
     pub fn add_link(&self, id: u32, start: [f32; 3], end: [f32; 3], options: &LinkOptions) -> Result<()> {
-        self.bakery.edit_links(|links| links.add(id, [start, end], options))
+        self.scheduler.edit_links(|links| links.add(id, [start, end], options))
     }
 
     /// Removes an off-mesh link.
     pub fn remove_link(&self, id: u32) -> Result<()> {
-        self.bakery.edit_links(|links| links.remove(id))
+        self.scheduler.edit_links(|links| links.remove(id))
     }
 
     /// Turns the world's changed tiles into jobs. It neither bakes nor waits for a bake.
     pub fn update(&self) -> Result<()> {
-        self.bakery.update()
+        self.scheduler.update()
     }
 
     /// Bakes the queued tile nearest the focus, and gives false if there was none. An error is that tile's failure.
     pub fn run_job(&self) -> Result<bool> {
-        self.bakery.run_job()
+        self.scheduler.run_job()
     }
 
     /// Updates, then helps to bake until nothing is queued or running. `progress` gets the jobs done and their total.
@@ -100,17 +100,17 @@ impl Navigator {
             return Err(Error::invalid(format!("radius is {radius}, but must not be negative")));
         }
         self.update()?;
-        let grid = self.bakery.world.grid();
+        let grid = self.scheduler.world.grid();
         // The focus and a place near it may each be anywhere in their tiles.
         let tiles = f64::from(grid.length_to_recast(radius)) / grid.tile_width() + std::f64::consts::SQRT_2;
-        self.bakery.wait((tiles * tiles) as u64, progress)
+        self.scheduler.wait((tiles * tiles) as u64, progress)
     }
 }
 
 impl Drop for Navigator {
     /// Waits for the tiles that workers are baking, and drops the rest of the queue.
     fn drop(&mut self) {
-        self.bakery.stop_workers();
+        self.scheduler.stop_workers();
         for worker in self.workers.drain(..) {
             // A worker's panic has already been recorded as its tile's failure.
             worker.join().ok();

@@ -201,7 +201,7 @@ impl Navigator {
         options: &PathOptions,
         body: impl FnOnce(&mut Query<'_>) -> Result<T>,
     ) -> Result<T> {
-        let agent = self.bakery.agent(agent)?;
+        let agent = self.scheduler.agent(agent)?;
         let (rules, half_extents) = (rules(options)?, half_extents(options, &agent.settings)?);
         self.searches.lend(|memory| {
             let navmesh = intact(agent.navmesh.read())?;

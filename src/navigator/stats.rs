@@ -3,8 +3,8 @@
 use super::bake::Effort;
 use super::{Navigator, intact};
 use crate::error::{Error, Result};
-use crate::scene::SharedScene;
 use crate::tiles::Tile;
+use crate::util::filter_guard::check_not_in_filter;
 
 /// Counts over all agents. Those of bakes run from the navigator's creation, and count each agent's tile.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,25 +53,25 @@ pub struct BakeFailure {
 impl Navigator {
     /// The counts may come from moments a little apart while jobs run.
     pub fn stats(&self) -> Result<NavigatorStats> {
-        SharedScene::check_not_in_filter()?;
-        let bakery = &*self.bakery;
-        let cache_bytes = intact(bakery.cache.lock())?.memory_bytes();
-        let (links, link_bytes) = intact(bakery.links.lock()).map(|links| (links.count(), links.memory_bytes()))?;
-        let mut totals = intact(bakery.ledger.lock()).map(|ledger| NavigatorStats {
+        check_not_in_filter()?;
+        let scheduler = &*self.scheduler;
+        let cache_bytes = intact(scheduler.cache.lock())?.memory_bytes();
+        let (links, link_bytes) = intact(scheduler.links.lock()).map(|links| (links.count(), links.memory_bytes()))?;
+        let mut totals = intact(scheduler.bake_status.lock()).map(|bake_status| NavigatorStats {
             links,
-            failed_tiles: ledger.failures().len(),
-            queued_jobs: ledger.jobs.queued_count(),
-            running_jobs: ledger.jobs.running_count(),
-            finished_jobs: ledger.jobs.finished,
-            bakes: ledger.tiles_that_took(Effort::Full) + ledger.tiles_that_took(Effort::Partial),
-            partial_bakes: ledger.tiles_that_took(Effort::Partial),
-            cache_hits: ledger.tiles_that_took(Effort::None),
+            failed_tiles: bake_status.failures().len(),
+            queued_jobs: bake_status.jobs.queued_count(),
+            running_jobs: bake_status.jobs.running_count(),
+            finished_jobs: bake_status.jobs.finished,
+            bakes: bake_status.tiles_that_took(Effort::Full) + bake_status.tiles_that_took(Effort::Partial),
+            partial_bakes: bake_status.tiles_that_took(Effort::Partial),
+            cache_hits: bake_status.tiles_that_took(Effort::None),
             cache_bytes,
-            memory_bytes: ledger.memory_bytes(),
+            memory_bytes: bake_status.memory_bytes(),
             ..NavigatorStats::default()
         })?;
-        totals.memory_bytes += size_of_val(bakery) + cache_bytes + link_bytes + self.searches.memory_bytes();
-        for (_, agent) in bakery.agents() {
+        totals.memory_bytes += size_of_val(scheduler) + cache_bytes + link_bytes + self.searches.memory_bytes();
+        for (_, agent) in scheduler.agents() {
             totals.memory_bytes += size_of_val(agent) + intact(agent.changes.lock())?.memory_bytes();
             let navmesh = intact(agent.navmesh.read())?;
             totals.agents += 1;
@@ -84,8 +84,11 @@ impl Navigator {
 
     /// The tiles whose last bake failed, by x, then y, then agent.
     pub fn failures(&self) -> Result<Vec<BakeFailure>> {
-        SharedScene::check_not_in_filter()?;
-        let ledger = intact(self.bakery.ledger.lock())?;
-        Ok(ledger.failures().map(|(tile, agent, error)| BakeFailure { tile, agent, error: error.clone() }).collect())
+        check_not_in_filter()?;
+        let bake_status = intact(self.scheduler.bake_status.lock())?;
+        Ok(bake_status
+            .failures()
+            .map(|(tile, agent, error)| BakeFailure { tile, agent, error: error.clone() })
+            .collect())
     }
 }

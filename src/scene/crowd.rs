@@ -6,13 +6,14 @@
 use arrayvec::ArrayVec;
 
 use super::{Instance, Scene};
-use crate::bvh::simd::{Kernel, Lanes};
-use crate::bvh::{LEAF, Plumb, lanes_of};
+use crate::bvh::{LEAF, Plumb};
 use crate::geometry::{Hit, Line, PlumbLine};
 use crate::mesh::QueryOptions;
 use crate::mesh::batch::Descent;
 use crate::mesh::ground::Spot;
 use crate::mesh::search::Search;
+use crate::util::bits::lanes_of;
+use crate::util::simd::{Kernel, Lanes};
 
 const GROUP: usize = 16;
 /// With more than this for each member, as under a tower of floors, it pays to go nearest first and stop early.

@@ -1,7 +1,7 @@
 //! Asks early for the memory that a move will touch.
 
 use super::Scene;
-use crate::bvh::simd::prefetch_whole;
+use crate::util::simd::prefetch_whole;
 
 impl Scene {
     pub fn prefetch_move(&self, slot: u32) {

@@ -2,13 +2,13 @@
 
 use super::crowd::Crowd;
 use super::{Instance, Scene};
-use crate::bvh::simd::{Lanes, dispatch};
 use crate::bvh::{Bvh, NestedFlock, Probe};
 use crate::geometry::{Hit, Line, SlantedLine, UpAxis};
 use crate::mesh::QueryOptions;
 use crate::mesh::batch::{Answer, Descent, Target};
 use crate::mesh::flock::Rays;
 use crate::mesh::search::{Placed, Search};
+use crate::util::simd::{Lanes, dispatch};
 
 impl Scene {
     /// Offers each object that the query may see and the line may cross within `distance`. `visit` returns the

@@ -12,7 +12,7 @@ use arrayvec::ArrayVec;
 
 use super::Scene;
 use crate::error::{Error, ErrorKind, Result};
-use crate::mesh::in_filter;
+use crate::util::filter_guard::check_not_in_filter;
 
 /// More would spread more threads, and make every edit slower.
 const MAX_SHARDS: usize = 8;
@@ -48,20 +48,14 @@ impl SharedScene {
         Self { shards: (0..MAX_SHARDS).map(|_| Shard(RwLock::new(Some(Arc::clone(&scene))))).collect() }
     }
 
-    /// Refuses a call from inside a filter, whose query may hold a lock that a waiting edit needs.
-    #[inline(always)]
-    pub fn check_not_in_filter() -> Result<()> {
-        if in_filter() { Err(Error::invalid("a filter callback may not use a world or a navigator")) } else { Ok(()) }
-    }
-
     #[inline(always)]
     pub fn read(&self) -> Result<impl Deref<Target = Scene>> {
-        Self::check_not_in_filter()?;
+        check_not_in_filter()?;
         self.shards[reader_number() & (self.shards.len() - 1)].0.read().map(Reading).map_err(broken)
     }
 
     pub fn write(&self) -> Result<impl DerefMut<Target = Scene>> {
-        Self::check_not_in_filter()?;
+        check_not_in_filter()?;
         let mut guards = ArrayVec::new();
         for shard in &self.shards {
             guards.push(shard.0.write().map_err(broken)?);

@@ -5,11 +5,11 @@ use fastrand::Rng;
 use glam::{Affine3A, Vec3};
 
 use super::{Scene, SharedScene};
-use crate::bvh::simd::on_each_path;
 use crate::geometry::{Placement, SlantedLine};
 use crate::mesh::batch;
 use crate::mesh::search::Search;
 use crate::testing::*;
+use crate::util::simd::on_each_path;
 use crate::{ErrorKind, Hit, Mesh, QueryOptions, Ray, Transform, UpAxis};
 
 fn add(scene: &mut Scene, id: u64, mesh: &Arc<Mesh>, transform: &Transform, layers: u32) -> u32 {

@@ -6,9 +6,9 @@ use glam::DVec3;
 
 use super::{Tile, TileRect};
 use crate::bvh::DynamicTree;
-use crate::bvh::simd::prefetch_whole;
 use crate::geometry::{Aabb, Transform};
 use crate::mesh::Mesh;
+use crate::util::simd::prefetch_whole;
 
 /// An object or a body of water, in world space.
 #[derive(Clone)]

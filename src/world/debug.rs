@@ -11,8 +11,8 @@ use glam::{DVec2, Vec3};
 use super::{World, lock};
 use crate::bvh::BvhBox;
 use crate::error::{Error, Result};
-use crate::scene::SharedScene;
 use crate::tiles::{Grid, ObjDump, Piece, RecastPoint, RecastRect, Tile, TileMesh, Version};
+use crate::util::filter_guard::check_not_in_filter;
 
 /// A tile's square without its border, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +42,7 @@ impl World {
 
     /// The tile that a position is over or under, whether or not it is active or has content.
     pub fn tile_at(&self, position: [f32; 3]) -> Result<Tile> {
-        SharedScene::check_not_in_filter()?;
+        check_not_in_filter()?;
         if !Vec3::from(position).is_finite() {
             return Err(Error::invalid("holds a number that is not finite").about("position"));
         }
@@ -91,7 +91,7 @@ impl World {
     }
 
     fn dump_objects(&self, path: &Path) -> Result<()> {
-        SharedScene::check_not_in_filter()?;
+        check_not_in_filter()?;
         // Copied, so that no edit waits for the disk.
         let mut pieces: Vec<Piece> = lock(&self.objects)?.pieces_in_tiles().cloned().collect();
         pieces.retain(|piece| !piece.is_backdrop());

@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::bvh::simd::prefetch_whole;
 use crate::geometry::{Aabb, Placement};
 use crate::tiles::{Piece, Revision, table_bytes};
+use crate::util::simd::prefetch_whole;
 
 pub(super) struct Object {
     pub piece: Piece,

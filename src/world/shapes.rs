@@ -4,9 +4,8 @@ use super::{World, lock};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Capsule, CapsuleSweep, Hit, OrientedBox, Ray};
 use crate::mesh::QueryOptions;
-use crate::scene::{
-    CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult, SharedScene, TouchedTriangle, answer_each,
-};
+use crate::scene::{CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult, TouchedTriangle, answer_each};
+use crate::util::filter_guard::check_not_in_filter;
 
 /// Each query fills an output slice as long as its input. An invalid element gets a miss, the rest are answered, and
 /// the error names the first.
@@ -129,7 +128,7 @@ impl World {
     /// Gives the area of each hit's triangle, as tile meshes have it now. A miss gets 0, and so does a hit on an object
     /// that is gone, which is [`NotFound`](ErrorKind::NotFound).
     pub fn hit_areas(&self, hits: &[Hit], areas: &mut [u8]) -> Result<()> {
-        SharedScene::check_not_in_filter()?;
+        check_not_in_filter()?;
         let objects = lock(&self.objects)?;
         answer_each((hits, "hit"), (areas, 0), |hit| {
             if !hit.is_hit() {

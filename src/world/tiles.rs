@@ -4,8 +4,8 @@ use std::sync::{Arc, MutexGuard};
 
 use super::{World, broken, lock};
 use crate::error::{Error, Result};
-use crate::scene::SharedScene;
 use crate::tiles::{Fetch, Tile, TileChange, TileManager, TileMesh, TileRect, Version};
+use crate::util::filter_guard::check_not_in_filter;
 
 /// What a world holds and has done.
 #[derive(Clone, Copy, Debug, Default)]
@@ -131,7 +131,7 @@ impl World {
     }
 
     pub(super) fn lock_tiles(&self) -> Result<MutexGuard<'_, TileManager>> {
-        SharedScene::check_not_in_filter()?;
+        check_not_in_filter()?;
         if self.objects.is_poisoned() { Err(broken()) } else { lock(&self.tiles) }
     }
 }

@@ -5,8 +5,8 @@ use glam::Vec3A;
 
 use super::{DynamicTree, MIN_CHILDREN, Place, TOP};
 use crate::bvh::node::Node;
-use crate::bvh::simd::{Lanes, Portable};
 use crate::geometry::Aabb;
+use crate::util::simd::{Lanes, Portable};
 
 /// How many children an overfull node gives up before it is split.
 const REINSERTED: usize = 2;

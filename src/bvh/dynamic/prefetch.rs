@@ -1,7 +1,7 @@
 //! Asks early for the memory that an update will touch.
 
 use super::DynamicTree;
-use crate::bvh::simd::prefetch_whole;
+use crate::util::simd::prefetch_whole;
 
 impl DynamicTree {
     pub fn prefetch_update(&self, item: u32) {

@@ -7,9 +7,9 @@ use glam::DVec2;
 use super::footprint::{Entry, Footprint, Grid, MARGIN};
 use super::{CONTINUED, CROWDED, Cell, GroundIndex, LANES, Levels, NOTHING, REFINED, SHIFT};
 use crate::bvh::Bvh;
-use crate::bvh::storage::{large_vec, reserve};
 use crate::error::Result;
 use crate::geometry::UpAxis;
+use crate::util::storage::{large_vec, reserve};
 
 /// A grid is as fine as gives its cells this many entries on average, so that few pass 16.
 const ENTRIES_PER_CELL: f64 = 9.5;

@@ -4,9 +4,9 @@ use arrayvec::ArrayVec;
 use glam::{DVec2, Vec3};
 
 use crate::bvh::Block;
-use crate::bvh::storage::reserve;
 use crate::error::Result;
 use crate::geometry::UpAxis;
+use crate::util::storage::reserve;
 
 /// How far outside a cell, in cells, a triangle still counts as touching it. Covers the rounding in finding a cell.
 pub(super) const MARGIN: f64 = 0.001;

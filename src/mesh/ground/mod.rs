@@ -9,8 +9,8 @@ mod footprint;
 
 use glam::DVec2;
 
-use crate::bvh::simd::{Lanes, prefetch_whole};
 use crate::bvh::{Block, Bvh, Plumb};
+use crate::util::simd::{Lanes, prefetch_whole};
 
 /// In a cell's last lane: the list goes on in the cell with this index.
 const CONTINUED: u32 = 1 << 30;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
-use super::ground::StaticGround;
+use super::walkable::StaticWalkable;
 use crate::navigator::bridge::TileData;
 
 /// What an entry costs beyond its content: its key, its node and its place in the table.
@@ -15,7 +15,7 @@ const ENTRY_BYTES: usize = 96;
 pub(super) enum Cached {
     /// `None` for a tile in which nothing is walkable.
     Tile(Option<Arc<TileData>>),
-    Static(Arc<StaticGround>),
+    Static(Arc<StaticWalkable>),
 }
 
 impl Cached {

@@ -4,11 +4,11 @@
 
 mod cache;
 mod detail;
-mod frame;
-mod ground;
 mod rasterize;
 mod triangles;
 mod triangulation;
+mod voxel_space;
+mod walkable;
 
 #[cfg(test)]
 mod tests;
@@ -21,10 +21,10 @@ use twox_hash::XxHash3_128;
 
 pub(super) use self::cache::Cache;
 use self::cache::Cached;
-use self::frame::Frame;
-pub(super) use self::frame::MAX_CELL_COORDINATE;
-use self::ground::{Ground, StaticGround};
 use self::triangles::Triangles;
+pub(super) use self::voxel_space::MAX_CELL_COORDINATE;
+use self::voxel_space::VoxelSpace;
+use self::walkable::{StaticWalkable, WalkableField};
 use super::bridge::{Polygons, RecastLink, TileData, TileParts};
 use super::intact;
 use super::settings::BakeSettings;
@@ -91,9 +91,9 @@ impl Bake<'_> {
         (static_key, combine(&[static_key, movable, water, XxHash3_128::oneshot(cast_slice(self.links))]))
     }
 
-    fn ground(&self, static_key: u128) -> Result<(Option<Ground>, Effort)> {
-        let (settings, frame) = (self.settings, Frame::new(self.tile, self.settings)?);
-        let gather = |part| Triangles::gather(self.mesh, part, frame, settings);
+    fn ground(&self, static_key: u128) -> Result<(Option<WalkableField>, Effort)> {
+        let (settings, space) = (self.settings, VoxelSpace::new(self.tile, self.settings)?);
+        let gather = |part| Triangles::gather(self.mesh, part, space, settings);
         let [static_part, movable_part] = self.parts();
         let movable = gather(movable_part);
         if let Some(Cached::Static(base)) = self.recall(static_key)?
@@ -104,19 +104,19 @@ impl Bake<'_> {
         let fixed = gather(static_part);
         // Static voxels are worth their memory only where something moves.
         if !movable.is_empty() && !fixed.walkable.is_empty() {
-            let base = Arc::new(StaticGround::new(&fixed, frame, settings)?);
+            let base = Arc::new(StaticWalkable::new(&fixed, space, settings)?);
             intact(self.cache.lock())?.insert(static_key, Cached::Static(Arc::clone(&base)));
             if let Some(ground) = base.with(&movable, settings)? {
                 return Ok((Some(ground), Effort::Full));
             }
         }
-        Ok((Ground::new(&[&fixed, &movable], frame, settings)?, Effort::Full))
+        Ok((WalkableField::new(&[&fixed, &movable], space, settings)?, Effort::Full))
     }
 
-    fn finish(&self, mut ground: Ground) -> Result<Option<TileData>> {
+    fn finish(&self, mut ground: WalkableField) -> Result<Option<TileData>> {
         let settings = self.settings;
         self.mesh.water().iter().for_each(|water| ground.flood(water, settings.field_width()));
-        let Ground { frame, mut surface } = ground;
+        let WalkableField { space, mut surface } = ground;
         let polygons = Polygons::new(&mut surface, &settings.outlining, self.tile)?;
         if polygons.is_empty() {
             return Ok(None);
@@ -126,12 +126,12 @@ impl Bake<'_> {
         let heights = || detail.vertices.iter().map(|vertex| vertex[1]);
         let (low, high) = (heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max));
         let size = settings.grid.tile_size as f32;
-        let mut bounds = [frame.to_recast([0.0, low, 0.0]), frame.to_recast([size, high, size])];
+        let mut bounds = [space.to_recast([0.0, low, 0.0]), space.to_recast([size, high, size])];
         // Detour pulls a query's box into the bounds. With this gap, one from far above or below still finds nothing.
         let gap = 4.0 * settings.grid.cell_size;
         bounds[0].0[1] -= gap;
         bounds[1].0[1] += gap;
-        detail.vertices.iter_mut().for_each(|vertex| *vertex = frame.to_recast(*vertex).0);
+        detail.vertices.iter_mut().for_each(|vertex| *vertex = space.to_recast(*vertex).0);
         let parts = TileParts {
             tile: self.tile,
             polygons: &polygons,
@@ -142,6 +142,6 @@ impl Bake<'_> {
             agent: [settings.height, settings.radius, settings.climb.max(settings.cell_height)],
             cell_size: settings.grid.cell_size,
         };
-        TileData::new(&parts, |vertex| frame.to_recast(vertex.map(f32::from))).map(Some)
+        TileData::new(&parts, |vertex| space.to_recast(vertex.map(f32::from))).map(Some)
     }
 }

@@ -120,14 +120,17 @@ fn patching_static_ground_gives_what_one_pass_gives() {
         let settings = &BakeSettings::new(world.grid(), &options, &agent).unwrap();
         for _ in 0..8 {
             world.update_object(1, &transform_of(tumbled_box(&mut rng))).unwrap();
-            let (mesh, frame) = (world.tile_mesh(TILE).unwrap().unwrap(), Frame::new(TILE, settings).unwrap());
+            let (mesh, space) = (world.tile_mesh(TILE).unwrap().unwrap(), VoxelSpace::new(TILE, settings).unwrap());
             let (split, end) = (mesh.static_triangle_count(), mesh.triangles().len());
             let [fixed, mut moving] =
-                [0..split, split..end].map(|part| Triangles::gather(&mesh, part, frame, settings));
-            let patched = StaticGround::new(&fixed, frame, settings).unwrap().with(&moving, settings).unwrap().unwrap();
-            // So that both stand on the same frame.
+                [0..split, split..end].map(|part| Triangles::gather(&mesh, part, space, settings));
+            let patched =
+                StaticWalkable::new(&fixed, space, settings).unwrap().with(&moving, settings).unwrap().unwrap();
+            // So that both stand on the same space.
             moving.walkable = fixed.walkable;
-            assert!(patched.surface == Ground::new(&[&fixed, &moving], frame, settings).unwrap().unwrap().surface);
+            assert!(
+                patched.surface == WalkableField::new(&[&fixed, &moving], space, settings).unwrap().unwrap().surface
+            );
         }
     }
 }
@@ -139,9 +142,9 @@ fn any_settings_on_rubble_give_detail_that_covers_each_polygon_once() {
     for _ in 0..150 {
         let (world, (options, agent)) = (world_of(40, &rubble(&mut rng)), any_settings(&mut rng));
         let settings = &BakeSettings::new(world.grid(), &options, &agent).unwrap();
-        let (mesh, frame) = (world.tile_mesh(TILE).unwrap().unwrap(), Frame::new(TILE, settings).unwrap());
-        let all = Triangles::gather(&mesh, 0..mesh.triangles().len(), frame, settings);
-        let mut surface = Ground::new(&[&all], frame, settings).unwrap().unwrap().surface;
+        let (mesh, space) = (world.tile_mesh(TILE).unwrap().unwrap(), VoxelSpace::new(TILE, settings).unwrap());
+        let all = Triangles::gather(&mesh, 0..mesh.triangles().len(), space, settings);
+        let mut surface = WalkableField::new(&[&all], space, settings).unwrap().unwrap().surface;
         let polygons = Polygons::new(&mut surface, &settings.outlining, TILE).unwrap();
         let detail = detail::build(&polygons, &surface, settings);
         for (polygon, part) in polygons.iter().zip(&detail.parts) {

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
-use super::frame::{Frame, HeightRange};
 use super::rasterize::Rasterizer;
-use crate::navigator::bridge::{Voxels, Window};
+use super::voxel_space::{HeightRange, VoxelSpace};
+use crate::navigator::bridge::{CellRect, Voxels};
 use crate::navigator::settings::BakeSettings;
 use crate::tiles::TileMesh;
 
@@ -21,14 +21,14 @@ pub(super) struct Triangles {
 
 impl Triangles {
     /// Keeps those of a range of the mesh's triangles that touch the field, in their order.
-    pub fn gather(mesh: &TileMesh, range: Range<usize>, frame: Frame, settings: &BakeSettings) -> Self {
+    pub fn gather(mesh: &TileMesh, range: Range<usize>, space: VoxelSpace, settings: &BakeSettings) -> Self {
         let (corners, areas) = (Vec::with_capacity(range.len()), Vec::with_capacity(range.len()));
         let (low, high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
         let mut kept = Self { corners, areas, walkable: HeightRange::EMPTY, low, high };
         let width = f64::from(settings.field_width());
         for (triangle, &area) in mesh.triangles()[range.clone()].iter().zip(&mesh.areas()[range]) {
             let points = triangle.map(|vertex| mesh.positions()[vertex as usize]);
-            let corners @ [a, b, c] = points.map(|point| frame.to_field(point));
+            let corners @ [a, b, c] = points.map(|point| space.to_field(point));
             let (low, high) = (a.min(b).min(c), a.max(b).max(c));
             if high.x.min(high.z) < 0.0 || low.x.max(low.z) > width {
                 continue;
@@ -51,16 +51,16 @@ impl Triangles {
     }
 
     /// The columns that the triangles can touch.
-    pub fn footprint(&self, field_width: i32) -> Window {
+    pub fn footprint(&self, field_width: i32) -> CellRect {
         let [low, high] = [self.low - 0.01, self.high + 0.01].map(|corner| [corner.x as i32, corner.z as i32]);
-        Window::between(low, high, field_width)
+        CellRect::between(low, high, field_width)
     }
 
     /// Spans merge as they come, so the order of triangles matters.
-    pub fn rasterize(&self, voxels: &mut Voxels, frame: Frame, climb: i32) {
+    pub fn rasterize(&self, voxels: &mut Voxels, space: VoxelSpace, climb: i32) {
         // Snapped to a 1,024th of a cell, a wall that is meant to be on a cell's edge is on it, for each tile alike.
         const SNAP: f64 = (3_u64 << 41) as f64;
-        let place = |corner: DVec3| corner.with_y(corner.y - frame.bottom()) + SNAP - SNAP;
+        let place = |corner: DVec3| corner.with_y(corner.y - space.bottom()) + SNAP - SNAP;
         let mut rasterizer = Rasterizer::new(voxels.width(), |solids: &[_]| voxels.add(solids, climb));
         self.corners.iter().zip(&self.areas).for_each(|(corners, &area)| rasterizer.add(corners.map(place), area));
         rasterizer.finish();

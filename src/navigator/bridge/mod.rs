@@ -14,6 +14,6 @@ mod voxels;
 pub(super) use navmesh::Navmesh;
 pub(super) use polygons::{Outlining, Polygon, Polygons};
 pub(super) use search::{Ending, PolygonRef, PolygonView, Rules, Search, SearchMemory};
-pub(super) use surface::{Surface, Walker, Window};
+pub(super) use surface::{CellRect, Surface, Walker};
 pub(super) use tile_data::{DetailMesh, RecastLink, TileData, TileParts};
 pub(super) use voxels::{FIELD_HEIGHT, SavedVoxels, Solid, Voxels};

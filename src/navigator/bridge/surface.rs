@@ -17,14 +17,14 @@ const INDEX_BITS: u32 = 24;
 /// A rectangle of a field's columns.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
-pub(crate) struct Window {
+pub(crate) struct CellRect {
     pub x: i32,
     pub z: i32,
     pub width: i32,
     pub depth: i32,
 }
 
-impl Window {
+impl CellRect {
     pub fn whole(width: i32) -> Self {
         Self { x: 0, z: 0, width, depth: width }
     }
@@ -81,18 +81,18 @@ pub(super) struct SurfaceView {
 unsafe extern "C" {
     fn underfoot_surface_create(
         voxels: *mut c_void,
-        window: *const Window,
+        rect: *const CellRect,
         walker: *const Walker,
         view: *mut SurfaceView,
     ) -> *mut c_void;
-    fn underfoot_surface_ceilings(voxels: *mut c_void, window: *const Window, ceilings: *mut u16);
+    fn underfoot_surface_ceilings(voxels: *mut c_void, rect: *const CellRect, ceilings: *mut u16);
     fn underfoot_surface_destroy(surface: *mut c_void);
 }
 
-/// The standing places of a window. Recast follows the spans' connections unchecked, so only this file moves spans.
+/// The standing places of a rectangle. Recast follows the spans' connections unchecked, so only this file moves spans.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Surface {
-    window: Window,
+    rect: CellRect,
     cells: Vec<u32>,
     spans: Vec<Span>,
     areas: Vec<u8>,
@@ -101,22 +101,22 @@ pub(crate) struct Surface {
 }
 
 impl Surface {
-    /// Filters the voxels of a window, joins them, and keeps the agent's radius clear of every edge.
-    pub fn new(voxels: Voxels, window: Window, walker: &Walker) -> Result<Self> {
-        assert!(window.lies_in(voxels.width()));
+    /// Filters the voxels of a rectangle, joins them, and keeps the agent's radius clear of every edge.
+    pub fn new(voxels: Voxels, rect: CellRect, walker: &Walker) -> Result<Self> {
+        assert!(rect.lies_in(voxels.width()));
         let (spans, areas) = (ptr::null_mut(), ptr::null_mut());
         let mut view = SurfaceView { cells: ptr::null(), spans, areas, width: 0, span_count: 0 };
-        // SAFETY: the window is in the field, and the view's arrays are copied before their owner goes. The surface has
+        // SAFETY: the rectangle is in the field, and the view's arrays are copied before their owner goes. The surface has
         // a span for each that the filters left walkable in the voxels, and so room for its ceiling.
         let mut surface = unsafe {
-            let owner = underfoot_surface_create(voxels.field, &window, walker, &mut view);
-            let cells = slice::from_raw_parts(view.cells, (window.width * window.depth) as usize).to_vec();
+            let owner = underfoot_surface_create(voxels.field, &rect, walker, &mut view);
+            let cells = slice::from_raw_parts(view.cells, (rect.width * rect.depth) as usize).to_vec();
             let spans = slice::from_raw_parts(view.spans, view.span_count as usize).to_vec();
             let areas = slice::from_raw_parts(view.areas, view.span_count as usize).to_vec();
             underfoot_surface_destroy(owner);
             let mut ceilings = vec![0; spans.len()];
-            underfoot_surface_ceilings(voxels.field, &window, ceilings.as_mut_ptr());
-            Self { window, cells, spans, areas, ceilings }
+            underfoot_surface_ceilings(voxels.field, &rect, ceilings.as_mut_ptr());
+            Self { rect, cells, spans, areas, ceilings }
         };
         surface.check_size()?;
         // Recast leaves an empty column's index at 0, and `append` needs them all to ascend.
@@ -137,11 +137,11 @@ impl Surface {
     /// A copy of a whole field, with the columns of `part` taken from `patch`.
     ///
     /// The two must agree on the columns along both sides of the seam, so that connections stay whole.
-    pub fn patched(&self, patch: &Self, part: Window) -> Result<Self> {
+    pub fn patched(&self, patch: &Self, part: CellRect) -> Result<Self> {
         let room = self.spans.len() + patch.spans.len();
         let (cells, spans) = (Vec::with_capacity(self.cells.len()), Vec::with_capacity(room));
         let (areas, ceilings) = (Vec::with_capacity(room), Vec::with_capacity(room));
-        let mut result = Self { window: self.window, cells, spans, areas, ceilings };
+        let mut result = Self { rect: self.rect, cells, spans, areas, ceilings };
         for z in part.z..part.z + part.depth {
             result.append(self, result.cells.len()..self.cell_index(part.x, z));
             let first = patch.cell_index(part.x, z);
@@ -152,17 +152,17 @@ impl Surface {
         Ok(result)
     }
 
-    /// The spans of a column, lowest first. There are none outside the window.
+    /// The spans of a column, lowest first. There are none outside the rectangle.
     pub fn column(&self, x: i32, z: i32) -> &[Span] {
-        let Window { x: left, z: front, width, depth } = self.window;
+        let CellRect { x: left, z: front, width, depth } = self.rect;
         let inside = (left..left + width).contains(&x) && (front..front + depth).contains(&z);
         if inside { &self.spans[span_range(self.cells[self.cell_index(x, z)])] } else { &[] }
     }
 
-    /// Makes the spans of a window unwalkable that are below a level and have nothing solid between them and it.
-    pub fn close_under(&mut self, window: Window, level: u16) {
-        for z in window.z..window.z + window.depth {
-            for x in window.x..window.x + window.width {
+    /// Makes the spans of a rectangle unwalkable that are below a level and have nothing solid between them and it.
+    pub fn close_under(&mut self, rect: CellRect, level: u16) {
+        for z in rect.z..rect.z + rect.depth {
+            for x in rect.x..rect.x + rect.width {
                 for index in span_range(self.cells[self.cell_index(x, z)]) {
                     if self.spans[index].y < level && self.ceilings[index] >= level {
                         self.areas[index] = 0;
@@ -196,13 +196,13 @@ impl Surface {
     }
 
     pub(super) fn view(&mut self) -> SurfaceView {
-        assert_eq!(self.window, Window::whole(self.window.width));
+        assert_eq!(self.rect, CellRect::whole(self.rect.width));
         let (cells, spans, areas) = (self.cells.as_ptr(), self.spans.as_mut_ptr(), self.areas.as_mut_ptr());
-        SurfaceView { cells, spans, areas, width: self.window.width, span_count: self.spans.len() as i32 }
+        SurfaceView { cells, spans, areas, width: self.rect.width, span_count: self.spans.len() as i32 }
     }
 
     fn cell_index(&self, x: i32, z: i32) -> usize {
-        ((z - self.window.z) * self.window.width + x - self.window.x) as usize
+        ((z - self.rect.z) * self.rect.width + x - self.rect.x) as usize
     }
 
     fn append(&mut self, from: &Self, columns: Range<usize>) {

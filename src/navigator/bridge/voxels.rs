@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use super::{Window, memory};
+use super::{CellRect, memory};
 
 /// Voxels from the bottom of a field to its top, as Recast's 13 bits allow. Geometry is cut off at both.
 pub(crate) const FIELD_HEIGHT: u32 = 8190;
@@ -13,7 +13,7 @@ unsafe extern "C" {
     fn underfoot_voxels_destroy(voxels: *mut c_void);
     fn underfoot_voxels_add(voxels: *mut c_void, solids: *const Solid, count: usize, climb: i32);
     fn underfoot_voxels_save(voxels: *mut c_void, starts: *mut u32, spans: *mut u32);
-    fn underfoot_voxels_load(voxels: *mut c_void, window: *const Window, starts: *const u32, spans: *const u32);
+    fn underfoot_voxels_load(voxels: *mut c_void, rect: *const CellRect, starts: *const u32, spans: *const u32);
 }
 
 pub(crate) struct Voxels {
@@ -75,11 +75,11 @@ impl Voxels {
         }
     }
 
-    /// Adds the saved spans that lie in a window.
-    pub fn load(&mut self, saved: &SavedVoxels, window: Window) {
-        assert!(saved.starts.len() == self.columns() + 1 && window.lies_in(self.width));
-        // SAFETY: the spans came from a field of this size, and the window is in it.
-        unsafe { underfoot_voxels_load(self.field, &window, saved.starts.as_ptr(), saved.spans.as_ptr()) };
+    /// Adds the saved spans that lie in a rectangle.
+    pub fn load(&mut self, saved: &SavedVoxels, rect: CellRect) {
+        assert!(saved.starts.len() == self.columns() + 1 && rect.lies_in(self.width));
+        // SAFETY: the spans came from a field of this size, and the rectangle is in it.
+        unsafe { underfoot_voxels_load(self.field, &rect, saved.starts.as_ptr(), saved.spans.as_ptr()) };
     }
 
     fn columns(&self) -> usize {

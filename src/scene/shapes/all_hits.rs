@@ -6,12 +6,12 @@ use std::cmp::Ordering;
 use glam::{DVec3, Vec3};
 
 use super::listing::{Listing, list_each};
-use crate::bvh::simd::{Kernel, Lanes, dispatch};
 use crate::error::Result;
 use crate::geometry::{Aabb, Crossing, Hit, Line, Ray, SlantedLine};
 use crate::mesh::QueryOptions;
 use crate::mesh::search::Placed;
 use crate::scene::{Instance, Scene};
+use crate::util::simd::{Kernel, Lanes, dispatch};
 
 impl Scene {
     pub fn raycast_all(

@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
-use crate::bvh::simd::on_each_path;
 use crate::geometry::Placement;
 use crate::scene::Scene;
 use crate::testing::{Face, Soup, faces, transform_of};
+use crate::util::simd::on_each_path;
 use crate::{Capsule, CapsuleSweep, Hit, QueryOptions, Transform, UpAxis};
 pub(in crate::scene) use brute_force::{distance_to_axis, is_far};
 

@@ -3,8 +3,8 @@
 use glam::{DMat3, DVec3, Vec3A};
 
 use super::Space;
-use crate::bvh::simd::Lanes;
 use crate::bvh::{Block, Node};
+use crate::util::simd::Lanes;
 
 /// Covers all the rounding of a sieve, in a frame's units: 32 roundings of numbers that are at most 1.
 pub(super) const ERROR: f32 = 16.0 * f32::EPSILON;

@@ -12,11 +12,12 @@ mod tests;
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::{Instance, Scene};
-use crate::bvh::simd::{Kernel, Lanes, dispatch};
-use crate::bvh::{Block, Node, lanes_of};
+use crate::bvh::{Block, Node};
 use crate::geometry::{Aabb, SolidBox, Sweep, Triangle};
 use crate::mesh::QueryOptions;
 use crate::mesh::search::Placed;
+use crate::util::bits::lanes_of;
+use crate::util::simd::{Kernel, Lanes, dispatch};
 
 /// A triangle that a sieve let through.
 #[derive(Clone, Copy)]

@@ -4,9 +4,9 @@ use glam::{DMat3, DVec3};
 
 use super::frame::{ERROR, Frame, Spans, Vectors, dot, gap, length_from};
 use super::{NodeSieve, Shape, Space, TriangleSieve, widened_box};
-use crate::bvh::simd::Lanes;
 use crate::bvh::{Block, Node};
 use crate::geometry::{Aabb, SolidBox};
+use crate::util::simd::Lanes;
 
 impl Shape for SolidBox {
     #[inline(always)]

@@ -6,9 +6,9 @@ use glam::{DMat3, DVec2, DVec3, Vec3A};
 
 use super::frame::{Corners, ERROR, Frame, Spans, dot, gap, length_from};
 use super::{NodeSieve, Shape, Space, TriangleSieve, widened_box};
-use crate::bvh::simd::Lanes;
 use crate::bvh::{Block, Node};
 use crate::geometry::{Aabb, Sweep};
+use crate::util::simd::Lanes;
 
 /// A direction's smaller components count as at least this part of its longest, which keeps their reciprocals finite.
 const LEAST_SLOPE: f64 = 1.0 / (1_u64 << 40) as f64;

@@ -6,10 +6,10 @@ use fastrand::Rng;
 use glam::{DVec3, Vec3};
 
 use super::{Candidate, Next};
-use crate::bvh::simd::on_each_path;
 use crate::geometry::{Placement, SolidBox, SolidCapsule, Sweep, Triangle};
 use crate::scene::shapes::tests::Level;
 use crate::testing::*;
+use crate::util::simd::on_each_path;
 use crate::*;
 
 fn power_of_ten(rng: &mut Rng, low: f32, high: f32) -> f32 {

@@ -5,9 +5,9 @@
 
 mod active;
 mod fetch;
-#[cfg(feature = "navigator")]
-mod followers;
 mod revise;
+#[cfg(feature = "navigator")]
+mod subscribers;
 mod take;
 
 use std::collections::BTreeMap;
@@ -51,7 +51,7 @@ pub(crate) struct TileManager {
     fetched: FxHashMap<Tile, Fetched>,
     changes: ChangeSet,
     /// For each navigator, what has been taken from `changes` and has yet to reach it.
-    followers: BTreeMap<u64, ChangeSet>,
+    subscribers: BTreeMap<u64, ChangeSet>,
     oscillation: Oscillation,
     /// Pieces that may reach tiles which `changes` has not heard of.
     unannounced: FxHashSet<u32>,
@@ -73,7 +73,7 @@ impl TileManager {
             contents: Contents::default(),
             fetched: FxHashMap::default(),
             changes: ChangeSet::default(),
-            followers: BTreeMap::new(),
+            subscribers: BTreeMap::new(),
             oscillation: Oscillation::default(),
             unannounced: FxHashSet::default(),
             witnesses: FxHashMap::default(),
@@ -113,7 +113,7 @@ impl TileManager {
     pub fn memory_bytes(&self) -> usize {
         self.contents.memory_bytes()
             + self.changes.memory_bytes()
-            + self.followers.values().map(ChangeSet::memory_bytes).sum::<usize>()
+            + self.subscribers.values().map(ChangeSet::memory_bytes).sum::<usize>()
             + self.oscillation.memory_bytes()
             + table_bytes::<(Tile, Fetched)>(self.fetched.capacity())
             + table_bytes::<(Tile, u32)>(self.witnesses.capacity())

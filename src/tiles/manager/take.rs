@@ -56,9 +56,9 @@ impl TileManager {
             has_content
         });
         self.changes = set;
-        for follower in self.followers.values_mut() {
+        for subscriber in self.subscribers.values_mut() {
             for &TileChange { tile, kind } in &changes[..count] {
-                if kind == TileChangeKind::Removed { follower.mark_gone(tile) } else { follower.mark(tile) }
+                if kind == TileChangeKind::Removed { subscriber.mark_gone(tile) } else { subscriber.mark(tile) }
             }
         }
         empty.into_iter().for_each(|tile| self.forget_if_unused(tile));

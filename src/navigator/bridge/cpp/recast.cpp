@@ -8,7 +8,7 @@ namespace {
 
 static_assert(sizeof(rcCompactCell) == 4 && sizeof(rcCompactSpan) == 8, "Rust reads these in place");
 
-struct Window {
+struct CellRect {
     int32_t x, z, width, depth;
 };
 
@@ -174,9 +174,9 @@ void underfoot_voxels_save(void* voxels, uint32_t* starts, uint32_t* spans) {
 
 void underfoot_voxels_load(void* voxels, const void* part, const uint32_t* starts, const uint32_t* spans) {
     rcHeightfield& field = field_of(voxels);
-    const Window& window = *static_cast<const Window*>(part);
-    for (int z = window.z; z < window.z + window.depth; ++z) {
-        for (int x = window.x; x < window.x + window.width; ++x) {
+    const CellRect& rect = *static_cast<const CellRect*>(part);
+    for (int z = rect.z; z < rect.z + rect.depth; ++z) {
+        for (int x = rect.x; x < rect.x + rect.width; ++x) {
             const int column = z * field.width + x;
             // From the top down, each span goes at the head of its column's list.
             for (uint32_t i = starts[column + 1]; i-- > starts[column];) {
@@ -186,18 +186,18 @@ void underfoot_voxels_load(void* voxels, const void* part, const uint32_t* start
     }
 }
 
-// Filters, compacts and erodes one window of the voxels, which are of no further use. The view lasts as the result
+// Filters, compacts and erodes one part of the voxels, which are of no further use. The view lasts as the result
 // does.
 void* underfoot_surface_create(void* voxels, const void* part, const void* agent, void* result_view) {
     const rcHeightfield& whole = field_of(voxels);
-    const Window& window = *static_cast<const Window*>(part);
+    const CellRect& rect = *static_cast<const CellRect*>(part);
     const Walker& walker = *static_cast<const Walker*>(agent);
     Context silent(nullptr, nullptr);
     rcHeightfield field;
-    rcCreateHeightfield(nullptr, field, window.width, window.depth, whole.bmin, whole.bmax, 1, 1);
-    for (int z = 0; z < window.depth; ++z) {
-        memcpy(field.spans + z * window.width, whole.spans + (window.z + z) * whole.width + window.x,
-               window.width * sizeof(rcSpan*));
+    rcCreateHeightfield(nullptr, field, rect.width, rect.depth, whole.bmin, whole.bmax, 1, 1);
+    for (int z = 0; z < rect.depth; ++z) {
+        memcpy(field.spans + z * rect.width, whole.spans + (rect.z + z) * whole.width + rect.x,
+               rect.width * sizeof(rcSpan*));
     }
     if (walker.filter_low_obstacles) {
         filter::rcFilterLowHangingWalkableObstacles(&silent, walker.climb, field);
@@ -211,7 +211,7 @@ void* underfoot_surface_create(void* voxels, const void* part, const void* agent
     auto* surface = create<rcCompactHeightfield>();
     rcBuildCompactHeightfield(&silent, walker.height, walker.climb, field, *surface);
     area::rcErodeWalkableArea(&silent, walker.radius, *surface);
-    *static_cast<SurfaceView*>(result_view) = {surface->cells, surface->spans, surface->areas, window.width,
+    *static_cast<SurfaceView*>(result_view) = {surface->cells, surface->spans, surface->areas, rect.width,
                                                surface->spanCount};
     return surface;
 }
@@ -219,9 +219,9 @@ void* underfoot_surface_create(void* voxels, const void* part, const void* agent
 // Writes the bottom of what is above each span of that surface, or UINT16_MAX. Recast's own headroom stops at 255.
 void underfoot_surface_ceilings(void* voxels, const void* part, uint16_t* ceilings) {
     const rcHeightfield& field = field_of(voxels);
-    const Window& window = *static_cast<const Window*>(part);
-    for (int z = window.z; z < window.z + window.depth; ++z) {
-        for (int x = window.x; x < window.x + window.width; ++x) {
+    const CellRect& rect = *static_cast<const CellRect*>(part);
+    for (int z = rect.z; z < rect.z + rect.depth; ++z) {
+        for (int x = rect.x; x < rect.x + rect.width; ++x) {
             for (const rcSpan* span = field.spans[z * field.width + x]; span != nullptr; span = span->next) {
                 if (span->area != RC_NULL_AREA) {
                     *ceilings++ = span->next != nullptr ? uint16_t(span->next->smin) : UINT16_MAX;

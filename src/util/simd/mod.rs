@@ -10,7 +10,7 @@ mod portable;
 
 use std::ops::{Add, Mul, Sub};
 
-pub(super) use portable::Portable;
+pub(crate) use portable::Portable;
 
 /// Eight floats. Comparisons give a bit for each lane, and are false for NaN.
 pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {

@@ -5,29 +5,29 @@ use crate::error::Result;
 use crate::tiles::{ChangeSet, Tile, TileChange, Version};
 
 impl TileManager {
-    /// Gives the new follower's number. It hears of tiles that were taken earlier once it starts afresh.
-    pub fn add_follower(&mut self) -> u64 {
-        let follower = self.followers.last_key_value().map_or(0, |(last, _)| last + 1);
-        self.followers.insert(follower, ChangeSet::default());
+    /// Gives the new subscriber's number. It hears of tiles that were taken earlier once it starts afresh.
+    pub fn add_subscriber(&mut self) -> u64 {
+        let subscriber = self.subscribers.last_key_value().map_or(0, |(last, _)| last + 1);
+        self.subscribers.insert(subscriber, ChangeSet::default());
         self.forget_reports();
-        follower
+        subscriber
     }
 
-    pub fn remove_follower(&mut self, follower: u64) {
-        self.followers.remove(&follower);
+    pub fn remove_subscriber(&mut self, subscriber: u64) {
+        self.subscribers.remove(&subscriber);
         self.forget_reports();
     }
 
-    /// Replaces `changes` with all of a follower's changes, as one drain.
+    /// Replaces `changes` with all of a subscriber's changes, as one drain.
     ///
     /// `afresh` voids what has been proven, and gives every tile.
-    pub fn take_for(&mut self, follower: u64, afresh: bool, changes: &mut Vec<TileChange>) -> Result<()> {
+    pub fn take_for(&mut self, subscriber: u64, afresh: bool, changes: &mut Vec<TileChange>) -> Result<()> {
         if afresh {
             self.forget_reports();
         }
         changes.resize(self.gather_changes()?, TileChange::default());
         self.take(changes);
-        let (own, known) = (self.followers.get_mut(&follower).expect("it was added"), self.changes.known());
+        let (own, known) = (self.subscribers.get_mut(&subscriber).expect("it was added"), self.changes.known());
         if afresh {
             known.iter().for_each(|&tile| own.mark(tile));
         }
@@ -37,16 +37,16 @@ impl TileManager {
         Ok(())
     }
 
-    /// As `fetch`, for a mesh that a follower will bake and report.
+    /// As `fetch`, for a mesh that a subscriber will bake and report.
     pub fn fetch_to_bake(&mut self, tile: Tile) -> Fetch {
         self.oscillation.discount_unbaked_poses(tile);
         self.fetch(tile)
     }
 
-    /// What is harmless to one follower may not be to another, so nothing is held back while there are several.
+    /// What is harmless to one subscriber may not be to another, so nothing is held back while there are several.
     pub fn report_if_alone(&mut self, tile: Tile, mesh: Version, navmesh: Version) {
-        if self.followers.len() == 1 {
-            // A follower's reports come in order, and start from zero again once a tile has been empty.
+        if self.subscribers.len() == 1 {
+            // A subscriber's reports come in order, and start from zero again once a tile has been empty.
             if navmesh == Version::NEVER_BUILT {
                 let released = self.oscillation.forget_navmesh(tile);
                 self.release(released.into_iter().map(|slot| (tile, slot)));

@@ -6,24 +6,24 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 
 use super::agent::{Agent, MAX_AGENTS};
 use super::bake::{Bake, Cache, Effort};
+use super::bake_status::BakeStatus;
 use super::bridge::TileData;
 use super::intact;
 use super::jobs::{Job, Task};
-use super::ledger::Ledger;
 use super::links::Links;
 use super::options::{AgentOptions, NavigatorOptions};
 use super::settings::BakeSettings;
 use crate::error::{Error, ErrorKind, Result};
 use crate::log;
-use crate::scene::SharedScene;
 use crate::tiles::{Tile, TileChange, TileMesh};
-use crate::world::Follower;
+use crate::util::filter_guard::check_not_in_filter;
+use crate::world::Subscription;
 
 const EVERYWHERE: u64 = u64::MAX;
 
 /// No lock is held while a tile is baked, or while the host's code runs.
-pub(super) struct Bakery {
-    pub world: Follower,
+pub(super) struct BakeScheduler {
+    pub world: Subscription,
     pub options: NavigatorOptions,
     /// Filled from the start, so that a query finds its agent without a lock.
     agents: [OnceLock<Box<Agent>>; MAX_AGENTS],
@@ -33,20 +33,20 @@ pub(super) struct Bakery {
     changes: Mutex<Vec<TileChange>>,
     pub links: Mutex<Links>,
     pub cache: Mutex<Cache>,
-    pub ledger: Mutex<Ledger>,
+    pub bake_status: Mutex<BakeStatus>,
     /// A job was queued or has ended, or the workers are to stop.
     jobs_changed: Condvar,
 }
 
-impl Bakery {
-    pub fn new(world: Follower, options: NavigatorOptions) -> Self {
+impl BakeScheduler {
+    pub fn new(world: Subscription, options: NavigatorOptions) -> Self {
         Self {
             agents: Default::default(),
             has_new_agent: AtomicBool::new(false),
             changes: Mutex::default(),
             links: Mutex::new(Links::new(world.grid())),
             cache: Mutex::new(Cache::new(options.cache_bytes)),
-            ledger: Mutex::default(),
+            bake_status: Mutex::default(),
             jobs_changed: Condvar::new(),
             world,
             options,
@@ -54,7 +54,7 @@ impl Bakery {
     }
 
     pub fn add_agent(&self, options: &AgentOptions) -> Result<u32> {
-        SharedScene::check_not_in_filter()?;
+        check_not_in_filter()?;
         let mut agent = Box::new(Agent::new(BakeSettings::new(self.world.grid(), &self.options, options)?));
         for (number, place) in (0..).zip(&self.agents) {
             match place.set(agent) {
@@ -69,7 +69,7 @@ impl Bakery {
     }
 
     pub fn agent(&self, number: u32) -> Result<&Agent> {
-        SharedScene::check_not_in_filter()?;
+        check_not_in_filter()?;
         let agent = self.agents.get(number as usize).and_then(OnceLock::get);
         Ok(agent
             .ok_or_else(|| Error::new(ErrorKind::NotFound, "there is no such agent").at("agent", number as usize))?)
@@ -81,16 +81,16 @@ impl Bakery {
 
     /// `edit` gives the tiles that it changed.
     pub fn edit_links(&self, edit: impl FnOnce(&mut Links) -> Result<[Tile; 2]>) -> Result<()> {
-        SharedScene::check_not_in_filter()?;
+        check_not_in_filter()?;
         let tiles = edit(&mut *intact(self.links.lock())?)?;
-        let mut ledger = intact(self.ledger.lock())?;
-        tiles.into_iter().for_each(|tile| ledger.rebake(tile));
+        let mut bake_status = intact(self.bake_status.lock())?;
+        tiles.into_iter().for_each(|tile| bake_status.rebake(tile));
         self.jobs_changed.notify_all();
         Ok(())
     }
 
     pub fn update(&self) -> Result<()> {
-        SharedScene::check_not_in_filter()?;
+        check_not_in_filter()?;
         if self.agents().next().is_none() {
             return Ok(());
         }
@@ -102,23 +102,23 @@ impl Bakery {
         // After a refusal, such as for too many tiles, the next update must still queue the new agent's.
         let try_again = |_: &Error| _ = self.has_new_agent.fetch_or(has_new_agent, Ordering::Release);
         self.world.take_changes(has_new_agent, &mut changes).inspect_err(try_again)?;
-        let mut ledger = intact(self.ledger.lock())?;
-        ledger.jobs.set_focus(focus);
+        let mut bake_status = intact(self.bake_status.lock())?;
+        bake_status.jobs.set_focus(focus);
         if !changes.is_empty() {
-            changes.iter().for_each(|&change| ledger.queue(change));
+            changes.iter().for_each(|&change| bake_status.queue(change));
             self.jobs_changed.notify_all();
         }
         Ok(())
     }
 
     pub fn run_job(&self) -> Result<bool> {
-        SharedScene::check_not_in_filter()?;
+        check_not_in_filter()?;
         let mut ran = false;
-        let start = || intact(self.ledger.lock()).map(|mut ledger| ledger.jobs.start(EVERYWHERE));
+        let start = || intact(self.bake_status.lock()).map(|mut bake_status| bake_status.jobs.start(EVERYWHERE));
         while let Some(job @ (tile, task)) = start()? {
             ran = true;
             self.run(job)?;
-            intact(self.ledger.lock())?.announce(Some(tile))?;
+            intact(self.bake_status.lock())?.announce(Some(tile))?;
             if task == Task::Bake {
                 break;
             }
@@ -128,25 +128,26 @@ impl Bakery {
 
     /// `reach` is the square of a distance in tiles from the focus.
     pub fn wait(&self, reach: u64, mut progress: impl FnMut(usize, usize)) -> Result<()> {
-        let mut ledger = intact(self.ledger.lock())?;
-        let finished_before = ledger.jobs.finished;
+        let mut bake_status = intact(self.bake_status.lock())?;
+        let finished_before = bake_status.jobs.finished;
         let mut told = None;
         loop {
-            let (done, remaining) = ((ledger.jobs.finished - finished_before) as usize, ledger.jobs.remaining(reach));
+            let (done, remaining) =
+                ((bake_status.jobs.finished - finished_before) as usize, bake_status.jobs.remaining(reach));
             if told.replace(done) != Some(done) || remaining == 0 {
-                drop(ledger);
+                drop(bake_status);
                 progress(done, done + remaining);
-                ledger = intact(self.ledger.lock())?;
+                bake_status = intact(self.bake_status.lock())?;
             }
             if remaining == 0 {
-                return ledger.announce(None);
+                return bake_status.announce(None);
             }
-            if let Some(job) = ledger.jobs.start(reach) {
-                drop(ledger);
+            if let Some(job) = bake_status.jobs.start(reach) {
+                drop(bake_status);
                 self.run(job)?;
-                ledger = intact(self.ledger.lock())?;
-            } else if ledger.jobs.remaining(reach) > 0 {
-                ledger = intact(self.jobs_changed.wait(ledger))?;
+                bake_status = intact(self.bake_status.lock())?;
+            } else if bake_status.jobs.remaining(reach) > 0 {
+                bake_status = intact(self.jobs_changed.wait(bake_status))?;
             }
         }
     }
@@ -154,23 +155,23 @@ impl Bakery {
     /// The life of a worker thread.
     pub fn work(&self) {
         while let Ok(Some(job)) = self.await_job() {
-            // It fails only if the ledger is unusable, and then so does the next `await_job`.
+            // It fails only if the bake status is unusable, and then so does the next `await_job`.
             self.run(job).ok();
         }
     }
 
     pub fn stop_workers(&self) {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner).stopping = true;
+        self.bake_status.lock().unwrap_or_else(PoisonError::into_inner).stopping = true;
         self.jobs_changed.notify_all();
     }
 
     fn await_job(&self) -> Result<Option<Job>> {
-        let mut ledger = intact(self.ledger.lock())?;
-        while !ledger.stopping {
-            if let Some(job) = ledger.jobs.start(EVERYWHERE) {
+        let mut bake_status = intact(self.bake_status.lock())?;
+        while !bake_status.stopping {
+            if let Some(job) = bake_status.jobs.start(EVERYWHERE) {
                 return Ok(Some(job));
             }
-            ledger = intact(self.jobs_changed.wait(ledger))?;
+            bake_status = intact(self.jobs_changed.wait(bake_status))?;
         }
         Ok(None)
     }
@@ -181,7 +182,7 @@ impl Bakery {
         let outcome = catch_unwind(AssertUnwindSafe(|| self.rebuild(tile, task))).unwrap_or_else(panicked);
         let noted =
             outcome.or_else(|error| self.agents().try_for_each(|(agent, _)| self.note(tile, agent, Err(&error))));
-        let ended = intact(self.ledger.lock()).map(|mut ledger| ledger.jobs.finish(tile));
+        let ended = intact(self.bake_status.lock()).map(|mut bake_status| bake_status.jobs.finish(tile));
         self.jobs_changed.notify_all();
         noted.and(ended)
     }
@@ -199,7 +200,7 @@ impl Bakery {
             has_navmesh |= data.is_some();
             changed |= agent.publish(tile, data)?;
         }
-        let version = intact(self.ledger.lock())?.version_after_job(tile, changed, has_navmesh);
+        let version = intact(self.bake_status.lock())?.version_after_job(tile, changed, has_navmesh);
         mesh.map_or(Ok(()), |mesh| self.world.report_navmesh(tile, mesh.version(), version))
     }
 
@@ -212,11 +213,11 @@ impl Bakery {
     /// Records how one agent's tile went.
     fn note(&self, tile: Tile, agent: u32, outcome: std::result::Result<Option<Effort>, &Error>) -> Result<()> {
         match outcome {
-            Ok(effort) => intact(self.ledger.lock())?.note_success(tile, agent, effort),
+            Ok(effort) => intact(self.bake_status.lock())?.note_success(tile, agent, effort),
             Err(cause) => {
                 let message = format!("tile ({}, {}) failed to bake for agent {agent}: {cause}", tile.x, tile.y);
                 log::emit(log::Level::Error, format_args!("{message}"));
-                intact(self.ledger.lock())?.note_failure(tile, agent, Error::new(cause.kind(), message));
+                intact(self.bake_status.lock())?.note_failure(tile, agent, Error::new(cause.kind(), message));
             }
         }
         Ok(())

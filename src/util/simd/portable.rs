@@ -5,10 +5,10 @@ use std::ops::{Add, Mul, Sub};
 use glam::{BVec4A, Vec4};
 
 use super::{Lanes, PACKED_LANES};
-use crate::bvh::node::lanes_of;
+use crate::util::bits::lanes_of;
 
 #[derive(Clone, Copy)]
-pub(in crate::bvh) struct Portable(Vec4, Vec4);
+pub(crate) struct Portable(Vec4, Vec4);
 
 macro_rules! by_halves {
     ($($method:ident),*) => {$(

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::tiles::{Tile, TileChange, TileChangeKind, Version, table_bytes};
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct BakeStatus {
     pub jobs: Jobs,
     /// Whether the workers are to end.
     pub stopping: bool,
@@ -29,7 +29,7 @@ struct Failure {
     announced: bool,
 }
 
-impl Ledger {
+impl BakeStatus {
     pub fn queue(&mut self, TileChange { tile, kind }: TileChange) {
         if kind == TileChangeKind::Removed {
             self.versions.remove(&tile);

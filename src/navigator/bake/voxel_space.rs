@@ -38,14 +38,14 @@ impl HeightRange {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub(super) struct VoxelSpace {
     cell: DVec3,
     /// The field's corner, in cells from the origin.
     corner: DVec3,
     border: f64,
 }
 
-impl Frame {
+impl VoxelSpace {
     /// Its heights count from Recast's y = 0 until it is `standing_on` something.
     pub fn new(tile: Tile, settings: &BakeSettings) -> Result<Self> {
         let (size, border) = (f64::from(settings.grid.tile_size), f64::from(settings.outlining.border));
@@ -57,7 +57,7 @@ impl Frame {
         Ok(Self { cell: DVec3::new(side, settings.cell_height.into(), side), corner, border })
     }
 
-    /// A frame with the range in the middle of its field, so that there is room for movable objects above and below.
+    /// A space with the range in the middle of its field, so that there is room for movable objects above and below.
     pub fn standing_on(self, range: HeightRange) -> Result<Self> {
         let limit = self.max_range();
         if range.high - range.low > limit {

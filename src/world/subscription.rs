@@ -7,14 +7,14 @@ use crate::error::Result;
 use crate::tiles::{Grid, Tile, TileChange, TileMesh, Version};
 
 /// One navigator's share of a world's changes, for as long as it lives.
-pub(crate) struct Follower {
+pub(crate) struct Subscription {
     world: Arc<World>,
     number: u64,
 }
 
-impl Follower {
+impl Subscription {
     pub fn new(world: Arc<World>) -> Result<Self> {
-        let number = world.current_tiles()?.add_follower();
+        let number = world.current_tiles()?.add_subscriber();
         Ok(Self { world, number })
     }
 
@@ -49,11 +49,11 @@ impl Follower {
     }
 }
 
-impl Drop for Follower {
+impl Drop for Subscription {
     fn drop(&mut self) {
-        // Not `lock_tiles`, which would refuse inside a query's filter and leave the follower there for good.
+        // Not `lock_tiles`, which would refuse inside a query's filter and leave the subscriber there for good.
         if let Ok(mut tiles) = lock(&self.world.tiles) {
-            tiles.remove_follower(self.number);
+            tiles.remove_subscriber(self.number);
         }
     }
 }
