@@ -1044,7 +1044,8 @@ typedef struct uf_tile_triangle {
 } uf_tile_triangle;
 
 /**
- * A navigator's settings. Recast's have RecastDemo's defaults. From `partition` on, 0 means the default.
+ * A navigator's settings. Recast's have RecastDemo's defaults. In each field from `partition` on, 0 means the
+ * default.
  */
 typedef struct uf_navigator_options {
     /**
@@ -1052,65 +1053,72 @@ typedef struct uf_navigator_options {
      */
     uint32_t struct_size;
     /**
-     * 0: no thread is started, and the host's threads run the jobs. At most 256.
+     * How many threads to start for baking, at most 256. With 0, the host's threads run the jobs. Default: 0.
      */
     uint32_t worker_threads;
     /**
-     * 0.2, in Recast space: the height of a voxel. Lower follows steps better, but one tile's walkable ground must
-     * fit in 7,670 voxels.
+     * The height of a voxel, in Recast space. A lower one follows steps better, but one tile's walkable ground must
+     * fit in 7,670 voxels. Default: 0.2.
      */
     float cell_height;
     /**
-     * UF_PARTITION_WATERSHED. How ground is cut into regions, from which polygons are made.
+     * How ground is cut into regions, from which polygons are made. Default: UF_PARTITION_WATERSHED.
      */
     uint32_t partition;
     /**
-     * 8 cells. An island smaller than a square of this side is dropped, unless it reaches its tile's edge.
+     * An island smaller than a square of this many cells a side is dropped, unless it reaches its tile's edge.
+     * Default: 8.
      */
     uint32_t region_min_size;
     /**
-     * 20 cells. A region smaller than a square of this side joins a neighbour, for fewer and larger polygons.
+     * A region smaller than a square of this many cells a side joins a neighbour, for fewer and larger polygons.
+     * Default: 20.
      */
     uint32_t region_merge_size;
     /**
-     * 40 cells, at least 1. Longer walls are split, to avoid long thin polygons. INFINITY splits none.
+     * Walls longer than this many cells are split, to avoid long thin polygons. It is at least 1, and INFINITY splits
+     * none. Default: 40.
      */
     float edge_max_length;
     /**
-     * 1.3 cells. How far a wall may stray from the voxels. Lower gives truer walls and more polygons.
+     * How far a wall may stray from the voxels, in cells. Less gives truer walls and more polygons. Default: 1.3.
      */
     float edge_max_error;
     /**
-     * 6. The most vertices of a polygon, from 3 to 6.
+     * The most vertices of a polygon, from 3 to 6. Default: 6.
      */
     uint32_t vertices_per_polygon;
     /**
-     * 6 cells, at least 1. The spacing of height samples. INFINITY takes none, and leaves each polygon flat-sided.
+     * The spacing of height samples, in cells. It is at least 1. INFINITY takes none, and leaves each polygon
+     * flat-sided. Default: 6.
      */
     float detail_sample_distance;
     /**
-     * 1 voxel. How far the navmesh may stray from a height sample. Lower gives larger tiles.
+     * How far the navmesh may stray from a height sample, in voxels. Less gives larger tiles. Default: 1.
      */
     float detail_max_error;
     /**
-     * 32, or 64 for a Detour built with DT_POLYREF64: the width of your own dtPolyRef. Detour accepts tiles of the
+     * The width of your own dtPolyRef: 32, or 64 for a Detour built with DT_POLYREF64. Detour accepts tiles of the
      * wrong width without a word. This changes only what uf_navigator_get_tile_data and _get_detour_params give.
+     * Default: 32.
      */
     uint32_t poly_ref_bits;
     /**
-     * 16384, from 16 to 65535. How many polygons one query may visit. Each costs 72 bytes for each querying thread.
+     * How many polygons one query may visit, from 16 to 65535. Each costs 72 bytes for each querying thread.
+     * Default: 16384.
      */
     uint32_t max_search_nodes;
     /**
-     * false. If true, a kerb or other unwalkable obstacle blocks the way even where it is low enough to step on.
+     * If true, a kerb or other unwalkable obstacle blocks the way even where it is low enough to step on.
+     * Default: false.
      */
     bool skip_low_obstacle_filter;
     /**
-     * false. If true, the brink of a drop stays walkable, and the navmesh may overhang it.
+     * If true, the brink of a drop stays walkable, and the navmesh may overhang it. Default: false.
      */
     bool skip_ledge_filter;
     /**
-     * false. If true, ground under a low ceiling is not removed, though it still joins no other ground.
+     * If true, ground under a low ceiling is not removed, though it still joins no other ground. Default: false.
      */
     bool skip_low_ceiling_filter;
     /**
@@ -1118,7 +1126,7 @@ typedef struct uf_navigator_options {
      */
     uint8_t reserved;
     /**
-     * 32 MiB. The most that is kept of earlier tiles and static voxels, to spare bakes. 1 keeps nothing.
+     * The most that is kept of earlier tiles and static voxels, to spare bakes. 1 keeps nothing. Default: 32 MiB.
      */
     uint64_t cache_bytes;
 } uf_navigator_options;
@@ -1132,20 +1140,21 @@ typedef struct uf_agent_options {
      */
     uint32_t struct_size;
     /**
-     * 0.6 world units: how far the navmesh keeps from walls and drops. Rounded up to cells, it must be at least 3
-     * less than the world's border_size.
+     * How far the navmesh keeps from walls and drops, in world units. Rounded up to cells, it must be at least 3
+     * less than the world's border_size. Default: 0.6.
      */
     float radius;
     /**
-     * 2 world units: the room needed above the ground. At least 3 voxels.
+     * The room needed above the ground, in world units. It must be at least 3 voxels. Default: 2.
      */
     float height;
     /**
-     * 0.9 world units: the highest step. At most `height`, and with it at most 255 voxels.
+     * The highest step, in world units. It is at most `height`, and the two together are at most 255 voxels.
+     * Default: 0.9.
      */
     float max_climb;
     /**
-     * 45: the steepest walkable ground. Above 0 and at most 90.
+     * The steepest walkable ground, above 0 and at most 90. Default: 45.
      */
     float max_slope_degrees;
 } uf_agent_options;
@@ -1159,20 +1168,20 @@ typedef struct uf_link_options {
      */
     uint32_t struct_size;
     /**
-     * 0, which means twice each agent's radius and three cells. How far from each end the navmesh may be, in plan and
-     * in world units.
+     * How far from each end the navmesh may be, in plan and in world units. Default: 0, which means twice each agent's
+     * radius plus three cells.
      */
     float radius;
     /**
-     * None. Bit n keeps agent n from using the link.
+     * Bit n keeps agent n from using the link. Default: 0.
      */
     uint32_t excluded_agents;
     /**
-     * 63. The area whose cost and filter apply to the link, from 1 to 63. 0 is not walkable, and is refused.
+     * The area whose cost and filter apply to the link, from 1 to 63. 0 is not walkable, and is refused. Default: 63.
      */
     uint8_t area;
     /**
-     * false. If true, the link leads only from its start to its end.
+     * If true, the link leads only from its start to its end. Default: false.
      */
     bool one_way;
     /**
@@ -1182,7 +1191,7 @@ typedef struct uf_link_options {
 } uf_link_options;
 
 /**
- * The rules of one navmesh query. 0 means the default.
+ * The rules of one navmesh query. In each field, 0 means the default.
  */
 typedef struct uf_path_options {
     /**
@@ -1190,16 +1199,16 @@ typedef struct uf_path_options {
      */
     uint32_t struct_size;
     /**
-     * How far to look for the navmesh round a position, in plan and in world units. By default, twice the agent's
-     * radius and three cells. Wider is slower.
+     * How far to look for the navmesh round a position, in plan and in world units. Wider is slower.
+     * Default: twice the agent's radius plus three cells.
      */
     float search_radius;
     /**
-     * How far to look above and below a position, in world units. By default, twice the agent's height.
+     * How far to look above and below a position, in world units. Default: twice the agent's height.
      */
     float search_height;
     /**
-     * false. If true, a path also gets a corner wherever it enters another area, such as at a shore.
+     * If true, a path also gets a corner wherever it enters another area, such as at a shore. Default: false.
      */
     bool corners_at_area_changes;
     /**
@@ -1207,12 +1216,12 @@ typedef struct uf_path_options {
      */
     uint8_t reserved[3];
     /**
-     * None. Bit n closes area n, as if it had no navmesh.
+     * Bit n closes area n, as if it had no navmesh. Default: 0.
      */
     uint64_t excluded_areas;
     /**
-     * 1 each, from 0.001 to 1,000,000: the cost of a unit of length in each area. Only the ratios matter. A search is
-     * quickest when most ground is of the cheapest area.
+     * The cost of a unit of length in each area, from 0.001 to 1,000,000. Only the ratios matter. A search is quickest
+     * when most ground is of the cheapest area. Default: 1 each.
      */
     float area_costs[64];
 } uf_path_options;
@@ -2090,21 +2099,6 @@ uf_status uf_world_dump_obj(struct uf_world *world, const struct uf_tile *tile, 
 uf_status uf_navigator_options_init(struct uf_navigator_options *options, size_t size);
 
 /**
- * Fills in the defaults. `size` is sizeof the struct.
- */
-uf_status uf_agent_options_init(struct uf_agent_options *options, size_t size);
-
-/**
- * Fills in the defaults. `size` is sizeof the struct.
- */
-uf_status uf_link_options_init(struct uf_link_options *options, size_t size);
-
-/**
- * Fills in the defaults. `size` is sizeof the struct.
- */
-uf_status uf_path_options_init(struct uf_path_options *options, size_t size);
-
-/**
  * Makes a navigator, which keeps what it needs of the world even if that is destroyed first. An unusable setting is
  * refused by name. Nothing is baked until there is an agent.
  */
@@ -2118,6 +2112,11 @@ uf_status uf_navigator_create(struct uf_world *world,
 void uf_navigator_destroy(struct uf_navigator *navigator);
 
 /**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_agent_options_init(struct uf_agent_options *options, size_t size);
+
+/**
  * Adds a size of character, with a navmesh of its own, at any time. Agents are numbered from 0, up to 32 of them.
  * The next update queues the new agent's tiles.
  */
@@ -2126,24 +2125,7 @@ uf_status uf_navigator_add_agent(struct uf_navigator *navigator,
                                  uint32_t *agent);
 
 /**
- * Adds an off-mesh link, for a door, a jump or a ladder, and queues its tiles. `id` is yours to choose, except
- * UF_NO_LINK, and is the userId in Detour. The ends are in world space, in one tile or in two that touch (else
- * UF_ERROR_LIMIT). The link works while each end has navmesh in its own tile, within `radius` in plan and within the
- * agent's max_climb in height.
- */
-uf_status uf_navigator_add_link(struct uf_navigator *navigator,
-                                uint32_t id,
-                                struct uf_vec3 start,
-                                struct uf_vec3 end,
-                                const struct uf_link_options *options);
-
-/**
- * Removes an off-mesh link, and queues its tiles.
- */
-uf_status uf_navigator_remove_link(struct uf_navigator *navigator, uint32_t id);
-
-/**
- * Call once a frame. It drains the world's changed tiles into jobs, and neither bakes nor waits for a bake.
+ * Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake.
  */
 uf_status uf_navigator_update(struct uf_navigator *navigator);
 
@@ -2176,6 +2158,33 @@ uf_status uf_navigator_wait_near_focus(struct uf_navigator *navigator,
                                        float radius,
                                        void (*progress)(size_t done, size_t total, void *user),
                                        void *user);
+
+/**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_link_options_init(struct uf_link_options *options, size_t size);
+
+/**
+ * Adds an off-mesh link, for a door, a jump or a ladder, and queues its tiles. `id` is yours to choose, except
+ * UF_NO_LINK, and is the userId in Detour. The ends are in world space, in one tile or in two that touch (else
+ * UF_ERROR_LIMIT). The link works while each end has navmesh in its own tile, within `radius` in plan and within the
+ * agent's max_climb in height.
+ */
+uf_status uf_navigator_add_link(struct uf_navigator *navigator,
+                                uint32_t id,
+                                struct uf_vec3 start,
+                                struct uf_vec3 end,
+                                const struct uf_link_options *options);
+
+/**
+ * Removes an off-mesh link, and queues its tiles.
+ */
+uf_status uf_navigator_remove_link(struct uf_navigator *navigator, uint32_t id);
+
+/**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_path_options_init(struct uf_path_options *options, size_t size);
 
 /**
  * Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. Detour weighs

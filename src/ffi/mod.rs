@@ -42,10 +42,19 @@ mod edit_batch;
 mod debug;
 
 #[cfg(feature = "navigator")]
-mod navigator_options;
+mod navigator;
 
 #[cfg(feature = "navigator")]
-mod navigator;
+mod navigator_agents;
+
+#[cfg(feature = "navigator")]
+mod navigator_jobs;
+
+#[cfg(feature = "navigator")]
+mod navigator_links;
+
+#[cfg(feature = "navigator")]
+mod navigator_paths;
 
 #[cfg(feature = "navigator")]
 mod navigator_queries;

@@ -1,15 +1,13 @@
-//! The navigator's handle: its life, its agents and links, and its jobs.
+//! The navigator's handle, and the settings that it is made with.
 
-use std::ffi::c_void;
 use std::sync::Arc;
 
-use super::navigator_options::{uf_agent_options, uf_link_options, uf_navigator_options};
-use super::options::read_options;
-use super::pointers::{Handle, output, output_handle};
+use super::options::{CBool, Growable, init_options, read_options};
+use super::pointers::{Handle, output_handle};
 use super::status::{guard, uf_status};
-use super::types::uf_vec3;
 use super::world::uf_world;
-use crate::navigator::Navigator;
+use crate::error::{Error, Result};
+use crate::navigator::{Navigator, NavigatorOptions, Partition, PolyRefWidth};
 
 /// Keeps a navmesh for each agent size in step with a world, and finds paths on it. It takes the world's changed tiles
 /// and reports back in the host's place, so the host should do neither. A world may have several: each gets every
@@ -20,6 +18,141 @@ pub struct uf_navigator;
 
 impl Handle for uf_navigator {
     type Target = Navigator;
+}
+
+/// Regions grow from the middle of open ground: the best polygons, and the slowest.
+pub const UF_PARTITION_WATERSHED: u32 = 0;
+/// Regions are swept row by row: the fastest, but its long thin polygons make for detours.
+pub const UF_PARTITION_MONOTONE: u32 = 1;
+/// Each floor is one region: between the other two, and good with small tiles.
+pub const UF_PARTITION_LAYERS: u32 = 2;
+
+/// A navigator's settings. Recast's have RecastDemo's defaults. In each field from `partition` on, 0 means the
+/// default.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct uf_navigator_options {
+    /// Set by uf_navigator_options_init.
+    pub struct_size: u32,
+    /// How many threads to start for baking, at most 256. With 0, the host's threads run the jobs. Default: 0.
+    pub worker_threads: u32,
+    /// The height of a voxel, in Recast space. A lower one follows steps better, but one tile's walkable ground must
+    /// fit in 7,670 voxels. Default: 0.2.
+    pub cell_height: f32,
+    /// How ground is cut into regions, from which polygons are made. Default: UF_PARTITION_WATERSHED.
+    pub partition: u32,
+    /// An island smaller than a square of this many cells a side is dropped, unless it reaches its tile's edge.
+    /// Default: 8.
+    pub region_min_size: u32,
+    /// A region smaller than a square of this many cells a side joins a neighbour, for fewer and larger polygons.
+    /// Default: 20.
+    pub region_merge_size: u32,
+    /// Walls longer than this many cells are split, to avoid long thin polygons. It is at least 1, and INFINITY splits
+    /// none. Default: 40.
+    pub edge_max_length: f32,
+    /// How far a wall may stray from the voxels, in cells. Less gives truer walls and more polygons. Default: 1.3.
+    pub edge_max_error: f32,
+    /// The most vertices of a polygon, from 3 to 6. Default: 6.
+    pub vertices_per_polygon: u32,
+    /// The spacing of height samples, in cells. It is at least 1. INFINITY takes none, and leaves each polygon
+    /// flat-sided. Default: 6.
+    pub detail_sample_distance: f32,
+    /// How far the navmesh may stray from a height sample, in voxels. Less gives larger tiles. Default: 1.
+    pub detail_max_error: f32,
+    /// The width of your own dtPolyRef: 32, or 64 for a Detour built with DT_POLYREF64. Detour accepts tiles of the
+    /// wrong width without a word. This changes only what uf_navigator_get_tile_data and _get_detour_params give.
+    /// Default: 32.
+    pub poly_ref_bits: u32,
+    /// How many polygons one query may visit, from 16 to 65535. Each costs 72 bytes for each querying thread.
+    /// Default: 16384.
+    pub max_search_nodes: u32,
+    /// If true, a kerb or other unwalkable obstacle blocks the way even where it is low enough to step on.
+    /// Default: false.
+    pub skip_low_obstacle_filter: CBool,
+    /// If true, the brink of a drop stays walkable, and the navmesh may overhang it. Default: false.
+    pub skip_ledge_filter: CBool,
+    /// If true, ground under a low ceiling is not removed, though it still joins no other ground. Default: false.
+    pub skip_low_ceiling_filter: CBool,
+    /// Must be 0.
+    pub reserved: u8,
+    /// The most that is kept of earlier tiles and static voxels, to spare bakes. 1 keeps nothing. Default: 32 MiB.
+    pub cache_bytes: u64,
+}
+
+/// `None` for 0.
+pub(super) fn chosen<T: Default + PartialEq>(value: T) -> Option<T> {
+    (value != T::default()).then_some(value)
+}
+
+// SAFETY: plain numbers, and no tail padding.
+unsafe impl Growable for uf_navigator_options {
+    fn defaults() -> Self {
+        let options = NavigatorOptions::default();
+        Self {
+            struct_size: size_of::<Self>() as u32,
+            worker_threads: options.worker_threads,
+            cell_height: options.cell_height,
+            partition: UF_PARTITION_WATERSHED,
+            region_min_size: options.region_min_size,
+            region_merge_size: options.region_merge_size,
+            edge_max_length: options.edge_max_length,
+            edge_max_error: options.edge_max_error,
+            vertices_per_polygon: options.vertices_per_polygon,
+            detail_sample_distance: options.detail_sample_distance,
+            detail_max_error: options.detail_max_error,
+            poly_ref_bits: 32,
+            max_search_nodes: options.max_search_nodes,
+            skip_low_obstacle_filter: false.into(),
+            skip_ledge_filter: false.into(),
+            skip_low_ceiling_filter: false.into(),
+            reserved: 0,
+            cache_bytes: options.cache_bytes as u64,
+        }
+    }
+
+    fn sets_reserved_bytes(&self) -> bool {
+        self.reserved != 0
+    }
+}
+
+impl uf_navigator_options {
+    fn to_core(self) -> Result<NavigatorOptions> {
+        let default = Self::defaults();
+        Ok(NavigatorOptions {
+            worker_threads: self.worker_threads,
+            cell_height: self.cell_height,
+            partition: match self.partition {
+                UF_PARTITION_WATERSHED => Partition::Watershed,
+                UF_PARTITION_MONOTONE => Partition::Monotone,
+                UF_PARTITION_LAYERS => Partition::Layers,
+                other => return Err(Error::invalid(format!("partition is {other}, which is no UF_PARTITION_ value"))),
+            },
+            region_min_size: chosen(self.region_min_size).unwrap_or(default.region_min_size),
+            region_merge_size: chosen(self.region_merge_size).unwrap_or(default.region_merge_size),
+            edge_max_length: chosen(self.edge_max_length).unwrap_or(default.edge_max_length),
+            edge_max_error: chosen(self.edge_max_error).unwrap_or(default.edge_max_error),
+            vertices_per_polygon: chosen(self.vertices_per_polygon).unwrap_or(default.vertices_per_polygon),
+            detail_sample_distance: chosen(self.detail_sample_distance).unwrap_or(default.detail_sample_distance),
+            detail_max_error: chosen(self.detail_max_error).unwrap_or(default.detail_max_error),
+            filter_low_obstacles: !bool::from(self.skip_low_obstacle_filter),
+            filter_ledges: !bool::from(self.skip_ledge_filter),
+            filter_low_ceilings: !bool::from(self.skip_low_ceiling_filter),
+            poly_ref_width: match self.poly_ref_bits {
+                0 | 32 => PolyRefWidth::Bits32,
+                64 => PolyRefWidth::Bits64,
+                other => return Err(Error::invalid(format!("poly_ref_bits is {other}, but must be 32 or 64"))),
+            },
+            max_search_nodes: chosen(self.max_search_nodes).unwrap_or(default.max_search_nodes),
+            cache_bytes: chosen(self.cache_bytes).unwrap_or(default.cache_bytes).try_into().unwrap_or(usize::MAX),
+        })
+    }
+}
+
+/// Fills in the defaults. `size` is sizeof the struct.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_options_init(options: *mut uf_navigator_options, size: usize) -> uf_status {
+    // SAFETY: the caller's promise.
+    unsafe { init_options(options, size) }
 }
 
 /// Makes a navigator, which keeps what it needs of the world even if that is destroyed first. An unusable setting is
@@ -44,104 +177,4 @@ pub unsafe extern "C" fn uf_navigator_create(
 pub unsafe extern "C" fn uf_navigator_destroy(navigator: *mut uf_navigator) {
     // SAFETY: the caller's promise.
     unsafe { uf_navigator::release(navigator) }
-}
-
-/// Adds a size of character, with a navmesh of its own, at any time. Agents are numbered from 0, up to 32 of them.
-/// The next update queues the new agent's tiles.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_navigator_add_agent(
-    navigator: *mut uf_navigator,
-    options: *const uf_agent_options,
-    agent: *mut u32,
-) -> uf_status {
-    // SAFETY: the caller's promise.
-    guard(|| unsafe {
-        let (navigator, agent) = (uf_navigator::get(navigator, "navigator")?, output(agent, "agent")?);
-        agent.write(navigator.add_agent(&read_options(options)?.to_core())?);
-        Ok(())
-    })
-}
-
-/// Adds an off-mesh link, for a door, a jump or a ladder, and queues its tiles. `id` is yours to choose, except
-/// UF_NO_LINK, and is the userId in Detour. The ends are in world space, in one tile or in two that touch (else
-/// UF_ERROR_LIMIT). The link works while each end has navmesh in its own tile, within `radius` in plan and within the
-/// agent's max_climb in height.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_navigator_add_link(
-    navigator: *mut uf_navigator,
-    id: u32,
-    start: uf_vec3,
-    end: uf_vec3,
-    options: *const uf_link_options,
-) -> uf_status {
-    // SAFETY: the caller's promise.
-    guard(|| unsafe {
-        let navigator = uf_navigator::get(navigator, "navigator")?;
-        navigator.add_link(id, start.into(), end.into(), &read_options(options)?.to_core()?)
-    })
-}
-
-/// Removes an off-mesh link, and queues its tiles.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_navigator_remove_link(navigator: *mut uf_navigator, id: u32) -> uf_status {
-    // SAFETY: the caller's promise.
-    guard(|| unsafe { uf_navigator::get(navigator, "navigator")?.remove_link(id) })
-}
-
-/// Call once a frame. It drains the world's changed tiles into jobs, and neither bakes nor waits for a bake.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_navigator_update(navigator: *mut uf_navigator) -> uf_status {
-    // SAFETY: the caller's promise.
-    guard(|| unsafe { uf_navigator::get(navigator, "navigator")?.update() })
-}
-
-/// Bakes the queued tile nearest the focus on this thread, for every agent. `ran` is false if no job could start.
-/// If the tile fails to bake, the status and message are that failure's and `ran` is true: carry on with the rest.
-/// Baking needs a stack of 64 KiB.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_navigator_run_job(navigator: *mut uf_navigator, ran: *mut bool) -> uf_status {
-    // SAFETY: the caller's promise.
-    guard(|| unsafe {
-        let ran = output(ran, "ran")?.write(false);
-        let outcome = uf_navigator::share(navigator, "navigator")?.run_job();
-        *ran = outcome != Ok(false);
-        outcome.map(drop)
-    })
-}
-
-/// Updates, then helps to bake until nothing is queued or running. `progress` may be NULL. It is called on this thread
-/// as jobs end, last with done == total, and may call anything.
-///
-/// A pose that the world holds back stays so, and the navmesh shows the earlier one. Call uf_world_settle first to bake
-/// every true pose.
-///
-/// If tiles failed to bake that no call has told of yet, the status and message are those of the first. The other tiles
-/// have been baked all the same. uf_navigator_get_failures lists them all.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_navigator_wait(
-    navigator: *mut uf_navigator,
-    progress: Option<unsafe extern "C" fn(done: usize, total: usize, user: *mut c_void)>,
-    user: *mut c_void,
-) -> uf_status {
-    // SAFETY: the caller's promise.
-    unsafe { uf_navigator_wait_near_focus(navigator, f32::INFINITY, progress, user) }
-}
-
-/// As uf_navigator_wait, but only until every tile within `radius` world units of the focus is ready, as a loading
-/// screen needs. The rest stay queued. With no focus set, the origin stands in for it.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_navigator_wait_near_focus(
-    navigator: *mut uf_navigator,
-    radius: f32,
-    progress: Option<unsafe extern "C" fn(done: usize, total: usize, user: *mut c_void)>,
-    user: *mut c_void,
-) -> uf_status {
-    // SAFETY: the caller's promise.
-    guard(|| unsafe {
-        uf_navigator::share(navigator, "navigator")?.wait_near_focus(radius, |done, total| {
-            if let Some(progress) = progress {
-                progress(done, total, user);
-            }
-        })
-    })
 }

@@ -4,7 +4,7 @@ use libc::c_char;
 
 use super::navigator::uf_navigator;
 use super::options::{Growable, write_sized};
-use super::pointers::{Handle, output, output_slice};
+use super::pointers::{Handle, output, output_array};
 use super::status::{guard, status_of, uf_status};
 use super::tiles::uf_tile;
 use crate::error::{Error, ErrorKind};
@@ -115,9 +115,9 @@ pub unsafe extern "C" fn uf_navigator_get_failures(
 ) -> uf_status {
     // SAFETY: the caller's promise.
     guard(|| unsafe {
-        let (count, buffer) = (output(count, "count")?.write(0), output_slice(failures, capacity, "failures")?);
+        let (count, mut buffer) = (output(count, "count")?.write(0), output_array(failures, capacity, "failures")?);
         let failed = uf_navigator::get(navigator, "navigator")?.failures()?;
-        buffer.iter_mut().zip(&failed).for_each(|(place, failure)| *place = failure.into());
+        buffer.slots().zip(&failed).for_each(|(mut place, failure)| place.set(failure.into()));
         *count = failed.len();
         if failed.len() > capacity {
             return Err(Error::new(ErrorKind::BufferTooSmall, "there are more failures than the buffer's capacity"));

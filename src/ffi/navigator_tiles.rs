@@ -4,7 +4,7 @@ use libc::c_char;
 
 use super::debug::optional_tile;
 use super::navigator::uf_navigator;
-use super::pointers::{Handle, input_text, output, output_slice};
+use super::pointers::{Handle, input_text, output, output_array};
 use super::status::{guard, uf_status};
 use super::tiles::{uf_tile, uf_tile_change};
 use super::types::uf_vec3;
@@ -54,8 +54,8 @@ pub unsafe extern "C" fn uf_navigator_take_changed_tiles(
     // SAFETY: the caller's promise, and the two structs have one layout.
     guard(|| unsafe {
         let count = output(count, "count")?.write(0);
-        let changes = output_slice(changes.cast::<TileChange>(), capacity, "changes")?;
-        *count = uf_navigator::get(navigator, "navigator")?.take_changed_tiles(agent, changes)?;
+        let changes = output_array(changes.cast::<TileChange>(), capacity, "changes")?;
+        *count = uf_navigator::get(navigator, "navigator")?.write_changed_tiles(agent, changes)?;
         Ok(())
     })
 }
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn uf_navigator_get_tile_data(
 ) -> uf_status {
     // SAFETY: the caller's promise.
     guard(|| unsafe {
-        let (size, bytes) = (output(size, "size")?.write(0), output_slice(bytes, capacity, "bytes")?);
+        let (size, bytes) = (output(size, "size")?.write(0), output_array(bytes, capacity, "bytes")?);
         uf_navigator::get(navigator, "navigator")?.write_tile_data(agent, tile.into(), bytes, size)
     })
 }
@@ -118,12 +118,13 @@ pub unsafe extern "C" fn uf_navigator_get_triangles(
 ) -> uf_status {
     // SAFETY: the caller's promise.
     guard(|| unsafe {
-        let (count, buffer) = (output(count, "count")?.write(0), output_slice(triangles, capacity, "triangles")?);
+        let (count, mut buffer) = (output(count, "count")?.write(0), output_array(triangles, capacity, "triangles")?);
         let only = optional_tile(tile)?;
         uf_navigator::get(navigator, "navigator")?.for_each_triangle(agent, only, |triangle| {
-            if let Some(place) = buffer.get_mut(*count) {
+            if *count < capacity {
                 let (corners, tile) = (triangle.corners.map(Into::into), triangle.tile.into());
-                *place = uf_navmesh_triangle { corners, tile, area: triangle.area, on_outline: triangle.on_outline };
+                let (area, on_outline) = (triangle.area, triangle.on_outline);
+                buffer.set(*count, uf_navmesh_triangle { corners, tile, area, on_outline });
             }
             *count += 1;
         })?;

@@ -7,6 +7,7 @@ use super::options::PolyRefWidth;
 use super::{Navigator, intact};
 use crate::error::{Error, ErrorKind, Result};
 use crate::tiles::{Tile, TileChange};
+use crate::util::output::Output;
 
 /// What a 32-bit ref has for its tile and its polygon together.
 const SHARED_REF_BITS: u32 = 22;
@@ -44,9 +45,19 @@ pub struct NavmeshTriangle {
 impl Navigator {
     /// Fills the start of `changes` with an agent's tiles whose bytes have changed, nearest the focus first.
     pub fn take_changed_tiles(&self, agent: u32, changes: &mut [TileChange]) -> Result<usize> {
+        self.write_changed_tiles(agent, changes.into())
+    }
+
+    /// As `take_changed_tiles`, into an array that may be uninitialised.
+    pub(crate) fn write_changed_tiles(&self, agent: u32, mut changes: Output<'_, TileChange>) -> Result<usize> {
         let (agent, focus) = (self.scheduler.agent(agent)?, self.scheduler.world.focus_tile()?);
         let (mut changed, navmesh) = (intact(agent.changes.lock())?, intact(agent.navmesh.read())?);
-        Ok(changed.take(focus, changes, |tile| navmesh.get(tile).is_some()))
+        let (mut count, mut next) = (0, [TileChange::default()]);
+        while count < changes.len() && changed.take(focus, &mut next, |tile| navmesh.get(tile).is_some()) == 1 {
+            changes.set(count, next[0]);
+            count += 1;
+        }
+        Ok(count)
     }
 
     /// A tile's bytes for `dtNavMesh::addTile`. There are none for a tile with no navmesh.
@@ -59,12 +70,20 @@ impl Navigator {
     }
 
     /// As `tile_data`, into the start of a buffer. `size` is set even if that is too small.
-    pub(crate) fn write_tile_data(&self, agent: u32, tile: Tile, bytes: &mut [u8], size: &mut usize) -> Result<()> {
+    pub(crate) fn write_tile_data(
+        &self,
+        agent: u32,
+        tile: Tile,
+        mut bytes: Output<'_, u8>,
+        size: &mut usize,
+    ) -> Result<()> {
         let Some(data) = self.baked(agent, tile)? else { return Ok(()) };
         let bits = self.scheduler.options.poly_ref_width.bits();
         *size = data.size(bits);
-        let too_small = || Error::new(ErrorKind::BufferTooSmall, "the tile has more bytes than the buffer's capacity");
-        data.write(bits, bytes.get_mut(..*size).ok_or_else(too_small)?);
+        if *size > bytes.len() {
+            return Err(Error::new(ErrorKind::BufferTooSmall, "the tile has more bytes than the buffer's capacity"));
+        }
+        data.write(bits, bytes.fill_start(*size, 0));
         Ok(())
     }
 

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::bridge::RecastLink;
-use super::options::LinkOptions;
-use super::queries::checked_position;
+use super::position::checked_position;
 use super::settings::BakeSettings;
 use crate::error::{Error, ErrorKind, Result};
 use crate::tiles::{Grid, RecastPoint, Tile, table_bytes};
@@ -15,6 +14,26 @@ use crate::tiles::{Grid, RecastPoint, Tile, table_bytes};
 pub(crate) const MAX_LINKS_PER_TILE: usize = 4096;
 /// Stands where a link's id could.
 pub(crate) const NO_LINK: u32 = u32::MAX;
+
+/// How an off-mesh link may be used.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LinkOptions {
+    /// How far from each end, in plan, the navmesh may be. `None` suits each agent.
+    pub radius: Option<f32>,
+    /// Bit n keeps agent n from using the link.
+    pub excluded_agents: u32,
+    /// 1 to 63, for costs and filters.
+    pub area: u8,
+    /// Whether it leads only from its start to its end.
+    pub one_way: bool,
+}
+
+impl Default for LinkOptions {
+    fn default() -> Self {
+        Self { radius: None, excluded_agents: 0, area: 63, one_way: false }
+    }
+}
 
 struct Link {
     ends: [RecastPoint; 2],

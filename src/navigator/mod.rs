@@ -9,6 +9,8 @@ mod jobs;
 mod links;
 mod obj_dump;
 mod options;
+mod path_options;
+mod position;
 mod queries;
 mod random_point;
 mod scheduler;
@@ -18,11 +20,14 @@ mod stats;
 #[cfg(test)]
 mod tests;
 
+use std::fmt;
 use std::sync::{Arc, LockResult};
 use std::thread::{self, JoinHandle};
 
 pub use self::export::{DetourParams, NavmeshTriangle};
-pub use self::options::{AgentOptions, LinkOptions, NavigatorOptions, Partition, PathOptions, PolyRefWidth};
+pub use self::links::LinkOptions;
+pub use self::options::{AgentOptions, NavigatorOptions, Partition, PolyRefWidth};
+pub use self::path_options::PathOptions;
 use self::queries::SearchPool;
 pub use self::queries::{NavmeshRayHit, PathCorner, PathStatus, PathSummary};
 use self::scheduler::BakeScheduler;
@@ -104,6 +109,13 @@ impl Navigator {
         // The focus and a place near it may each be anywhere in their tiles.
         let tiles = f64::from(grid.length_to_recast(radius)) / grid.tile_width() + std::f64::consts::SQRT_2;
         self.scheduler.wait((tiles * tiles) as u64, progress)
+    }
+}
+
+impl fmt::Debug for Navigator {
+    /// Takes no lock, so it is safe to call from anywhere.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Navigator").field("options", &self.scheduler.options).finish_non_exhaustive()
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a host may set.
+//! The settings of a navigator and of its agents.
 
 /// How walkable ground is cut into regions, from which polygons are made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -111,48 +111,5 @@ pub struct AgentOptions {
 impl Default for AgentOptions {
     fn default() -> Self {
         Self { radius: 0.6, height: 2.0, max_climb: 0.9, max_slope_degrees: 45.0 }
-    }
-}
-
-/// How an off-mesh link may be used.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct LinkOptions {
-    /// How far from each end, in plan, the navmesh may be. `None` suits each agent.
-    pub radius: Option<f32>,
-    /// Bit n keeps agent n from using the link.
-    pub excluded_agents: u32,
-    /// 1 to 63, for costs and filters.
-    pub area: u8,
-    /// Whether it leads only from its start to its end.
-    pub one_way: bool,
-}
-
-impl Default for LinkOptions {
-    fn default() -> Self {
-        Self { radius: None, excluded_agents: 0, area: 63, one_way: false }
-    }
-}
-
-/// The rules of one navmesh query.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct PathOptions {
-    /// How far to look for the navmesh round a position, in plan. `None` is twice the agent's radius and three cells.
-    pub search_radius: Option<f32>,
-    /// How far to look above and below a position. `None` is twice the agent's height.
-    pub search_height: Option<f32>,
-    /// Whether a path also gets a corner wherever it enters another area.
-    pub corners_at_area_changes: bool,
-    /// Bit n closes area n.
-    pub excluded_areas: u64,
-    /// The cost of a unit of length in each area, 0.001 to 1,000,000.
-    pub area_costs: [f32; 64],
-}
-
-impl Default for PathOptions {
-    fn default() -> Self {
-        let area_costs = [1.0; 64];
-        Self { search_radius: None, search_height: None, corners_at_area_changes: false, excluded_areas: 0, area_costs }
     }
 }

@@ -8,11 +8,11 @@ use glam::{Vec3, Vec3Swizzles};
 use super::bake::MAX_CELL_COORDINATE;
 use super::bridge::{Ending, PolygonRef, Rules, Search, SearchMemory};
 use super::links::NO_LINK;
-use super::options::PathOptions;
+use super::path_options::PathOptions;
+use super::position::checked_position;
 use super::settings::BakeSettings;
 use super::{Navigator, intact};
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::MAX_COORDINATE;
 use crate::tiles::{Grid, RecastPoint};
 
 /// How far a query may look for the navmesh round a position, in tiles.
@@ -69,9 +69,22 @@ pub struct NavmeshRayHit {
     pub blocked: bool,
 }
 
+/// What one query works in.
+struct Scratch {
+    memory: SearchMemory,
+    /// A path waits here until the navmesh is unlocked.
+    corners: Vec<PathCorner>,
+}
+
+impl Scratch {
+    fn new(max_nodes: u16) -> Self {
+        Self { memory: SearchMemory::new(max_nodes), corners: Vec::with_capacity(usize::from(max_nodes) + 3) }
+    }
+}
+
 /// Search memories that no thread is using. There are as many as there have been queries at once.
 pub(super) struct SearchPool {
-    idle: Mutex<Vec<SearchMemory>>,
+    idle: Mutex<Vec<Scratch>>,
     made: AtomicUsize,
     max_nodes: u16,
 }
@@ -79,18 +92,19 @@ pub(super) struct SearchPool {
 impl SearchPool {
     /// The first is made now, so that a host with one querying thread sees no query allocate.
     pub fn new(max_nodes: u16) -> Self {
-        Self { idle: Mutex::new(vec![SearchMemory::new(max_nodes)]), made: AtomicUsize::new(1), max_nodes }
+        Self { idle: Mutex::new(vec![Scratch::new(max_nodes)]), made: AtomicUsize::new(1), max_nodes }
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.made.load(Ordering::Relaxed) * SearchMemory::memory_bytes(self.max_nodes)
+        self.made.load(Ordering::Relaxed)
+            * (SearchMemory::memory_bytes(self.max_nodes) + usize::from(self.max_nodes) * size_of::<PathCorner>())
     }
 
-    fn lend<T>(&self, borrower: impl FnOnce(&mut SearchMemory) -> Result<T>) -> Result<T> {
+    fn lend<T>(&self, borrower: impl FnOnce(&mut Scratch) -> Result<T>) -> Result<T> {
         let idle = intact(self.idle.lock())?.pop();
         let mut memory = idle.unwrap_or_else(|| {
             self.made.fetch_add(1, Ordering::Relaxed);
-            SearchMemory::new(self.max_nodes)
+            Scratch::new(self.max_nodes)
         });
         let result = borrower(&mut memory);
         intact(self.idle.lock())?.push(memory);
@@ -103,16 +117,6 @@ pub(super) struct Query<'a> {
     pub search: Search<'a>,
     pub grid: Grid,
     half_extents: [f32; 3],
-}
-
-pub(super) fn checked_position(grid: Grid, position: [f32; 3], name: &'static str) -> Result<RecastPoint> {
-    if !Vec3::from(position).is_finite() {
-        return Err(Error::invalid("holds a number that is not finite").about(name));
-    }
-    if Vec3::from(position).abs().max_element() > MAX_COORDINATE {
-        return Err(Error::limit("is past the coordinate limit of 1e10").about(name));
-    }
-    Ok(grid.to_recast(position))
 }
 
 impl Query<'_> {
@@ -140,16 +144,21 @@ impl Query<'_> {
 impl Navigator {
     /// Finds a low-cost path, and hands its corners to `visit` in order, from the navmesh's nearest point to `start`.
     ///
-    /// Tiles wait to be swapped while `visit` runs, so it should only store the corner.
+    /// No lock is held while `visit` runs, so it may call anything.
     pub fn find_path(
         &self,
         agent: u32,
         start: [f32; 3],
         end: [f32; 3],
         options: &PathOptions,
-        mut visit: impl FnMut(PathCorner),
+        visit: impl FnMut(PathCorner),
     ) -> Result<PathSummary> {
-        self.query(agent, options, |query| {
+        let agent = self.scheduler.agent(agent)?;
+        let (rules, half_extents) = (rules(options)?, half_extents(options, &agent.settings)?);
+        self.searches.lend(|Scratch { memory, corners }| {
+            let navmesh = intact(agent.navmesh.read())?;
+            let mut query = Query { search: memory.attach(&navmesh, &rules), grid: agent.settings.grid, half_extents };
+            corners.clear();
             checked_position(query.grid, end, "end")?;
             let (start, end) = (query.locate(start, "start")?, query.locate(end, "end")?);
             let search = &mut query.search;
@@ -165,9 +174,11 @@ impl Navigator {
             for (position, entered) in search.corners() {
                 let view = search.describe(entered).or_else(|| search.describe(last)).unwrap_or_default();
                 let link = Some(view.link).filter(|&link| link != NO_LINK);
-                visit(PathCorner { position: query.grid.to_world(position), area: view.area as u8, link });
+                corners.push(PathCorner { position: query.grid.to_world(position), area: view.area as u8, link });
             }
-            Ok(PathSummary { corner_count: search.corners().len(), status })
+            drop(navmesh);
+            corners.iter().copied().for_each(visit);
+            Ok(PathSummary { corner_count: corners.len(), status })
         })
     }
 
@@ -203,7 +214,7 @@ impl Navigator {
     ) -> Result<T> {
         let agent = self.scheduler.agent(agent)?;
         let (rules, half_extents) = (rules(options)?, half_extents(options, &agent.settings)?);
-        self.searches.lend(|memory| {
+        self.searches.lend(|Scratch { memory, .. }| {
             let navmesh = intact(agent.navmesh.read())?;
             body(&mut Query { search: memory.attach(&navmesh, &rules), grid: agent.settings.grid, half_extents })
         })

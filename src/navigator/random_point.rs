@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Navigator;
 use super::bridge::{Ending, PolygonRef, PolygonView, Search};
-use super::options::PathOptions;
+use super::path_options::PathOptions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::tiles::RecastPoint;
 

@@ -1,0 +1,65 @@
+//! Turning the world's changes into jobs, and running them.
+
+use std::ffi::c_void;
+
+use super::navigator::uf_navigator;
+use super::pointers::{Handle, output};
+use super::status::{guard, uf_status};
+
+/// Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_update(navigator: *mut uf_navigator) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_navigator::get(navigator, "navigator")?.update() })
+}
+
+/// Bakes the queued tile nearest the focus on this thread, for every agent. `ran` is false if no job could start.
+/// If the tile fails to bake, the status and message are that failure's and `ran` is true: carry on with the rest.
+/// Baking needs a stack of 64 KiB.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_run_job(navigator: *mut uf_navigator, ran: *mut bool) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let ran = output(ran, "ran")?.write(false);
+        let outcome = uf_navigator::share(navigator, "navigator")?.run_job();
+        *ran = outcome != Ok(false);
+        outcome.map(drop)
+    })
+}
+
+/// Updates, then helps to bake until nothing is queued or running. `progress` may be NULL. It is called on this thread
+/// as jobs end, last with done == total, and may call anything.
+///
+/// A pose that the world holds back stays so, and the navmesh shows the earlier one. Call uf_world_settle first to bake
+/// every true pose.
+///
+/// If tiles failed to bake that no call has told of yet, the status and message are those of the first. The other tiles
+/// have been baked all the same. uf_navigator_get_failures lists them all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_wait(
+    navigator: *mut uf_navigator,
+    progress: Option<unsafe extern "C" fn(done: usize, total: usize, user: *mut c_void)>,
+    user: *mut c_void,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    unsafe { uf_navigator_wait_near_focus(navigator, f32::INFINITY, progress, user) }
+}
+
+/// As uf_navigator_wait, but only until every tile within `radius` world units of the focus is ready, as a loading
+/// screen needs. The rest stay queued. With no focus set, the origin stands in for it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_wait_near_focus(
+    navigator: *mut uf_navigator,
+    radius: f32,
+    progress: Option<unsafe extern "C" fn(done: usize, total: usize, user: *mut c_void)>,
+    user: *mut c_void,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        uf_navigator::share(navigator, "navigator")?.wait_near_focus(radius, |done, total| {
+            if let Some(progress) = progress {
+                progress(done, total, user);
+            }
+        })
+    })
+}
