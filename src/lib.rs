@@ -12,9 +12,13 @@ mod geometry;
 
 mod bvh;
 
+mod shape;
+
 mod mesh;
 
 mod scene;
+
+mod query;
 
 mod tiles;
 
@@ -32,13 +36,13 @@ pub use bvh::BvhBox;
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Capsule, CapsuleSweep, OrientedBox};
 pub use geometry::{Hit, Ray, Transform, UpAxis};
-pub use mesh::{AREA_OF_OBJECT, Filter, Mesh, MeshOptions, ObjName, QueryOptions};
+pub use mesh::{AREA_OF_OBJECT, Mesh, MeshOptions, ObjName};
 #[cfg(feature = "navigator")]
 pub use navigator::{
     AgentOptions, BakeFailure, DetourParams, LinkOptions, Navigator, NavigatorOptions, NavigatorStats, NavmeshRayHit,
     NavmeshTriangle, Partition, PathCorner, PathOptions, PathStatus, PathSummary, PolyRefWidth,
 };
-pub use scene::{CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult, TouchedTriangle};
+pub use query::{CapsuleMove, Filter, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions, TouchedTriangle};
 pub use tiles::{Tile, TileChange, TileChangeKind, TileMesh, TileWater, Version};
 pub use world::{
     EditBatch, ObjectOptions, ObjectUsage, TileOutline, TileTriangle, WaterOptions, World, WorldOptions, WorldStats,

@@ -1,4 +1,4 @@
-//! Messages for the host's log. The library prints nothing itself.
+//! Messages for the host's log: the `log` crate in Rust, and a callback in C. The library prints nothing itself.
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -20,8 +20,12 @@ pub(crate) fn connect(sink: fn(Level, fmt::Arguments<'_>)) {
     SINK.get_or_init(|| sink);
 }
 
-/// Runs the host's callback, if it has one, so hold no lock that the game thread waits for.
+/// Runs the host's logger, if it has one, so hold no lock that the game thread waits for.
 pub(crate) fn emit(level: Level, message: fmt::Arguments<'_>) {
+    match level {
+        Level::Error => ::log::error!(target: "underfoot", "{message}"),
+        Level::Warning => ::log::warn!(target: "underfoot", "{message}"),
+    }
     if let Some(sink) = SINK.get() {
         sink(level, message);
     }

@@ -7,18 +7,19 @@ mod debug;
 mod edits;
 mod objects;
 mod options;
-mod rays;
-mod shapes;
+mod queries;
 #[cfg(feature = "navigator")]
 mod subscription;
 #[cfg(test)]
 mod tile_tests;
 mod tiles;
 
+use std::fmt;
+use std::ops::Deref;
 use std::sync::{Mutex, MutexGuard};
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::scene::{Scene, SharedScene};
+use crate::error::Result;
+use crate::scene::{Scene, SharedScene, broken_world};
 use crate::tiles::{Grid, TileManager, focus_reach};
 pub use debug::{TileOutline, TileTriangle};
 pub use edits::EditBatch;
@@ -55,9 +56,22 @@ impl World {
         })
     }
 
+    /// The objects as queries see them. Edits wait for as long as it is held.
+    #[inline(always)]
+    pub(crate) fn scene(&self) -> Result<impl Deref<Target = Scene>> {
+        self.scene.read()
+    }
+
     #[cfg(feature = "navigator")]
     pub(crate) fn grid(&self) -> Grid {
         self.grid
+    }
+}
+
+/// It takes no lock, so it is safe to print from anywhere. [`World::stats`] tells what the world holds.
+impl fmt::Debug for World {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("World").field("grid", &self.grid).finish_non_exhaustive()
     }
 }
 
@@ -70,9 +84,5 @@ impl World {
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
-    mutex.lock().map_err(|_| broken())
-}
-
-fn broken() -> Error {
-    Error::new(ErrorKind::Internal, "an earlier edit of this world failed halfway, so it refuses further use")
+    mutex.lock().map_err(|_| broken_world())
 }

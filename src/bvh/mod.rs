@@ -3,19 +3,19 @@
 mod boxes;
 mod collapse;
 mod dynamic;
-mod flock;
 mod node;
-mod plumb;
-mod probe;
+mod ray;
+mod ray_stream;
 mod split;
 mod traverse;
 mod triangles;
+mod vertical_ray;
 
 pub use boxes::BvhBox;
 pub(crate) use dynamic::DynamicTree;
-pub(crate) use flock::{FLOCK_SIZE, Flock, NestedFlock};
 pub(crate) use node::{Block, LEAF, Node};
-pub(crate) use plumb::Plumb;
-pub(crate) use probe::Probe;
+pub(crate) use ray::TraversalRay;
+pub(crate) use ray_stream::{NestedRayStream, RayStream, STREAM_WIDTH};
 pub(crate) use traverse::TreeView;
 pub(crate) use triangles::Bvh;
+pub(crate) use vertical_ray::VerticalRay;

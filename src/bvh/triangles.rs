@@ -4,13 +4,11 @@ use glam::{Vec3, Vec3A};
 
 use super::collapse::collapse;
 use super::node::{Block, Node};
-use super::probe::Probe;
 use super::split::{Primitive, binary_tree};
 use super::traverse::TreeView;
 use crate::error::Result;
 use crate::geometry::Aabb;
-use crate::util::bits::lanes_of;
-use crate::util::simd::{Lanes, prefetch_whole};
+use crate::util::simd::prefetch_whole;
 use crate::util::storage::large_vec;
 
 /// An eight-wide SAH tree with blocks of eight triangles as leaves. Zero-area triangles are left out.
@@ -61,53 +59,6 @@ impl Bvh {
 
     pub fn memory_bytes(&self) -> usize {
         self.nodes.capacity() * size_of::<Node>() + self.blocks.capacity() * size_of::<Block>()
-    }
-
-    /// Offers each triangle that the ray may cross within `distance`. `visit` returns the world distance that is
-    /// still of interest, or a negative one to stop.
-    #[inline(always)]
-    pub fn cast<L: Lanes, const SORTED: bool>(
-        &self,
-        probe: &Probe,
-        distance: f32,
-        mut visit: impl FnMut(u32, [[f32; 3]; 3]) -> f32,
-    ) {
-        let boxes = probe.box_test::<L>();
-        self.view().nearest_first::<L, SORTED>(
-            probe.time(distance),
-            #[inline(always)]
-            |node, limit| boxes.enter(node, limit),
-            #[inline(always)]
-            |leaf, mut limit| {
-                let (block, visit) = (&self.blocks[leaf as usize], &mut visit);
-                // Hidden, or the test's constants are laid out before the first node, for every ray that reaches no leaf too.
-                let candidates = std::hint::black_box(probe).candidates::<L>(block, limit);
-                if candidates == 0 {
-                    return limit;
-                }
-                L::out_of_line(
-                    #[inline(always)]
-                    move || {
-                        for lane in lanes_of(candidates) {
-                            let distance = visit(block.triangles[lane], block.corners(lane));
-                            if distance < 0.0 {
-                                return distance;
-                            }
-                            limit = probe.time(distance);
-                        }
-                        limit
-                    },
-                )
-            },
-        );
-    }
-
-    /// Visits the triangles under the children that `keep` picks with a bit each, in the tree's order.
-    pub fn for_each_triangle(&self, keep: impl FnMut(&Node) -> u32, mut visit: impl FnMut(u32)) {
-        self.view().for_each_leaf(keep, |leaf| {
-            self.blocks[leaf as usize].triangles().for_each(&mut visit);
-            true
-        });
     }
 }
 

@@ -6,7 +6,7 @@ use super::shapes::uf_capsule;
 use super::status::uf_status;
 use super::types::{same_layout, uf_vec3};
 use super::world::uf_world;
-use crate::scene::{CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult};
+use crate::query::{CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult};
 
 /// How to look for the ground under a character. Lengths are in world units.
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ pub unsafe extern "C" fn uf_world_place_on_ground(
     unsafe {
         run_query((world, "world"), positions, grounds, count, options, |world, positions, options, grounds| {
             let uf_ground_options { radius, above, below, max_slope_degrees, .. } = read_options(ground_options)?;
-            world.place_on_ground(
+            world.scene()?.place_on_ground(
                 positions,
                 &GroundOptions { radius, above, below, max_slope_degrees },
                 options,
@@ -181,7 +181,7 @@ pub unsafe extern "C" fn uf_world_move_capsule(
             let uf_move_options { step_height, snap_distance, max_slope_degrees, skin_width, .. } =
                 read_options(move_options)?;
             let move_options = MoveOptions { step_height, snap_distance, max_slope_degrees, skin_width };
-            world.move_capsule(moves, &move_options, options, results)
+            world.scene()?.move_capsule(moves, &move_options, options, results)
         })
     }
 }

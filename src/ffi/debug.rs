@@ -3,7 +3,7 @@
 use libc::c_char;
 
 use super::mesh::uf_mesh;
-use super::pointers::{Handle, input, input_text, output, output_slice};
+use super::pointers::{Handle, input, input_text, output, output_array};
 use super::status::{guard, uf_status};
 use super::tiles::uf_tile;
 use super::types::uf_vec3;
@@ -78,10 +78,10 @@ unsafe fn write_list<Item, Out: Copy + From<Item>>(
 ) -> uf_status {
     guard(|| {
         // SAFETY: the caller's promise.
-        let (count, array) = unsafe { (output(count, "count")?.write(0), output_slice(array, capacity, name)?) };
+        let (count, mut array) = unsafe { (output(count, "count")?.write(0), output_array(array, capacity, name)?) };
         let list = list()?;
         *count = list.len();
-        array.iter_mut().zip(list).for_each(|(place, item)| *place = item.into());
+        array.slots().zip(list).for_each(|(mut place, item)| place.set(item.into()));
         if *count > capacity {
             return Err(Error::new(ErrorKind::BufferTooSmall, "has room for only part of the list").about(name));
         }

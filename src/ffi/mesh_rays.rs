@@ -4,6 +4,7 @@ use super::mesh::uf_mesh;
 use super::query::{run_query, uf_hit, uf_query_options, uf_ray};
 use super::status::uf_status;
 use super::types::uf_vec3;
+use crate::geometry::Hit;
 
 /// Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
 #[unsafe(no_mangle)]
@@ -23,7 +24,7 @@ pub unsafe extern "C" fn uf_mesh_raycast(
             count,
             options,
             #[inline(always)]
-            |mesh, rays, options, hits| mesh.raycast(rays, options, hits),
+            |mesh, rays, options, hits| mesh.cast_rays::<Hit, true>(rays, options, hits),
         )
     }
 }
@@ -46,7 +47,7 @@ pub unsafe extern "C" fn uf_mesh_occluded(
             count,
             options,
             #[inline(always)]
-            |mesh, rays, options, blocked| mesh.occluded(rays, options, blocked),
+            |mesh, rays, options, blocked| mesh.cast_rays(rays, options, blocked),
         )
     }
 }
@@ -75,7 +76,7 @@ pub unsafe extern "C" fn uf_mesh_clamp(
             count,
             options,
             #[inline(always)]
-            move |mesh, positions, options, hits| mesh.clamp(positions, above, below, options, hits),
+            move |mesh, positions, options, hits| mesh.clamp_into(positions, (above, below), options, hits),
         )
     }
 }

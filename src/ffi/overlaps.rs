@@ -5,9 +5,9 @@ use super::shapes::{run_listing, uf_capsule};
 use super::status::uf_status;
 use super::types::{same_layout, uf_vec3};
 use super::world::uf_world;
-use crate::geometry::OrientedBox;
-use crate::scene::TouchedTriangle;
-use crate::world::World;
+use crate::geometry::{Capsule, OrientedBox};
+use crate::query::TouchedTriangle;
+use crate::scene::Scene;
 
 /// A solid box, turned any way.
 #[repr(C)]
@@ -48,7 +48,11 @@ pub unsafe extern "C" fn uf_world_overlap_capsule(
 ) -> uf_status {
     let (capsules, touching) = ((capsules.cast(), "capsules"), (touching, "touching"));
     // SAFETY: the caller's promise, and the layouts are the same.
-    unsafe { run_query((world, "world"), capsules, touching, count, options, World::overlap_capsule) }
+    unsafe {
+        run_query((world, "world"), capsules, touching, count, options, |world, shapes, options, touching| {
+            world.scene()?.overlap::<Capsule>(shapes, options, touching)
+        })
+    }
 }
 
 /// Lists the objects that each capsule touches, by id.
@@ -66,7 +70,7 @@ pub unsafe extern "C" fn uf_world_overlap_capsule_objects(
 ) -> uf_status {
     let (capsules, objects) = ((capsules.cast(), count, "capsules"), (objects, capacity, "objects"));
     // SAFETY: the caller's promise, and the layouts are the same.
-    unsafe { run_listing(world, capsules, options, objects, counts, World::overlap_capsule_objects) }
+    unsafe { run_listing(world, capsules, options, objects, counts, Scene::overlap_objects::<Capsule>) }
 }
 
 /// Lists the triangles that each capsule touches, by object id and then index.
@@ -84,7 +88,7 @@ pub unsafe extern "C" fn uf_world_overlap_capsule_triangles(
 ) -> uf_status {
     let (capsules, triangles) = ((capsules.cast(), count, "capsules"), (triangles.cast(), capacity, "triangles"));
     // SAFETY: the caller's promise, and the layouts are the same.
-    unsafe { run_listing(world, capsules, options, triangles, counts, World::overlap_capsule_triangles) }
+    unsafe { run_listing(world, capsules, options, triangles, counts, Scene::overlap_triangles::<Capsule>) }
 }
 
 /// Finds whether each box touches any triangle. `boxes` and `touching` hold `count` each.
@@ -100,7 +104,11 @@ pub unsafe extern "C" fn uf_world_overlap_box(
 ) -> uf_status {
     let (boxes, touching) = ((boxes.cast(), "boxes"), (touching, "touching"));
     // SAFETY: the caller's promise, and the layouts are the same.
-    unsafe { run_query((world, "world"), boxes, touching, count, options, World::overlap_box) }
+    unsafe {
+        run_query((world, "world"), boxes, touching, count, options, |world, shapes, options, touching| {
+            world.scene()?.overlap::<OrientedBox>(shapes, options, touching)
+        })
+    }
 }
 
 /// Lists the objects that each box touches, by id.
@@ -118,7 +126,7 @@ pub unsafe extern "C" fn uf_world_overlap_box_objects(
 ) -> uf_status {
     let (boxes, objects) = ((boxes.cast(), count, "boxes"), (objects, capacity, "objects"));
     // SAFETY: the caller's promise, and the layouts are the same.
-    unsafe { run_listing(world, boxes, options, objects, counts, World::overlap_box_objects) }
+    unsafe { run_listing(world, boxes, options, objects, counts, Scene::overlap_objects::<OrientedBox>) }
 }
 
 /// Lists the triangles that each box touches, by object id and then index.
@@ -136,5 +144,5 @@ pub unsafe extern "C" fn uf_world_overlap_box_triangles(
 ) -> uf_status {
     let (boxes, triangles) = ((boxes.cast(), count, "boxes"), (triangles.cast(), capacity, "triangles"));
     // SAFETY: the caller's promise, and the layouts are the same.
-    unsafe { run_listing(world, boxes, options, triangles, counts, World::overlap_box_triangles) }
+    unsafe { run_listing(world, boxes, options, triangles, counts, Scene::overlap_triangles::<OrientedBox>) }
 }

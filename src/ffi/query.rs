@@ -5,12 +5,13 @@ use std::slice;
 use libc::c_void;
 
 use super::options::{CBool, Growable, init_options, read_options};
-use super::pointers::{Handle, input_slice, is_usable, output_slice};
+use super::pointers::{Handle, input_slice, is_usable, output_array};
 use super::status::{guard, uf_status};
 use super::types::{same_layout, uf_vec3};
 use crate::error::Result;
 use crate::geometry::{Hit, Ray};
-use crate::mesh::{Filter, QueryOptions};
+use crate::query::{Filter, QueryOptions};
+use crate::util::output::Output;
 
 /// A half-line or a segment.
 #[repr(C)]
@@ -134,7 +135,7 @@ pub(super) unsafe fn run_query<H: Handle, I, O: Copy>(
     (outputs, outputs_name): (*mut O, &'static str),
     count: usize,
     options: *const uf_query_options,
-    query: impl FnOnce(&H::Target, &[I], &QueryOptions<'_>, &mut [O]) -> Result<()>,
+    query: impl FnOnce(&H::Target, &[I], &QueryOptions<'_>, Output<'_, O>) -> Result<()>,
 ) -> uf_status {
     if count == 1
         && options.is_null()
@@ -151,7 +152,7 @@ pub(super) unsafe fn run_query<H: Handle, I, O: Copy>(
                     H::get(handle, handle_name)?,
                     slice::from_ref(&*inputs),
                     &QueryOptions::DEFAULT,
-                    slice::from_mut(&mut *outputs),
+                    Output::uninitialised(slice::from_mut(&mut *outputs.cast())),
                 )
             },
         );
@@ -166,13 +167,13 @@ unsafe fn run_any_query<H: Handle, I, O: Copy>(
     [handle_name, inputs_name, outputs_name]: [&'static str; 3],
     count: usize,
     options: *const uf_query_options,
-    query: impl FnOnce(&H::Target, &[I], &QueryOptions<'_>, &mut [O]) -> Result<()>,
+    query: impl FnOnce(&H::Target, &[I], &QueryOptions<'_>, Output<'_, O>) -> Result<()>,
 ) -> uf_status {
     // SAFETY: the caller's promise.
     guard(|| unsafe {
         let target = H::get(handle, handle_name)?;
         let inputs = input_slice(inputs, count, inputs_name)?;
-        let outputs = output_slice(outputs, count, outputs_name)?;
+        let outputs = output_array(outputs, count, outputs_name)?;
         with_query_options(options, |options| query(target, inputs, options, outputs))
     })
 }

@@ -1,14 +1,15 @@
 //! Sweeps, closest points, all hits along a ray, and hits' areas.
 
-use super::pointers::{Handle, input_slice, output_slice};
+use super::pointers::{Handle, input_slice, output_array};
 use super::query::{run_query, uf_hit, uf_query_options, uf_ray, with_query_options};
 use super::status::{guard, uf_status};
 use super::types::{same_layout, uf_vec3};
 use super::world::uf_world;
 use crate::error::Result;
 use crate::geometry::{Capsule, CapsuleSweep};
-use crate::mesh::QueryOptions;
-use crate::world::World;
+use crate::query::QueryOptions;
+use crate::scene::Scene;
+use crate::util::output::Output;
 
 /// Every point within `radius` of the segment from `a` to `b`. A sphere where a == b.
 #[repr(C)]
@@ -49,7 +50,11 @@ pub unsafe extern "C" fn uf_world_sweep_capsule(
 ) -> uf_status {
     let (sweeps, hits) = ((sweeps.cast(), "sweeps"), (hits.cast(), "hits"));
     // SAFETY: the caller's promise, and the layouts are the same.
-    unsafe { run_query((world, "world"), sweeps, hits, count, options, World::sweep_capsule) }
+    unsafe {
+        run_query((world, "world"), sweeps, hits, count, options, |world, sweeps, options, hits| {
+            world.scene()?.sweep_capsule(sweeps, options, hits)
+        })
+    }
 }
 
 /// Finds the nearest point of any triangle within `max_distance` of each point. `points` and `hits` hold `count` each.
@@ -68,7 +73,7 @@ pub unsafe extern "C" fn uf_world_closest_point(
     // SAFETY: the caller's promise, and the layouts are the same.
     unsafe {
         run_query((world, "world"), points, hits, count, options, |world, points, options, hits| {
-            world.closest_point(points, max_distance, options, hits)
+            world.scene()?.closest_point(points, max_distance, options, hits)
         })
     }
 }
@@ -90,7 +95,7 @@ pub unsafe extern "C" fn uf_world_raycast_all(
 ) -> uf_status {
     let (rays, hits) = ((rays.cast(), count, "rays"), (hits.cast(), capacity, "hits"));
     // SAFETY: the caller's promise, and the layouts are the same.
-    unsafe { run_listing(world, rays, options, hits, counts, World::raycast_all) }
+    unsafe { run_listing(world, rays, options, hits, counts, Scene::raycast_all) }
 }
 
 /// Gives the area of each hit's triangle, as tile meshes have it now, for footstep sounds and the like.
@@ -107,7 +112,7 @@ pub unsafe extern "C" fn uf_world_get_hit_areas(
     // SAFETY: the caller's promise, and the layouts are the same.
     guard(|| unsafe {
         uf_world::get(world, "world")?
-            .hit_areas(input_slice(hits.cast(), count, "hits")?, output_slice(areas, count, "areas")?)
+            .hit_areas_into(input_slice(hits.cast(), count, "hits")?, output_array(areas, count, "areas")?)
     })
 }
 
@@ -118,12 +123,12 @@ pub(super) unsafe fn run_listing<I, O: Copy>(
     options: *const uf_query_options,
     (items, capacity, items_name): (*mut O, usize, &'static str),
     counts: *mut usize,
-    query: impl FnOnce(&World, &[I], &QueryOptions<'_>, &mut [O], &mut [usize]) -> Result<()>,
+    query: impl FnOnce(&Scene, &[I], &QueryOptions<'_>, Output<'_, O>, Output<'_, usize>) -> Result<()>,
 ) -> uf_status {
     // SAFETY: the caller's promise.
     guard(|| unsafe {
         let (world, inputs) = (uf_world::get(world, "world")?, input_slice(inputs, count, inputs_name)?);
-        let (items, counts) = (output_slice(items, capacity, items_name)?, output_slice(counts, count, "counts")?);
-        with_query_options(options, |options| query(world, inputs, options, items, counts))
+        let (items, counts) = (output_array(items, capacity, items_name)?, output_array(counts, count, "counts")?);
+        with_query_options(options, |options| query(&*world.scene()?, inputs, options, items, counts))
     })
 }

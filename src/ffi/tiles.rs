@@ -1,7 +1,7 @@
 //! Changed tiles, tile meshes and reports.
 
 use super::options::{Growable, write_sized};
-use super::pointers::{Handle, input, output, output_handle, output_slice};
+use super::pointers::{Handle, input, output, output_array, output_handle};
 use super::status::{guard, uf_status};
 use super::types::{same_layout, uf_vec3};
 use super::world::uf_world;
@@ -159,8 +159,8 @@ pub unsafe extern "C" fn uf_world_take_changed_tiles(
     // SAFETY: the caller's promise. The two types have one layout, and the world only writes the changes.
     guard(|| unsafe {
         let count = output(count, "count")?.write(0);
-        let changes = output_slice(changes.cast::<TileChange>(), capacity, "changes")?;
-        *count = uf_world::get(world, "world")?.take_changed_tiles(changes)?;
+        let changes = output_array(changes.cast::<TileChange>(), capacity, "changes")?;
+        *count = uf_world::get(world, "world")?.take_changed_tiles_into(changes)?;
         Ok(())
     })
 }

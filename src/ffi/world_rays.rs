@@ -4,6 +4,7 @@ use super::query::{run_query, uf_hit, uf_query_options, uf_ray};
 use super::status::uf_status;
 use super::types::uf_vec3;
 use super::world::uf_world;
+use crate::geometry::Hit;
 
 /// Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
 #[unsafe(no_mangle)]
@@ -23,7 +24,7 @@ pub unsafe extern "C" fn uf_world_raycast(
             count,
             options,
             #[inline(always)]
-            |world, rays, options, hits| world.raycast(rays, options, hits),
+            |world, rays, options, hits| world.scene()?.cast_rays::<Hit, true>(rays, options, hits),
         )
     }
 }
@@ -46,7 +47,7 @@ pub unsafe extern "C" fn uf_world_occluded(
             count,
             options,
             #[inline(always)]
-            |world, rays, options, blocked| world.occluded(rays, options, blocked),
+            |world, rays, options, blocked| world.scene()?.cast_rays(rays, options, blocked),
         )
     }
 }
@@ -75,7 +76,7 @@ pub unsafe extern "C" fn uf_world_clamp(
             count,
             options,
             #[inline(always)]
-            move |world, positions, options, hits| world.clamp(positions, above, below, options, hits),
+            move |world, positions, options, hits| world.scene()?.clamp(positions, (above, below), options, hits),
         )
     }
 }

@@ -182,11 +182,11 @@ impl Line for SlantedLine {
 
 /// A ray straight down, which gives the same results as the equal [`SlantedLine`] for less work.
 #[derive(Clone, Copy)]
-pub(crate) struct PlumbLine<const Z_UP: bool> {
+pub(crate) struct VerticalLine<const Z_UP: bool> {
     pub origin: Vec3,
 }
 
-impl<const Z_UP: bool> PlumbLine<Z_UP> {
+impl<const Z_UP: bool> VerticalLine<Z_UP> {
     pub const UP: UpAxis = if Z_UP { UpAxis::Z } else { UpAxis::Y };
 
     /// Where the line stands, seen from above.
@@ -196,7 +196,7 @@ impl<const Z_UP: bool> PlumbLine<Z_UP> {
     }
 }
 
-impl<const Z_UP: bool> Line for PlumbLine<Z_UP> {
+impl<const Z_UP: bool> Line for VerticalLine<Z_UP> {
     #[inline(always)]
     fn origin(&self) -> DVec3 {
         self.origin.as_dvec3()

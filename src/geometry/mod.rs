@@ -12,7 +12,7 @@ mod triangle;
 
 pub(crate) use aabb::Aabb;
 pub use axis::UpAxis;
-pub(crate) use crossing::{Crossing, Line, PlumbLine, SlantedLine};
+pub(crate) use crossing::{Crossing, Line, SlantedLine, VerticalLine};
 pub use ray::{Hit, Ray};
 pub(crate) use ray::{check_position, is_ordinary_direction, is_within_limit};
 pub(crate) use shapes::check_size;

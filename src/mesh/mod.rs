@@ -1,42 +1,54 @@
-//! The mesh: immutable triangles, their BVH and their ground index.
+//! The mesh: the handle for every kind of shape, and the ways to make one.
 
-pub(crate) mod batch;
-mod crowd;
-pub(crate) mod flock;
-pub(crate) mod ground;
 mod heightfield;
-mod lone_clamp;
 mod obj;
-mod options;
 mod primitives;
-mod queries;
-pub(crate) mod search;
-#[cfg(test)]
-mod tests;
 
-use crate::bvh::{Bvh, BvhBox};
+use std::fmt;
+
+use crate::bvh::BvhBox;
 use crate::error::{Error, Result};
 use crate::geometry::{Aabb, UpAxis, check_position};
 use crate::limits::{MAX_TRIANGLES, MAX_VERTICES};
-use ground::GroundIndex;
+use crate::shape::{AnyShape, Shape, TriangleMesh, with_shape};
 pub(crate) use heightfield::sample_count;
 pub use obj::ObjName;
 pub(crate) use obj::seed_obj_parser;
-pub use options::{Filter, MeshOptions, QueryOptions};
 
 /// As a triangle's area: take the object's.
 pub const AREA_OF_OBJECT: u8 = 255;
 /// Recast's walkable area, which is also its highest.
 pub(crate) const WALKABLE_AREA: u8 = 63;
 
+/// How to build a mesh.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct MeshOptions {
+    /// Which way is up in the mesh's own space. Vertices are never converted.
+    pub up_axis: UpAxis,
+    /// Whether to build the index that makes clamps several times faster. Answers are the same without it.
+    pub ground_index: bool,
+}
+
+impl Default for MeshOptions {
+    fn default() -> Self {
+        Self { up_axis: UpAxis::Y, ground_index: true }
+    }
+}
+
 /// Immutable triangles, ready for queries. Share one between objects with an `Arc`.
 pub struct Mesh {
-    bvh: Bvh,
-    ground: Option<GroundIndex>,
-    positions: Vec<[f32; 3]>,
-    triangles: Vec<[u32; 3]>,
+    shape: AnyShape,
     areas: Option<Vec<u8>>,
     up_axis: UpAxis,
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Mesh");
+        fields.field("triangles", &self.triangle_count()).field("bounds", &self.bounds());
+        fields.field("up_axis", &self.up_axis).finish_non_exhaustive()
+    }
 }
 
 /// Refuses a mesh that is too large, before anything is allocated for it.
@@ -54,7 +66,7 @@ impl Mesh {
     /// Builds a mesh from vertices and counter-clockwise triples of their indices.
     ///
     /// Zero-area triangles keep their place in the order and are never hit.
-    pub fn new(mut positions: Vec<[f32; 3]>, mut triangles: Vec<[u32; 3]>, options: &MeshOptions) -> Result<Self> {
+    pub fn new(positions: Vec<[f32; 3]>, triangles: Vec<[u32; 3]>, options: &MeshOptions) -> Result<Self> {
         check_counts(positions.len(), triangles.len())?;
         if triangles.is_empty() {
             return Err(Error::invalid("the mesh has no triangles"));
@@ -68,20 +80,14 @@ impl Mesh {
                 Error::invalid(format!("index {vertex} is out of range for {count} vertices")).at("triangle", at / 3)
             );
         }
-        positions.shrink_to_fit();
-        triangles.shrink_to_fit();
-        let bvh = Bvh::build(&positions, &triangles)?;
-        let mut mesh = Self { bvh, ground: None, positions, triangles, areas: None, up_axis: options.up_axis };
-        if options.ground_index {
-            mesh.ground = GroundIndex::build(&mesh.bvh, mesh.up_axis)?;
-        }
-        Ok(mesh)
+        let shape = TriangleMesh::new(positions, triangles, options.ground_index.then_some(options.up_axis))?;
+        Ok(Self { shape: AnyShape::Triangles(shape), areas: None, up_axis: options.up_axis })
     }
 
     /// Gives each triangle an area: 0 (not walkable) to 63, or [`AREA_OF_OBJECT`].
     pub fn with_areas(self, areas: Vec<u8>) -> Result<Self> {
-        if areas.len() != self.triangles.len() {
-            return Err(Error::invalid(format!("{} areas for {} triangles", areas.len(), self.triangles.len())));
+        if areas.len() != self.triangle_count() {
+            return Err(Error::invalid(format!("{} areas for {} triangles", areas.len(), self.triangle_count())));
         }
         if let Some(index) = areas.iter().position(|&area| area > WALKABLE_AREA && area != AREA_OF_OBJECT) {
             return Err(Error::invalid(format!("area {} is above {WALKABLE_AREA}", areas[index])).at("triangle", index));
@@ -91,12 +97,12 @@ impl Mesh {
 
     /// The vertices.
     pub fn positions(&self) -> &[[f32; 3]] {
-        &self.positions
+        with_shape!(&self.shape, shape => shape.arrays().0)
     }
 
     /// Each triangle's vertex indices.
     pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.triangles
+        with_shape!(&self.shape, shape => shape.arrays().1)
     }
 
     /// Each triangle's area, if the mesh has them.
@@ -109,42 +115,42 @@ impl Mesh {
         self.up_axis
     }
 
+    /// The low and high corners of the box round the mesh, in its own space. Triangles with no area do not count, and
+    /// a mesh with no others gives `None`.
+    pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
+        let bounds: &Aabb = self.aabb();
+        (!bounds.is_empty()).then(|| [bounds.min.into(), bounds.max.into()])
+    }
+
     /// All the memory that the mesh holds.
     pub fn memory_bytes(&self) -> usize {
         size_of::<Self>()
-            + size_of_val(self.positions())
-            + size_of_val(self.triangles())
             + self.areas.as_ref().map_or(0, Vec::capacity)
-            + self.bvh.memory_bytes()
-            + self.ground_index_bytes()
+            + with_shape!(&self.shape, shape => shape.memory_bytes())
     }
 
     /// The BVH's boxes down to `max_depth`, each before those inside it, for drawing.
     pub fn bvh_boxes(&self, max_depth: u32) -> Vec<BvhBox> {
-        self.bvh.view().boxes(max_depth)
-    }
-
-    pub(crate) fn ground_index_bytes(&self) -> usize {
-        self.ground.as_ref().map_or(0, GroundIndex::memory_bytes)
-    }
-
-    pub(crate) fn ground(&self) -> Option<&GroundIndex> {
-        self.ground.as_ref()
-    }
-
-    pub(crate) fn bvh(&self) -> &Bvh {
-        &self.bvh
-    }
-
-    /// Holds every triangle that has an area, and is empty if none has.
-    pub(crate) fn bounds(&self) -> &Aabb {
-        self.bvh.bounds()
+        with_shape!(&self.shape, shape => shape.boxes(max_depth))
     }
 
     #[inline(always)]
-    pub(crate) fn corners(&self, triangle: u32) -> [[f32; 3]; 3] {
-        let [a, b, c] = self.triangles[triangle as usize];
-        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
+    pub(crate) fn shape(&self) -> &AnyShape {
+        &self.shape
+    }
+
+    pub(crate) fn triangle_count(&self) -> usize {
+        with_shape!(&self.shape, shape => shape.triangle_count())
+    }
+
+    pub(crate) fn ground_index_bytes(&self) -> usize {
+        with_shape!(&self.shape, shape => shape.ground_index_bytes())
+    }
+
+    /// Holds every triangle that has an area, and is empty if none has.
+    #[inline(always)]
+    pub(crate) fn aabb(&self) -> &Aabb {
+        with_shape!(&self.shape, shape => shape.bounds())
     }
 
     /// A triangle's own area wins, except that an object with area 0 is not walkable anywhere.

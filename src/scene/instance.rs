@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat2, DMat3, DVec2, DVec3, Vec3};
 
-use crate::bvh::{Plumb, Probe};
-use crate::geometry::{Line, Placement, Transform, UpAxis};
-use crate::mesh::ground::Spot;
-use crate::mesh::search::Placed;
-use crate::mesh::{Mesh, QueryOptions};
+use super::PlacedMesh;
+use crate::bvh::{TraversalRay, VerticalRay};
+use crate::geometry::{Line, Placement, Transform, UpAxis, VerticalLine};
+use crate::mesh::Mesh;
+use crate::shape::{Corners, Shape, in_f64, with_shape};
 
 pub(crate) struct Instance {
     pub layers: u32,
     pub area: u8,
     pub mirrored: bool,
-    /// Whether vertical lines stay vertical in the mesh's space, so that its ground index serves.
+    /// Whether vertical lines stay vertical in the mesh's space, so that clamps can skip its tree.
     upright: bool,
     pub id: u64,
     pub mesh: Arc<Mesh>,
@@ -54,7 +54,7 @@ impl Instance {
         let DAffine3 { matrix3: linear, translation } = placement.transform.to_affine();
         let condition = norm(&linear.to_cols_array()) * norm(&placement.inverse.to_cols_array());
         let drift = f64::EPSILON * (placement.inverse.abs() * translation.abs()).max_element();
-        let reach = f64::from(self.mesh.bounds().min.abs().max(self.mesh.bounds().max.abs()).max_element());
+        let reach = f64::from(self.mesh.aabb().min.abs().max(self.mesh.aabb().max.abs()).max_element());
         self.looseness = (4.0 * f64::EPSILON * condition * condition + drift / reach).min(2.0) as f32;
         self.drift = drift as f32;
         (self.transform, self.inverse, self.mirrored) = (placement.transform, placement.inverse, placement.mirrored);
@@ -69,13 +69,8 @@ impl Instance {
             && rising.1 > 0.0
             && (x.1, across.1) == (0.0, 0.0)
             && norm(&flat.to_cols_array()).powi(2) < 1e3 * flat.determinant().abs()
-            && self.mesh.ground().is_some_and(|ground| self.drift <= ground.tolerance);
-    }
-
-    /// Whether a query may look at this object at all.
-    #[inline(always)]
-    pub fn is_visible_to(&self, options: &QueryOptions<'_>) -> bool {
-        self.layers & options.layer_mask != 0 && options.ignore_object != Some(self.id)
+            && with_shape!(self.mesh.shape(), shape => shape.cast_down_tolerance())
+                .is_some_and(|most| self.drift <= most);
     }
 
     #[inline(always)]
@@ -83,21 +78,9 @@ impl Instance {
         let [x, y, z] = &self.transform.rows;
         self.inverse * (point - Vec3::new(x[3], y[3], z[3]).as_dvec3())
     }
-
-    /// For an upright object with a ground index: a vertical line from a world point, in that index and in mesh space.
-    #[inline(always)]
-    pub fn plumb(&self, point: DVec3, up: UpAxis) -> Option<(Spot<'_>, Plumb)> {
-        let ground = self.mesh.ground().filter(|_| self.upright)?;
-        let (local, rise) = (self.to_mesh_space(point), self.inverse.col(up.index()));
-        let (flat, height, pace) = match self.mesh.up_axis() {
-            UpAxis::Y => (DVec2::new(local.x, local.z), local.y, rise.y),
-            UpAxis::Z => (DVec2::new(local.x, local.y), local.z, rise.z),
-        };
-        Some((ground.locate(flat), Plumb::transformed(flat, height, pace, self.drift)))
-    }
 }
 
-impl Placed for Instance {
+impl PlacedMesh for Instance {
     #[inline(always)]
     fn mesh(&self) -> &Mesh {
         &self.mesh
@@ -109,8 +92,8 @@ impl Placed for Instance {
     }
 
     #[inline(always)]
-    fn area(&self) -> u8 {
-        self.area
+    fn area_of(&self, triangle: u32) -> u8 {
+        self.mesh.area_of(triangle, self.area)
     }
 
     #[inline(always)]
@@ -119,14 +102,27 @@ impl Placed for Instance {
     }
 
     #[inline(always)]
-    fn to_world(&self, corners: [[f32; 3]; 3]) -> [DVec3; 3] {
-        let (affine, [a, b, c]) = (self.transform.to_affine(), self.mesh.to_world(corners));
+    fn to_world(&self, corners: Corners) -> [DVec3; 3] {
+        let (affine, [a, b, c]) = (self.transform.to_affine(), in_f64(corners));
         [affine.transform_point3(a), affine.transform_point3(b), affine.transform_point3(c)]
     }
 
     #[inline(always)]
-    fn probe(&self, line: &impl Line) -> Probe {
+    fn local_ray(&self, line: &impl Line) -> TraversalRay {
         let direction = self.inverse * (line.direction() * line.length().recip());
-        Probe::transformed(self.to_mesh_space(line.origin()), direction, self.looseness, self.mesh.bounds())
+        TraversalRay::transformed(self.to_mesh_space(line.origin()), direction, self.looseness, self.mesh.aabb())
+    }
+
+    #[inline(always)]
+    fn local_vertical_ray<const Z_UP: bool>(&self, line: &VerticalLine<Z_UP>) -> Option<(DVec2, VerticalRay, UpAxis)> {
+        if !self.upright {
+            return None;
+        }
+        let (local, rise) = (self.to_mesh_space(line.origin()), self.inverse.col(VerticalLine::<Z_UP>::UP.index()));
+        let (flat, height, pace) = match self.mesh.up_axis() {
+            UpAxis::Y => (DVec2::new(local.x, local.z), local.y, rise.y),
+            UpAxis::Z => (DVec2::new(local.x, local.y), local.z, rise.z),
+        };
+        Some((flat, VerticalRay::transformed(flat, height, pace, self.drift), self.mesh.up_axis()))
     }
 }

@@ -1,26 +1,18 @@
 //! The placed objects as queries see them, in a dynamic tree.
 
-mod crowd;
 mod instance;
-mod movement;
-mod prefetch;
-mod rays;
-mod shapes;
+mod placed_mesh;
 mod shared;
-mod sieve;
-#[cfg(test)]
-mod tests;
 
 use std::sync::Arc;
 
 use crate::bvh::{DynamicTree, TreeView};
-use crate::geometry::{Placement, UpAxis};
+use crate::geometry::{Aabb, Placement, UpAxis};
 use crate::mesh::Mesh;
+use crate::util::simd::prefetch_whole;
 pub(crate) use instance::Instance;
-pub use movement::{CapsuleMove, MoveOptions, MoveResult};
-pub(crate) use shapes::answer_each;
-pub use shapes::{Ground, GroundOptions, TouchedTriangle};
-pub(crate) use shared::SharedScene;
+pub(crate) use placed_mesh::PlacedMesh;
+pub(crate) use shared::{SharedScene, broken_world};
 
 /// Objects live in slots, which are reused. The tree's items are the slots.
 pub(crate) struct Scene {
@@ -48,6 +40,12 @@ impl Scene {
         slot
     }
 
+    /// Asks early for the memory that a move will touch.
+    pub fn prefetch_move(&self, slot: u32) {
+        prefetch_whole(self.slots.as_ptr().wrapping_add(slot as usize));
+        self.tree.prefetch_update(slot);
+    }
+
     pub fn move_to(&mut self, slot: u32, placement: &Placement) {
         let (up_axis, is_in_tree) = (self.up_axis, !placement.bounds.is_empty());
         if is_in_tree {
@@ -70,7 +68,7 @@ impl Scene {
     pub fn remove(&mut self, slot: u32) {
         let instance = self.slots[slot as usize].take().expect("the slot is in use");
         self.free_slots.push(slot);
-        if !instance.mesh.bounds().is_empty() {
+        if !instance.mesh.aabb().is_empty() {
             self.tree.remove(slot);
         }
     }
@@ -84,6 +82,17 @@ impl Scene {
         self.tree.memory_bytes()
             + self.slots.capacity() * size_of::<Option<Instance>>()
             + self.free_slots.capacity() * size_of::<u32>()
+    }
+
+    #[inline(always)]
+    pub fn up_axis(&self) -> UpAxis {
+        self.up_axis
+    }
+
+    /// The box round all objects.
+    #[inline(always)]
+    pub fn bounds(&self) -> Aabb {
+        self.tree.bounds()
     }
 
     #[inline(always)]

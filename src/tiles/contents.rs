@@ -34,12 +34,13 @@ impl Piece {
     }
 }
 
-pub(super) struct Placed {
+/// A piece and the tiles that it reaches.
+pub(super) struct IndexedPiece {
     pub piece: Piece,
     pub tiles: TileRect,
 }
 
-impl Placed {
+impl IndexedPiece {
     fn index_box(&self) -> Option<Aabb> {
         (!self.tiles.is_empty() && !self.piece.is_backdrop()).then(|| index_box(self.tiles))
     }
@@ -54,13 +55,13 @@ fn index_box(TileRect { min, max }: TileRect) -> Aabb {
 /// Pieces by the slot that the world gave them.
 #[derive(Default)]
 pub(super) struct Contents {
-    slots: Vec<Option<Placed>>,
+    slots: Vec<Option<IndexedPiece>>,
     index: DynamicTree,
     backdrops: Vec<u32>,
 }
 
 impl Contents {
-    pub fn get(&self, slot: u32) -> Option<&Placed> {
+    pub fn get(&self, slot: u32) -> Option<&IndexedPiece> {
         self.slots.get(slot as usize)?.as_ref()
     }
 
@@ -69,32 +70,32 @@ impl Contents {
     }
 
     /// Puts `new` in a slot, and returns what was there.
-    pub fn replace(&mut self, slot: u32, new: Option<Placed>) -> Option<Placed> {
+    pub fn replace(&mut self, slot: u32, new: Option<IndexedPiece>) -> Option<IndexedPiece> {
         if self.slots.len() <= slot as usize {
             self.slots.resize_with(slot as usize + 1, || None);
         }
         let old = std::mem::replace(&mut self.slots[slot as usize], new);
         let new = &self.slots[slot as usize];
-        match (old.as_ref().and_then(Placed::index_box), new.as_ref().and_then(Placed::index_box)) {
+        match (old.as_ref().and_then(IndexedPiece::index_box), new.as_ref().and_then(IndexedPiece::index_box)) {
             (None, Some(bounds)) => self.index.insert(slot, &bounds),
             (Some(before), Some(bounds)) if before != bounds => self.index.update(slot, &bounds),
             (Some(_), None) => self.index.remove(slot),
             _ => {}
         }
-        if old.as_ref().is_some_and(|placed| placed.piece.is_backdrop()) {
+        if old.as_ref().is_some_and(|indexed| indexed.piece.is_backdrop()) {
             self.backdrops.retain(|&other| other != slot);
         }
-        if new.as_ref().is_some_and(|placed| placed.piece.is_backdrop()) {
+        if new.as_ref().is_some_and(|indexed| indexed.piece.is_backdrop()) {
             self.backdrops.push(slot);
         }
         old
     }
 
     /// Visits what reaches any of `tiles`, except backdrops.
-    pub fn for_each_in<'a>(&'a self, tiles: TileRect, mut visit: impl FnMut(u32, &'a Placed)) {
+    pub fn for_each_in<'a>(&'a self, tiles: TileRect, mut visit: impl FnMut(u32, &'a IndexedPiece)) {
         self.index.for_each_overlap(&index_box(tiles), |slot| {
-            if let Some(placed) = self.get(slot).filter(|placed| !placed.tiles.intersection(tiles).is_empty()) {
-                visit(slot, placed);
+            if let Some(indexed) = self.get(slot).filter(|indexed| !indexed.tiles.intersection(tiles).is_empty()) {
+                visit(slot, indexed);
             }
         });
     }
@@ -104,6 +105,6 @@ impl Contents {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.slots.capacity() * size_of::<Option<Placed>>() + self.index.memory_bytes()
+        self.slots.capacity() * size_of::<Option<IndexedPiece>>() + self.index.memory_bytes()
     }
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+use super::mesh_in_tile::{MeshInTile, clip};
 use super::tile_mesh::StaticPart;
-use super::window::{Window, clip};
 use super::{Grid, Piece, RecastRect, Tile, TileMesh, TileWater, Version};
 use crate::error::{Error, Result};
+use crate::shape::{Corners, Shape, with_shape};
 
 /// Triangles in one tile mesh. Its vertices then fit Recast's signed 32-bit indices.
 pub(crate) const MAX_TILE_TRIANGLES: usize = 1 << 27;
@@ -60,7 +61,7 @@ struct Cutter {
     tile: Tile,
     rect: RecastRect,
     cut: TileMesh,
-    candidates: Vec<u32>,
+    candidates: Vec<(u32, Corners)>,
     /// From the current mesh's vertex indices to the tile's.
     vertices: FxHashMap<u32, i32>,
 }
@@ -84,9 +85,9 @@ impl Cutter {
             self.add_water(piece);
             return Ok(());
         };
-        let window = Window { mesh, transform: self.grid.transform_to_recast(&piece.transform), rect: self.rect };
+        let in_tile = MeshInTile { mesh, transform: self.grid.transform_to_recast(&piece.transform), rect: self.rect };
         let mut candidates = std::mem::take(&mut self.candidates);
-        window.candidates(&mut candidates);
+        in_tile.candidates(&mut candidates);
         if self.cut.triangles.len() + candidates.len() > MAX_TILE_TRIANGLES {
             let Tile { x, y } = self.tile;
             return Err(Error::limit(format!("tile ({x}, {y}) is past the limit of {MAX_TILE_TRIANGLES} triangles")));
@@ -94,10 +95,10 @@ impl Cutter {
         // A new table, as clearing a terrain's would cost its size again for every pebble.
         self.vertices = FxHashMap::with_capacity_and_hasher(candidates.len(), Default::default());
         self.cut.triangles.reserve(candidates.len());
-        let winding = if window.is_mirrored() { [0, 2, 1] } else { [0, 1, 2] };
-        for &triangle in &candidates {
-            let corners = window.corners(triangle);
-            if !window.shows(&corners) {
+        let winding = if in_tile.is_mirrored() { [0, 2, 1] } else { [0, 1, 2] };
+        for &(triangle, corners) in &candidates {
+            let corners = in_tile.place(corners);
+            if !in_tile.shows(&corners) {
                 continue;
             }
             let area = mesh.area_of(triangle, piece.area);
@@ -110,7 +111,7 @@ impl Cutter {
                 );
                 continue;
             }
-            let indices = mesh.triangles()[triangle as usize];
+            let indices = with_shape!(mesh.shape(), shape => shape.vertex_indices(triangle));
             let positions = &mut self.cut.positions;
             let mut vertex =
                 |at: usize| *self.vertices.entry(indices[at]).or_insert_with(|| push_position(positions, corners[at]));

@@ -5,12 +5,12 @@ mod contents;
 mod cut;
 mod grid;
 mod manager;
+mod mesh_in_tile;
 mod obj_dump;
 mod oscillation;
 mod tile;
 mod tile_mesh;
 mod union;
-mod window;
 
 pub(crate) use changes::ChangeSet;
 pub use changes::{TileChange, TileChangeKind};

@@ -12,11 +12,11 @@ pub(crate) struct Output<'a, T>(&'a mut [MaybeUninit<T>]);
 /// One element of an [`Output`].
 pub(crate) struct OutputSlot<'a, T>(&'a mut MaybeUninit<T>);
 
-impl<'a, T: Copy> From<&'a mut [T]> for Output<'a, T> {
+impl<'a, T: Copy, Array: AsMut<[T]> + ?Sized> From<&'a mut Array> for Output<'a, T> {
     #[inline(always)]
-    fn from(array: &'a mut [T]) -> Self {
+    fn from(array: &'a mut Array) -> Self {
         // SAFETY: the layouts are the same, and this module writes only valid values, so the array stays initialised.
-        Self(unsafe { &mut *(std::ptr::from_mut(array) as *mut [MaybeUninit<T>]) })
+        Self(unsafe { &mut *(std::ptr::from_mut(array.as_mut()) as *mut [MaybeUninit<T>]) })
     }
 }
 

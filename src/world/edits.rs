@@ -6,15 +6,15 @@ use rustc_hash::FxHashMap;
 
 use super::objects::{Object, Objects};
 use super::options::check_area;
-use super::{ObjectOptions, ObjectUsage, WaterOptions, World, broken, lock};
+use super::{ObjectOptions, ObjectUsage, WaterOptions, World, lock};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Aabb, Placement, Transform, UpAxis};
 use crate::limits::MAX_OBJECTS;
 use crate::mesh::Mesh;
-use crate::scene::Scene;
+use crate::scene::{Scene, broken_world};
 use crate::tiles::Piece;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 enum Edit {
     Add(Arc<Mesh>, Transform, ObjectOptions),
     AddWater(WaterOptions),
@@ -25,7 +25,7 @@ enum Edit {
 }
 
 /// What an id stands for: a mesh, or `None` for water.
-type Shape<'a> = Option<&'a Mesh>;
+type Content<'a> = Option<&'a Mesh>;
 
 /// What checking an edit worked out.
 enum Checked {
@@ -35,7 +35,7 @@ enum Checked {
 }
 
 impl Edit {
-    fn check(&self, id: u64, existing: Option<Shape>, object_count: usize, up_axis: UpAxis) -> Result<Checked> {
+    fn check(&self, id: u64, existing: Option<Content>, object_count: usize, up_axis: UpAxis) -> Result<Checked> {
         match (self, existing) {
             (Self::Add(..) | Self::AddWater(_), Some(_)) => {
                 Err(Error::new(ErrorKind::AlreadyExists, format!("object {id} already exists")))
@@ -45,11 +45,11 @@ impl Edit {
             }
             (Self::Add(mesh, transform, options), None) => {
                 check_area(options.area)?;
-                Placement::new(transform, mesh.bounds()).map(Checked::Placed)
+                Placement::new(transform, mesh.aabb()).map(Checked::Placed)
             }
             (Self::AddWater(water), None) => check_area(water.area).and(water.bounds(up_axis)).map(Checked::Flooded),
             (_, None) => Err(not_found(id)),
-            (Self::Move(transform), Some(Some(mesh))) => Placement::new(transform, mesh.bounds()).map(Checked::Placed),
+            (Self::Move(transform), Some(Some(mesh))) => Placement::new(transform, mesh.aabb()).map(Checked::Placed),
             (Self::Move(_), Some(None)) => {
                 Err(Error::invalid(format!("object {id} is water, which has no transform: remove it and add it again")))
             }
@@ -98,13 +98,13 @@ fn not_found(id: u64) -> Error {
     Error::new(ErrorKind::NotFound, format!("object {id} does not exist"))
 }
 
-fn shape_of(objects: &Objects, id: u64) -> Option<Shape<'_>> {
+fn content_of(objects: &Objects, id: u64) -> Option<Content<'_>> {
     objects.get(id).map(|object| object.piece.mesh.as_deref())
 }
 
 /// Edits to apply as one with [`World::apply`], which is also where they are checked. Each method records the
 /// [`World`] call of the same name.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct EditBatch {
     edits: Vec<(u64, Edit)>,
 }
@@ -152,10 +152,10 @@ impl EditBatch {
 
     /// Checks each edit against the world as the earlier ones would leave it.
     fn check(&self, objects: &Objects, up_axis: UpAxis) -> Result<Vec<Checked>> {
-        let mut edited = FxHashMap::<u64, Option<Shape>>::default();
+        let mut edited = FxHashMap::<u64, Option<Content>>::default();
         let (mut count, mut all) = (objects.len(), Vec::with_capacity(self.edits.len()));
         for (index, (id, edit)) in self.edits.iter().enumerate() {
-            let before = edited.get(id).copied().unwrap_or_else(|| shape_of(objects, *id));
+            let before = edited.get(id).copied().unwrap_or_else(|| content_of(objects, *id));
             all.push(edit.check(*id, before, count, up_axis).map_err(|error| error.at("edit", index))?);
             let after = match edit {
                 Edit::Add(mesh, ..) => Some(Some(&**mesh)),
@@ -227,7 +227,7 @@ impl World {
             if let Some(slot) = objects.scene_slot(id) {
                 scene.prefetch_move(slot);
             }
-            let checked = edit.check(id, shape_of(objects, id), objects.len(), self.grid.up_axis)?;
+            let checked = edit.check(id, content_of(objects, id), objects.len(), self.grid.up_axis)?;
             Ok(edit.apply(id, &checked, scene, objects))
         })
         .map(drop)
@@ -236,7 +236,7 @@ impl World {
     /// A panic in `change` poisons both locks, and every later call takes one of them.
     pub(super) fn while_editing<T>(&self, change: impl FnOnce(&mut Scene, &mut Objects) -> Result<T>) -> Result<T> {
         if self.tiles.is_poisoned() {
-            return Err(broken());
+            return Err(broken_world());
         }
         let mut scene = self.scene.write()?;
         change(&mut scene, &mut *lock(&self.objects)?)

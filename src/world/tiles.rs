@@ -2,10 +2,12 @@
 
 use std::sync::{Arc, MutexGuard};
 
-use super::{World, broken, lock};
+use super::{World, lock};
 use crate::error::{Error, Result};
+use crate::scene::broken_world;
 use crate::tiles::{Fetch, Tile, TileChange, TileManager, TileMesh, TileRect, Version};
 use crate::util::filter_guard::check_not_in_filter;
+use crate::util::output::Output;
 
 /// What a world holds and has done.
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,9 +60,13 @@ impl World {
     /// Fills the start of `changes`, nearest the focus first, and returns how many it wrote. The rest wait. A call
     /// that leaves none is a drain.
     pub fn take_changed_tiles(&self, changes: &mut [TileChange]) -> Result<usize> {
+        self.take_changed_tiles_into(changes.into())
+    }
+
+    pub(crate) fn take_changed_tiles_into(&self, mut changes: Output<'_, TileChange>) -> Result<usize> {
         let mut tiles = self.current_tiles()?;
-        tiles.gather_changes()?;
-        Ok(tiles.take(changes))
+        let waiting: usize = tiles.gather_changes()?;
+        Ok(tiles.take(changes.fill_start(waiting, TileChange::default())))
     }
 
     /// A snapshot of a tile's geometry, or `None` for a tile that is empty or not active.
@@ -132,6 +138,6 @@ impl World {
 
     pub(super) fn lock_tiles(&self) -> Result<MutexGuard<'_, TileManager>> {
         check_not_in_filter()?;
-        if self.objects.is_poisoned() { Err(broken()) } else { lock(&self.tiles) }
+        if self.objects.is_poisoned() { Err(broken_world()) } else { lock(&self.tiles) }
     }
 }

@@ -72,9 +72,9 @@ pub(super) fn for_each_shown(
     tile: Tile,
     mut visit: impl FnMut(&Piece, &Transform),
 ) {
-    contents.for_each_in(TileRect::around(tile, 0), |slot, placed| {
+    contents.for_each_in(TileRect::around(tile, 0), |slot, indexed| {
         if !oscillation.is_held(tile, slot) {
-            visit(&placed.piece, &placed.piece.transform);
+            visit(&indexed.piece, &indexed.piece.transform);
         }
     });
     for (slot, transform) in oscillation.shown_poses(tile) {

@@ -2,7 +2,7 @@
 
 use super::TileManager;
 use crate::geometry::Aabb;
-use crate::tiles::contents::Placed;
+use crate::tiles::contents::IndexedPiece;
 use crate::tiles::oscillation::Move;
 use crate::tiles::{Piece, Tile, TileRect, Version};
 
@@ -25,7 +25,7 @@ impl TileManager {
         while let Some(Revision { slot, piece, moved_through }) = revisions.next() {
             // In a large world a record comes from main memory, which takes about as long as two revisions.
             revisions.as_slice().get(2).inspect(|later| self.contents.prefetch(later.slot));
-            let new = piece.map(|piece| Placed { tiles: self.grid.tiles_reached(&piece.bounds), piece });
+            let new = piece.map(|piece| IndexedPiece { tiles: self.grid.tiles_reached(&piece.bounds), piece });
             match (self.contents.replace(slot, new), moved_through) {
                 (Some(old), Some(passed)) => self.move_piece(slot, &old, &passed, &mut tiles),
                 (old, _) => self.replace_piece(slot, old.as_ref(), &mut tiles),
@@ -54,16 +54,16 @@ impl TileManager {
     pub(super) fn release(&mut self, poses: impl ExactSizeIterator<Item = (Tile, u32)>) {
         self.version.revision += u64::from(poses.len() > 0);
         for (tile, slot) in poses {
-            self.change(tile, self.contents.get(slot).is_some_and(|placed| placed.piece.movable));
+            self.change(tile, self.contents.get(slot).is_some_and(|indexed| indexed.piece.movable));
         }
     }
 
     /// An addition, a removal or a new area, none of which is ever held back.
-    fn replace_piece(&mut self, slot: u32, old: Option<&Placed>, tiles: &mut Vec<Tile>) {
+    fn replace_piece(&mut self, slot: u32, old: Option<&IndexedPiece>, tiles: &mut Vec<Tile>) {
         let new = self.contents.get(slot);
-        let only_movable = [old, new].into_iter().flatten().all(|placed| placed.piece.movable);
-        let [before, after] = [old, new].map(|placed| placed.map_or(TileRect::EMPTY, |placed| placed.tiles));
-        if new.is_some_and(|placed| !placed.piece.is_backdrop()) {
+        let only_movable = [old, new].into_iter().flatten().all(|indexed| indexed.piece.movable);
+        let [before, after] = [old, new].map(|indexed| indexed.map_or(TileRect::EMPTY, |indexed| indexed.tiles));
+        if new.is_some_and(|indexed| !indexed.piece.is_backdrop()) {
             self.unannounced.insert(slot);
         } else {
             self.unannounced.remove(&slot);
@@ -73,7 +73,7 @@ impl TileManager {
         tiles.iter().for_each(|&tile| self.change(tile, only_movable));
     }
 
-    fn move_piece(&mut self, slot: u32, old: &Placed, passed: &Aabb, tiles: &mut Vec<Tile>) {
+    fn move_piece(&mut self, slot: u32, old: &IndexedPiece, passed: &Aabb, tiles: &mut Vec<Tile>) {
         let new = self.contents.get(slot).expect("a piece that only moved is still there");
         if new.piece.transform == old.piece.transform {
             return;

@@ -5,9 +5,9 @@ use super::active::MAX_PENDING_TILES;
 use super::fetch::for_each_shown;
 use crate::error::{Error, Result};
 use crate::geometry::Transform;
-use crate::tiles::contents::Placed;
+use crate::tiles::contents::IndexedPiece;
+use crate::tiles::mesh_in_tile::MeshInTile;
 use crate::tiles::union::disjoint_union;
-use crate::tiles::window::Window;
 use crate::tiles::{Piece, Tile, TileChange, TileChangeKind, TileRect};
 
 impl TileManager {
@@ -18,9 +18,9 @@ impl TileManager {
         }
         let active = self.limits.active();
         let reached = self.unannounced.iter().filter_map(|&slot| self.contents.get(slot));
-        let mut rects: Vec<TileRect> = reached.map(|placed| placed.tiles.intersection(self.explored)).collect();
+        let mut rects: Vec<TileRect> = reached.map(|indexed| indexed.tiles.intersection(self.explored)).collect();
         for entered in active.without(self.explored) {
-            self.contents.for_each_in(entered, |_, placed| rects.push(placed.tiles.intersection(entered)));
+            self.contents.for_each_in(entered, |_, indexed| rects.push(indexed.tiles.intersection(entered)));
         }
         let pending = self.changes.pending();
         let at_most = rects.iter().fold(pending.len() as u64, |sum, rect| sum.saturating_add(rect.area()));
@@ -82,12 +82,12 @@ impl TileManager {
         let rect = self.grid.bordered(tile);
         let shows = |piece: &Piece, transform: &Transform| {
             piece.mesh.as_deref().is_none_or(|mesh| {
-                Window { mesh, transform: self.grid.transform_to_recast(transform), rect }.shows_any_triangle()
+                MeshInTile { mesh, transform: self.grid.transform_to_recast(transform), rect }.shows_any_triangle()
             })
         };
         // The slot may have a new piece by now, so it gets the checks that any other would.
         if let Some(slot) = witness
-            && let Some(Placed { piece, tiles }) = self.contents.get(slot)
+            && let Some(IndexedPiece { piece, tiles }) = self.contents.get(slot)
             && tiles.contains(tile)
             && !piece.is_backdrop()
             && !self.oscillation.is_held(tile, slot)

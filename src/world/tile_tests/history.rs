@@ -23,7 +23,7 @@ struct Object {
 impl Object {
     /// The tiles that the mesh's own box reaches once it is placed.
     fn reach(&self) -> TileRect {
-        let (min, max) = (glam::Vec3::from(self.mesh.bounds().min), glam::Vec3::from(self.mesh.bounds().max));
+        let (min, max) = (glam::Vec3::from(self.mesh.aabb().min), glam::Vec3::from(self.mesh.aabb().max));
         let hull = Soup::cube().map(|corner| (min + max + corner * (max - min)) / 2.0).mesh();
         let corners = faces(0, &hull, &self.transform).into_iter().flat_map(|face| face.corners);
         let (low, high) =

@@ -1,0 +1,26 @@
+//! Every query, each in a file or a folder of its own. A query walks a scene, takes candidates from each shape, and
+//! decides with the exact tests in `geometry`.
+
+mod batch;
+mod contact;
+mod listing;
+mod midphase;
+mod options;
+mod ranking;
+
+mod clamp;
+mod closest_point;
+mod ground_placement;
+mod movement;
+mod overlap;
+mod ray;
+mod sweep;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use batch::answer_each;
+pub use ground_placement::{Ground, GroundOptions};
+pub use movement::{CapsuleMove, MoveOptions, MoveResult};
+pub use options::{Filter, QueryOptions};
+pub use overlap::TouchedTriangle;

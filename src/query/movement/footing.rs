@@ -1,0 +1,90 @@
+//! Whether a contact that is too steep for the capsule's round end can be stood on all the same.
+//!
+//! A capsule that climbs a step slowly spends several moves leaning on its edge, or on its bevel.
+
+use std::iter;
+
+use glam::DVec3;
+
+use super::Mover;
+use crate::geometry::{Contact, SolidCapsule, Sweep};
+use crate::query::contact::Found;
+use crate::query::ground_placement::LEAST_TREAD;
+
+impl<'a> Mover<'a> {
+    /// Whether a steep contact stops a fall.
+    pub(super) fn holds(&self, found: &Found<'a>, position: DVec3) -> bool {
+        let Contact { point, normal, .. } = found.contact;
+        if normal.dot(self.up) < 1e-3 {
+            return false;
+        }
+        let center = self.lower_end(position);
+        let inwards = self.level_part(point - center).normalize_or(-normal);
+        let ground_under = |from: DVec3, depth: f64| {
+            self.gentle_under(from, self.height(from - point) + depth).map(|ground| self.height(ground.point))
+        };
+        // On stairs the capsule's centre is over a lower step than the one before the contact, or over its bevel.
+        let grounds_within = |depth: f64| {
+            let under_capsule = [center, center.midpoint(point)].into_iter();
+            let at_foot = iter::once_with(move || self.foot_of(&found.contact, depth));
+            under_capsule.map(move |from| ground_under(from, depth)).chain(at_foot).flatten()
+        };
+        let has_room = |at: DVec3, normal: DVec3| {
+            self.scene.has_foot_room(center, (at, normal), self.body.radius, &self.slope, self.options)
+        };
+        if self.tread_behind(found).is_some_and(|tread| has_room(tread.contact.point, tread.contact.normal)) {
+            // One that walks off a cliff is let go, and not pulled round the edge.
+            let is_leaving = self.heading.dot(normal) > 0.1 * self.heading.length();
+            return !is_leaving || grounds_within(self.step_height.max(self.snap_distance)).next().is_some();
+        }
+        // The side of something low. A slope past the limit would be in the way at any height above the contact.
+        let run = self.slope.cosine / (1.0 - self.slope.cosine.powi(2)).sqrt();
+        let ends_within = |rise: f64| has_room(point + (self.up + inwards * run) * rise, self.up);
+        // High on a bank that is only just too steep, the capsule's centre has left the ground before it.
+        let bank_run = normal.dot(self.up) / self.level_part(normal).length();
+        let before_bank = || ground_under(point - inwards * (bank_run * self.step_height), self.step_height);
+        grounds_within(self.step_height).reduce(f64::max).or_else(before_bank).is_some_and(|ground| {
+            let rise = ground + self.step_height + self.slop - self.height(point);
+            // The next stair may be in the way of a look at a step's height, but not of one just over a bevel.
+            [1.0, 0.5, 0.25, 0.1].into_iter().any(|share| ends_within(share * rise))
+        })
+    }
+
+    /// The height at which the ground just before a steep contact meets it, if that is within `depth` below.
+    pub(super) fn foot_of(&self, contact: &Contact, depth: f64) -> Option<f64> {
+        let back = self.level_part(contact.normal).normalize_or_zero() * self.least_tread();
+        let Contact { point, normal, .. } = self.gentle_under(contact.point + back, depth + self.least_tread())?;
+        let foot = self.height(point) + back.dot(normal) / normal.dot(self.up);
+        (self.height(contact.point) - foot <= depth + self.slop).then_some(foot)
+    }
+
+    fn gentle_under(&self, from: DVec3, depth: f64) -> Option<Contact> {
+        Some(self.ray(from, -self.up, depth + self.slop)?.contact).filter(|ground| self.slope.allows(ground.normal))
+    }
+
+    pub(super) fn least_tread(&self) -> f64 {
+        LEAST_TREAD * self.body.radius
+    }
+
+    /// The ground to report for a contact: the tread where the capsule is on a step's edge.
+    pub(super) fn surface_under(&self, found: &Found<'a>) -> Found<'a> {
+        self.tread_behind(found).unwrap_or(*found)
+    }
+
+    /// For a contact with an edge: the standable surface that starts there.
+    fn tread_behind(&self, found: &Found<'a>) -> Option<Found<'a>> {
+        let Contact { point, normal, .. } = found.contact;
+        if found.candidate.triangle.unit_front().dot(normal).abs() > 1.0 - 1e-9 {
+            return None;
+        }
+        let inwards = self.level_part(-normal).normalize_or_zero() * (self.skin / 4.0);
+        let tread = self.ray(point + inwards + self.up * (4.0 * self.skin), -self.up, 5.0 * self.skin)?;
+        self.slope.allows(tread.contact.normal).then_some(tread)
+    }
+
+    /// The normal of the contact faces the origin.
+    fn ray(&self, origin: DVec3, direction: DVec3, distance: f64) -> Option<Found<'a>> {
+        let sweep = Sweep { capsule: SolidCapsule::sphere(origin, 0.0), direction, slop: None };
+        self.scene.first_contact(&sweep, distance.max(0.0) as f32, self.options, |_, _| true)
+    }
+}

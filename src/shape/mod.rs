@@ -1,0 +1,154 @@
+//! The seam between queries and geometry. Queries and tile cutting see a mesh only through [`Shape`].
+//!
+//! Each kind of shape has a folder here, a variant of [`AnyShape`] and an arm in [`with_shape`].
+
+mod clamp_group;
+mod triangles;
+
+use glam::{DVec2, DVec3, Vec3};
+
+use crate::bvh::{Block, Bvh, BvhBox, Node, TraversalRay, VerticalRay};
+use crate::geometry::{Aabb, UpAxis};
+use crate::util::bits::lanes_of;
+use crate::util::simd::Lanes;
+pub(crate) use clamp_group::{CLAMP_GROUP_SIZE, ClampGroup};
+pub(crate) use triangles::TriangleMesh;
+
+/// A triangle's corners in its mesh's own space.
+pub(crate) type Corners = [[f32; 3]; 3];
+
+#[inline(always)]
+pub(crate) fn in_f64([a, b, c]: Corners) -> [DVec3; 3] {
+    [Vec3::from(a).as_dvec3(), Vec3::from(b).as_dvec3(), Vec3::from(c).as_dvec3()]
+}
+
+/// A shape of any kind.
+pub(crate) enum AnyShape {
+    Triangles(TriangleMesh),
+}
+
+/// Evaluates an expression with `$shape` bound to whichever kind an [`AnyShape`] holds. The expression is compiled once
+/// for each kind, so that no inner loop has to ask.
+macro_rules! with_shape {
+    ($any:expr, $shape:ident => $body:expr) => {
+        match $any {
+            $crate::shape::AnyShape::Triangles($shape) => $body,
+        }
+    };
+}
+pub(crate) use with_shape;
+
+/// Geometry in its own space. A shape only proposes triangles: it may offer some that a query misses, but it must offer
+/// every one that the query hits. It never offers a triangle with no area.
+///
+/// The methods with a body are fast paths. A new kind of shape gives right answers without them.
+pub(crate) trait Shape {
+    /// Holds every triangle that has an area, and is empty if none has.
+    fn bounds(&self) -> &Aabb;
+    fn triangle_count(&self) -> usize;
+    fn vertex_indices(&self, triangle: u32) -> [u32; 3];
+    /// All vertices, and each triangle's indices into them.
+    fn arrays(&self) -> (&[[f32; 3]], &[[u32; 3]]);
+    /// The memory that the shape holds outside its own struct.
+    fn memory_bytes(&self) -> usize;
+    /// The tree's boxes down to `max_depth`, each before those inside it.
+    fn boxes(&self, max_depth: u32) -> Vec<BvhBox>;
+
+    /// Visits blocks of triangles, roughly nearest first if `SORTED` is set.
+    ///
+    /// `enter` gives a distance to each of a node's boxes, and a mask of those within the limit. `visit` takes a block
+    /// and the limit, and returns the new limit, or a negative one to stop.
+    fn walk<L: Lanes, const SORTED: bool>(
+        &self,
+        limit: f32,
+        enter: impl Fn(&Node, L) -> (L, u32),
+        visit: impl FnMut(&Block, f32) -> f32,
+    );
+
+    /// Visits the triangles in the boxes that `keep` picks with a bit each, until `visit` returns false.
+    fn for_each_triangle(&self, keep: impl FnMut(&Node) -> u32, visit: impl FnMut(u32, Corners) -> bool);
+
+    /// Offers each triangle that a ray may cross within `distance`. `visit` returns the world distance that is still
+    /// of interest, or a negative one to stop.
+    #[inline(always)]
+    fn cast_ray<L: Lanes, const SORTED: bool>(
+        &self,
+        ray: &TraversalRay,
+        distance: f32,
+        mut visit: impl FnMut(u32, Corners) -> f32,
+    ) {
+        let boxes = ray.box_test::<L>();
+        self.walk::<L, SORTED>(
+            ray.time(distance),
+            #[inline(always)]
+            |node, limit| boxes.enter(node, limit),
+            #[inline(always)]
+            |block, mut limit| {
+                // Hiding the ray stops the compiler from preparing this test for rays that never reach a block.
+                let (candidates, visit) = (std::hint::black_box(ray).candidates::<L>(block, limit), &mut visit);
+                if candidates == 0 {
+                    return limit;
+                }
+                L::out_of_line(
+                    #[inline(always)]
+                    move || {
+                        for lane in lanes_of(candidates) {
+                            let distance: f32 = visit(block.triangles[lane], block.corners(lane));
+                            if distance < 0.0 {
+                                return distance;
+                            }
+                            limit = ray.time(distance);
+                        }
+                        limit
+                    },
+                )
+            },
+        );
+    }
+
+    /// The tree that a ray stream can step through, if the shape has one in memory.
+    #[inline(always)]
+    fn stream_tree(&self) -> Option<&Bvh> {
+        None
+    }
+
+    /// How far a transform's rounding may move a corner before `cast_down` could miss it. `None` if the shape has no
+    /// `cast_down`.
+    fn cast_down_tolerance(&self) -> Option<f32> {
+        None
+    }
+
+    /// As `cast_ray`, for a ray straight down through a point in plan, without walking a tree. Gives false if it has
+    /// no quick way at that point, and has then offered nothing.
+    #[inline(always)]
+    fn cast_down<L: Lanes>(
+        &self,
+        _: (DVec2, &VerticalRay, UpAxis),
+        _distance: f32,
+        _visit: impl FnMut(u32, Corners) -> f32,
+    ) -> bool {
+        false
+    }
+
+    /// Asks for the memory that `cast_down` reads first.
+    #[inline(always)]
+    fn prefetch_cell(&self, _: DVec2) {}
+
+    /// Asks for the memory that `cast_down` reads next, once that of `prefetch_cell` has come.
+    #[inline(always)]
+    fn prefetch_triangles<L: Lanes>(&self, _: DVec2, _: &VerticalRay) {}
+
+    /// Finds the candidates of a group of clamps in the shape's own space.
+    #[inline(always)]
+    fn clamp_group<L: Lanes, const Z_UP: bool>(&self, group: &mut impl ClampGroup<Z_UP>) {
+        (0..group.len()).for_each(
+            #[inline(always)]
+            |clamp| group.finish_alone::<L>(clamp),
+        );
+    }
+
+    /// The part of `memory_bytes` that only serves clamps.
+    fn ground_index_bytes(&self) -> usize {
+        0
+    }
+}

@@ -1,0 +1,150 @@
+//! A mesh of any triangles, with a BVH for rays and shapes and a ground index for clamps.
+
+mod clamp_group;
+mod ground_index;
+
+use glam::DVec2;
+
+use super::{ClampGroup, Corners, Shape};
+use crate::bvh::{Block, Bvh, BvhBox, Node, VerticalRay};
+use crate::error::Result;
+use crate::geometry::{Aabb, UpAxis};
+use crate::util::bits::lanes_of;
+use crate::util::simd::Lanes;
+use ground_index::GroundIndex;
+
+pub(crate) struct TriangleMesh {
+    bvh: Bvh,
+    ground_index: Option<GroundIndex>,
+    positions: Vec<[f32; 3]>,
+    triangles: Vec<[u32; 3]>,
+}
+
+impl TriangleMesh {
+    /// Every index must be in range. With an up axis, the mesh gets a ground index for it.
+    pub fn new(mut positions: Vec<[f32; 3]>, mut triangles: Vec<[u32; 3]>, up: Option<UpAxis>) -> Result<Self> {
+        positions.shrink_to_fit();
+        triangles.shrink_to_fit();
+        let bvh = Bvh::build(&positions, &triangles)?;
+        let ground_index = up.map(|up| GroundIndex::build(&bvh, up)).transpose()?.flatten();
+        Ok(Self { bvh, ground_index, positions, triangles })
+    }
+}
+
+impl Shape for TriangleMesh {
+    #[inline(always)]
+    fn bounds(&self) -> &Aabb {
+        self.bvh.bounds()
+    }
+
+    fn triangle_count(&self) -> usize {
+        self.triangles.len()
+    }
+
+    fn vertex_indices(&self, triangle: u32) -> [u32; 3] {
+        self.triangles[triangle as usize]
+    }
+
+    fn arrays(&self) -> (&[[f32; 3]], &[[u32; 3]]) {
+        (&self.positions, &self.triangles)
+    }
+
+    fn memory_bytes(&self) -> usize {
+        size_of_val(self.positions.as_slice())
+            + size_of_val(self.triangles.as_slice())
+            + self.bvh.memory_bytes()
+            + self.ground_index_bytes()
+    }
+
+    fn boxes(&self, max_depth: u32) -> Vec<BvhBox> {
+        self.bvh.view().boxes(max_depth)
+    }
+
+    #[inline(always)]
+    fn walk<L: Lanes, const SORTED: bool>(
+        &self,
+        limit: f32,
+        enter: impl Fn(&Node, L) -> (L, u32),
+        mut visit: impl FnMut(&Block, f32) -> f32,
+    ) {
+        self.bvh.view().nearest_first::<L, SORTED>(
+            limit,
+            enter,
+            #[inline(always)]
+            |leaf, limit| visit(&self.bvh.blocks()[leaf as usize], limit),
+        );
+    }
+
+    fn for_each_triangle(&self, keep: impl FnMut(&Node) -> u32, mut visit: impl FnMut(u32, Corners) -> bool) {
+        self.bvh.view().for_each_leaf(keep, |leaf| {
+            let block: &Block = &self.bvh.blocks()[leaf as usize];
+            block.triangles().enumerate().all(|(lane, triangle)| visit(triangle, block.corners(lane)))
+        });
+    }
+
+    #[inline(always)]
+    fn stream_tree(&self) -> Option<&Bvh> {
+        Some(&self.bvh)
+    }
+
+    fn cast_down_tolerance(&self) -> Option<f32> {
+        self.ground_index.as_ref().map(|index| index.tolerance)
+    }
+
+    #[inline(always)]
+    fn cast_down<L: Lanes>(
+        &self,
+        (point, ray, up): (DVec2, &VerticalRay, UpAxis),
+        distance: f32,
+        mut visit: impl FnMut(u32, Corners) -> f32,
+    ) -> bool {
+        let Some(index) = &self.ground_index else { return false };
+        let top = index.locate(point);
+        index.prefetch_guess(&self.bvh, top);
+        let Some(cell) = index.resolve(top) else { return false };
+        index.descend::<L>(
+            &self.bvh,
+            cell,
+            (ray, ray.low(distance)),
+            #[inline(always)]
+            |block, mut low| {
+                for lane in lanes_of(ray.candidates::<L>(block, up, low)) {
+                    low = ray.low(visit(block.triangles[lane], block.corners(lane)));
+                }
+                low
+            },
+        );
+        true
+    }
+
+    #[inline(always)]
+    fn prefetch_cell(&self, point: DVec2) {
+        if let Some(index) = &self.ground_index {
+            index.locate(point).prefetch();
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_triangles<L: Lanes>(&self, point: DVec2, ray: &VerticalRay) {
+        if let Some(index) = &self.ground_index
+            && let Some(cell) = index.resolve(index.locate(point))
+        {
+            self.bvh.prefetch_block(cell.hint(index.lanes::<L>(cell, ray.high)));
+        }
+    }
+
+    #[inline(always)]
+    fn clamp_group<L: Lanes, const Z_UP: bool>(&self, group: &mut impl ClampGroup<Z_UP>) {
+        match &self.ground_index {
+            Some(index) => index.clamp_group::<L, Z_UP>(&self.bvh, group),
+            None => (0..group.len()).for_each(
+                #[inline(always)]
+                |clamp| group.finish_alone::<L>(clamp),
+            ),
+        }
+    }
+
+    fn ground_index_bytes(&self) -> usize {
+        self.ground_index.as_ref().map_or(0, GroundIndex::memory_bytes)
+    }
+}

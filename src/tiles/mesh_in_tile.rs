@@ -1,0 +1,119 @@
+//! One placed mesh seen through one tile: finds and clips its triangles, all in Recast space and f64.
+
+use arrayvec::ArrayVec;
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+
+use super::RecastRect;
+use super::grid::RecastTransform;
+use crate::bvh::Node;
+use crate::mesh::Mesh;
+use crate::shape::{Corners, Shape, with_shape};
+
+/// Each of a rectangle's sides adds one corner to a triangle, and rounding can add more.
+pub(super) type Polygon = ArrayVec<DVec3, 16>;
+
+pub(super) struct MeshInTile<'a> {
+    pub mesh: &'a Mesh,
+    pub transform: RecastTransform,
+    pub rect: RecastRect,
+}
+
+impl MeshInTile<'_> {
+    /// Lists the triangles that may be in the tile, in the mesh's order.
+    pub fn candidates(&self, triangles: &mut Vec<(u32, Corners)>) {
+        triangles.clear();
+        self.for_each_candidate(|triangle, corners| {
+            triangles.push((triangle, corners));
+            true
+        });
+        triangles.sort_unstable_by_key(|&(triangle, _)| triangle);
+    }
+
+    pub fn shows_any_triangle(&self) -> bool {
+        let mut found = false;
+        self.for_each_candidate(|_, corners| {
+            found = self.shows(&self.place(corners));
+            !found
+        });
+        found
+    }
+
+    fn for_each_candidate(&self, visit: impl FnMut(u32, Corners) -> bool) {
+        with_shape!(self.mesh.shape(), shape => shape.for_each_triangle(|node| self.children_in_tile(node), visit));
+    }
+
+    pub fn place(&self, corners: Corners) -> [DVec3; 3] {
+        corners.map(|corner| self.transform.0.transform_point3(Vec3::from(corner).into()))
+    }
+
+    /// Whether a triangle, seen from above, touches the tile: a separating axis test.
+    pub fn shows(&self, corners: &[DVec3; 3]) -> bool {
+        let RecastRect { min, max } = self.rect;
+        let [a, b, c] = corners.map(|corner| corner.xz());
+        if (a.cmpge(min) & a.cmple(max)).all() {
+            return true;
+        }
+        if (a.min(b).min(c).cmpgt(max) | a.max(b).max(c).cmplt(min)).any() {
+            return false;
+        }
+        let (centre, half) = ((min + max) * 0.5, (max - min) * 0.5);
+        [(a, b, c), (b, c, a), (c, a, b)].into_iter().all(|(start, end, other)| {
+            let normal = (end - start).perp();
+            let (edge, tip, reach) = (normal.dot(start - centre), normal.dot(other - centre), normal.abs().dot(half));
+            edge.min(tip) <= reach && edge.max(tip) >= -reach
+        })
+    }
+
+    pub fn is_mirrored(&self) -> bool {
+        self.transform.0.matrix3.determinant() < 0.0
+    }
+
+    /// Projects the boxes on the tile's axes. The tile's own box in mesh space would be endless for a tilted mesh.
+    fn children_in_tile(&self, node: &Node) -> u32 {
+        let mut inside = [true; 8];
+        for (plan_axis, recast_axis) in [0, 2].into_iter().enumerate() {
+            let row = self.transform.0.matrix3.row(recast_axis);
+            let (mut low, mut high) = ([0.0; 8], [0.0; 8]);
+            for axis in 0..3 {
+                let (min, max) = (&node.min[axis], &node.max[axis]);
+                let (near, far) = if row[axis] < 0.0 { (max, min) } else { (min, max) };
+                for lane in 0..8 {
+                    low[lane] += row[axis] * f64::from(near[lane]);
+                    high[lane] += row[axis] * f64::from(far[lane]);
+                }
+            }
+            // The sums run in the order of `place`, so rounding keeps a corner inside its box. An empty lane gives
+            // infinity or NaN, and fails.
+            let offset = self.transform.0.translation[recast_axis];
+            for lane in 0..8 {
+                inside[lane] &= (low[lane] + offset <= self.rect.max[plan_axis])
+                    & (high[lane] + offset >= self.rect.min[plan_axis]);
+            }
+        }
+        (0..8).fold(0, |mask, lane| mask | u32::from(inside[lane]) << lane)
+    }
+}
+
+/// The part of a triangle over the rectangle from `min` to `max` (Sutherland and Hodgman, 1974).
+pub(super) fn clip(corners: [DVec3; 3], min: DVec2, max: DVec2) -> Polygon {
+    let mut polygon: Polygon = corners.into_iter().collect();
+    for (axis, edge, inward) in [(0, min.x, 1.0), (0, max.x, -1.0), (2, min.y, 1.0), (2, max.y, -1.0)] {
+        let depth = |point: DVec3| (point[axis] - edge) * inward;
+        let mut kept = Polygon::new();
+        for (index, &start) in polygon.iter().enumerate() {
+            let end = polygon[(index + 1) % polygon.len()];
+            if depth(start) >= 0.0 {
+                kept.push(start);
+            }
+            if depth(start) * depth(end) < 0.0 {
+                // Always from the inner end, so that two triangles get the same point on the edge they share.
+                let (inner, outer) = if depth(start) > 0.0 { (start, end) } else { (end, start) };
+                let mut crossing = inner + (outer - inner) * (depth(inner) / (depth(inner) - depth(outer)));
+                crossing[axis] = edge;
+                kept.push(crossing);
+            }
+        }
+        polygon = kept;
+    }
+    polygon
+}
