@@ -25,6 +25,87 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Contents
+ *
+ *  1. Statuses and versions
+ *  2. The log and the allocator
+ *  3. Vectors, transforms and axes
+ *  4. Meshes
+ *  5. Worlds and their objects
+ *  6. Rays and clamps
+ *  7. Sweeps, closest points and overlaps
+ *  8. Characters
+ *  9. Tiles and water
+ * 10. Batches of edits
+ * 11. Looking at a world
+ * 12. The navigator: settings, agents and jobs
+ * 13. The navigator: links, paths and other queries
+ * 14. The navigator: tiles for your own Detour, and statistics
+ */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ==================================================================================================================
+ * 1. Statuses and versions
+ * ================================================================================================================== */
+
+/**
+ * UF_OK or one of the UF_ERROR_ values.
+ */
+typedef int32_t uf_status;
+
+/**
+ * The call succeeded.
+ */
+#define UF_OK 0
+
+/**
+ * An argument has a value that the call cannot use.
+ */
+#define UF_ERROR_INVALID_ARGUMENT 1
+
+/**
+ * A file could not be read or written.
+ */
+#define UF_ERROR_IO 2
+
+/**
+ * A file's content is malformed.
+ */
+#define UF_ERROR_PARSE 3
+
+/**
+ * No such object, agent or place.
+ */
+#define UF_ERROR_NOT_FOUND 4
+
+/**
+ * The id is taken.
+ */
+#define UF_ERROR_ALREADY_EXISTS 5
+
+/**
+ * The input is past a documented limit.
+ */
+#define UF_ERROR_LIMIT 6
+
+/**
+ * An output buffer cannot hold the answer.
+ */
+#define UF_ERROR_BUFFER_TOO_SMALL 7
+
+/**
+ * A fault in the library. After one in an edit, that handle refuses further use.
+ */
+#define UF_ERROR_INTERNAL 8
+
+/**
+ * This thread's last failure: UTF-8, names the cause, never NULL. Valid until this thread's next failing call.
+ */
+const char *uf_last_error(void);
+
 /**
  * This header's major version. Within one, the API and the ABI only grow.
  */
@@ -46,6 +127,21 @@
 #define UF_VERSION (((UF_VERSION_MAJOR * 1000000) + (UF_VERSION_MINOR * 1000)) + UF_VERSION_PATCH)
 
 /**
+ * The version of the library that was loaded, in the form of UF_VERSION.
+ */
+uint32_t uf_library_version(void);
+
+/**
+ * Pass UF_VERSION. Gives UF_OK if the library has all that your header declares: the same major version, and the same
+ * or a later minor one. Otherwise gives UF_ERROR_INVALID_ARGUMENT, and the message names both versions.
+ */
+uf_status uf_check_version(uint32_t header_version);
+
+/* ==================================================================================================================
+ * 2. The log and the allocator
+ * ================================================================================================================== */
+
+/**
  * Work was lost, or the library has a fault.
  */
 #define UF_LOG_ERROR 0
@@ -56,154 +152,16 @@
 #define UF_LOG_WARNING 1
 
 /**
- * +Y is up.
- */
-#define UF_UP_Y 0
-
-/**
- * +Z is up.
- */
-#define UF_UP_Z 1
-
-/**
- * The triangle of a miss.
- */
-#define UF_NO_HIT UINT32_MAX
-
-/**
- * As a triangle's area: take the object's.
- */
-#define UF_AREA_OF_OBJECT 255
-
-/**
- * The name is that of a `g` or an `o` statement.
- */
-#define UF_OBJ_GROUP 0
-
-/**
- * The name is that of a `usemtl` statement.
- */
-#define UF_OBJ_MATERIAL 1
-
-/**
- * The object is found by queries and is in the tiles.
- */
-#define UF_USAGE_ALL 0
-
-/**
- * The object is in no tile: debris, or a character's body.
- */
-#define UF_USAGE_QUERIES_ONLY 1
-
-/**
- * No query finds the object: an invisible ramp, or a fence for paths.
- */
-#define UF_USAGE_NAVMESH_ONLY 2
-
-/**
- * It ends on ground that it can stand on.
- */
-#define UF_MOVE_GROUNDED 1
-
-/**
- * A wall or a slope that is too steep stopped or turned it.
- */
-#define UF_MOVE_HIT_WALL 2
-
-/**
- * A surface that faces down, within 45 degrees, stopped or turned it.
- */
-#define UF_MOVE_HIT_CEILING 4
-
-/**
- * It climbed a step, or part of one.
- */
-#define UF_MOVE_STEPPED_UP 8
-
-/**
- * It started inside something, and was pushed.
- */
-#define UF_MOVE_PUSHED_OUT 16
-
-/**
- * It started inside something, and there was no room to get out: it is being crushed.
- */
-#define UF_MOVE_STUCK 32
-
-/**
- * The tile was empty or not active when it was last taken, and now has content.
- */
-#define UF_TILE_ADDED 0
-
-/**
- * The tile's content may differ from when it was last taken.
- */
-#define UF_TILE_UPDATED 1
-
-/**
- * The tile had content when it was last taken, and is now empty or not active.
- */
-#define UF_TILE_REMOVED 2
-
-/**
- * Regions grow from the middle of open ground: the best polygons, and the slowest.
- */
-#define UF_PARTITION_WATERSHED 0
-
-/**
- * Regions are swept row by row: the fastest, but its long thin polygons make for detours.
- */
-#define UF_PARTITION_MONOTONE 1
-
-/**
- * Each floor is one region: between the other two, and good with small tiles.
- */
-#define UF_PARTITION_LAYERS 2
-
-/**
- * Stands for no off-mesh link.
- */
-#define UF_NO_LINK UINT32_MAX
-
-/**
- * Edits that are recorded now and applied as one by uf_world_apply_edits, which is also where they are checked.
- */
-typedef struct uf_edit_batch uf_edit_batch;
-
-/**
- * Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
- */
-typedef struct uf_mesh uf_mesh;
-
-/**
- * Keeps a navmesh for each agent size in step with a world, and finds paths on it. It takes the world's changed tiles
- * and reports back in the host's place, so the host should do neither. A world may have several: each gets every
- * change, but no movement is held back meanwhile.
- *
- * A library built without the navigator has none of the calls that take one, nor those that fill in their options.
- */
-typedef struct uf_navigator uf_navigator;
-
-/**
- * An immutable snapshot of the geometry over one tile and its border. It outlives edits and the world.
- */
-typedef struct uf_tile_mesh uf_tile_mesh;
-
-/**
- * Placed meshes. One edit feeds both the queries and the tiles.
- */
-typedef struct uf_world uf_world;
-
-/**
- * UF_OK or one of the UF_ERROR_ values.
- */
-typedef int32_t uf_status;
-
-/**
  * Takes a UF_LOG_ level and a UTF-8 message that is valid until it returns. Later versions may add higher levels,
  * which matter less. It may run on several threads at once. It must not throw, or call Underfoot.
  */
 typedef void (*uf_log_callback)(uint32_t level, const char *message, void *user);
+
+/**
+ * Sends the messages that no status can carry to `callback`, for the whole process. NULL, the default, drops them.
+ * Once this returns, the callback that it replaced is not running and is not called again.
+ */
+uf_status uf_set_log_callback(uf_log_callback callback, void *user);
 
 /**
  * Where all the library's heap memory comes from, Recast's and Detour's included. The functions may run on several
@@ -234,6 +192,18 @@ typedef struct uf_allocator_options {
 } uf_allocator_options;
 
 /**
+ * Fills in the defaults. Pass sizeof *options as `size`.
+ */
+uf_status uf_allocator_options_init(struct uf_allocator_options *options, size_t size);
+
+/**
+ * Sets the allocator for the whole process; NULL goes back to the C runtime's. Call it before the first handle is made
+ * or after the last is destroyed. While the library holds memory it gives UF_ERROR_INVALID_ARGUMENT, so a block always
+ * goes back to the allocator that it came from.
+ */
+uf_status uf_set_allocator(const struct uf_allocator_options *options);
+
+/**
  * The heap memory of the whole library, as it was asked for: without the allocator's overhead or threads' stacks.
  */
 typedef struct uf_memory_stats {
@@ -256,50 +226,65 @@ typedef struct uf_memory_stats {
 } uf_memory_stats;
 
 /**
- * Says whether a triangle counts for a query. `area` is the one that its tile meshes give it.
- *
- * It runs on the querying thread, in no set order, and maybe more than once for a triangle. It may call uf_mesh_
- * functions. Calls on a world or a navigator are refused. It must not throw, longjmp or switch fibers.
+ * Tells what the whole library holds. Pass sizeof *stats as `size`.
  */
-typedef bool (*uf_filter)(uint64_t object, uint32_t triangle, uint8_t area, void *user);
+uf_status uf_get_memory_stats(struct uf_memory_stats *stats, size_t size);
+
+/* ==================================================================================================================
+ * 3. Vectors, transforms and axes
+ * ================================================================================================================== */
 
 /**
- * What a query may hit.
+ * A point or a direction.
  */
-typedef struct uf_query_options {
+typedef struct uf_vec3 {
     /**
-     * Set by uf_query_options_init.
+     * The first coordinate.
      */
-    uint32_t struct_size;
+    float x;
     /**
-     * All bits. Only objects with one of these layers are hit. A bare mesh has no layers and ignores it.
+     * The second coordinate.
      */
-    uint32_t layer_mask;
+    float y;
     /**
-     * false. Skips triangles that are met from behind.
+     * The third coordinate.
      */
-    bool cull_back_faces;
+    float z;
+} uf_vec3;
+
+/**
+ * Any invertible affine map from mesh space to world space.
+ */
+typedef struct uf_transform {
     /**
-     * false. Skips the object `ignore_object`, such as the caller's own body. A bare mesh ignores it.
+     * The rows of a 3x4 matrix: m[3], m[7] and m[11] are the translation.
      */
-    bool use_ignore_object;
-    /**
-     * Zero.
-     */
-    uint8_t reserved[6];
-    /**
-     * 0. See use_ignore_object.
-     */
-    uint64_t ignore_object;
-    /**
-     * NULL. Has the last word on each triangle that the query would accept.
-     */
-    uf_filter filter;
-    /**
-     * NULL. Passed to `filter`.
-     */
-    void *filter_user;
-} uf_query_options;
+    float m[12];
+} uf_transform;
+
+/**
+ * +Y is up.
+ */
+#define UF_UP_Y 0
+
+/**
+ * +Z is up.
+ */
+#define UF_UP_Z 1
+
+/* ==================================================================================================================
+ * 4. Meshes
+ * ================================================================================================================== */
+
+/**
+ * Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
+ */
+typedef struct uf_mesh uf_mesh;
+
+/**
+ * As a triangle's area: take the object's.
+ */
+#define UF_AREA_OF_OBJECT 255
 
 /**
  * How to build a mesh.
@@ -310,28 +295,52 @@ typedef struct uf_mesh_options {
      */
     uint32_t struct_size;
     /**
-     * UF_UP_Y. Which way is up in the mesh's own space, for clamps. Vertices are never converted.
+     * Which way is up in the mesh's own space, for clamps. Vertices are never converted. Default: UF_UP_Y.
      */
     uint32_t up_axis;
     /**
-     * NULL. One area for each triangle, in the mesh's own order: 0 (not walkable) to 63, or UF_AREA_OF_OBJECT.
-     * A triangle's area wins over its object's, except that an object with area 0 is not walkable anywhere.
+     * One area for each triangle, in the mesh's own order: 0 (not walkable) to 63, or UF_AREA_OF_OBJECT. A triangle's
+     * area wins over its object's, except that an object with area 0 is not walkable anywhere. Default: NULL.
      */
     const uint8_t *triangle_areas;
     /**
-     * 0. The length of triangle_areas: the mesh's number of triangles, or 0 with NULL.
+     * The length of triangle_areas: the mesh's number of triangles, or 0 with NULL. Default: 0.
      */
     size_t triangle_area_count;
     /**
-     * false. Leaves out the ground index, which is a tenth to a third of a mesh's memory. Clamps then give the same
-     * answers at the speed of rays.
+     * If true, the mesh gets no ground index, which is a tenth to a third of its memory. Clamps then give the same
+     * answers at the speed of rays. Default: false.
      */
     bool skip_ground_index;
     /**
-     * Zero.
+     * Must be 0.
      */
     uint8_t reserved[7];
 } uf_mesh_options;
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_mesh_options_init(struct uf_mesh_options *options, size_t size);
+
+/**
+ * Builds a mesh from arrays. Release it with uf_mesh_release.
+ *
+ * Each vertex starts with three floats, `stride_bytes` after the last; 0 means 12. `indices` has three for each
+ * triangle, counter-clockwise from the front. Zero-area triangles keep their place in the order and are never hit.
+ */
+uf_status uf_mesh_create(const float *positions,
+                         size_t vertex_count,
+                         size_t stride_bytes,
+                         const uint32_t *indices,
+                         size_t triangle_count,
+                         const struct uf_mesh_options *options,
+                         struct uf_mesh **mesh);
+
+/**
+ * Gives up your reference to a mesh. Objects that use it are not affected.
+ */
+void uf_mesh_release(struct uf_mesh *mesh);
 
 /**
  * A mesh's own arrays. Valid while the mesh is.
@@ -356,6 +365,11 @@ typedef struct uf_mesh_data {
 } uf_mesh_data;
 
 /**
+ * Gives a mesh's vertices and triangles, in the order that hits refer to.
+ */
+uf_status uf_mesh_get_data(const struct uf_mesh *mesh, struct uf_mesh_data *data);
+
+/**
  * What a mesh costs.
  */
 typedef struct uf_mesh_stats {
@@ -364,7 +378,7 @@ typedef struct uf_mesh_stats {
      */
     uint32_t struct_size;
     /**
-     * Zero.
+     * Always 0.
      */
     uint32_t reserved;
     /**
@@ -376,6 +390,21 @@ typedef struct uf_mesh_stats {
      */
     uint64_t ground_index_bytes;
 } uf_mesh_stats;
+
+/**
+ * Tells what a mesh costs. `size` is sizeof *stats.
+ */
+uf_status uf_mesh_get_stats(const struct uf_mesh *mesh, struct uf_mesh_stats *stats, size_t size);
+
+/**
+ * The name is that of a `g` or an `o` statement.
+ */
+#define UF_OBJ_GROUP 0
+
+/**
+ * The name is that of a `usemtl` statement.
+ */
+#define UF_OBJ_MATERIAL 1
 
 /**
  * Gives an area to the faces that an OBJ file puts under a name.
@@ -396,75 +425,98 @@ typedef struct uf_obj_area {
 } uf_obj_area;
 
 /**
- * A point or a direction.
+ * Makes a mesh of the faces in an OBJ file. No other file is opened.
+ *
+ * A face of n corners gives n - 2 triangles, in the file's order and with its winding; it may be concave. Vertices are
+ * numbered in the order that faces first use them. Gives UF_ERROR_IO for a file that cannot be read, and
+ * UF_ERROR_PARSE or UF_ERROR_LIMIT with the file, the line and the cause.
  */
-typedef struct uf_vec3 {
-    /**
-     * The first coordinate.
-     */
-    float x;
-    /**
-     * The second coordinate.
-     */
-    float y;
-    /**
-     * The third coordinate.
-     */
-    float z;
-} uf_vec3;
+uf_status uf_mesh_load_obj(const char *utf8_path, const struct uf_mesh_options *options, struct uf_mesh **mesh);
 
 /**
- * A half-line or a segment.
+ * Does what uf_mesh_load_obj does, for a file that is in memory. The bytes need no terminator.
  */
-typedef struct uf_ray {
-    /**
-     * Where the ray starts.
-     */
-    struct uf_vec3 origin;
-    /**
-     * Which way it goes. Any length but zero.
-     */
-    struct uf_vec3 direction;
-    /**
-     * How far it reaches in world units, inclusive. INFINITY is allowed.
-     */
-    float max_distance;
-} uf_ray;
+uf_status uf_mesh_parse_obj(const uint8_t *bytes,
+                            size_t size,
+                            const struct uf_mesh_options *options,
+                            struct uf_mesh **mesh);
 
 /**
- * Where a query met a triangle, in world space. A miss has triangle UF_NO_HIT, distance INFINITY and zeros elsewhere.
+ * Does what uf_mesh_load_obj does, and gives each triangle the area of the first entry that names its group or
+ * material. The other triangles take their object's area.
  */
-typedef struct uf_hit {
-    /**
-     * The object's id, or 0 for a query on a bare mesh.
-     */
-    uint64_t object;
-    /**
-     * The triangle's index in the mesh's own order, or UF_NO_HIT.
-     */
-    uint32_t triangle;
-    /**
-     * How far the query went, in world units.
-     */
-    float distance;
-    /**
-     * The point on the triangle.
-     */
-    struct uf_vec3 position;
-    /**
-     * Unit length. For a ray or a clamp, that of the counter-clockwise front, whichever side was hit; mirroring
-     * keeps it outward.
-     */
-    struct uf_vec3 normal;
-    /**
-     * The weight of the triangle's second corner in `position`.
-     */
-    float u;
-    /**
-     * The weight of the triangle's third corner in `position`.
-     */
-    float v;
-} uf_hit;
+uf_status uf_mesh_load_obj_with_areas(const char *utf8_path,
+                                      const struct uf_obj_area *areas,
+                                      size_t area_count,
+                                      const struct uf_mesh_options *options,
+                                      struct uf_mesh **mesh);
+
+/**
+ * Does what uf_mesh_load_obj_with_areas does, for a file that is in memory.
+ */
+uf_status uf_mesh_parse_obj_with_areas(const uint8_t *bytes,
+                                       size_t size,
+                                       const struct uf_obj_area *areas,
+                                       size_t area_count,
+                                       const struct uf_mesh_options *options,
+                                       struct uf_mesh **mesh);
+
+/**
+ * Builds ground from columns * rows heights, row after row, with the first sample over the origin.
+ *
+ * Columns run along +x, and rows along +z (+y where the options say Z is up). Cell i, also counted row after row, has
+ * triangles 2i and 2i + 1, which face up and meet on the diagonal from its first sample. It needs at least 2 x 2
+ * samples, and takes as many as 8193 x 8193.
+ */
+uf_status uf_mesh_create_heightfield(const float *heights,
+                                     size_t columns,
+                                     size_t rows,
+                                     float column_spacing,
+                                     float row_spacing,
+                                     const struct uf_mesh_options *options,
+                                     struct uf_mesh **mesh);
+
+/**
+ * Builds flat ground: a rectangle centred on the origin that faces up. `half_width` is along x, and `half_length`
+ * along the other level axis.
+ */
+uf_status uf_mesh_create_plane(float half_width,
+                               float half_length,
+                               const struct uf_mesh_options *options,
+                               struct uf_mesh **mesh);
+
+/**
+ * Builds a box centred on the origin. Like the shapes below, it is closed and faces outwards.
+ */
+uf_status uf_mesh_create_box(struct uf_vec3 half_extents, const struct uf_mesh_options *options, struct uf_mesh **mesh);
+
+/**
+ * Builds a cylinder along the up axis, whose ends are `half_height` from the origin. It has 3 to 1024 `segments`.
+ */
+uf_status uf_mesh_create_cylinder(float radius,
+                                  float half_height,
+                                  uint32_t segments,
+                                  const struct uf_mesh_options *options,
+                                  struct uf_mesh **mesh);
+
+/**
+ * Builds a capsule along the up axis, whose spheres' centres are `half_height` from the origin: a sphere where that is
+ * 0. It has 3 to 1024 `segments` round the axis, and about their square in triangles.
+ */
+uf_status uf_mesh_create_capsule(float radius,
+                                 float half_height,
+                                 uint32_t segments,
+                                 const struct uf_mesh_options *options,
+                                 struct uf_mesh **mesh);
+
+/* ==================================================================================================================
+ * 5. Worlds and their objects
+ * ================================================================================================================== */
+
+/**
+ * Placed meshes. One edit feeds both the queries and the tiles.
+ */
+typedef struct uf_world uf_world;
 
 /**
  * A world's units and tiles.
@@ -475,35 +527,67 @@ typedef struct uf_world_options {
      */
     uint32_t struct_size;
     /**
-     * UF_UP_Y. Recast space is Y-up: a Z-up point (x, y, z) becomes (x, z, -y).
+     * Which way is up. Recast space is Y-up, so a Z-up point (x, y, z) becomes (x, z, -y) there. Default: UF_UP_Y.
      */
     uint32_t up_axis;
     /**
-     * 1. Recast space = world space * recast_scale.
+     * Recast space is world space times this. Default: 1.
      */
     float recast_scale;
     /**
-     * 0.3, in Recast space. Smaller cells give a finer navmesh and slower bakes.
+     * The side of a cell, in Recast space. Smaller cells give a finer navmesh and slower bakes. Default: 0.3.
      */
     float cell_size;
     /**
-     * 64 cells, at most 4096. Tile (i, j) starts at Recast x = i * tile_size * cell_size, and z likewise. Smaller
-     * tiles are quicker to rebuild, and there are more of them.
+     * The side of a tile in cells, at most 4096. Tile (i, j) starts at Recast x = i * tile_size * cell_size, and z
+     * likewise. Smaller tiles are quicker to rebuild, and there are more of them. Default: 64.
      */
     uint32_t tile_size;
     /**
-     * 8 cells, at most 1024. How far a tile mesh reaches past its tile: at least the widest agent's radius plus 3.
+     * How many cells a tile mesh reaches past its tile, at most 1024. It must be at least the widest agent's radius in
+     * cells, plus 3. Default: 8.
      */
     uint32_t border_size;
     /**
-     * 1024, at most 2^20. Sizes the square of active tiles once a focus is set: see uf_world_set_focus.
+     * Sizes the square of active tiles once a focus is set: see uf_world_set_focus. At most 2^20. Default: 1024.
      */
     uint32_t max_tiles;
     /**
-     * 30 drains; 0 turns settling off. See uf_world_report_navmesh.
+     * How many drains an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
+     * that off. See uf_world_report_navmesh. Default: 30.
      */
     uint32_t settle_after;
 } uf_world_options;
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_world_options_init(struct uf_world_options *options, size_t size);
+
+/**
+ * Makes an empty world. Destroy it with uf_world_destroy.
+ */
+uf_status uf_world_create(const struct uf_world_options *options, struct uf_world **world);
+
+/**
+ * Gives up a world. Tile meshes that you hold, and a navigator made from it, stay usable.
+ */
+void uf_world_destroy(struct uf_world *world);
+
+/**
+ * The object is found by queries and is in the tiles.
+ */
+#define UF_USAGE_ALL 0
+
+/**
+ * The object is in no tile: debris, or a character's body.
+ */
+#define UF_USAGE_QUERIES_ONLY 1
+
+/**
+ * No query finds the object: an invisible ramp, or a fence for paths.
+ */
+#define UF_USAGE_NAVMESH_ONLY 2
 
 /**
  * How an object takes part in a world.
@@ -514,16 +598,16 @@ typedef struct uf_object_options {
      */
     uint32_t struct_size;
     /**
-     * 1. A query finds the object if its layer_mask shares a bit with these. Tiles ignore layers.
+     * A query finds the object if its layer_mask shares a bit with these. Tiles ignore layers. Default: 1.
      */
     uint32_t layers;
     /**
-     * 63, Recast's walkable area and its highest; 0 is not walkable.
+     * From 0 (not walkable) to 63, which is Recast's walkable area. Default: 63.
      */
     uint8_t area;
     /**
-     * false. A hint for speed: moving such an object does not cut its tiles' static objects again. Any object may be
-     * updated.
+     * A hint for speed: moving such an object does not cut its tiles' static objects again. Any object may be moved.
+     * Default: false.
      */
     bool movable;
     /**
@@ -531,20 +615,52 @@ typedef struct uf_object_options {
      */
     uint8_t reserved[2];
     /**
-     * UF_USAGE_ALL, or another UF_USAGE_ value.
+     * One of the UF_USAGE_ values. Default: UF_USAGE_ALL.
      */
     uint32_t usage;
 } uf_object_options;
 
 /**
- * Any invertible affine map from mesh space to world space.
+ * Fills in the defaults. `size` is sizeof *options.
  */
-typedef struct uf_transform {
-    /**
-     * The rows of a 3x4 matrix: m[3], m[7] and m[11] are the translation.
-     */
-    float m[12];
-} uf_transform;
+uf_status uf_object_options_init(struct uf_object_options *options, size_t size);
+
+/**
+ * Places a mesh under an id of your choice. The world keeps the mesh alive. The cost does not depend on the object's
+ * size. An id that is in use gives UF_ERROR_ALREADY_EXISTS.
+ */
+uf_status uf_world_add_object(struct uf_world *world,
+                              uint64_t id,
+                              const struct uf_mesh *mesh,
+                              const struct uf_transform *transform,
+                              const struct uf_object_options *options);
+
+/**
+ * Moves an object. The tiles that it leaves and those that it enters change; the same transform again changes none.
+ * Here and below, an unknown id gives UF_ERROR_NOT_FOUND.
+ */
+uf_status uf_world_update_object(struct uf_world *world, uint64_t id, const struct uf_transform *transform);
+
+/**
+ * Sets an object's area: 0 (not walkable) to 63. A new area always changes the object's tiles.
+ */
+uf_status uf_world_set_object_area(struct uf_world *world, uint64_t id, uint8_t area);
+
+/**
+ * Sets the layers in which queries find an object. No tile changes.
+ */
+uf_status uf_world_set_object_layers(struct uf_world *world, uint64_t id, uint32_t layers);
+
+/**
+ * Removes an object or a body of water. If the tiles have seen it, its mesh lives until the next take, fetch or report.
+ */
+uf_status uf_world_remove_object(struct uf_world *world, uint64_t id);
+
+/**
+ * Removes everything and starts a new generation of versions, so reports about earlier tile meshes are ignored.
+ * Every tile that was taken changes. The focus and the tile rectangle stay.
+ */
+uf_status uf_world_clear(struct uf_world *world);
 
 /**
  * What a world holds and has done.
@@ -555,7 +671,7 @@ typedef struct uf_world_stats {
      */
     uint32_t struct_size;
     /**
-     * Zero.
+     * Always 0.
      */
     uint32_t reserved;
     /**
@@ -601,6 +717,193 @@ typedef struct uf_world_stats {
 } uf_world_stats;
 
 /**
+ * Tells what a world holds and has done, at the cost of a walk over its cached tiles. `size` is sizeof *stats.
+ */
+uf_status uf_world_get_stats(const struct uf_world *world, struct uf_world_stats *stats, size_t size);
+
+/* ==================================================================================================================
+ * 6. Rays and clamps
+ * ================================================================================================================== */
+
+/**
+ * A half-line or a segment.
+ */
+typedef struct uf_ray {
+    /**
+     * Where the ray starts.
+     */
+    struct uf_vec3 origin;
+    /**
+     * Which way it goes. Any length but zero.
+     */
+    struct uf_vec3 direction;
+    /**
+     * How far it reaches in world units, inclusive. INFINITY is allowed.
+     */
+    float max_distance;
+} uf_ray;
+
+/**
+ * The triangle of a miss.
+ */
+#define UF_NO_HIT UINT32_MAX
+
+/**
+ * Where a query met a triangle, in world space. A miss has triangle UF_NO_HIT, distance INFINITY and zeros elsewhere.
+ */
+typedef struct uf_hit {
+    /**
+     * The object's id, or 0 for a query on a bare mesh.
+     */
+    uint64_t object;
+    /**
+     * The triangle's index in the mesh's own order, or UF_NO_HIT.
+     */
+    uint32_t triangle;
+    /**
+     * How far the query went, in world units.
+     */
+    float distance;
+    /**
+     * The point on the triangle.
+     */
+    struct uf_vec3 position;
+    /**
+     * Unit length. For a ray or a clamp, that of the counter-clockwise front, whichever side was hit; mirroring
+     * keeps it outward.
+     */
+    struct uf_vec3 normal;
+    /**
+     * The weight of the triangle's second corner in `position`.
+     */
+    float u;
+    /**
+     * The weight of the triangle's third corner in `position`.
+     */
+    float v;
+} uf_hit;
+
+/**
+ * Says whether a triangle counts for a query. `area` is the one that its tile meshes give it.
+ *
+ * It runs on the querying thread, in no set order, and maybe more than once for a triangle. It may call uf_mesh_
+ * functions. Calls on a world or a navigator are refused. It must not throw, longjmp or switch fibers.
+ */
+typedef bool (*uf_filter)(uint64_t object, uint32_t triangle, uint8_t area, void *user);
+
+/**
+ * What a query may hit.
+ */
+typedef struct uf_query_options {
+    /**
+     * Set by uf_query_options_init.
+     */
+    uint32_t struct_size;
+    /**
+     * Only objects with one of these layers are hit. A bare mesh has no layers and ignores it. Default: all bits.
+     */
+    uint32_t layer_mask;
+    /**
+     * If true, triangles that are met from behind are skipped. Default: false.
+     */
+    bool cull_back_faces;
+    /**
+     * If true, the object `ignore_object` is skipped, such as the caller's own body. A bare mesh ignores it.
+     * Default: false.
+     */
+    bool use_ignore_object;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved[6];
+    /**
+     * The id to skip, if use_ignore_object is set. Default: 0.
+     */
+    uint64_t ignore_object;
+    /**
+     * Has the last word on each triangle that the query would accept. Default: NULL.
+     */
+    uf_filter filter;
+    /**
+     * Passed to `filter`. Default: NULL.
+     */
+    void *filter_user;
+} uf_query_options;
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_query_options_init(struct uf_query_options *options, size_t size);
+
+/**
+ * Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
+ */
+uf_status uf_mesh_raycast(const struct uf_mesh *mesh,
+                          const struct uf_ray *rays,
+                          size_t count,
+                          const struct uf_query_options *options,
+                          struct uf_hit *hits);
+
+/**
+ * Finds whether each ray hits anything, which is quicker than finding what. `rays` and `blocked` hold `count` each.
+ */
+uf_status uf_mesh_occluded(const struct uf_mesh *mesh,
+                           const struct uf_ray *rays,
+                           size_t count,
+                           const struct uf_query_options *options,
+                           bool *blocked);
+
+/**
+ * Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
+ *
+ * Neither may be negative, and `below` may be INFINITY. The distance counts from the ray's start.
+ * `positions` and `hits` hold `count` each.
+ */
+uf_status uf_mesh_clamp(const struct uf_mesh *mesh,
+                        const struct uf_vec3 *positions,
+                        size_t count,
+                        float above,
+                        float below,
+                        const struct uf_query_options *options,
+                        struct uf_hit *hits);
+
+/**
+ * Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
+ */
+uf_status uf_world_raycast(const struct uf_world *world,
+                           const struct uf_ray *rays,
+                           size_t count,
+                           const struct uf_query_options *options,
+                           struct uf_hit *hits);
+
+/**
+ * Finds whether each ray hits anything, which is quicker than finding what. `rays` and `blocked` hold `count` each.
+ */
+uf_status uf_world_occluded(const struct uf_world *world,
+                            const struct uf_ray *rays,
+                            size_t count,
+                            const struct uf_query_options *options,
+                            bool *blocked);
+
+/**
+ * Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
+ *
+ * Neither may be negative, and `below` may be INFINITY. The distance counts from the ray's start.
+ * `positions` and `hits` hold `count` each.
+ */
+uf_status uf_world_clamp(const struct uf_world *world,
+                         const struct uf_vec3 *positions,
+                         size_t count,
+                         float above,
+                         float below,
+                         const struct uf_query_options *options,
+                         struct uf_hit *hits);
+
+/* ==================================================================================================================
+ * 7. Sweeps, closest points and overlaps
+ * ================================================================================================================== */
+
+/**
  * Every point within `radius` of the segment from `a` to `b`. A sphere where a == b.
  */
 typedef struct uf_capsule {
@@ -637,26 +940,52 @@ typedef struct uf_capsule_sweep {
 } uf_capsule_sweep;
 
 /**
- * A triangle that a shape touches.
+ * Finds where each capsule first meets a triangle. `sweeps` and `hits` hold `count` each.
+ *
+ * The hit's normal points from the surface to the shape. A shape that starts inside gets minus its depth as distance,
+ * for the triangle that it is deepest in, and the normal is the way out. One that only touches a surface, to within
+ * the rounding of its coordinates, is not stopped by it unless it moves into it.
  */
-typedef struct uf_touched_triangle {
-    /**
-     * The object's id.
-     */
-    uint64_t object;
-    /**
-     * The triangle's index in the mesh's own order.
-     */
-    uint32_t triangle;
-    /**
-     * The area that tile meshes give it.
-     */
-    uint8_t area;
-    /**
-     * Zero.
-     */
-    uint8_t reserved[3];
-} uf_touched_triangle;
+uf_status uf_world_sweep_capsule(const struct uf_world *world,
+                                 const struct uf_capsule_sweep *sweeps,
+                                 size_t count,
+                                 const struct uf_query_options *options,
+                                 struct uf_hit *hits);
+
+/**
+ * Finds the nearest point of any triangle within `max_distance` of each point. `points` and `hits` hold `count` each.
+ *
+ * The hit's normal points from the surface to the point; for a point on the surface it is the front's.
+ */
+uf_status uf_world_closest_point(const struct uf_world *world,
+                                 const struct uf_vec3 *points,
+                                 size_t count,
+                                 float max_distance,
+                                 const struct uf_query_options *options,
+                                 struct uf_hit *hits);
+
+/**
+ * Lists every hit along each ray, nearest first. An edge or vertex that an object's triangles share gives one hit.
+ *
+ * `rays` and `counts` hold `count` each, and `hits` holds `capacity`. The lists lie one after another in `hits`, and
+ * `counts` gets each one's whole length. If their sum is past `capacity`, the status is UF_ERROR_BUFFER_TOO_SMALL,
+ * even with an invalid ray, and `hits` holds the start of what a longer buffer would.
+ */
+uf_status uf_world_raycast_all(const struct uf_world *world,
+                               const struct uf_ray *rays,
+                               size_t count,
+                               const struct uf_query_options *options,
+                               struct uf_hit *hits,
+                               size_t capacity,
+                               size_t *counts);
+
+/**
+ * Gives the area of each hit's triangle, as tile meshes have it now, for footstep sounds and the like.
+ *
+ * `hits` and `areas` hold `count` each. A miss gets 0. So does a hit on an object that has since been removed, which
+ * gives UF_ERROR_NOT_FOUND; the rest are answered.
+ */
+uf_status uf_world_get_hit_areas(const struct uf_world *world, const struct uf_hit *hits, size_t count, uint8_t *areas);
 
 /**
  * A solid box, turned any way.
@@ -677,6 +1006,106 @@ typedef struct uf_oriented_box {
 } uf_oriented_box;
 
 /**
+ * A triangle that a shape touches.
+ */
+typedef struct uf_touched_triangle {
+    /**
+     * The object's id.
+     */
+    uint64_t object;
+    /**
+     * The triangle's index in the mesh's own order.
+     */
+    uint32_t triangle;
+    /**
+     * The area that tile meshes give it.
+     */
+    uint8_t area;
+    /**
+     * Always 0.
+     */
+    uint8_t reserved[3];
+} uf_touched_triangle;
+
+/**
+ * Finds whether each capsule touches any triangle. `capsules` and `touching` hold `count` each.
+ *
+ * Meshes are surfaces: a shape wholly inside a closed one does not touch it.
+ */
+uf_status uf_world_overlap_capsule(const struct uf_world *world,
+                                   const struct uf_capsule *capsules,
+                                   size_t count,
+                                   const struct uf_query_options *options,
+                                   bool *touching);
+
+/**
+ * Lists the objects that each capsule touches, by id.
+ *
+ * `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
+ */
+uf_status uf_world_overlap_capsule_objects(const struct uf_world *world,
+                                           const struct uf_capsule *capsules,
+                                           size_t count,
+                                           const struct uf_query_options *options,
+                                           uint64_t *objects,
+                                           size_t capacity,
+                                           size_t *counts);
+
+/**
+ * Lists the triangles that each capsule touches, by object id and then index.
+ *
+ * `triangles`, `capacity` and `counts` work as in uf_world_raycast_all.
+ */
+uf_status uf_world_overlap_capsule_triangles(const struct uf_world *world,
+                                             const struct uf_capsule *capsules,
+                                             size_t count,
+                                             const struct uf_query_options *options,
+                                             struct uf_touched_triangle *triangles,
+                                             size_t capacity,
+                                             size_t *counts);
+
+/**
+ * Finds whether each box touches any triangle. `boxes` and `touching` hold `count` each.
+ *
+ * Meshes are surfaces: a shape wholly inside a closed one does not touch it.
+ */
+uf_status uf_world_overlap_box(const struct uf_world *world,
+                               const struct uf_oriented_box *boxes,
+                               size_t count,
+                               const struct uf_query_options *options,
+                               bool *touching);
+
+/**
+ * Lists the objects that each box touches, by id.
+ *
+ * `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
+ */
+uf_status uf_world_overlap_box_objects(const struct uf_world *world,
+                                       const struct uf_oriented_box *boxes,
+                                       size_t count,
+                                       const struct uf_query_options *options,
+                                       uint64_t *objects,
+                                       size_t capacity,
+                                       size_t *counts);
+
+/**
+ * Lists the triangles that each box touches, by object id and then index.
+ *
+ * `triangles`, `capacity` and `counts` work as in uf_world_raycast_all.
+ */
+uf_status uf_world_overlap_box_triangles(const struct uf_world *world,
+                                         const struct uf_oriented_box *boxes,
+                                         size_t count,
+                                         const struct uf_query_options *options,
+                                         struct uf_touched_triangle *triangles,
+                                         size_t capacity,
+                                         size_t *counts);
+
+/* ==================================================================================================================
+ * 8. Characters
+ * ================================================================================================================== */
+
+/**
  * How to look for the ground under a character. Lengths are in world units.
  */
 typedef struct uf_ground_options {
@@ -685,22 +1114,28 @@ typedef struct uf_ground_options {
      */
     uint32_t struct_size;
     /**
-     * 0.3. The foot's. It bridges gaps narrower than twice this; 0 gives a plain clamp, which is quicker.
+     * The radius of the foot, which bridges gaps narrower than twice this. 0 gives a plain clamp, which is quicker.
+     * Default: 0.3.
      */
     float radius;
     /**
-     * 0.5. How far above the position the ground may be. Anything higher, such as a bridge, is never picked.
+     * How far above the position the ground may be. Anything higher, such as a bridge, is never picked. Default: 0.5.
      */
     float above;
     /**
-     * 2. How far below the position the ground may be. INFINITY is allowed.
+     * How far below the position the ground may be. INFINITY is allowed. Default: 2.
      */
     float below;
     /**
-     * 45. The steepest ground that can be stood on, from 0 to 90.
+     * The steepest ground that can be stood on, from 0 to 90. Default: 45.
      */
     float max_slope_degrees;
 } uf_ground_options;
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_ground_options_init(struct uf_ground_options *options, size_t size);
 
 /**
  * The ground under a character.
@@ -719,10 +1154,23 @@ typedef struct uf_ground {
      */
     bool standable;
     /**
-     * Zero.
+     * Always 0.
      */
     uint8_t reserved[3];
 } uf_ground;
+
+/**
+ * Finds the ground under each position: a clamp, with a foot that does not fall between planks.
+ *
+ * The foot rests only on ground within the slope limit, so it does not climb walls; steeper ground is found straight
+ * below. A kerb or ledge within its radius holds it as a plank does. `positions` and `grounds` hold `count` each.
+ */
+uf_status uf_world_place_on_ground(const struct uf_world *world,
+                                   const struct uf_vec3 *positions,
+                                   size_t count,
+                                   const struct uf_ground_options *ground_options,
+                                   const struct uf_query_options *options,
+                                   struct uf_ground *grounds);
 
 /**
  * How a character moves. Lengths are in world units.
@@ -733,23 +1181,28 @@ typedef struct uf_move_options {
      */
     uint32_t struct_size;
     /**
-     * 0.4. The highest step that it walks up. With 0, its round end still rolls over very low ones.
+     * The highest step that it walks up. With 0, its round end still rolls over very low ones. Default: 0.4.
      */
     float step_height;
     /**
-     * 0.4. How far it is pulled down to stay on slopes and stairs. With 0 it hops down them.
+     * How far it is pulled down to stay on slopes and stairs. With 0 it hops down them. Default: 0.4.
      */
     float snap_distance;
     /**
-     * 45. The steepest ground that it can stand on and walk up, from 0 to 90.
+     * The steepest ground that it can stand on and walk up, from 0 to 90. Default: 45.
      */
     float max_slope_degrees;
     /**
-     * 0.01. The gap that it keeps to every surface, which hides rounding: about a thirtieth of the radius, and not 0.
-     * An opening must be two skins larger than the capsule.
+     * The gap that it keeps to every surface, which hides rounding. Use about a thirtieth of the radius, and not 0. An
+     * opening must be two skins larger than the capsule. Default: 0.01.
      */
     float skin_width;
 } uf_move_options;
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_move_options_init(struct uf_move_options *options, size_t size);
 
 /**
  * One character's wish for one frame.
@@ -768,6 +1221,36 @@ typedef struct uf_capsule_move {
      */
     uint32_t previous_flags;
 } uf_capsule_move;
+
+/**
+ * It ends on ground that it can stand on.
+ */
+#define UF_MOVE_GROUNDED 1
+
+/**
+ * A wall or a slope that is too steep stopped or turned it.
+ */
+#define UF_MOVE_HIT_WALL 2
+
+/**
+ * A surface that faces down, within 45 degrees, stopped or turned it.
+ */
+#define UF_MOVE_HIT_CEILING 4
+
+/**
+ * It climbed a step, or part of one.
+ */
+#define UF_MOVE_STEPPED_UP 8
+
+/**
+ * It started inside something, and was pushed.
+ */
+#define UF_MOVE_PUSHED_OUT 16
+
+/**
+ * It started inside something, and there was no room to get out: it is being crushed.
+ */
+#define UF_MOVE_STUCK 32
 
 /**
  * What came of a move. An invalid move gets two misses, no displacement and no flags.
@@ -793,6 +1276,23 @@ typedef struct uf_move_result {
 } uf_move_result;
 
 /**
+ * Moves each capsule as far as it can: out of what it starts in, along walls, up steps, and down on to the ground.
+ *
+ * It passes through nothing at any speed, and does not snag on seams. The capsules do not see each other, and the
+ * world is not changed. `moves` and `results` hold `count` each.
+ */
+uf_status uf_world_move_capsule(const struct uf_world *world,
+                                const struct uf_capsule_move *moves,
+                                size_t count,
+                                const struct uf_move_options *move_options,
+                                const struct uf_query_options *options,
+                                struct uf_move_result *results);
+
+/* ==================================================================================================================
+ * 9. Tiles and water
+ * ================================================================================================================== */
+
+/**
  * A navmesh tile.
  */
 typedef struct uf_tile {
@@ -807,18 +1307,33 @@ typedef struct uf_tile {
 } uf_tile;
 
 /**
- * The corners of a rectangle of tiles, both included.
+ * The version of a tile mesh or a navmesh tile, ordered by generation and then revision. {0, 0} is "never built".
  */
-typedef struct uf_tile_rect {
+typedef struct uf_version {
     /**
-     * The lowest x and y.
+     * For a tile mesh: rises when the world is cleared.
      */
-    struct uf_tile min;
+    uint64_t generation;
     /**
-     * The highest x and y.
+     * Rises, by any amount, when the tile changes.
      */
-    struct uf_tile max;
-} uf_tile_rect;
+    uint64_t revision;
+} uf_version;
+
+/**
+ * The tile was empty or not active when it was last taken, and now has content.
+ */
+#define UF_TILE_ADDED 0
+
+/**
+ * The tile's content may differ from when it was last taken.
+ */
+#define UF_TILE_UPDATED 1
+
+/**
+ * The tile had content when it was last taken, and is now empty or not active.
+ */
+#define UF_TILE_REMOVED 2
 
 /**
  * One entry of a list of changed tiles.
@@ -835,18 +1350,47 @@ typedef struct uf_tile_change {
 } uf_tile_change;
 
 /**
- * The version of a tile mesh or a navmesh tile, ordered by generation and then revision. {0, 0} is "never built".
+ * The corners of a rectangle of tiles, both included.
  */
-typedef struct uf_version {
+typedef struct uf_tile_rect {
     /**
-     * For a tile mesh: rises when the world is cleared.
+     * The lowest x and y.
      */
-    uint64_t generation;
+    struct uf_tile min;
     /**
-     * Rises, by any amount, when the tile changes.
+     * The highest x and y.
      */
-    uint64_t revision;
-} uf_version;
+    struct uf_tile max;
+} uf_tile_rect;
+
+/**
+ * Limits tiles, never queries, to the square that reaches ceil(sqrt(max_tiles / pi) + 1) tiles each way from the tile
+ * under `position`. Tiles that enter it are added; tiles that leave are removed, and their caches freed. Until the
+ * first call every tile is active.
+ */
+uf_status uf_world_set_focus(struct uf_world *world, struct uf_vec3 position);
+
+/**
+ * Makes exactly these tiles active, for an editor or an offline bake; the focus then only orders the changes. NULL
+ * goes back to the focus's square, or to every tile if no focus was set.
+ */
+uf_status uf_world_set_tile_rect(struct uf_world *world, const struct uf_tile_rect *rect);
+
+/**
+ * Takes up to `capacity` changes, nearest the focus first, and sets `count`. The rest wait for the next call.
+ *
+ * A call that takes every waiting change is called a drain, and settle_after counts those. If over 2^20 tiles wait and
+ * no focus limits the active tiles, the call gives UF_ERROR_LIMIT and loses nothing.
+ */
+uf_status uf_world_take_changed_tiles(struct uf_world *world,
+                                      struct uf_tile_change *changes,
+                                      size_t capacity,
+                                      size_t *count);
+
+/**
+ * An immutable snapshot of the geometry over one tile and its border. It outlives edits and the world.
+ */
+typedef struct uf_tile_mesh uf_tile_mesh;
 
 /**
  * A tile mesh's arrays, in Recast space and ready for rcRasterizeTriangles. Valid while the tile mesh is.
@@ -890,6 +1434,17 @@ typedef struct uf_tile_mesh_data {
 } uf_tile_mesh_data;
 
 /**
+ * Gives a tile's mesh from the cache, or cuts it while edits and queries go on. Release it with uf_tile_mesh_release.
+ * It gives UF_OK and NULL for a tile that is empty or not active.
+ */
+uf_status uf_world_get_tile_mesh(struct uf_world *world, struct uf_tile tile, struct uf_tile_mesh **mesh);
+
+/**
+ * Gives a tile mesh's arrays, bounds and version.
+ */
+uf_status uf_tile_mesh_get_data(const struct uf_tile_mesh *mesh, struct uf_tile_mesh_data *data);
+
+/**
  * What a tile mesh costs.
  */
 typedef struct uf_tile_mesh_stats {
@@ -898,7 +1453,7 @@ typedef struct uf_tile_mesh_stats {
      */
     uint32_t struct_size;
     /**
-     * Zero.
+     * Always 0.
      */
     uint32_t reserved;
     /**
@@ -906,6 +1461,34 @@ typedef struct uf_tile_mesh_stats {
      */
     uint64_t memory_bytes;
 } uf_tile_mesh_stats;
+
+/**
+ * Tells what a tile mesh costs. `size` is sizeof *stats.
+ */
+uf_status uf_tile_mesh_get_stats(const struct uf_tile_mesh *mesh, struct uf_tile_mesh_stats *stats, size_t size);
+
+/**
+ * Gives up your reference to a tile mesh.
+ */
+void uf_tile_mesh_release(struct uf_tile_mesh *mesh);
+
+/**
+ * Tells the world which navmesh version came from a tile mesh. Raise navmesh_version only when the baked tile differs,
+ * and report {0, 0} as navmesh_version for a tile that you will not bake.
+ *
+ * Movement that is shown to leave the navmesh alone stops changing the tile. Once such an object has rested for
+ * settle_after drains, the tile changes one last time. Queries always see the true pose. A report is ignored if either
+ * version is older than one already reported, or if the tile mesh is from another generation.
+ */
+uf_status uf_world_report_navmesh(struct uf_world *world,
+                                  struct uf_tile tile,
+                                  struct uf_version mesh_version,
+                                  struct uf_version navmesh_version);
+
+/**
+ * Makes every tile show its objects' true poses now, such as before a save. Tiles where a pose was held back change.
+ */
+uf_status uf_world_settle(struct uf_world *world);
 
 /**
  * A level water surface, in world space.
@@ -916,7 +1499,7 @@ typedef struct uf_water_options {
      */
     uint32_t struct_size;
     /**
-     * 0. The height of the surface.
+     * The height of the surface. Default: 0.
      */
     float level;
     /**
@@ -928,18 +1511,30 @@ typedef struct uf_water_options {
      */
     float max[2];
     /**
-     * 62. The area of the surface: 0 (not walkable) to 63.
+     * The area of the surface: 0 (not walkable) to 63. Default: 62.
      */
     uint8_t area;
     /**
-     * false. A sea with no rectangle: it joins the tiles that have other content, and creates none.
+     * If true, it is a sea with no rectangle: it joins the tiles that have other content, and creates none.
+     * Default: false.
      */
     bool unbounded;
     /**
-     * Zero.
+     * Must be 0.
      */
     uint8_t reserved[2];
 } uf_water_options;
+
+/**
+ * Fills in the defaults. `size` is sizeof *options.
+ */
+uf_status uf_water_options_init(struct uf_water_options *options, size_t size);
+
+/**
+ * Adds water, as an object that only tiles see: its surface is two triangles in each tile mesh. It shares ids with
+ * other objects. uf_world_set_object_area and uf_world_remove_object work on it, but it cannot be moved.
+ */
+uf_status uf_world_add_water(struct uf_world *world, uint64_t id, const struct uf_water_options *options);
 
 /**
  * The part of a body of water that lies in a tile and its border, in Recast space.
@@ -962,10 +1557,35 @@ typedef struct uf_tile_water {
      */
     uint8_t area;
     /**
-     * Zero.
+     * Always 0.
      */
     uint8_t reserved[3];
 } uf_tile_water;
+
+/**
+ * Gives the water in a tile, in order of id, for marking the ground beneath it. The array is valid while the tile
+ * mesh is.
+ */
+uf_status uf_tile_mesh_get_water(const struct uf_tile_mesh *mesh, const struct uf_tile_water **water, size_t *count);
+
+/* ==================================================================================================================
+ * 10. Batches of edits
+ * ================================================================================================================== */
+
+/**
+ * Edits that are recorded now and applied as one by uf_world_apply_edits, which is also where they are checked.
+ */
+typedef struct uf_edit_batch uf_edit_batch;
+
+/**
+ * Makes an empty batch, which belongs to no world. Destroy it with uf_edit_batch_destroy.
+ */
+uf_status uf_edit_batch_create(struct uf_edit_batch **batch);
+
+/**
+ * Destroys a batch. Edits that were applied stay.
+ */
+void uf_edit_batch_destroy(struct uf_edit_batch *batch);
 
 /**
  * What a batch costs. It only grows at the end.
@@ -976,7 +1596,7 @@ typedef struct uf_edit_batch_stats {
      */
     uint32_t struct_size;
     /**
-     * Zero.
+     * Always 0.
      */
     uint32_t reserved;
     /**
@@ -984,6 +1604,60 @@ typedef struct uf_edit_batch_stats {
      */
     uint64_t memory_bytes;
 } uf_edit_batch_stats;
+
+/**
+ * Tells what a batch costs. `size` is sizeof *stats.
+ */
+uf_status uf_edit_batch_get_stats(const struct uf_edit_batch *batch, struct uf_edit_batch_stats *stats, size_t size);
+
+/**
+ * Empties a batch, and keeps its memory for the next frame.
+ */
+uf_status uf_edit_batch_clear(struct uf_edit_batch *batch);
+
+/**
+ * Records uf_world_add_object. The batch keeps the mesh alive.
+ */
+uf_status uf_edit_batch_add_object(struct uf_edit_batch *batch,
+                                   uint64_t id,
+                                   const struct uf_mesh *mesh,
+                                   const struct uf_transform *transform,
+                                   const struct uf_object_options *options);
+
+/**
+ * Records uf_world_add_water.
+ */
+uf_status uf_edit_batch_add_water(struct uf_edit_batch *batch, uint64_t id, const struct uf_water_options *options);
+
+/**
+ * Records uf_world_update_object.
+ */
+uf_status uf_edit_batch_update_object(struct uf_edit_batch *batch, uint64_t id, const struct uf_transform *transform);
+
+/**
+ * Records uf_world_set_object_area.
+ */
+uf_status uf_edit_batch_set_object_area(struct uf_edit_batch *batch, uint64_t id, uint8_t area);
+
+/**
+ * Records uf_world_set_object_layers.
+ */
+uf_status uf_edit_batch_set_object_layers(struct uf_edit_batch *batch, uint64_t id, uint32_t layers);
+
+/**
+ * Records uf_world_remove_object.
+ */
+uf_status uf_edit_batch_remove_object(struct uf_edit_batch *batch, uint64_t id);
+
+/**
+ * Applies every edit of a batch in order, or none: the message then names the first bad edit by its index. Queries and
+ * tiles see all of them or none. The batch stays as it is.
+ */
+uf_status uf_world_apply_edits(struct uf_world *world, const struct uf_edit_batch *batch);
+
+/* ==================================================================================================================
+ * 11. Looking at a world
+ * ================================================================================================================== */
 
 /**
  * One box of a BVH, for drawing.
@@ -1042,6 +1716,87 @@ typedef struct uf_tile_triangle {
      */
     uint8_t reserved[3];
 } uf_tile_triangle;
+
+/**
+ * Gives the boxes of a mesh's BVH in the mesh's own space, down to `max_depth`, each before those inside it.
+ *
+ * `count` is always set to how many there are. If that is past `capacity`, `boxes` holds the first of them and the
+ * status is UF_ERROR_BUFFER_TOO_SMALL. The other lists for drawing work the same way, and all of them allocate.
+ */
+uf_status uf_mesh_get_bvh_boxes(const struct uf_mesh *mesh,
+                                uint32_t max_depth,
+                                struct uf_bvh_box *boxes,
+                                size_t capacity,
+                                size_t *count);
+
+/**
+ * As uf_mesh_get_bvh_boxes, for the tree over a world's objects, in world space. A leaf is an object that queries see.
+ */
+uf_status uf_world_get_bvh_boxes(const struct uf_world *world,
+                                 uint32_t max_depth,
+                                 struct uf_bvh_box *boxes,
+                                 size_t capacity,
+                                 size_t *count);
+
+/**
+ * Gives the tile that a position in world space is over or under, whether or not it is active or has content.
+ */
+uf_status uf_world_get_tile_at(const struct uf_world *world, struct uf_vec3 position, struct uf_tile *tile);
+
+/**
+ * Gives the tiles that you or a navigator took as added, and not since as removed, by x and then y. Each is a level
+ * square at `height` along the up axis.
+ */
+uf_status uf_world_get_tile_grid(const struct uf_world *world,
+                                 float height,
+                                 struct uf_tile_outline *outlines,
+                                 size_t capacity,
+                                 size_t *count);
+
+/**
+ * Gives the triangles of uf_world_get_tile_mesh in world space: what Recast is given for that tile.
+ */
+uf_status uf_world_get_tile_triangles(struct uf_world *world,
+                                      struct uf_tile tile,
+                                      struct uf_tile_triangle *triangles,
+                                      size_t capacity,
+                                      size_t *count);
+
+/**
+ * Writes an OBJ file in Recast space, for RecastDemo or Blender: one tile's mesh or, if `tile` is NULL, every object
+ * that tiles are made from, whatever the focus, except unbounded water. Faces of area n have the material `area_n`.
+ *
+ * It replaces any file at that path. UF_ERROR_IO may leave part of one.
+ */
+uf_status uf_world_dump_obj(struct uf_world *world, const struct uf_tile *tile, const char *utf8_path);
+
+/* ==================================================================================================================
+ * 12. The navigator: settings, agents and jobs
+ * ================================================================================================================== */
+
+/**
+ * Keeps a navmesh for each agent size in step with a world, and finds paths on it. It takes the world's changed tiles
+ * and reports back in the host's place, so the host should do neither. A world may have several: each gets every
+ * change, but no movement is held back meanwhile.
+ *
+ * A library built without the navigator has none of the calls that take one, nor those that fill in their options.
+ */
+typedef struct uf_navigator uf_navigator;
+
+/**
+ * Regions grow from the middle of open ground: the best polygons, and the slowest.
+ */
+#define UF_PARTITION_WATERSHED 0
+
+/**
+ * Regions are swept row by row: the fastest, but its long thin polygons make for detours.
+ */
+#define UF_PARTITION_MONOTONE 1
+
+/**
+ * Each floor is one region: between the other two, and good with small tiles.
+ */
+#define UF_PARTITION_LAYERS 2
 
 /**
  * A navigator's settings. Recast's have RecastDemo's defaults. In each field from `partition` on, 0 means the
@@ -1132,6 +1887,24 @@ typedef struct uf_navigator_options {
 } uf_navigator_options;
 
 /**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_navigator_options_init(struct uf_navigator_options *options, size_t size);
+
+/**
+ * Makes a navigator, which keeps what it needs of the world even if that is destroyed first. An unusable setting is
+ * refused by name. Nothing is baked until there is an agent.
+ */
+uf_status uf_navigator_create(struct uf_world *world,
+                              const struct uf_navigator_options *options,
+                              struct uf_navigator **navigator);
+
+/**
+ * Drops the queued jobs, and waits for the tiles that workers are baking.
+ */
+void uf_navigator_destroy(struct uf_navigator *navigator);
+
+/**
  * The size of the characters that share a navmesh.
  */
 typedef struct uf_agent_options {
@@ -1158,6 +1931,63 @@ typedef struct uf_agent_options {
      */
     float max_slope_degrees;
 } uf_agent_options;
+
+/**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_agent_options_init(struct uf_agent_options *options, size_t size);
+
+/**
+ * Adds a size of character, with a navmesh of its own, at any time. Agents are numbered from 0, up to 32 of them.
+ * The next update queues the new agent's tiles.
+ */
+uf_status uf_navigator_add_agent(struct uf_navigator *navigator,
+                                 const struct uf_agent_options *options,
+                                 uint32_t *agent);
+
+/**
+ * Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake.
+ */
+uf_status uf_navigator_update(struct uf_navigator *navigator);
+
+/**
+ * Bakes the queued tile nearest the focus on this thread, for every agent. `ran` is false if no job could start.
+ * If the tile fails to bake, the status and message are that failure's and `ran` is true: carry on with the rest.
+ * Baking needs a stack of 64 KiB.
+ */
+uf_status uf_navigator_run_job(struct uf_navigator *navigator, bool *ran);
+
+/**
+ * Updates, then helps to bake until nothing is queued or running. `progress` may be NULL. It is called on this thread
+ * as jobs end, last with done == total, and may call anything.
+ *
+ * A pose that the world holds back stays so, and the navmesh shows the earlier one. Call uf_world_settle first to bake
+ * every true pose.
+ *
+ * If tiles failed to bake that no call has told of yet, the status and message are those of the first. The other tiles
+ * have been baked all the same. uf_navigator_get_failures lists them all.
+ */
+uf_status uf_navigator_wait(struct uf_navigator *navigator,
+                            void (*progress)(size_t done, size_t total, void *user),
+                            void *user);
+
+/**
+ * As uf_navigator_wait, but only until every tile within `radius` world units of the focus is ready, as a loading
+ * screen needs. The rest stay queued. With no focus set, the origin stands in for it.
+ */
+uf_status uf_navigator_wait_near_focus(struct uf_navigator *navigator,
+                                       float radius,
+                                       void (*progress)(size_t done, size_t total, void *user),
+                                       void *user);
+
+/* ==================================================================================================================
+ * 13. The navigator: links, paths and other queries
+ * ================================================================================================================== */
+
+/**
+ * Stands for no off-mesh link.
+ */
+#define UF_NO_LINK UINT32_MAX
 
 /**
  * How an off-mesh link may be used.
@@ -1189,6 +2019,28 @@ typedef struct uf_link_options {
      */
     uint8_t reserved[2];
 } uf_link_options;
+
+/**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_link_options_init(struct uf_link_options *options, size_t size);
+
+/**
+ * Adds an off-mesh link, for a door, a jump or a ladder, and queues its tiles. `id` is yours to choose, except
+ * UF_NO_LINK, and is the userId in Detour. The ends are in world space, in one tile or in two that touch (else
+ * UF_ERROR_LIMIT). The link works while each end has navmesh in its own tile, within `radius` in plan and within the
+ * agent's max_climb in height.
+ */
+uf_status uf_navigator_add_link(struct uf_navigator *navigator,
+                                uint32_t id,
+                                struct uf_vec3 start,
+                                struct uf_vec3 end,
+                                const struct uf_link_options *options);
+
+/**
+ * Removes an off-mesh link, and queues its tiles.
+ */
+uf_status uf_navigator_remove_link(struct uf_navigator *navigator, uint32_t id);
 
 /**
  * The rules of one navmesh query. In each field, 0 means the default.
@@ -1227,6 +2079,11 @@ typedef struct uf_path_options {
 } uf_path_options;
 
 /**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_path_options_init(struct uf_path_options *options, size_t size);
+
+/**
  * A point of a path, with what a character must know there.
  */
 typedef struct uf_path_corner {
@@ -1247,6 +2104,42 @@ typedef struct uf_path_corner {
      */
     uint8_t reserved[3];
 } uf_path_corner;
+
+/**
+ * Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. Detour weighs
+ * routes between the midpoints of polygon edges, so the cost is low but not always the lowest. `complete` is false
+ * where the path cannot arrive: it then leads towards `end`, not always to the nearest place that can be reached.
+ * Between corners, clamp a character to the ground.
+ *
+ * - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
+ * - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.
+ * - UF_ERROR_LIMIT: the search reached max_search_nodes. The outputs hold the most promising start that it found.
+ *
+ * Navmesh queries see each tile whole, while others are swapped. The navigator keeps one search memory for each query
+ * that has run at the same time as others, and allocates nothing else.
+ */
+uf_status uf_navigator_find_path(const struct uf_navigator *navigator,
+                                 uint32_t agent,
+                                 struct uf_vec3 start,
+                                 struct uf_vec3 end,
+                                 const struct uf_path_options *options,
+                                 struct uf_vec3 *points,
+                                 size_t capacity,
+                                 size_t *count,
+                                 bool *complete);
+
+/**
+ * As uf_navigator_find_path, but each corner also tells of its area and of any off-mesh link that starts there.
+ */
+uf_status uf_navigator_find_path_corners(const struct uf_navigator *navigator,
+                                         uint32_t agent,
+                                         struct uf_vec3 start,
+                                         struct uf_vec3 end,
+                                         const struct uf_path_options *options,
+                                         struct uf_path_corner *corners,
+                                         size_t capacity,
+                                         size_t *count,
+                                         bool *complete);
 
 /**
  * Where a straight walk along the navmesh ends.
@@ -1273,6 +2166,45 @@ typedef struct uf_navmesh_hit {
      */
     uint8_t reserved[3];
 } uf_navmesh_hit;
+
+/**
+ * Gives the navmesh's nearest point, or UF_ERROR_NOT_FOUND. A polygon straight under or over the position, within the
+ * agent's max_climb, counts as nearest. `area` may be NULL.
+ */
+uf_status uf_navigator_nearest_point(const struct uf_navigator *navigator,
+                                     uint32_t agent,
+                                     struct uf_vec3 position,
+                                     const struct uf_path_options *options,
+                                     struct uf_vec3 *point,
+                                     uint8_t *area);
+
+/**
+ * Walks straight along the navmesh, from its nearest point to `start`, until it is under or over `end` or meets a wall
+ * or a closed area. It takes no off-mesh link. Where there are floors, compare the hit's height with that of `end`.
+ */
+uf_status uf_navigator_raycast(const struct uf_navigator *navigator,
+                               uint32_t agent,
+                               struct uf_vec3 start,
+                               struct uf_vec3 end,
+                               const struct uf_path_options *options,
+                               struct uf_navmesh_hit *hit);
+
+/**
+ * Picks evenly among the places on the navmesh that are within `radius` of `center`, in plan, and can be reached from
+ * it inside that circle. The same seed on the same navmesh gives the same point. INFINITY is allowed. Gives
+ * UF_ERROR_NOT_FOUND if there is no such place, and UF_ERROR_LIMIT if there are more polygons than max_search_nodes.
+ */
+uf_status uf_navigator_random_point(const struct uf_navigator *navigator,
+                                    uint32_t agent,
+                                    struct uf_vec3 center,
+                                    float radius,
+                                    uint64_t seed,
+                                    const struct uf_path_options *options,
+                                    struct uf_vec3 *point);
+
+/* ==================================================================================================================
+ * 14. The navigator: tiles for your own Detour, and statistics
+ * ================================================================================================================== */
 
 /**
  * The values for a dtNavMeshParams, in its order.
@@ -1321,6 +2253,58 @@ typedef struct uf_navmesh_triangle {
      */
     bool on_outline[3];
 } uf_navmesh_triangle;
+
+/**
+ * Takes up to `capacity` of an agent's tiles whose bytes have changed, nearest the focus first; the rest wait.
+ * For each, remove the tile from your dtNavMesh if it is there, and add what uf_navigator_get_tile_data now gives.
+ */
+uf_status uf_navigator_take_changed_tiles(struct uf_navigator *navigator,
+                                          uint32_t agent,
+                                          struct uf_tile_change *changes,
+                                          size_t capacity,
+                                          size_t *count);
+
+/**
+ * Gives a tile's unlinked bytes, for a stock dtNavMesh::addTile with origin (0, 0, 0). They are in Recast space.
+ * Walkable polygons and off-mesh links carry flag 1, and their areas. `size` is always set, also with
+ * UF_ERROR_BUFFER_TOO_SMALL, and is 0 for a tile with no navmesh. While jobs run, a tile can grow between two calls.
+ */
+uf_status uf_navigator_get_tile_data(const struct uf_navigator *navigator,
+                                     uint32_t agent,
+                                     struct uf_tile tile,
+                                     uint8_t *bytes,
+                                     size_t capacity,
+                                     size_t *size);
+
+/**
+ * Gives the parameters for a dtNavMesh that takes an agent's tiles. They have room for twice the tiles of the focus
+ * square, or of the navmesh as it is now if that has more, so with no focus ask after the first bake.
+ *
+ * A 32-bit ref has 22 bits for tiles and polygons together. Spare room for tiles gives way to the largest tile so far,
+ * and if the navmesh as it is now does not fit, the status is UF_ERROR_LIMIT.
+ */
+uf_status uf_navigator_get_detour_params(const struct uf_navigator *navigator,
+                                         uint32_t agent,
+                                         struct uf_detour_params *params);
+
+/**
+ * Gives an agent's navmesh as triangles to draw: those of one tile, or of all if `tile` is NULL. `count` is always set
+ * to how many there are, also with UF_ERROR_BUFFER_TOO_SMALL.
+ */
+uf_status uf_navigator_get_triangles(const struct uf_navigator *navigator,
+                                     uint32_t agent,
+                                     const struct uf_tile *tile,
+                                     struct uf_navmesh_triangle *triangles,
+                                     size_t capacity,
+                                     size_t *count);
+
+/**
+ * As uf_world_dump_obj, for an agent's navmesh: that of one tile, or of all if `tile` is NULL. Links are left out.
+ */
+uf_status uf_navigator_dump_obj(const struct uf_navigator *navigator,
+                                uint32_t agent,
+                                const struct uf_tile *tile,
+                                const char *utf8_path);
 
 /**
  * Counts over all agents. Those of jobs and bakes run from the navigator's creation.
@@ -1407,909 +2391,6 @@ typedef struct uf_bake_failure {
 } uf_bake_failure;
 
 /**
- * The call succeeded.
- */
-#define UF_OK 0
-
-/**
- * An argument has a value that the call cannot use.
- */
-#define UF_ERROR_INVALID_ARGUMENT 1
-
-/**
- * A file could not be read or written.
- */
-#define UF_ERROR_IO 2
-
-/**
- * A file's content is malformed.
- */
-#define UF_ERROR_PARSE 3
-
-/**
- * No such object, agent or place.
- */
-#define UF_ERROR_NOT_FOUND 4
-
-/**
- * The id is taken.
- */
-#define UF_ERROR_ALREADY_EXISTS 5
-
-/**
- * The input is past a documented limit.
- */
-#define UF_ERROR_LIMIT 6
-
-/**
- * An output buffer cannot hold the answer.
- */
-#define UF_ERROR_BUFFER_TOO_SMALL 7
-
-/**
- * A fault in the library. After one in an edit, that handle refuses further use.
- */
-#define UF_ERROR_INTERNAL 8
-
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
-
-/**
- * This thread's last failure: UTF-8, names the cause, never NULL. Valid until this thread's next failing call.
- */
-const char *uf_last_error(void);
-
-/**
- * The version of the library that was loaded, in the form of UF_VERSION.
- */
-uint32_t uf_library_version(void);
-
-/**
- * Pass UF_VERSION. Gives UF_OK if the library has all that your header declares: the same major version, and the same
- * or a later minor one. Otherwise gives UF_ERROR_INVALID_ARGUMENT, and the message names both versions.
- */
-uf_status uf_check_version(uint32_t header_version);
-
-/**
- * Sends the messages that no status can carry to `callback`, for the whole process. NULL, the default, drops them.
- * Once this returns, the callback that it replaced is not running and is not called again.
- */
-uf_status uf_set_log_callback(uf_log_callback callback, void *user);
-
-/**
- * Fills in the defaults. Pass sizeof *options as `size`.
- */
-uf_status uf_allocator_options_init(struct uf_allocator_options *options, size_t size);
-
-/**
- * Sets the allocator for the whole process; NULL goes back to the C runtime's. Call it before the first handle is made
- * or after the last is destroyed. While the library holds memory it gives UF_ERROR_INVALID_ARGUMENT, so a block always
- * goes back to the allocator that it came from.
- */
-uf_status uf_set_allocator(const struct uf_allocator_options *options);
-
-/**
- * Tells what the whole library holds. Pass sizeof *stats as `size`.
- */
-uf_status uf_get_memory_stats(struct uf_memory_stats *stats, size_t size);
-
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
-uf_status uf_query_options_init(struct uf_query_options *options, size_t size);
-
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
-uf_status uf_mesh_options_init(struct uf_mesh_options *options, size_t size);
-
-/**
- * Builds a mesh from arrays. Release it with uf_mesh_release.
- *
- * Each vertex starts with three floats, `stride_bytes` after the last; 0 means 12. `indices` has three for each
- * triangle, counter-clockwise from the front. Zero-area triangles keep their place in the order and are never hit.
- */
-uf_status uf_mesh_create(const float *positions,
-                         size_t vertex_count,
-                         size_t stride_bytes,
-                         const uint32_t *indices,
-                         size_t triangle_count,
-                         const struct uf_mesh_options *options,
-                         struct uf_mesh **mesh);
-
-/**
- * Gives up your reference to a mesh. Objects that use it are not affected.
- */
-void uf_mesh_release(struct uf_mesh *mesh);
-
-/**
- * Gives a mesh's vertices and triangles, in the order that hits refer to.
- */
-uf_status uf_mesh_get_data(const struct uf_mesh *mesh, struct uf_mesh_data *data);
-
-/**
- * Tells what a mesh costs. `size` is sizeof *stats.
- */
-uf_status uf_mesh_get_stats(const struct uf_mesh *mesh, struct uf_mesh_stats *stats, size_t size);
-
-/**
- * Makes a mesh of the faces in an OBJ file. No other file is opened.
- *
- * A face of n corners gives n - 2 triangles, in the file's order and with its winding; it may be concave. Vertices are
- * numbered in the order that faces first use them. Gives UF_ERROR_IO for a file that cannot be read, and
- * UF_ERROR_PARSE or UF_ERROR_LIMIT with the file, the line and the cause.
- */
-uf_status uf_mesh_load_obj(const char *utf8_path, const struct uf_mesh_options *options, struct uf_mesh **mesh);
-
-/**
- * Does what uf_mesh_load_obj does, for a file that is in memory. The bytes need no terminator.
- */
-uf_status uf_mesh_parse_obj(const uint8_t *bytes,
-                            size_t size,
-                            const struct uf_mesh_options *options,
-                            struct uf_mesh **mesh);
-
-/**
- * Does what uf_mesh_load_obj does, and gives each triangle the area of the first entry that names its group or
- * material. The other triangles take their object's area.
- */
-uf_status uf_mesh_load_obj_with_areas(const char *utf8_path,
-                                      const struct uf_obj_area *areas,
-                                      size_t area_count,
-                                      const struct uf_mesh_options *options,
-                                      struct uf_mesh **mesh);
-
-/**
- * Does what uf_mesh_load_obj_with_areas does, for a file that is in memory.
- */
-uf_status uf_mesh_parse_obj_with_areas(const uint8_t *bytes,
-                                       size_t size,
-                                       const struct uf_obj_area *areas,
-                                       size_t area_count,
-                                       const struct uf_mesh_options *options,
-                                       struct uf_mesh **mesh);
-
-/**
- * Builds ground from columns * rows heights, row after row, with the first sample over the origin.
- *
- * Columns run along +x, and rows along +z (+y where the options say Z is up). Cell i, also counted row after row, has
- * triangles 2i and 2i + 1, which face up and meet on the diagonal from its first sample. It needs at least 2 x 2
- * samples, and takes as many as 8193 x 8193.
- */
-uf_status uf_mesh_create_heightfield(const float *heights,
-                                     size_t columns,
-                                     size_t rows,
-                                     float column_spacing,
-                                     float row_spacing,
-                                     const struct uf_mesh_options *options,
-                                     struct uf_mesh **mesh);
-
-/**
- * Builds flat ground: a rectangle centred on the origin that faces up. `half_width` is along x, and `half_length`
- * along the other level axis.
- */
-uf_status uf_mesh_create_plane(float half_width,
-                               float half_length,
-                               const struct uf_mesh_options *options,
-                               struct uf_mesh **mesh);
-
-/**
- * Builds a box centred on the origin. Like the shapes below, it is closed and faces outwards.
- */
-uf_status uf_mesh_create_box(struct uf_vec3 half_extents, const struct uf_mesh_options *options, struct uf_mesh **mesh);
-
-/**
- * Builds a cylinder along the up axis, whose ends are `half_height` from the origin. It has 3 to 1024 `segments`.
- */
-uf_status uf_mesh_create_cylinder(float radius,
-                                  float half_height,
-                                  uint32_t segments,
-                                  const struct uf_mesh_options *options,
-                                  struct uf_mesh **mesh);
-
-/**
- * Builds a capsule along the up axis, whose spheres' centres are `half_height` from the origin: a sphere where that is
- * 0. It has 3 to 1024 `segments` round the axis, and about their square in triangles.
- */
-uf_status uf_mesh_create_capsule(float radius,
-                                 float half_height,
-                                 uint32_t segments,
-                                 const struct uf_mesh_options *options,
-                                 struct uf_mesh **mesh);
-
-/**
- * Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
- */
-uf_status uf_mesh_raycast(const struct uf_mesh *mesh,
-                          const struct uf_ray *rays,
-                          size_t count,
-                          const struct uf_query_options *options,
-                          struct uf_hit *hits);
-
-/**
- * Finds whether each ray hits anything, which is quicker than finding what. `rays` and `blocked` hold `count` each.
- */
-uf_status uf_mesh_occluded(const struct uf_mesh *mesh,
-                           const struct uf_ray *rays,
-                           size_t count,
-                           const struct uf_query_options *options,
-                           bool *blocked);
-
-/**
- * Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
- *
- * Neither may be negative, and `below` may be INFINITY. The distance counts from the ray's start.
- * `positions` and `hits` hold `count` each.
- */
-uf_status uf_mesh_clamp(const struct uf_mesh *mesh,
-                        const struct uf_vec3 *positions,
-                        size_t count,
-                        float above,
-                        float below,
-                        const struct uf_query_options *options,
-                        struct uf_hit *hits);
-
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
-uf_status uf_world_options_init(struct uf_world_options *options, size_t size);
-
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
-uf_status uf_object_options_init(struct uf_object_options *options, size_t size);
-
-/**
- * Makes an empty world. Destroy it with uf_world_destroy.
- */
-uf_status uf_world_create(const struct uf_world_options *options, struct uf_world **world);
-
-/**
- * Gives up a world. Tile meshes that you hold, and a navigator made from it, stay usable.
- */
-void uf_world_destroy(struct uf_world *world);
-
-/**
- * Places a mesh under an id of your choice. The world keeps the mesh alive. The cost does not depend on the object's
- * size. An id that is in use gives UF_ERROR_ALREADY_EXISTS.
- */
-uf_status uf_world_add_object(struct uf_world *world,
-                              uint64_t id,
-                              const struct uf_mesh *mesh,
-                              const struct uf_transform *transform,
-                              const struct uf_object_options *options);
-
-/**
- * Moves an object. The tiles that it leaves and those that it enters change; the same transform again changes none.
- * Here and below, an unknown id gives UF_ERROR_NOT_FOUND.
- */
-uf_status uf_world_update_object(struct uf_world *world, uint64_t id, const struct uf_transform *transform);
-
-/**
- * Sets an object's area: 0 (not walkable) to 63. A new area always changes the object's tiles.
- */
-uf_status uf_world_set_object_area(struct uf_world *world, uint64_t id, uint8_t area);
-
-/**
- * Sets the layers in which queries find an object. No tile changes.
- */
-uf_status uf_world_set_object_layers(struct uf_world *world, uint64_t id, uint32_t layers);
-
-/**
- * Removes an object or a body of water. If the tiles have seen it, its mesh lives until the next take, fetch or report.
- */
-uf_status uf_world_remove_object(struct uf_world *world, uint64_t id);
-
-/**
- * Removes everything and starts a new generation of versions, so reports about earlier tile meshes are ignored.
- * Every tile that was taken changes. The focus and the tile rectangle stay.
- */
-uf_status uf_world_clear(struct uf_world *world);
-
-/**
- * Tells what a world holds and has done, at the cost of a walk over its cached tiles. `size` is sizeof *stats.
- */
-uf_status uf_world_get_stats(const struct uf_world *world, struct uf_world_stats *stats, size_t size);
-
-/**
- * Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
- */
-uf_status uf_world_raycast(const struct uf_world *world,
-                           const struct uf_ray *rays,
-                           size_t count,
-                           const struct uf_query_options *options,
-                           struct uf_hit *hits);
-
-/**
- * Finds whether each ray hits anything, which is quicker than finding what. `rays` and `blocked` hold `count` each.
- */
-uf_status uf_world_occluded(const struct uf_world *world,
-                            const struct uf_ray *rays,
-                            size_t count,
-                            const struct uf_query_options *options,
-                            bool *blocked);
-
-/**
- * Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
- *
- * Neither may be negative, and `below` may be INFINITY. The distance counts from the ray's start.
- * `positions` and `hits` hold `count` each.
- */
-uf_status uf_world_clamp(const struct uf_world *world,
-                         const struct uf_vec3 *positions,
-                         size_t count,
-                         float above,
-                         float below,
-                         const struct uf_query_options *options,
-                         struct uf_hit *hits);
-
-/**
- * Finds where each capsule first meets a triangle. `sweeps` and `hits` hold `count` each.
- *
- * The hit's normal points from the surface to the shape. A shape that starts inside gets minus its depth as distance,
- * for the triangle that it is deepest in, and the normal is the way out. One that only touches a surface, to within
- * the rounding of its coordinates, is not stopped by it unless it moves into it.
- */
-uf_status uf_world_sweep_capsule(const struct uf_world *world,
-                                 const struct uf_capsule_sweep *sweeps,
-                                 size_t count,
-                                 const struct uf_query_options *options,
-                                 struct uf_hit *hits);
-
-/**
- * Finds the nearest point of any triangle within `max_distance` of each point. `points` and `hits` hold `count` each.
- *
- * The hit's normal points from the surface to the point; for a point on the surface it is the front's.
- */
-uf_status uf_world_closest_point(const struct uf_world *world,
-                                 const struct uf_vec3 *points,
-                                 size_t count,
-                                 float max_distance,
-                                 const struct uf_query_options *options,
-                                 struct uf_hit *hits);
-
-/**
- * Lists every hit along each ray, nearest first. An edge or vertex that an object's triangles share gives one hit.
- *
- * `rays` and `counts` hold `count` each, and `hits` holds `capacity`. The lists lie one after another in `hits`, and
- * `counts` gets each one's whole length. If their sum is past `capacity`, the status is UF_ERROR_BUFFER_TOO_SMALL,
- * even with an invalid ray, and `hits` holds the start of what a longer buffer would.
- */
-uf_status uf_world_raycast_all(const struct uf_world *world,
-                               const struct uf_ray *rays,
-                               size_t count,
-                               const struct uf_query_options *options,
-                               struct uf_hit *hits,
-                               size_t capacity,
-                               size_t *counts);
-
-/**
- * Gives the area of each hit's triangle, as tile meshes have it now, for footstep sounds and the like.
- *
- * `hits` and `areas` hold `count` each. A miss gets 0. So does a hit on an object that has since been removed, which
- * gives UF_ERROR_NOT_FOUND; the rest are answered.
- */
-uf_status uf_world_get_hit_areas(const struct uf_world *world, const struct uf_hit *hits, size_t count, uint8_t *areas);
-
-/**
- * Finds whether each capsule touches any triangle. `capsules` and `touching` hold `count` each.
- *
- * Meshes are surfaces: a shape wholly inside a closed one does not touch it.
- */
-uf_status uf_world_overlap_capsule(const struct uf_world *world,
-                                   const struct uf_capsule *capsules,
-                                   size_t count,
-                                   const struct uf_query_options *options,
-                                   bool *touching);
-
-/**
- * Lists the objects that each capsule touches, by id.
- *
- * `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
- */
-uf_status uf_world_overlap_capsule_objects(const struct uf_world *world,
-                                           const struct uf_capsule *capsules,
-                                           size_t count,
-                                           const struct uf_query_options *options,
-                                           uint64_t *objects,
-                                           size_t capacity,
-                                           size_t *counts);
-
-/**
- * Lists the triangles that each capsule touches, by object id and then index.
- *
- * `triangles`, `capacity` and `counts` work as in uf_world_raycast_all.
- */
-uf_status uf_world_overlap_capsule_triangles(const struct uf_world *world,
-                                             const struct uf_capsule *capsules,
-                                             size_t count,
-                                             const struct uf_query_options *options,
-                                             struct uf_touched_triangle *triangles,
-                                             size_t capacity,
-                                             size_t *counts);
-
-/**
- * Finds whether each box touches any triangle. `boxes` and `touching` hold `count` each.
- *
- * Meshes are surfaces: a shape wholly inside a closed one does not touch it.
- */
-uf_status uf_world_overlap_box(const struct uf_world *world,
-                               const struct uf_oriented_box *boxes,
-                               size_t count,
-                               const struct uf_query_options *options,
-                               bool *touching);
-
-/**
- * Lists the objects that each box touches, by id.
- *
- * `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
- */
-uf_status uf_world_overlap_box_objects(const struct uf_world *world,
-                                       const struct uf_oriented_box *boxes,
-                                       size_t count,
-                                       const struct uf_query_options *options,
-                                       uint64_t *objects,
-                                       size_t capacity,
-                                       size_t *counts);
-
-/**
- * Lists the triangles that each box touches, by object id and then index.
- *
- * `triangles`, `capacity` and `counts` work as in uf_world_raycast_all.
- */
-uf_status uf_world_overlap_box_triangles(const struct uf_world *world,
-                                         const struct uf_oriented_box *boxes,
-                                         size_t count,
-                                         const struct uf_query_options *options,
-                                         struct uf_touched_triangle *triangles,
-                                         size_t capacity,
-                                         size_t *counts);
-
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
-uf_status uf_ground_options_init(struct uf_ground_options *options, size_t size);
-
-/**
- * Finds the ground under each position: a clamp, with a foot that does not fall between planks.
- *
- * The foot rests only on ground within the slope limit, so it does not climb walls; steeper ground is found straight
- * below. A kerb or ledge within its radius holds it as a plank does. `positions` and `grounds` hold `count` each.
- */
-uf_status uf_world_place_on_ground(const struct uf_world *world,
-                                   const struct uf_vec3 *positions,
-                                   size_t count,
-                                   const struct uf_ground_options *ground_options,
-                                   const struct uf_query_options *options,
-                                   struct uf_ground *grounds);
-
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
-uf_status uf_move_options_init(struct uf_move_options *options, size_t size);
-
-/**
- * Moves each capsule as far as it can: out of what it starts in, along walls, up steps, and down on to the ground.
- *
- * It passes through nothing at any speed, and does not snag on seams. The capsules do not see each other, and the
- * world is not changed. `moves` and `results` hold `count` each.
- */
-uf_status uf_world_move_capsule(const struct uf_world *world,
-                                const struct uf_capsule_move *moves,
-                                size_t count,
-                                const struct uf_move_options *move_options,
-                                const struct uf_query_options *options,
-                                struct uf_move_result *results);
-
-/**
- * Limits tiles, never queries, to the square that reaches ceil(sqrt(max_tiles / pi) + 1) tiles each way from the tile
- * under `position`. Tiles that enter it are added; tiles that leave are removed, and their caches freed. Until the
- * first call every tile is active.
- */
-uf_status uf_world_set_focus(struct uf_world *world, struct uf_vec3 position);
-
-/**
- * Makes exactly these tiles active, for an editor or an offline bake; the focus then only orders the changes. NULL
- * goes back to the focus's square, or to every tile if no focus was set.
- */
-uf_status uf_world_set_tile_rect(struct uf_world *world, const struct uf_tile_rect *rect);
-
-/**
- * Takes up to `capacity` changes, nearest the focus first, and sets `count`; the rest wait. A call that leaves none is
- * a drain. With over 2^20 tiles waiting and no focus's square to bound them, it gives UF_ERROR_LIMIT and loses nothing.
- */
-uf_status uf_world_take_changed_tiles(struct uf_world *world,
-                                      struct uf_tile_change *changes,
-                                      size_t capacity,
-                                      size_t *count);
-
-/**
- * Gives a tile's mesh from the cache, or cuts it while edits and queries go on. Release it with uf_tile_mesh_release.
- * It gives UF_OK and NULL for a tile that is empty or not active.
- */
-uf_status uf_world_get_tile_mesh(struct uf_world *world, struct uf_tile tile, struct uf_tile_mesh **mesh);
-
-/**
- * Gives a tile mesh's arrays, bounds and version.
- */
-uf_status uf_tile_mesh_get_data(const struct uf_tile_mesh *mesh, struct uf_tile_mesh_data *data);
-
-/**
- * Tells what a tile mesh costs. `size` is sizeof *stats.
- */
-uf_status uf_tile_mesh_get_stats(const struct uf_tile_mesh *mesh, struct uf_tile_mesh_stats *stats, size_t size);
-
-/**
- * Gives up your reference to a tile mesh.
- */
-void uf_tile_mesh_release(struct uf_tile_mesh *mesh);
-
-/**
- * Says "this tile mesh gave that navmesh version". Raise navmesh_version only when the baked tile differs, and report
- * {0, 0} as navmesh_version for a tile that you will not bake.
- *
- * Movement that is shown to leave the navmesh alone stops changing the tile. Once such an object has rested for
- * settle_after drains, the tile changes one last time. Queries always see the true pose. A report is ignored if either
- * version is older than one already reported, or if the tile mesh is from another generation.
- */
-uf_status uf_world_report_navmesh(struct uf_world *world,
-                                  struct uf_tile tile,
-                                  struct uf_version mesh_version,
-                                  struct uf_version navmesh_version);
-
-/**
- * Changes every tile where a pose is held back, now: before a save, for instance.
- */
-uf_status uf_world_settle(struct uf_world *world);
-
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
-uf_status uf_water_options_init(struct uf_water_options *options, size_t size);
-
-/**
- * Adds water, as an object that only tiles see: its surface is two triangles in each tile mesh. It shares ids with
- * other objects. uf_world_set_object_area and uf_world_remove_object work on it, but it cannot be moved.
- */
-uf_status uf_world_add_water(struct uf_world *world, uint64_t id, const struct uf_water_options *options);
-
-/**
- * Gives the water in a tile, in order of id, for marking the ground beneath it. The array is valid while the tile
- * mesh is.
- */
-uf_status uf_tile_mesh_get_water(const struct uf_tile_mesh *mesh, const struct uf_tile_water **water, size_t *count);
-
-/**
- * Makes an empty batch, which belongs to no world. Destroy it with uf_edit_batch_destroy.
- */
-uf_status uf_edit_batch_create(struct uf_edit_batch **batch);
-
-/**
- * Destroys a batch. Edits that were applied stay.
- */
-void uf_edit_batch_destroy(struct uf_edit_batch *batch);
-
-/**
- * Tells what a batch costs. `size` is sizeof *stats.
- */
-uf_status uf_edit_batch_get_stats(const struct uf_edit_batch *batch, struct uf_edit_batch_stats *stats, size_t size);
-
-/**
- * Empties a batch, and keeps its memory for the next frame.
- */
-uf_status uf_edit_batch_clear(struct uf_edit_batch *batch);
-
-/**
- * Records uf_world_add_object. The batch keeps the mesh alive.
- */
-uf_status uf_edit_batch_add_object(struct uf_edit_batch *batch,
-                                   uint64_t id,
-                                   const struct uf_mesh *mesh,
-                                   const struct uf_transform *transform,
-                                   const struct uf_object_options *options);
-
-/**
- * Records uf_world_add_water.
- */
-uf_status uf_edit_batch_add_water(struct uf_edit_batch *batch, uint64_t id, const struct uf_water_options *options);
-
-/**
- * Records uf_world_update_object.
- */
-uf_status uf_edit_batch_update_object(struct uf_edit_batch *batch, uint64_t id, const struct uf_transform *transform);
-
-/**
- * Records uf_world_set_object_area.
- */
-uf_status uf_edit_batch_set_object_area(struct uf_edit_batch *batch, uint64_t id, uint8_t area);
-
-/**
- * Records uf_world_set_object_layers.
- */
-uf_status uf_edit_batch_set_object_layers(struct uf_edit_batch *batch, uint64_t id, uint32_t layers);
-
-/**
- * Records uf_world_remove_object.
- */
-uf_status uf_edit_batch_remove_object(struct uf_edit_batch *batch, uint64_t id);
-
-/**
- * Applies every edit of a batch in order, or none: the message then names the first bad edit by its index. Queries and
- * tiles see all of them or none. The batch stays as it is.
- */
-uf_status uf_world_apply_edits(struct uf_world *world, const struct uf_edit_batch *batch);
-
-/**
- * Gives the boxes of a mesh's BVH in the mesh's own space, down to `max_depth`, each before those inside it.
- *
- * `count` is always set to how many there are. If that is past `capacity`, `boxes` holds the first of them and the
- * status is UF_ERROR_BUFFER_TOO_SMALL. The other lists for drawing work the same way, and all of them allocate.
- */
-uf_status uf_mesh_get_bvh_boxes(const struct uf_mesh *mesh,
-                                uint32_t max_depth,
-                                struct uf_bvh_box *boxes,
-                                size_t capacity,
-                                size_t *count);
-
-/**
- * As uf_mesh_get_bvh_boxes, for the tree over a world's objects, in world space. A leaf is an object that queries see.
- */
-uf_status uf_world_get_bvh_boxes(const struct uf_world *world,
-                                 uint32_t max_depth,
-                                 struct uf_bvh_box *boxes,
-                                 size_t capacity,
-                                 size_t *count);
-
-/**
- * Gives the tile that a position in world space is over or under, whether or not it is active or has content.
- */
-uf_status uf_world_get_tile_at(const struct uf_world *world, struct uf_vec3 position, struct uf_tile *tile);
-
-/**
- * Gives the tiles that you or a navigator took as added, and not since as removed, by x and then y. Each is a level
- * square at `height` along the up axis.
- */
-uf_status uf_world_get_tile_grid(const struct uf_world *world,
-                                 float height,
-                                 struct uf_tile_outline *outlines,
-                                 size_t capacity,
-                                 size_t *count);
-
-/**
- * Gives the triangles of uf_world_get_tile_mesh in world space: what Recast is given for that tile.
- */
-uf_status uf_world_get_tile_triangles(struct uf_world *world,
-                                      struct uf_tile tile,
-                                      struct uf_tile_triangle *triangles,
-                                      size_t capacity,
-                                      size_t *count);
-
-/**
- * Writes an OBJ file in Recast space, for RecastDemo or Blender: one tile's mesh or, if `tile` is NULL, every object
- * that tiles are made from, whatever the focus, except unbounded water. Faces of area n have the material `area_n`.
- *
- * It replaces any file at that path. UF_ERROR_IO may leave part of one.
- */
-uf_status uf_world_dump_obj(struct uf_world *world, const struct uf_tile *tile, const char *utf8_path);
-
-/**
- * Fills in the defaults. `size` is sizeof the struct.
- */
-uf_status uf_navigator_options_init(struct uf_navigator_options *options, size_t size);
-
-/**
- * Makes a navigator, which keeps what it needs of the world even if that is destroyed first. An unusable setting is
- * refused by name. Nothing is baked until there is an agent.
- */
-uf_status uf_navigator_create(struct uf_world *world,
-                              const struct uf_navigator_options *options,
-                              struct uf_navigator **navigator);
-
-/**
- * Drops the queued jobs, and waits for the tiles that workers are baking.
- */
-void uf_navigator_destroy(struct uf_navigator *navigator);
-
-/**
- * Fills in the defaults. `size` is sizeof the struct.
- */
-uf_status uf_agent_options_init(struct uf_agent_options *options, size_t size);
-
-/**
- * Adds a size of character, with a navmesh of its own, at any time. Agents are numbered from 0, up to 32 of them.
- * The next update queues the new agent's tiles.
- */
-uf_status uf_navigator_add_agent(struct uf_navigator *navigator,
-                                 const struct uf_agent_options *options,
-                                 uint32_t *agent);
-
-/**
- * Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake.
- */
-uf_status uf_navigator_update(struct uf_navigator *navigator);
-
-/**
- * Bakes the queued tile nearest the focus on this thread, for every agent. `ran` is false if no job could start.
- * If the tile fails to bake, the status and message are that failure's and `ran` is true: carry on with the rest.
- * Baking needs a stack of 64 KiB.
- */
-uf_status uf_navigator_run_job(struct uf_navigator *navigator, bool *ran);
-
-/**
- * Updates, then helps to bake until nothing is queued or running. `progress` may be NULL. It is called on this thread
- * as jobs end, last with done == total, and may call anything.
- *
- * A pose that the world holds back stays so, and the navmesh shows the earlier one. Call uf_world_settle first to bake
- * every true pose.
- *
- * If tiles failed to bake that no call has told of yet, the status and message are those of the first. The other tiles
- * have been baked all the same. uf_navigator_get_failures lists them all.
- */
-uf_status uf_navigator_wait(struct uf_navigator *navigator,
-                            void (*progress)(size_t done, size_t total, void *user),
-                            void *user);
-
-/**
- * As uf_navigator_wait, but only until every tile within `radius` world units of the focus is ready, as a loading
- * screen needs. The rest stay queued. With no focus set, the origin stands in for it.
- */
-uf_status uf_navigator_wait_near_focus(struct uf_navigator *navigator,
-                                       float radius,
-                                       void (*progress)(size_t done, size_t total, void *user),
-                                       void *user);
-
-/**
- * Fills in the defaults. `size` is sizeof the struct.
- */
-uf_status uf_link_options_init(struct uf_link_options *options, size_t size);
-
-/**
- * Adds an off-mesh link, for a door, a jump or a ladder, and queues its tiles. `id` is yours to choose, except
- * UF_NO_LINK, and is the userId in Detour. The ends are in world space, in one tile or in two that touch (else
- * UF_ERROR_LIMIT). The link works while each end has navmesh in its own tile, within `radius` in plan and within the
- * agent's max_climb in height.
- */
-uf_status uf_navigator_add_link(struct uf_navigator *navigator,
-                                uint32_t id,
-                                struct uf_vec3 start,
-                                struct uf_vec3 end,
-                                const struct uf_link_options *options);
-
-/**
- * Removes an off-mesh link, and queues its tiles.
- */
-uf_status uf_navigator_remove_link(struct uf_navigator *navigator, uint32_t id);
-
-/**
- * Fills in the defaults. `size` is sizeof the struct.
- */
-uf_status uf_path_options_init(struct uf_path_options *options, size_t size);
-
-/**
- * Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. Detour weighs
- * routes between the midpoints of polygon edges, so the cost is low but not always the lowest. `complete` is false
- * where the path cannot arrive: it then leads towards `end`, not always to the nearest place that can be reached.
- * Between corners, clamp a character to the ground.
- *
- * - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
- * - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.
- * - UF_ERROR_LIMIT: the search reached max_search_nodes. The outputs hold the most promising start that it found.
- *
- * Navmesh queries see each tile whole, while others are swapped. The navigator keeps one search memory for each query
- * that has run at the same time as others, and allocates nothing else.
- */
-uf_status uf_navigator_find_path(const struct uf_navigator *navigator,
-                                 uint32_t agent,
-                                 struct uf_vec3 start,
-                                 struct uf_vec3 end,
-                                 const struct uf_path_options *options,
-                                 struct uf_vec3 *points,
-                                 size_t capacity,
-                                 size_t *count,
-                                 bool *complete);
-
-/**
- * As uf_navigator_find_path, but each corner also tells of its area and of any off-mesh link that starts there.
- */
-uf_status uf_navigator_find_path_corners(const struct uf_navigator *navigator,
-                                         uint32_t agent,
-                                         struct uf_vec3 start,
-                                         struct uf_vec3 end,
-                                         const struct uf_path_options *options,
-                                         struct uf_path_corner *corners,
-                                         size_t capacity,
-                                         size_t *count,
-                                         bool *complete);
-
-/**
- * Gives the navmesh's nearest point, or UF_ERROR_NOT_FOUND. A polygon straight under or over the position, within the
- * agent's max_climb, counts as nearest. `area` may be NULL.
- */
-uf_status uf_navigator_nearest_point(const struct uf_navigator *navigator,
-                                     uint32_t agent,
-                                     struct uf_vec3 position,
-                                     const struct uf_path_options *options,
-                                     struct uf_vec3 *point,
-                                     uint8_t *area);
-
-/**
- * Walks straight along the navmesh, from its nearest point to `start`, until it is under or over `end` or meets a wall
- * or a closed area. It takes no off-mesh link. Where there are floors, compare the hit's height with that of `end`.
- */
-uf_status uf_navigator_raycast(const struct uf_navigator *navigator,
-                               uint32_t agent,
-                               struct uf_vec3 start,
-                               struct uf_vec3 end,
-                               const struct uf_path_options *options,
-                               struct uf_navmesh_hit *hit);
-
-/**
- * Picks evenly among the places on the navmesh that are within `radius` of `center`, in plan, and can be reached from
- * it inside that circle. The same seed on the same navmesh gives the same point. INFINITY is allowed. Gives
- * UF_ERROR_NOT_FOUND if there is no such place, and UF_ERROR_LIMIT if there are more polygons than max_search_nodes.
- */
-uf_status uf_navigator_random_point(const struct uf_navigator *navigator,
-                                    uint32_t agent,
-                                    struct uf_vec3 center,
-                                    float radius,
-                                    uint64_t seed,
-                                    const struct uf_path_options *options,
-                                    struct uf_vec3 *point);
-
-/**
- * Takes up to `capacity` of an agent's tiles whose bytes have changed, nearest the focus first; the rest wait.
- * For each, remove the tile from your dtNavMesh if it is there, and add what uf_navigator_get_tile_data now gives.
- */
-uf_status uf_navigator_take_changed_tiles(struct uf_navigator *navigator,
-                                          uint32_t agent,
-                                          struct uf_tile_change *changes,
-                                          size_t capacity,
-                                          size_t *count);
-
-/**
- * Gives a tile's unlinked bytes, for a stock dtNavMesh::addTile with origin (0, 0, 0). They are in Recast space.
- * Walkable polygons and off-mesh links carry flag 1, and their areas. `size` is always set, also with
- * UF_ERROR_BUFFER_TOO_SMALL, and is 0 for a tile with no navmesh. While jobs run, a tile can grow between two calls.
- */
-uf_status uf_navigator_get_tile_data(const struct uf_navigator *navigator,
-                                     uint32_t agent,
-                                     struct uf_tile tile,
-                                     uint8_t *bytes,
-                                     size_t capacity,
-                                     size_t *size);
-
-/**
- * Gives the parameters for a dtNavMesh that takes an agent's tiles. They have room for twice the tiles of the focus
- * square, or of the navmesh as it is now if that has more, so with no focus ask after the first bake.
- *
- * A 32-bit ref has 22 bits for tiles and polygons together. Spare room for tiles gives way to the largest tile so far,
- * and if the navmesh as it is now does not fit, the status is UF_ERROR_LIMIT.
- */
-uf_status uf_navigator_get_detour_params(const struct uf_navigator *navigator,
-                                         uint32_t agent,
-                                         struct uf_detour_params *params);
-
-/**
- * Gives an agent's navmesh as triangles to draw: those of one tile, or of all if `tile` is NULL. `count` is always set
- * to how many there are, also with UF_ERROR_BUFFER_TOO_SMALL.
- */
-uf_status uf_navigator_get_triangles(const struct uf_navigator *navigator,
-                                     uint32_t agent,
-                                     const struct uf_tile *tile,
-                                     struct uf_navmesh_triangle *triangles,
-                                     size_t capacity,
-                                     size_t *count);
-
-/**
- * As uf_world_dump_obj, for an agent's navmesh: that of one tile, or of all if `tile` is NULL. Links are left out.
- */
-uf_status uf_navigator_dump_obj(const struct uf_navigator *navigator,
-                                uint32_t agent,
-                                const struct uf_tile *tile,
-                                const char *utf8_path);
-
-/**
  * Fills in the statistics. `size` is sizeof the struct.
  */
 uf_status uf_navigator_get_stats(const struct uf_navigator *navigator, struct uf_navigator_stats *stats, size_t size);
@@ -2325,4 +2406,4 @@ uf_status uf_navigator_get_failures(const struct uf_navigator *navigator,
 
 #ifdef __cplusplus
 }  // extern "C"
-#endif  // __cplusplus
+#endif

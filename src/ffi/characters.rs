@@ -14,13 +14,14 @@ use crate::query::{CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult};
 pub struct uf_ground_options {
     /// Set by uf_ground_options_init.
     pub struct_size: u32,
-    /// 0.3. The foot's. It bridges gaps narrower than twice this; 0 gives a plain clamp, which is quicker.
+    /// The radius of the foot, which bridges gaps narrower than twice this. 0 gives a plain clamp, which is quicker.
+    /// Default: 0.3.
     pub radius: f32,
-    /// 0.5. How far above the position the ground may be. Anything higher, such as a bridge, is never picked.
+    /// How far above the position the ground may be. Anything higher, such as a bridge, is never picked. Default: 0.5.
     pub above: f32,
-    /// 2. How far below the position the ground may be. INFINITY is allowed.
+    /// How far below the position the ground may be. INFINITY is allowed. Default: 2.
     pub below: f32,
-    /// 45. The steepest ground that can be stood on, from 0 to 90.
+    /// The steepest ground that can be stood on, from 0 to 90. Default: 45.
     pub max_slope_degrees: f32,
 }
 
@@ -48,7 +49,7 @@ pub struct uf_ground {
     pub position: uf_vec3,
     /// Whether there is ground, and it is within the slope limit.
     pub standable: bool,
-    /// Zero.
+    /// Always 0.
     pub reserved: [u8; 3],
 }
 same_layout!(uf_ground, Ground, hit, position, standable, reserved);
@@ -87,14 +88,14 @@ pub unsafe extern "C" fn uf_world_place_on_ground(
 pub struct uf_move_options {
     /// Set by uf_move_options_init.
     pub struct_size: u32,
-    /// 0.4. The highest step that it walks up. With 0, its round end still rolls over very low ones.
+    /// The highest step that it walks up. With 0, its round end still rolls over very low ones. Default: 0.4.
     pub step_height: f32,
-    /// 0.4. How far it is pulled down to stay on slopes and stairs. With 0 it hops down them.
+    /// How far it is pulled down to stay on slopes and stairs. With 0 it hops down them. Default: 0.4.
     pub snap_distance: f32,
-    /// 45. The steepest ground that it can stand on and walk up, from 0 to 90.
+    /// The steepest ground that it can stand on and walk up, from 0 to 90. Default: 45.
     pub max_slope_degrees: f32,
-    /// 0.01. The gap that it keeps to every surface, which hides rounding: about a thirtieth of the radius, and not 0.
-    /// An opening must be two skins larger than the capsule.
+    /// The gap that it keeps to every surface, which hides rounding. Use about a thirtieth of the radius, and not 0. An
+    /// opening must be two skins larger than the capsule. Default: 0.01.
     pub skin_width: f32,
 }
 

@@ -49,7 +49,7 @@ pub unsafe extern "C" fn uf_edit_batch_destroy(batch: *mut uf_edit_batch) {
 pub struct uf_edit_batch_stats {
     /// Set by uf_edit_batch_get_stats.
     pub struct_size: u32,
-    /// Zero.
+    /// Always 0.
     pub reserved: u32,
     /// The memory that the batch holds, without the meshes, which are shared.
     pub memory_bytes: u64,

@@ -36,27 +36,6 @@ unsafe impl Growable for uf_allocator_options {
     }
 }
 
-/// The heap memory of the whole library, as it was asked for: without the allocator's overhead or threads' stacks.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct uf_memory_stats {
-    /// The size that was passed to uf_get_memory_stats.
-    pub struct_size: u32,
-    /// Always 0.
-    pub reserved: u32,
-    /// Bytes held now. It is 0 when no handle exists and no call is running.
-    pub bytes: u64,
-    /// The most bytes held at once since the allocator was last set.
-    pub peak_bytes: u64,
-}
-
-// SAFETY: integers with no padding.
-unsafe impl Growable for uf_memory_stats {
-    fn defaults() -> Self {
-        Self::default()
-    }
-}
-
 fn check_heap_is_ours() -> Result<()> {
     if cfg!(feature = "c-library") {
         Ok(())
@@ -89,6 +68,27 @@ pub unsafe extern "C" fn uf_set_allocator(options: *const uf_allocator_options) 
         // SAFETY: that the functions allocate as documented is the caller's promise.
         unsafe { HEAP.switch_to(host) }
     })
+}
+
+/// The heap memory of the whole library, as it was asked for: without the allocator's overhead or threads' stacks.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct uf_memory_stats {
+    /// The size that was passed to uf_get_memory_stats.
+    pub struct_size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Bytes held now. It is 0 when no handle exists and no call is running.
+    pub bytes: u64,
+    /// The most bytes held at once since the allocator was last set.
+    pub peak_bytes: u64,
+}
+
+// SAFETY: integers with no padding.
+unsafe impl Growable for uf_memory_stats {
+    fn defaults() -> Self {
+        Self::default()
+    }
 }
 
 /// Tells what the whole library holds. Pass sizeof *stats as `size`.

@@ -27,17 +27,17 @@ const _: () = assert!(UF_AREA_OF_OBJECT == AREA_OF_OBJECT);
 pub struct uf_mesh_options {
     /// Set by uf_mesh_options_init.
     pub struct_size: u32,
-    /// UF_UP_Y. Which way is up in the mesh's own space, for clamps. Vertices are never converted.
+    /// Which way is up in the mesh's own space, for clamps. Vertices are never converted. Default: UF_UP_Y.
     pub up_axis: u32,
-    /// NULL. One area for each triangle, in the mesh's own order: 0 (not walkable) to 63, or UF_AREA_OF_OBJECT.
-    /// A triangle's area wins over its object's, except that an object with area 0 is not walkable anywhere.
+    /// One area for each triangle, in the mesh's own order: 0 (not walkable) to 63, or UF_AREA_OF_OBJECT. A triangle's
+    /// area wins over its object's, except that an object with area 0 is not walkable anywhere. Default: NULL.
     pub triangle_areas: *const u8,
-    /// 0. The length of triangle_areas: the mesh's number of triangles, or 0 with NULL.
+    /// The length of triangle_areas: the mesh's number of triangles, or 0 with NULL. Default: 0.
     pub triangle_area_count: usize,
-    /// false. Leaves out the ground index, which is a tenth to a third of a mesh's memory. Clamps then give the same
-    /// answers at the speed of rays.
+    /// If true, the mesh gets no ground index, which is a tenth to a third of its memory. Clamps then give the same
+    /// answers at the speed of rays. Default: false.
     pub skip_ground_index: CBool,
-    /// Zero.
+    /// Must be 0.
     pub reserved: [u8; 7],
 }
 
@@ -56,40 +56,6 @@ unsafe impl Growable for uf_mesh_options {
 
     fn sets_reserved_bytes(&self) -> bool {
         self.reserved != [0; 7]
-    }
-}
-
-/// A mesh's own arrays. Valid while the mesh is.
-#[repr(C)]
-pub struct uf_mesh_data {
-    /// x, y and z of each vertex.
-    pub positions: *const f32,
-    /// The number of vertices.
-    pub vertex_count: usize,
-    /// Three vertex indices for each triangle.
-    pub indices: *const u32,
-    /// The number of triangles.
-    pub triangle_count: usize,
-}
-
-/// What a mesh costs.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct uf_mesh_stats {
-    /// Set by uf_mesh_get_stats.
-    pub struct_size: u32,
-    /// Zero.
-    pub reserved: u32,
-    /// All the memory that the mesh holds.
-    pub memory_bytes: u64,
-    /// The part of memory_bytes that is the ground index.
-    pub ground_index_bytes: u64,
-}
-
-// SAFETY: integers, with no padding.
-unsafe impl Growable for uf_mesh_stats {
-    fn defaults() -> Self {
-        Self::default()
     }
 }
 
@@ -171,6 +137,19 @@ pub unsafe extern "C" fn uf_mesh_release(mesh: *mut uf_mesh) {
     unsafe { uf_mesh::release(mesh) }
 }
 
+/// A mesh's own arrays. Valid while the mesh is.
+#[repr(C)]
+pub struct uf_mesh_data {
+    /// x, y and z of each vertex.
+    pub positions: *const f32,
+    /// The number of vertices.
+    pub vertex_count: usize,
+    /// Three vertex indices for each triangle.
+    pub indices: *const u32,
+    /// The number of triangles.
+    pub triangle_count: usize,
+}
+
 /// Gives a mesh's vertices and triangles, in the order that hits refer to.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_mesh_get_data(mesh: *const uf_mesh, data: *mut uf_mesh_data) -> uf_status {
@@ -185,6 +164,27 @@ pub unsafe extern "C" fn uf_mesh_get_data(mesh: *const uf_mesh, data: *mut uf_me
         });
         Ok(())
     })
+}
+
+/// What a mesh costs.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct uf_mesh_stats {
+    /// Set by uf_mesh_get_stats.
+    pub struct_size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// All the memory that the mesh holds.
+    pub memory_bytes: u64,
+    /// The part of memory_bytes that is the ground index.
+    pub ground_index_bytes: u64,
+}
+
+// SAFETY: integers, with no padding.
+unsafe impl Growable for uf_mesh_stats {
+    fn defaults() -> Self {
+        Self::default()
+    }
 }
 
 /// Tells what a mesh costs. `size` is sizeof *stats.

@@ -3,44 +3,57 @@
 //! Every export trusts what C cannot prove: a pointer that is not NULL points to what the header says.
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
 
-// The header lists declarations in this order, so blank lines keep rustfmt from sorting them.
-mod status;
-mod version;
+// The header follows this list: a section for each "Section:" line, and in it each file's declarations in their order.
+// Blank lines keep rustfmt from sorting the files.
 
 mod heap;
-mod log;
-mod memory;
-
 mod options;
 mod pointers;
 
+// Section: Statuses and versions
+mod status;
+mod version;
+
+// Section: The log and the allocator
+mod log;
+mod memory;
+
+// Section: Vectors, transforms and axes
 mod types;
 
-mod query;
-
+// Section: Meshes
 mod mesh;
 mod obj;
 mod primitives;
 
-mod mesh_rays;
-
+// Section: Worlds and their objects
 mod world;
 
+// Section: Rays and clamps
+mod query;
+
+mod mesh_rays;
 mod world_rays;
 
+// Section: Sweeps, closest points and overlaps
 mod shapes;
 
 mod overlaps;
 
+// Section: Characters
 mod characters;
 
+// Section: Tiles and water
 mod tiles;
 mod water;
 
+// Section: Batches of edits
 mod edit_batch;
 
+// Section: Looking at a world
 mod debug;
 
+// Section: The navigator: settings, agents and jobs
 #[cfg(feature = "navigator")]
 mod navigator;
 
@@ -50,6 +63,7 @@ mod navigator_agents;
 #[cfg(feature = "navigator")]
 mod navigator_jobs;
 
+// Section: The navigator: links, paths and other queries
 #[cfg(feature = "navigator")]
 mod navigator_links;
 
@@ -59,6 +73,7 @@ mod navigator_paths;
 #[cfg(feature = "navigator")]
 mod navigator_queries;
 
+// Section: The navigator: tiles for your own Detour, and statistics
 #[cfg(feature = "navigator")]
 mod navigator_tiles;
 

@@ -30,7 +30,7 @@ pub struct uf_touched_triangle {
     pub triangle: u32,
     /// The area that tile meshes give it.
     pub area: u8,
-    /// Zero.
+    /// Always 0.
     pub reserved: [u8; 3],
 }
 same_layout!(uf_touched_triangle, TouchedTriangle, object, triangle, area, reserved);

@@ -63,21 +63,6 @@ pub(super) unsafe fn input_slice<'a, T>(pointer: *const T, count: usize, name: &
     Ok(unsafe { std::slice::from_raw_parts(pointer, count) })
 }
 
-/// An output array of plain data, which may be NULL where it is empty. Write each element before reading it.
-#[inline(always)]
-pub(super) unsafe fn output_slice<'a, T: Copy>(
-    pointer: *mut T,
-    count: usize,
-    name: &'static str,
-) -> Result<&'a mut [T]> {
-    if count == 0 {
-        return Ok(&mut []);
-    }
-    check(pointer, count, name)?;
-    // SAFETY: checked above; the rest is the caller's promise.
-    Ok(unsafe { std::slice::from_raw_parts_mut(pointer, count) })
-}
-
 /// An output array, which may be NULL where it is empty. C may have left it uninitialised.
 #[inline(always)]
 pub(super) unsafe fn output_array<'a, T: Copy>(

@@ -63,19 +63,20 @@ pub type uf_filter = Option<unsafe extern "C" fn(object: u64, triangle: u32, are
 pub struct uf_query_options {
     /// Set by uf_query_options_init.
     pub struct_size: u32,
-    /// All bits. Only objects with one of these layers are hit. A bare mesh has no layers and ignores it.
+    /// Only objects with one of these layers are hit. A bare mesh has no layers and ignores it. Default: all bits.
     pub layer_mask: u32,
-    /// false. Skips triangles that are met from behind.
+    /// If true, triangles that are met from behind are skipped. Default: false.
     pub cull_back_faces: CBool,
-    /// false. Skips the object `ignore_object`, such as the caller's own body. A bare mesh ignores it.
+    /// If true, the object `ignore_object` is skipped, such as the caller's own body. A bare mesh ignores it.
+    /// Default: false.
     pub use_ignore_object: CBool,
-    /// Zero.
+    /// Must be 0.
     pub reserved: [u8; 6],
-    /// 0. See use_ignore_object.
+    /// The id to skip, if use_ignore_object is set. Default: 0.
     pub ignore_object: u64,
-    /// NULL. Has the last word on each triangle that the query would accept.
+    /// Has the last word on each triangle that the query would accept. Default: NULL.
     pub filter: uf_filter,
-    /// NULL. Passed to `filter`.
+    /// Passed to `filter`. Default: NULL.
     pub filter_user: *mut c_void,
 }
 

@@ -77,6 +77,46 @@ pub struct uf_tile_rect {
     pub max: uf_tile,
 }
 
+/// Limits tiles, never queries, to the square that reaches ceil(sqrt(max_tiles / pi) + 1) tiles each way from the tile
+/// under `position`. Tiles that enter it are added; tiles that leave are removed, and their caches freed. Until the
+/// first call every tile is active.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_set_focus(world: *mut uf_world, position: uf_vec3) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_world::get(world, "world") }?.set_focus(position.into()))
+}
+
+/// Makes exactly these tiles active, for an editor or an offline bake; the focus then only orders the changes. NULL
+/// goes back to the focus's square, or to every tile if no focus was set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_set_tile_rect(world: *mut uf_world, rect: *const uf_tile_rect) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let rect = (!rect.is_null()).then(|| input(rect, "rect")).transpose()?;
+        uf_world::get(world, "world")?.set_tile_rect(rect.map(|rect| [rect.min.into(), rect.max.into()]))
+    })
+}
+
+/// Takes up to `capacity` changes, nearest the focus first, and sets `count`. The rest wait for the next call.
+///
+/// A call that takes every waiting change is called a drain, and settle_after counts those. If over 2^20 tiles wait and
+/// no focus limits the active tiles, the call gives UF_ERROR_LIMIT and loses nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_take_changed_tiles(
+    world: *mut uf_world,
+    changes: *mut uf_tile_change,
+    capacity: usize,
+    count: *mut usize,
+) -> uf_status {
+    // SAFETY: the caller's promise. The two types have one layout, and the world only writes the changes.
+    guard(|| unsafe {
+        let count = output(count, "count")?.write(0);
+        let changes = output_array(changes.cast::<TileChange>(), capacity, "changes")?;
+        *count = uf_world::get(world, "world")?.take_changed_tiles_into(changes)?;
+        Ok(())
+    })
+}
+
 /// An immutable snapshot of the geometry over one tile and its border. It outlives edits and the world.
 pub struct uf_tile_mesh;
 
@@ -106,63 +146,6 @@ pub struct uf_tile_mesh_data {
     pub bounds_max: [f32; 3],
     /// Two meshes of one tile with the same version have the same content.
     pub version: uf_version,
-}
-
-/// What a tile mesh costs.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct uf_tile_mesh_stats {
-    /// Set by uf_tile_mesh_get_stats.
-    pub struct_size: u32,
-    /// Zero.
-    pub reserved: u32,
-    /// All the memory that the snapshot holds. The world's cache shares it while it is current.
-    pub memory_bytes: u64,
-}
-
-// SAFETY: integers, with no padding.
-unsafe impl Growable for uf_tile_mesh_stats {
-    fn defaults() -> Self {
-        Self::default()
-    }
-}
-
-/// Limits tiles, never queries, to the square that reaches ceil(sqrt(max_tiles / pi) + 1) tiles each way from the tile
-/// under `position`. Tiles that enter it are added; tiles that leave are removed, and their caches freed. Until the
-/// first call every tile is active.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_world_set_focus(world: *mut uf_world, position: uf_vec3) -> uf_status {
-    // SAFETY: the caller's promise.
-    guard(|| unsafe { uf_world::get(world, "world") }?.set_focus(position.into()))
-}
-
-/// Makes exactly these tiles active, for an editor or an offline bake; the focus then only orders the changes. NULL
-/// goes back to the focus's square, or to every tile if no focus was set.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_world_set_tile_rect(world: *mut uf_world, rect: *const uf_tile_rect) -> uf_status {
-    // SAFETY: the caller's promise.
-    guard(|| unsafe {
-        let rect = (!rect.is_null()).then(|| input(rect, "rect")).transpose()?;
-        uf_world::get(world, "world")?.set_tile_rect(rect.map(|rect| [rect.min.into(), rect.max.into()]))
-    })
-}
-
-/// Takes up to `capacity` changes, nearest the focus first, and sets `count`; the rest wait. A call that leaves none is
-/// a drain. With over 2^20 tiles waiting and no focus's square to bound them, it gives UF_ERROR_LIMIT and loses nothing.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_world_take_changed_tiles(
-    world: *mut uf_world,
-    changes: *mut uf_tile_change,
-    capacity: usize,
-    count: *mut usize,
-) -> uf_status {
-    // SAFETY: the caller's promise. The two types have one layout, and the world only writes the changes.
-    guard(|| unsafe {
-        let count = output(count, "count")?.write(0);
-        let changes = output_array(changes.cast::<TileChange>(), capacity, "changes")?;
-        *count = uf_world::get(world, "world")?.take_changed_tiles_into(changes)?;
-        Ok(())
-    })
 }
 
 /// Gives a tile's mesh from the cache, or cuts it while edits and queries go on. Release it with uf_tile_mesh_release.
@@ -202,6 +185,25 @@ pub unsafe extern "C" fn uf_tile_mesh_get_data(mesh: *const uf_tile_mesh, data: 
     })
 }
 
+/// What a tile mesh costs.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct uf_tile_mesh_stats {
+    /// Set by uf_tile_mesh_get_stats.
+    pub struct_size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// All the memory that the snapshot holds. The world's cache shares it while it is current.
+    pub memory_bytes: u64,
+}
+
+// SAFETY: integers, with no padding.
+unsafe impl Growable for uf_tile_mesh_stats {
+    fn defaults() -> Self {
+        Self::default()
+    }
+}
+
 /// Tells what a tile mesh costs. `size` is sizeof *stats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_tile_mesh_get_stats(
@@ -223,8 +225,8 @@ pub unsafe extern "C" fn uf_tile_mesh_release(mesh: *mut uf_tile_mesh) {
     unsafe { uf_tile_mesh::release(mesh) }
 }
 
-/// Says "this tile mesh gave that navmesh version". Raise navmesh_version only when the baked tile differs, and report
-/// {0, 0} as navmesh_version for a tile that you will not bake.
+/// Tells the world which navmesh version came from a tile mesh. Raise navmesh_version only when the baked tile differs,
+/// and report {0, 0} as navmesh_version for a tile that you will not bake.
 ///
 /// Movement that is shown to leave the navmesh alone stops changing the tile. Once such an object has rested for
 /// settle_after drains, the tile changes one last time. Queries always see the true pose. A report is ignored if either
@@ -243,7 +245,7 @@ pub unsafe extern "C" fn uf_world_report_navmesh(
     })
 }
 
-/// Changes every tile where a pose is held back, now: before a save, for instance.
+/// Makes every tile show its objects' true poses now, such as before a save. Tiles where a pose was held back change.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_settle(world: *mut uf_world) -> uf_status {
     // SAFETY: the caller's promise.

@@ -16,17 +16,18 @@ use crate::world::WaterOptions;
 pub struct uf_water_options {
     /// Set by uf_water_options_init.
     pub struct_size: u32,
-    /// 0. The height of the surface.
+    /// The height of the surface. Default: 0.
     pub level: f32,
     /// The rectangle's low corner: x and z, or x and y in a Z-up world. Set min and max, or `unbounded`.
     pub min: [f32; 2],
     /// The rectangle's high corner.
     pub max: [f32; 2],
-    /// 62. The area of the surface: 0 (not walkable) to 63.
+    /// The area of the surface: 0 (not walkable) to 63. Default: 62.
     pub area: u8,
-    /// false. A sea with no rectangle: it joins the tiles that have other content, and creates none.
+    /// If true, it is a sea with no rectangle: it joins the tiles that have other content, and creates none.
+    /// Default: false.
     pub unbounded: CBool,
-    /// Zero.
+    /// Must be 0.
     pub reserved: [u8; 2],
 }
 
@@ -49,22 +50,6 @@ pub(super) unsafe fn read_water_options(options: *const uf_water_options) -> Res
     Ok(WaterOptions { level, rect: (!bool::from(unbounded)).then_some([min, max]), area })
 }
 
-/// The part of a body of water that lies in a tile and its border, in Recast space.
-#[repr(C)]
-pub struct uf_tile_water {
-    /// The lowest x and z.
-    pub min: [f32; 2],
-    /// The highest x and z.
-    pub max: [f32; 2],
-    /// The y of the surface.
-    pub level: f32,
-    /// The area of the surface.
-    pub area: u8,
-    /// Zero.
-    pub reserved: [u8; 3],
-}
-same_layout!(uf_tile_water, TileWater, min, max, level, area);
-
 /// Fills in the defaults. `size` is sizeof *options.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_water_options_init(options: *mut uf_water_options, size: usize) -> uf_status {
@@ -83,6 +68,22 @@ pub unsafe extern "C" fn uf_world_add_water(
     // SAFETY: the caller's promise.
     guard(|| unsafe { uf_world::get(world, "world")?.add_water(id, &read_water_options(options)?) })
 }
+
+/// The part of a body of water that lies in a tile and its border, in Recast space.
+#[repr(C)]
+pub struct uf_tile_water {
+    /// The lowest x and z.
+    pub min: [f32; 2],
+    /// The highest x and z.
+    pub max: [f32; 2],
+    /// The y of the surface.
+    pub level: f32,
+    /// The area of the surface.
+    pub area: u8,
+    /// Always 0.
+    pub reserved: [u8; 3],
+}
+same_layout!(uf_tile_water, TileWater, min, max, level, area);
 
 /// Gives the water in a tile, in order of id, for marking the ground beneath it. The array is valid while the tile
 /// mesh is.

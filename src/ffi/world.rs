@@ -24,20 +24,22 @@ impl Handle for uf_world {
 pub struct uf_world_options {
     /// Set by uf_world_options_init.
     pub struct_size: u32,
-    /// UF_UP_Y. Recast space is Y-up: a Z-up point (x, y, z) becomes (x, z, -y).
+    /// Which way is up. Recast space is Y-up, so a Z-up point (x, y, z) becomes (x, z, -y) there. Default: UF_UP_Y.
     pub up_axis: u32,
-    /// 1. Recast space = world space * recast_scale.
+    /// Recast space is world space times this. Default: 1.
     pub recast_scale: f32,
-    /// 0.3, in Recast space. Smaller cells give a finer navmesh and slower bakes.
+    /// The side of a cell, in Recast space. Smaller cells give a finer navmesh and slower bakes. Default: 0.3.
     pub cell_size: f32,
-    /// 64 cells, at most 4096. Tile (i, j) starts at Recast x = i * tile_size * cell_size, and z likewise. Smaller
-    /// tiles are quicker to rebuild, and there are more of them.
+    /// The side of a tile in cells, at most 4096. Tile (i, j) starts at Recast x = i * tile_size * cell_size, and z
+    /// likewise. Smaller tiles are quicker to rebuild, and there are more of them. Default: 64.
     pub tile_size: u32,
-    /// 8 cells, at most 1024. How far a tile mesh reaches past its tile: at least the widest agent's radius plus 3.
+    /// How many cells a tile mesh reaches past its tile, at most 1024. It must be at least the widest agent's radius in
+    /// cells, plus 3. Default: 8.
     pub border_size: u32,
-    /// 1024, at most 2^20. Sizes the square of active tiles once a focus is set: see uf_world_set_focus.
+    /// Sizes the square of active tiles once a focus is set: see uf_world_set_focus. At most 2^20. Default: 1024.
     pub max_tiles: u32,
-    /// 30 drains; 0 turns settling off. See uf_world_report_navmesh.
+    /// How many drains an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
+    /// that off. See uf_world_report_navmesh. Default: 30.
     pub settle_after: u32,
 }
 
@@ -49,6 +51,35 @@ unsafe impl Growable for uf_world_options {
         let (struct_size, up_axis) = (size_of::<Self>() as u32, UF_UP_Y);
         Self { struct_size, up_axis, recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after }
     }
+}
+
+/// Fills in the defaults. `size` is sizeof *options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_options_init(options: *mut uf_world_options, size: usize) -> uf_status {
+    // SAFETY: the caller's promise.
+    unsafe { init_options(options, size) }
+}
+
+/// Makes an empty world. Destroy it with uf_world_destroy.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_create(options: *const uf_world_options, world: *mut *mut uf_world) -> uf_status {
+    guard(|| {
+        // SAFETY: the caller's promise.
+        let (world, options) = unsafe { (output_handle(world, "world")?, read_options(options)?) };
+        let uf_world_options { recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after, .. } = options;
+        let up_axis = up_axis_from(options.up_axis)?;
+        let options =
+            WorldOptions { up_axis, recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after };
+        *world = uf_world::wrap(Arc::new(World::new(&options)?));
+        Ok(())
+    })
+}
+
+/// Gives up a world. Tile meshes that you hold, and a navigator made from it, stay usable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_destroy(world: *mut uf_world) {
+    // SAFETY: the caller's promise.
+    unsafe { uf_world::release(world) }
 }
 
 /// The object is found by queries and is in the tiles.
@@ -64,16 +95,16 @@ pub const UF_USAGE_NAVMESH_ONLY: u32 = 2;
 pub struct uf_object_options {
     /// Set by uf_object_options_init.
     pub struct_size: u32,
-    /// 1. A query finds the object if its layer_mask shares a bit with these. Tiles ignore layers.
+    /// A query finds the object if its layer_mask shares a bit with these. Tiles ignore layers. Default: 1.
     pub layers: u32,
-    /// 63, Recast's walkable area and its highest; 0 is not walkable.
+    /// From 0 (not walkable) to 63, which is Recast's walkable area. Default: 63.
     pub area: u8,
-    /// false. A hint for speed: moving such an object does not cut its tiles' static objects again. Any object may be
-    /// updated.
+    /// A hint for speed: moving such an object does not cut its tiles' static objects again. Any object may be moved.
+    /// Default: false.
     pub movable: CBool,
     /// Ignored.
     pub reserved: [u8; 2],
-    /// UF_USAGE_ALL, or another UF_USAGE_ value.
+    /// One of the UF_USAGE_ values. Default: UF_USAGE_ALL.
     pub usage: u32,
 }
 
@@ -103,77 +134,11 @@ pub(super) unsafe fn read_transform<'a>(transform: *const uf_transform) -> Resul
     unsafe { input(transform.cast(), "transform") }
 }
 
-/// What a world holds and has done.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct uf_world_stats {
-    /// Set by uf_world_get_stats.
-    pub struct_size: u32,
-    /// Zero.
-    pub reserved: u32,
-    /// Objects, water included.
-    pub objects: u64,
-    /// Tiles that were taken as added, and not since as removed.
-    pub tiles: u64,
-    /// Tile meshes in the cache.
-    pub cached_tiles: u64,
-    /// The memory that they hold.
-    pub cache_bytes: u64,
-    /// Fetches of a tile mesh that the cache answered, since the world was made.
-    pub cache_hits: u64,
-    /// Fetches that had to cut one.
-    pub cache_misses: u64,
-    /// Moves that were kept from at least one tile. An object's moves between two calls about tiles count as one.
-    pub moves_held_back: u64,
-    /// Pairs of an object and a tile that shows it in an earlier pose now. It is 0 when everything has settled.
-    pub poses_held: u64,
-    /// All the world's memory: cache_bytes included, the meshes that objects share not.
-    pub memory_bytes: u64,
-    /// The generation of the tile meshes' versions: 1 at first, and one more for each uf_world_clear.
-    pub generation: u64,
-}
-
-// SAFETY: integers, with no padding.
-unsafe impl Growable for uf_world_stats {
-    fn defaults() -> Self {
-        Self::default()
-    }
-}
-
-/// Fills in the defaults. `size` is sizeof *options.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_world_options_init(options: *mut uf_world_options, size: usize) -> uf_status {
-    // SAFETY: the caller's promise.
-    unsafe { init_options(options, size) }
-}
-
 /// Fills in the defaults. `size` is sizeof *options.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_object_options_init(options: *mut uf_object_options, size: usize) -> uf_status {
     // SAFETY: the caller's promise.
     unsafe { init_options(options, size) }
-}
-
-/// Makes an empty world. Destroy it with uf_world_destroy.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_world_create(options: *const uf_world_options, world: *mut *mut uf_world) -> uf_status {
-    guard(|| {
-        // SAFETY: the caller's promise.
-        let (world, options) = unsafe { (output_handle(world, "world")?, read_options(options)?) };
-        let uf_world_options { recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after, .. } = options;
-        let up_axis = up_axis_from(options.up_axis)?;
-        let options =
-            WorldOptions { up_axis, recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after };
-        *world = uf_world::wrap(Arc::new(World::new(&options)?));
-        Ok(())
-    })
-}
-
-/// Gives up a world. Tile meshes that you hold, and a navigator made from it, stay usable.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_world_destroy(world: *mut uf_world) {
-    // SAFETY: the caller's promise.
-    unsafe { uf_world::release(world) }
 }
 
 /// Places a mesh under an id of your choice. The world keeps the mesh alive. The cost does not depend on the object's
@@ -232,6 +197,43 @@ pub unsafe extern "C" fn uf_world_remove_object(world: *mut uf_world, id: u64) -
 pub unsafe extern "C" fn uf_world_clear(world: *mut uf_world) -> uf_status {
     // SAFETY: the caller's promise.
     guard(|| unsafe { uf_world::get(world, "world") }?.clear())
+}
+
+/// What a world holds and has done.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct uf_world_stats {
+    /// Set by uf_world_get_stats.
+    pub struct_size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Objects, water included.
+    pub objects: u64,
+    /// Tiles that were taken as added, and not since as removed.
+    pub tiles: u64,
+    /// Tile meshes in the cache.
+    pub cached_tiles: u64,
+    /// The memory that they hold.
+    pub cache_bytes: u64,
+    /// Fetches of a tile mesh that the cache answered, since the world was made.
+    pub cache_hits: u64,
+    /// Fetches that had to cut one.
+    pub cache_misses: u64,
+    /// Moves that were kept from at least one tile. An object's moves between two calls about tiles count as one.
+    pub moves_held_back: u64,
+    /// Pairs of an object and a tile that shows it in an earlier pose now. It is 0 when everything has settled.
+    pub poses_held: u64,
+    /// All the world's memory: cache_bytes included, the meshes that objects share not.
+    pub memory_bytes: u64,
+    /// The generation of the tile meshes' versions: 1 at first, and one more for each uf_world_clear.
+    pub generation: u64,
+}
+
+// SAFETY: integers, with no padding.
+unsafe impl Growable for uf_world_stats {
+    fn defaults() -> Self {
+        Self::default()
+    }
 }
 
 /// Tells what a world holds and has done, at the cost of a walk over its cached tiles. `size` is sizeof *stats.

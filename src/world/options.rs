@@ -11,19 +11,20 @@ use crate::mesh::WALKABLE_AREA;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct WorldOptions {
-    /// Y. Recast space is Y-up: a Z-up point (x, y, z) becomes (x, z, -y).
+    /// Which way is up. Recast space is Y-up, so a Z-up point (x, y, z) becomes (x, z, -y) there. Default: Y.
     pub up_axis: UpAxis,
-    /// 1. Recast space is world space times this.
+    /// Recast space is world space times this. Default: 1.
     pub recast_scale: f32,
-    /// 0.3, in Recast space.
+    /// The side of a cell, in Recast space. Smaller cells give a finer navmesh and slower bakes. Default: 0.3.
     pub cell_size: f32,
-    /// 64 cells.
+    /// The side of a tile, in cells. Default: 64.
     pub tile_size: u32,
-    /// 8 cells.
+    /// How many cells a tile mesh reaches past its tile. Default: 8.
     pub border_size: u32,
-    /// 1024. Sizes the square of active tiles once a focus is set.
+    /// Sizes the square of active tiles once a focus is set. Default: 1024.
     pub max_tiles: u32,
-    /// 30. The drains that a held-back object must rest for before its tiles change once more; 0 turns that off.
+    /// How many drains an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
+    /// that off. Default: 30.
     pub settle_after: u32,
 }
 
@@ -58,13 +59,14 @@ pub enum ObjectUsage {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ObjectOptions {
-    /// 1. A query finds the object if its layer mask shares a bit with these.
+    /// A query finds the object if its layer_mask shares a bit with these. Tiles ignore layers. Default: 1.
     pub layers: u32,
-    /// 63, Recast's walkable area; 0 is not walkable.
+    /// From 0 (not walkable) to 63, which is Recast's walkable area. Default: 63.
     pub area: u8,
-    /// false. Moving such an object does not cut its tiles' other objects again. Any object may be moved.
+    /// A hint for speed: moving such an object does not cut its tiles' static objects again. Any object may be moved.
+    /// Default: false.
     pub movable: bool,
-    /// Queries and tiles.
+    /// What the object takes part in. Default: queries and tiles.
     pub usage: ObjectUsage,
 }
 
@@ -78,12 +80,12 @@ impl Default for ObjectOptions {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct WaterOptions {
-    /// 0. The height of the surface.
+    /// The height of the surface. Default: 0.
     pub level: f32,
     /// The low and high corners: x, then the other level axis. The default, `None`, is unbounded water, which joins
     /// tiles that have other content and creates none.
     pub rect: Option<[[f32; 2]; 2]>,
-    /// 62.
+    /// The area of the surface: 0 (not walkable) to 63. Default: 62.
     pub area: u8,
 }
 

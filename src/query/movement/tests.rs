@@ -3,7 +3,7 @@ mod treads;
 
 use glam::{Affine3A, Vec3};
 
-use crate::query::tests::Level;
+use crate::query::tests::{Level, same_on_each_path};
 use crate::testing::{Soup, transform_of};
 use crate::*;
 
@@ -22,6 +22,7 @@ struct Walker {
     /// Every flag so far.
     seen: u32,
     falling: f32,
+    moves: u32,
 }
 
 impl Walker {
@@ -32,6 +33,7 @@ impl Walker {
             last: MoveResult::NONE,
             seen: 0,
             falling: 0.0,
+            moves: 0,
         }
     }
 
@@ -47,9 +49,14 @@ impl Walker {
     fn go(&mut self, level: &Level, displacement: Vec3) -> Vec3 {
         let capsule = self.capsule(level.scene.up_axis().vector());
         let wish = CapsuleMove { capsule, displacement: displacement.into(), previous_flags: self.last.flags };
-        let mut result = [MoveResult::NONE];
-        level.scene.move_capsule(&[wish], &self.settings, &QueryOptions::default(), (&mut result).into()).unwrap();
-        [self.last] = result;
+        let take_move = || {
+            let mut result = [MoveResult::NONE];
+            level.scene.move_capsule(&[wish], &self.settings, &QueryOptions::default(), (&mut result).into()).unwrap();
+            result[0]
+        };
+        // Comparing every move on each SIMD path would double the time of these tests.
+        self.last = if self.moves.is_multiple_of(8) { same_on_each_path(take_move) } else { take_move() };
+        self.moves += 1;
         self.seen |= self.last.flags;
         self.feet += Vec3::from(self.last.displacement);
         self.last.displacement.into()

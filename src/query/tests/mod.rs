@@ -95,7 +95,7 @@ impl Units {
     }
 }
 
-fn same_on_each_path<T: PartialEq + Debug>(query: impl Fn() -> T) -> T {
+pub(in crate::query) fn same_on_each_path<T: PartialEq + Debug>(query: impl Fn() -> T) -> T {
     let mut answers = Vec::new();
     on_each_path(|| answers.push(query()));
     assert_eq!(answers[0], answers[1]);
