@@ -1,4 +1,4 @@
-// The navigator beside stock Recast and Detour: a first bake, a door moved to a new pose, and whether paths agree.
+// The navigator beside stock Recast: a first bake, a door moved to a new pose, whether paths agree, and many floors.
 //
 // Stock Recast is handed each tile's triangles ready cut, from a second world. Our times include cutting them.
 
@@ -18,6 +18,11 @@ constexpr size_t DOORS = 20;
 constexpr int POSES_PER_ROUND = 5;
 constexpr int ROUNDS = 7;
 
+// For a person, stock Recast gets the coarsest voxels with which it finds the doors, ramps and stairs. Its regions,
+// walls and height samples keep their sizes in metres.
+const stock::Settings DEFAULT_AGENT;
+const stock::Settings PERSON{0.3F, 1.8F, 0.4F, 3, 0.05F, 0.9F};
+
 Freed<uf_mesh> make_mesh(const bench::Level& level) {
     uf_mesh* mesh = nullptr;
     check(uf_mesh_create(level.positions.data(), level.vertex_count(), 3 * sizeof(float), level.indices.data(),
@@ -33,19 +38,24 @@ Freed<uf_world> make_world(const uf_mesh* level) {
     return {world, uf_world_destroy};
 }
 
-Freed<uf_navigator> make_baked_navigator(uf_world* world) {
+Freed<uf_navigator> make_baked_navigator(uf_world* world, const stock::Settings& size) {
     uf_navigator* navigator = nullptr;
     uint32_t agent = 0;
+    uf_agent_options options{};
+    check(uf_agent_options_init(&options, sizeof options));
+    options.radius = size.radius;
+    options.height = size.height;
+    options.max_climb = size.climb;
     check(uf_navigator_create(world, nullptr, &navigator));
-    check(uf_navigator_add_agent(navigator, nullptr, &agent));
+    check(uf_navigator_add_agent(navigator, &options, &agent));
     check(uf_navigator_wait(navigator, nullptr, nullptr));
     return {navigator, uf_navigator_destroy};
 }
 
-uint64_t bakes_of(const uf_navigator* navigator) {
+uint64_t jobs_of(const uf_navigator* navigator) {
     uf_navigator_stats stats{};
     check(uf_navigator_get_stats(navigator, &stats, sizeof stats));
-    return stats.bakes;
+    return stats.finished_jobs;
 }
 
 // Turns a cube from -1 to 1 into a door 2 wide, 3 high and 0.2 thick that swings about a hinge.
@@ -57,7 +67,7 @@ uf_transform door_pose(uf_vec3 hinge, float angle) {
 
 class Contest {
 public:
-    explicit Contest(const bench::Level& level) : mesh_(make_mesh(level)) {
+    Contest(const bench::Level& level, const stock::Settings& settings) : settings_(settings), mesh_(make_mesh(level)) {
         for (size_t index = 0; index < level.vertex_count(); ++index)
             bottom_ = std::min(bottom_, level.vertex(index).y);
         bottom_ = (std::floor(bottom_ / stock::CELL_HEIGHT) - 5) * stock::CELL_HEIGHT;
@@ -65,9 +75,9 @@ public:
     }
 
     void first_bake() const {
-        const auto ours = [&] { make_baked_navigator(make_world(mesh_.get()).get()); };
+        const auto ours = [&] { make_baked_navigator(make_world(mesh_.get()).get(), settings_); };
         const auto theirs = [&] {
-            stock::Navmesh navmesh;
+            stock::Navmesh navmesh(settings_);
             first_tiles_.bake_into(navmesh, bottom_);
         };
         const std::vector<double> times = bench::median_seconds({ours, theirs}, ROUNDS);
@@ -118,10 +128,10 @@ private:
         stock::ChangedTiles(twin_.get()).bake_into(stock_, bottom_);
     }
 
-    // Adds both times, unless we held the move back or found it in the cache: only moves that both sides bake count.
+    // Adds both times, unless the world held the move back from us. No pose repeats, so no cache has seen it.
     bool swing(uint64_t door, uf_vec3 hinge, double& ours, double& theirs) {
         const uf_transform pose = door_pose(hinge, random_.uniform(0, 6.2831853F));
-        const uint64_t bakes_before = bakes_of(navigator_.get());
+        const uint64_t jobs_before = jobs_of(navigator_.get());
         const double our_time = bench::seconds([&] {
             check(uf_world_update_object(world_.get(), door, &pose));
             check(uf_navigator_wait(navigator_.get(), nullptr, nullptr));
@@ -129,31 +139,71 @@ private:
         check(uf_world_update_object(twin_.get(), door, &pose));
         const stock::ChangedTiles tiles(twin_.get());
         const double their_time = bench::seconds([&] { tiles.bake_into(stock_, bottom_); });
-        if (bakes_of(navigator_.get()) - bakes_before != tiles.count()) return false;
+        if (jobs_of(navigator_.get()) - jobs_before != tiles.count()) return false;
         ours += our_time;
         theirs += their_time;
         return true;
     }
 
+    stock::Settings settings_;
     Freed<uf_mesh> mesh_;
     Freed<uf_world> world_ = make_world(mesh_.get());
     Freed<uf_world> twin_ = make_world(mesh_.get());
-    Freed<uf_navigator> navigator_ = make_baked_navigator(world_.get());
+    Freed<uf_navigator> navigator_ = make_baked_navigator(world_.get(), settings_);
     stock::ChangedTiles first_tiles_{twin_.get()};
-    stock::Navmesh stock_;
+    stock::Navmesh stock_{settings_};
     float bottom_ = INFINITY;
     bench::Random random_{7};
 };
 
 void run(const bench::Level& level) {
-    std::printf("%s (%zu triangles)\n", level.name.c_str(), level.triangle_count());
-    try {
-        Contest contest(level);
-        contest.paths();
-        contest.first_bake();
-        contest.doors();
-    } catch (const std::runtime_error& failure) {
-        std::printf("  skipped: stock Recast gives no usable navmesh (%s)\n", failure.what());
+    for (const stock::Settings& settings : {DEFAULT_AGENT, PERSON}) {
+        std::printf("%s (%zu triangles), radius %.1f, stock cells of %.1f\n", level.name.c_str(), level.triangle_count(),
+                    settings.radius, stock::CELL_SIZE / static_cast<float>(settings.split));
+        try {
+            Contest contest(level, settings);
+            contest.paths();
+            contest.first_bake();
+            contest.doors();
+        } catch (const std::runtime_error& failure) {
+            std::printf("  skipped: stock Recast gives no usable navmesh (%s)\n", failure.what());
+        }
+    }
+}
+
+// A turned tower 30 across. Each floor is a slab with 24 walls of its own.
+Freed<uf_world> make_tower(int floors) {
+    uf_world* world = nullptr;
+    uf_mesh* cube = nullptr;
+    check(uf_world_create(nullptr, &world));
+    check(uf_mesh_create_box({1, 1, 1}, nullptr, &cube));
+    bench::Random random(3);
+    uint64_t id = 0;
+    const auto add = [&](uf_vec3 middle, uf_vec3 half, float angle) {
+        const float c = std::cos(angle);
+        const float s = std::sin(angle);
+        const uf_transform pose{{c * half.x, 0, s * half.z, middle.x, 0, half.y, 0, middle.y, -s * half.x, 0, c * half.z, middle.z}};
+        check(uf_world_add_object(world, id++, cube, &pose, nullptr));
+    };
+    for (int floor = 0; floor < floors; ++floor) {
+        const float y = 3.5F * static_cast<float>(floor);
+        add({19, y - 0.15F, 19}, {15, 0.15F, 15}, 0.2F);
+        for (int wall = 0; wall < 24; ++wall) {
+            add({random.uniform(8, 30), y + 1.6F, random.uniform(8, 30)}, {2, 1.6F, 0.1F}, wall % 2 == 0 ? 0.2F : 1.7708F);
+        }
+    }
+    uf_mesh_release(cube);
+    return {world, uf_world_destroy};
+}
+
+void towers() {
+    std::puts("A tower, radius 0.3");
+    double one_floor = 0;
+    for (const int floors : {1, 5, 10, 20, 40}) {
+        const auto bake = [&] { make_baked_navigator(make_tower(floors).get(), PERSON); };
+        const double time = bench::median_seconds({bake}, ROUNDS)[0];
+        one_floor = floors == 1 ? time : one_floor;
+        std::printf("  %2d floors %8.1f ms   %5.1f times one floor\n", floors, time * 1e3, time / one_floor);
     }
 }
 
@@ -162,6 +212,7 @@ void run(const bench::Level& level) {
 int main(int argc, char** argv) {
     for (const std::string& path : bench::obj_paths(argc, argv)) run(bench::load_level(path));
     run(bench::hills(20000));
+    towers();
 }
 
 #else

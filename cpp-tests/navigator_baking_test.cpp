@@ -1,10 +1,11 @@
 // Jobs, caches, reports and failures: from a changed world to the right tiles.
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <thread>
 
-#include "navigator_support.hpp"
+#include "navigator_scenes.hpp"
 
 namespace {
 
@@ -411,15 +412,17 @@ TEST(Failures, UnusableSettingsAreRefusedByName) {
     refuses(&Options::poly_ref_bits, 16U, "poly_ref_bits");
     refuses(&Options::max_search_nodes, 15U, "max_search_nodes");
 
-    const std::pair<uf_agent_options, const char*> agents[] = {{{20, 1.6F, 2, 0.9F, 45}, "border_size"},
-                                                               {{20, -1, 2, 0.9F, 45}, "radius"},
-                                                               {{20, 0.6F, 0, 0, 45}, "height"},
-                                                               {{20, 0.6F, 60, 0.9F, 45}, "cell_height"},
-                                                               {{20, 0.6F, 2, 3, 45}, "max_climb"},
-                                                               {{20, 0.6F, 2, NAN, 45}, "max_climb"},
-                                                               {{20, 0.6F, 2, 0.9F, 0}, "max_slope_degrees"},
-                                                               {{20, 0.6F, 2, 0.9F, 91}, "max_slope_degrees"}};
-    for (const auto& [options, name] : agents) {
+    const std::pair<std::array<float, 4>, const char*> agents[] = {{{1.6F, 2, 0.9F, 45}, "border_size"},
+                                                               {{-1, 2, 0.9F, 45}, "radius"},
+                                                               {{0.6F, 0, 0, 45}, "height"},
+                                                               {{0.6F, 60, 0.9F, 45}, "cell_height"},
+                                                               {{0.6F, 2, 3, 45}, "max_climb"},
+                                                               {{0.6F, 2, NAN, 45}, "max_climb"},
+                                                               {{0.6F, 2, 0.9F, 0}, "max_slope_degrees"},
+                                                               {{0.6F, 2, 0.9F, 91}, "max_slope_degrees"}};
+    for (const auto& [sizes, name] : agents) {
+        auto options = sized(sizes[0], sizes[1], sizes[2]);
+        options.max_slope_degrees = sizes[3];
         uint32_t agent = 0;
         EXPECT_FAILS(uf_navigator_add_agent(site.navigator.get(), &options, &agent), UF_ERROR_INVALID_ARGUMENT, name);
     }

@@ -158,7 +158,7 @@ TEST_F(Rooms, TheTrianglesCoverTheFloorAndTheirOutlinesClose) {
             if (triangle.on_outline[side]) enclosed += (from.z * to.x - from.x * to.z) / 2;
         }
     }
-    EXPECT_NEAR(area, 48.2 * 28.2 - 1.9 * 25.4, 25);
+    EXPECT_NEAR(area, 48.8 * 28.8 - 1.7 * 25.4, 10);
     EXPECT_NEAR(enclosed, area, 0.1);
 }
 
@@ -335,7 +335,7 @@ TEST(Paths, AScaledZUpWorldGivesTheSamePathInItsOwnUnits) {
     uf_world* world = nullptr;
     uf_navigator* navigator = nullptr;
     uint32_t agent = 0;
-    const uf_agent_options size{sizeof size, 0.6F * 64, 2 * 64, 0.9F * 64, 45};
+    const uf_agent_options size{sizeof size, 0.6F * 64, 2 * 64, 0.9F * 64, 45, 0};
     ASSERT_OK(uf_world_create(&options, &world));
     turned.world.reset(world);
     ASSERT_OK(uf_navigator_create(world, nullptr, &navigator));

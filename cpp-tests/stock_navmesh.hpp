@@ -23,6 +23,17 @@ constexpr float CELL_HEIGHT = 0.2F;
 constexpr int TILE_SIZE = 64;
 constexpr int MAX_PATH = 4096;
 
+// An agent, and how finely Recast is to see the world for it. The tiles stay the same.
+struct Settings {
+    float radius = 0.6F;
+    float height = 2;
+    float climb = 0.9F;
+    // Cells along one of the default cells.
+    int split = 1;
+    float cell_height = CELL_HEIGHT;
+    float edge_max_error = 1.3F;
+};
+
 inline void require(bool succeeded, const char* step) {
     if (!succeeded) throw std::runtime_error(step);
 }
@@ -50,6 +61,8 @@ public:
         require(dtStatusSucceed(query_.init(&navmesh_, 65535)), "dtNavMeshQuery::init");
     }
 
+    explicit Navmesh(const Settings& settings) : Navmesh() { settings_ = settings; }
+
     const dtNavMesh& detour() const { return navmesh_; }
 
     // No bytes clear the tile.
@@ -63,12 +76,18 @@ public:
 
     // `bottom` lies under the whole level, so that all tiles share one grid of voxels.
     void bake(uf_tile tile, const uf_tile_mesh_data& mesh, float bottom) {
-        constexpr int HEIGHT = 10, CLIMB = 4, RADIUS = 2, BORDER = RADIUS + 3, WIDTH = TILE_SIZE + 2 * BORDER;
-        const auto edge = [](int index, int cells) {
-            return static_cast<float>(index * TILE_SIZE + cells) * CELL_SIZE;
+        const int split = settings_.split;
+        const float cell_height = settings_.cell_height;
+        const int height = static_cast<int>(std::ceil(settings_.height / cell_height - 1e-4F));
+        const int climb = static_cast<int>(std::floor(settings_.climb / cell_height + 1e-4F));
+        const int radius = static_cast<int>(std::ceil(settings_.radius / cell_size() - 1e-4F));
+        const int border = radius + 3;
+        const int width = TILE_SIZE * split + 2 * border;
+        const auto edge = [&](int index, int cells) {
+            return static_cast<float>(index * TILE_SIZE * split + cells) * cell_size();
         };
-        const float low[] = {edge(tile.x, -BORDER), bottom, edge(tile.y, -BORDER)};
-        const float high[] = {edge(tile.x + 1, BORDER), mesh.bounds_max[1] + 1, edge(tile.y + 1, BORDER)};
+        const float low[] = {edge(tile.x, -border), bottom, edge(tile.y, -border)};
+        const float high[] = {edge(tile.x + 1, border), mesh.bounds_max[1] + 1, edge(tile.y + 1, border)};
         const auto vertices = static_cast<int>(mesh.vertex_count);
         const auto triangles = static_cast<int>(mesh.triangle_count);
         std::vector<uint8_t> areas(mesh.areas, mesh.areas + triangles);
@@ -76,20 +95,20 @@ public:
         rcClearUnwalkableTriangles(&context, 45, mesh.positions, vertices, mesh.indices, triangles, areas.data());
 
         const Freed<rcHeightfield> solid(rcAllocHeightfield(), rcFreeHeightField);
-        require(rcCreateHeightfield(&context, *solid, WIDTH, WIDTH, low, high, CELL_SIZE, CELL_HEIGHT), "heightfield");
-        rcRasterizeTriangles(&context, mesh.positions, vertices, mesh.indices, areas.data(), triangles, *solid, CLIMB);
-        rcFilterLowHangingWalkableObstacles(&context, CLIMB, *solid);
-        rcFilterLedgeSpans(&context, HEIGHT, CLIMB, *solid);
-        rcFilterWalkableLowHeightSpans(&context, HEIGHT, *solid);
+        require(rcCreateHeightfield(&context, *solid, width, width, low, high, cell_size(), cell_height), "heightfield");
+        rcRasterizeTriangles(&context, mesh.positions, vertices, mesh.indices, areas.data(), triangles, *solid, climb);
+        rcFilterLowHangingWalkableObstacles(&context, climb, *solid);
+        rcFilterLedgeSpans(&context, height, climb, *solid);
+        rcFilterWalkableLowHeightSpans(&context, height, *solid);
 
         const Freed<rcCompactHeightfield> open(rcAllocCompactHeightfield(), rcFreeCompactHeightfield);
         const Freed<rcContourSet> contours(rcAllocContourSet(), rcFreeContourSet);
         const Freed<rcPolyMesh> polygons(rcAllocPolyMesh(), rcFreePolyMesh);
         const Freed<rcPolyMeshDetail> detail(rcAllocPolyMeshDetail(), rcFreePolyMeshDetail);
-        require(rcBuildCompactHeightfield(&context, HEIGHT, CLIMB, *solid, *open) &&
-                    rcErodeWalkableArea(&context, RADIUS, *open) && rcBuildDistanceField(&context, *open) &&
-                    rcBuildRegions(&context, *open, BORDER, 8 * 8, 20 * 20) &&
-                    rcBuildContours(&context, *open, 1.3F, 40, *contours) &&
+        require(rcBuildCompactHeightfield(&context, height, climb, *solid, *open) &&
+                    rcErodeWalkableArea(&context, radius, *open) && rcBuildDistanceField(&context, *open) &&
+                    rcBuildRegions(&context, *open, border, 8 * 8 * split * split, 20 * 20 * split * split) &&
+                    rcBuildContours(&context, *open, settings_.edge_max_error, 40 * split, *contours) &&
                     rcBuildPolyMesh(&context, *contours, 6, *polygons) &&
                     rcBuildPolyMeshDetail(&context, *polygons, *open, 6 * CELL_SIZE, CELL_HEIGHT, *detail),
                 "Recast");
@@ -138,6 +157,8 @@ public:
     }
 
 private:
+    float cell_size() const { return CELL_SIZE / static_cast<float>(settings_.split); }
+
     void add(uf_tile tile, const rcPolyMesh& polygons, const rcPolyMeshDetail& detail) {
         if (polygons.npolys == 0) return replace(tile, nullptr, 0);
         const std::vector<uint16_t> flags(static_cast<size_t>(polygons.npolys), 1);
@@ -158,11 +179,11 @@ private:
         params.tileY = tile.y;
         rcVcopy(params.bmin, polygons.bmin);
         rcVcopy(params.bmax, polygons.bmax);
-        params.walkableHeight = 2;
-        params.walkableRadius = 0.6F;
-        params.walkableClimb = 0.9F;
-        params.cs = CELL_SIZE;
-        params.ch = CELL_HEIGHT;
+        params.walkableHeight = settings_.height;
+        params.walkableRadius = settings_.radius;
+        params.walkableClimb = settings_.climb;
+        params.cs = cell_size();
+        params.ch = settings_.cell_height;
         params.buildBvTree = true;
         uint8_t* bytes = nullptr;
         int size = 0;
@@ -171,6 +192,7 @@ private:
         dtFree(bytes);
     }
 
+    Settings settings_;
     dtNavMesh navmesh_;
     dtNavMeshQuery query_;
     dtQueryFilter filter_;

@@ -590,6 +590,12 @@ void uf_world_destroy(struct uf_world *world);
 #define UF_USAGE_NAVMESH_ONLY 2
 
 /**
+ * The object is no geometry, in queries or in tile meshes. A navigator gives the ground inside it the object's area:
+ * fire, a road, or with area 0 a place that no path enters.
+ */
+#define UF_USAGE_AREA_VOLUME 3
+
+/**
  * How an object takes part in a world.
  */
 typedef struct uf_object_options {
@@ -618,6 +624,15 @@ typedef struct uf_object_options {
      * One of the UF_USAGE_ values. Default: UF_USAGE_ALL.
      */
     uint32_t usage;
+    /**
+     * If true, a navigator makes no navmesh inside the object. One with no underside, such as a rock or a house,
+     * reaches down to the ground. Default: false.
+     */
+    bool solid;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved2[3];
 } uf_object_options;
 
 /**
@@ -1884,6 +1899,15 @@ typedef struct uf_navigator_options {
      * The most that is kept of earlier tiles and static voxels, to spare bakes. 1 keeps nothing. Default: 32 MiB.
      */
     uint64_t cache_bytes;
+    /**
+     * If true, every tile is baked by Recast with the world's cell_size and this cell_height, to match your own
+     * Recast. Otherwise each agent gets cells that suit its radius, and heights are exact. Default: false.
+     */
+    bool pin_voxels;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved2[7];
 } uf_navigator_options;
 
 /**
@@ -1930,6 +1954,11 @@ typedef struct uf_agent_options {
      * The steepest walkable ground, above 0 and at most 90. Default: 45.
      */
     float max_slope_degrees;
+    /**
+     * Under water no deeper than this, in world units, the agent walks on the bed, which keeps its own area.
+     * Default: 0.
+     */
+    float wade_depth;
 } uf_agent_options;
 
 /**

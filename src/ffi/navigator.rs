@@ -77,6 +77,11 @@ pub struct uf_navigator_options {
     pub reserved: u8,
     /// The most that is kept of earlier tiles and static voxels, to spare bakes. 1 keeps nothing. Default: 32 MiB.
     pub cache_bytes: u64,
+    /// If true, every tile is baked by Recast with the world's cell_size and this cell_height, to match your own
+    /// Recast. Otherwise each agent gets cells that suit its radius, and heights are exact. Default: false.
+    pub pin_voxels: CBool,
+    /// Must be 0.
+    pub reserved2: [u8; 7],
 }
 
 /// `None` for 0.
@@ -107,11 +112,13 @@ unsafe impl Growable for uf_navigator_options {
             skip_low_ceiling_filter: false.into(),
             reserved: 0,
             cache_bytes: options.cache_bytes as u64,
+            pin_voxels: options.pin_voxels.into(),
+            reserved2: [0; 7],
         }
     }
 
     fn sets_reserved_bytes(&self) -> bool {
-        self.reserved != 0
+        self.reserved != 0 || self.reserved2 != [0; 7]
     }
 }
 
@@ -144,6 +151,7 @@ impl uf_navigator_options {
             },
             max_search_nodes: chosen(self.max_search_nodes).unwrap_or(default.max_search_nodes),
             cache_bytes: chosen(self.cache_bytes).unwrap_or(default.cache_bytes).try_into().unwrap_or(usize::MAX),
+            pin_voxels: self.pin_voxels.into(),
         })
     }
 }

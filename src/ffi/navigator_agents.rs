@@ -22,20 +22,23 @@ pub struct uf_agent_options {
     pub max_climb: f32,
     /// The steepest walkable ground, above 0 and at most 90. Default: 45.
     pub max_slope_degrees: f32,
+    /// Under water no deeper than this, in world units, the agent walks on the bed, which keeps its own area.
+    /// Default: 0.
+    pub wade_depth: f32,
 }
 
 // SAFETY: plain numbers, and no tail padding.
 unsafe impl Growable for uf_agent_options {
     fn defaults() -> Self {
-        let AgentOptions { radius, height, max_climb, max_slope_degrees } = AgentOptions::default();
-        Self { struct_size: size_of::<Self>() as u32, radius, height, max_climb, max_slope_degrees }
+        let AgentOptions { radius, height, max_climb, max_slope_degrees, wade_depth, .. } = AgentOptions::default();
+        Self { struct_size: size_of::<Self>() as u32, radius, height, max_climb, max_slope_degrees, wade_depth }
     }
 }
 
 impl uf_agent_options {
     fn to_core(self) -> AgentOptions {
-        let Self { radius, height, max_climb, max_slope_degrees, .. } = self;
-        AgentOptions { radius, height, max_climb, max_slope_degrees }
+        let Self { radius, height, max_climb, max_slope_degrees, wade_depth, .. } = self;
+        AgentOptions { radius, height, max_climb, max_slope_degrees, wade_depth, ..AgentOptions::default() }
     }
 }
 

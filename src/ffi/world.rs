@@ -88,6 +88,9 @@ pub const UF_USAGE_ALL: u32 = 0;
 pub const UF_USAGE_QUERIES_ONLY: u32 = 1;
 /// No query finds the object: an invisible ramp, or a fence for paths.
 pub const UF_USAGE_NAVMESH_ONLY: u32 = 2;
+/// The object is no geometry, in queries or in tile meshes. A navigator gives the ground inside it the object's area:
+/// fire, a road, or with area 0 a place that no path enters.
+pub const UF_USAGE_AREA_VOLUME: u32 = 3;
 
 /// How an object takes part in a world.
 #[derive(Clone, Copy)]
@@ -106,27 +109,46 @@ pub struct uf_object_options {
     pub reserved: [u8; 2],
     /// One of the UF_USAGE_ values. Default: UF_USAGE_ALL.
     pub usage: u32,
+    /// If true, a navigator makes no navmesh inside the object. One with no underside, such as a rock or a house,
+    /// reaches down to the ground. Default: false.
+    pub solid: CBool,
+    /// Must be 0.
+    pub reserved2: [u8; 3],
 }
 
 // SAFETY: integers, with no padding.
 unsafe impl Growable for uf_object_options {
     fn defaults() -> Self {
-        let ObjectOptions { layers, area, movable, .. } = ObjectOptions::default();
+        let ObjectOptions { layers, area, movable, solid, .. } = ObjectOptions::default();
         let struct_size = size_of::<Self>() as u32;
-        Self { struct_size, layers, area, movable: movable.into(), reserved: [0; 2], usage: UF_USAGE_ALL }
+        Self {
+            struct_size,
+            layers,
+            area,
+            movable: movable.into(),
+            reserved: [0; 2],
+            usage: UF_USAGE_ALL,
+            solid: solid.into(),
+            reserved2: [0; 3],
+        }
+    }
+
+    fn sets_reserved_bytes(&self) -> bool {
+        self.reserved2 != [0; 3]
     }
 }
 
 pub(super) unsafe fn read_object_options(options: *const uf_object_options) -> Result<ObjectOptions> {
     // SAFETY: the caller's promise.
-    let uf_object_options { layers, area, movable, usage, .. } = unsafe { read_options(options) }?;
+    let uf_object_options { layers, area, movable, usage, solid, .. } = unsafe { read_options(options) }?;
     let usage = match usage {
         UF_USAGE_ALL => ObjectUsage::All,
         UF_USAGE_QUERIES_ONLY => ObjectUsage::QueriesOnly,
         UF_USAGE_NAVMESH_ONLY => ObjectUsage::NavmeshOnly,
+        UF_USAGE_AREA_VOLUME => ObjectUsage::AreaVolume,
         _ => return Err(Error::invalid(format!("usage is {usage}, which is no UF_USAGE_ value"))),
     };
-    Ok(ObjectOptions { layers, area, movable: movable.into(), usage })
+    Ok(ObjectOptions { layers, area, movable: movable.into(), usage, solid: solid.into() })
 }
 
 pub(super) unsafe fn read_transform<'a>(transform: *const uf_transform) -> Result<&'a Transform> {

@@ -69,6 +69,9 @@ pub struct NavigatorOptions {
     pub max_search_nodes: u32,
     /// The most that is kept of earlier tiles and of static voxels.
     pub cache_bytes: usize,
+    /// Whether every tile is baked by Recast with the world's `cell_size` and this `cell_height`, to match a host's own
+    /// Recast. Otherwise each agent gets cells that suit its radius, and heights are exact.
+    pub pin_voxels: bool,
 }
 
 impl Default for NavigatorOptions {
@@ -90,6 +93,7 @@ impl Default for NavigatorOptions {
             poly_ref_width: PolyRefWidth::Bits32,
             max_search_nodes: 16_384,
             cache_bytes: 32 << 20,
+            pin_voxels: false,
         }
     }
 }
@@ -106,10 +110,24 @@ pub struct AgentOptions {
     pub max_climb: f32,
     /// The steepest walkable ground.
     pub max_slope_degrees: f32,
+    /// Under water no deeper than this, the agent walks on the bed, which keeps its own area.
+    pub wade_depth: f32,
+    /// How far it may jump down. The navigator makes those links itself. 0 is none.
+    pub max_drop: f32,
+    /// The widest gap, from brink to brink, that it may jump. The navigator makes those links itself. 0 is none.
+    pub max_jump: f32,
 }
 
 impl Default for AgentOptions {
     fn default() -> Self {
-        Self { radius: 0.6, height: 2.0, max_climb: 0.9, max_slope_degrees: 45.0 }
+        Self {
+            radius: 0.6,
+            height: 2.0,
+            max_climb: 0.9,
+            max_slope_degrees: 45.0,
+            wade_depth: 0.0,
+            max_drop: 0.0,
+            max_jump: 0.0,
+        }
     }
 }

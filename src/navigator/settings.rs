@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use super::bake::AdaptiveSettings;
 use super::bridge::{Outlining, Walker};
 use super::options::{AgentOptions, NavigatorOptions, Partition};
 use crate::error::{Error, Result};
@@ -26,6 +27,8 @@ const ROUNDING: f64 = 1e-4;
 pub(super) struct BakeSettings {
     pub grid: Grid,
     pub cell_height: f32,
+    /// `None` if the voxels are pinned. The next five are for that case, and for tiles past the limits of this one.
+    pub adaptive: Option<AdaptiveSettings>,
     pub walker: Walker,
     pub outlining: Outlining,
     /// The cosine of the steepest walkable slope.
@@ -34,10 +37,11 @@ pub(super) struct BakeSettings {
     pub sample_distance: f32,
     /// In voxels.
     pub max_sample_error: f32,
-    /// In Recast units, as are the next two.
+    /// In Recast units, as are the next three.
     pub height: f32,
     pub radius: f32,
     pub climb: f32,
+    pub wade_depth: f32,
 }
 
 fn check<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
@@ -115,18 +119,21 @@ impl BakeSettings {
             max_corners: options.vertices_per_polygon as i32,
             max_edge_error: options.edge_max_error,
         };
+        // A ramp built at exactly the limit is walkable, however its corners were rounded.
+        let min_flatness = f64::from(slope).to_radians().cos() * (1.0 - 1e-6);
         Ok(Self {
             grid,
+            adaptive: (!options.pin_voxels).then(|| AdaptiveSettings::new(grid, options, agent, min_flatness)),
             cell_height: options.cell_height,
             walker,
             outlining,
-            // A ramp built at exactly the limit is walkable, however its corners were rounded.
-            min_flatness: f64::from(slope).to_radians().cos() * (1.0 - 1e-6),
+            min_flatness,
             sample_distance: options.detail_sample_distance,
             max_sample_error: options.detail_max_error,
             height: grid.length_to_recast(agent.height),
             radius: grid.length_to_recast(agent.radius),
             climb: grid.length_to_recast(agent.max_climb),
+            wade_depth: grid.length_to_recast(agent.wade_depth),
         })
     }
 
@@ -146,6 +153,7 @@ fn walker(grid: Grid, options: &NavigatorOptions, agent: &AgentOptions) -> Resul
     check_length("radius", radius)?;
     check_length("height", height)?;
     check_length("max_climb", max_climb)?;
+    check_length("wade_depth", agent.wade_depth)?;
     let count = |length: f32, cell: f32| f64::from(length) * f64::from(grid.scale) / f64::from(cell);
     let radius_cells = (count(radius, grid.cell_size) - ROUNDING).ceil() as i32;
     let height_voxels = (count(height, options.cell_height) - ROUNDING).ceil() as i32;

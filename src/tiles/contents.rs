@@ -20,6 +20,17 @@ pub(crate) struct Piece {
     pub id: u64,
     pub area: u8,
     pub movable: bool,
+    pub role: Role,
+}
+
+/// What a piece's triangles are to the navmesh.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Surface,
+    /// A surface with no navmesh inside it.
+    Solid,
+    /// No geometry at all. The ground inside it gets its area.
+    AreaVolume,
 }
 
 impl Piece {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::mesh_in_tile::{MeshInTile, clip};
 use super::tile_mesh::StaticPart;
-use super::{Grid, Piece, RecastRect, Tile, TileMesh, TileWater, Version};
+use super::{Grid, Piece, RecastRect, Role, Tile, TileMesh, TileVolume, TileWater, Version};
 use crate::error::{Error, Result};
 use crate::shape::{Corners, Shape, with_shape};
 
@@ -71,6 +71,7 @@ impl Cutter {
         let part = earlier.static_part;
         self.cut.static_part = part;
         self.cut.water.clone_from(&earlier.water);
+        self.cut.volumes.extend(earlier.volumes.iter().filter(|volume| !volume.movable).cloned());
         // The movable objects will most likely need the room that they had.
         self.cut.positions.reserve_exact(earlier.positions.len());
         self.cut.triangles.reserve_exact(earlier.triangles.len());
@@ -92,10 +93,18 @@ impl Cutter {
             let Tile { x, y } = self.tile;
             return Err(Error::limit(format!("tile ({x}, {y}) is past the limit of {MAX_TILE_TRIANGLES} triangles")));
         }
+        let winding = if in_tile.is_mirrored() { [0, 2, 1] } else { [0, 1, 2] };
+        if piece.role != Role::Surface {
+            let placed = candidates.iter().map(|&(_, corners)| in_tile.place(corners));
+            let shown = placed.filter(|corners| in_tile.shows(corners)).map(|corners| winding.map(|at| corners[at]));
+            self.cut.volumes.extend(TileVolume::new(piece, shown, self.grid));
+        }
+        if piece.role == Role::AreaVolume {
+            candidates.clear();
+        }
         // A new table, as clearing a terrain's would cost its size again for every pebble.
         self.vertices = FxHashMap::with_capacity_and_hasher(candidates.len(), Default::default());
         self.cut.triangles.reserve(candidates.len());
-        let winding = if in_tile.is_mirrored() { [0, 2, 1] } else { [0, 1, 2] };
         for &(triangle, corners) in &candidates {
             let corners = in_tile.place(corners);
             if !in_tile.shows(&corners) {
@@ -156,6 +165,7 @@ impl Cutter {
             (if y < low { y } else { low }, if y > high { y } else { high })
         });
         cut.bounds = [[min.x as f32, low, min.y as f32], [max.x as f32, high, max.y as f32]];
+        cut.volumes.sort_unstable_by_key(|volume| volume.id);
         cut.positions.shrink_to_fit();
         cut.triangles.shrink_to_fit();
         cut.areas.shrink_to_fit();

@@ -11,16 +11,18 @@ mod oscillation;
 mod tile;
 mod tile_mesh;
 mod union;
+mod volume;
 
 pub(crate) use changes::ChangeSet;
 pub use changes::{TileChange, TileChangeKind};
-pub(crate) use contents::Piece;
+pub(crate) use contents::{Piece, Role};
 pub(crate) use grid::{Grid, RecastPoint, RecastRect};
 pub(crate) use manager::{Fetch, Revision, TileManager, focus_reach};
 pub(crate) use obj_dump::ObjDump;
 pub(crate) use tile::TileRect;
 pub use tile::{Tile, Version};
 pub use tile_mesh::{TileMesh, TileWater};
+pub(crate) use volume::{TileVolume, VolumeEffect};
 
 /// About what a hash table with room for `capacity` entries holds: a control byte each, and an eighth spare.
 pub(crate) fn table_bytes<Entry>(capacity: usize) -> usize {

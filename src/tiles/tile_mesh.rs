@@ -1,6 +1,6 @@
 //! The snapshot of one tile's geometry.
 
-use super::Version;
+use super::{TileVolume, Version};
 
 /// The part of a body of water that lies in a tile and its border, in Recast space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +28,8 @@ pub struct TileMesh {
     pub(super) triangles: Vec<[i32; 3]>,
     pub(super) areas: Vec<u8>,
     pub(super) water: Vec<TileWater>,
+    /// By id. Only the navigator reads them.
+    pub(super) volumes: Vec<TileVolume>,
     pub(super) bounds: [[f32; 3]; 2],
     pub(super) version: Version,
     pub(super) static_part: StaticPart,
@@ -50,6 +52,7 @@ impl TileMesh {
             triangles: Vec::new(),
             areas: Vec::new(),
             water: Vec::new(),
+            volumes: Vec::new(),
             bounds: [[0.0; 3]; 2],
             version,
             static_part: StaticPart::default(),
@@ -98,6 +101,7 @@ impl TileMesh {
             + size_of_val(self.triangles())
             + size_of_val(self.areas())
             + size_of_val(self.water())
+            + self.volumes.iter().map(|volume| size_of_val(volume) + size_of_val(&volume.triangles[..])).sum::<usize>()
     }
 
     /// How many triangles come before those of the movable objects.
@@ -113,5 +117,33 @@ impl TileMesh {
 
     pub(super) fn is_empty(&self) -> bool {
         self.triangles.len() == self.static_part.backdrop_count
+    }
+}
+
+#[cfg(feature = "navigator")]
+impl TileMesh {
+    pub(crate) fn corners(&self, triangle: usize) -> [[f32; 3]; 3] {
+        self.triangles[triangle].map(|vertex| self.positions[vertex as usize])
+    }
+
+    pub(crate) fn static_positions(&self) -> &[[f32; 3]] {
+        &self.positions[..self.static_part.vertex_count]
+    }
+
+    /// The static triangles without those of water, which has two for each surface.
+    pub(crate) fn static_object_triangles(&self) -> std::ops::Range<usize> {
+        0..self.static_part.triangle_count - 2 * self.water.len()
+    }
+
+    pub(crate) fn movable_triangles(&self) -> std::ops::Range<usize> {
+        self.static_part.triangle_count..self.triangles.len()
+    }
+
+    pub(crate) fn has_movable_objects(&self) -> bool {
+        !self.movable_triangles().is_empty() || self.volumes.iter().any(|volume| volume.movable)
+    }
+
+    pub(crate) fn volumes(&self) -> &[TileVolume] {
+        &self.volumes
     }
 }

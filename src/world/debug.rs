@@ -11,7 +11,7 @@ use glam::{DVec2, Vec3};
 use super::{World, lock};
 use crate::bvh::BvhBox;
 use crate::error::{Error, Result};
-use crate::tiles::{Grid, ObjDump, Piece, RecastPoint, RecastRect, Tile, TileMesh, Version};
+use crate::tiles::{Grid, ObjDump, Piece, RecastPoint, RecastRect, Role, Tile, TileMesh, Version};
 use crate::util::filter_guard::check_not_in_filter;
 
 /// A tile's square without its border, in world space.
@@ -94,7 +94,7 @@ impl World {
         check_not_in_filter()?;
         // Copied, so that no edit waits for the disk.
         let mut pieces: Vec<Piece> = lock(&self.objects)?.pieces_in_tiles().cloned().collect();
-        pieces.retain(|piece| !piece.is_backdrop());
+        pieces.retain(|piece| !piece.is_backdrop() && piece.role != Role::AreaVolume);
         pieces.sort_unstable_by_key(Piece::order);
         ObjDump::write(path, "a world", |dump| pieces.iter().try_for_each(|piece| dump_piece(dump, self.grid, piece)))
     }

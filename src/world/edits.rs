@@ -12,7 +12,7 @@ use crate::geometry::{Aabb, Placement, Transform, UpAxis};
 use crate::limits::MAX_OBJECTS;
 use crate::mesh::Mesh;
 use crate::scene::{Scene, broken_world};
-use crate::tiles::Piece;
+use crate::tiles::{Piece, Role};
 
 #[derive(Clone, Debug)]
 enum Edit {
@@ -63,16 +63,22 @@ impl Edit {
         let scene_slot = objects.scene_slot(id).into_iter();
         match (self, checked) {
             (Self::Add(mesh, _, options), Checked::Placed(placement)) => {
-                let &ObjectOptions { layers, area, movable, usage } = options;
-                let scene_slot = (usage != ObjectUsage::NavmeshOnly)
+                let &ObjectOptions { layers, area, movable, usage, solid } = options;
+                let role = match usage {
+                    ObjectUsage::AreaVolume => Role::AreaVolume,
+                    _ if solid => Role::Solid,
+                    _ => Role::Surface,
+                };
+                let scene_slot = matches!(usage, ObjectUsage::All | ObjectUsage::QueriesOnly)
                     .then(|| scene.insert(id, Arc::clone(mesh), placement, layers, area));
                 let &Placement { bounds, transform, .. } = placement;
-                let piece = Piece { bounds, transform, mesh: Some(Arc::clone(mesh)), id, area, movable };
+                let piece = Piece { bounds, transform, mesh: Some(Arc::clone(mesh)), id, area, movable, role };
                 objects.insert(Object { piece, in_tiles: usage != ObjectUsage::QueriesOnly }, scene_slot);
             }
             (Self::AddWater(water), &Checked::Flooded(bounds)) => {
                 let transform = Transform::IDENTITY;
-                let piece = Piece { bounds, transform, mesh: None, id, area: water.area, movable: false };
+                let piece =
+                    Piece { bounds, transform, mesh: None, id, area: water.area, movable: false, role: Role::Surface };
                 objects.insert(Object { piece, in_tiles: true }, None);
             }
             (Self::Move(_), Checked::Placed(placement)) => {

@@ -53,6 +53,8 @@ pub enum ObjectUsage {
     QueriesOnly,
     /// No query finds it.
     NavmeshOnly,
+    /// It is no geometry, in queries or in tiles. A navigator gives the ground inside it the object's area.
+    AreaVolume,
 }
 
 /// How an object takes part in a world.
@@ -68,11 +70,13 @@ pub struct ObjectOptions {
     pub movable: bool,
     /// What the object takes part in. Default: queries and tiles.
     pub usage: ObjectUsage,
+    /// Whether a navigator makes no navmesh inside it. With no underside, it reaches down to the ground. Default: false.
+    pub solid: bool,
 }
 
 impl Default for ObjectOptions {
     fn default() -> Self {
-        Self { layers: 1, area: WALKABLE_AREA, movable: false, usage: ObjectUsage::All }
+        Self { layers: 1, area: WALKABLE_AREA, movable: false, usage: ObjectUsage::All, solid: false }
     }
 }
 

@@ -1,21 +1,35 @@
 //! Earlier results, found by a hash of all their input. The least recently used go first.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
-use super::walkable::StaticWalkable;
+use super::adaptive::StaticField;
+use super::pinned::StaticWalkable;
+use crate::error::Result;
 use crate::navigator::bridge::TileData;
+use crate::navigator::intact;
 
 /// What an entry costs beyond its content: its key, its node and its place in the table.
 const ENTRY_BYTES: usize = 96;
+
+/// What it took to get a tile.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Effort {
+    /// It was in the cache.
+    None,
+    /// Its static part was.
+    Partial,
+    Full,
+}
 
 #[derive(Clone)]
 pub(super) enum Cached {
     /// `None` for a tile in which nothing is walkable.
     Tile(Option<Arc<TileData>>),
-    Static(Arc<StaticWalkable>),
+    StaticField(Arc<StaticField>),
+    StaticWalkable(Arc<StaticWalkable>),
 }
 
 impl Cached {
@@ -23,7 +37,8 @@ impl Cached {
         ENTRY_BYTES
             + match self {
                 Self::Tile(data) => data.as_ref().map_or(0, |data| data.memory_bytes()),
-                Self::Static(ground) => ground.memory_bytes(),
+                Self::StaticField(field) => field.memory_bytes(),
+                Self::StaticWalkable(field) => field.memory_bytes(),
             }
     }
 }
@@ -40,15 +55,16 @@ impl Cache {
         Self { entries: LruCache::unbounded_with_hasher(FxBuildHasher), bytes: 0, max_bytes }
     }
 
-    pub(super) fn get(&mut self, key: u128) -> Option<Cached> {
+    fn get(&mut self, key: u128) -> Option<Cached> {
         self.entries.get(&key).cloned()
     }
 
-    pub(super) fn insert(&mut self, key: u128, value: Cached) {
-        if value.memory_bytes() > self.max_bytes {
+    fn insert(&mut self, key: u128, value: Cached) {
+        let bytes = value.memory_bytes();
+        if bytes > self.max_bytes {
             return;
         }
-        self.bytes += value.memory_bytes();
+        self.bytes += bytes;
         self.bytes -= self.entries.put(key, value).map_or(0, |replaced| replaced.memory_bytes());
         while self.bytes > self.max_bytes
             && let Some((_, oldest)) = self.entries.pop_lru()
@@ -59,5 +75,22 @@ impl Cache {
 
     pub fn memory_bytes(&self) -> usize {
         self.bytes
+    }
+}
+
+/// One key's place in a shared cache.
+pub(super) struct CacheEntry<'a> {
+    pub cache: &'a Mutex<Cache>,
+    pub key: u128,
+}
+
+impl CacheEntry<'_> {
+    pub fn get(&self) -> Result<Option<Cached>> {
+        Ok(intact(self.cache.lock())?.get(self.key))
+    }
+
+    pub fn set(&self, value: Cached) -> Result<()> {
+        intact(self.cache.lock())?.insert(self.key, value);
+        Ok(())
     }
 }

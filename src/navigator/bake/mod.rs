@@ -2,44 +2,27 @@
 //!
 //! The bytes depend on the input alone. The cache only decides how much of the work is done again.
 
+mod adaptive;
 mod cache;
-mod detail;
-mod rasterize;
-mod triangles;
+mod keys;
+mod pinned;
 mod triangulation;
-mod voxel_space;
-mod walkable;
+mod volumes;
 
-#[cfg(test)]
-mod tests;
-
-use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use bytemuck::cast_slice;
-use twox_hash::XxHash3_128;
-
-pub(super) use self::cache::Cache;
-use self::cache::Cached;
-use self::triangles::Triangles;
-pub(super) use self::voxel_space::MAX_CELL_COORDINATE;
-use self::voxel_space::VoxelSpace;
-use self::walkable::{StaticWalkable, WalkableField};
-use super::bridge::{Polygons, RecastLink, TileData, TileParts};
-use super::intact;
+use self::adaptive::AdaptiveBake;
+pub(super) use self::adaptive::AdaptiveSettings;
+pub(super) use self::cache::{Cache, Effort};
+use self::cache::{CacheEntry, Cached};
+use self::keys::Keys;
+pub(super) use self::pinned::MAX_CELL_COORDINATE;
+use self::pinned::{PinnedBake, VoxelSpace};
+use super::bridge::{PolygonMesh, RecastLink, TileData, TileParts};
 use super::settings::BakeSettings;
-use crate::error::Result;
-use crate::tiles::{Tile, TileMesh};
-
-/// What it took to get a tile.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Effort {
-    /// It was in the cache.
-    None,
-    /// Its static voxels were.
-    Partial,
-    Full,
-}
+use crate::error::{ErrorKind, Result};
+use crate::log;
+use crate::tiles::{RecastPoint, Tile, TileMesh};
 
 pub(super) struct Bake<'a> {
     pub tile: Tile,
@@ -51,97 +34,87 @@ pub(super) struct Bake<'a> {
     pub cache: &'a Mutex<Cache>,
 }
 
+type Baked = (Option<Arc<TileData>>, Effort);
+
 impl Bake<'_> {
     /// Gives no data where nothing is walkable.
-    pub fn run(&self) -> Result<(Option<Arc<TileData>>, Effort)> {
-        let (static_key, tile_key) = self.keys();
-        if let Some(Cached::Tile(data)) = self.recall(tile_key)? {
+    pub fn run(&self) -> Result<Baked> {
+        let space = VoxelSpace::new(self.tile, self.settings)?;
+        let Some(settings) = &self.settings.adaptive else { return self.run_pinned() };
+        let (tile, mesh, grid) = (self.tile, self.mesh, self.settings.grid);
+        match self.run_adaptive(&AdaptiveBake { tile, grid, settings, mesh }, space) {
+            // Wider cells see less detail, and may stay within the limit.
+            Err(cause) if cause.kind() == ErrorKind::Limit => self.run_pinned().inspect(|_| {
+                let (Tile { x, y }, agent) = (tile, self.agent);
+                let message =
+                    format_args!("tile ({x}, {y}) has coarse voxels for agent {agent}: with fine ones, {cause}");
+                log::emit(log::Level::Warning, message);
+            }),
+            outcome => outcome,
+        }
+    }
+
+    fn run_adaptive(&self, bake: &AdaptiveBake<'_>, space: VoxelSpace) -> Result<Baked> {
+        let keys = Keys::new(self.tile, self.agent, self.mesh, |corners| bake.sees(corners));
+        self.unless_cached(keys, |static_entry| {
+            let (polygons, effort) = if let Some(Cached::StaticField(field)) = static_entry.get()? {
+                (bake.finish(&field)?, Effort::Partial)
+            } else {
+                let field = Arc::new(bake.static_field()?);
+                // The static field is worth its memory only where something moves.
+                if self.mesh.has_movable_objects() {
+                    static_entry.set(Cached::StaticField(Arc::clone(&field)))?;
+                }
+                (bake.finish(&field)?, Effort::Full)
+            };
+            space.check_heights(height_range(&polygons))?;
+            Ok((polygons, effort))
+        })
+    }
+
+    fn run_pinned(&self) -> Result<Baked> {
+        let Self { tile, settings, mesh, .. } = *self;
+        let keys = Keys::new(tile, self.agent, mesh, |_| true).with(b"pinned");
+        self.unless_cached(keys, |static_entry| PinnedBake { tile, settings, mesh }.run(static_entry))
+    }
+
+    /// `bake` gets the cache's entry for what the tile's static part decides.
+    fn unless_cached(
+        &self,
+        keys: Keys,
+        bake: impl FnOnce(&CacheEntry<'_>) -> Result<(PolygonMesh, Effort)>,
+    ) -> Result<Baked> {
+        let entry = CacheEntry { cache: self.cache, key: keys.with(bytemuck::cast_slice(self.links)).whole };
+        if let Some(Cached::Tile(data)) = entry.get()? {
             return Ok((data, Effort::None));
         }
-        let (ground, effort) = self.ground(static_key)?;
-        let data = ground.map(|ground| self.finish(ground)).transpose()?.flatten().map(Arc::new);
-        intact(self.cache.lock())?.insert(tile_key, Cached::Tile(data.clone()));
+        let (polygons, effort) = bake(&CacheEntry { cache: self.cache, key: keys.static_part })?;
+        let data = if polygons.is_empty() { None } else { Some(Arc::new(self.tile_data(&polygons)?)) };
+        entry.set(Cached::Tile(data.clone()))?;
         Ok((data, effort))
     }
 
-    fn recall(&self, key: u128) -> Result<Option<Cached>> {
-        Ok(intact(self.cache.lock())?.get(key))
-    }
-
-    /// The static triangles, and then the movable ones.
-    fn parts(&self) -> [Range<usize>; 2] {
-        let count = self.mesh.static_triangle_count();
-        [0..count, count..self.mesh.triangles().len()]
-    }
-
-    fn keys(&self) -> (u128, u128) {
-        let combine = |hashes: &[u128]| XxHash3_128::oneshot(cast_slice(hashes));
-        let [fixed, movable] = self.parts().map(|part| {
-            let triangles = &self.mesh.triangles()[part.clone()];
-            let indices = || triangles.as_flattened().iter().map(|&index| index as usize);
-            let used = indices().min().unwrap_or(0)..indices().max().map_or(0, |last| last + 1);
-            let arrays = [cast_slice(triangles), cast_slice(&self.mesh.positions()[used]), &self.mesh.areas()[part]];
-            combine(&arrays.map(XxHash3_128::oneshot))
-        });
-        let place = bytemuck::cast([self.tile.x, self.tile.y, self.agent as i32, 0]);
-        let water = self.mesh.water().iter().fold(0, |hash, water| {
-            combine(&[hash, bytemuck::cast([water.min, water.max]), water.level.to_bits().into()])
-        });
-        let static_key = combine(&[place, fixed]);
-        (static_key, combine(&[static_key, movable, water, XxHash3_128::oneshot(cast_slice(self.links))]))
-    }
-
-    fn ground(&self, static_key: u128) -> Result<(Option<WalkableField>, Effort)> {
-        let (settings, space) = (self.settings, VoxelSpace::new(self.tile, self.settings)?);
-        let gather = |part| Triangles::gather(self.mesh, part, space, settings);
-        let [static_part, movable_part] = self.parts();
-        let movable = gather(movable_part);
-        if let Some(Cached::Static(base)) = self.recall(static_key)?
-            && let Some(ground) = base.with(&movable, settings)?
-        {
-            return Ok((Some(ground), Effort::Partial));
-        }
-        let fixed = gather(static_part);
-        // Static voxels are worth their memory only where something moves.
-        if !movable.is_empty() && !fixed.walkable.is_empty() {
-            let base = Arc::new(StaticWalkable::new(&fixed, space, settings)?);
-            intact(self.cache.lock())?.insert(static_key, Cached::Static(Arc::clone(&base)));
-            if let Some(ground) = base.with(&movable, settings)? {
-                return Ok((Some(ground), Effort::Full));
-            }
-        }
-        Ok((WalkableField::new(&[&fixed, &movable], space, settings)?, Effort::Full))
-    }
-
-    fn finish(&self, mut ground: WalkableField) -> Result<Option<TileData>> {
+    fn tile_data(&self, polygons: &PolygonMesh) -> Result<TileData> {
         let settings = self.settings;
-        self.mesh.water().iter().for_each(|water| ground.flood(water, settings.field_width()));
-        let WalkableField { space, mut surface } = ground;
-        let polygons = Polygons::new(&mut surface, &settings.outlining, self.tile)?;
-        if polygons.is_empty() {
-            return Ok(None);
-        }
-        let mut detail = detail::build(&polygons, &surface, settings);
         // The bounds follow the navmesh and not the geometry, or a fan overhead would change the bytes as it turned.
-        let heights = || detail.vertices.iter().map(|vertex| vertex[1]);
-        let (low, high) = (heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max));
-        let size = settings.grid.tile_size as f32;
-        let mut bounds = [space.to_recast([0.0, low, 0.0]), space.to_recast([size, high, size])];
+        let [low, high] = height_range(polygons);
         // Detour pulls a query's box into the bounds. With this gap, one from far above or below still finds nothing.
         let gap = 4.0 * settings.grid.cell_size;
-        bounds[0].0[1] -= gap;
-        bounds[1].0[1] += gap;
-        detail.vertices.iter_mut().for_each(|vertex| *vertex = space.to_recast(*vertex).0);
-        let parts = TileParts {
+        let side = |tile: i32| (f64::from(tile) * settings.grid.tile_width()) as f32;
+        let corner = |step: i32, height: f32| RecastPoint([side(self.tile.x + step), height, side(self.tile.y + step)]);
+        TileData::new(&TileParts {
             tile: self.tile,
-            polygons: &polygons,
-            detail: &detail,
+            polygons,
             links: self.links,
-            bounds,
-            // Detour joins seams and links within the climb, and the navmesh floats up to a voxel above the ground.
+            bounds: [corner(0, low - gap), corner(1, high + gap)],
+            // Detour joins seams and links within the climb, and the navmesh may be a voxel off the ground.
             agent: [settings.height, settings.radius, settings.climb.max(settings.cell_height)],
             cell_size: settings.grid.cell_size,
-        };
-        TileData::new(&parts, |vertex| space.to_recast(vertex.map(f32::from))).map(Some)
+        })
     }
+}
+
+fn height_range(polygons: &PolygonMesh) -> [f32; 2] {
+    let heights = polygons.detail.vertices.iter().map(|vertex| vertex[1]);
+    heights.fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], height| [low.min(height), high.max(height)])
 }

@@ -4,6 +4,12 @@
 
 use glam::{DVec2, Vec3};
 
+use crate::navigator::bridge::DetailMesh;
+
+/// Vertices in the height detail of one polygon. Detour counts its triangles in a byte.
+pub(super) const MAX_POLYGON_DETAIL: usize = 127;
+/// Six sides with this many each leave some for the inside.
+pub(super) const MAX_SIDE_DETAIL: usize = 16;
 /// Twice the area below which a triangle counts as flat, in square cells.
 const FLAT: f64 = 1e-3;
 
@@ -88,7 +94,18 @@ impl Triangulation {
         self.changed.fill(false);
     }
 
-    pub fn is_on_outline(&self, from: u8, to: u8) -> bool {
+    /// Adds it as the next polygon's height detail.
+    pub fn append_to(&self, detail: &mut DetailMesh) {
+        let part = [detail.vertices.len(), self.points.len(), detail.triangles.len(), self.triangles.len()];
+        detail.parts.push(part.map(|number| number as u32));
+        detail.vertices.extend(self.points.iter().map(Vec3::to_array));
+        detail.triangles.extend(self.triangles.iter().map(|&[a, b, c]| {
+            let [ab, bc, ca] = [(a, b), (b, c), (c, a)].map(|(from, to)| u8::from(self.is_on_outline(from, to)));
+            [a, b, c, ab | bc << 2 | ca << 4]
+        }));
+    }
+
+    fn is_on_outline(&self, from: u8, to: u8) -> bool {
         self.next_on_outline[usize::from(from)] == Some(to)
     }
 
@@ -98,7 +115,7 @@ impl Triangulation {
         (self.points.len() - 1) as u8
     }
 
-    fn corners(&self, triangle: [u8; 3]) -> [Vec3; 3] {
+    pub fn corners(&self, triangle: [u8; 3]) -> [Vec3; 3] {
         triangle.map(|index| self.points[usize::from(index)])
     }
 

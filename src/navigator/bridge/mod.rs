@@ -5,6 +5,7 @@
 
 mod memory;
 mod navmesh;
+mod polygon_mesh;
 mod polygons;
 mod search;
 mod surface;
@@ -12,8 +13,9 @@ mod tile_data;
 mod voxels;
 
 pub(super) use navmesh::Navmesh;
-pub(super) use polygons::{Outlining, Polygon, Polygons};
+pub(super) use polygon_mesh::{DetailMesh, Neighbour, PolygonMesh};
+pub(super) use polygons::{MAX_TILE_VERTICES, Outlining, Polygon, Polygons};
 pub(super) use search::{Ending, PolygonRef, PolygonView, Rules, Search, SearchMemory};
-pub(super) use surface::{CellRect, Surface, Walker};
-pub(super) use tile_data::{DetailMesh, RecastLink, TileData, TileParts};
-pub(super) use voxels::{FIELD_HEIGHT, SavedVoxels, Solid, Voxels};
+pub(super) use surface::{CellRect, MAX_FLOORS, Surface, Walker};
+pub(super) use tile_data::{RecastLink, TileData, TileParts};
+pub(super) use voxels::{FIELD_HEIGHT, SavedVoxels, Solid, Voxels, Water};

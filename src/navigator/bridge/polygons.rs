@@ -4,6 +4,7 @@ use std::ffi::c_void;
 use std::{ptr, slice};
 
 use super::Surface;
+use super::polygon_mesh::{DetailMesh, NO_INDEX, PolygonMesh};
 use super::surface::SurfaceView;
 use crate::error::{Error, ErrorKind, Result};
 use crate::log;
@@ -15,7 +16,6 @@ pub(crate) const MAX_REGIONS: usize = 32_000;
 pub(crate) const MAX_OUTLINE_VERTICES: i32 = 1024;
 /// Vertices in all the outlines of one tile. This keeps its polygons and edges within Recast's 16-bit indices.
 pub(crate) const MAX_TILE_VERTICES: i32 = 32_000;
-const NO_VERTEX: u16 = u16::MAX;
 
 /// How a surface becomes polygons. Lengths are in cells.
 #[derive(Clone, Copy, Debug)]
@@ -68,11 +68,11 @@ unsafe extern "C" {
 #[derive(Default)]
 pub(crate) struct Polygons {
     /// In cells, from the corner of the tile without its border.
-    pub(super) vertices: Vec<[u16; 3]>,
+    vertices: Vec<[u16; 3]>,
     /// For each polygon, `max_corners` vertices and then as many neighbours.
-    pub(super) indices: Vec<u16>,
-    pub(super) areas: Vec<u8>,
-    pub(super) max_corners: usize,
+    indices: Vec<u16>,
+    areas: Vec<u8>,
+    max_corners: usize,
     regions: Vec<u16>,
 }
 
@@ -86,9 +86,29 @@ pub(crate) struct Polygon {
 impl Polygons {
     /// Also gives each span its region. `tile` is for Recast's messages.
     pub fn new(surface: &mut Surface, outlining: &Outlining, tile: Tile) -> Result<Self> {
+        let (polygons, is_whole) = Self::attempt(surface, outlining, tile)?;
+        if is_whole {
+            return Ok(polygons);
+        }
+        // Other regions have other outlines, and one of the other ways nearly always gives whole ones.
+        for partition in (0..3).filter(|&partition| partition != outlining.partition) {
+            let mut copy = surface.clone();
+            if let Ok((polygons, true)) = Self::attempt(&mut copy, &Outlining { partition, ..*outlining }, tile) {
+                *surface = copy;
+                return Ok(polygons);
+            }
+        }
+        let Tile { x, y } = tile;
+        let message = format_args!("tile ({x}, {y}): Recast left a crack in the navmesh: lower edge_max_error");
+        log::emit(log::Level::Warning, message);
+        Ok(polygons)
+    }
+
+    /// Also gives whether all the polygons that should join do.
+    fn attempt(surface: &mut Surface, outlining: &Outlining, tile: Tile) -> Result<(Self, bool)> {
         let too_many_regions = || Error::limit(format!("it has more than {MAX_REGIONS} regions: lower tile_size"));
         match surface.walkable_count() {
-            0 => return Ok(Self::default()),
+            0 => return Ok((Self::default(), true)),
             count if count > MAX_REGIONS && surface.run_count() > MAX_REGIONS => return Err(too_many_regions()),
             _ => {}
         }
@@ -100,7 +120,7 @@ impl Polygons {
             let owner = underfoot_polygons_create();
             let outcome = underfoot_polygons_build(owner, &surface.view(), outlining, &limits, relay, &tile, &mut view);
             let result = match outcome {
-                0 => Ok(Self::copied(&view, outlining.max_corners as usize)),
+                0 | 5 => Ok((Self::copied(&view, outlining.max_corners as usize), outcome == 0)),
                 1 => Err(too_many_regions()),
                 2 => Err(Error::limit(format!(
                     "a region's outline is too long or has more than {MAX_OUTLINE_VERTICES} vertices: lower tile_size"
@@ -115,14 +135,16 @@ impl Polygons {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.areas.is_empty()
+    pub fn with_detail(self, detail: DetailMesh) -> PolygonMesh {
+        let Self { vertices, indices, areas, max_corners, .. } = self;
+        let vertices = vertices.iter().map(|vertex| vertex.map(f32::from)).collect();
+        PolygonMesh { vertices, indices, areas, max_corners, detail }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Polygon> {
         self.regions.iter().enumerate().map(|(index, &region)| {
             let indices = self.indices[index * 2 * self.max_corners..][..self.max_corners].iter();
-            let used = indices.take_while(|&&vertex| vertex != NO_VERTEX);
+            let used = indices.take_while(|&&vertex| vertex != NO_INDEX);
             Polygon { corners: used.map(|&vertex| self.vertices[usize::from(vertex)]).collect(), region }
         })
     }

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ops::Range;
 use std::{ptr, slice};
 
-use super::Voxels;
+use super::{Voxels, Water};
 use crate::error::{Error, Result};
 
 /// Walkable floors above one another in one column of a tile.
@@ -159,12 +159,18 @@ impl Surface {
         if inside { &self.spans[span_range(self.cells[self.cell_index(x, z)])] } else { &[] }
     }
 
-    /// Makes the spans of a rectangle unwalkable that are below a level and have nothing solid between them and it.
-    pub fn close_under(&mut self, rect: CellRect, level: u16) {
+    /// The spans of a column that is in the rectangle, and their areas.
+    pub fn column_with_areas(&mut self, x: i32, z: i32) -> (&[Span], &mut [u8]) {
+        let range = span_range(self.cells[self.cell_index(x, z)]);
+        (&self.spans[range.clone()], &mut self.areas[range])
+    }
+
+    /// Makes the spans unwalkable that are too deep to wade, and have nothing solid between them and the surface.
+    pub fn close_under(&mut self, &Water { rect, level, lowest_wadeable, .. }: &Water) {
         for z in rect.z..rect.z + rect.depth {
             for x in rect.x..rect.x + rect.width {
                 for index in span_range(self.cells[self.cell_index(x, z)]) {
-                    if self.spans[index].y < level && self.ceilings[index] >= level {
+                    if i32::from(self.spans[index].y) < lowest_wadeable && i32::from(self.ceilings[index]) >= level {
                         self.areas[index] = 0;
                     }
                 }

@@ -8,7 +8,7 @@ use std::slice;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Polygons, memory};
+use super::{PolygonMesh, memory};
 use crate::error::{Error, ErrorKind, Result};
 use crate::tiles::{RecastPoint, Tile};
 
@@ -31,22 +31,10 @@ pub(crate) struct RecastLink {
     pub two_way: u16,
 }
 
-/// The triangles that give each polygon its heights.
-#[derive(Default)]
-pub(crate) struct DetailMesh {
-    /// For each polygon: its first vertex, its count of vertices, its first triangle and its count of triangles.
-    pub parts: Vec<[u32; 4]>,
-    /// A polygon's vertices start with its corners.
-    pub vertices: Vec<[f32; 3]>,
-    /// Three of the polygon's vertices, then two bits for each side: 1 where it is on the polygon's outline.
-    pub triangles: Vec<[u8; 4]>,
-}
-
 /// What a tile is made of, in Recast space.
 pub(crate) struct TileParts<'a> {
     pub tile: Tile,
-    pub polygons: &'a Polygons,
-    pub detail: &'a DetailMesh,
+    pub polygons: &'a PolygonMesh,
     pub links: &'a [RecastLink],
     pub bounds: [RecastPoint; 2],
     /// Height, radius and climb.
@@ -134,11 +122,10 @@ struct StoredDetail {
 pub(crate) struct TileData(Box<[u32]>);
 
 impl TileData {
-    /// There must be polygons. `place` gives a polygon vertex's position.
-    pub fn new(parts: &TileParts<'_>, place: impl Fn([u16; 3]) -> RecastPoint) -> Result<Self> {
-        let TileParts { polygons, detail, .. } = *parts;
-        let corner_count: usize = polygons.iter().map(|polygon| polygon.corners.len()).sum();
-        if detail.vertices.len() - corner_count > MAX_DETAIL_VERTICES {
+    /// There must be polygons.
+    pub fn new(parts: &TileParts<'_>) -> Result<Self> {
+        let polygons = parts.polygons;
+        if polygons.detail.vertices.len() - polygons.corner_count() > MAX_DETAIL_VERTICES {
             return Err(Error::limit(format!(
                 "its height detail has more than {MAX_DETAIL_VERTICES} vertices: raise detail_max_error"
             )));
@@ -148,9 +135,9 @@ impl TileData {
         let links_start = header.links_offset() / 4;
         words.drain(links_start..links_start + header.link_bytes(64) / 4);
         words[offset_of!(Header, link_count) / 4] += header.missing_links(&words[..links_start]);
-        // Detour rounds twice, so that far from the origin two tiles would disagree on where their seam is.
+        // Detour takes vertices only on a grid of 16 bits, so it got none and they go in now.
         for (stored, &vertex) in words[size_of::<Header>() / 4..].chunks_exact_mut(3).zip(&polygons.vertices) {
-            stored.copy_from_slice(&place(vertex).0.map(f32::to_bits));
+            stored.copy_from_slice(&vertex.map(f32::to_bits));
         }
         Ok(Self(words.into()))
     }
@@ -245,14 +232,15 @@ fn take<'a, T: Pod>(bytes: &mut &'a [u8], count: u32) -> &'a [T] {
 }
 
 /// The tile as Detour lays it out for 64-bit refs.
-fn create(&TileParts { tile, polygons, detail, links, bounds, agent, cell_size }: &TileParts<'_>) -> Option<Vec<u32>> {
+fn create(&TileParts { tile, polygons, links, bounds, agent, cell_size }: &TileParts<'_>) -> Option<Vec<u32>> {
+    let (detail, vertices) = (&polygons.detail, vec![[0; 3]; polygons.vertices.len()]);
     assert_eq!(detail.parts.len(), polygons.areas.len());
     let flags = vec![WALKABLE_FLAG; polygons.areas.len().max(links.len())];
     let (ends, radii): (Vec<_>, Vec<_>) = links.iter().map(|link| (link.ends, link.radius)).unzip();
     let (areas, directions): (Vec<_>, Vec<_>) = links.iter().map(|link| (link.area as u8, link.two_way as u8)).unzip();
     let ids: Vec<_> = links.iter().map(|link| link.id).collect();
     let mut parameters = Parameters {
-        vertices: polygons.vertices.as_ptr(),
+        vertices: vertices.as_ptr(),
         vertex_count: polygons.vertices.len() as i32,
         polygons: polygons.indices.as_ptr(),
         flags: flags.as_ptr(),

@@ -12,6 +12,7 @@ unsafe extern "C" {
     fn underfoot_voxels_create(width: i32) -> *mut c_void;
     fn underfoot_voxels_destroy(voxels: *mut c_void);
     fn underfoot_voxels_add(voxels: *mut c_void, solids: *const Solid, count: usize, climb: i32);
+    fn underfoot_voxels_add_water(voxels: *mut c_void, water: *const Water, climb: i32);
     fn underfoot_voxels_save(voxels: *mut c_void, starts: *mut u32, spans: *mut u32);
     fn underfoot_voxels_load(voxels: *mut c_void, rect: *const CellRect, starts: *const u32, spans: *const u32);
 }
@@ -35,6 +36,17 @@ impl Solid {
     pub fn new(column: [u16; 2], bottom: u32, top: u32, area: u8) -> Self {
         Self { column, span: bottom | top << 13 | u32::from(area) << 26 }
     }
+}
+
+/// A water surface, in cells and voxels.
+#[repr(C)]
+pub(crate) struct Water {
+    pub rect: CellRect,
+    /// From 0 to `FIELD_HEIGHT`.
+    pub level: i32,
+    /// The lowest floor under it that the agent walks on.
+    pub lowest_wadeable: i32,
+    pub area: i32,
 }
 
 /// A packed copy of a field.
@@ -62,6 +74,13 @@ impl Voxels {
         );
         // SAFETY: every column is in the field.
         unsafe { underfoot_voxels_add(self.field, solids.as_ptr(), solids.len(), climb) };
+    }
+
+    /// Adds a water surface in the columns where it cannot be waded.
+    pub fn add_water(&mut self, water: &Water, climb: i32) {
+        assert!(water.rect.lies_in(self.width));
+        // SAFETY: the rectangle is in the field.
+        unsafe { underfoot_voxels_add_water(self.field, water, climb) };
     }
 
     pub fn save(&self) -> SavedVoxels {

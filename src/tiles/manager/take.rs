@@ -8,7 +8,7 @@ use crate::geometry::Transform;
 use crate::tiles::contents::IndexedPiece;
 use crate::tiles::mesh_in_tile::MeshInTile;
 use crate::tiles::union::disjoint_union;
-use crate::tiles::{Piece, Tile, TileChange, TileChangeKind, TileRect};
+use crate::tiles::{Piece, Role, Tile, TileChange, TileChangeKind, TileRect};
 
 impl TileManager {
     /// Finds every change that waits, and returns the most that `take` can then give.
@@ -81,9 +81,10 @@ impl TileManager {
         }
         let rect = self.grid.bordered(tile);
         let shows = |piece: &Piece, transform: &Transform| {
-            piece.mesh.as_deref().is_none_or(|mesh| {
-                MeshInTile { mesh, transform: self.grid.transform_to_recast(transform), rect }.shows_any_triangle()
-            })
+            piece.role != Role::AreaVolume
+                && piece.mesh.as_deref().is_none_or(|mesh| {
+                    MeshInTile { mesh, transform: self.grid.transform_to_recast(transform), rect }.shows_any_triangle()
+                })
         };
         // The slot may have a new piece by now, so it gets the checks that any other would.
         if let Some(slot) = witness

@@ -2,7 +2,7 @@
 //
 // Everything here is in cells: a column is 1 wide, a voxel 1 high, and the field's corner is the origin.
 
-#include "recast_sources.hpp"
+#include "recast_mending.hpp"
 
 namespace {
 
@@ -15,6 +15,11 @@ struct CellRect {
 struct Solid {
     uint16_t x, z;
     uint32_t span;
+};
+
+struct Water {
+    CellRect rect;
+    int32_t level, lowest_wadeable, area;
 };
 
 struct Walker {
@@ -49,7 +54,7 @@ struct PolygonsView {
     int32_t vertex_count, polygon_count;
 };
 
-enum Outcome : int32_t { DONE, TOO_MANY_REGIONS, OUTLINE_TOO_LONG, TOO_MANY_VERTICES, RECAST_FAILED };
+enum Outcome : int32_t { DONE, TOO_MANY_REGIONS, OUTLINE_TOO_LONG, TOO_MANY_VERTICES, RECAST_FAILED, CRACKED };
 
 using LogFunction = void (*)(void* user, const char* text, size_t length);
 
@@ -87,7 +92,8 @@ bool partition(Context& context, rcCompactHeightfield& surface, const Outlining&
             return region::rcBuildRegionsMonotone(&context, surface, how.border, how.min_region_area,
                                                   how.merge_region_area);
         case LAYERS:
-            return region::rcBuildLayerRegions(&context, surface, how.border, how.min_region_area);
+            return region::rcBuildLayerRegions(&context, surface, how.border, how.min_region_area) &&
+                   part_regions_by_area(surface);
         default:
             return region::rcBuildDistanceField(&context, surface) &&
                    region::rcBuildRegions(&context, surface, how.border, how.min_region_area, how.merge_region_area);
@@ -157,6 +163,24 @@ void underfoot_voxels_add(void* voxels, const void* spans, size_t count, int32_t
     }
 }
 
+void underfoot_voxels_add_water(void* voxels, const void* surface, int32_t climb) {
+    rcHeightfield& field = field_of(voxels);
+    const auto& [rect, level, lowest_wadeable, area] = *static_cast<const Water*>(surface);
+    for (int z = rect.z; z < rect.z + rect.depth; ++z) {
+        for (int x = rect.x; x < rect.x + rect.width; ++x) {
+            // Ground that just touches the surface from above would merge with it, so it counts as a bed too.
+            const rcSpan* bed = nullptr;
+            for (const rcSpan* span = field.spans[z * field.width + x]; span != nullptr && int(span->smin) <= level + 1;
+                 span = span->next) {
+                bed = span;
+            }
+            if (bed == nullptr || bed->area == RC_NULL_AREA || int(bed->smax) < lowest_wadeable) {
+                rasterization::addSpan(field, x, z, uint16_t(level), uint16_t(level + 1), uint8_t(area), climb);
+            }
+        }
+    }
+}
+
 // Writes where each column starts and the last one ends. Also writes the spans, unless that is NULL.
 void underfoot_voxels_save(void* voxels, uint32_t* starts, uint32_t* spans) {
     const rcHeightfield& field = field_of(voxels);
@@ -203,7 +227,8 @@ void* underfoot_surface_create(void* voxels, const void* part, const void* agent
         filter::rcFilterLowHangingWalkableObstacles(&silent, walker.climb, field);
     }
     if (walker.filter_ledges) {
-        filter::rcFilterLedgeSpans(&silent, walker.height, walker.climb, field);
+        // Recast's filter misses a drop with exactly the agent's height of room over it: it tests > for >=.
+        filter::rcFilterLedgeSpans(&silent, walker.height - 1, walker.climb, field);
     }
     if (walker.filter_low_ceilings) {
         filter::rcFilterWalkableLowHeightSpans(&silent, walker.height, field);
@@ -266,7 +291,7 @@ int32_t underfoot_polygons_build(void* polygons, const void* surface_view, const
     }
     *static_cast<PolygonsView*>(result_view) = {result.verts, result.polys,  result.regs,
                                                 result.areas, result.nverts, result.npolys};
-    return DONE;
+    return has_crack(outlines, result) ? CRACKED : DONE;
 }
 
 }  // extern "C"

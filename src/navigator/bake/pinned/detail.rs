@@ -6,14 +6,9 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::triangulation::{Triangulation, turn};
+use crate::navigator::bake::triangulation::{MAX_POLYGON_DETAIL, MAX_SIDE_DETAIL, Triangulation, turn};
 use crate::navigator::bridge::{DetailMesh, Polygon, Polygons, Surface};
 use crate::navigator::settings::BakeSettings;
-
-/// Vertices in the height detail of one polygon. Detour counts its triangles in a byte.
-pub(crate) const MAX_POLYGON_DETAIL: usize = 127;
-/// Six sides with this many each leave some for the inside.
-const MAX_SIDE_DETAIL: usize = 16;
 
 struct Sample {
     point: Vec3,
@@ -37,14 +32,7 @@ pub(super) fn build(polygons: &Polygons, surface: &Surface, settings: &BakeSetti
     let mut detail = DetailMesh::default();
     for polygon in polygons.iter() {
         builder.refine(&polygon);
-        let mesh = &builder.mesh;
-        let part = [detail.vertices.len(), mesh.points.len(), detail.triangles.len(), mesh.triangles.len()];
-        detail.parts.push(part.map(|number| number as u32));
-        detail.vertices.extend(mesh.points.iter().map(Vec3::to_array));
-        detail.triangles.extend(mesh.triangles.iter().map(|&[a, b, c]| {
-            let [ab, bc, ca] = [(a, b), (b, c), (c, a)].map(|(from, to)| u8::from(mesh.is_on_outline(from, to)));
-            [a, b, c, ab | bc << 2 | ca << 4]
-        }));
+        builder.mesh.append_to(&mut detail);
     }
     detail
 }

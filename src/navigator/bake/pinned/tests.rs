@@ -1,12 +1,13 @@
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
 use glam::{Affine3A, DVec3, EulerRot, Quat, Vec3};
 
 use super::rasterize::Rasterizer;
-use super::triangulation::{Triangulation, turn};
 use super::*;
-use crate::navigator::bridge::Solid;
+use crate::navigator::bake::triangulation::{Triangulation, turn};
+use crate::navigator::bake::{Bake, Cache};
+use crate::navigator::bridge::{Solid, TileData};
 use crate::navigator::{AgentOptions, NavigatorOptions, Partition};
 use crate::testing::{Soup, between, point_in, transform_of};
 use crate::{ErrorKind, ObjectOptions, Transform, World, WorldOptions};
@@ -20,7 +21,7 @@ fn world_of(tile_size: u32, soup: &Soup) -> World {
 }
 
 fn bake(world: &World, options: &NavigatorOptions, agent: &AgentOptions) -> Result<Option<Arc<TileData>>> {
-    let settings = &BakeSettings::new(world.grid(), options, agent)?;
+    let settings = &BakeSettings::new(world.grid(), &NavigatorOptions { pin_voxels: true, ..options.clone() }, agent)?;
     let (mesh, cache) = (&world.tile_mesh(TILE)?.unwrap(), &Mutex::new(Cache::new(0)));
     Ok(Bake { tile: TILE, agent: 0, settings, mesh, links: &[], cache }.run()?.0)
 }
@@ -64,6 +65,7 @@ fn any_settings(rng: &mut Rng) -> (NavigatorOptions, AgentOptions) {
             height,
             max_climb: between(rng, 0.0, height),
             max_slope_degrees: between(rng, 20.0, 90.0),
+            ..AgentOptions::default()
         },
     )
 }
@@ -129,7 +131,8 @@ fn patching_static_ground_gives_what_one_pass_gives() {
             // So that both stand on the same space.
             moving.walkable = fixed.walkable;
             assert!(
-                patched.surface == WalkableField::new(&[&fixed, &moving], space, settings).unwrap().unwrap().surface
+                patched.surface
+                    == WalkableField::new(&[&fixed, &moving], &[], space, settings).unwrap().unwrap().surface
             );
         }
     }
@@ -144,7 +147,7 @@ fn any_settings_on_rubble_give_detail_that_covers_each_polygon_once() {
         let settings = &BakeSettings::new(world.grid(), &options, &agent).unwrap();
         let (mesh, space) = (world.tile_mesh(TILE).unwrap().unwrap(), VoxelSpace::new(TILE, settings).unwrap());
         let all = Triangles::gather(&mesh, 0..mesh.triangles().len(), space, settings);
-        let mut surface = WalkableField::new(&[&all], space, settings).unwrap().unwrap().surface;
+        let mut surface = WalkableField::new(&[&all], &[], space, settings).unwrap().unwrap().surface;
         let polygons = Polygons::new(&mut surface, &settings.outlining, TILE).unwrap();
         let detail = detail::build(&polygons, &surface, settings);
         for (polygon, part) in polygons.iter().zip(&detail.parts) {

@@ -38,7 +38,7 @@ impl HeightRange {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct VoxelSpace {
+pub(crate) struct VoxelSpace {
     cell: DVec3,
     /// The field's corner, in cells from the origin.
     corner: DVec3,
@@ -58,7 +58,7 @@ impl VoxelSpace {
     }
 
     /// A space with the range in the middle of its field, so that there is room for movable objects above and below.
-    pub fn standing_on(self, range: HeightRange) -> Result<Self> {
+    pub(super) fn standing_on(self, range: HeightRange) -> Result<Self> {
         let limit = self.max_range();
         if range.high - range.low > limit {
             let [low, high, limit] = [range.low, range.high, limit].map(|voxels| (voxels * self.cell.y) as f32);
@@ -71,7 +71,13 @@ impl VoxelSpace {
         Ok(Self { corner: self.corner.with_y(bottom), ..self })
     }
 
-    pub fn holds(&self, range: HeightRange) -> bool {
+    /// Refuses walkable ground whose lowest and highest points, in Recast space, are too far apart for one tile.
+    pub fn check_heights(self, heights: [f32; 2]) -> Result<()> {
+        let [low, high] = heights.map(|height| f64::from(height) / self.cell.y);
+        self.standing_on(HeightRange { low, high }).map(drop)
+    }
+
+    pub(super) fn holds(&self, range: HeightRange) -> bool {
         let top = self.corner.y + f64::from(FIELD_HEIGHT);
         range.low >= self.corner.y + HEADROOM
             && range.high <= top - HEADROOM

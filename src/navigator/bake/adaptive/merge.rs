@@ -1,0 +1,272 @@
+//! Merges a row's spans until there is room to stand between any two, by a sweep along the row.
+//!
+//! Columns are merged only where a span starts or ends, or where merging gives another result than before.
+
+use super::settings::AdaptiveSettings;
+use super::span::{Material, Span};
+
+/// Neighbouring columns that hold the same spans.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Block {
+    pub start: i32,
+    pub end: i32,
+    pub first_span: u32,
+    pub span_count: u32,
+}
+
+/// The merged spans of a row. Blocks ascend, and so do the spans in each. Empty columns are in no block.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Columns {
+    pub blocks: Vec<Block>,
+    pub spans: Vec<Span>,
+}
+
+impl Block {
+    pub fn span_range(&self) -> std::ops::Range<usize> {
+        self.first_span as usize..(self.first_span + self.span_count) as usize
+    }
+}
+
+impl Columns {
+    /// The spans of one column, lowest first.
+    pub fn at(&self, x: i32) -> &[Span] {
+        let block = self.blocks.get(self.blocks.partition_point(|block| block.end <= x));
+        block.filter(|block| block.start <= x).map_or(&[], |block| &self.spans[block.span_range()])
+    }
+
+    /// Adds columns after the last ones.
+    pub fn push(&mut self, start: i32, end: i32, spans: impl ExactSizeIterator<Item = Span>) {
+        self.blocks.push(Block { start, end, first_span: self.spans.len() as u32, span_count: spans.len() as u32 });
+        self.spans.extend(spans.map(|span| Span { start, end, ..span }));
+    }
+}
+
+/// A span of a merged column, and a checksum of those that went into it.
+type Merged = (Span, u32);
+
+pub(super) struct Merger<'a> {
+    settings: &'a AdaptiveSettings,
+    /// The input, which merging empties.
+    pub spans: Vec<Span>,
+    /// The start and index of each span.
+    order: Vec<u64>,
+    /// The spans that the sweep is in, by the height of their bottoms when they were last merged.
+    active: Vec<u32>,
+    first_column: Vec<Merged>,
+    later_column: Vec<Merged>,
+    result: Columns,
+}
+
+impl<'a> Merger<'a> {
+    pub fn new(settings: &'a AdaptiveSettings) -> Self {
+        let (spans, order, active) = (Vec::new(), Vec::new(), Vec::new());
+        let (first_column, later_column) = (Vec::new(), Vec::new());
+        Self { settings, spans, order, active, first_column, later_column, result: Columns::default() }
+    }
+
+    pub fn merge(&mut self) -> Columns {
+        self.merge_into(&Columns::default())
+    }
+
+    /// Merges the input with columns that have been merged before.
+    pub fn merge_into(&mut self, earlier: &Columns) -> Columns {
+        let (start, end) =
+            self.spans.iter().fold((i32::MAX, 0), |all, span| (all.0.min(span.start), all.1.max(span.end)));
+        let (before, rest) = earlier.blocks.split_at(earlier.blocks.partition_point(|block| block.end <= start));
+        let (touched, after) = rest.split_at(rest.partition_point(|block| block.start < end));
+        let copy = |blocks: &[Block], result: &mut Columns| {
+            for block in blocks {
+                result.push(block.start, block.end, earlier.spans[block.span_range()].iter().copied());
+            }
+        };
+        self.result.blocks.clear();
+        self.result.spans.clear();
+        copy(before, &mut self.result);
+        touched.iter().for_each(|block| self.spans.extend(&earlier.spans[block.span_range()]));
+        self.sweep();
+        copy(after, &mut self.result);
+        self.spans.clear();
+        self.result.clone()
+    }
+
+    fn sweep(&mut self) {
+        self.order.clear();
+        self.order.extend((0..).zip(&self.spans).map(|(index, span): (u64, _)| (span.start as u64) << 32 | index));
+        self.order.sort_unstable();
+        let (mut x, mut next) = (0, 0);
+        loop {
+            // Takes in the spans that start here, and later ones for as long as they only continue a surface.
+            let mut end = self.first_end();
+            while let Some(&key) = self.order.get(next) {
+                let (start, index) = ((key >> 32) as i32, key as u32);
+                if start > end {
+                    end = self.first_end();
+                    if start > end {
+                        break;
+                    }
+                }
+                if self.active.is_empty() {
+                    x = start;
+                }
+                if !self.continue_surface(index, x) {
+                    if start > x {
+                        break;
+                    }
+                    let height = self.spans[index as usize].bottom.at(x);
+                    self.active.insert(self.first_active_from(height, x), index);
+                    end = end.min(self.spans[index as usize].end);
+                }
+                next += 1;
+            }
+            if self.active.is_empty() {
+                return;
+            }
+            let end = self.first_end().min(self.order.get(next).map_or(i32::MAX, |key| (key >> 32) as i32));
+            while x < end {
+                x = self.add_block(x, end);
+            }
+            self.active.retain(|&index| self.spans[index as usize].end > x);
+        }
+    }
+
+    fn first_end(&self) -> i32 {
+        self.active.iter().fold(i32::MAX, |end, &index| end.min(self.spans[index as usize].end))
+    }
+
+    fn first_active_from(&self, height: f32, x: i32) -> usize {
+        self.active.partition_point(|&index| self.spans[index as usize].bottom.at(x) < height)
+    }
+
+    /// Neighbouring triangles of one surface overlap by a cell. If a span is level with such a neighbour throughout,
+    /// that grows to take its place and this gives true. Otherwise the neighbour gives up the overlap.
+    fn continue_surface(&mut self, index: u32, x: i32) -> bool {
+        let (new, tolerance) = (self.spans[index as usize], self.settings.height_tolerance);
+        if !new.is_sheet() {
+            return false;
+        }
+        let height = new.top.at(new.start);
+        for place in self.first_active_from(height - tolerance, new.start)..self.active.len() {
+            let old = &mut self.spans[self.active[place] as usize];
+            if old.bottom.at(new.start) > height + tolerance {
+                break;
+            }
+            if old.area != new.area || old.end < new.start || !old.is_sheet() {
+                continue;
+            }
+            if old.top.is_near(new.top, new.start, new.end, tolerance) {
+                (old.end, old.max_step) = (old.end.max(new.end), old.max_step.max(new.max_step));
+                return true;
+            }
+            if old.end <= new.end && old.top.is_near(new.top, new.start, old.end, tolerance) {
+                old.end = new.start;
+                if old.end <= x {
+                    self.active.remove(place);
+                }
+                break;
+            }
+        }
+        false
+    }
+
+    /// Adds as many columns from `start` as merge alike, and gives the one after them.
+    fn add_block(&mut self, start: i32, mut end: i32) -> i32 {
+        if let [only] = self.active[..]
+            && self.spans[only as usize].material == Material::Ground
+        {
+            self.result.push(start, end, [self.spans[only as usize]].into_iter());
+            return end;
+        }
+        merge_column(&self.spans, &mut self.active, start, self.settings, &mut self.first_column);
+        let is_level = |&index: &u32| {
+            let Span { bottom, top, floor, .. } = &self.spans[index as usize];
+            bottom.slope == 0.0 && top.slope == 0.0 && floor.slope == 0.0
+        };
+        if end - start > 1 && !self.active.iter().all(is_level) && !self.merges_alike_at(end - 1) {
+            let (mut alike, mut unlike) = (start, end - 1);
+            while unlike - alike > 1 {
+                let middle = alike.midpoint(unlike);
+                *if self.merges_alike_at(middle) { &mut alike } else { &mut unlike } = middle;
+            }
+            end = unlike;
+        }
+        let Columns { blocks, spans } = &mut self.result;
+        if let Some(last) = blocks.last_mut().filter(|last| last.end == start) {
+            let previous = &mut spans[last.first_span as usize..];
+            let is_same = |(old, (new, _)): (&Span, &Merged)| *old == Span { start: old.start, end: old.end, ..*new };
+            if previous.len() == self.first_column.len() && previous.iter().zip(&self.first_column).all(is_same) {
+                last.end = end;
+                previous.iter_mut().for_each(|span| span.end = end);
+                return end;
+            }
+        }
+        self.result.push(start, end, self.first_column.iter().map(|&(span, _)| span));
+        end
+    }
+
+    fn merges_alike_at(&mut self, x: i32) -> bool {
+        merge_column(&self.spans, &mut self.active, x, self.settings, &mut self.later_column);
+        let tolerance = self.settings.height_tolerance;
+        self.first_column.len() == self.later_column.len()
+            && self.first_column.iter().zip(&self.later_column).all(|((a, a_sum), (b, b_sum))| {
+                (a_sum, a.area, a.material) == (b_sum, b.area, b.material)
+                    && (a.bottom.at(x) - b.bottom.at(x)).abs() <= tolerance
+                    && (a.top.at(x) - b.top.at(x)).abs() <= tolerance
+                    && (a.area == 0 || (a.floor.at(x) - b.floor.at(x)).abs() <= tolerance)
+            })
+    }
+}
+
+fn merge_column(spans: &[Span], active: &mut [u32], x: i32, settings: &AdaptiveSettings, column: &mut Vec<Merged>) {
+    // The order seldom changes from one column to the next, so an insertion sort is the quickest.
+    let bottom = |index: u32| spans[index as usize].bottom.at(x);
+    for unsorted in 1..active.len() {
+        let (index, mut place) = (active[unsorted], unsorted);
+        while place > 0 && bottom(active[place - 1]) > bottom(index) {
+            active[place] = active[place - 1];
+            place -= 1;
+        }
+        active[place] = index;
+    }
+    column.clear();
+    let is_walkable = |span: &Span| {
+        let max_obstacle = if settings.steps_on_obstacles { span.max_step } else { settings.area_merge_height };
+        span.area != 0 && span.top.at(x) - span.floor.at(x) <= max_obstacle
+    };
+    for &index in &*active {
+        let (mut span, checksum) = (spans[index as usize], (index + 1).wrapping_mul(index ^ 0x9e37_79b9));
+        let is_water = span.material == Material::WaterSurface;
+        if is_water {
+            span.material = Material::DeepWater;
+        }
+        let gap = |below: &Span| span.bottom.at(x) - below.top.at(x);
+        // Water fills all the room down to its bed.
+        let Some((below, sum)) = column.last_mut().filter(|(below, _)| is_water || gap(below) < settings.headroom)
+        else {
+            column.push((span, checksum));
+            continue;
+        };
+        *sum = sum.wrapping_add(checksum);
+        if is_water && gap(below) <= settings.wade_depth && is_walkable(below) {
+            continue;
+        }
+        if span.top.at(x) > below.top.at(x) {
+            below.top = span.top;
+        }
+        if span.area == 0 {
+            continue;
+        }
+        let rise = span.floor.at(x) - below.floor.at(x);
+        let is_tie = below.area != 0 && below.material == span.material && rise.abs() < settings.area_merge_height;
+        let area = below.area.max(span.area);
+        if below.area == 0 || rise > 0.0 || (rise == 0.0 && span.material == Material::Ground) {
+            (below.floor, below.max_step) = (span.floor, span.max_step);
+            (below.area, below.material) = (span.area, span.material);
+        }
+        if is_tie {
+            below.area = area;
+        }
+    }
+    for (span, _) in column.iter_mut().filter(|(span, _)| !is_walkable(span)) {
+        (span.area, span.floor, span.max_step) = (0, span.top, 0.0);
+    }
+}

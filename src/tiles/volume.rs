@@ -1,0 +1,43 @@
+//! Objects that change the ground inside them.
+
+use glam::{DVec3, Vec3};
+
+use super::{Grid, Piece, Role};
+
+/// What a volume does to the ground inside it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum VolumeEffect {
+    /// Nothing can stand there.
+    Solid,
+    /// It gets this area.
+    Area(u8),
+}
+
+/// The part of a solid object or an area volume that is over a tile and its border, in Recast space.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "navigator"), allow(dead_code))]
+pub(crate) struct TileVolume {
+    /// Counter-clockwise from outside.
+    pub triangles: Vec<[[f32; 3]; 3]>,
+    /// The lowest height of the whole object.
+    pub bottom: f32,
+    pub effect: VolumeEffect,
+    pub movable: bool,
+    pub id: u64,
+}
+
+impl TileVolume {
+    /// Gives `None` if the piece has no triangles over the tile.
+    pub(super) fn new(piece: &Piece, triangles: impl Iterator<Item = [DVec3; 3]>, grid: Grid) -> Option<Self> {
+        // Adding zero turns -0 into 0, so that equal geometry has equal bytes.
+        let rounded = |corner: DVec3| (corner.as_vec3() + Vec3::ZERO).to_array();
+        let triangles: Vec<[[f32; 3]; 3]> = triangles.map(|corners| corners.map(rounded)).collect();
+        // The piece's own bounds are those of its true pose, and the tile may show an earlier one.
+        let (bounds, transform) = (piece.mesh.as_ref()?.aabb(), grid.transform_to_recast(&piece.transform).0);
+        let up = transform.matrix3.row(1);
+        let lowest = (up * bounds.min.as_dvec3()).min(up * bounds.max.as_dvec3());
+        let bottom = (lowest.element_sum() + transform.translation.y) as f32;
+        let effect = if piece.role == Role::AreaVolume { VolumeEffect::Area(piece.area) } else { VolumeEffect::Solid };
+        (!triangles.is_empty()).then_some(Self { triangles, bottom, effect, movable: piece.movable, id: piece.id })
+    }
+}
