@@ -104,6 +104,8 @@ public:
     const uf_capsule_move move{capsule, {1, 0, 0}, 0};
     const uf_oriented_box box{here, {1, 1, 1}, {0, 0, 0, 1}};
     const uf_hit hit{FLOOR, 0, 1, here, {0, 1, 0}, 0, 0};
+    const uf_path_request request{here, there, nullptr, 0};
+    const uf_path_corner corner{here, UF_NO_LINK, 63, {}};
     const uf_tile tile{0, 0};
     const uf_tile_rect rect{tile, tile};
     const uf_obj_area obj_area{"floor", UF_OBJ_GROUP, 7};
@@ -249,6 +251,8 @@ inline const Entry ENTRIES[] = {
     CALL(uf_navigator_add_agent, s.navigator(), OPTIONS(agent), s.out<uint32_t>()),
     CALL(uf_navigator_add_link, s.navigator(), choice(2, INVALID), s.here, s.there, OPTIONS(link)),
     CALL(uf_navigator_remove_link, s.navigator(), choice(1, UF_ERROR_NOT_FOUND)),
+    CALL(uf_navigator_set_link_enabled, s.navigator(), choice(1, UF_ERROR_NOT_FOUND), false),
+    CALL(uf_navigator_get_link_state, AGENT, choice(1, UF_ERROR_NOT_FOUND), s.out<uf_link_state>()),
     CALL(uf_navigator_update, s.navigator()),
     CALL(uf_navigator_run_job, s.navigator(), s.out<bool>()),
     CALL(uf_navigator_wait, s.navigator(), nullable(ignore_progress), nullable(&s)),
@@ -257,6 +261,12 @@ inline const Entry ENTRIES[] = {
          s.out<size_t>(), s.out<bool>()),
     CALL(uf_navigator_find_path_corners, AGENT, s.here, s.there, OPTIONS(path), OUT(uf_path_corner),
          count(8, TOO_SMALL), s.out<size_t>(), s.out<bool>()),
+    CALL(uf_navigator_find_paths, AGENT, array(&s.request), count(1), OPTIONS(path), OUT(uf_path_result),
+         LIST(uf_path_corner)),
+    CALL(uf_navigator_is_reachable, AGENT, s.here, s.there, OPTIONS(path), s.out<bool>()),
+    CALL(uf_navigator_check_path, AGENT, array(&s.corner), count(1), OPTIONS(path), s.out<size_t>()),
+    CALL(uf_navigator_move_along, AGENT, s.here, s.there, OPTIONS(path), s.out<uf_navmesh_hit>()),
+    CALL(uf_navigator_nearest_wall, AGENT, s.here, 5, OPTIONS(path), s.out<uf_navmesh_wall>()),
     CALL(uf_navigator_nearest_point, AGENT, s.here, OPTIONS(path), s.out<uf_vec3>(), nullable(s.out<uint8_t>())),
     CALL(uf_navigator_raycast, AGENT, s.here, s.there, OPTIONS(path), s.out<uf_navmesh_hit>()),
     CALL(uf_navigator_random_point, AGENT, s.here, 1, 7, OPTIONS(path), s.out<uf_vec3>()),

@@ -39,6 +39,46 @@ void copy_changes(const Site& site, stock::Navmesh& navmesh) {
     }
 }
 
+bool is_clear(const stock::Navmesh& navmesh, uf_vec3 start, uf_vec3 end) {
+    dtNavMeshQuery query;
+    dtPolyRef first = 0;
+    const dtQueryFilter filter;
+    dtRaycastHit hit{};
+    return dtStatusSucceed(query.init(&navmesh.detour(), 64)) && navmesh.snap(start, &first) &&
+           dtStatusSucceed(query.raycast(first, &start.x, &end.x, &filter, 0, &hit)) && hit.t > 1;
+}
+
+TEST(StockDetour, GetsTheLinksThatItCanJoinWithNoBake) {
+    const Site site;
+    site.add(1, floor_quad(1, 1, 17, 17));
+    site.add(2, floor_quad(21, 1, 37, 17));
+    site.add(3, floor_quad(41, 1, 57, 17));
+    site.bake();
+    stock::Navmesh navmesh(detour_params(site));
+    copy_changes(site, navmesh);
+    const TileBytes unlinked = site.all_bytes();
+    const uint64_t jobs = site.stats().finished_jobs;
+    const auto joined = [&](float x) {
+        copy_changes(site, navmesh);
+        return navmesh.find_path({9, 0, 9}, {x, 0, 9}).complete;
+    };
+    uf_navigator* navigator = site.navigator.get();
+    ASSERT_OK(uf_navigator_add_link(navigator, 1, {15, 0, 9}, {45, 0, 9}, nullptr));
+    EXPECT_TRUE(site.take_changes().empty() && site.all_bytes() == unlinked);
+    ASSERT_OK(uf_navigator_add_link(navigator, 2, {23, 0, 9}, {15, 0, 9}, nullptr));
+    EXPECT_TRUE(joined(30));
+    const dtOffMeshConnection& stored = navmesh.detour().getTileAt(1, 0, 0)->offMeshCons[0];
+    EXPECT_TRUE(stored.userId == 2 && stored.side == 4 && stored.flags == DT_OFFMESH_CON_BIDIR);
+    ASSERT_OK(uf_navigator_set_link_enabled(navigator, 2, false));
+    EXPECT_FALSE(joined(30));
+    ASSERT_OK(uf_navigator_set_link_enabled(navigator, 2, true));
+    EXPECT_TRUE(joined(30));
+    ASSERT_OK(uf_navigator_remove_link(navigator, 2));
+    EXPECT_FALSE(joined(30));
+    site.bake();
+    EXPECT_TRUE(site.all_bytes() == unlinked && site.stats().finished_jobs == jobs);
+}
+
 TEST(StockDetour, FollowsTheChangeListAcrossSeamsDoorsAndLinks) {
     // Far out, a seam holds only if both tiles round it the same way.
     for (const float far : {0.0F, -10000 * TILE_WIDTH}) {
@@ -50,7 +90,8 @@ TEST(StockDetour, FollowsTheChangeListAcrossSeamsDoorsAndLinks) {
             site.bake();
             copy_changes(site, navmesh);
             const stock::Path path = navmesh.find_path(west, east);
-            EXPECT_NEAR(path.length(), site.route(west, east).length(), path.complete ? 0.5 : 100);
+            EXPECT_EQ(path.complete, site.route(west, east).complete);
+            EXPECT_NEAR(path.length(), site.route(west, east).length(), path.complete ? 2 : 100);
             return path.complete;
         };
         site.add_rooms(translation(far, 0, far));
@@ -71,17 +112,17 @@ TEST(StockDetour, PathsAgreeWithAStockBakeAndWithOurTilesInIt) {
     site.bake();
     const stock::Agreement with_stock = stock::compare(baked, site.navigator.get(), 1000);
     EXPECT_GE(with_stock.reachability, 0.99);
-    EXPECT_LE(with_stock.length_difference, 0.02);
+    EXPECT_TRUE(with_stock.length_bias < 0 && with_stock.length_difference < 0.04) << with_stock.length_bias;
     EXPECT_TRUE(with_stock.joined_pairs > 500 && with_stock.joined_pairs < 990) << with_stock.joined_pairs;
 
     stock::Navmesh copied(detour_params(site));
     copy_changes(site, copied);
     const stock::Agreement with_copy = stock::compare(copied, site.navigator.get(), 1000);
     EXPECT_GE(with_copy.reachability, 0.999);
-    EXPECT_LE(with_copy.length_difference, 0.001);
+    EXPECT_TRUE(with_copy.length_bias < 0 && with_copy.length_difference < 0.04) << with_copy.length_bias;
 }
 
-// The limit and the remedy that docs/limits.md states.
+// The limit and the remedy that docs/limits.md states. Our own queries do not share the limit.
 TEST(StockDetour, AnEdgeJoinsFourPolygonsOfTheNextTileAndSmallerTilesNeedNoMore) {
     for (const uint32_t tile_size : {64, 32}) {
         auto options = defaults(uf_world_options_init);
@@ -93,18 +134,20 @@ TEST(StockDetour, AnEdgeJoinsFourPolygonsOfTheNextTileAndSmallerTilesNeedNoMore)
                      false, static_cast<uint8_t>(1 + strip % 2));
         }
         site.bake();
+        stock::Navmesh navmesh(detour_params(site));
+        copy_changes(site, navmesh);
         int open = 0;
         for (int strip = 0; strip < 8; ++strip) {
             const float z = 1.2F + static_cast<float>(strip) * 2.4F;
             uf_navmesh_hit hit{};
             ASSERT_OK(uf_navigator_raycast(site.navigator.get(), 0, {17, 0, z}, {22, 0, z}, nullptr, &hit));
-            open += hit.blocked ? 0 : 1;
+            EXPECT_FALSE(hit.blocked);
+            open += is_clear(navmesh, {17, 0, z}, {22, 0, z}) ? 1 : 0;
         }
         EXPECT_EQ(open, tile_size == 64 ? 4 : 8);
     }
 }
 
-// The navigator's own Detour is built with DT_POLYREF64 and runs on the wide bytes, so every path test checks those.
 TEST(StockDetour, WideRefsChangeOnlyTheLinkArray) {
     auto options = defaults(uf_navigator_options_init);
     options.poly_ref_bits = 64;

@@ -132,7 +132,6 @@ TEST_F(Rooms, LinksJoinWhatWallsPart) {
     EXPECT_FALSE(route(WEST_ROOM, EAST_ROOM, &rules).complete);
 
     EXPECT_FAILS(uf_navigator_add_link(navigator.get(), 42, {}, {}, nullptr), UF_ERROR_ALREADY_EXISTS, "42");
-    EXPECT_FAILS(uf_navigator_add_link(navigator.get(), 1, WEST_ROOM, EAST_ROOM, nullptr), UF_ERROR_LIMIT, "touch");
     ASSERT_OK(uf_navigator_remove_link(navigator.get(), 42));
     EXPECT_FAILS(uf_navigator_remove_link(navigator.get(), 42), UF_ERROR_NOT_FOUND, "42");
     options.one_way = false;

@@ -407,6 +407,10 @@ public:
         return uf_navigator_add_link(get(), id, start, end, options);
     }
     uf_status remove_link(uint32_t id) { return uf_navigator_remove_link(get(), id); }
+    uf_status set_link_enabled(uint32_t id, bool enabled) { return uf_navigator_set_link_enabled(get(), id, enabled); }
+    uf_status get_link_state(uint32_t agent, uint32_t id, uf_link_state& state) const {
+        return uf_navigator_get_link_state(get(), agent, id, &state);
+    }
 
     // Baking.
 
@@ -435,6 +439,21 @@ public:
         return uf_navigator_find_path_corners(get(), agent, start, end, options, corners.data(), corners.size(), &count,
                                               &complete);
     }
+    uf_status find_paths(uint32_t agent, Span<const uf_path_request> requests, Span<uf_path_result> results,
+                         Span<uf_path_corner> corners, size_t& corner_count,
+                         const uf_path_options* options = nullptr) const {
+        return uf_navigator_find_paths(get(), agent, requests.data(), requests.size(), options,
+                                       detail::each(results, requests), corners.data(), corners.size(),
+                                       &corner_count);
+    }
+    uf_status is_reachable(uint32_t agent, uf_vec3 start, uf_vec3 end, bool& reachable,
+                           const uf_path_options* options = nullptr) const {
+        return uf_navigator_is_reachable(get(), agent, start, end, options, &reachable);
+    }
+    uf_status check_path(uint32_t agent, Span<const uf_path_corner> corners, size_t& good_count,
+                         const uf_path_options* options = nullptr) const {
+        return uf_navigator_check_path(get(), agent, corners.data(), corners.size(), options, &good_count);
+    }
     uf_status nearest_point(uint32_t agent, uf_vec3 position, uf_vec3& point, uint8_t* area = nullptr,
                             const uf_path_options* options = nullptr) const {
         return uf_navigator_nearest_point(get(), agent, position, options, &point, area);
@@ -442,6 +461,14 @@ public:
     uf_status raycast(uint32_t agent, uf_vec3 start, uf_vec3 end, uf_navmesh_hit& hit,
                       const uf_path_options* options = nullptr) const {
         return uf_navigator_raycast(get(), agent, start, end, options, &hit);
+    }
+    uf_status move_along(uint32_t agent, uf_vec3 start, uf_vec3 end, uf_navmesh_hit& hit,
+                         const uf_path_options* options = nullptr) const {
+        return uf_navigator_move_along(get(), agent, start, end, options, &hit);
+    }
+    uf_status nearest_wall(uint32_t agent, uf_vec3 position, float max_distance, uf_navmesh_wall& wall,
+                           const uf_path_options* options = nullptr) const {
+        return uf_navigator_nearest_wall(get(), agent, position, max_distance, options, &wall);
     }
     uf_status random_point(uint32_t agent, uf_vec3 center, float radius, uint64_t seed, uf_vec3& point,
                            const uf_path_options* options = nullptr) const {

@@ -212,7 +212,6 @@ mod navigator {
         assert_refused("32 agents", || navigator.add_agent(&Default::default()));
 
         let link = |id, end_x| navigator.add_link(id, [1.0; 3], [end_x, 1.0, 1.0], &Default::default());
-        assert_refused("tiles that touch", || link(0, 40.0));
         (0..4096).try_for_each(|id| link(id, 2.0)).unwrap();
         assert_refused("4096 links", || link(4096, 2.0));
 

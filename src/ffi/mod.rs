@@ -71,6 +71,9 @@ mod navigator_links;
 mod navigator_paths;
 
 #[cfg(feature = "navigator")]
+mod navigator_path_batch;
+
+#[cfg(feature = "navigator")]
 mod navigator_queries;
 
 // Section: The navigator: tiles for your own Detour, and statistics

@@ -2,11 +2,11 @@
 
 use super::navigator::{chosen, uf_navigator};
 use super::options::{CBool, Growable, init_options, read_options};
-use super::pointers::Handle;
+use super::pointers::{Handle, output};
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
 use crate::error::Result;
-use crate::navigator::LinkOptions;
+use crate::navigator::{LinkOptions, LinkState};
 
 /// Stands for no off-mesh link.
 pub const UF_NO_LINK: u32 = u32::MAX;
@@ -60,10 +60,11 @@ pub unsafe extern "C" fn uf_link_options_init(options: *mut uf_link_options, siz
     unsafe { init_options(options, size) }
 }
 
-/// Adds an off-mesh link, for a door, a jump or a ladder, and queues its tiles. `id` is yours to choose, except
-/// UF_NO_LINK, and is the userId in Detour. The ends are in world space, in one tile or in two that touch (else
-/// UF_ERROR_LIMIT). The link works while each end has navmesh in its own tile, within `radius` in plan and within the
-/// agent's max_climb in height.
+/// Adds an off-mesh link of any length, for a door, a jump, a ladder or a lift. It takes effect at once, with no bake.
+/// `id` is yours to choose, except UF_NO_LINK. The ends are in world space. The link is joined while each end has navmesh
+/// within `radius` in plan, and within the agent's max_climb and a voxel in height. Otherwise it lies idle.
+///
+/// The tiles for your own Detour hold the link, with `id` as its userId, if its ends are in one tile or in two that touch.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_add_link(
     navigator: *mut uf_navigator,
@@ -79,9 +80,63 @@ pub unsafe extern "C" fn uf_navigator_add_link(
     })
 }
 
-/// Removes an off-mesh link, and queues its tiles.
+/// Removes an off-mesh link at once, with no bake.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_remove_link(navigator: *mut uf_navigator, id: u32) -> uf_status {
     // SAFETY: the caller's promise.
     guard(|| unsafe { uf_navigator::get(navigator, "navigator")?.remove_link(id) })
+}
+
+/// Switches an off-mesh link on or off at once, with no bake, as for a door that is locked. A new link is on. One that is
+/// off is left out of the tiles for your own Detour.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_set_link_enabled(
+    navigator: *mut uf_navigator,
+    id: u32,
+    enabled: bool,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_navigator::get(navigator, "navigator")?.set_link_enabled(id, enabled) })
+}
+
+/// What has become of an off-mesh link on one agent's navmesh.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct uf_link_state {
+    /// Where the link's start meets the navmesh, in world space. Zero if it does not.
+    pub start: uf_vec3,
+    /// The same for its end.
+    pub end: uf_vec3,
+    /// Whether the start has navmesh within reach.
+    pub start_on_navmesh: bool,
+    /// Whether the end has.
+    pub end_on_navmesh: bool,
+    /// Whether both have, and the agent is not one of excluded_agents.
+    pub joined: bool,
+    /// Whether the link is switched on. Paths use a link that is both joined and enabled.
+    pub enabled: bool,
+}
+
+/// Tells whether an off-mesh link is joined to an agent's navmesh, and if not, which end lacks navmesh.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_get_link_state(
+    navigator: *const uf_navigator,
+    agent: u32,
+    id: u32,
+    state: *mut uf_link_state,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let (navigator, state) = (uf_navigator::get(navigator, "navigator")?, output(state, "state")?);
+        let LinkState { start, end, joined, enabled } = navigator.link_state(agent, id)?;
+        state.write(uf_link_state {
+            start: start.unwrap_or_default().into(),
+            end: end.unwrap_or_default().into(),
+            start_on_navmesh: start.is_some(),
+            end_on_navmesh: end.is_some(),
+            joined,
+            enabled,
+        });
+        Ok(())
+    })
 }

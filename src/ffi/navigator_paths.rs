@@ -3,7 +3,7 @@
 use super::navigator::{chosen, uf_navigator};
 use super::navigator_links::UF_NO_LINK;
 use super::options::{CBool, Growable, init_options, read_options};
-use super::pointers::{Handle, output, output_array};
+use super::pointers::{Handle, input_slice, output, output_array};
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
 use crate::error::{Error, ErrorKind, Result};
@@ -30,6 +30,17 @@ pub struct uf_path_options {
     /// The cost of a unit of length in each area, from 0.001 to 1,000,000. Only the ratios matter. A search is quickest
     /// when most ground is of the cheapest area. Default: 1 each.
     pub area_costs: [f32; 64],
+    /// A path also counts as arriving if it ends within this many world units of `end`. Use it for a target that stands
+    /// on a table or behind a counter. The path still goes as near as it can. Default: 0.
+    pub end_tolerance: f32,
+    /// A budget for this query, at least 16, which stands in for max_search_nodes. More than that counts as that.
+    /// Default: the navigator's max_search_nodes.
+    pub max_nodes: u32,
+    /// If true, an `end` with no navmesh near it, such as one beyond the active tiles, gets a partial path to the
+    /// nearest place that can be reached. Default: false.
+    pub allow_end_off_navmesh: CBool,
+    /// Must be 0.
+    pub reserved_2: [u8; 7],
 }
 
 // SAFETY: plain numbers, and no tail padding.
@@ -43,11 +54,15 @@ unsafe impl Growable for uf_path_options {
             reserved: [0; 3],
             excluded_areas: 0,
             area_costs: PathOptions::default().area_costs,
+            end_tolerance: 0.0,
+            max_nodes: 0,
+            allow_end_off_navmesh: false.into(),
+            reserved_2: [0; 7],
         }
     }
 
     fn sets_reserved_bytes(&self) -> bool {
-        self.reserved != [0; 3]
+        self.reserved != [0; 3] || self.reserved_2 != [0; 7]
     }
 }
 
@@ -59,6 +74,9 @@ impl uf_path_options {
             corners_at_area_changes: self.corners_at_area_changes.into(),
             excluded_areas: self.excluded_areas,
             area_costs: self.area_costs.map(|cost| chosen(cost).unwrap_or(1.0)),
+            end_tolerance: self.end_tolerance,
+            max_nodes: chosen(self.max_nodes),
+            allow_end_off_navmesh: self.allow_end_off_navmesh.into(),
         })
     }
 }
@@ -84,8 +102,14 @@ pub struct uf_path_corner {
     pub reserved: [u8; 3],
 }
 
+impl From<PathCorner> for uf_path_corner {
+    fn from(PathCorner { position, area, link }: PathCorner) -> Self {
+        Self { position: position.into(), area, link: link.unwrap_or(UF_NO_LINK), reserved: [0; 3] }
+    }
+}
+
 /// The arguments that both kinds of path share.
-struct PathRequest {
+struct PathCall {
     navigator: *const uf_navigator,
     agent: u32,
     ends: [uf_vec3; 2],
@@ -94,7 +118,7 @@ struct PathRequest {
     complete: *mut bool,
 }
 
-impl PathRequest {
+impl PathCall {
     unsafe fn answer<T: Copy>(self, buffer: Result<Output<'_, T>>, convert: impl Fn(PathCorner) -> T) -> Result<()> {
         // SAFETY: the caller's promise.
         let (count, complete, navigator, options) = unsafe {
@@ -116,25 +140,25 @@ impl PathRequest {
         }
         *complete = path.status == PathStatus::Complete;
         match path.status {
-            PathStatus::OutOfNodes => {
-                Err(Error::limit("the search reached max_search_nodes before it reached the end"))
-            }
+            PathStatus::OutOfNodes => Err(Error::limit(
+                "the search reached max_search_nodes, or the max_nodes of its options, before the end",
+            )),
             _ => Ok(()),
         }
     }
 }
 
-/// Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. Detour weighs
-/// routes between the midpoints of polygon edges, so the cost is low but not always the lowest. `complete` is false
-/// where the path cannot arrive: it then leads towards `end`, not always to the nearest place that can be reached.
-/// Between corners, clamp a character to the ground.
+/// Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. With equal costs
+/// it is within 2% of the shortest, measured in plan, and a clear line has two corners. With area costs it also bends
+/// where the cost changes. `complete` is false where the path cannot arrive: it then ends at the reachable place that is
+/// nearest to `end`. Between corners, clamp a character to the ground.
 ///
 /// - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
 /// - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.
-/// - UF_ERROR_LIMIT: the search reached max_search_nodes. The outputs hold the most promising start that it found.
+/// - UF_ERROR_LIMIT: the search spent its budget (max_nodes). The outputs hold the most promising start that it found.
 ///
-/// Navmesh queries see each tile whole, while others are swapped. The navigator keeps one search memory for each query
-/// that has run at the same time as others, and allocates nothing else.
+/// A navmesh query sees the navmesh as it was when the query began, and never waits for a bake. The navigator keeps one
+/// search memory for each query that has run at the same time as others, and allocates nothing else.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_find_path(
     navigator: *const uf_navigator,
@@ -147,7 +171,7 @@ pub unsafe extern "C" fn uf_navigator_find_path(
     count: *mut usize,
     complete: *mut bool,
 ) -> uf_status {
-    let request = PathRequest { navigator, agent, ends: [start, end], options, count, complete };
+    let request = PathCall { navigator, agent, ends: [start, end], options, count, complete };
     // SAFETY: the caller's promise.
     guard(|| unsafe { request.answer(output_array(points, capacity, "points"), |corner| corner.position.into()) })
 }
@@ -165,13 +189,53 @@ pub unsafe extern "C" fn uf_navigator_find_path_corners(
     count: *mut usize,
     complete: *mut bool,
 ) -> uf_status {
-    let request = PathRequest { navigator, agent, ends: [start, end], options, count, complete };
-    let convert = |PathCorner { position, area, link }| uf_path_corner {
-        position: position.into(),
-        area,
-        link: link.unwrap_or(UF_NO_LINK),
-        reserved: [0; 3],
-    };
+    let request = PathCall { navigator, agent, ends: [start, end], options, count, complete };
     // SAFETY: the caller's promise.
-    guard(|| unsafe { request.answer(output_array(corners, capacity, "corners"), convert) })
+    guard(|| unsafe { request.answer(output_array(corners, capacity, "corners"), uf_path_corner::from) })
+}
+
+/// Whether uf_navigator_find_path would arrive, given enough nodes. Closed areas, one-way links and switched-off links
+/// count. Where the ends are on different islands there is no search, and usually there is none where they are on one.
+/// It gives the same UF_ERROR_NOT_FOUND as a path, and UF_ERROR_LIMIT if the budget runs out before it can tell.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_is_reachable(
+    navigator: *const uf_navigator,
+    agent: u32,
+    start: uf_vec3,
+    end: uf_vec3,
+    options: *const uf_path_options,
+    reachable: *mut bool,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let (reachable, navigator) =
+            (output(reachable, "reachable")?.write(false), uf_navigator::get(navigator, "navigator")?);
+        *reachable = navigator.is_reachable(agent, start.into(), end.into(), &read_options(options)?.to_core()?)?;
+        Ok(())
+    })
+}
+
+/// Tells whether a path that you have kept is still good after tiles or links have changed. `good_count` is how many of
+/// its first corners can still be reached along it, so the whole path is good if that is `count`. Each leg must be a
+/// clear walk under `options`, or the link that its corner names. You may replace the first corner with where the
+/// character now is. Whether a better path has opened is not checked.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_check_path(
+    navigator: *const uf_navigator,
+    agent: u32,
+    corners: *const uf_path_corner,
+    count: usize,
+    options: *const uf_path_options,
+    good_count: *mut usize,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let (good_count, navigator) =
+            (output(good_count, "good_count")?.write(0), uf_navigator::get(navigator, "navigator")?);
+        let leg =
+            |corner: &uf_path_corner| (corner.position.into(), Some(corner.link).filter(|&link| link != UF_NO_LINK));
+        let legs = input_slice(corners, count, "corners")?.iter().map(leg);
+        *good_count = navigator.check_legs(agent, legs, &read_options(options)?.to_core()?)?;
+        Ok(())
+    })
 }

@@ -6,8 +6,9 @@ use super::options::read_options;
 use super::pointers::{Handle, output};
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
+use crate::navigator::{NavmeshRayHit, NavmeshWall};
 
-/// Where a straight walk along the navmesh ends.
+/// Where a straight walk or a move along the navmesh ends.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct uf_navmesh_hit {
@@ -19,6 +20,28 @@ pub struct uf_navmesh_hit {
     pub fraction: f32,
     /// Whether the navmesh ends on the way.
     pub blocked: bool,
+    /// Always 0.
+    pub reserved: [u8; 3],
+}
+
+impl From<NavmeshRayHit> for uf_navmesh_hit {
+    fn from(NavmeshRayHit { position, normal, fraction, blocked }: NavmeshRayHit) -> Self {
+        Self { position: position.into(), normal: normal.into(), fraction, blocked, reserved: [0; 3] }
+    }
+}
+
+/// The nearest point of the navmesh's edge.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct uf_navmesh_wall {
+    /// On the wall. Zero if none was found.
+    pub position: uf_vec3,
+    /// The level, unit direction from there to the walker, or the wall's normal for a walker on it. Zero if none was found.
+    pub normal: uf_vec3,
+    /// In plan and in world units. It is max_distance if no wall was found.
+    pub distance: f32,
+    /// Whether there is a wall within max_distance.
+    pub found: bool,
     /// Always 0.
     pub reserved: [u8; 3],
 }
@@ -60,13 +83,56 @@ pub unsafe extern "C" fn uf_navigator_raycast(
     // SAFETY: the caller's promise.
     guard(|| unsafe {
         let (navigator, hit) = (uf_navigator::get(navigator, "navigator")?, output(hit, "hit")?);
-        let walk = navigator.raycast(agent, start.into(), end.into(), &read_options(options)?.to_core()?)?;
-        let (position, normal) = (walk.position.into(), walk.normal.into());
-        hit.write(uf_navmesh_hit {
-            position,
-            normal,
-            fraction: walk.fraction,
-            blocked: walk.blocked,
+        hit.write(navigator.raycast(agent, start.into(), end.into(), &read_options(options)?.to_core()?)?.into());
+        Ok(())
+    })
+}
+
+/// Moves along the navmesh towards `end`, for a frame's step of a character that has no collision shape. It starts as
+/// uf_navigator_raycast does, and then slides along walls for as long as that leads nearer to `end`. It covers no more
+/// ground than the straight walk would have. In `hit`, `position` is where the move ends, `blocked` tells whether it met
+/// a wall, `fraction` is that of the first wall, and `normal` is that of the last.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_move_along(
+    navigator: *const uf_navigator,
+    agent: u32,
+    start: uf_vec3,
+    end: uf_vec3,
+    options: *const uf_path_options,
+    hit: *mut uf_navmesh_hit,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let (navigator, hit) = (uf_navigator::get(navigator, "navigator")?, output(hit, "hit")?);
+        hit.write(navigator.move_along(agent, start.into(), end.into(), &read_options(options)?.to_core()?)?.into());
+        Ok(())
+    })
+}
+
+/// Gives the nearest edge of the navmesh or of a closed area, within `max_distance` of the navmesh's nearest point to
+/// `position`. INFINITY is allowed. Walls on other floors do not count. The navmesh already keeps the agent's radius from
+/// the true walls, so the distance is how much room the agent has to spare.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_nearest_wall(
+    navigator: *const uf_navigator,
+    agent: u32,
+    position: uf_vec3,
+    max_distance: f32,
+    options: *const uf_path_options,
+    wall: *mut uf_navmesh_wall,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let (navigator, wall) = (uf_navigator::get(navigator, "navigator")?, output(wall, "wall")?);
+        let nearest =
+            navigator.nearest_wall(agent, position.into(), max_distance, &read_options(options)?.to_core()?)?;
+        let none = NavmeshWall { position: [0.0; 3], normal: [0.0; 3], distance: max_distance };
+        let (NavmeshWall { position, normal, distance }, found) = (nearest.unwrap_or(none), nearest.is_some());
+        wall.write(uf_navmesh_wall {
+            position: position.into(),
+            normal: normal.into(),
+            distance,
+            found,
             reserved: [0; 3],
         });
         Ok(())

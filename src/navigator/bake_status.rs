@@ -40,13 +40,6 @@ impl BakeStatus {
         }
     }
 
-    /// Queues a tile for a reason that the world knows nothing of, if it has geometry.
-    pub fn rebake(&mut self, tile: Tile) {
-        if self.versions.contains_key(&tile) {
-            self.jobs.push(tile, Task::Bake);
-        }
-    }
-
     /// The version to report. It stays zero until the tile has a navmesh, and then rises only when that changes.
     pub fn version_after_job(&mut self, tile: Tile, changed: bool, has_navmesh: bool) -> Version {
         let Some(version) = self.versions.get_mut(&tile) else { return Version::NEVER_BUILT };

@@ -51,9 +51,9 @@ impl Navigator {
     /// As `take_changed_tiles`, into an array that may be uninitialised.
     pub(crate) fn write_changed_tiles(&self, agent: u32, mut changes: Output<'_, TileChange>) -> Result<usize> {
         let (agent, focus) = (self.scheduler.agent(agent)?, self.scheduler.world.focus_tile()?);
-        let (mut changed, navmesh) = (intact(agent.changes.lock())?, intact(agent.navmesh.read())?);
+        let (mut changed, graph) = (intact(agent.changes.lock())?, agent.navmesh.graph()?);
         let (mut count, mut next) = (0, [TileChange::default()]);
-        while count < changes.len() && changed.take(focus, &mut next, |tile| navmesh.get(tile).is_some()) == 1 {
+        while count < changes.len() && changed.take(focus, &mut next, |tile| graph.data(tile).is_some()) == 1 {
             changes.set(count, next[0]);
             count += 1;
         }
@@ -62,7 +62,7 @@ impl Navigator {
 
     /// A tile's bytes for `dtNavMesh::addTile`. There are none for a tile with no navmesh.
     pub fn tile_data(&self, agent: u32, tile: Tile) -> Result<Vec<u8>> {
-        let Some(data) = self.baked(agent, tile)? else { return Ok(Vec::new()) };
+        let Some(data) = self.exported(agent, tile)? else { return Ok(Vec::new()) };
         let bits = self.scheduler.options.poly_ref_width.bits();
         let mut bytes = vec![0; data.size(bits)];
         data.write(bits, &mut bytes);
@@ -77,7 +77,7 @@ impl Navigator {
         mut bytes: Output<'_, u8>,
         size: &mut usize,
     ) -> Result<()> {
-        let Some(data) = self.baked(agent, tile)? else { return Ok(()) };
+        let Some(data) = self.exported(agent, tile)? else { return Ok(()) };
         let bits = self.scheduler.options.poly_ref_width.bits();
         *size = data.size(bits);
         if *size > bytes.len() {
@@ -92,12 +92,11 @@ impl Navigator {
     /// Twice, because a list of changes gives the tiles that came before those that went.
     pub fn detour_params(&self, agent: u32) -> Result<DetourParams> {
         let bits = |count: u64| count.next_power_of_two().ilog2();
-        let (tiles, polygons) = intact(self.scheduler.agent(agent)?.navmesh.read()).map(|navmesh| {
-            (
-                navmesh.tiles().len() as u64,
-                navmesh.tiles().map(|(_, data)| data.polygon_count() as u64).max().unwrap_or(0),
-            )
-        })?;
+        let graph = self.scheduler.agent(agent)?.navmesh.graph()?;
+        let (tiles, mut polygons) = (graph.tile_count as u64, 0_u64);
+        for (tile, data) in graph.tiles() {
+            polygons = polygons.max(self.with_links(agent, tile, data)?.polygon_count() as u64);
+        }
         let wanted_bits = bits(2 * tiles.max(self.scheduler.world.focus_square_tiles().min(1 << 20) as u64));
         let (tile_bits, polygon_bits) = match self.scheduler.options.poly_ref_width {
             PolyRefWidth::Bits64 => (wanted_bits, WIDE_POLYGON_BITS),
@@ -137,8 +136,8 @@ impl Navigator {
         let mut tiles: Vec<_> = match only {
             Some(tile) => self.baked(agent, tile)?.map(|data| (tile, data)).into_iter().collect(),
             None => {
-                let navmesh = intact(self.scheduler.agent(agent)?.navmesh.read())?;
-                navmesh.tiles().map(|(tile, data)| (tile, Arc::clone(data))).collect()
+                let graph = self.scheduler.agent(agent)?.navmesh.graph()?;
+                graph.tiles().map(|(tile, data)| (tile, Arc::clone(data))).collect()
             }
         };
         tiles.sort_unstable_by_key(|&(tile, _)| tile);
@@ -146,6 +145,17 @@ impl Navigator {
     }
 
     fn baked(&self, agent: u32, tile: Tile) -> Result<Option<Arc<TileData>>> {
-        Ok(intact(self.scheduler.agent(agent)?.navmesh.read())?.get(tile).cloned())
+        Ok(self.scheduler.agent(agent)?.navmesh.graph()?.data(tile).cloned())
+    }
+
+    fn exported(&self, agent: u32, tile: Tile) -> Result<Option<Arc<TileData>>> {
+        self.baked(agent, tile)?.map(|data| self.with_links(agent, tile, &data)).transpose()
+    }
+
+    /// The host's links are in no bake. They are written into a tile as it is handed out.
+    fn with_links(&self, agent: u32, tile: Tile, data: &Arc<TileData>) -> Result<Arc<TileData>> {
+        let settings = &self.scheduler.agent(agent)?.settings;
+        let links = intact(self.scheduler.links.lock())?.for_export(tile, agent, settings);
+        Ok(if links.is_empty() { Arc::clone(data) } else { Arc::new(data.with_links(&links)) })
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::bridge::RecastLink;
+use super::graph;
 use super::position::checked_position;
 use super::settings::BakeSettings;
 use crate::error::{Error, ErrorKind, Result};
@@ -35,10 +36,51 @@ impl Default for LinkOptions {
     }
 }
 
-struct Link {
+/// What has become of an off-mesh link on one agent's navmesh.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LinkState {
+    /// Where its start meets the navmesh, in world space, if it does.
+    pub start: Option<[f32; 3]>,
+    /// Where its end does.
+    pub end: Option<[f32; 3]>,
+    /// Whether both ends have navmesh, and the agent is not one of `excluded_agents`.
+    pub joined: bool,
+    /// Whether it is switched on. Paths use a link that is both joined and enabled.
+    pub enabled: bool,
+}
+
+/// A link as the host gave it.
+pub(super) struct Link {
     ends: [RecastPoint; 2],
     tiles: [Tile; 2],
     options: LinkOptions,
+    pub is_enabled: bool,
+}
+
+impl Link {
+    pub fn is_for(&self, agent: u32) -> bool {
+        self.options.excluded_agents >> agent & 1 == 0
+    }
+
+    /// The tiles whose bytes hold the link for a host's own Detour, which joins only tiles that touch.
+    pub fn exported_tiles(&self, agent: u32) -> Option<[Tile; 2]> {
+        let [first, second] = self.tiles;
+        (self.is_enabled && self.is_for(agent) && first.distance_squared(second) <= 2).then_some(self.tiles)
+    }
+
+    /// The link for the navmesh that has these settings.
+    pub fn for_graph(&self, id: u32, settings: &BakeSettings) -> graph::Link {
+        let Self { ends, options, is_enabled, .. } = self;
+        let shape = RecastLink {
+            ends: ends.map(|end| end.0),
+            radius: options.radius.map_or(settings.reach(), |radius| settings.grid.length_to_recast(radius)),
+            id,
+            area: options.area.into(),
+            two_way: (!options.one_way).into(),
+        };
+        graph::Link { shape, excluded_agents: options.excluded_agents, is_enabled: *is_enabled }
+    }
 }
 
 pub(super) struct Links {
@@ -53,8 +95,7 @@ impl Links {
         Self { grid, by_id: FxHashMap::default(), by_tile: BTreeSet::new() }
     }
 
-    /// Gives the tiles that change.
-    pub fn add(&mut self, id: u32, [start, end]: [[f32; 3]; 2], options: &LinkOptions) -> Result<[Tile; 2]> {
+    pub fn add(&mut self, id: u32, [start, end]: [[f32; 3]; 2], options: &LinkOptions) -> Result<()> {
         let ends = [checked_position(self.grid, start, "start")?, checked_position(self.grid, end, "end")?];
         self.check_options(options)?;
         if id == NO_LINK {
@@ -63,44 +104,41 @@ impl Links {
         if self.by_id.contains_key(&id) {
             return Err(Error::new(ErrorKind::AlreadyExists, format!("there is already a link with id {id}")));
         }
-        let tiles @ [first, second] = ends.map(|end| self.owner(end));
-        if first.distance_squared(second) > 2 {
-            return Err(Error::limit(format!(
-                "link {id} goes from tile ({}, {}) to tile ({}, {}), but Detour joins only tiles that touch",
-                first.x, first.y, second.x, second.y
-            )));
-        }
+        let tiles: [Tile; 2] = ends.map(|end| self.owner(end));
         if let Some(Tile { x, y }) = tiles.into_iter().find(|&tile| self.ids_in(tile).count() >= MAX_LINKS_PER_TILE) {
             return Err(Error::limit(format!("tile ({x}, {y}) is at the limit of {MAX_LINKS_PER_TILE} links")));
         }
         self.by_tile.extend(tiles.map(|tile| (tile, id)));
-        self.by_id.insert(id, Link { ends, tiles, options: options.clone() });
-        Ok(tiles)
+        self.by_id.insert(id, Link { ends, tiles, options: options.clone(), is_enabled: true });
+        Ok(())
     }
 
-    /// Gives the tiles that change.
-    pub fn remove(&mut self, id: u32) -> Result<[Tile; 2]> {
-        let missing = || Error::new(ErrorKind::NotFound, format!("there is no link with id {id}"));
-        let Link { tiles, .. } = self.by_id.remove(&id).ok_or_else(missing)?;
-        for tile in tiles {
+    pub fn remove(&mut self, id: u32) -> Result<()> {
+        for tile in self.by_id.remove(&id).ok_or_else(|| missing(id))?.tiles {
             self.by_tile.remove(&(tile, id));
         }
-        Ok(tiles)
+        Ok(())
     }
 
-    /// One agent's links in a tile, by id.
-    pub fn for_bake(&self, tile: Tile, agent: u32, settings: &BakeSettings) -> Vec<RecastLink> {
+    pub fn set_enabled(&mut self, id: u32, enabled: bool) -> Result<()> {
+        self.by_id.get_mut(&id).ok_or_else(|| missing(id))?.is_enabled = enabled;
+        Ok(())
+    }
+
+    pub fn get(&self, id: u32) -> Option<&Link> {
+        self.by_id.get(&id)
+    }
+
+    /// Every link, for the navmesh that has these settings.
+    pub fn for_graph(&self, settings: &BakeSettings) -> Vec<(u32, Option<graph::Link>)> {
+        self.by_id.iter().map(|(&id, link)| (id, Some(link.for_graph(id, settings)))).collect()
+    }
+
+    /// The links that go into the bytes of one agent's tile, by id.
+    pub fn for_export(&self, tile: Tile, agent: u32, settings: &BakeSettings) -> Vec<RecastLink> {
         let links = self.ids_in(tile).map(|id| (id, &self.by_id[&id]));
-        let usable = links.filter(|(_, link)| link.options.excluded_agents >> agent & 1 == 0);
-        usable
-            .map(|(id, Link { ends, options, .. })| RecastLink {
-                ends: ends.map(|end| end.0),
-                radius: options.radius.map_or(settings.reach(), |radius| self.grid.length_to_recast(radius)),
-                id,
-                area: options.area.into(),
-                two_way: (!options.one_way).into(),
-            })
-            .collect()
+        let exported = links.filter(|(_, link)| link.exported_tiles(agent).is_some());
+        exported.map(|(id, link)| link.for_graph(id, settings).shape).collect()
     }
 
     pub fn count(&self) -> usize {
@@ -133,4 +171,8 @@ impl Links {
         let past = |index: i32, coordinate: f32| coordinate >= (f64::from(index + 1) * self.grid.tile_width()) as f32;
         Tile { x: x + i32::from(past(x, point.0[0])), y: y + i32::from(past(y, point.0[2])) }
     }
+}
+
+pub(super) fn missing(id: u32) -> Error {
+    Error::new(ErrorKind::NotFound, format!("there is no link with id {id}"))
 }

@@ -1,19 +1,26 @@
-//! The navigator: takes a world's changed tiles, bakes them with Recast, and finds paths on them with Detour.
+//! The navigator: takes a world's changed tiles, bakes them with Recast, joins them into a graph, and finds paths on it.
 
 mod agent;
 mod bake;
 mod bake_status;
 mod bridge;
 mod export;
+mod graph;
 mod jobs;
+mod link_edits;
 mod links;
 mod obj_dump;
 mod options;
+mod path_check;
 mod path_options;
+mod path_types;
+mod paths;
 mod position;
 mod queries;
+mod query;
 mod random_point;
 mod scheduler;
+mod search;
 mod settings;
 mod stats;
 
@@ -25,11 +32,12 @@ use std::sync::{Arc, LockResult};
 use std::thread::{self, JoinHandle};
 
 pub use self::export::{DetourParams, NavmeshTriangle};
-pub use self::links::LinkOptions;
+pub use self::links::{LinkOptions, LinkState};
 pub use self::options::{AgentOptions, NavigatorOptions, Partition, PolyRefWidth};
 pub use self::path_options::PathOptions;
-use self::queries::SearchPool;
-pub use self::queries::{NavmeshRayHit, PathCorner, PathStatus, PathSummary};
+pub use self::path_types::{FoundPath, PathCorner, PathRequest, PathStatus, PathSummary};
+pub use self::queries::{NavmeshRayHit, NavmeshWall};
+use self::query::SearchPool;
 use self::scheduler::BakeScheduler;
 pub use self::stats::{BakeFailure, NavigatorStats};
 use crate::error::{Error, ErrorKind, Result};
@@ -54,7 +62,7 @@ impl Navigator {
         let mut navigator = Self {
             scheduler: Arc::new(BakeScheduler::new(Subscription::new(world)?, options.clone())),
             workers: Vec::new(),
-            searches: SearchPool::new(options.max_search_nodes as u16),
+            searches: SearchPool::new(options.max_search_nodes as usize),
         };
         for _ in 0..options.worker_threads {
             let scheduler = Arc::clone(&navigator.scheduler);
@@ -68,16 +76,6 @@ impl Navigator {
     /// Adds a size of character and gives its number, counting from 0. The next update queues its tiles.
     pub fn add_agent(&self, options: &AgentOptions) -> Result<u32> {
         self.scheduler.add_agent(options)
-    }
-
-    /// Adds an off-mesh link between two places in world space, whose tiles must be the same or touch.
-    pub fn add_link(&self, id: u32, start: [f32; 3], end: [f32; 3], options: &LinkOptions) -> Result<()> {
-        self.scheduler.edit_links(|links| links.add(id, [start, end], options))
-    }
-
-    /// Removes an off-mesh link.
-    pub fn remove_link(&self, id: u32) -> Result<()> {
-        self.scheduler.edit_links(|links| links.remove(id))
     }
 
     /// Turns the world's changed tiles into jobs. It neither bakes nor waits for a bake.

@@ -1,55 +1,50 @@
-//! A seeded random place near another. Detour's own can lie outside the circle, and takes no seed.
+//! A seeded random place near another.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::DVec2;
 
 use super::Navigator;
-use super::bridge::{Ending, PolygonRef, PolygonView, Search};
+use super::graph::{Graph, Place, PolygonRef, closest_in_polygon};
 use super::path_options::PathOptions;
+use super::search::Exhausted;
 use crate::error::{Error, ErrorKind, Result};
-use crate::tiles::RecastPoint;
 
 /// Misses this many times only where the circle holds next to no navmesh.
 const ATTEMPTS: usize = 64;
 
 struct Circle {
-    center: Vec2,
-    radius: f32,
-}
-
-fn plan(point: RecastPoint) -> Vec2 {
-    Vec3::from(point.0).xz()
+    center: DVec2,
+    radius: f64,
 }
 
 impl Circle {
-    fn contains(&self, point: Vec2) -> bool {
+    fn contains(&self, point: DVec2) -> bool {
         point.distance(self.center) <= self.radius
     }
 
-    /// The corner and size of the rectangle in which a polygon can meet the circle. It is empty for an off-mesh link.
-    fn overlap(&self, polygon: &PolygonView) -> (Vec2, Vec2) {
-        let corners = || polygon.corners().iter().map(|&corner| plan(corner));
-        let low = corners().fold(Vec2::MAX, Vec2::min).max(self.center - self.radius);
-        let high = corners().fold(Vec2::MIN, Vec2::max).min(self.center + self.radius);
-        (low, if polygon.corners().len() < 3 { Vec2::ZERO } else { (high - low).max(Vec2::ZERO) })
+    /// The corner and size of the rectangle in which a polygon can meet the circle.
+    fn overlap(&self, graph: &Graph, polygon: PolygonRef) -> (DVec2, DVec2) {
+        let corners = || graph.sides(polygon).iter().map(|side| side.start.as_dvec2());
+        let low: DVec2 = corners().fold(DVec2::MAX, DVec2::min).max(self.center - self.radius);
+        let high: DVec2 = corners().fold(DVec2::MIN, DVec2::max).min(self.center + self.radius);
+        (low, (high - low).max(DVec2::ZERO))
     }
 
     /// Throws darts at the polygons' rectangles, which is uniform over the part of the polygons in the circle.
-    fn pick(&self, search: &Search<'_>, seed: u64) -> Option<(PolygonRef, Vec2)> {
+    fn pick(&self, graph: &Graph, polygons: impl Iterator<Item = PolygonRef> + Clone, seed: u64) -> Option<Place> {
         let mut random = fastrand::Rng::with_seed(seed);
-        let polygons = || search.polygons().iter().filter_map(|&polygon| Some((polygon, search.describe(polygon)?)));
-        let weight = |view: &PolygonView| f64::from(self.overlap(view).1.element_product());
-        let total: f64 = polygons().map(|(_, view)| weight(&view)).sum();
+        let weight = |polygon: PolygonRef| self.overlap(graph, polygon).1.element_product();
+        let total: f64 = polygons.clone().map(weight).sum();
         (0..ATTEMPTS).find_map(|_| {
-            let mut left = random.f64() * total;
-            let (polygon, view) = polygons().find(|(_, view)| {
-                left -= weight(view);
+            let mut left: f64 = random.f64() * total;
+            let polygon: PolygonRef = polygons.clone().find(|&polygon| {
+                left -= weight(polygon);
                 left < 0.0
             })?;
-            let (low, size) = self.overlap(&view);
-            let point = low + size * Vec2::new(random.f32(), random.f32());
-            let mut sides = view.corners().iter().zip(view.corners().iter().cycle().skip(1));
-            let inside = sides.all(|(&from, &to)| (plan(to) - plan(from)).perp_dot(point - plan(from)) <= 0.0);
-            (inside && self.contains(point)).then_some((polygon, point))
+            let (low, size) = self.overlap(graph, polygon);
+            // The point is tested as the host will get it.
+            let point: DVec2 = (low + size * DVec2::new(random.f64(), random.f64())).as_vec2().as_dvec2();
+            let is_inside: bool = closest_in_polygon(graph.sides(polygon), point) == point;
+            (is_inside && self.contains(point)).then_some(Place { polygon, point })
         })
     }
 }
@@ -70,18 +65,21 @@ impl Navigator {
             return Err(Error::invalid("must not be negative or NaN").about("radius"));
         }
         self.query(agent, options, |query| {
-            let (first, nearest) = query.locate(center, "center")?;
-            let (center, radius) = (query.grid.to_recast(center), query.grid.length_to_recast(radius).min(1e18));
-            if query.search.find_around(first, center, radius) == Ending::OutOfNodes {
-                return Err(Error::limit("the circle holds more polygons than max_search_nodes"));
-            }
-            let circle = Circle { center: plan(center), radius };
-            let point = match circle.pick(&query.search, seed) {
-                Some((polygon, Vec2 { x, y })) => query.search.closest_on(polygon, RecastPoint([x, nearest.0[1], y])),
-                None if circle.contains(plan(nearest)) => nearest,
-                None => return Err(Error::new(ErrorKind::NotFound, "the circle holds no navmesh")),
-            };
-            Ok(query.grid.to_world(point))
+            let nearest: Place = query.locate(center, "center")?;
+            let (center, radius) = (query.grid.to_recast(center).plan(), query.grid.length_to_recast(radius).min(1e18));
+            let circle = Circle { center, radius: radius.into() };
+            let picked: Option<Place> = self.searches.lend(|scratch| {
+                let too_many = |Exhausted| Error::limit("the circle holds more polygons than max_search_nodes");
+                let polygons = query.rules.polygons_in_circle(
+                    nearest.polygon,
+                    (center, circle.radius),
+                    &mut scratch.memory,
+                    query.nodes,
+                );
+                Ok(circle.pick(query.rules.graph, polygons.map_err(too_many)?, seed))
+            })?;
+            let place: Option<Place> = picked.or(circle.contains(nearest.point).then_some(nearest));
+            Ok(query.to_world(place.ok_or_else(|| Error::new(ErrorKind::NotFound, "the circle holds no navmesh"))?))
         })
     }
 }

@@ -56,6 +56,9 @@ impl BakeScheduler {
     pub fn add_agent(&self, options: &AgentOptions) -> Result<u32> {
         check_not_in_filter()?;
         let mut agent = Box::new(Agent::new(BakeSettings::new(self.world.grid(), &self.options, options)?));
+        // The links stay locked until the agent is listed, so that it misses no edit of them.
+        let links = intact(self.links.lock())?;
+        agent.navmesh.set_links(&links.for_graph(&agent.settings))?;
         for (number, place) in (0..).zip(&self.agents) {
             match place.set(agent) {
                 Ok(()) => {
@@ -77,16 +80,6 @@ impl BakeScheduler {
 
     pub fn agents(&self) -> impl Iterator<Item = (u32, &Agent)> {
         (0..).zip(self.agents.iter().map_while(|place| place.get().map(Box::as_ref)))
-    }
-
-    /// `edit` gives the tiles that it changed.
-    pub fn edit_links(&self, edit: impl FnOnce(&mut Links) -> Result<[Tile; 2]>) -> Result<()> {
-        check_not_in_filter()?;
-        let tiles = edit(&mut *intact(self.links.lock())?)?;
-        let mut bake_status = intact(self.bake_status.lock())?;
-        tiles.into_iter().for_each(|tile| bake_status.rebake(tile));
-        self.jobs_changed.notify_all();
-        Ok(())
     }
 
     pub fn update(&self) -> Result<()> {
@@ -206,8 +199,7 @@ impl BakeScheduler {
 
     fn bake(&self, tile: Tile, mesh: &TileMesh, number: u32, agent: &Agent) -> Result<(Option<Arc<TileData>>, Effort)> {
         let settings = &agent.settings;
-        let links = intact(self.links.lock())?.for_bake(tile, number, settings);
-        Bake { tile, agent: number, settings, mesh, links: &links, cache: &self.cache }.run()
+        Bake { tile, agent: number, settings, mesh, links: &[], cache: &self.cache }.run()
     }
 
     /// Records how one agent's tile went.

@@ -73,11 +73,11 @@ impl Navigator {
         totals.memory_bytes += size_of_val(scheduler) + cache_bytes + link_bytes + self.searches.memory_bytes();
         for (_, agent) in scheduler.agents() {
             totals.memory_bytes += size_of_val(agent) + intact(agent.changes.lock())?.memory_bytes();
-            let navmesh = intact(agent.navmesh.read())?;
+            let graph = agent.navmesh.graph()?;
             totals.agents += 1;
-            totals.tiles += navmesh.tiles().len();
-            totals.polygons += navmesh.polygon_count();
-            totals.memory_bytes += navmesh.memory_bytes();
+            totals.tiles += graph.tile_count;
+            totals.polygons += graph.polygon_count;
+            totals.memory_bytes += agent.navmesh.memory_bytes()?;
         }
         Ok(totals)
     }

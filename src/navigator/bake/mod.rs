@@ -16,7 +16,6 @@ pub(super) use self::adaptive::AdaptiveSettings;
 pub(super) use self::cache::{Cache, Effort};
 use self::cache::{CacheEntry, Cached};
 use self::keys::Keys;
-pub(super) use self::pinned::MAX_CELL_COORDINATE;
 use self::pinned::{PinnedBake, VoxelSpace};
 use super::bridge::{PolygonMesh, RecastLink, TileData, TileParts};
 use super::settings::BakeSettings;

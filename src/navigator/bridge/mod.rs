@@ -1,21 +1,20 @@
-//! Safe wrappers round Recast and Detour. The C++ side is in `cpp/`.
+//! Safe wrappers round Recast, and round Detour's tile builder. The C++ side is in `cpp/`.
 //!
 //! Recast and Detour check next to nothing, so each wrapper says what it trusts its caller to have checked.
 #![allow(unsafe_code)]
 
 mod memory;
-mod navmesh;
 mod polygon_mesh;
 mod polygons;
-mod search;
 mod surface;
 mod tile_data;
+mod tile_layout;
+mod tile_links;
 mod voxels;
 
-pub(super) use navmesh::Navmesh;
 pub(super) use polygon_mesh::{DetailMesh, Neighbour, PolygonMesh};
 pub(super) use polygons::{MAX_TILE_VERTICES, Outlining, Polygon, Polygons};
-pub(super) use search::{Ending, PolygonRef, PolygonView, Rules, Search, SearchMemory};
 pub(super) use surface::{CellRect, MAX_FLOORS, Surface, Walker};
-pub(super) use tile_data::{RecastLink, TileData, TileParts};
+pub(super) use tile_data::{TileData, TileParts};
+pub(super) use tile_layout::{Across, RecastLink, Sections};
 pub(super) use voxels::{FIELD_HEIGHT, SavedVoxels, Solid, Voxels, Water};

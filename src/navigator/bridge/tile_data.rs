@@ -6,30 +6,13 @@
 use std::mem::offset_of;
 use std::slice;
 
-use bytemuck::{Pod, Zeroable};
-
+use super::tile_layout::{Header, RecastLink, Sections, WALKABLE_FLAG};
 use super::{PolygonMesh, memory};
 use crate::error::{Error, ErrorKind, Result};
 use crate::tiles::{RecastPoint, Tile};
 
 /// Vertices that the height detail adds to one tile. Detour counts them in 16 bits.
 pub(crate) const MAX_DETAIL_VERTICES: usize = 65_535;
-/// The polygon flag that a stock `dtQueryFilter` lets through.
-const WALKABLE_FLAG: u16 = 1;
-/// Marks a polygon's neighbour as being in the next tile.
-const SEAM_FLAG: u16 = 0x8000;
-
-/// An off-mesh link in Recast space.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct RecastLink {
-    pub ends: [[f32; 3]; 2],
-    pub radius: f32,
-    pub id: u32,
-    pub area: u16,
-    /// 0 or 1.
-    pub two_way: u16,
-}
 
 /// What a tile is made of, in Recast space.
 pub(crate) struct TileParts<'a> {
@@ -78,48 +61,9 @@ unsafe extern "C" {
     fn underfoot_tile_create(parameters: *mut Parameters, parameters_size: usize, size: *mut i32) -> *mut u8;
 }
 
-/// Detour's `dtMeshHeader`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Header {
-    identity: [u32; 6],
-    polygon_count: u32,
-    vertex_count: u32,
-    link_count: u32,
-    /// Off-mesh links are polygons too, and come after these.
-    ground_polygon_count: u32,
-    detail_vertex_count: u32,
-    detail_triangle_count: u32,
-    rest: [u32; 13],
-}
-
-/// Detour's `dtPoly`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct StoredPolygon {
-    first_link: u32,
-    vertices: [u16; 6],
-    /// 0 for a wall.
-    neighbours: [u16; 6],
-    flags: u16,
-    vertex_count: u8,
-    area_and_type: u8,
-}
-
-/// Detour's `dtPolyDetail`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct StoredDetail {
-    first_vertex: u32,
-    first_triangle: u32,
-    vertex_count: u8,
-    triangle_count: u8,
-    padding: u16,
-}
-
 /// A tile with no link array. Words keep the alignment that its structs need.
 #[derive(Debug, PartialEq)]
-pub(crate) struct TileData(Box<[u32]>);
+pub(crate) struct TileData(pub(super) Box<[u32]>);
 
 impl TileData {
     /// There must be polygons.
@@ -149,7 +93,7 @@ impl TileData {
 
     /// Fills `bytes`, which has the tile's `size`.
     pub fn write(&self, ref_bits: u32, bytes: &mut [u8]) {
-        let (head, tail) = self.bytes().split_at(self.links_offset());
+        let (head, tail) = self.bytes().split_at(self.header().links_offset());
         let tail_start = head.len() + self.header().link_bytes(ref_bits);
         bytes[..head.len()].copy_from_slice(head);
         bytes[head.len()..tail_start].fill(0);
@@ -167,30 +111,16 @@ impl TileData {
 
     /// Visits each triangle of the height detail, with its polygon's area and which of its sides are on the outline.
     pub fn for_each_triangle(&self, mut visit: impl FnMut([RecastPoint; 3], u8, [bool; 3])) {
-        let header = self.header();
-        let mut rest = &self.bytes()[size_of::<Header>()..];
-        let vertices: &[[f32; 3]] = take(&mut rest, header.vertex_count);
-        let polygons: &[StoredPolygon] = take(&mut rest, header.polygon_count);
-        let details: &[StoredDetail] = take(&mut rest, header.ground_polygon_count);
-        let detail_vertices: &[[f32; 3]] = take(&mut rest, header.detail_vertex_count);
-        let triangles: &[[u8; 4]] = take(&mut rest, header.detail_triangle_count);
-        for (polygon, detail) in polygons.iter().zip(details) {
-            let position = |index: u8| match index.checked_sub(polygon.vertex_count) {
-                None => RecastPoint(vertices[usize::from(polygon.vertices[usize::from(index)])]),
-                Some(extra) => RecastPoint(detail_vertices[detail.first_vertex as usize + usize::from(extra)]),
-            };
-            for &[a, b, c, sides] in &triangles[detail.first_triangle as usize..][..detail.triangle_count.into()] {
-                visit(
-                    [a, b, c].map(position),
-                    polygon.area_and_type & 0x3f,
-                    [0, 2, 4].map(|bit| sides >> bit & 1 != 0),
-                );
+        let sections: Sections<'_> = self.sections();
+        for (index, polygon) in sections.ground_polygons().iter().enumerate() {
+            for (corners, on_outline) in sections.detail_triangles(index) {
+                visit(corners.map(RecastPoint), polygon.area(), on_outline);
             }
         }
     }
 
-    pub(super) fn links_offset(&self) -> usize {
-        self.header().links_offset()
+    pub fn sections(&self) -> Sections<'_> {
+        Sections::new(self.bytes())
     }
 
     fn bytes(&self) -> &[u8] {
@@ -200,35 +130,6 @@ impl TileData {
     fn header(&self) -> &Header {
         bytemuck::from_bytes(&self.bytes()[..size_of::<Header>()])
     }
-}
-
-impl Header {
-    fn links_offset(&self) -> usize {
-        size_of::<Self>()
-            + self.vertex_count as usize * size_of::<[f32; 3]>()
-            + self.polygon_count as usize * size_of::<StoredPolygon>()
-    }
-
-    /// Detour leaves a seam edge and an off-mesh link one `dtLink` short each, and drops joins when it runs out.
-    ///
-    /// `head` is the tile up to its link array.
-    fn missing_links(&self, head: &[u32]) -> u32 {
-        let polygons: &[StoredPolygon] =
-            bytemuck::cast_slice(&head[size_of::<Self>() / 4 + 3 * self.vertex_count as usize..]);
-        let seam_edges = polygons.iter().flat_map(|polygon| polygon.neighbours).filter(|side| side & SEAM_FLAG != 0);
-        seam_edges.count() as u32 + self.polygon_count - self.ground_polygon_count
-    }
-
-    /// A `dtLink` is a ref and eight bytes more.
-    fn link_bytes(&self, ref_bits: u32) -> usize {
-        self.link_count as usize * (ref_bits as usize / 8 + 8)
-    }
-}
-
-fn take<'a, T: Pod>(bytes: &mut &'a [u8], count: u32) -> &'a [T] {
-    let (taken, rest) = bytes.split_at(count as usize * size_of::<T>());
-    *bytes = rest;
-    bytemuck::cast_slice(taken)
 }
 
 /// The tile as Detour lays it out for 64-bit refs.

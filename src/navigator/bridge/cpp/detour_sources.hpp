@@ -1,12 +1,10 @@
-// Detour's sources, with no name left for the linker.
+// Detour's tile builder, with no name left for the linker.
 #pragma once
 
 #include "runtime.hpp"
 
-// With 32-bit refs, tiles and polygons share 22 bits, and a large world would run out.
+// Tiles are built with the wider link array, which Rust then cuts out.
 #define DT_POLYREF64
-// The stock filter knows flags only, and ours goes by area.
-#define DT_VIRTUAL_QUERYFILTER
 
 namespace {
 
@@ -20,9 +18,6 @@ void dtFree(void* memory) {
 }
 
 #include "DetourCommon.cpp"
-#include "DetourNavMesh.cpp"
 #include "DetourNavMeshBuilder.cpp"
-#include "DetourNavMeshQuery.cpp"
-#include "DetourNode.cpp"
 
 }  // namespace

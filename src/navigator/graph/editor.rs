@@ -1,0 +1,169 @@
+//! Makes the next graph from the last one.
+
+use std::sync::Arc;
+
+use super::area_counts::AreaCounts;
+use super::baked_tile::BakedTile;
+use super::islands::Islands;
+use super::joined_tile::{JoinedTile, NO_ISLAND};
+use super::link_table::{Link, LinkTable};
+use super::parts::{LinkKey, RegionRef};
+use super::seam::{self, Join};
+use super::snapshot::{BLOCK_SLOTS, Graph, block_of};
+use super::tolerances::Tolerances;
+use crate::tiles::{Tile, table_bytes};
+
+/// A graph that no query sees, and what it takes to change it.
+pub(super) struct Editor {
+    pub graph: Graph,
+    pub links: LinkTable,
+    pub islands: Islands,
+    areas: AreaCounts,
+    /// The first slots of blocks that have been emptied.
+    unused_blocks: Vec<u32>,
+}
+
+fn across(Tile { x, y }: Tile, seam: usize) -> Tile {
+    let [step_x, step_y] = [[1, 0], [0, 1], [-1, 0], [0, -1]][seam];
+    Tile { x: x + step_x, y: y + step_y }
+}
+
+impl Editor {
+    pub fn new(tolerances: Tolerances) -> Self {
+        Self {
+            graph: Graph::new(tolerances),
+            links: LinkTable::default(),
+            islands: Islands::default(),
+            areas: AreaCounts::default(),
+            unused_blocks: Vec::new(),
+        }
+    }
+
+    /// Adds, replaces or removes the host's links, by id.
+    pub fn set_links(&mut self, links: &[(u32, Option<Link>)]) {
+        let keys: Vec<LinkKey> = links.iter().map(|&(id, _)| LinkKey::Host(id)).collect();
+        let mut changed: Vec<RegionRef> = Vec::new();
+        self.links.detach(&mut self.graph, &keys, &mut changed);
+        for (&key, &(_, link)) in keys.iter().zip(links) {
+            self.links.remove(&self.graph, key);
+            link.into_iter().for_each(|link| self.links.insert(&self.graph, key, link));
+        }
+        self.links.attach(&mut self.graph, &keys, &mut changed);
+        self.islands.update(&mut self.graph, &changed);
+    }
+
+    /// Adds, replaces or removes a tile.
+    pub fn set_tile(&mut self, tile: Tile, baked: Option<BakedTile>) {
+        let mut changed: Vec<RegionRef> = Vec::new();
+        let mut links: Vec<LinkKey> = self.links.near(&self.graph, tile);
+        self.links.detach(&mut self.graph, &links, &mut changed);
+        if let Some((slot, _)) = self.graph.find(tile) {
+            self.list_regions_round(slot, &mut changed);
+            changed.retain(|region| region.slot != slot);
+            self.take_out(slot);
+        }
+        let slot: Option<u32> = baked.map(|baked| self.put_in(baked, &mut links));
+        self.join_seams(tile);
+        match slot {
+            Some(slot) => self.list_regions_round(slot, &mut changed),
+            None => self.release_block_if_empty(tile),
+        }
+        links.sort_unstable();
+        links.dedup();
+        self.links.attach(&mut self.graph, &links, &mut changed);
+        self.islands.update(&mut self.graph, &changed);
+        self.graph.ground_areas = self.areas.present();
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        let slots: usize = (self.graph.blocks.len() + self.unused_blocks.len()) * BLOCK_SLOTS as usize;
+        self.graph.tile_bytes
+            + self.graph.slots.memory_bytes(slots)
+            + table_bytes::<(Tile, u32)>(self.graph.blocks.capacity())
+            + self.links.memory_bytes()
+            + self.islands.memory_bytes(&self.graph)
+    }
+
+    /// Lists a tile's regions, and those that they lead to.
+    fn list_regions_round(&self, slot: u32, regions: &mut Vec<RegionRef>) {
+        let tile: &JoinedTile = self.graph.tile(slot);
+        regions.extend((0..tile.baked.region_count()).map(|index| RegionRef { slot, index }));
+        regions.extend(tile.portals.iter().map(|portal| portal.next));
+    }
+
+    fn take_out(&mut self, slot: u32) {
+        let baked: Arc<BakedTile> = Arc::clone(&self.graph.tile(slot).baked);
+        for index in 0..baked.region_count() {
+            self.islands.assign(&mut self.graph, RegionRef { slot, index }, NO_ISLAND);
+        }
+        for (number, _) in (0..).zip(baked.data.sections().links()) {
+            self.links.remove(&self.graph, LinkKey::Baked(baked.tile, number));
+        }
+        self.count(&baked, -1);
+        self.graph.tile_bytes -= self.graph.slots[slot].take().map_or(0, |tile| tile.memory_bytes());
+    }
+
+    /// Gives the tile's slot, and adds the links in its bytes to `links`.
+    fn put_in(&mut self, baked: BakedTile, links: &mut Vec<LinkKey>) -> u32 {
+        let (block, offset) = block_of(baked.tile);
+        if !self.graph.blocks.contains_key(&block) {
+            let first: u32 = self.unused_blocks.pop().unwrap_or(self.graph.blocks.len() as u32 * BLOCK_SLOTS);
+            Arc::make_mut(&mut self.graph.blocks).insert(block, first);
+        }
+        for (number, shape) in (0..).zip(baked.data.sections().links()) {
+            let key = LinkKey::Baked(baked.tile, number);
+            self.links.insert(&self.graph, key, Link { shape, excluded_agents: 0, is_enabled: true });
+            links.push(key);
+        }
+        self.count(&baked, 1);
+        let (slot, joined) = (self.graph.blocks[&block] + offset, JoinedTile::new(Arc::new(baked)));
+        self.graph.tile_bytes += joined.memory_bytes();
+        self.graph.slots[slot] = Some(Arc::new(joined));
+        slot
+    }
+
+    fn count(&mut self, baked: &BakedTile, change: i32) {
+        let polygons = baked.data.sections().ground_polygons();
+        polygons.iter().for_each(|polygon| self.areas.add(polygon.area(), change));
+        self.graph.tile_count = self.graph.tile_count.wrapping_add_signed(change as isize);
+        self.graph.polygon_count =
+            self.graph.polygon_count.wrapping_add_signed(change as isize * polygons.len() as isize);
+    }
+
+    fn release_block_if_empty(&mut self, tile: Tile) {
+        let (block, _) = block_of(tile);
+        if let Some(&first) = self.graph.blocks.get(&block)
+            && (first..first + BLOCK_SLOTS).all(|slot| self.graph.slots[slot].is_none())
+        {
+            Arc::make_mut(&mut self.graph.blocks).remove(&block);
+            self.unused_blocks.push(first);
+        }
+    }
+
+    /// Joins a tile to its four neighbours, or walls them off where it has gone.
+    fn join_seams(&mut self, tile: Tile) {
+        let own: Option<(u32, Arc<BakedTile>)> = self.baked_at(tile);
+        for seam in 0..4 {
+            let Some((next_slot, next)) = self.baked_at(across(tile, seam)) else { continue };
+            let mut joins: Vec<Join> = Vec::new();
+            if let Some((slot, own)) = &own {
+                joins = seam::joins(own, &next, seam, &self.graph.tolerances);
+                self.graph.edit_tile(*slot, |tile| tile.joins[seam] = joins[..].into());
+            }
+            self.graph.edit_tile(next_slot, |tile| tile.joins[seam ^ 2] = seam::swapped(&joins).into());
+            self.rejoin(next_slot);
+        }
+        own.into_iter().for_each(|(slot, _)| self.rejoin(slot));
+    }
+
+    fn rejoin(&mut self, slot: u32) {
+        let tile: Tile = self.graph.tile(slot).baked.tile;
+        let neighbours = [0, 1, 2, 3].map(|seam| self.baked_at(across(tile, seam)));
+        let neighbours = neighbours.each_ref().map(|next| next.as_ref().map(|(slot, baked)| (*slot, &**baked)));
+        self.graph.edit_tile(slot, |tile| tile.rejoin(slot, neighbours));
+    }
+
+    fn baked_at(&self, tile: Tile) -> Option<(u32, Arc<BakedTile>)> {
+        self.graph.find(tile).map(|(slot, joined)| (slot, Arc::clone(&joined.baked)))
+    }
+}

@@ -1,0 +1,148 @@
+//! The plain records that the graph is made of. Points are in plan: Recast's x and z.
+
+use glam::{DVec2, Vec2};
+
+use crate::tiles::Tile;
+
+/// Names a polygon within one [`Graph`](super::Graph).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PolygonRef {
+    /// Where the graph keeps the tile.
+    pub slot: u32,
+    pub index: u16,
+}
+
+/// Names a region, which is a connected set of one tile's polygons that all have one area.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct RegionRef {
+    pub slot: u32,
+    pub index: u16,
+}
+
+/// A point of the navmesh, and the polygon that it is in or on the outline of.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Place {
+    pub polygon: PolygonRef,
+    pub point: DVec2,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Polygon {
+    pub(super) first_side: u32,
+    pub(super) side_count: u16,
+    pub area: u8,
+}
+
+/// A stretch of a polygon's outline with one thing beyond it. It ends where the next side starts.
+///
+/// Sides run counter-clockwise, so the polygon is on their left. Seen from inside, a side starts at its right end.
+#[derive(Clone, Copy)]
+pub(crate) struct Side {
+    pub start: Vec2,
+    pub(super) next_slot: u32,
+    pub(super) next_index: u16,
+    /// The area of the polygon beyond. It is 0, which is never open, for a wall.
+    pub next_area: u8,
+}
+
+impl Side {
+    /// The polygon beyond a side that is no wall.
+    #[inline(always)]
+    pub fn next(&self) -> PolygonRef {
+        PolygonRef { slot: self.next_slot, index: self.next_index }
+    }
+}
+
+/// Where one region can be left for another. On a seam, one portal spans all that the two regions share.
+#[derive(Clone, Copy)]
+pub(crate) struct RegionPortal {
+    pub(super) from: u16,
+    pub next: RegionRef,
+    pub next_area: u8,
+    /// The right end and the left end, as seen on the way out.
+    pub ends: [Vec2; 2],
+}
+
+/// Who made a link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum LinkKey {
+    /// The host, with this id.
+    Host(u32),
+    /// A bake: it is this one among that tile's links.
+    Baked(Tile, u32),
+}
+
+/// One end of a link that has navmesh at both ends and is switched on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LinkEnd {
+    pub key: LinkKey,
+    /// The host's id, or the one in the tile's bytes.
+    pub id: u32,
+    /// This end, and then the other one.
+    pub places: [Place; 2],
+    /// In three dimensions.
+    pub length: f32,
+    pub excluded_agents: u32,
+    pub area: u8,
+    /// Whether the link leads from this end to the other one.
+    pub departs: bool,
+    /// Whether it leads from the other end to this one.
+    pub arrives: bool,
+}
+
+impl LinkEnd {
+    /// Whether every agent can use the link both ways. Only such a link makes one island of two.
+    pub(super) fn is_unconditional(&self) -> bool {
+        self.departs && self.arrives && self.excluded_agents == 0
+    }
+}
+
+/// A set of regions in which each can be reached from every other, while no area is closed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Island {
+    pub(super) region_count: u32,
+    /// How many links lead to other islands. Each is one-way, or is not for every agent.
+    pub exits: u32,
+    /// How many links lead here from other islands.
+    pub entries: u32,
+}
+
+/// Each side of an outline with its two ends.
+#[inline(always)]
+pub(crate) fn with_ends(sides: &[Side]) -> impl Iterator<Item = (&Side, [DVec2; 2])> {
+    sides.iter().enumerate().map(|(index, side)| {
+        let following: &Side = sides.get(index + 1).unwrap_or(&sides[0]);
+        (side, [side.start.as_dvec2(), following.start.as_dvec2()])
+    })
+}
+
+#[inline(always)]
+pub(crate) fn closest_on_segment([from, to]: [DVec2; 2], point: DVec2) -> DVec2 {
+    let (span, along) = (to - from, (to - from).dot(point - from));
+    if along <= 0.0 {
+        from
+    } else if along >= span.length_squared() {
+        to
+    } else {
+        from + span * (along / span.length_squared())
+    }
+}
+
+/// The point of a polygon that is nearest to `point`, which is `point` itself if that is inside.
+#[inline]
+pub(crate) fn closest_in_polygon(sides: &[Side], point: DVec2) -> DVec2 {
+    let (mut least, mut closest) = (f64::INFINITY, point);
+    let mut is_surrounded: bool = false;
+    for (_, ends @ [from, to]) in with_ends(sides) {
+        let inwards: f64 = (to - from).perp_dot(point - from);
+        is_surrounded |= inwards > 0.0;
+        if inwards < 0.0 {
+            let candidate: DVec2 = closest_on_segment(ends, point);
+            if candidate.distance_squared(point) < least {
+                (least, closest) = (candidate.distance_squared(point), candidate);
+            }
+        }
+    }
+    // A polygon with no area holds no point, though one in line with it is outside none of its sides.
+    if is_surrounded || least.is_finite() { closest } else { sides[0].start.as_dvec2() }
+}

@@ -1,0 +1,54 @@
+//! Adding, removing and switching off-mesh links. Each takes effect at once, with no bake.
+
+use super::links::{LinkOptions, LinkState, Links, missing};
+use super::{Navigator, intact};
+use crate::error::Result;
+use crate::tiles::Tile;
+use crate::util::filter_guard::check_not_in_filter;
+
+impl Navigator {
+    /// Adds an off-mesh link of any length between two places in world space. It lies idle while an end has no navmesh.
+    pub fn add_link(&self, id: u32, start: [f32; 3], end: [f32; 3], options: &LinkOptions) -> Result<()> {
+        self.edit_link(id, |links| links.add(id, [start, end], options))
+    }
+
+    /// Removes an off-mesh link.
+    pub fn remove_link(&self, id: u32) -> Result<()> {
+        self.edit_link(id, |links| links.remove(id))
+    }
+
+    /// Switches an off-mesh link on or off, as for a door that is locked.
+    pub fn set_link_enabled(&self, id: u32, enabled: bool) -> Result<()> {
+        self.edit_link(id, |links| links.set_enabled(id, enabled))
+    }
+
+    /// Whether an off-mesh link is joined to an agent's navmesh, and where.
+    pub fn link_state(&self, agent: u32, id: u32) -> Result<LinkState> {
+        let (navmesh, grid) = (&self.scheduler.agent(agent)?.navmesh, self.scheduler.world.grid());
+        let links = intact(self.scheduler.links.lock())?;
+        let link = links.get(id).ok_or_else(|| missing(id))?;
+        let [start, end] = navmesh.link_positions(id)?.map(|end| end.map(|position| grid.to_world(position)));
+        Ok(LinkState { start, end, joined: start.and(end).is_some() && link.is_for(agent), enabled: link.is_enabled })
+    }
+
+    /// The links stay locked throughout, so that every navmesh gets the edits in one order.
+    fn edit_link(&self, id: u32, edit: impl FnOnce(&mut Links) -> Result<()>) -> Result<()> {
+        check_not_in_filter()?;
+        let mut links = intact(self.scheduler.links.lock())?;
+        let exported = |links: &Links, agent: u32| links.get(id).and_then(|link| link.exported_tiles(agent));
+        let before: Vec<Option<[Tile; 2]>> =
+            self.scheduler.agents().map(|(number, _)| exported(&links, number)).collect();
+        let was_enabled: Option<bool> = links.get(id).map(|link| link.is_enabled);
+        edit(&mut links)?;
+        if links.get(id).map(|link| link.is_enabled) == was_enabled {
+            return Ok(());
+        }
+        for ((number, agent), before) in self.scheduler.agents().zip(before) {
+            agent.navmesh.set_links(&[(id, links.get(id).map(|link| link.for_graph(id, &agent.settings)))])?;
+            let (mut changes, graph) = (intact(agent.changes.lock())?, agent.navmesh.graph()?);
+            let tiles = before.or(exported(&links, number)).into_iter().flatten();
+            tiles.filter(|&tile| graph.data(tile).is_some()).for_each(|tile| changes.mark(tile));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,384 @@
+//! The shortest walk, by an interval search. It follows Polyanya (Cui, Harabor and Grastien, IJCAI 2017).
+//!
+//! A *root* is a point where a path may turn: the start, a wall's corner or the end of a link. A *cone* is a bundle of
+//! straight lines from a root that enter one polygon together. A cone is pushed through that polygon's open sides, and
+//! the ends of the walls that it meets become roots. Cones are bounded by the directions of mesh vertices and never by
+//! computed points, so no error builds up, and two cones that part at a vertex leave no gap between them.
+
+use glam::DVec2;
+
+use super::frontier::{Frontier, Keyed};
+use super::rules::Rules;
+use super::waypoints::{Exhausted, Waypoint, push_within};
+use crate::navigator::graph::{JoinedTile, Place, PolygonRef, Side};
+
+/// The estimate of the way that remains is raised by this factor. The path is then at most this much longer than the
+/// shortest, and far fewer ways are tried. The promise is 2%, and the rest is left for rounding.
+const ESTIMATE_WEIGHT: f64 = 1.0195;
+/// The most polygons round one corner.
+const MAX_FAN: usize = 256;
+/// In the open list, this bit marks the number of a cone. Roots lack it, so the goal wins a tie.
+const CONE: u32 = 1 << 31;
+
+#[derive(Clone, Copy, PartialEq)]
+enum RootKind {
+    Start,
+    /// The vertex where this side of the polygon starts. The path turns left round it, or else right.
+    Corner {
+        side: u16,
+        turns_left: bool,
+    },
+    /// The far end of this one among the links of `polygon`.
+    Landing {
+        link: u16,
+    },
+    Goal,
+}
+
+#[derive(Clone, Copy)]
+struct Root {
+    point: DVec2,
+    /// Of the way from the start.
+    cost: f64,
+    /// The polygon in which the line from the parent ends.
+    polygon: PolygonRef,
+    parent: u32,
+    /// How many polygons the way from the start crosses.
+    depth: u32,
+    kind: RootKind,
+    /// Whether a cheaper way to the same point has been found since.
+    is_beaten: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Cone {
+    /// Directions from the root. The cone spans less than half a turn, counter-clockwise from `right`.
+    right: DVec2,
+    left: DVec2,
+    polygon: PolygonRef,
+    root: u32,
+    depth: u32,
+}
+
+impl Cone {
+    #[inline(always)]
+    fn contains(&self, direction: DVec2) -> bool {
+        self.right.perp_dot(direction) >= 0.0 && direction.perp_dot(self.left) >= 0.0
+    }
+}
+
+pub(super) struct IntervalMemory {
+    roots: Vec<Root>,
+    /// For each visited corner or landing, its cheapest root.
+    best_roots: Vec<u32>,
+    cones: Vec<Cone>,
+    unused_cones: Vec<u32>,
+}
+
+impl IntervalMemory {
+    pub fn new(nodes: usize) -> Self {
+        Self {
+            roots: Vec::with_capacity(nodes),
+            best_roots: Vec::with_capacity(nodes),
+            cones: Vec::with_capacity(nodes),
+            unused_cones: Vec::with_capacity(nodes),
+        }
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.roots.capacity() * (size_of::<Root>() + size_of::<Cone>() + 2 * size_of::<u32>())
+    }
+}
+
+/// One search. All open ground costs 1 in it, and links cost what the rules say.
+pub(super) struct IntervalSearch<'a> {
+    rules: &'a Rules<'a>,
+    memory: &'a mut IntervalMemory,
+    frontier: &'a mut Frontier,
+    /// As they were given.
+    ends: [Place; 2],
+    /// Strictly inside its polygon.
+    goal: Place,
+    /// The most roots, and the most polygons on one way.
+    nodes: usize,
+    /// The most promising cone that the last step made, and its priority. It often goes next, without being queued.
+    held: Option<(f64, Cone)>,
+}
+
+impl<'a> IntervalSearch<'a> {
+    pub fn new(
+        rules: &'a Rules<'a>,
+        memory: &'a mut IntervalMemory,
+        frontier: &'a mut Frontier,
+        ends: [Place; 2],
+        nodes: usize,
+    ) -> Self {
+        memory.roots.clear();
+        memory.best_roots.clear();
+        memory.cones.clear();
+        memory.unused_cones.clear();
+        frontier.open.clear();
+        frontier.visited.reset(nodes);
+        Self { rules, memory, frontier, ends, goal: just_inside(rules, ends[1]), nodes, held: None }
+    }
+
+    /// Appends the path to `path`, which ends at its start, and gives its cost. Each cone takes one of the `steps`.
+    ///
+    /// It also gives up if there is no way, since its callers know of one that rounding must have hidden.
+    pub fn run(mut self, steps: &mut usize, path: &mut Vec<Waypoint>) -> Result<f64, Exhausted> {
+        let Place { polygon, point } = just_inside(self.rules, self.ends[0]);
+        self.add_root(Root {
+            point,
+            cost: 0.0,
+            polygon,
+            parent: 0,
+            depth: 1,
+            kind: RootKind::Start,
+            is_beaten: false,
+        })?;
+        loop {
+            let cone: Cone = match self.held.take() {
+                Some((priority, cone)) if priority <= self.frontier.open.lowest_priority() => cone,
+                held => {
+                    held.map_or(Ok(()), |(priority, cone)| self.queue(priority, cone))?;
+                    let number: u32 = self.frontier.open.pop().ok_or(Exhausted)?;
+                    if number & CONE == 0 {
+                        if self.memory.roots[number as usize].kind == RootKind::Goal {
+                            return self.write_path(number, path);
+                        }
+                        self.expand_root(number)?;
+                        continue;
+                    }
+                    self.memory.unused_cones.push(number ^ CONE);
+                    self.memory.cones[(number ^ CONE) as usize]
+                }
+            };
+            *steps = steps.checked_sub(1).ok_or(Exhausted)?;
+            if !self.memory.roots[cone.root as usize].is_beaten {
+                self.expand_cone(&cone)?;
+            }
+        }
+    }
+
+    fn expand_root(&mut self, number: u32) -> Result<(), Exhausted> {
+        let Root { polygon, depth, kind, is_beaten, .. } = self.memory.roots[number as usize];
+        // Zero directions make a cone that holds every direction.
+        let all_round = |polygon| Cone { right: DVec2::ZERO, left: DVec2::ZERO, polygon, root: number, depth };
+        match kind {
+            _ if is_beaten => Ok(()),
+            RootKind::Corner { side, turns_left } => self.turn_corner(number, side.into(), turns_left),
+            RootKind::Landing { link } => {
+                let link = &self.rules.graph.tile(polygon.slot).links(polygon.index)[usize::from(link)];
+                self.expand::<true>(&all_round(link.places[1].polygon))
+            }
+            RootKind::Start | RootKind::Goal => self.expand::<true>(&all_round(polygon)),
+        }
+    }
+
+    /// Goes through the polygons round a corner, and starts a cone in each that the corner hid from the parent.
+    fn turn_corner(&mut self, number: u32, mut vertex: usize, turns_left: bool) -> Result<(), Exhausted> {
+        let Root { point, mut polygon, parent, depth, .. } = self.memory.roots[number as usize];
+        let onwards: DVec2 = point - self.memory.roots[parent as usize].point;
+        let turn =
+            |direction: DVec2| if turns_left { onwards.perp_dot(direction) } else { direction.perp_dot(onwards) };
+        let mut sides: &[Side] = self.rules.graph.sides(polygon);
+        let mut is_hidden: bool = false;
+        for _ in 0..MAX_FAN {
+            let before: &Side = &sides[vertex.checked_sub(1).unwrap_or(sides.len() - 1)];
+            let after: &Side = sides.get(vertex + 1).unwrap_or(&sides[0]);
+            let (to_before, to_after) = (before.start.as_dvec2() - point, after.start.as_dvec2() - point);
+            let (first, last, exit) =
+                if turns_left { (to_after, to_before, before) } else { (to_before, to_after, &sides[vertex]) };
+            if is_hidden || (turn(first) <= 0.0 && turn(last) > 0.0) {
+                let first: DVec2 = if is_hidden { first } else { onwards };
+                let (right, left) = if turns_left { (first, last) } else { (last, first) };
+                self.expand_cone(&Cone { right, left, polygon, root: number, depth })?;
+                is_hidden = true;
+            }
+            let Some(next) = self.rules.beyond(exit) else { break };
+            (polygon, sides) = (next, self.rules.graph.sides(next));
+            let Some(found) = sides.iter().position(|side| side.start.as_dvec2() == point) else { break };
+            vertex = found;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn expand_cone(&mut self, cone: &Cone) -> Result<(), Exhausted> {
+        self.expand::<false>(cone)
+    }
+
+    /// Follows a cone across its polygon. With `ALL_ROUND`, the root is inside the polygon and sees all of it.
+    #[inline(always)]
+    fn expand<const ALL_ROUND: bool>(&mut self, cone: &Cone) -> Result<(), Exhausted> {
+        let Root { point: origin, cost, .. } = self.memory.roots[cone.root as usize];
+        let tile: &JoinedTile = self.rules.graph.tile(cone.polygon.slot);
+        let sides: &[Side] = tile.sides(cone.polygon.index);
+        if cone.depth as usize > self.nodes {
+            return Err(Exhausted);
+        }
+        if cone.polygon == self.goal.polygon && cone.contains(self.goal.point - origin) {
+            self.add_root(self.child(cone, self.goal.point, RootKind::Goal))?;
+        }
+        if !tile.links(cone.polygon.index).is_empty() {
+            self.take_links(cone, tile)?;
+        }
+        let to_goal: DVec2 = self.goal.point - origin;
+        let mut index: usize = sides.len() - 1;
+        let mut from: DVec2 = sides[index].start.as_dvec2() - origin;
+        for (following, side_after) in sides.iter().enumerate() {
+            let (side, to) = (&sides[index], side_after.start.as_dvec2() - origin);
+            let facing: f64 = from.perp_dot(to);
+            let (past_right, short_of_left) = (cone.right.perp_dot(to), from.perp_dot(cone.left));
+            if (facing >= 0.0) & (past_right >= 0.0) & (short_of_left >= 0.0) {
+                let (holds_from, holds_to) = (cone.right.perp_dot(from) >= 0.0, to.perp_dot(cone.left) >= 0.0);
+                if !self.rules.is_open(side.next_area) {
+                    // Of a wall that is in line with the root, only the far end can be turned round.
+                    let is_receding = || to.length_squared() > from.length_squared();
+                    let before: &Side = &sides[index.checked_sub(1).unwrap_or(sides.len() - 1)];
+                    if holds_from && self.rules.is_open(before.next_area) && (facing > 0.0 || !is_receding()) {
+                        self.add_corner(cone, side, index, true)?;
+                    }
+                    if holds_to && self.rules.is_open(side_after.next_area) && (facing > 0.0 || is_receding()) {
+                        self.add_corner(cone, side_after, following, false)?;
+                    }
+                } else if facing > 0.0 && (ALL_ROUND || (past_right > 0.0 && short_of_left > 0.0)) {
+                    let (right, left) =
+                        (if holds_from { from } else { cone.right }, if holds_to { to } else { cone.left });
+                    let next = Cone { right, left, polygon: side.next(), root: cone.root, depth: cone.depth + 1 };
+                    self.add_cone(cost + estimate(&next, [from, to], to_goal), next)?;
+                }
+            }
+            (index, from) = (following, to);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn take_links(&mut self, cone: &Cone, tile: &JoinedTile) -> Result<(), Exhausted> {
+        let origin: DVec2 = self.memory.roots[cone.root as usize].point;
+        for (number, link) in (0..=u16::MAX).zip(tile.links(cone.polygon.index)) {
+            if !self.rules.may_depart(link) {
+                continue;
+            }
+            let departure: DVec2 = just_inside(self.rules, link.places[0]).point;
+            if cone.contains(departure - origin) {
+                let mut root: Root = self.child(cone, departure, RootKind::Landing { link: number });
+                root.point = just_inside(self.rules, link.places[1]).point;
+                root.cost += self.rules.link_cost(link);
+                self.add_if_cheapest(root, 1 << 63 | u64::from(number) << 46)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_corner(&mut self, cone: &Cone, side: &Side, index: usize, turns_left: bool) -> Result<(), Exhausted> {
+        let root: Root = self.child(cone, side.start.as_dvec2(), RootKind::Corner { side: index as u16, turns_left });
+        self.add_if_cheapest(root, u64::from(turns_left) << 62 | (index as u64) << 46)
+    }
+
+    #[inline(always)]
+    fn child(&self, cone: &Cone, point: DVec2, kind: RootKind) -> Root {
+        let parent: &Root = &self.memory.roots[cone.root as usize];
+        let cost: f64 = parent.cost + parent.point.distance(point);
+        Root { point, cost, polygon: cone.polygon, parent: cone.root, depth: cone.depth, kind, is_beaten: false }
+    }
+
+    /// `which` tells the root from the others of its polygon. It leaves 30 bits for the slot.
+    fn add_if_cheapest(&mut self, root: Root, which: u64) -> Result<(), Exhausted> {
+        let number = self.memory.roots.len() as u32;
+        match self.frontier.visited.number(which | root.polygon.key()).ok_or(Exhausted)? {
+            (_, true) => self.memory.best_roots.push(number),
+            (known, false) => {
+                let rival: &mut Root = &mut self.memory.roots[self.memory.best_roots[known] as usize];
+                if rival.cost <= root.cost * (1.0 + 1e-12) {
+                    return Ok(());
+                }
+                (rival.is_beaten, self.memory.best_roots[known]) = (true, number);
+            }
+        }
+        self.add_root(root)
+    }
+
+    #[inline(always)]
+    fn add_root(&mut self, root: Root) -> Result<(), Exhausted> {
+        let number: usize = self.memory.roots.len();
+        let priority: f64 = root.cost + ESTIMATE_WEIGHT * root.point.distance(self.goal.point);
+        if number >= self.nodes || !self.frontier.open.push(priority, number as u32) {
+            return Err(Exhausted);
+        }
+        self.memory.roots.push(root);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_cone(&mut self, priority: f64, cone: Cone) -> Result<(), Exhausted> {
+        match self.held {
+            Some((held, _)) if held <= priority => self.queue(priority, cone),
+            _ => self.held.replace((priority, cone)).map_or(Ok(()), |(priority, cone)| self.queue(priority, cone)),
+        }
+    }
+
+    #[inline(always)]
+    fn queue(&mut self, priority: f64, cone: Cone) -> Result<(), Exhausted> {
+        let number: u32 = match self.memory.unused_cones.pop() {
+            Some(number) => {
+                self.memory.cones[number as usize] = cone;
+                number
+            }
+            None => push_within(&mut self.memory.cones, cone).map(|()| self.memory.cones.len() as u32 - 1)?,
+        };
+        if self.frontier.open.push(priority, number | CONE) { Ok(()) } else { Err(Exhausted) }
+    }
+
+    fn write_path(&self, goal: u32, path: &mut Vec<Waypoint>) -> Result<f64, Exhausted> {
+        let (first, mut root) = (path.len(), &self.memory.roots[goal as usize]);
+        let cost: f64 = root.cost;
+        loop {
+            let written: Result<(), Exhausted> = match root.kind {
+                RootKind::Start => break,
+                RootKind::Goal => push_within(path, self.ends[1].into()),
+                RootKind::Corner { .. } => push_within(path, Place { polygon: root.polygon, point: root.point }.into()),
+                RootKind::Landing { link } => {
+                    let link = &self.rules.graph.tile(root.polygon.slot).links(root.polygon.index)[usize::from(link)];
+                    let departure = Waypoint { place: link.places[0], link: Some(link.into()) };
+                    push_within(path, link.places[1].into()).and_then(|()| push_within(path, departure))
+                }
+            };
+            written.inspect_err(|_| path.truncate(first))?;
+            root = &self.memory.roots[root.parent as usize];
+        }
+        path[first..].reverse();
+        Ok(cost)
+    }
+}
+
+/// The length from the root to the goal through the part of a side that a cone covers, with the part beyond the side
+/// weighted. Everything is relative to the root.
+#[inline(always)]
+fn estimate(cone: &Cone, [from, to]: [DVec2; 2], goal: DVec2) -> f64 {
+    let span: DVec2 = to - from;
+    // A goal on the near side of the line is as far from each point of it as its mirror image is.
+    let near_side: f64 = span.perp_dot(goal - from);
+    let goal: DVec2 =
+        if near_side > 0.0 { goal - span.perp() * (2.0 * near_side / span.length_squared()) } else { goal };
+    let direction: DVec2 = if cone.right.perp_dot(goal) >= 0.0 && goal.perp_dot(cone.left) >= 0.0 {
+        goal
+    } else if cone.right.perp_dot(goal) < 0.0 {
+        cone.right
+    } else {
+        cone.left
+    };
+    // Where the side is nearly in line with the root, rounding could put the crossing past its ends.
+    let share: f64 = (from.perp_dot(direction) / direction.perp_dot(span)).max(0.0).min(1.0);
+    let crossing: DVec2 = from + span * share;
+    crossing.length() + ESTIMATE_WEIGHT * crossing.distance(goal)
+}
+
+/// Moves a place a millionth of the way to its polygon's middle. It then faces every side, and is in line with no wall.
+fn just_inside(rules: &Rules<'_>, Place { polygon, point }: Place) -> Place {
+    let sides: &[Side] = rules.graph.sides(polygon);
+    let middle: DVec2 = sides.iter().map(|side| side.start.as_dvec2()).sum::<DVec2>() / sides.len() as f64;
+    Place { polygon, point: point.lerp(middle, 1e-6) }
+}

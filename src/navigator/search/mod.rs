@@ -1,0 +1,27 @@
+//! Searches on the polygon graph. Everything here is in Recast space, and distances are measured in plan.
+//!
+//! | Question | Answered by |
+//! |---|---|
+//! | Is the straight line clear? | `walk` |
+//! | Is there a way at all, and if not, how near can one get? | `reach` |
+//! | Which way is the shortest? | `intervals` |
+//! | Which way is the cheapest, or which regions does a long way cross? | `portals`, then `corridor` |
+//! | Which of those does this path need? | `planner` |
+
+mod corridor;
+mod frontier;
+mod intervals;
+mod memory;
+mod planner;
+mod portals;
+mod reach;
+mod rules;
+mod surroundings;
+mod walk;
+mod waypoints;
+
+pub(super) use self::memory::SearchMemory;
+pub(super) use self::planner::{Destination, Planner};
+pub(super) use self::rules::Rules;
+pub(super) use self::walk::{Stretch, WalkEnd};
+pub(super) use self::waypoints::{Exhausted, Waypoint, push_within};

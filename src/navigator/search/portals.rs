@@ -1,0 +1,358 @@
+//! A cheap corridor, by an A* search over points on portals. It weighs area costs, and runs on polygons or on regions.
+//!
+//! A *label* is the cheapest known way to one piece of one portal. The way does not zigzag through the middles of the
+//! pieces: as in Theta* (Nash, Daniel, Koenig and Felner, AAAI 2007), a label remembers the last point at which the way
+//! had to bend, and its cost is measured straight from there.
+
+use glam::{DVec2, Vec2};
+
+use super::corridor::Crossing;
+use super::frontier::{Frontier, Keyed};
+use super::rules::Rules;
+use super::waypoints::{Exhausted, push_within};
+use crate::navigator::graph::{Graph, LinkEnd, Place, PolygonRef, RegionRef, closest_on_segment, with_ends};
+
+const ESTIMATE_WEIGHT: f64 = 1.02;
+
+/// What the search goes from one of to the next: a polygon or a region.
+pub(super) trait Cell: Keyed {
+    /// How many pieces a portal as long as a tile is cut into: where the cost stays the same, and where it changes.
+    const PIECES: [f64; 2];
+    /// Whether the search gets greedier as its memory runs out. A costlier way is then better than none.
+    const HURRIES: bool;
+
+    fn holding(graph: &Graph, polygon: PolygonRef) -> Self;
+    /// Each way out on foot: its right and left ends, what lies beyond, and that one's area.
+    fn portals(self, graph: &Graph) -> impl Iterator<Item = ([DVec2; 2], Self, u8)>;
+    fn links(self, graph: &Graph) -> &[LinkEnd];
+}
+
+impl Cell for PolygonRef {
+    const PIECES: [f64; 2] = [3.0, 8.0];
+    const HURRIES: bool = false;
+
+    fn holding(_: &Graph, polygon: PolygonRef) -> Self {
+        polygon
+    }
+
+    fn portals(self, graph: &Graph) -> impl Iterator<Item = ([DVec2; 2], Self, u8)> {
+        with_ends(graph.sides(self)).map(|(side, ends)| (ends, side.next(), side.next_area))
+    }
+
+    fn links(self, graph: &Graph) -> &[LinkEnd] {
+        graph.tile(self.slot).links(self.index)
+    }
+}
+
+impl Cell for RegionRef {
+    const PIECES: [f64; 2] = [0.0, 0.0];
+    const HURRIES: bool = true;
+
+    fn holding(graph: &Graph, polygon: PolygonRef) -> Self {
+        graph.region(polygon)
+    }
+
+    fn portals(self, graph: &Graph) -> impl Iterator<Item = ([DVec2; 2], Self, u8)> {
+        let portals = graph.tile(self.slot).region_portals(self.index).iter();
+        portals.map(|portal| (portal.ends.map(|end| end.as_dvec2()), portal.next, portal.next_area))
+    }
+
+    fn links(self, graph: &Graph) -> &[LinkEnd] {
+        graph.tile(self.slot).region_links(self.index)
+    }
+}
+
+/// How a label's cell was entered.
+#[derive(Clone, Copy, PartialEq)]
+enum Entry {
+    /// At the start, or at the goal.
+    End,
+    /// Through a portal, with the same cost on both sides.
+    Straight,
+    /// Through a portal where the cost changes. The way may bend anywhere on the piece.
+    Refracted,
+    Link,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Label {
+    /// The key of the cell that is entered.
+    cell: u64,
+    /// The last bend, and the cost up to there.
+    bend: Vec2,
+    bend_cost: f32,
+    /// The right and the left vertex between which the way leaves the bend. They are equal where it may go anywhere.
+    opening: [Vec2; 2],
+    /// The piece, as its middle and half of its length along the portal.
+    middle: Vec2,
+    half: Vec2,
+    /// Up to the middle.
+    cost: f32,
+    parent: u32,
+    /// Which of the portals or links of the parent's cell leads here.
+    exit: u16,
+    area: u8,
+    area_before: u8,
+    entry: Entry,
+    is_closed: bool,
+}
+
+/// The last straight line of a way to some point.
+struct Approach {
+    bend: DVec2,
+    bend_cost: f64,
+    opening: Option<[DVec2; 2]>,
+}
+
+impl Label {
+    fn at(point: DVec2, cost: f64, cell: u64, area: u8, entry: Entry) -> Self {
+        let (middle, cost) = (point.as_vec2(), cost as f32);
+        let (opening, half) = ([middle; 2], Vec2::ZERO);
+        let (bend, bend_cost, area_before) = (middle, cost, area);
+        Self {
+            cell,
+            bend,
+            bend_cost,
+            opening,
+            middle,
+            half,
+            cost,
+            parent: 0,
+            exit: 0,
+            area,
+            area_before,
+            entry,
+            is_closed: false,
+        }
+    }
+
+    /// The best of a few points of the piece at which to bend on the way to `target`, and the cost up to it.
+    fn refract(&self, rules: &Rules<'_>, target: DVec2, price_after: f64) -> (DVec2, f64) {
+        let (bend, middle, half) = (self.bend.as_dvec2(), self.middle.as_dvec2(), self.half.as_dvec2());
+        let in_line: f64 = (bend - middle).perp_dot(target - bend) / half.perp_dot(target - bend);
+        let nearest = |point: DVec2| closest_on_segment([middle - half, middle + half], point);
+        let straight: DVec2 = middle + half * if in_line.is_nan() { 0.0 } else { in_line.clamp(-1.0, 1.0) };
+        let (mut least, mut best) = (f64::INFINITY, (middle, self.cost.into()));
+        for point in [straight, middle, nearest(bend), nearest(target)] {
+            let cost: f64 = f64::from(self.bend_cost) + rules.cost(self.area_before) * bend.distance(point);
+            let total: f64 = cost + price_after * point.distance(target);
+            if total < least {
+                (least, best) = (total, (point, cost));
+            }
+        }
+        best
+    }
+
+    /// How the way goes on from this label to a point of its cell.
+    fn approach(&self, rules: &Rules<'_>, target: DVec2) -> Approach {
+        let price: f64 = rules.cost(self.area);
+        if self.entry == Entry::Refracted {
+            let (bend, bend_cost) = self.refract(rules, target, price);
+            return Approach { bend, bend_cost, opening: None };
+        }
+        let (bend, bend_cost) = (self.bend.as_dvec2(), f64::from(self.bend_cost));
+        let opening @ [right, left] = self.opening.map(|vertex| vertex.as_dvec2());
+        let (is_right, is_left) =
+            ((right - bend).perp_dot(target - bend) < 0.0, (target - bend).perp_dot(left - bend) < 0.0);
+        if right == left || !(is_right || is_left) {
+            return Approach { bend, bend_cost, opening: (right != left).then_some(opening) };
+        }
+        let via = |vertex: DVec2| bend.distance(vertex) + vertex.distance(target);
+        let vertex: DVec2 = if is_right && (!is_left || via(right) <= via(left)) { right } else { left };
+        Approach { bend: vertex, bend_cost: bend_cost + price * bend.distance(vertex), opening: None }
+    }
+}
+
+impl Approach {
+    fn cost_to(&self, target: DVec2, price: f64) -> f64 {
+        self.bend_cost + price * self.bend.distance(target)
+    }
+
+    /// The opening that is left after a portal.
+    fn narrowed(&self, [mut right, mut left]: [DVec2; 2]) -> [Vec2; 2] {
+        let is_left_of = |first: DVec2, second: DVec2| (second - self.bend).perp_dot(first - self.bend) > 0.0;
+        if let Some([old_right, old_left]) = self.opening {
+            right = if is_left_of(old_right, right) { old_right } else { right };
+            left = if is_left_of(left, old_left) { old_left } else { left };
+        }
+        [right.as_vec2(), left.as_vec2()]
+    }
+}
+
+pub(super) struct PortalSearch<'a> {
+    pub rules: &'a Rules<'a>,
+    pub labels: &'a mut Vec<Label>,
+    pub frontier: &'a mut Frontier,
+    pub ends: [Place; 2],
+    /// Only points that are within a tile and a half of one of these are visited. With none, all are.
+    pub guide: &'a [Crossing],
+    /// The most labels.
+    pub limit: usize,
+}
+
+impl PortalSearch<'_> {
+    /// Fills `corridor` with at most `longest` crossings. If it does not reach the goal, it is the most promising start.
+    pub fn run<C: Cell>(&mut self, corridor: &mut Vec<Crossing>, longest: usize) -> Result<(), Exhausted> {
+        let goal: Result<usize, Exhausted> = self.search::<C>();
+        let distance = |label: &Label| label.middle.as_dvec2().distance_squared(self.ends[1].point);
+        let nearest =
+            || (0..self.labels.len()).min_by(|&a, &b| distance(&self.labels[a]).total_cmp(&distance(&self.labels[b])));
+        let last: usize = goal.unwrap_or_else(|_| nearest().unwrap_or(0));
+        let chain = || std::iter::successors(Some(last), |&at| (at != 0).then(|| self.labels[at].parent as usize));
+        let surplus: usize = chain().count().saturating_sub(longest);
+        corridor.clear();
+        chain().skip(surplus).try_for_each(|number| push_within(corridor, self.crossing::<C>(number)))?;
+        corridor.reverse();
+        if surplus == 0 { goal.map(drop) } else { Err(Exhausted) }
+    }
+
+    fn crossing<C: Cell>(&self, number: usize) -> Crossing {
+        let (label, graph) = (&self.labels[number], self.rules.graph);
+        let (before, exit) = (C::from_key(self.labels[label.parent as usize].cell), usize::from(label.exit));
+        let fixed = |point: DVec2| Crossing::at(point, label.cell, label.area);
+        match label.entry {
+            Entry::End => fixed(self.ends[usize::from(number != 0)].point),
+            Entry::Link => {
+                let link: &LinkEnd = &before.links(graph)[exit];
+                let ends: [Vec2; 2] = link.places.map(|place| place.point.as_vec2());
+                Crossing { ends, link: Some(link.into()), ..fixed(link.places[1].point) }
+            }
+            Entry::Straight | Entry::Refracted => {
+                let (ends, ..) = before.portals(graph).nth(exit).expect("a label's portal is one of its parent's");
+                Crossing {
+                    ends: ends.map(|end| end.as_vec2()),
+                    ..fixed(closest_on_segment(ends, label.middle.as_dvec2()))
+                }
+            }
+        }
+    }
+
+    /// Gives the goal's label.
+    fn search<C: Cell>(&mut self) -> Result<usize, Exhausted> {
+        let ([start, goal], graph) = (self.ends, self.rules.graph);
+        let goal_cell: u64 = C::holding(graph, goal.polygon).key();
+        self.labels.clear();
+        self.frontier.open.clear();
+        self.frontier.visited.reset(self.limit.max(1));
+        let first =
+            Label::at(start.point, 0.0, C::holding(graph, start.polygon).key(), graph.area(start.polygon), Entry::End);
+        let (mut weight, mut hurry_at) = (ESTIMATE_WEIGHT, self.limit / 2);
+        self.offer(0, first, weight)?;
+        loop {
+            if C::HURRIES && self.labels.len() > hurry_at {
+                (weight, hurry_at) = (weight * 1.4, hurry_at + self.limit / 16 + 1);
+                self.frontier.open.clear();
+                for number in 0..self.labels.len() {
+                    self.queue(number, weight)?;
+                }
+            }
+            let number = self.frontier.open.pop().ok_or(Exhausted)? as usize;
+            if std::mem::replace(&mut self.labels[number].is_closed, true) {
+                continue;
+            }
+            let label: Label = self.labels[number];
+            if label.entry == Entry::End && number != 0 {
+                return Ok(number);
+            }
+            if label.cell == goal_cell {
+                let cost: f64 = label.approach(self.rules, goal.point).cost_to(goal.point, self.rules.cost(label.area));
+                let arrival = Label::at(goal.point, cost, goal_cell, label.area, Entry::End);
+                self.offer(1, Label { parent: number as u32, ..arrival }, weight)?;
+            }
+            self.cross_portals::<C>(number, weight)?;
+            self.take_links::<C>(number, weight)?;
+        }
+    }
+
+    fn cross_portals<C: Cell>(&mut self, number: usize, weight: f64) -> Result<(), Exhausted> {
+        let (label, rules) = (self.labels[number], self.rules);
+        let came_from: u64 = self.labels[label.parent as usize].cell;
+        let price: f64 = rules.cost(label.area);
+        for (exit, (ends @ [right, left], next, area)) in
+            (0..=u16::MAX).zip(C::from_key(label.cell).portals(rules.graph))
+        {
+            // Going back pays only where it is cheaper here: the way then runs along the border and returns.
+            let is_back: bool = next.key() == came_from && label.entry != Entry::Link;
+            if !rules.is_open(area) || (is_back && rules.cost(area) <= price) {
+                continue;
+            }
+            let changes: bool = rules.cost(area) != price;
+            let length: f64 = right.distance(left) / rules.graph.tolerances.tile_width;
+            let pieces: u32 = (length * C::PIECES[usize::from(changes)]) as u32 + 1;
+            let half: DVec2 = (left - right) / f64::from(2 * pieces);
+            let is_forwards: bool = label.cell < next.key();
+            let portal: u64 = scramble(scramble(label.cell.min(next.key())) ^ label.cell.max(next.key()))
+                ^ scramble(bytemuck::cast((right + left).as_vec2().to_array()));
+            for piece in 0..pieces {
+                let middle: DVec2 = right + half * f64::from(2 * piece + 1);
+                let approach: Approach = label.approach(rules, middle);
+                let cost: f64 = approach.cost_to(middle, price);
+                let entry: Entry = if changes { Entry::Refracted } else { Entry::Straight };
+                let mut offered =
+                    Label { parent: number as u32, exit, ..Label::at(middle, cost, next.key(), area, entry) };
+                // A portal that faces away, as one of a region can, is crossed by a bend at its middle.
+                if changes || (right - approach.bend).perp_dot(left - approach.bend) >= 0.0 {
+                    (offered.bend, offered.bend_cost) = (approach.bend.as_vec2(), approach.bend_cost as f32);
+                    (offered.half, offered.area_before) = (half.as_vec2(), label.area);
+                    if !ends.contains(&approach.bend) {
+                        offered.opening = approach.narrowed(ends);
+                    }
+                }
+                // A piece has one key from both sides, unless the cost changes there and both may be needed.
+                let key: u64 = portal.wrapping_add(match (changes, is_forwards) {
+                    (_, true) => piece.into(),
+                    (false, false) => (pieces - 1 - piece).into(),
+                    (true, false) => (pieces + piece).into(),
+                });
+                self.offer(key, offered, weight)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_links<C: Cell>(&mut self, number: usize, weight: f64) -> Result<(), Exhausted> {
+        let (label, rules) = (self.labels[number], self.rules);
+        for (exit, link) in (0..=u16::MAX).zip(C::from_key(label.cell).links(rules.graph)) {
+            if rules.may_depart(link) {
+                let [departure, landing] = link.places;
+                let walk: f64 = label.approach(rules, departure.point).cost_to(departure.point, rules.cost(label.area));
+                let (cell, area) = (C::holding(rules.graph, landing.polygon).key(), rules.graph.area(landing.polygon));
+                let offered = Label::at(landing.point, walk + rules.link_cost(link), cell, area, Entry::Link);
+                let key: u64 = scramble(1 << 63 | u64::from(exit) << 47 | label.cell);
+                self.offer(key, Label { parent: number as u32, exit, ..offered }, weight)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps a label if it is the cheapest for its key. The start has key 0, and the goal has key 1.
+    fn offer(&mut self, key: u64, label: Label, weight: f64) -> Result<(), Exhausted> {
+        let reach: f64 = 1.5 * self.rules.graph.tolerances.tile_width;
+        let is_near = |point: DVec2| point.distance_squared(label.middle.as_dvec2()) <= reach * reach;
+        let is_guided = || self.guide.iter().any(|crossing| is_near(crossing.point) || is_near(crossing.arrival()));
+        if key > 1 && !self.guide.is_empty() && !is_guided() {
+            return Ok(());
+        }
+        let (number, is_new) = self.frontier.visited.number(key).ok_or(Exhausted)?;
+        if is_new {
+            self.labels.push(label);
+        } else if !self.labels[number].is_closed && label.cost < self.labels[number].cost {
+            self.labels[number] = label;
+        } else {
+            return Ok(());
+        }
+        self.queue(number, weight)
+    }
+
+    fn queue(&mut self, number: usize, weight: f64) -> Result<(), Exhausted> {
+        let (label, goal) = (&self.labels[number], self.ends[1].point);
+        let (point, cost) = label.refract(self.rules, goal, weight);
+        let is_queued = label.is_closed || self.frontier.open.push(cost + weight * point.distance(goal), number as u32);
+        if is_queued { Ok(()) } else { Err(Exhausted) }
+    }
+}
+
+/// Spreads the bits of a number, so that keys that are made from several collide about once in 2^64 pairs.
+fn scramble(number: u64) -> u64 {
+    twox_hash::XxHash3_128::oneshot(&number.to_le_bytes()) as u64
+}
