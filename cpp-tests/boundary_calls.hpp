@@ -262,7 +262,7 @@ inline const Entry ENTRIES[] = {
     CALL(uf_navigator_find_path_corners, AGENT, s.here, s.there, OPTIONS(path), OUT(uf_path_corner),
          count(8, TOO_SMALL), s.out<size_t>(), s.out<bool>()),
     CALL(uf_navigator_find_paths, AGENT, array(&s.request), count(1), OPTIONS(path), OUT(uf_path_result),
-         LIST(uf_path_corner)),
+         OUT(uf_path_corner), count(8, TOO_SMALL), s.out<size_t>()),
     CALL(uf_navigator_is_reachable, AGENT, s.here, s.there, OPTIONS(path), s.out<bool>()),
     CALL(uf_navigator_check_path, AGENT, array(&s.corner), count(1), OPTIONS(path), s.out<size_t>()),
     CALL(uf_navigator_move_along, AGENT, s.here, s.there, OPTIONS(path), s.out<uf_navmesh_hit>()),

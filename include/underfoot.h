@@ -2055,10 +2055,11 @@ typedef struct uf_link_options {
 uf_status uf_link_options_init(struct uf_link_options *options, size_t size);
 
 /**
- * Adds an off-mesh link, for a door, a jump or a ladder, and queues its tiles. `id` is yours to choose, except
- * UF_NO_LINK, and is the userId in Detour. The ends are in world space, in one tile or in two that touch (else
- * UF_ERROR_LIMIT). The link works while each end has navmesh in its own tile, within `radius` in plan and within the
- * agent's max_climb in height.
+ * Adds an off-mesh link of any length, for a door, a jump, a ladder or a lift. It takes effect at once, with no bake.
+ * `id` is yours to choose, except UF_NO_LINK. The ends are in world space. The link is joined while each end has navmesh
+ * within `radius` in plan, and within the agent's max_climb and a voxel in height. Otherwise it lies idle.
+ *
+ * The tiles for your own Detour hold the link, with `id` as its userId, if its ends are in one tile or in two that touch.
  */
 uf_status uf_navigator_add_link(struct uf_navigator *navigator,
                                 uint32_t id,
@@ -2067,9 +2068,55 @@ uf_status uf_navigator_add_link(struct uf_navigator *navigator,
                                 const struct uf_link_options *options);
 
 /**
- * Removes an off-mesh link, and queues its tiles.
+ * Removes an off-mesh link at once, with no bake.
  */
 uf_status uf_navigator_remove_link(struct uf_navigator *navigator, uint32_t id);
+
+/**
+ * Switches an off-mesh link on or off at once, with no bake, as for a door that is locked. A new link is on. One that is
+ * off is left out of the tiles for your own Detour.
+ */
+uf_status uf_navigator_set_link_enabled(struct uf_navigator *navigator,
+                                        uint32_t id,
+                                        bool enabled);
+
+/**
+ * What has become of an off-mesh link on one agent's navmesh.
+ */
+typedef struct uf_link_state {
+    /**
+     * Where the link's start meets the navmesh, in world space. Zero if it does not.
+     */
+    struct uf_vec3 start;
+    /**
+     * The same for its end.
+     */
+    struct uf_vec3 end;
+    /**
+     * Whether the start has navmesh within reach.
+     */
+    bool start_on_navmesh;
+    /**
+     * Whether the end has.
+     */
+    bool end_on_navmesh;
+    /**
+     * Whether both have, and the agent is not one of excluded_agents.
+     */
+    bool joined;
+    /**
+     * Whether the link is switched on. Paths use a link that is both joined and enabled.
+     */
+    bool enabled;
+} uf_link_state;
+
+/**
+ * Tells whether an off-mesh link is joined to an agent's navmesh, and if not, which end lacks navmesh.
+ */
+uf_status uf_navigator_get_link_state(const struct uf_navigator *navigator,
+                                      uint32_t agent,
+                                      uint32_t id,
+                                      struct uf_link_state *state);
 
 /**
  * The rules of one navmesh query. In each field, 0 means the default.
@@ -2105,6 +2152,25 @@ typedef struct uf_path_options {
      * when most ground is of the cheapest area. Default: 1 each.
      */
     float area_costs[64];
+    /**
+     * A path also counts as arriving if it ends within this many world units of `end`. Use it for a target that stands
+     * on a table or behind a counter. The path still goes as near as it can. Default: 0.
+     */
+    float end_tolerance;
+    /**
+     * A budget for this query, at least 16, which stands in for max_search_nodes. More than that counts as that.
+     * Default: the navigator's max_search_nodes.
+     */
+    uint32_t max_nodes;
+    /**
+     * If true, an `end` with no navmesh near it, such as one beyond the active tiles, gets a partial path to the
+     * nearest place that can be reached. Default: false.
+     */
+    bool allow_end_off_navmesh;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved_2[7];
 } uf_path_options;
 
 /**
@@ -2135,17 +2201,17 @@ typedef struct uf_path_corner {
 } uf_path_corner;
 
 /**
- * Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. Detour weighs
- * routes between the midpoints of polygon edges, so the cost is low but not always the lowest. `complete` is false
- * where the path cannot arrive: it then leads towards `end`, not always to the nearest place that can be reached.
- * Between corners, clamp a character to the ground.
+ * Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. With equal costs
+ * it is within 2% of the shortest, measured in plan, and a clear line has two corners. With area costs it also bends
+ * where the cost changes. `complete` is false where the path cannot arrive: it then ends at the reachable place that is
+ * nearest to `end`. Between corners, clamp a character to the ground.
  *
  * - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
  * - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.
- * - UF_ERROR_LIMIT: the search reached max_search_nodes. The outputs hold the most promising start that it found.
+ * - UF_ERROR_LIMIT: the search spent its budget (max_nodes). The outputs hold the most promising start that it found.
  *
- * Navmesh queries see each tile whole, while others are swapped. The navigator keeps one search memory for each query
- * that has run at the same time as others, and allocates nothing else.
+ * A navmesh query sees the navmesh as it was when the query began, and never waits for a bake. The navigator keeps one
+ * search memory for each query that has run at the same time as others, and allocates nothing else.
  */
 uf_status uf_navigator_find_path(const struct uf_navigator *navigator,
                                  uint32_t agent,
@@ -2171,7 +2237,128 @@ uf_status uf_navigator_find_path_corners(const struct uf_navigator *navigator,
                                          bool *complete);
 
 /**
- * Where a straight walk along the navmesh ends.
+ * Whether uf_navigator_find_path would arrive, given enough nodes. Closed areas, one-way links and switched-off links
+ * count. Where the ends are on different islands there is no search, and usually there is none where they are on one.
+ * It gives the same UF_ERROR_NOT_FOUND as a path, and UF_ERROR_LIMIT if the budget runs out before it can tell.
+ */
+uf_status uf_navigator_is_reachable(const struct uf_navigator *navigator,
+                                    uint32_t agent,
+                                    struct uf_vec3 start,
+                                    struct uf_vec3 end,
+                                    const struct uf_path_options *options,
+                                    bool *reachable);
+
+/**
+ * Tells whether a path that you have kept is still good after tiles or links have changed. `good_count` is how many of
+ * its first corners can still be reached along it, so the whole path is good if that is `count`. Each leg must be a
+ * clear walk under `options`, or the link that its corner names. You may replace the first corner with where the
+ * character now is. Whether a better path has opened is not checked.
+ */
+uf_status uf_navigator_check_path(const struct uf_navigator *navigator,
+                                  uint32_t agent,
+                                  const struct uf_path_corner *corners,
+                                  size_t count,
+                                  const struct uf_path_options *options,
+                                  size_t *good_count);
+
+/**
+ * The path reaches its end.
+ */
+#define UF_PATH_ARRIVED 0
+
+/**
+ * Nothing leads to the end, or to the next via point. The path ends at the nearest place that can be reached.
+ */
+#define UF_PATH_NO_WAY 1
+
+/**
+ * The search spent its budget. The path is the most promising start that it found.
+ */
+#define UF_PATH_OUT_OF_NODES 2
+
+/**
+ * There is no navmesh near the start, and no path.
+ */
+#define UF_PATH_START_OFF_NAVMESH 3
+
+/**
+ * There is no navmesh near the end. There is no path, unless allow_end_off_navmesh asked for one towards it.
+ */
+#define UF_PATH_END_OFF_NAVMESH 4
+
+/**
+ * There is no navmesh near the next via point. The path ends at the via point before it, if there is one.
+ */
+#define UF_PATH_VIA_OFF_NAVMESH 5
+
+/**
+ * One path to find. Positions are in world space.
+ */
+typedef struct uf_path_request {
+    /**
+     * Where it starts.
+     */
+    struct uf_vec3 start;
+    /**
+     * Where it is to end.
+     */
+    struct uf_vec3 end;
+    /**
+     * The points that it passes on the way, in order. It may be NULL if there are none.
+     */
+    const struct uf_vec3 *via;
+    /**
+     * How many there are.
+     */
+    size_t via_count;
+} uf_path_request;
+
+/**
+ * The answer to one uf_path_request.
+ */
+typedef struct uf_path_result {
+    /**
+     * Where the path's corners start in the batch's array.
+     */
+    size_t first_corner;
+    /**
+     * How many it has. Each via point that it reaches is one of them.
+     */
+    size_t corner_count;
+    /**
+     * How many of the via points it reaches.
+     */
+    size_t via_reached;
+    /**
+     * The sum of the distances from each corner to the next, in world units.
+     */
+    float length;
+    /**
+     * A UF_PATH_ value.
+     */
+    uint32_t outcome;
+} uf_path_result;
+
+/**
+ * Finds `count` paths, as uf_navigator_find_path_corners would, all on the navmesh as it is now. Their corners follow
+ * one another in `corners`, and `corner_count` is how many there are in all. Each of the `count` results has an outcome,
+ * so a path that fails does not fail the call. The budget holds for each path, and starts again at each via point.
+ *
+ * With UF_ERROR_BUFFER_TOO_SMALL, every result and `corner_count` are set, and `corners` holds the first `capacity`
+ * corners. So a capacity of 0 gives outcomes and lengths alone. A position that is not finite refuses the whole batch.
+ */
+uf_status uf_navigator_find_paths(const struct uf_navigator *navigator,
+                                  uint32_t agent,
+                                  const struct uf_path_request *requests,
+                                  size_t count,
+                                  const struct uf_path_options *options,
+                                  struct uf_path_result *results,
+                                  struct uf_path_corner *corners,
+                                  size_t capacity,
+                                  size_t *corner_count);
+
+/**
+ * Where a straight walk or a move along the navmesh ends.
  */
 typedef struct uf_navmesh_hit {
     /**
@@ -2197,6 +2384,32 @@ typedef struct uf_navmesh_hit {
 } uf_navmesh_hit;
 
 /**
+ * The nearest point of the navmesh's edge.
+ */
+typedef struct uf_navmesh_wall {
+    /**
+     * On the wall. Zero if none was found.
+     */
+    struct uf_vec3 position;
+    /**
+     * The level, unit direction from there to the walker, or the wall's normal for a walker on it. Zero if none was found.
+     */
+    struct uf_vec3 normal;
+    /**
+     * In plan and in world units. It is max_distance if no wall was found.
+     */
+    float distance;
+    /**
+     * Whether there is a wall within max_distance.
+     */
+    bool found;
+    /**
+     * Always 0.
+     */
+    uint8_t reserved[3];
+} uf_navmesh_wall;
+
+/**
  * Gives the navmesh's nearest point, or UF_ERROR_NOT_FOUND. A polygon straight under or over the position, within the
  * agent's max_climb, counts as nearest. `area` may be NULL.
  */
@@ -2217,6 +2430,31 @@ uf_status uf_navigator_raycast(const struct uf_navigator *navigator,
                                struct uf_vec3 end,
                                const struct uf_path_options *options,
                                struct uf_navmesh_hit *hit);
+
+/**
+ * Moves along the navmesh towards `end`, for a frame's step of a character that has no collision shape. It starts as
+ * uf_navigator_raycast does, and then slides along walls for as long as that leads nearer to `end`. It covers no more
+ * ground than the straight walk would have. In `hit`, `position` is where the move ends, `blocked` tells whether it met
+ * a wall, `fraction` is that of the first wall, and `normal` is that of the last.
+ */
+uf_status uf_navigator_move_along(const struct uf_navigator *navigator,
+                                  uint32_t agent,
+                                  struct uf_vec3 start,
+                                  struct uf_vec3 end,
+                                  const struct uf_path_options *options,
+                                  struct uf_navmesh_hit *hit);
+
+/**
+ * Gives the nearest edge of the navmesh or of a closed area, within `max_distance` of the navmesh's nearest point to
+ * `position`. INFINITY is allowed. Walls on other floors do not count. The navmesh already keeps the agent's radius from
+ * the true walls, so the distance is how much room the agent has to spare.
+ */
+uf_status uf_navigator_nearest_wall(const struct uf_navigator *navigator,
+                                    uint32_t agent,
+                                    struct uf_vec3 position,
+                                    float max_distance,
+                                    const struct uf_path_options *options,
+                                    struct uf_navmesh_wall *wall);
 
 /**
  * Picks evenly among the places on the navmesh that are within `radius` of `center`, in plan, and can be reached from

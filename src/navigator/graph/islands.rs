@@ -53,8 +53,10 @@ impl Graph {
         let [here, there] = end.places.map(|place| self.island_of(self.region(place.polygon)));
         for (is_way, from, to) in [(end.departs, here, there), (end.arrives, there, here)] {
             if is_way && from != to {
-                self.islands[from].exits = self.islands[from].exits.wrapping_add_signed(change);
-                self.islands[to].entries = self.islands[to].entries.wrapping_add_signed(change);
+                let exits: &mut u32 = &mut self.islands[from].exits;
+                *exits = exits.wrapping_add_signed(change);
+                let entries: &mut u32 = &mut self.islands[to].entries;
+                *entries = entries.wrapping_add_signed(change);
             }
         }
     }

@@ -36,6 +36,20 @@ impl Crossing {
         if self.link.is_some() { self.ends[0].as_dvec2() } else { self.point }
     }
 
+    /// The point on the portal's whole line through which the way between two points costs the least: Snell's law.
+    pub fn refraction(&self, points: [DVec2; 2], prices: [f64; 2]) -> DVec2 {
+        let along: DVec2 = (self.ends[1].as_dvec2() - self.ends[0].as_dvec2()).normalize_or_zero();
+        let feet: [f64; 2] = points.map(|point| along.dot(point - self.point));
+        let (mut low, mut high) = (feet[0].min(feet[1]), feet[0].max(feet[1]));
+        for _ in 0..20 {
+            let middle: f64 = low.midpoint(high);
+            let pull =
+                |end: usize| prices[end] * along.dot((points[end] - self.point - along * middle).normalize_or_zero());
+            if pull(0) + pull(1) > 0.0 { low = middle } else { high = middle }
+        }
+        self.point + along * low.midpoint(high)
+    }
+
     fn tried_points(&self, spacing: f64) -> [DVec2; TRIED] {
         let ends: [DVec2; 2] = self.ends.map(|end| end.as_dvec2());
         if self.link.is_some() || ends[0] == ends[1] {

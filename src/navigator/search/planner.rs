@@ -18,7 +18,7 @@ const STEPS_PER_NODE: usize = 6;
 /// Where ground costs differ, the shortest path is taken if the dear ground on it adds no more than this factor.
 const CHEAP_ENOUGH: f64 = 1.03;
 /// The length of one section of a long path, in tiles.
-const SECTION: f64 = 12.0;
+const SECTION: f64 = 8.0;
 
 pub(crate) enum Destination {
     Goal(Place),
@@ -91,7 +91,7 @@ impl Planner<'_> {
             return Ok(());
         }
         self.memory.path.truncate(1);
-        if start.point.distance(goal.point) > 2.0 * SECTION * rules.graph.tolerances.tile_width {
+        if start.point.distance(goal.point) > 3.0 * SECTION * rules.graph.tolerances.tile_width {
             return Err(Exhausted);
         }
         self.search_portals::<PolygonRef>([start, goal], 0..0, &mut steps)?;
@@ -142,7 +142,7 @@ impl Planner<'_> {
         let place = |crossing: &Crossing, point: DVec2| {
             rules.graph.closest_place(PolygonRef::from_key(crossing.entered), point)
         };
-        let mut first: usize = 1;
+        let (mut first, mut last_bend) = (1, None);
         for index in 1..self.memory.corridor.len() {
             let (before, crossing) = (self.memory.corridor[index - 1], self.memory.corridor[index]);
             let is_last: bool = index + 1 == self.memory.corridor.len();
@@ -156,15 +156,34 @@ impl Planner<'_> {
                 points.chain([arrival]).try_for_each(|place| push_within(path, place.into()))?;
             }
             let (arrived, onwards) = (self.memory.path.len() - 1, Waypoint::from(place(&crossing, crossing.point)));
+            last_bend.take().into_iter().for_each(|(waypoint, border)| self.slide_bend(waypoint, border));
             if crossing.link.is_some() {
                 push_within(&mut self.memory.path, onwards)?;
                 self.memory.path[arrived].link = crossing.link;
             } else {
                 self.memory.path[arrived] = onwards;
+                last_bend = Some((arrived, [before, crossing]));
             }
             first = index + 1;
         }
         Ok(())
+    }
+
+    /// Moves a bend along the border that it is on, if that costs less. The corridor held it to one portal, and its
+    /// neighbours may have moved since.
+    fn slide_bend(&mut self, bend: usize, [before, crossing]: [Crossing; 2]) {
+        let (rules, nodes) = (self.rules, self.nodes);
+        let [from, at, to] = [bend - 1, bend, bend + 1].map(|index| self.memory.path[index].place);
+        let cost_by = |place: Place| Some(rules.walk_cost(from, place, nodes)? + rules.walk_cost(place, to, nodes)?);
+        let best: DVec2 =
+            crossing.refraction([from.point, to.point], [before.area, crossing.area].map(|area| rules.cost(area)));
+        if best.distance(at.point) > f64::from(rules.graph.tolerances.cell_size) / 20.0
+            && let Ok(moved) = rules.walk(at, best, nodes)
+            && let (Some(new), Some(old)) = (cost_by(moved.place), cost_by(at))
+            && new < old
+        {
+            self.memory.path[bend].place = moved.place;
+        }
     }
 
     /// Finds an outline of the path over the regions, and then the path itself along that, a section at a time.

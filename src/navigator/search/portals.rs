@@ -18,6 +18,8 @@ const ESTIMATE_WEIGHT: f64 = 1.02;
 pub(super) trait Cell: Keyed {
     /// How many pieces a portal as long as a tile is cut into: where the cost stays the same, and where it changes.
     const PIECES: [f64; 2];
+    /// Whether the ends of a portal where the cost changes get labels too.
+    const LABELS_VERTICES: bool;
     /// Whether the search gets greedier as its memory runs out. A costlier way is then better than none.
     const HURRIES: bool;
 
@@ -29,6 +31,7 @@ pub(super) trait Cell: Keyed {
 
 impl Cell for PolygonRef {
     const PIECES: [f64; 2] = [3.0, 8.0];
+    const LABELS_VERTICES: bool = true;
     const HURRIES: bool = false;
 
     fn holding(_: &Graph, polygon: PolygonRef) -> Self {
@@ -46,6 +49,7 @@ impl Cell for PolygonRef {
 
 impl Cell for RegionRef {
     const PIECES: [f64; 2] = [0.0, 0.0];
+    const LABELS_VERTICES: bool = false;
     const HURRIES: bool = true;
 
     fn holding(graph: &Graph, polygon: PolygonRef) -> Self {
@@ -124,6 +128,10 @@ impl Label {
             entry,
             is_closed: false,
         }
+    }
+
+    fn is_at(&self, vertex: DVec2) -> bool {
+        self.middle.as_dvec2() == vertex
     }
 
     /// The best of a few points of the piece at which to bend on the way to `target`, and the cost up to it.
@@ -283,6 +291,14 @@ impl PortalSearch<'_> {
             let is_forwards: bool = label.cell < next.key();
             let portal: u64 = scramble(scramble(label.cell.min(next.key())) ^ label.cell.max(next.key()))
                 ^ scramble(bytemuck::cast((right + left).as_vec2().to_array()));
+            // Cheap ways often turn at a vertex of a border, or slip past one. So those get labels of their own, which
+            // go on round the vertex at no cost.
+            for vertex in ends.into_iter().filter(|&end| C::LABELS_VERTICES && (changes || label.is_at(end))) {
+                let cost: f64 = label.approach(rules, vertex).cost_to(vertex, price);
+                let offered = Label::at(vertex, cost, next.key(), area, Entry::Straight);
+                let key: u64 = portal.wrapping_sub(1 + u64::from(is_forwards) + 2 * u64::from(vertex == left));
+                self.offer(key, Label { parent: number as u32, exit, ..offered }, weight)?;
+            }
             for piece in 0..pieces {
                 let middle: DVec2 = right + half * f64::from(2 * piece + 1);
                 let approach: Approach = label.approach(rules, middle);
@@ -354,5 +370,6 @@ impl PortalSearch<'_> {
 
 /// Spreads the bits of a number, so that keys that are made from several collide about once in 2^64 pairs.
 fn scramble(number: u64) -> u64 {
-    twox_hash::XxHash3_128::oneshot(&number.to_le_bytes()) as u64
+    let product: u128 = u128::from(number ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
 }

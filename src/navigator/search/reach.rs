@@ -95,7 +95,7 @@ impl<'a> Reach<'a> {
     /// The reachable place that is nearest to a position. `start` is the one to beat.
     pub fn nearest_to(&mut self, center: RecastPoint, start: Place) -> Result<Place, Exhausted> {
         let rules: &Rules<'_> = self.rules;
-        let distance: f32 = Vec3::from(rules.graph.position(start).0).distance(center.0.into());
+        let distance: f32 = Vec3::from(rules.graph.position(start).0).distance(center.0.into()) * 1.001;
         let mut nearest = Nearest::new(Vicinity { center, radius: distance, height: distance, underfoot: 0.0 });
         // From a small island far away, every tile in between would be looked at in vain.
         if f64::from(distance) > 3.0 * rules.graph.tolerances.tile_width {

@@ -43,7 +43,7 @@ struct Line {
 struct Contact<'a> {
     side: &'a Side,
     ends: [DVec2; 2],
-    /// The least and the greatest distance along the line. They differ only for a side that lies along it.
+    /// The least and the greatest distance along the line. They differ where the side lies along it.
     span: [f64; 2],
 }
 
@@ -59,12 +59,15 @@ impl Line {
             if first.min(second) <= self.rounding && first.max(second) >= -self.rounding {
                 let ends: [DVec2; 2] = [side.start.as_dvec2(), following.start.as_dvec2()];
                 let [from, to] = ends.map(along);
-                let span: [f64; 2] = match (first.abs() <= self.rounding, second.abs() <= self.rounding) {
-                    (true, true) => [from.min(to), from.max(to)],
-                    (true, false) => [from; 2],
-                    (false, true) => [to; 2],
-                    (false, false) => [from + (to - from) * first / (first - second); 2],
+                let crossing: f64 = from + (to - from) * first / (first - second);
+                let or_crossing = |vertex: f64| if first * second < 0.0 { crossing } else { vertex };
+                let (one, other) = match (first.abs() <= self.rounding, second.abs() <= self.rounding) {
+                    (true, true) => (from, to),
+                    (true, false) => (from, or_crossing(from)),
+                    (false, true) => (or_crossing(to), to),
+                    (false, false) => (crossing, crossing),
                 };
+                let span: [f64; 2] = [one.min(other), one.max(other)];
                 visit(Contact { side, ends, span });
             }
             (side, first) = (following, second);
@@ -122,6 +125,7 @@ impl Rules<'_> {
             // Rounding grows with the distance from the origin. The target may be far beyond the navmesh.
             line.rounding = line.rounding.max(self.graph.tolerances.rounding(sides[0].start.as_dvec2()));
             let (mut furthest, mut exit) = (walked + 1e-3 * line.rounding, None);
+            let (mut cheaper, mut length_beside) = (area, 0.0_f64);
             line.for_each_contact(sides, |Contact { side, span, .. }| {
                 if !self.is_open(side.next_area) {
                     return;
@@ -129,10 +133,15 @@ impl Rules<'_> {
                 if span[1] > furthest {
                     (furthest, exit) = (span[1], Some(side.next()));
                 }
-                if span[1] - span[0] > 2.0 * line.rounding && self.cost(side.next_area) < self.cost(area) {
-                    area = side.next_area;
+                if side.next_area != area && self.cost(side.next_area) < self.cost(area) {
+                    let shared: f64 = span[1].min(line.length) - span[0].max(walked);
+                    (cheaper, length_beside) =
+                        if shared > length_beside { (side.next_area, shared) } else { (cheaper, length_beside) };
                 }
             });
+            if length_beside > (if exit.is_some() { furthest.min(line.length) } else { line.length } - walked) / 2.0 {
+                area = cheaper;
+            }
             let (next, here) = (exit.filter(|_| furthest < line.length), Place { polygon, point: line.at(walked) });
             if let Some(next) = next {
                 if visit(Stretch { from: here, length: furthest - walked, area }).is_break() {
