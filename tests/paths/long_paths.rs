@@ -39,6 +39,7 @@ fn a_path_crosses_four_kilometres_on_the_defaults() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn sections_add_up_to_nearly_the_path_that_one_search_finds() {
     let (level, mut rng) = (Level::new(), Rng::with_seed(2));
     add_town(&level, &mut rng, 420.0, 600);

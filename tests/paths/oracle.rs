@@ -98,13 +98,6 @@ impl Oracle {
         oracle
     }
 
-    pub fn dump(&self, p: &[Vec3]) {
-        let t: Vec<_> = self.triangles.iter().map(|t| t.corners.map(|c| [c.x, t.area as f64, c.z])).collect();
-        let p: Vec<_> = p.iter().map(|c| c.to_array()).collect();
-        let l: Vec<_> =
-            self.links.iter().map(|&(a, b)| [self.corners[a].to_array(), self.corners[b].to_array()]).collect();
-        std::fs::write("/tmp/paths/dump.json", format!("[{t:?},{p:?},{l:?}]")).unwrap();
-    } // DEBUG
     pub fn add_link(&mut self, start: Vec3, end: Vec3, one_way: bool) {
         let first = self.corners.len();
         self.corners.extend([start.as_dvec3(), end.as_dvec3()]);

@@ -50,9 +50,6 @@ fn compare(level: &Level, oracle: &mut Oracle, options: &PathOptions, rng: &mut 
             }
             let (length, shortest) =
                 (f64::from(route.length()), oracle.shortest(start, &lengths, route.end()).unwrap());
-            if length > shortest * 1.02 + slack {
-                oracle.dump(&route.points);
-            }
             assert!(length <= shortest * 1.02 + slack, "{length} against {shortest}: {route:?}");
             seen.worst_excess = seen.worst_excess.max((length - slack) / shortest - 1.0);
             seen.linked += usize::from(!route.links().is_empty());
@@ -144,20 +141,6 @@ fn compare_costs(seeds: Range<u64>) {
                 let cost = |leg: &[Vec3]| oracle.walk(leg[0], leg[1], &options.area_costs).unwrap();
                 if cheapest.is_finite() && cheapest > 0.1 {
                     ratios.push(route.points.windows(2).map(cost).sum::<f64>() / cheapest);
-                    if *ratios.last().unwrap() > 1.1 {
-                        println!(
-                            "DEBUG {seed} {} {cheapest} {:?} {:?}",
-                            ratios.last().unwrap(),
-                            &options.area_costs[1..6],
-                            route
-                                .points
-                                .iter()
-                                .zip(&route.corners)
-                                .map(|(p, c)| (p.x, p.z, c.area))
-                                .collect::<Vec<_>>()
-                        );
-                        oracle.dump(&route.points);
-                    } // DEBUG
                 }
             }
         }

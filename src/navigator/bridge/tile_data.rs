@@ -170,6 +170,7 @@ fn create(&TileParts { tile, polygons, links, bounds, agent, cell_size }: &TileP
         cell_height: 1.0,
         build_tree: true,
     };
+    memory::connect();
     let mut size = 0;
     // SAFETY: each array has the count beside it. The result is `size` bytes from our allocator, in whole words.
     unsafe {

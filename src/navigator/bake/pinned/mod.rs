@@ -12,7 +12,6 @@ mod tests;
 use std::sync::Arc;
 
 use self::triangles::Triangles;
-pub(crate) use self::voxel_space::MAX_CELL_COORDINATE;
 pub(super) use self::voxel_space::VoxelSpace;
 pub(super) use self::walkable::StaticWalkable;
 use self::walkable::WalkableField;
