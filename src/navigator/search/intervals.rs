@@ -371,7 +371,7 @@ fn estimate(cone: &Cone, [from, to]: [DVec2; 2], goal: DVec2) -> f64 {
         cone.left
     };
     // Where the side is nearly in line with the root, rounding could put the crossing past its ends.
-    let share: f64 = (from.perp_dot(direction) / direction.perp_dot(span)).max(0.0).min(1.0);
+    let share: f64 = (from.perp_dot(direction) / direction.perp_dot(span)).clamp(0.0, 1.0);
     let crossing: DVec2 = from + span * share;
     crossing.length() + ESTIMATE_WEIGHT * crossing.distance(goal)
 }
