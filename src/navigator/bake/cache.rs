@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
-use super::adaptive::StaticField;
+use super::adaptive::FieldStages;
 use super::pinned::StaticWalkable;
 use crate::error::Result;
 use crate::navigator::bridge::TileData;
@@ -28,7 +28,8 @@ pub(crate) enum Effort {
 pub(super) enum Cached {
     /// `None` for a tile in which nothing is walkable.
     Tile(Option<Arc<TileData>>),
-    StaticField(Arc<StaticField>),
+    /// The rows of a tile's latest bake.
+    Field(Arc<FieldStages>),
     StaticWalkable(Arc<StaticWalkable>),
 }
 
@@ -37,15 +38,15 @@ impl Cached {
         ENTRY_BYTES
             + match self {
                 Self::Tile(data) => data.as_ref().map_or(0, |data| data.memory_bytes()),
-                Self::StaticField(field) => field.memory_bytes(),
+                Self::Field(field) => field.memory_bytes(),
                 Self::StaticWalkable(field) => field.memory_bytes(),
             }
     }
 }
 
 pub(crate) struct Cache {
-    /// With 128 bits, a collision is far less likely than a fault in the hardware.
-    entries: LruCache<u128, Cached, FxBuildHasher>,
+    /// Each with its size. With 128 bits, a collision is far less likely than a fault in the hardware.
+    entries: LruCache<u128, (Cached, usize), FxBuildHasher>,
     bytes: usize,
     max_bytes: usize,
 }
@@ -56,7 +57,7 @@ impl Cache {
     }
 
     fn get(&mut self, key: u128) -> Option<Cached> {
-        self.entries.get(&key).cloned()
+        self.entries.get(&key).map(|(value, _)| value.clone())
     }
 
     fn insert(&mut self, key: u128, value: Cached) {
@@ -65,11 +66,11 @@ impl Cache {
             return;
         }
         self.bytes += bytes;
-        self.bytes -= self.entries.put(key, value).map_or(0, |replaced| replaced.memory_bytes());
+        self.bytes -= self.entries.put(key, (value, bytes)).map_or(0, |(_, replaced)| replaced);
         while self.bytes > self.max_bytes
-            && let Some((_, oldest)) = self.entries.pop_lru()
+            && let Some((_, (_, oldest))) = self.entries.pop_lru()
         {
-            self.bytes -= oldest.memory_bytes();
+            self.bytes -= oldest;
         }
     }
 

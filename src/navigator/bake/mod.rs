@@ -56,16 +56,15 @@ impl Bake<'_> {
     fn run_adaptive(&self, bake: &AdaptiveBake<'_>, space: VoxelSpace) -> Result<Baked> {
         let keys = Keys::new(self.tile, self.agent, self.mesh, |corners| bake.sees(corners));
         self.unless_cached(keys, |static_entry| {
-            let (polygons, effort) = if let Some(Cached::StaticField(field)) = static_entry.get()? {
-                (bake.finish(&field)?, Effort::Partial)
-            } else {
-                let field = Arc::new(bake.static_field()?);
-                // The static field is worth its memory only where something moves.
-                if self.mesh.has_movable_objects() {
-                    static_entry.set(Cached::StaticField(Arc::clone(&field)))?;
-                }
-                (bake.finish(&field)?, Effort::Full)
+            let (field, effort) = match static_entry.get()? {
+                Some(Cached::Field(earlier)) => (bake.field(Some(&earlier))?, Effort::Partial),
+                _ => (bake.field(None)?, Effort::Full),
             };
+            let polygons = bake.polygons(&field)?;
+            // The rows are worth their memory only where something moves.
+            if self.mesh.has_movable_objects() {
+                static_entry.set(Cached::Field(Arc::new(field)))?;
+            }
             space.check_heights(height_range(&polygons))?;
             Ok((polygons, effort))
         })

@@ -1,6 +1,4 @@
 //! A Delaunay triangulation of a convex outline and points within it, kept up by Lawson's edge flips.
-//!
-//! It is small enough that scanning the triangles costs less than keeping their neighbours.
 
 use glam::{DVec2, Vec3};
 
@@ -22,6 +20,8 @@ pub(super) struct Triangulation {
     next_on_outline: Vec<Option<u8>>,
     /// The triangles that were made or changed since the last `forget_changes`.
     changed: Vec<bool>,
+    /// For each pair of points, the last triangle that had that side. It may since have lost it.
+    triangle_of_side: Vec<u8>,
 }
 
 /// Seen from above, so that counter-clockwise is positive.
@@ -32,6 +32,10 @@ fn plan(point: Vec3) -> DVec2 {
 /// Twice the triangle's area in plan.
 pub(super) fn turn(a: Vec3, b: Vec3, c: Vec3) -> f64 {
     (plan(b) - plan(a)).perp_dot(plan(c) - plan(a))
+}
+
+fn side_index(from: u8, to: u8) -> usize {
+    usize::from(from) * MAX_POLYGON_DETAIL + usize::from(to)
 }
 
 fn in_circumcircle(corners: [Vec3; 3], point: Vec3) -> bool {
@@ -49,6 +53,7 @@ impl Triangulation {
         self.next_on_outline.extend((1..=count).map(|next| Some(next % count)));
         self.triangles.clear();
         self.changed.clear();
+        self.triangle_of_side.resize(MAX_POLYGON_DETAIL * MAX_POLYGON_DETAIL, 0);
         for corner in 2..count {
             self.attach(self.triangles.len(), [corner, 0, corner - 1]);
         }
@@ -121,9 +126,19 @@ impl Triangulation {
 
     /// The triangle that has this directed side, and its third point.
     fn beside(&self, from: u8, to: u8) -> Option<(usize, u8)> {
-        self.triangles.iter().enumerate().find_map(|(slot, &[a, b, c])| {
-            [[a, b, c], [b, c, a], [c, a, b]].iter().find(|side| side[..2] == [from, to]).map(|side| (slot, side[2]))
-        })
+        let slot = usize::from(self.triangle_of_side[side_index(from, to)]);
+        let &[a, b, c] = self.triangles.get(slot)?;
+        [(a, b, c), (b, c, a), (c, a, b)]
+            .into_iter()
+            .find(|side| (side.0, side.1) == (from, to))
+            .map(|side| (slot, side.2))
+    }
+
+    fn store(&mut self, slot: usize, triangle @ [a, b, c]: [u8; 3]) {
+        self.triangles[slot] = triangle;
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            self.triangle_of_side[side_index(from, to)] = slot as u8;
+        }
     }
 
     /// Stores a triangle whose first point is the new one, and flips its far side for as long as that is better.
@@ -132,7 +147,8 @@ impl Triangulation {
             self.triangles.push(triangle);
             self.changed.push(true);
         }
-        (self.triangles[slot], self.changed[slot]) = (triangle, true);
+        self.changed[slot] = true;
+        self.store(slot, triangle);
         let Some((other, apex)) = self.beside(b, a).filter(|&(_, apex)| apex != new) else { return };
         let flipped = [[new, a, apex], [new, apex, b]];
         let has_area = |triangle| matches!(self.corners(triangle), [a, b, c] if turn(a, b, c) > FLAT);
@@ -140,7 +156,7 @@ impl Triangulation {
             && flipped.into_iter().all(has_area)
         {
             // Both are in place before either is looked at. Each flip joins one more point to the new one, so this ends.
-            self.triangles[other] = flipped[1];
+            self.store(other, flipped[1]);
             self.attach(slot, flipped[0]);
             self.attach(other, flipped[1]);
         }

@@ -4,12 +4,15 @@
 //! add the point that is furthest off, until none is too far. Along a row the ground is linear in pieces, so only
 //! the ends of pieces need a look.
 
+use std::cmp::Reverse;
+
 use arrayvec::ArrayVec;
 use glam::{Vec3, Vec3Swizzles};
 
 use super::field::Field;
 use super::ground::{Anchor, GroundPatch};
 use super::settings::AdaptiveSettings;
+use super::span::Line;
 use crate::navigator::bake::triangulation::{MAX_POLYGON_DETAIL, MAX_SIDE_DETAIL, Triangulation};
 
 /// A slanted step is ragged by this many cells, and following the rags would use up the vertices.
@@ -24,8 +27,8 @@ pub(super) struct DetailBuilder<'a> {
     /// In cells from the field's corner, with heights in Recast units.
     pub triangulation: Triangulation,
     samples: Vec<Vec3>,
-    /// For each triangle, its worst point if that is too far.
-    candidates: Vec<Option<Candidate>>,
+    /// Triangles whose worst point is too far, and that point.
+    candidates: Vec<(usize, Candidate)>,
 }
 
 impl<'a> DetailBuilder<'a> {
@@ -96,31 +99,39 @@ impl<'a> DetailBuilder<'a> {
         is_complete
     }
 
+    /// Each round gives every triangle its worst point, unless a worse point nearby has changed the triangle.
     fn refine_inside(&mut self, spacing: i32) -> bool {
         loop {
-            self.candidates.resize(self.triangulation.triangles.len(), None);
-            let mut worst: Option<(usize, Candidate)> = None;
-            for slot in 0..self.candidates.len() {
-                if self.triangulation.has_changed(slot) {
-                    let corners = self.triangulation.corners(self.triangulation.triangles[slot]);
-                    self.candidates[slot] = self.scan(corners, spacing);
-                }
-                if let Some(candidate) = self.candidates[slot].filter(|new| worst.is_none_or(|(_, old)| new.0 > old.0))
-                {
-                    worst = Some((slot, candidate));
-                }
+            self.candidates.clear();
+            for slot in (0..self.triangulation.triangles.len()).filter(|&slot| self.triangulation.has_changed(slot)) {
+                let corners = self.triangulation.corners(self.triangulation.triangles[slot]);
+                // Steps are rare, so only the worst point is checked for one at first.
+                let worst = match self.scan(corners, spacing, |_, _| true) {
+                    Some((error, point)) if self.is_at_step(point, error) => {
+                        self.scan(corners, spacing, |point, error| !self.is_at_step(point, error))
+                    }
+                    worst => worst,
+                };
+                self.candidates.extend(worst.map(|worst| (slot, worst)));
+            }
+            if self.candidates.is_empty() {
+                return true;
             }
             self.triangulation.forget_changes();
-            let Some((slot, (_, point))) = worst else { return true };
-            if self.triangulation.points.len() == MAX_POLYGON_DETAIL {
-                return false;
+            self.candidates.sort_unstable_by_key(|&(slot, (error, _))| (Reverse(error.to_bits()), slot));
+            for &(slot, (_, point)) in &self.candidates {
+                if self.triangulation.points.len() == MAX_POLYGON_DETAIL {
+                    return false;
+                }
+                if !self.triangulation.has_changed(slot) {
+                    self.triangulation.split_triangle(slot, point);
+                }
             }
-            self.triangulation.split_triangle(slot, point);
         }
     }
 
-    /// Looks along every `spacing`th row of a triangle for its worst point.
-    fn scan(&self, mut corners: [Vec3; 3], spacing: i32) -> Option<Candidate> {
+    /// Looks along every `spacing`th row of a triangle for its worst point that `is_usable`, given its error.
+    fn scan(&self, mut corners: [Vec3; 3], spacing: i32, is_usable: impl Fn(Vec3, f32) -> bool) -> Option<Candidate> {
         for (first, second) in [(0, 1), (1, 2), (0, 1)] {
             if corners[first].z > corners[second].z {
                 corners.swap(first, second);
@@ -129,7 +140,8 @@ impl<'a> DetailBuilder<'a> {
         let [a, b, c] = corners;
         let slope = |from: Vec3, to: Vec3| (to.xy() - from.xy()) / (to.z - from.z).max(1e-6);
         let (long, near, far) = (slope(a, c), slope(a, b), slope(b, c));
-        let max_error = self.settings.max_height_error;
+        let normal = (b - a).cross(c - a);
+        let (rise, max_error) = (-normal.x / normal.y, self.settings.max_height_error);
         let mut worst: Candidate = (max_error, Vec3::NAN);
         // Samples keep a little way inside, so that no triangle of theirs is flat.
         let first_row = ((a.z + 0.6) as i32 + spacing - 1) / spacing * spacing;
@@ -142,20 +154,17 @@ impl<'a> DetailBuilder<'a> {
             let row = &self.ground.field.rows[anchor.z as usize];
             let (strip, profile) = (&row.strips[anchor.strip as usize], row.profile(anchor.strip));
             let (mut start, end) = (((left.x + 0.6) as i32).max(strip.start), ((right.x + 0.4) as i32).min(strip.end));
-            let rise = (right.y - left.y) / (right.x - left.x);
-            let mut pieces = profile[profile.partition_point(|piece| piece.end <= start)..].iter();
+            let intercept = left.y + rise * (0.5 - left.x);
+            let mut pieces = profile.iter().skip_while(move |piece| piece.end <= start);
             while start < end
                 && let Some(piece) = pieces.next()
             {
                 let last = piece.end.min(end) - 1;
+                let gap = Line { intercept: piece.height.intercept - intercept, slope: piece.height.slope - rise };
                 for (mut x, mut inwards) in [(start, STEP_MARGIN), (last, -STEP_MARGIN)] {
-                    while (start..=last).contains(&x) {
-                        let point = Vec3::new(x as f32 + 0.5, piece.height.at(x), middle);
-                        let error = (point.y - (left.y + rise * (point.x - left.x))).abs();
-                        if error <= worst.0 {
-                            break;
-                        }
-                        if !self.is_at_step(point, error) {
+                    while gap.at(x).abs() > worst.0 && (start..=last).contains(&x) {
+                        let (error, point) = (gap.at(x).abs(), Vec3::new(x as f32 + 0.5, piece.height.at(x), middle));
+                        if is_usable(point, error) {
                             worst = (error, point);
                             break;
                         }

@@ -2,6 +2,7 @@
 //!
 //! Static triangles are always merged first and the rest on top of them, so the result is the same either way.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::gaps::{self, Filler};
@@ -12,8 +13,10 @@ use super::rasterize::Rasterizer;
 use super::row::Row;
 use super::settings::AdaptiveSettings;
 use super::span::Span;
+use super::triangle::Triangle;
 use crate::error::Result;
 use crate::navigator::bake::volumes::Volumes;
+use crate::util::simd::prefetch_whole;
 
 /// Rows, and the joins from each to the next.
 #[derive(Default)]
@@ -24,9 +27,11 @@ pub(super) struct Field {
 
 /// A field and the stages that led to it. Stages share the rows that they leave alone.
 #[derive(Default)]
-pub(super) struct FieldStages {
+pub(crate) struct FieldStages {
     /// The static triangles.
-    fixed: Vec<Arc<Row>>,
+    fixed: Arc<[Arc<Row>]>,
+    /// For each row, the spans of the movable triangles, and whether a movable volume is in it.
+    movable: Vec<(Vec<Span>, bool)>,
     /// With movable triangles and water.
     unfilled: Field,
     /// What fills the gaps that start in each row.
@@ -34,14 +39,14 @@ pub(super) struct FieldStages {
     /// The same, by the row that they are in.
     fillers_in: Vec<Vec<Span>>,
     /// With gaps filled and volumes painted.
-    pub finished: Field,
+    pub(super) finished: Field,
 }
 
 /// What lies over a tile's static triangles.
 pub(super) struct Overlay<'a> {
-    pub movable: Rasterizer<'a>,
+    pub movable: Vec<Triangle>,
     /// Each water surface, and the rows that it is in.
-    pub water: &'a [(std::ops::Range<i32>, Span)],
+    pub water: &'a [(Range<i32>, Span)],
     pub volumes: Volumes,
 }
 
@@ -51,6 +56,14 @@ impl Field {
         static NONE: Joins = Joins::NONE;
         let index = if direction == Direction::Ahead { z } else { z - 1 };
         self.joins.get(index as usize).map_or(&NONE, |joins| joins).of(strip, direction)
+    }
+
+    /// A field from the cache is cold, and in many small blocks. Asking for them all at once overlaps the waits.
+    fn prefetch(&self) {
+        self.rows.iter().for_each(|row| prefetch_whole(Arc::as_ptr(row)));
+        self.joins.iter().for_each(|joins| prefetch_whole(Arc::as_ptr(joins)));
+        self.rows.iter().for_each(|row| row.prefetch_strips());
+        self.joins.iter().for_each(|joins| joins.prefetch());
     }
 
     /// Joins the rows, unless another field has done so for the same two.
@@ -67,27 +80,29 @@ impl Field {
 }
 
 impl FieldStages {
-    /// `overlay` has the static water and volumes.
-    pub fn new(mut triangles: Rasterizer<'_>, overlay: Overlay<'_>, settings: &AdaptiveSettings) -> Result<Self> {
-        let mut merger = Merger::new(settings);
+    pub(super) fn new(triangles: Vec<Triangle>, overlay: Overlay<'_>, settings: &AdaptiveSettings) -> Result<Self> {
+        let (mut triangles, mut merger) = (Rasterizer::new(triangles, settings), Merger::new(settings));
         let mut fixed: Vec<Arc<Row>> = Vec::with_capacity(settings.width() as usize);
         for z in 0..settings.width() {
             triangles.add_row(z, &mut merger.spans);
             fixed.push(Arc::new(Row::new(merger.merge(), settings)?));
         }
-        let empty = Self { fixed, ..Self::default() };
-        let stages = empty.with(overlay, settings)?;
-        Ok(Self { fixed: empty.fixed, ..stages })
+        Self { fixed: fixed.into(), ..Self::default() }.with(overlay, settings)
     }
 
     /// The stages with another overlay, which differs from this one's only by its movable objects.
-    pub fn with(&self, mut overlay: Overlay<'_>, settings: &AdaptiveSettings) -> Result<Self> {
-        let mut merger = Merger::new(settings);
+    pub(super) fn with(&self, overlay: Overlay<'_>, settings: &AdaptiveSettings) -> Result<Self> {
+        self.unfilled.prefetch();
+        self.finished.prefetch();
+        let (mut triangles, mut merger) = (Rasterizer::new(overlay.movable, settings), Merger::new(settings));
         let mut rows: Vec<Arc<Row>> = Vec::with_capacity(self.fixed.len());
-        for (z, fixed) in (0..).zip(&self.fixed) {
-            overlay.movable.add_row(z, &mut merger.spans);
-            if let Some(same) = self.unfilled.rows.get(z as usize).filter(|_| merger.spans.is_empty()) {
-                rows.push(Arc::clone(same));
+        let mut movable: Vec<(Vec<Span>, bool)> = Vec::with_capacity(self.fixed.len());
+        for (z, fixed) in (0..).zip(self.fixed.iter()) {
+            triangles.add_row(z, &mut merger.spans);
+            movable.push((merger.spans.clone(), overlay.volumes.has_movable_volume(z)));
+            if self.movable.get(z as usize).is_some_and(|(earlier, _)| *earlier == merger.spans) {
+                merger.spans.clear();
+                rows.push(Arc::clone(&self.unfilled.rows[z as usize]));
                 continue;
             }
             merger.spans.extend(overlay.water.iter().filter(|(rows, _)| rows.contains(&z)).map(|&(_, span)| span));
@@ -96,7 +111,7 @@ impl FieldStages {
         let unfilled = Field::new(rows, &[&self.unfilled], settings);
         let is_same = |z: usize| self.unfilled.rows.get(z).is_some_and(|row| Arc::ptr_eq(row, &unfilled.rows[z]));
 
-        let (count, reach) = (unfilled.rows.len(), settings.max_bank as usize + 1);
+        let (count, reach) = (unfilled.rows.len(), settings.max_gap as usize + 1);
         let mut fillers_from: Vec<Vec<Filler>> = vec![Vec::new(); count];
         let mut fillers_in: Vec<Vec<Span>> = vec![Vec::new(); count];
         let mut next_change = usize::MAX;
@@ -113,7 +128,7 @@ impl FieldStages {
 
         let mut rows: Vec<Arc<Row>> = Vec::with_capacity(count);
         for (z, row) in unfilled.rows.iter().enumerate() {
-            if is_same(z) && fillers_in[z] == self.fillers_in[z] && !overlay.volumes.has_movable_volume(z as i32) {
+            if is_same(z) && fillers_in[z] == self.fillers_in[z] && !movable[z].1 && !self.movable[z].1 {
                 rows.push(Arc::clone(&self.finished.rows[z]));
                 continue;
             }
@@ -125,21 +140,22 @@ impl FieldStages {
             });
         }
         let finished = Field::new(rows, &[&unfilled, &self.finished], settings);
-        Ok(Self { fixed: Vec::new(), unfilled, fillers_from, fillers_in, finished })
+        Ok(Self { fixed: Arc::clone(&self.fixed), movable, unfilled, fillers_from, fillers_in, finished })
     }
 
     pub fn memory_bytes(&self) -> usize {
-        fn distinct<T>(stages: &[&Vec<Arc<T>>], bytes: impl Fn(&T) -> usize) -> usize {
+        fn distinct<T>(stages: &[&[Arc<T>]], bytes: impl Fn(&T) -> usize) -> usize {
             let stage_bytes = |stage: usize| {
                 let is_new = |&(z, item): &(usize, &Arc<T>)| stage == 0 || !Arc::ptr_eq(item, &stages[stage - 1][z]);
                 let own = stages[stage].iter().enumerate().filter(is_new);
-                own.map(|(_, item)| bytes(item) + 2 * size_of::<usize>()).sum::<usize>()
-                    + size_of_val(&stages[stage][..])
+                own.map(|(_, item)| bytes(item) + 2 * size_of::<usize>()).sum::<usize>() + size_of_val(stages[stage])
             };
             (0..stages.len()).map(stage_bytes).sum()
         }
         let fillers: usize = self.fillers_from.iter().map(Vec::len).sum();
-        distinct(&[&self.fixed, &self.unfilled.rows, &self.finished.rows], Row::memory_bytes)
+        let movable: usize = self.movable.iter().map(|row| size_of_val(row) + size_of_val(&row.0[..])).sum();
+        movable
+            + distinct(&[&self.fixed, &self.unfilled.rows, &self.finished.rows], Row::memory_bytes)
             + distinct(&[&self.unfilled.joins, &self.finished.joins], Joins::memory_bytes)
             + 2 * (size_of_val(&self.fillers_in[..]) + fillers * size_of::<Filler>())
     }

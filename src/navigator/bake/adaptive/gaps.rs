@@ -46,9 +46,8 @@ fn cross<'a>(
     column_at: impl Fn(i32) -> Option<(&'a Row, i32)>,
     settings: &AdaptiveSettings,
 ) -> Option<(i32, f32)> {
-    let mut max_length = if settings.steps_on_obstacles { settings.max_bank } else { settings.max_crack };
     let (mut length, floor, mut highest) = (0, brink.floor.at(brink_x), brink.top.at(brink_x));
-    while length <= max_length {
+    while length <= settings.max_gap {
         let (row, x) = column_at(length)?;
         let column = row.columns.at(x);
         let in_the_way = column.partition_point(|span| span.bottom.at(x) < highest + settings.headroom);
@@ -60,8 +59,11 @@ fn cross<'a>(
                     let lower = floor.min(span.floor.at(x));
                     return (length > 0 && highest - lower <= settings.climb).then_some((length, lower));
                 }
+                if !settings.steps_on_obstacles {
+                    return None;
+                }
             }
-            _ => max_length = settings.max_crack,
+            _ => {}
         }
         length += 1;
     }

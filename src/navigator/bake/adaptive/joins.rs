@@ -3,6 +3,7 @@
 use super::row::{Floor, Row};
 use super::settings::AdaptiveSettings;
 use super::span::Span;
+use crate::util::simd::prefetch_whole;
 
 /// Towards the next row, or the previous one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,6 +99,11 @@ impl Joins {
                 visit(index, x, strip.end);
             }
         }
+    }
+
+    pub fn prefetch(&self) {
+        prefetch_whole(self.ahead.as_ptr());
+        prefetch_whole(self.back.as_ptr());
     }
 
     pub fn memory_bytes(&self) -> usize {

@@ -3,7 +3,7 @@
 //! Columns are merged only where a span starts or ends, or where merging gives another result than before.
 
 use super::settings::AdaptiveSettings;
-use super::span::{Material, Span};
+use super::span::{Line, Material, Span};
 
 /// Neighbouring columns that hold the same spans.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -192,7 +192,13 @@ impl<'a> Merger<'a> {
         let Columns { blocks, spans } = &mut self.result;
         if let Some(last) = blocks.last_mut().filter(|last| last.end == start) {
             let previous = &mut spans[last.first_span as usize..];
-            let is_same = |(old, (new, _)): (&Span, &Merged)| *old == Span { start: old.start, end: old.end, ..*new };
+            let is_same = |(old, (new, _)): (&Span, &Merged)| {
+                let is_near = |old: Line, new: Line| old.is_near(new, start, end, self.settings.height_tolerance / 2.0);
+                (old.area, old.material, old.max_step) == (new.area, new.material, new.max_step)
+                    && is_near(old.top, new.top)
+                    && is_near(old.bottom, new.bottom)
+                    && is_near(old.floor, new.floor)
+            };
             if previous.len() == self.first_column.len() && previous.iter().zip(&self.first_column).all(is_same) {
                 last.end = end;
                 previous.iter_mut().for_each(|span| span.end = end);

@@ -22,28 +22,22 @@ mod settings;
 mod simplify;
 mod span;
 mod trapezoids;
+mod triangle;
+mod walls;
 
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
-use self::field::{Field, FieldStages, Overlay};
-use self::rasterize::Rasterizer;
+pub(super) use self::field::FieldStages;
+use self::field::Overlay;
 pub(in crate::navigator) use self::settings::AdaptiveSettings;
 use self::span::{Line, Material, Span};
+use self::triangle::Triangle;
 use super::volumes::Volumes;
 use crate::error::Result;
 use crate::navigator::bridge::PolygonMesh;
 use crate::tiles::{Grid, Tile, TileMesh};
-
-/// All that a tile's static objects and water decide.
-pub(crate) struct StaticField(FieldStages);
-
-impl StaticField {
-    pub fn memory_bytes(&self) -> usize {
-        size_of::<Self>() + self.0.memory_bytes()
-    }
-}
 
 pub(super) struct AdaptiveBake<'a> {
     pub tile: Tile,
@@ -53,20 +47,17 @@ pub(super) struct AdaptiveBake<'a> {
 }
 
 impl AdaptiveBake<'_> {
-    pub fn static_field(&self) -> Result<StaticField> {
-        let water = self.water();
-        let overlay = Overlay { movable: self.rasterizer(0..0), water: &water, volumes: self.volumes(false) };
-        FieldStages::new(self.rasterizer(self.mesh.static_object_triangles()), overlay, self.settings).map(StaticField)
-    }
-
-    /// Adds the movable objects, and gives the polygons in Recast space.
-    pub fn finish(&self, StaticField(stages): &StaticField) -> Result<PolygonMesh> {
-        let movable = self.rasterizer(self.mesh.movable_triangles());
-        if movable.is_empty() && !self.mesh.volumes().iter().any(|volume| volume.movable) {
-            return self.polygons(&stages.finished);
+    /// `earlier` is from a mesh of this tile with the same static part.
+    pub fn field(&self, earlier: Option<&FieldStages>) -> Result<FieldStages> {
+        let overlay = Overlay {
+            movable: self.triangles(self.mesh.movable_triangles()),
+            water: &self.water(),
+            volumes: self.volumes(),
+        };
+        match earlier {
+            Some(earlier) => earlier.with(overlay, self.settings),
+            None => FieldStages::new(self.triangles(self.mesh.static_object_triangles()), overlay, self.settings),
         }
-        let overlay = Overlay { movable, water: &self.water(), volumes: self.volumes(true) };
-        self.polygons(&stages.with(overlay, self.settings)?.finished)
     }
 
     /// Whether a triangle is near enough to the tile to matter.
@@ -75,7 +66,8 @@ impl AdaptiveBake<'_> {
         a.max(b).max(c).xz().min_element() >= 0.0 && a.min(b).min(c).xz().max_element() < self.settings.width().into()
     }
 
-    fn polygons(&self, field: &Field) -> Result<PolygonMesh> {
+    /// Gives them in Recast space.
+    pub fn polygons(&self, FieldStages { finished: field, .. }: &FieldStages) -> Result<PolygonMesh> {
         let settings = self.settings;
         let mut mesh = trapezoids::triangulate(field, &erosion::erode(field, settings), settings);
         simplify::simplify(&mut mesh, settings);
@@ -102,9 +94,13 @@ impl AdaptiveBake<'_> {
         move |point| Vec3::from(point).as_dvec3() * DVec3::new(scale, 1.0, scale) - corner
     }
 
-    fn rasterizer(&self, range: Range<usize>) -> Rasterizer<'_> {
+    fn triangles(&self, indices: Range<usize>) -> Vec<Triangle> {
         let (mesh, to_field) = (self.mesh, self.to_field());
-        Rasterizer::new(range.map(|index| (mesh.corners(index).map(to_field), mesh.areas()[index])), self.settings)
+        let mut triangles = Vec::with_capacity(indices.len());
+        let prepare =
+            |index: usize| Triangle::new(mesh.corners(index).map(to_field), mesh.areas()[index], self.settings);
+        triangles.extend(indices.filter_map(prepare));
+        triangles
     }
 
     fn water(&self) -> Vec<(Range<i32>, Span)> {
@@ -120,8 +116,8 @@ impl AdaptiveBake<'_> {
         surfaces.filter(|(_, span)| span.start < span.end).collect()
     }
 
-    fn volumes(&self, with_movable: bool) -> Volumes {
-        let volumes = self.mesh.volumes().iter().filter(|volume| with_movable || !volume.movable);
+    fn volumes(&self) -> Volumes {
+        let volumes = self.mesh.volumes().iter();
         let settings = self.settings;
         Volumes::new(volumes, self.to_field(), settings.width(), [settings.cell as f32, settings.climb])
     }

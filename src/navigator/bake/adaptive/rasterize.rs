@@ -2,31 +2,16 @@
 //!
 //! A gentle triangle gives one span a row however wide it is, so only walls are paid for by the cell.
 
-use arrayvec::ArrayVec;
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::DVec2;
 
 use super::settings::AdaptiveSettings;
 use super::span::{Line, Span};
+use super::triangle::{Triangle, cell_of, cells_between, greater, lesser};
+use super::walls::Walls;
 
-/// So little of a cell is rounding, not geometry.
-const GRAZE: f64 = 1e-3;
-/// The most that a triangle rises across a cell, in cells, for its plane to stand in for it there.
-const MAX_GENTLE_RISE: f64 = 2.0;
+/// What is unwalkable and at most this many cells long is gathered by the column.
+const MAX_SLIVER: i32 = 6;
 const NO_HEIGHTS: DVec2 = DVec2::INFINITY;
-
-/// In cells from the field's corner, with heights in Recast units.
-struct Triangle {
-    /// By z.
-    corners: [DVec3; 3],
-    /// How x and height change with z along the sides from corner 0 to 2, from 0 to 1, and from 1 to 2.
-    sides: [DVec2; 3],
-    /// For a gentle triangle: its slopes along x and z, and its height in the middle of the field's first cell.
-    plane: Option<[f64; 3]>,
-    first_row: i32,
-    last_row: i32,
-    max_step: f32,
-    area: u8,
-}
 
 pub(super) struct Rasterizer<'a> {
     settings: &'a AdaptiveSettings,
@@ -36,90 +21,25 @@ pub(super) struct Rasterizer<'a> {
     active: Vec<u32>,
     /// For each column of a row, and one more at each end: the lowest height, and minus the highest.
     heights: Vec<DVec2>,
-}
-
-/// The first and last cell that an interval enters. Those outside the field count as -1 or its width.
-fn cells_between(low: f64, high: f64, width: i32) -> (i32, i32) {
-    let first = cell_of(low + GRAZE, width);
-    (first, cell_of(high - GRAZE, width).max(first))
-}
-
-fn cell_of(coordinate: f64, width: i32) -> i32 {
-    ((coordinate + 1.0) as i32).clamp(0, width + 1) - 1
-}
-
-// Unlike `f64::min` and `max`, these are one instruction each.
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
-impl Triangle {
-    /// Gives `None` for one that misses the field.
-    fn new(mut corners: [DVec3; 3], area: u8, settings: &AdaptiveSettings) -> Option<Self> {
-        let ([a, b, c], width) = (corners, settings.width());
-        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-        if high.x.min(high.z) < 0.0 || low.x.max(low.z) >= f64::from(width) {
-            return None;
-        }
-        let normal = (b - a).cross(c - a);
-        let gradient = normal.xz() / -normal.y;
-        let slope_squared = gradient.length_squared() / (settings.cell * settings.cell);
-        // An upright triangle has an infinite or NaN gradient, and fails both tests.
-        let is_walkable = normal.y > 0.0 && settings.min_flatness_squared * (1.0 + slope_squared) <= 1.0;
-        let rise = gradient.abs().element_sum();
-        let plane = (rise <= MAX_GENTLE_RISE * settings.cell)
-            .then(|| [gradient.x, gradient.y, a.y + gradient.dot(0.5 - a.xz())]);
-        for (first, second) in [(0, 1), (1, 2), (0, 1)] {
-            if corners[first].z > corners[second].z {
-                corners.swap(first, second);
-            }
-        }
-        let side = |from: usize, to: usize| {
-            let step = corners[to] - corners[from];
-            if step.z > 0.0 { step.xy() / step.z } else { DVec2::ZERO }
-        };
-        let (first_row, last_row) = cells_between(low.z, high.z, width);
-        let max_step = settings.climb.max(if is_walkable { 1.5 * rise as f32 } else { 0.0 });
-        let (sides, area) = ([side(0, 2), side(0, 1), side(1, 2)], if is_walkable { area } else { 0 });
-        Some(Self { corners, sides, plane, first_row, last_row, max_step, area })
-    }
-
-    /// The x and height of the corners of its part in a row, in order round it. Some may be the same.
-    #[inline(always)]
-    fn outline(&self, row: i32) -> [DVec2; 5] {
-        let ([a, b, c], [long, near, far]) = (self.corners, self.sides);
-        let front = if row == self.first_row { a.z } else { f64::from(row) };
-        let back = if row == self.last_row { c.z } else { f64::from(row + 1) };
-        let on_long = |z: f64| a.xy() + long * (z - a.z);
-        let on_short = |z: f64| b.xy() + if z < b.z { near } else { far } * (z - b.z);
-        let long_end = if row == self.last_row { c.xy() } else { on_long(back) };
-        [long_end, on_long(front), on_short(front), on_short(lesser(greater(b.z, front), back)), on_short(back)]
-    }
+    walls: Walls<'a>,
 }
 
 impl<'a> Rasterizer<'a> {
-    pub fn new(triangles: impl ExactSizeIterator<Item = ([DVec3; 3], u8)>, settings: &'a AdaptiveSettings) -> Self {
-        let mut kept = Vec::with_capacity(triangles.len());
-        kept.extend(triangles.filter_map(|(corners, area)| Triangle::new(corners, area, settings)));
+    pub fn new(triangles: Vec<Triangle>, settings: &'a AdaptiveSettings) -> Self {
         let key = |(index, triangle): (u64, &Triangle)| (triangle.first_row.max(0) as u64) << 32 | index;
-        let mut waiting: Vec<u64> = (0..).zip(&kept).map(key).collect();
+        let mut waiting: Vec<u64> = (0..).zip(&triangles).map(key).collect();
         waiting.sort_unstable_by(|a, b| b.cmp(a));
         let heights = vec![NO_HEIGHTS; settings.width() as usize + 2];
-        Self { settings, triangles: kept, waiting, active: Vec::new(), heights }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.triangles.is_empty()
+        Self { settings, triangles, waiting, active: Vec::new(), heights, walls: Walls::new(settings) }
     }
 
     /// Adds the spans of a row. Each row must be asked for in turn, from 0.
     pub fn add_row(&mut self, row: i32, spans: &mut Vec<Span>) {
         while let Some(key) = self.waiting.pop_if(|key| (*key >> 32) as i32 <= row) {
             self.active.push(key as u32);
+        }
+        if self.active.is_empty() {
+            return;
         }
         let width = self.settings.width();
         let mut active = std::mem::take(&mut self.active);
@@ -147,6 +67,7 @@ impl<'a> Rasterizer<'a> {
             true
         });
         self.active = active;
+        self.walls.drain_into(spans);
     }
 
     fn add_steep(&mut self, span: Span, outline: &[DVec2; 5], [first, last]: [i32; 2], spans: &mut Vec<Span>) {
@@ -156,13 +77,20 @@ impl<'a> Rasterizer<'a> {
             let (low, high) = outline[1..].iter().fold((outline[0].y, outline[0].y), |(low, high), point| {
                 (lesser(low, point.y), greater(high, point.y))
             });
-            return spans.push(solid(first, first + 1, Line::level(low as f32), Line::level(high as f32)));
+            return match span.area {
+                0 => self.walls.add(first, [low as f32, high as f32], spans),
+                _ => spans.push(solid(first, first + 1, Line::level(low as f32), Line::level(high as f32))),
+            };
         }
         self.trace(outline, first, last);
         let heights = |x: i32| self.heights[(x + 1) as usize] * DVec2::new(1.0, -1.0);
         let tolerance = self.settings.height_tolerance / 4.0;
         let mut start = span.start;
         while start < span.end {
+            if span.area == 0 && span.end - start <= MAX_SLIVER {
+                (start..span.end).for_each(|x| self.walls.add(x, heights(x).as_vec2().into(), spans));
+                break;
+            }
             let (here, next) = (heights(start), heights((start + 1).min(span.end - 1)));
             let mut lines = [0, 1].map(|side| {
                 let slope = next[side] - here[side];
@@ -173,7 +101,11 @@ impl<'a> Rasterizer<'a> {
             if end <= start + 1 {
                 (end, lines) = (start + 1, here.to_array().map(|height| Line::level(height as f32)));
             }
-            spans.push(solid(start, end, lines[0], lines[1]));
+            if span.area == 0 && end - start <= MAX_SLIVER {
+                (start..end).for_each(|x| self.walls.add(x, heights(x).as_vec2().into(), spans));
+            } else {
+                spans.push(solid(start, end, lines[0], lines[1]));
+            }
             start = end;
         }
         self.heights[(first + 1) as usize..=(last + 1) as usize].fill(NO_HEIGHTS);
@@ -182,8 +114,7 @@ impl<'a> Rasterizer<'a> {
     /// A convex shape is lowest and highest at a corner, or where a side leaves the column.
     fn trace(&mut self, outline: &[DVec2; 5], first: i32, last: i32) {
         let width = self.settings.width();
-        let columns: ArrayVec<i32, 5> =
-            outline.iter().map(|point| cell_of(point.x, width).clamp(first, last)).collect();
+        let columns: [i32; 5] = outline.map(|point| cell_of(point.x, width).max(first).min(last));
         let (mut previous, mut previous_column) = (outline[4], columns[4]);
         for (&point, &column) in outline.iter().zip(&columns) {
             self.reach(column, point.y);

@@ -7,6 +7,7 @@ use super::settings::AdaptiveSettings;
 use super::span::{Line, Material, Span};
 use crate::error::{Error, Result};
 use crate::navigator::bridge::MAX_FLOORS;
+use crate::util::simd::prefetch_whole;
 
 pub(super) const NO_STRIP: u32 = u32::MAX;
 
@@ -85,7 +86,7 @@ impl Row {
             }
         }
         let mut strip_of_span = vec![NO_STRIP; spans.len()];
-        let (mut strips, mut profile) = (Vec::new(), Vec::<ProfilePiece>::with_capacity(spans.len()));
+        let (mut strips, mut profile) = (Vec::new(), Vec::<ProfilePiece>::with_capacity(blocks.len()));
         for first in 0..spans.len() {
             if spans[first].area == 0 || strip_of_span[first] != NO_STRIP {
                 continue;
@@ -93,7 +94,7 @@ impl Row {
             let (first_piece, mut index) = (profile.len(), first);
             while let Some(&Span { start, end, top, area, .. }) = spans.get(index) {
                 strip_of_span[index] = strips.len() as u32;
-                let tolerance = settings.max_height_error / 8.0;
+                let tolerance = settings.max_height_error / 5.0;
                 match profile[first_piece..].last_mut() {
                     Some(last) if last.area == area && last.height.is_near(top, start, end, tolerance) => {
                         last.end = end
@@ -125,6 +126,11 @@ impl Row {
         let (Strip { start, end, .. }, profile) = (&self.strips[strip as usize], self.profile(strip));
         let x = x.clamp(*start, end - 1);
         profile[profile.partition_point(|piece| piece.end <= x)].height.at(x)
+    }
+
+    pub fn prefetch_strips(&self) {
+        prefetch_whole(self.strips.as_ptr());
+        prefetch_whole(self.profile.as_ptr().cast::<[ProfilePiece; 8]>());
     }
 
     pub fn memory_bytes(&self) -> usize {

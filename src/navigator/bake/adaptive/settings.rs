@@ -36,10 +36,8 @@ pub(crate) struct AdaptiveSettings {
     pub steps_on_obstacles: bool,
     /// How far the middle of a walkable cell is from any blocked cell.
     pub clearance: f64,
-    /// The widest crack in the ground that is walked over.
-    pub max_crack: i32,
-    /// The widest strip of steep ground, no higher than a step, that is walked over. At least `max_crack`.
-    pub max_bank: i32,
+    /// The widest crack, or strip of steep ground no higher than a step, that is walked over.
+    pub max_gap: i32,
     /// In square cells.
     pub min_island_area: i64,
     /// How far an outline may stray from the cells.
@@ -70,10 +68,7 @@ impl AdaptiveSettings {
         // The world's border is at least three of its cells wider than the radius.
         let erosion_border = clearance.ceil() as i32 + 1;
         let room = ((f64::from(grid.border_size) * split) as i32 - erosion_border).max(0);
-        let max_crack = (radius_cells.round() as i32).min(room);
-        let run_per_rise = min_flatness / (1.0 - min_flatness * min_flatness).sqrt();
-        let bank = (f64::from(climb) * run_per_rise * std::f64::consts::SQRT_2 / cell) as i32;
-        let max_bank = bank.clamp(max_crack, 2 * max_crack).min(room);
+        let max_gap = (radius_cells.round() as i32).min(room);
 
         // An agent that jumps can reach a stepping stone, so its islands are measured in its own cells.
         let island_side = f64::from(options.region_min_size) * if agent.max_jump > 0.0 { 0.5 } else { split };
@@ -82,7 +77,7 @@ impl AdaptiveSettings {
         let headroom = height + (height / 64.0).min(options.cell_height / 8.0);
         Self {
             size: size as i32,
-            border: erosion_border + max_bank,
+            border: erosion_border + max_gap,
             cell,
             min_flatness_squared: min_flatness * min_flatness,
             headroom,
@@ -92,8 +87,7 @@ impl AdaptiveSettings {
             area_merge_height: options.cell_height,
             steps_on_obstacles: options.filter_low_obstacles,
             clearance,
-            max_crack,
-            max_bank,
+            max_gap,
             min_island_area: (island_side * island_side) as i64,
             // The corners of a straight wall's cells alone are up to 1.41 cells apart.
             max_edge_error: f64::from(options.edge_max_error) * 1.3,

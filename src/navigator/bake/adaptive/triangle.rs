@@ -1,0 +1,87 @@
+//! A triangle that is ready to be cut into rows.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::settings::AdaptiveSettings;
+
+/// So little of a cell is rounding, not geometry.
+const GRAZE: f64 = 1e-3;
+/// The most that a triangle rises across a cell, in cells, for its plane to stand in for it there.
+const MAX_GENTLE_RISE: f64 = 2.0;
+
+/// In cells from the field's corner, with heights in Recast units.
+pub(super) struct Triangle {
+    /// By z.
+    corners: [DVec3; 3],
+    /// How x and height change with z along the sides from corner 0 to 2, from 0 to 1, and from 1 to 2.
+    sides: [DVec2; 3],
+    /// For a gentle triangle: its slopes along x and z, and its height in the middle of the field's first cell.
+    pub plane: Option<[f64; 3]>,
+    pub first_row: i32,
+    pub last_row: i32,
+    pub max_step: f32,
+    pub area: u8,
+}
+
+/// The first and last cell that an interval enters. Those outside the field count as -1 or its width.
+pub(super) fn cells_between(low: f64, high: f64, width: i32) -> (i32, i32) {
+    let first = cell_of(low + GRAZE, width);
+    (first, cell_of(high - GRAZE, width).max(first))
+}
+
+pub(super) fn cell_of(coordinate: f64, width: i32) -> i32 {
+    ((coordinate + 1.0) as i32).clamp(0, width + 1) - 1
+}
+
+// Unlike `f64::min` and `max`, these are one instruction each.
+pub(super) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+pub(super) fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+impl Triangle {
+    /// Gives `None` for one that misses the field.
+    pub fn new(mut corners: [DVec3; 3], area: u8, settings: &AdaptiveSettings) -> Option<Self> {
+        let ([a, b, c], width) = (corners, settings.width());
+        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+        if high.x.min(high.z) < 0.0 || low.x.max(low.z) >= f64::from(width) {
+            return None;
+        }
+        let normal = (b - a).cross(c - a);
+        let gradient = normal.xz() / -normal.y;
+        let slope_squared = gradient.length_squared() / (settings.cell * settings.cell);
+        // An upright triangle has an infinite or NaN gradient, and fails both tests.
+        let is_walkable = normal.y > 0.0 && settings.min_flatness_squared * (1.0 + slope_squared) <= 1.0;
+        let rise = gradient.abs().element_sum();
+        let plane = (rise <= MAX_GENTLE_RISE * settings.cell)
+            .then(|| [gradient.x, gradient.y, a.y + gradient.dot(0.5 - a.xz())]);
+        for (first, second) in [(0, 1), (1, 2), (0, 1)] {
+            if corners[first].z > corners[second].z {
+                corners.swap(first, second);
+            }
+        }
+        let side = |from: usize, to: usize| {
+            let step = corners[to] - corners[from];
+            if step.z > 0.0 { step.xy() / step.z } else { DVec2::ZERO }
+        };
+        let (first_row, last_row) = cells_between(low.z, high.z, width);
+        let max_step = settings.climb.max(if is_walkable { 1.5 * rise as f32 } else { 0.0 });
+        let (sides, area) = ([side(0, 2), side(0, 1), side(1, 2)], if is_walkable { area } else { 0 });
+        Some(Self { corners, sides, plane, first_row, last_row, max_step, area })
+    }
+
+    /// The x and height of the corners of its part in a row, in order round it. Some may be the same.
+    #[inline(always)]
+    pub fn outline(&self, row: i32) -> [DVec2; 5] {
+        let ([a, b, c], [long, near, far]) = (self.corners, self.sides);
+        let front = if row == self.first_row { a.z } else { f64::from(row) };
+        let back = if row == self.last_row { c.z } else { f64::from(row + 1) };
+        let on_long = |z: f64| a.xy() + long * (z - a.z);
+        let on_short = |z: f64| b.xy() + if z < b.z { near } else { far } * (z - b.z);
+        let long_end = if row == self.last_row { c.xy() } else { on_long(back) };
+        [long_end, on_long(front), on_short(front), on_short(lesser(greater(b.z, front), back)), on_short(back)]
+    }
+}
