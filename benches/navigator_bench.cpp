@@ -158,8 +158,8 @@ private:
 
 void run(const bench::Level& level) {
     for (const stock::Settings& settings : {DEFAULT_AGENT, PERSON}) {
-        std::printf("%s (%zu triangles), radius %.1f, stock cells of %.1f\n", level.name.c_str(), level.triangle_count(),
-                    settings.radius, stock::CELL_SIZE / static_cast<float>(settings.split));
+        std::printf("%s (%zu triangles), radius %.1f, stock cells of %.1f\n", level.name.c_str(),
+                    level.triangle_count(), settings.radius, stock::CELL_SIZE / static_cast<float>(settings.split));
         try {
             Contest contest(level, settings);
             contest.paths();
@@ -182,14 +182,16 @@ Freed<uf_world> make_tower(int floors) {
     const auto add = [&](uf_vec3 middle, uf_vec3 half, float angle) {
         const float c = std::cos(angle);
         const float s = std::sin(angle);
-        const uf_transform pose{{c * half.x, 0, s * half.z, middle.x, 0, half.y, 0, middle.y, -s * half.x, 0, c * half.z, middle.z}};
+        const uf_transform pose{
+            {c * half.x, 0, s * half.z, middle.x, 0, half.y, 0, middle.y, -s * half.x, 0, c * half.z, middle.z}};
         check(uf_world_add_object(world, id++, cube, &pose, nullptr));
     };
     for (int floor = 0; floor < floors; ++floor) {
         const float y = 3.5F * static_cast<float>(floor);
         add({19, y - 0.15F, 19}, {15, 0.15F, 15}, 0.2F);
         for (int wall = 0; wall < 24; ++wall) {
-            add({random.uniform(8, 30), y + 1.6F, random.uniform(8, 30)}, {2, 1.6F, 0.1F}, wall % 2 == 0 ? 0.2F : 1.7708F);
+            add({random.uniform(8, 30), y + 1.6F, random.uniform(8, 30)}, {2, 1.6F, 0.1F},
+                wall % 2 == 0 ? 0.2F : 1.7708F);
         }
     }
     uf_mesh_release(cube);

@@ -249,6 +249,7 @@ inline const Entry ENTRIES[] = {
 
     CALL(uf_navigator_create, s.world(), OPTIONS(navigator), &s.new_navigator),
     CALL(uf_navigator_add_agent, s.navigator(), OPTIONS(agent), s.out<uint32_t>()),
+    CALL(uf_navigator_remove_agent, AGENT),
     CALL(uf_navigator_add_link, s.navigator(), choice(2, INVALID), s.here, s.there, OPTIONS(link)),
     CALL(uf_navigator_remove_link, s.navigator(), choice(1, UF_ERROR_NOT_FOUND)),
     CALL(uf_navigator_set_link_enabled, s.navigator(), choice(1, UF_ERROR_NOT_FOUND), false),

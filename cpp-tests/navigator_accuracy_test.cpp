@@ -134,7 +134,8 @@ TEST(Cracks, BetweenPlanksAreWalkedOverButAGapAsWideAsTheAgentIsNot) {
             Scene scene(pose, person());
             scene.add(floor_quad(-5, -2, 0, 2));
             float x = gap;
-            for (int plank = 0; plank < 8; ++plank, x += 0.25F + gap) scene.add(box({x, -0.05F, -1}, {x + 0.25F, 0, 1}));
+            for (int plank = 0; plank < 8; ++plank, x += 0.25F + gap)
+                scene.add(box({x, -0.05F, -1}, {x + 0.25F, 0, 1}));
             scene.add(floor_quad(x, -2, x + 5, 2));
             EXPECT_EQ(scene.arrives({-3, 0, 0}, {x + 3, 0, 0}), gap < 0.3F) << gap;
         }
@@ -163,7 +164,8 @@ float least_along(const std::vector<Pillar>& pillars, uf_vec3 from, uf_vec3 to) 
     float least = INFINITY;
     for (int step = 0; step <= steps; ++step) {
         const float share = static_cast<float>(step) / static_cast<float>(steps);
-        least = std::min(least, distance_to(pillars, {from.x + (to.x - from.x) * share, 0, from.z + (to.z - from.z) * share}));
+        least = std::min(least,
+                         distance_to(pillars, {from.x + (to.x - from.x) * share, 0, from.z + (to.z - from.z) * share}));
     }
     return least;
 }
@@ -176,7 +178,9 @@ TEST(Clearance, APathKeepsTheRadiusFromABox) {
         const Route path = scene.route({20, 0, 17}, {9, 0, 16});
         ASSERT_TRUE(path.complete);
         for (size_t leg = 1; leg < path.corners.size(); ++leg) {
-            EXPECT_GE(least_along({{{0, {17, 0, 17}}, 1, 2}}, path.corners[leg - 1].position, path.corners[leg].position), 0.225);
+            EXPECT_GE(
+                least_along({{{0, {17, 0, 17}}, 1, 2}}, path.corners[leg - 1].position, path.corners[leg].position),
+                0.225);
         }
     });
 }
@@ -191,7 +195,8 @@ TEST(Clearance, AmongBoxesNoNavmeshIsNearAWallAndNoOpenGroundLacksIt) {
             std::vector<Pillar> pillars;
             for (int count = 0; count < 30; ++count) {
                 const Pose place{random.between(0, 7), {random.between(-10, 10), 0, random.between(-10, 10)}};
-                pillars.push_back({place, random.between(0.01F, count % 2 == 0 ? 0.1F : 3), random.between(0.01F, 0.12F)});
+                pillars.push_back(
+                    {place, random.between(0.01F, count % 2 == 0 ? 0.1F : 3), random.between(0.01F, 0.12F)});
                 const Pillar& pillar = pillars.back();
                 scene.add(posed(box({-pillar.half_x, 0, -pillar.half_z}, {pillar.half_x, 3, pillar.half_z}), place));
             }
@@ -258,7 +263,8 @@ TEST(Heights, PointsAreNearTheTrueGroundOnRidgesAndBesideSteps) {
                 // Right at a riser the ground has two heights.
                 const float from_riser = std::abs(std::max(std::abs(local.x - 3) - 3, std::abs(local.z) - 7));
                 if (from_riser > agent.radius) {
-                    ASSERT_NEAR(height_error(scene.site, near), 0, 0.3) << agent.radius << " at " << local.x << " " << local.z;
+                    ASSERT_NEAR(height_error(scene.site, near), 0, 0.3)
+                        << agent.radius << " at " << local.x << " " << local.z;
                 }
             }
         }
@@ -299,7 +305,8 @@ TEST(Holes, BoxesThatMadeRecastDropASliverLeaveOpenGroundWhole) {
             site.bake();
             uf_navmesh_hit hit{};
             const uf_vec3 start = pose.to_world({3, 0, 14.7F});
-            ASSERT_OK(uf_navigator_raycast(site.navigator.get(), 0, start, pose.to_world({8, 0, 14.7F}), nullptr, &hit));
+            ASSERT_OK(
+                uf_navigator_raycast(site.navigator.get(), 0, start, pose.to_world({8, 0, 14.7F}), nullptr, &hit));
             EXPECT_FALSE(hit.blocked) << pin_voxels;
         }
     });
@@ -313,7 +320,8 @@ float brink_distance(const Pose& pose, const uf_navigator_options* options, floa
     scene.add(box({0, roof, -6}, {8, roof + 1, 6}));
     scene.site.bake();
     uf_navmesh_hit hit{};
-    EXPECT_OK(uf_navigator_raycast(scene.site.navigator.get(), 0, pose.to_world({-4, 0, 0}), pose.to_world({4, 0, 0}), nullptr, &hit));
+    EXPECT_OK(uf_navigator_raycast(scene.site.navigator.get(), 0, pose.to_world({-4, 0, 0}), pose.to_world({4, 0, 0}),
+                                   nullptr, &hit));
     return -pose.to_scene(hit.position).x;
 }
 

@@ -413,13 +413,13 @@ TEST(Failures, UnusableSettingsAreRefusedByName) {
     refuses(&Options::max_search_nodes, 15U, "max_search_nodes");
 
     const std::pair<std::array<float, 4>, const char*> agents[] = {{{1.6F, 2, 0.9F, 45}, "border_size"},
-                                                               {{-1, 2, 0.9F, 45}, "radius"},
-                                                               {{0.6F, 0, 0, 45}, "height"},
-                                                               {{0.6F, 60, 0.9F, 45}, "cell_height"},
-                                                               {{0.6F, 2, 3, 45}, "max_climb"},
-                                                               {{0.6F, 2, NAN, 45}, "max_climb"},
-                                                               {{0.6F, 2, 0.9F, 0}, "max_slope_degrees"},
-                                                               {{0.6F, 2, 0.9F, 91}, "max_slope_degrees"}};
+                                                                   {{-1, 2, 0.9F, 45}, "radius"},
+                                                                   {{0.6F, 0, 0, 45}, "height"},
+                                                                   {{0.6F, 60, 0.9F, 45}, "cell_height"},
+                                                                   {{0.6F, 2, 3, 45}, "max_climb"},
+                                                                   {{0.6F, 2, NAN, 45}, "max_climb"},
+                                                                   {{0.6F, 2, 0.9F, 0}, "max_slope_degrees"},
+                                                                   {{0.6F, 2, 0.9F, 91}, "max_slope_degrees"}};
     for (const auto& [sizes, name] : agents) {
         auto options = sized(sizes[0], sizes[1], sizes[2]);
         options.max_slope_degrees = sizes[3];

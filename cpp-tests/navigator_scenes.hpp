@@ -61,12 +61,13 @@ template <class Check>
 void sweep(int count, const Check& check) {
     static Random random(1);
     for (int index = 0; index < count && !testing::Test::HasFailure(); ++index) {
-        Pose pose{random.between(0, 360 * DEGREE), {random.between(-20, 20), random.between(-3, 3), random.between(-20, 20)}};
+        Pose pose{random.between(0, 360 * DEGREE),
+                  {random.between(-20, 20), random.between(-3, 3), random.between(-20, 20)}};
         // The grid's own axes and diagonals are the worst for rounding.
         if (index % 3 == 1) pose.angle = std::round(pose.angle / (45 * DEGREE)) * 45 * DEGREE;
         if (index == 0) pose = {};
-        SCOPED_TRACE(testing::Message() << std::setprecision(9) << "angle " << pose.angle << ", offset " << pose.offset.x
-                                        << " " << pose.offset.y << " " << pose.offset.z);
+        SCOPED_TRACE(testing::Message() << std::setprecision(9) << "angle " << pose.angle << ", offset "
+                                        << pose.offset.x << " " << pose.offset.y << " " << pose.offset.z);
         check(pose, random);
     }
 }
@@ -139,7 +140,9 @@ inline Triangles profile(const std::vector<std::pair<float, float>>& points, flo
     for (const auto& [x, y] : points) {
         const auto count = static_cast<uint32_t>(surface.vertex_count());
         surface.positions.insert(surface.positions.end(), {x, y, -half_width, x, y, half_width});
-        if (count > 0) surface.indices.insert(surface.indices.end(), {count - 2, count - 1, count + 1, count - 2, count + 1, count});
+        if (count > 0)
+            surface.indices.insert(surface.indices.end(),
+                                   {count - 2, count - 1, count + 1, count - 2, count + 1, count});
     }
     return surface;
 }

@@ -97,7 +97,8 @@ TEST_P(Volumes, ASolidThatIsLargerThanATileOrMovesIsStillSolid) {
 
 TEST_P(Volumes, AnAreaVolumePaintsItsOwnFloorAndIsNoGeometry) {
     sweep(POSES, [](const Pose& pose, Random&) {
-        for (const Triangles& shape : {box({-2, -1, -9}, {2, 1, 9}), box({-2, 0, -9}, {2, 0.02F, 9}), floor_quad(-2, -9, 2, 9, 0.3F)}) {
+        for (const Triangles& shape :
+             {box({-2, -1, -9}, {2, 1, 9}), box({-2, 0, -9}, {2, 0.02F, 9}), floor_quad(-2, -9, 2, 9, 0.3F)}) {
             Scene scene = scene_at(pose);
             for (const float y : {-4.0F, 0.0F, 4.0F}) scene.add(floor_quad(-8, -8, 8, 8, y));
             scene.add(shape, volume(FIRE));
@@ -173,7 +174,8 @@ TEST_P(Volumes, AFordIsCrossedOnItsBedByThoseWhoWadeDeepEnough) {
                 uf_agent_options agent = default_agent();
                 agent.wade_depth = wade_depth;
                 Scene scene = scene_at(pose, agent);
-                scene.add(profile({{-12, 0.5F}, {-8, 0.5F}, {-3, -depth}, {3, -depth}, {8, 0.5F}, {12, 0.5F}}, 4), with_area(9));
+                scene.add(profile({{-12, 0.5F}, {-8, 0.5F}, {-3, -depth}, {3, -depth}, {8, 0.5F}, {12, 0.5F}}, 4),
+                          with_area(9));
                 add_sea(scene, pose.offset.y);
                 auto dry = defaults(uf_path_options_init);
                 dry.excluded_areas = uint64_t{1} << WATER;

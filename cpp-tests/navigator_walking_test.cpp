@@ -20,7 +20,9 @@ bool follows(const Site& site, const uf_agent_options& agent, const Route& path)
     feet.y += std::min(agent.max_climb, agent.radius);
     uint32_t flags = 0;
     const auto move = [&](float x, float z) {
-        const uf_capsule capsule{{feet.x, feet.y + agent.radius, feet.z}, {feet.x, feet.y + agent.height - agent.radius, feet.z}, agent.radius};
+        const uf_capsule capsule{{feet.x, feet.y + agent.radius, feet.z},
+                                 {feet.x, feet.y + agent.height - agent.radius, feet.z},
+                                 agent.radius};
         const uf_capsule_move wish{capsule, {x, (flags & UF_MOVE_GROUNDED) != 0 ? -0.01F : -stride, z}, flags};
         uf_move_result result{};
         EXPECT_OK(uf_world_move_capsule(site.world.get(), &wish, 1, &options, nullptr, &result));

@@ -56,7 +56,7 @@ struct Path {
 class Navmesh {
 public:
     explicit Navmesh(const dtNavMeshParams& params = {
-                         {0, 0, 0}, TILE_SIZE * CELL_SIZE, TILE_SIZE * CELL_SIZE, 4096, 1024}) {
+                         {0, 0, 0}, TILE_SIZE* CELL_SIZE, TILE_SIZE* CELL_SIZE, 4096, 1024}) {
         require(dtStatusSucceed(navmesh_.init(&params)), "dtNavMesh::init");
         require(dtStatusSucceed(query_.init(&navmesh_, 65535)), "dtNavMeshQuery::init");
     }
@@ -95,7 +95,8 @@ public:
         rcClearUnwalkableTriangles(&context, 45, mesh.positions, vertices, mesh.indices, triangles, areas.data());
 
         const Freed<rcHeightfield> solid(rcAllocHeightfield(), rcFreeHeightField);
-        require(rcCreateHeightfield(&context, *solid, width, width, low, high, cell_size(), cell_height), "heightfield");
+        require(rcCreateHeightfield(&context, *solid, width, width, low, high, cell_size(), cell_height),
+                "heightfield");
         rcRasterizeTriangles(&context, mesh.positions, vertices, mesh.indices, areas.data(), triangles, *solid, climb);
         rcFilterLowHangingWalkableObstacles(&context, climb, *solid);
         rcFilterLedgeSpans(&context, height, climb, *solid);

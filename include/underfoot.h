@@ -1929,7 +1929,17 @@ uf_status uf_navigator_create(struct uf_world *world,
 void uf_navigator_destroy(struct uf_navigator *navigator);
 
 /**
- * The size of the characters that share a navmesh.
+ * In a path's corner, and as a userId in Detour: a link that the navigator made for a drop from a brink.
+ */
+#define UF_DROP_LINK 4294967294
+
+/**
+ * The same for a jump over a gap.
+ */
+#define UF_JUMP_LINK 4294967293
+
+/**
+ * A character's size, and how it gets about. Agents with equal options share one navmesh.
  */
 typedef struct uf_agent_options {
     /**
@@ -1959,6 +1969,23 @@ typedef struct uf_agent_options {
      * Default: 0.
      */
     float wade_depth;
+    /**
+     * How far it may jump down, in world units. The navigator makes those links itself. Default: 0, none.
+     */
+    float max_drop;
+    /**
+     * The widest gap, from brink to brink, that it may jump, in world units. The navigator makes those links itself.
+     * Default: 0, none.
+     */
+    float max_jump;
+    /**
+     * The area of those drop and jump links, for costs and filters, from 1 to 63. 0 means the default. Default: 61.
+     */
+    uint8_t jump_area;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved[3];
 } uf_agent_options;
 
 /**
@@ -1967,12 +1994,19 @@ typedef struct uf_agent_options {
 uf_status uf_agent_options_init(struct uf_agent_options *options, size_t size);
 
 /**
- * Adds a size of character, with a navmesh of its own, at any time. Agents are numbered from 0, up to 32 of them.
- * The next update queues the new agent's tiles.
+ * Adds an agent at any time, and gives it the lowest number that is free, from 0. If another agent has equal options,
+ * the two share a navmesh and nothing is baked. Otherwise the next update queues the tiles. There may be 32 different
+ * sets of options at once.
  */
 uf_status uf_navigator_add_agent(struct uf_navigator *navigator,
                                  const struct uf_agent_options *options,
                                  uint32_t *agent);
+
+/**
+ * Removes an agent, whose number may then be given out again. A navmesh goes with the last agent that shares it. An
+ * unknown agent gives UF_ERROR_NOT_FOUND.
+ */
+uf_status uf_navigator_remove_agent(struct uf_navigator *navigator, uint32_t agent);
 
 /**
  * Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake.
@@ -2032,7 +2066,8 @@ typedef struct uf_link_options {
      */
     float radius;
     /**
-     * Bit n keeps agent n from using the link. Default: 0.
+     * Bit n keeps agent n from using the link. Agents from 32 up may use every link.
+     * Default: 0.
      */
     uint32_t excluded_agents;
     /**
@@ -2187,7 +2222,8 @@ typedef struct uf_path_corner {
      */
     struct uf_vec3 position;
     /**
-     * The id of the off-mesh link that leads from here to the next corner, or UF_NO_LINK.
+     * The id of the off-mesh link that leads from here to the next corner, or UF_NO_LINK. Those that the
+     * navigator makes itself are UF_DROP_LINK and UF_JUMP_LINK.
      */
     uint32_t link;
     /**
@@ -2574,7 +2610,8 @@ uf_status uf_navigator_dump_obj(const struct uf_navigator *navigator,
                                 const char *utf8_path);
 
 /**
- * Counts over all agents. Those of jobs and bakes run from the navigator's creation.
+ * Counts over all agents, in which a shared navmesh counts once. Those of jobs and bakes run from the navigator's
+ * creation.
  */
 typedef struct uf_navigator_stats {
     /**
@@ -2582,7 +2619,7 @@ typedef struct uf_navigator_stats {
      */
     uint32_t struct_size;
     /**
-     * Agent sizes.
+     * Agents, also those that share a navmesh.
      */
     uint32_t agents;
     /**

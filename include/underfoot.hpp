@@ -403,6 +403,7 @@ public:
     uf_status add_agent(uint32_t& agent, const uf_agent_options* options = nullptr) {
         return uf_navigator_add_agent(get(), options, &agent);
     }
+    uf_status remove_agent(uint32_t agent) { return uf_navigator_remove_agent(get(), agent); }
     uf_status add_link(uint32_t id, uf_vec3 start, uf_vec3 end, const uf_link_options* options = nullptr) {
         return uf_navigator_add_link(get(), id, start, end, options);
     }

@@ -65,9 +65,9 @@ pub use geometry::{Hit, Ray, Transform, UpAxis};
 pub use mesh::{AREA_OF_OBJECT, Mesh, MeshOptions, ObjName};
 #[cfg(feature = "navigator")]
 pub use navigator::{
-    AgentOptions, BakeFailure, DetourParams, FoundPath, LinkOptions, LinkState, Navigator, NavigatorOptions,
-    NavigatorStats, NavmeshRayHit, NavmeshTriangle, NavmeshWall, Partition, PathCorner, PathOptions, PathRequest,
-    PathStatus, PathSummary, PolyRefWidth,
+    AgentOptions, BakeFailure, DROP_LINK, DetourParams, FoundPath, JUMP_LINK, LinkOptions, LinkState, Navigator,
+    NavigatorOptions, NavigatorStats, NavmeshRayHit, NavmeshTriangle, NavmeshWall, Partition, PathCorner, PathOptions,
+    PathRequest, PathStatus, PathSummary, PolyRefWidth,
 };
 pub use query::{CapsuleMove, Filter, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions, TouchedTriangle};
 pub use tiles::{Tile, TileChange, TileChangeKind, TileMesh, TileWater, Version};

@@ -208,8 +208,10 @@ mod navigator {
 
         let navigator = navigator_on(world);
         assert_refused("127", || navigator.add_agent(&changed(|agent: &mut AgentOptions| agent.radius = 128.0 * 0.3)));
-        (1..32).for_each(|number| assert_eq!(navigator.add_agent(&Default::default()), Ok(number)));
-        assert_refused("32 agents", || navigator.add_agent(&Default::default()));
+        let taller = |extra: u32| changed(|agent: &mut AgentOptions| agent.height += extra as f32 / 10.0);
+        (1..32).for_each(|number| assert_eq!(navigator.add_agent(&taller(number)), Ok(number)));
+        assert_refused("32 agents of different sizes", || navigator.add_agent(&taller(32)));
+        assert_refused("max_jump", || navigator.add_agent(&changed(|agent: &mut AgentOptions| agent.max_jump = 1e3)));
 
         let link = |id, end_x| navigator.add_link(id, [1.0; 3], [end_x, 1.0, 1.0], &Default::default());
         (0..4096).try_for_each(|id| link(id, 2.0)).unwrap();

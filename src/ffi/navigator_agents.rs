@@ -1,12 +1,18 @@
 //! The sizes of character that a navigator bakes for.
 
-use super::navigator::uf_navigator;
+use super::navigator::{chosen, uf_navigator};
 use super::options::{Growable, init_options, read_options};
 use super::pointers::{Handle, output};
 use super::status::{guard, uf_status};
-use crate::navigator::AgentOptions;
+use crate::navigator::{AgentOptions, DROP_LINK, JUMP_LINK};
 
-/// The size of the characters that share a navmesh.
+/// In a path's corner, and as a userId in Detour: a link that the navigator made for a drop from a brink.
+pub const UF_DROP_LINK: u32 = 0xffff_fffe;
+/// The same for a jump over a gap.
+pub const UF_JUMP_LINK: u32 = 0xffff_fffd;
+const _: () = assert!(UF_DROP_LINK == DROP_LINK && UF_JUMP_LINK == JUMP_LINK);
+
+/// A character's size, and how it gets about. Agents with equal options share one navmesh.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct uf_agent_options {
@@ -25,20 +31,47 @@ pub struct uf_agent_options {
     /// Under water no deeper than this, in world units, the agent walks on the bed, which keeps its own area.
     /// Default: 0.
     pub wade_depth: f32,
+    /// How far it may jump down, in world units. The navigator makes those links itself. Default: 0, none.
+    pub max_drop: f32,
+    /// The widest gap, from brink to brink, that it may jump, in world units. The navigator makes those links itself.
+    /// Default: 0, none.
+    pub max_jump: f32,
+    /// The area of those drop and jump links, for costs and filters, from 1 to 63. 0 means the default. Default: 61.
+    pub jump_area: u8,
+    /// Must be 0.
+    pub reserved: [u8; 3],
 }
 
 // SAFETY: plain numbers, and no tail padding.
 unsafe impl Growable for uf_agent_options {
     fn defaults() -> Self {
-        let AgentOptions { radius, height, max_climb, max_slope_degrees, wade_depth, .. } = AgentOptions::default();
-        Self { struct_size: size_of::<Self>() as u32, radius, height, max_climb, max_slope_degrees, wade_depth }
+        let AgentOptions { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area } =
+            AgentOptions::default();
+        let (struct_size, reserved) = (size_of::<Self>() as u32, [0; 3]);
+        Self {
+            struct_size,
+            radius,
+            height,
+            max_climb,
+            max_slope_degrees,
+            wade_depth,
+            max_drop,
+            max_jump,
+            jump_area,
+            reserved,
+        }
+    }
+
+    fn sets_reserved_bytes(&self) -> bool {
+        self.reserved != [0; 3]
     }
 }
 
 impl uf_agent_options {
     fn to_core(self) -> AgentOptions {
-        let Self { radius, height, max_climb, max_slope_degrees, wade_depth, .. } = self;
-        AgentOptions { radius, height, max_climb, max_slope_degrees, wade_depth, ..AgentOptions::default() }
+        let Self { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, .. } = self;
+        let jump_area = chosen(self.jump_area).unwrap_or(AgentOptions::default().jump_area);
+        AgentOptions { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area }
     }
 }
 
@@ -49,8 +82,9 @@ pub unsafe extern "C" fn uf_agent_options_init(options: *mut uf_agent_options, s
     unsafe { init_options(options, size) }
 }
 
-/// Adds a size of character, with a navmesh of its own, at any time. Agents are numbered from 0, up to 32 of them.
-/// The next update queues the new agent's tiles.
+/// Adds an agent at any time, and gives it the lowest number that is free, from 0. If another agent has equal options,
+/// the two share a navmesh and nothing is baked. Otherwise the next update queues the tiles. There may be 32 different
+/// sets of options at once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_add_agent(
     navigator: *mut uf_navigator,
@@ -63,4 +97,12 @@ pub unsafe extern "C" fn uf_navigator_add_agent(
         agent.write(navigator.add_agent(&read_options(options)?.to_core())?);
         Ok(())
     })
+}
+
+/// Removes an agent, whose number may then be given out again. A navmesh goes with the last agent that shares it. An
+/// unknown agent gives UF_ERROR_NOT_FOUND.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_remove_agent(navigator: *mut uf_navigator, agent: u32) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_navigator::get(navigator, "navigator") }?.remove_agent(agent))
 }

@@ -20,7 +20,8 @@ pub struct uf_link_options {
     /// How far from each end the navmesh may be, in plan and in world units. Default: 0, which means twice each agent's
     /// radius plus three cells.
     pub radius: f32,
-    /// Bit n keeps agent n from using the link. Default: 0.
+    /// Bit n keeps agent n from using the link. Agents from 32 up may use every link.
+    /// Default: 0.
     pub excluded_agents: u32,
     /// The area whose cost and filter apply to the link, from 1 to 63. 0 is not walkable, and is refused. Default: 63.
     pub area: u8,

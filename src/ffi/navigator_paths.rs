@@ -94,7 +94,8 @@ pub unsafe extern "C" fn uf_path_options_init(options: *mut uf_path_options, siz
 pub struct uf_path_corner {
     /// In world space.
     pub position: uf_vec3,
-    /// The id of the off-mesh link that leads from here to the next corner, or UF_NO_LINK.
+    /// The id of the off-mesh link that leads from here to the next corner, or UF_NO_LINK. Those that the
+    /// navigator makes itself are UF_DROP_LINK and UF_JUMP_LINK.
     pub link: u32,
     /// The area that the path enters here. At the last corner, the area that it ends in.
     pub area: u8,

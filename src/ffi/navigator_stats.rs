@@ -10,13 +10,14 @@ use super::tiles::uf_tile;
 use crate::error::{Error, ErrorKind};
 use crate::navigator::BakeFailure;
 
-/// Counts over all agents. Those of jobs and bakes run from the navigator's creation.
+/// Counts over all agents, in which a shared navmesh counts once. Those of jobs and bakes run from the navigator's
+/// creation.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct uf_navigator_stats {
     /// The size that was passed to uf_navigator_get_stats.
     pub struct_size: u32,
-    /// Agent sizes.
+    /// Agents, also those that share a navmesh.
     pub agents: u32,
     /// Off-mesh links.
     pub links: u64,

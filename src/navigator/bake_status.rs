@@ -17,16 +17,22 @@ pub(super) struct BakeStatus {
     /// The navmesh version of each tile that the world has said has geometry.
     versions: FxHashMap<Tile, Version>,
     last_revision: u64,
-    /// By tile and agent, for as long as the tile's last bake is the one that failed.
-    failures: BTreeMap<(Tile, u32), Failure>,
+    /// By tile and size of agent, for as long as the tile's last bake is the one that failed.
+    failures: BTreeMap<(Tile, u64), Failure>,
     /// How many tiles took each `Effort`.
     efforts: [u64; 3],
 }
 
 struct Failure {
-    error: Error,
+    cause: Error,
+    /// The first agent of that size, when it failed.
+    agent: u32,
     /// Whether a call has returned it.
     announced: bool,
+}
+
+pub(super) fn failure_of(Tile { x, y }: Tile, agent: u32, cause: &Error) -> Error {
+    Error::new(cause.kind(), format!("tile ({x}, {y}) failed to bake for agent {agent}: {cause}"))
 }
 
 impl BakeStatus {
@@ -40,6 +46,19 @@ impl BakeStatus {
         }
     }
 
+    /// Queues a tile for a reason that the world knows nothing of, if it has geometry.
+    pub fn rebake(&mut self, tile: Tile) {
+        if self.versions.contains_key(&tile) {
+            self.jobs.push(tile, Task::Bake);
+        }
+    }
+
+    /// Counts a tile's navmesh as changed, and queues it so that the world hears of that.
+    pub fn raise_version(&mut self, tile: Tile) {
+        self.version_after_job(tile, true, true);
+        self.rebake(tile);
+    }
+
     /// The version to report. It stays zero until the tile has a navmesh, and then rises only when that changes.
     pub fn version_after_job(&mut self, tile: Tile, changed: bool, has_navmesh: bool) -> Version {
         let Some(version) = self.versions.get_mut(&tile) else { return Version::NEVER_BUILT };
@@ -51,33 +70,38 @@ impl BakeStatus {
     }
 
     /// An empty tile takes no effort at all.
-    pub fn note_success(&mut self, tile: Tile, agent: u32, effort: Option<Effort>) {
-        self.failures.remove(&(tile, agent));
+    pub fn note_success(&mut self, tile: Tile, size: u64, effort: Option<Effort>) {
+        self.failures.remove(&(tile, size));
         if let Some(effort) = effort {
             self.efforts[effort as usize] += 1;
         }
     }
 
-    pub fn note_failure(&mut self, tile: Tile, agent: u32, error: Error) {
-        self.failures.insert((tile, agent), Failure { error, announced: false });
+    pub fn note_failure(&mut self, tile: Tile, size: u64, agent: u32, cause: Error) {
+        self.failures.insert((tile, size), Failure { cause, agent, announced: false });
+    }
+
+    pub fn forget_failures(&mut self, size: u64) {
+        self.failures.retain(|&(_, other), _| other != size);
     }
 
     /// Gives the first failure that no call has given yet, among those of one tile or of all.
     pub fn announce(&mut self, only: Option<Tile>) -> Result<()> {
         let mut first = Ok(());
         let chosen = match only {
-            Some(tile) => self.failures.range_mut((tile, 0)..=(tile, u32::MAX)),
+            Some(tile) => self.failures.range_mut((tile, 0)..=(tile, u64::MAX)),
             None => self.failures.range_mut(..),
         };
-        for (_, failure) in chosen.filter(|(_, failure)| !failure.announced) {
+        for (&(tile, _), failure) in chosen.filter(|(_, failure)| !failure.announced) {
             failure.announced = true;
-            first = first.and_then(|()| Err(failure.error.clone()));
+            first = first.and_then(|()| Err(failure_of(tile, failure.agent, &failure.cause)));
         }
         first
     }
 
-    pub fn failures(&self) -> impl ExactSizeIterator<Item = (Tile, u32, &Error)> {
-        self.failures.iter().map(|(&(tile, agent), failure)| (tile, agent, &failure.error))
+    /// Each tile, size of agent and cause.
+    pub fn failures(&self) -> impl ExactSizeIterator<Item = (Tile, u64, &Error)> {
+        self.failures.iter().map(|(&(tile, size), failure)| (tile, size, &failure.cause))
     }
 
     pub fn tiles_that_took(&self, effort: Effort) -> u64 {

@@ -6,7 +6,7 @@ use super::bridge::TileData;
 use super::options::PolyRefWidth;
 use super::{Navigator, intact};
 use crate::error::{Error, ErrorKind, Result};
-use crate::tiles::{Tile, TileChange};
+use crate::tiles::{ChangeSet, Tile, TileChange};
 use crate::util::output::Output;
 
 /// What a 32-bit ref has for its tile and its polygon together.
@@ -50,8 +50,13 @@ impl Navigator {
 
     /// As `take_changed_tiles`, into an array that may be uninitialised.
     pub(crate) fn write_changed_tiles(&self, agent: u32, mut changes: Output<'_, TileChange>) -> Result<usize> {
-        let (agent, focus) = (self.scheduler.agent(agent)?, self.scheduler.world.focus_tile()?);
-        let (mut changed, graph) = (intact(agent.changes.lock())?, agent.navmesh.graph()?);
+        let (size, focus) = (self.scheduler.agent(agent)?, self.scheduler.world.focus_tile()?);
+        let (mut by_agent, graph) = (intact(size.changes.lock())?, size.navmesh.graph()?);
+        let changed: &mut ChangeSet = by_agent.entry(agent).or_insert_with(|| {
+            let mut every_tile = ChangeSet::default();
+            graph.tiles().for_each(|(tile, _)| every_tile.mark(tile));
+            every_tile
+        });
         let (mut count, mut next) = (0, [TileChange::default()]);
         while count < changes.len() && changed.take(focus, &mut next, |tile| graph.data(tile).is_some()) == 1 {
             changes.set(count, next[0]);
@@ -154,8 +159,8 @@ impl Navigator {
 
     /// The host's links are in no bake. They are written into a tile as it is handed out.
     fn with_links(&self, agent: u32, tile: Tile, data: &Arc<TileData>) -> Result<Arc<TileData>> {
-        let settings = &self.scheduler.agent(agent)?.settings;
-        let links = intact(self.scheduler.links.lock())?.for_export(tile, agent, settings);
+        let size = self.scheduler.agent(agent)?;
+        let links = intact(self.scheduler.links.lock())?.for_export(tile, agent, &size.settings);
         Ok(if links.is_empty() { Arc::clone(data) } else { Arc::new(data.with_links(&links)) })
     }
 }

@@ -1,9 +1,8 @@
 //! Adding, removing and switching off-mesh links. Each takes effect at once, with no bake.
 
-use super::links::{LinkOptions, LinkState, Links, missing};
+use super::links::{Link, LinkOptions, LinkState, Links, missing};
 use super::{Navigator, intact};
 use crate::error::Result;
-use crate::tiles::Tile;
 use crate::util::filter_guard::check_not_in_filter;
 
 impl Navigator {
@@ -24,10 +23,10 @@ impl Navigator {
 
     /// Whether an off-mesh link is joined to an agent's navmesh, and where.
     pub fn link_state(&self, agent: u32, id: u32) -> Result<LinkState> {
-        let (navmesh, grid) = (&self.scheduler.agent(agent)?.navmesh, self.scheduler.world.grid());
+        let (size, grid) = (self.scheduler.agent(agent)?, self.scheduler.world.grid());
         let links = intact(self.scheduler.links.lock())?;
         let link = links.get(id).ok_or_else(|| missing(id))?;
-        let [start, end] = navmesh.link_positions(id)?.map(|end| end.map(|position| grid.to_world(position)));
+        let [start, end] = size.navmesh.link_positions(id)?.map(|end| end.map(|position| grid.to_world(position)));
         Ok(LinkState { start, end, joined: start.and(end).is_some() && link.is_for(agent), enabled: link.is_enabled })
     }
 
@@ -35,19 +34,19 @@ impl Navigator {
     fn edit_link(&self, id: u32, edit: impl FnOnce(&mut Links) -> Result<()>) -> Result<()> {
         check_not_in_filter()?;
         let mut links = intact(self.scheduler.links.lock())?;
-        let exported = |links: &Links, agent: u32| links.get(id).and_then(|link| link.exported_tiles(agent));
-        let before: Vec<Option<[Tile; 2]>> =
-            self.scheduler.agents().map(|(number, _)| exported(&links, number)).collect();
-        let was_enabled: Option<bool> = links.get(id).map(|link| link.is_enabled);
+        let before: Option<Link> = links.get(id).cloned();
         edit(&mut links)?;
-        if links.get(id).map(|link| link.is_enabled) == was_enabled {
+        let after: Option<&Link> = links.get(id);
+        if after.map(|link| link.is_enabled) == before.as_ref().map(|link| link.is_enabled) {
             return Ok(());
         }
-        for ((number, agent), before) in self.scheduler.agents().zip(before) {
-            agent.navmesh.set_links(&[(id, links.get(id).map(|link| link.for_graph(id, &agent.settings)))])?;
-            let (mut changes, graph) = (intact(agent.changes.lock())?, agent.navmesh.graph()?);
-            let tiles = before.or(exported(&links, number)).into_iter().flatten();
-            tiles.filter(|&tile| graph.data(tile).is_some()).for_each(|tile| changes.mark(tile));
+        for (_, size) in self.scheduler.sizes()? {
+            size.navmesh.set_links(&[(id, after.map(|link| link.for_graph(id, &size.settings)))])?;
+            let (mut by_agent, graph) = (intact(size.changes.lock())?, size.navmesh.graph()?);
+            for (&agent, changes) in by_agent.iter_mut() {
+                let tiles = before.iter().chain(after).filter_map(|link| link.exported_tiles(agent)).flatten();
+                tiles.filter(|&tile| graph.data(tile).is_some()).for_each(|tile| changes.mark(tile));
+            }
         }
         Ok(())
     }

@@ -22,7 +22,7 @@ pub(crate) const NO_LINK: u32 = u32::MAX;
 pub struct LinkOptions {
     /// How far from each end, in plan, the navmesh may be. `None` suits each agent.
     pub radius: Option<f32>,
-    /// Bit n keeps agent n from using the link.
+    /// Bit n keeps agent n from using the link. Agents from 32 up may use every link.
     pub excluded_agents: u32,
     /// 1 to 63, for costs and filters.
     pub area: u8,
@@ -51,6 +51,7 @@ pub struct LinkState {
 }
 
 /// A link as the host gave it.
+#[derive(Clone)]
 pub(super) struct Link {
     ends: [RecastPoint; 2],
     tiles: [Tile; 2],
@@ -60,7 +61,7 @@ pub(super) struct Link {
 
 impl Link {
     pub fn is_for(&self, agent: u32) -> bool {
-        self.options.excluded_agents >> agent & 1 == 0
+        self.options.excluded_agents.unbounded_shr(agent) & 1 == 0
     }
 
     /// The tiles whose bytes hold the link for a host's own Detour, which joins only tiles that touch.

@@ -1,6 +1,7 @@
 //! The navigator: takes a world's changed tiles, bakes them with Recast, joins them into a graph, and finds paths on it.
 
-mod agent;
+mod agent_size;
+mod agents;
 mod bake;
 mod bake_status;
 mod bridge;
@@ -31,6 +32,7 @@ use std::fmt;
 use std::sync::{Arc, LockResult};
 use std::thread::{self, JoinHandle};
 
+pub use self::bake::{DROP_LINK, JUMP_LINK};
 pub use self::export::{DetourParams, NavmeshTriangle};
 pub use self::links::{LinkOptions, LinkState};
 pub use self::options::{AgentOptions, NavigatorOptions, Partition, PolyRefWidth};
@@ -73,9 +75,16 @@ impl Navigator {
         Ok(navigator)
     }
 
-    /// Adds a size of character and gives its number, counting from 0. The next update queues its tiles.
+    /// Adds a character and gives its number: the lowest that is free, counting from 0.
+    ///
+    /// Agents with equal options share one navmesh. For other options, the next update queues the tiles.
     pub fn add_agent(&self, options: &AgentOptions) -> Result<u32> {
         self.scheduler.add_agent(options)
+    }
+
+    /// Removes an agent, whose number may then be given out again. A navmesh goes with the last agent that shares it.
+    pub fn remove_agent(&self, agent: u32) -> Result<()> {
+        self.scheduler.remove_agent(agent)
     }
 
     /// Turns the world's changed tiles into jobs. It neither bakes nor waits for a bake.

@@ -116,6 +116,8 @@ pub struct AgentOptions {
     pub max_drop: f32,
     /// The widest gap, from brink to brink, that it may jump. The navigator makes those links itself. 0 is none.
     pub max_jump: f32,
+    /// The area of those drop and jump links, for costs and filters: 1 to 63.
+    pub jump_area: u8,
 }
 
 impl Default for AgentOptions {
@@ -128,6 +130,7 @@ impl Default for AgentOptions {
             wade_depth: 0.0,
             max_drop: 0.0,
             max_jump: 0.0,
+            jump_area: 61,
         }
     }
 }

@@ -8,7 +8,8 @@ pub struct PathCorner {
     pub position: [f32; 3],
     /// The area that the path enters here. At the end, the area that it ends in.
     pub area: u8,
-    /// The off-mesh link that leads from here to the next corner.
+    /// The off-mesh link that leads from here to the next corner. Those that the navigator makes itself are
+    /// [`DROP_LINK`](super::DROP_LINK) and [`JUMP_LINK`](super::JUMP_LINK).
     pub link: Option<u32>,
 }
 

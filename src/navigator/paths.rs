@@ -102,7 +102,7 @@ impl Query<'_> {
     ) -> std::result::Result<(), Exhausted> {
         for (index, &Waypoint { place, link }) in path.iter().enumerate() {
             let area: u8 = link.map_or_else(|| self.rules.graph.area(place.polygon), |link| link.area);
-            let id: Option<u32> = link.filter(|link| !link.is_automatic).map(|link| link.id);
+            let id: Option<u32> = link.map(|link| link.id);
             push_within(corners, PathCorner { position: self.to_world(place), area, link: id })?;
             if let Some(next) = path.get(index + 1).filter(|_| link.is_none() && self.rules.has_mixed_ground()) {
                 self.note_areas(place, next.place, at_area_changes, corners)?;

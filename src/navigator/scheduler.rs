@@ -2,11 +2,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
 
-use super::agent::{Agent, MAX_AGENTS};
+use super::agent_size::AgentSize;
+use super::agents::Agents;
 use super::bake::{Bake, Cache, Effort};
-use super::bake_status::BakeStatus;
+use super::bake_status::{BakeStatus, failure_of};
 use super::bridge::TileData;
 use super::intact;
 use super::jobs::{Job, Task};
@@ -25,10 +26,10 @@ const EVERYWHERE: u64 = u64::MAX;
 pub(super) struct BakeScheduler {
     pub world: Subscription,
     pub options: NavigatorOptions,
-    /// Filled from the start, so that a query finds its agent without a lock.
-    agents: [OnceLock<Box<Agent>>; MAX_AGENTS],
-    /// Whether an agent has come since the last update.
-    has_new_agent: AtomicBool,
+    /// Locked after `links`, and before `bake_status`.
+    pub agents: RwLock<Agents>,
+    /// Whether a size of agent has come since the last update.
+    has_new_size: AtomicBool,
     /// Room for the world's changes. Its lock keeps a wait from finding one in neither the world nor the queue.
     changes: Mutex<Vec<TileChange>>,
     pub links: Mutex<Links>,
@@ -41,8 +42,8 @@ pub(super) struct BakeScheduler {
 impl BakeScheduler {
     pub fn new(world: Subscription, options: NavigatorOptions) -> Self {
         Self {
-            agents: Default::default(),
-            has_new_agent: AtomicBool::new(false),
+            agents: RwLock::default(),
+            has_new_size: AtomicBool::new(false),
             changes: Mutex::default(),
             links: Mutex::new(Links::new(world.grid())),
             cache: Mutex::new(Cache::new(options.cache_bytes)),
@@ -55,50 +56,61 @@ impl BakeScheduler {
 
     pub fn add_agent(&self, options: &AgentOptions) -> Result<u32> {
         check_not_in_filter()?;
-        let mut agent = Box::new(Agent::new(BakeSettings::new(self.world.grid(), &self.options, options)?));
-        // The links stay locked until the agent is listed, so that it misses no edit of them.
+        let settings = BakeSettings::new(self.world.grid(), &self.options, options)?;
+        // The links stay locked until a new size is listed, so that it misses no edit of them.
         let links = intact(self.links.lock())?;
-        agent.navmesh.set_links(&links.for_graph(&agent.settings))?;
-        for (number, place) in (0..).zip(&self.agents) {
-            match place.set(agent) {
-                Ok(()) => {
-                    self.has_new_agent.store(true, Ordering::Release);
-                    return Ok(number);
-                }
-                Err(refused) => agent = refused,
-            }
-        }
-        Err(Error::limit(format!("the navigator is at the limit of {MAX_AGENTS} agents")))
+        let mut is_new_size = false;
+        let number = intact(self.agents.write())?.add(settings, |size| {
+            is_new_size = true;
+            size.navmesh.set_links(&links.for_graph(&size.settings))
+        })?;
+        self.has_new_size.fetch_or(is_new_size, Ordering::Release);
+        Ok(number)
     }
 
-    pub fn agent(&self, number: u32) -> Result<&Agent> {
+    pub fn remove_agent(&self, number: u32) -> Result<()> {
         check_not_in_filter()?;
-        let agent = self.agents.get(number as usize).and_then(OnceLock::get);
-        Ok(agent
-            .ok_or_else(|| Error::new(ErrorKind::NotFound, "there is no such agent").at("agent", number as usize))?)
+        let mut agents = intact(self.agents.write())?;
+        let (size, was_last) = agents.remove(number)?;
+        intact(size.changes.lock())?.remove(&number);
+        // No query waits while the navmesh is freed.
+        drop(agents);
+        if was_last {
+            size.is_removed.store(true, Ordering::Relaxed);
+            intact(self.bake_status.lock())?.forget_failures(size.id);
+        }
+        Ok(())
     }
 
-    pub fn agents(&self) -> impl Iterator<Item = (u32, &Agent)> {
-        (0..).zip(self.agents.iter().map_while(|place| place.get().map(Box::as_ref)))
+    pub fn agent(&self, number: u32) -> Result<Arc<AgentSize>> {
+        check_not_in_filter()?;
+        intact(self.agents.read())?.get(number).cloned()
+    }
+
+    /// Each size, with the lowest number among its agents.
+    pub fn sizes(&self) -> Result<Vec<(u32, Arc<AgentSize>)>> {
+        Ok(intact(self.agents.read())?.sizes().map(|(agent, size)| (agent, Arc::clone(size))).collect())
     }
 
     pub fn update(&self) -> Result<()> {
         check_not_in_filter()?;
-        if self.agents().next().is_none() {
-            return Ok(());
-        }
+        let sizes = intact(self.agents.read())?.sizes().map(|(_, size)| size.settings.tiles_in_reach()).max();
+        let Some(tiles_in_reach) = sizes else { return Ok(()) };
         let mut changes = intact(self.changes.lock())?;
         changes.clear();
         changes.shrink_to(256);
         let focus = self.world.focus_tile()?;
-        let has_new_agent = self.has_new_agent.swap(false, Ordering::Acquire);
-        // After a refusal, such as for too many tiles, the next update must still queue the new agent's.
-        let try_again = |_: &Error| _ = self.has_new_agent.fetch_or(has_new_agent, Ordering::Release);
-        self.world.take_changes(has_new_agent, &mut changes).inspect_err(try_again)?;
+        let has_new_size = self.has_new_size.swap(false, Ordering::Acquire);
+        // After a refusal, such as for too many tiles, the next update must still queue the new size's.
+        let try_again = |_: &Error| _ = self.has_new_size.fetch_or(has_new_size, Ordering::Release);
+        self.world.take_changes(has_new_size, &mut changes).inspect_err(try_again)?;
         let mut bake_status = intact(self.bake_status.lock())?;
         bake_status.jobs.set_focus(focus);
         if !changes.is_empty() {
             changes.iter().for_each(|&change| bake_status.queue(change));
+            // A jump from another tile may pass through this one.
+            let neighbours = changes.iter().flat_map(|change| tiles_round(change.tile, tiles_in_reach));
+            neighbours.for_each(|tile| bake_status.rebake(tile));
             self.jobs_changed.notify_all();
         }
         Ok(())
@@ -173,8 +185,10 @@ impl BakeScheduler {
     fn run(&self, (tile, task): Job) -> Result<()> {
         let panicked = |_| Err(Error::new(ErrorKind::Internal, "internal error while baking"));
         let outcome = catch_unwind(AssertUnwindSafe(|| self.rebuild(tile, task))).unwrap_or_else(panicked);
-        let noted =
-            outcome.or_else(|error| self.agents().try_for_each(|(agent, _)| self.note(tile, agent, Err(&error))));
+        let note_all = |error: Error| {
+            self.sizes()?.iter().try_for_each(|(agent, size)| self.note(tile, *agent, size, Err(&error)))
+        };
+        let noted = outcome.or_else(note_all);
         let ended = intact(self.bake_status.lock()).map(|mut bake_status| bake_status.jobs.finish(tile));
         self.jobs_changed.notify_all();
         noted.and(ended)
@@ -184,34 +198,63 @@ impl BakeScheduler {
     fn rebuild(&self, tile: Tile, task: Task) -> Result<()> {
         // Whatever has come to a removed tile since could go again, and the world would tell of neither.
         let mesh = if task == Task::Remove { None } else { self.world.tile_mesh(tile)? };
-        let (mut changed, mut has_navmesh) = (false, false);
-        for (number, agent) in self.agents() {
-            let baked = mesh.as_deref().map(|mesh| self.bake(tile, mesh, number, agent)).transpose();
-            self.note(tile, number, baked.as_ref().map(|baked| baked.as_ref().map(|&(_, effort)| effort)))?;
+        let (mut changed, mut has_navmesh, mut tiles_to_tell) = (false, false, 0);
+        for (agent, size) in self.sizes()? {
+            let baked = mesh.as_deref().map(|mesh| self.bake(tile, mesh, agent, &size.settings)).transpose();
+            self.note(tile, agent, &size, baked.as_ref().map(|baked| baked.as_ref().map(|&(_, effort)| effort)))?;
             // A tile that failed is cleared: its old navmesh might lead through a wall.
             let data = baked.ok().flatten().and_then(|(data, _)| data);
             has_navmesh |= data.is_some();
-            changed |= agent.publish(tile, data)?;
+            let published = size.publish(tile, data)?;
+            changed |= published.has_other_bytes;
+            if published.has_other_jumps {
+                tiles_to_tell = tiles_to_tell.max(size.settings.tiles_in_reach());
+            }
         }
-        let version = intact(self.bake_status.lock())?.version_after_job(tile, changed, has_navmesh);
+        let mut bake_status = intact(self.bake_status.lock())?;
+        // What changed the jumps may be in another tile, where the world must not take its moves for harmless.
+        tiles_round(tile, tiles_to_tell).for_each(|neighbour| bake_status.raise_version(neighbour));
+        let version = bake_status.version_after_job(tile, changed, has_navmesh);
+        drop(bake_status);
         mesh.map_or(Ok(()), |mesh| self.world.report_navmesh(tile, mesh.version(), version))
     }
 
-    fn bake(&self, tile: Tile, mesh: &TileMesh, number: u32, agent: &Agent) -> Result<(Option<Arc<TileData>>, Effort)> {
-        let settings = &agent.settings;
-        Bake { tile, agent: number, settings, mesh, links: &[], cache: &self.cache }.run()
+    fn bake(
+        &self,
+        tile: Tile,
+        mesh: &TileMesh,
+        agent: u32,
+        settings: &BakeSettings,
+    ) -> Result<(Option<Arc<TileData>>, Effort)> {
+        let neighbours = tiles_round(tile, settings.tiles_in_reach());
+        let neighbours: Vec<Arc<TileMesh>> =
+            neighbours.filter_map(|tile| self.world.neighbour_mesh(tile).transpose()).collect::<Result<_>>()?;
+        Bake { tile, agent, settings, mesh, neighbours: &neighbours, cache: &self.cache }.run()
     }
 
-    /// Records how one agent's tile went.
-    fn note(&self, tile: Tile, agent: u32, outcome: std::result::Result<Option<Effort>, &Error>) -> Result<()> {
+    /// Records how a tile went for one size, of which `agent` is the first.
+    fn note(
+        &self,
+        tile: Tile,
+        agent: u32,
+        size: &AgentSize,
+        outcome: std::result::Result<Option<Effort>, &Error>,
+    ) -> Result<()> {
+        if let Err(cause) = outcome {
+            log::emit(log::Level::Error, format_args!("{}", failure_of(tile, agent, cause)));
+        }
+        let mut bake_status = intact(self.bake_status.lock())?;
         match outcome {
-            Ok(effort) => intact(self.bake_status.lock())?.note_success(tile, agent, effort),
-            Err(cause) => {
-                let message = format!("tile ({}, {}) failed to bake for agent {agent}: {cause}", tile.x, tile.y);
-                log::emit(log::Level::Error, format_args!("{message}"));
-                intact(self.bake_status.lock())?.note_failure(tile, agent, Error::new(cause.kind(), message));
-            }
+            Ok(effort) => bake_status.note_success(tile, size.id, effort),
+            Err(_) if size.is_removed.load(Ordering::Relaxed) => {}
+            Err(cause) => bake_status.note_failure(tile, size.id, agent, cause.clone()),
         }
         Ok(())
     }
+}
+
+/// The other tiles of the square that reaches `count` tiles from one.
+fn tiles_round(Tile { x, y }: Tile, count: i32) -> impl Iterator<Item = Tile> {
+    let steps = (-count..=count).flat_map(move |across| (-count..=count).map(move |along| (along, across)));
+    steps.filter(|&step| step != (0, 0)).map(move |(along, across)| Tile { x: x + along, y: y + across })
 }

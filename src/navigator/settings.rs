@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use twox_hash::XxHash3_128;
+
 use super::bake::AdaptiveSettings;
 use super::bridge::{Outlining, Walker};
 use super::options::{AgentOptions, NavigatorOptions, Partition};
@@ -15,6 +17,8 @@ pub(crate) const MAX_WORKER_THREADS: u32 = 256;
 pub(crate) const MAX_AGENT_RADIUS: i32 = 127;
 /// An agent's height and climb together, in voxels.
 pub(crate) const MAX_AGENT_HEIGHT: i32 = 255;
+/// Tiles to each side that a jump may depend on.
+const MAX_TILES_IN_REACH: f64 = 4.0;
 /// Detour joins polygons of two tiles only where they share 0.02 of the seam, and they may share just one cell.
 const MIN_CELL_SIZE: f32 = 0.02;
 /// The cells beyond an agent's radius that Recast needs round a tile for seams to agree.
@@ -25,6 +29,8 @@ const ROUNDING: f64 = 1e-4;
 /// All that decides one agent's tiles, besides their content.
 #[derive(Clone, Debug)]
 pub(super) struct BakeSettings {
+    /// A hash of the agent's options. Within one navigator, equal keys mean equal settings.
+    pub key: u128,
     pub grid: Grid,
     pub cell_height: f32,
     /// `None` if the voxels are pinned. The next five are for that case, and for tiles past the limits of this one.
@@ -42,6 +48,24 @@ pub(super) struct BakeSettings {
     pub radius: f32,
     pub climb: f32,
     pub wade_depth: f32,
+    /// `None` if the agent neither drops nor jumps.
+    pub jumps: Option<JumpSettings>,
+}
+
+/// Lengths are in Recast units.
+#[derive(Clone, Debug)]
+pub(super) struct JumpSettings {
+    pub max_drop: f64,
+    pub max_jump: f64,
+    pub area: u8,
+    /// The agent's radius, or the size that stands in for one that is next to nothing.
+    pub radius: f64,
+    /// How far a brink may be from the navmesh.
+    pub max_brink_distance: f64,
+    /// How far from the navmesh geometry can affect a link.
+    pub reach: f64,
+    /// How many tiles to each side that takes in, beyond the tile's own mesh.
+    pub tiles_in_reach: i32,
 }
 
 fn check<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
@@ -122,6 +146,8 @@ impl BakeSettings {
         // A ramp built at exactly the limit is walkable, however its corners were rounded.
         let min_flatness = f64::from(slope).to_radians().cos() * (1.0 - 1e-6);
         Ok(Self {
+            key: key(agent),
+            jumps: jumps(grid, options, agent)?,
             grid,
             adaptive: (!options.pin_voxels).then(|| AdaptiveSettings::new(grid, options, agent, min_flatness)),
             cell_height: options.cell_height,
@@ -135,6 +161,11 @@ impl BakeSettings {
             climb: grid.length_to_recast(agent.max_climb),
             wade_depth: grid.length_to_recast(agent.wade_depth),
         })
+    }
+
+    /// How many tiles to each side a bake must see, besides its own.
+    pub fn tiles_in_reach(&self) -> i32 {
+        self.jumps.as_ref().map_or(0, |jumps| jumps.tiles_in_reach)
     }
 
     /// Columns along one side of a tile and the part of its border that this agent needs.
@@ -191,4 +222,39 @@ fn walker(grid: Grid, options: &NavigatorOptions, agent: &AgentOptions) -> Resul
         filter_ledges: options.filter_ledges,
         filter_low_ceilings: options.filter_low_ceilings,
     })
+}
+
+fn key(agent: &AgentOptions) -> u128 {
+    let AgentOptions { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area } =
+        *agent;
+    let area = if max_drop > 0.0 || max_jump > 0.0 { jump_area.into() } else { 0.0 };
+    // Adding zero turns -0 into 0.
+    let numbers =
+        [radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, area].map(|number| number + 0.0);
+    XxHash3_128::oneshot(bytemuck::cast_slice(&numbers))
+}
+
+fn jumps(grid: Grid, options: &NavigatorOptions, agent: &AgentOptions) -> Result<Option<JumpSettings>> {
+    check_length("max_drop", agent.max_drop)?;
+    check_length("max_jump", agent.max_jump)?;
+    check("jump_area", agent.jump_area, 1..=63)?;
+    if agent.max_drop == 0.0 && agent.max_jump == 0.0 {
+        return Ok(None);
+    }
+    let [radius, max_drop, max_jump] =
+        [agent.radius, agent.max_drop, agent.max_jump].map(|length| f64::from(length) * f64::from(grid.scale));
+    let cell = f64::from(grid.cell_size);
+    let radius = radius.max(cell / 2.0);
+    // Recast's voxels keep the navmesh further from a brink.
+    let max_brink_distance = 2.0 * radius + if options.pin_voxels { 4.0 * cell } else { 0.0 };
+    let reach = max_brink_distance + (1.02 * max_jump + 2.5 * radius).max(5.0 * radius);
+    let tiles = ((reach - f64::from(grid.border_size) * cell) / grid.tile_width()).ceil().max(0.0);
+    if tiles > MAX_TILES_IN_REACH {
+        let AgentOptions { max_jump, radius, .. } = agent;
+        return Err(Error::limit(format!(
+            "max_jump {max_jump} with radius {radius} reaches past the limit of {MAX_TILES_IN_REACH} tiles: raise tile_size"
+        )));
+    }
+    let (area, tiles_in_reach) = (agent.jump_area, tiles as i32);
+    Ok(Some(JumpSettings { max_drop, max_jump, area, radius, max_brink_distance, reach, tiles_in_reach }))
 }

@@ -1,16 +1,17 @@
 //! What a navigator has done and holds, and which tiles failed.
 
 use super::bake::Effort;
+use super::bake_status::failure_of;
 use super::{Navigator, intact};
 use crate::error::{Error, Result};
-use crate::tiles::Tile;
+use crate::tiles::{ChangeSet, Tile};
 use crate::util::filter_guard::check_not_in_filter;
 
-/// Counts over all agents. Those of bakes run from the navigator's creation, and count each agent's tile.
+/// Counts over all sizes of agent. Those of bakes run from the navigator's creation, and count each size's tile.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NavigatorStats {
-    /// Agent sizes.
+    /// Agents, also those that share a navmesh.
     pub agents: usize,
     /// Off-mesh links.
     pub links: usize,
@@ -71,13 +72,16 @@ impl Navigator {
             ..NavigatorStats::default()
         })?;
         totals.memory_bytes += size_of_val(scheduler) + cache_bytes + link_bytes + self.searches.memory_bytes();
-        for (_, agent) in scheduler.agents() {
-            totals.memory_bytes += size_of_val(agent) + intact(agent.changes.lock())?.memory_bytes();
-            let graph = agent.navmesh.graph()?;
-            totals.agents += 1;
+        let (agents, table_bytes) =
+            intact(scheduler.agents.read()).map(|agents| (agents.count(), agents.memory_bytes()))?;
+        totals.agents = agents;
+        totals.memory_bytes += table_bytes;
+        for (_, size) in scheduler.sizes()? {
+            totals.memory_bytes += intact(size.changes.lock())?.values().map(ChangeSet::memory_bytes).sum::<usize>();
+            let graph = size.navmesh.graph()?;
             totals.tiles += graph.tile_count;
             totals.polygons += graph.polygon_count;
-            totals.memory_bytes += agent.navmesh.memory_bytes()?;
+            totals.memory_bytes += size.navmesh.memory_bytes()?;
         }
         Ok(totals)
     }
@@ -85,10 +89,15 @@ impl Navigator {
     /// The tiles whose last bake failed, by x, then y, then agent.
     pub fn failures(&self) -> Result<Vec<BakeFailure>> {
         check_not_in_filter()?;
-        let bake_status = intact(self.scheduler.bake_status.lock())?;
-        Ok(bake_status
-            .failures()
-            .map(|(tile, agent, error)| BakeFailure { tile, agent, error: error.clone() })
-            .collect())
+        let (agents, mut failures) = (intact(self.scheduler.agents.read())?, Vec::new());
+        for (tile, size, cause) in intact(self.scheduler.bake_status.lock())?.failures() {
+            failures.extend(agents.of_size(size).map(|agent| BakeFailure {
+                tile,
+                agent,
+                error: failure_of(tile, agent, cause),
+            }));
+        }
+        failures.sort_unstable_by_key(|failure| (failure.tile, failure.agent));
+        Ok(failures)
     }
 }

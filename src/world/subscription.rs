@@ -43,6 +43,11 @@ impl Subscription {
         self.world.finish_fetch(tile, fetch)
     }
 
+    /// A tile's mesh, for a look from another tile's bake.
+    pub fn neighbour_mesh(&self, tile: Tile) -> Result<Option<Arc<TileMesh>>> {
+        self.world.tile_mesh(tile)
+    }
+
     pub fn report_navmesh(&self, tile: Tile, mesh_version: Version, navmesh_version: Version) -> Result<()> {
         self.world.current_tiles()?.report_if_alone(tile, mesh_version, navmesh_version);
         Ok(())

@@ -18,11 +18,11 @@ fn combine(hashes: &[u128]) -> u128 {
 
 impl Keys {
     /// Movable triangles count only if the baker `sees` them, so what moves far out in the border costs no bake.
-    pub fn new(tile: Tile, agent: u32, mesh: &TileMesh, sees: impl Fn([[f32; 3]; 3]) -> bool) -> Self {
+    pub fn new(tile: Tile, settings_key: u128, mesh: &TileMesh, sees: impl Fn([[f32; 3]; 3]) -> bool) -> Self {
         let count = mesh.static_triangle_count();
         let (triangles, positions) = (&mesh.triangles()[..count], mesh.static_positions());
         let arrays = [cast_slice(triangles), cast_slice(positions), &mesh.areas()[..count]];
-        let place = bytemuck::cast([tile.x, tile.y, agent as i32, mesh.water().len() as i32]);
+        let place = bytemuck::cast([tile.x, tile.y, 0, mesh.water().len() as i32]);
         let mut movable: Vec<u32> = Vec::new();
         for index in mesh.movable_triangles().filter(|&index| sees(mesh.corners(index))) {
             movable.extend(mesh.corners(index).as_flattened().iter().map(|coordinate| coordinate.to_bits()));
@@ -39,8 +39,13 @@ impl Keys {
             })
         });
         // Water needs no hash of its own, as each surface is among the static triangles.
-        let static_part = combine(&[place, combine(&arrays.map(XxHash3_128::oneshot)), static_volumes]);
+        let static_part = combine(&[settings_key, place, combine(&arrays.map(XxHash3_128::oneshot)), static_volumes]);
         Self { static_part, whole: combine(&[static_part, XxHash3_128::oneshot(cast_slice(&movable)), all_volumes]) }
+    }
+
+    /// The keys with one more input that is no part of the static field.
+    pub fn with_surroundings(self, hash: u128) -> Self {
+        Self { whole: combine(&[self.whole, hash]), ..self }
     }
 
     /// The keys with one more input.

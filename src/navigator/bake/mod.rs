@@ -4,6 +4,7 @@
 
 mod adaptive;
 mod cache;
+mod jumps;
 mod keys;
 mod pinned;
 mod triangulation;
@@ -15,6 +16,8 @@ use self::adaptive::AdaptiveBake;
 pub(super) use self::adaptive::AdaptiveSettings;
 pub(super) use self::cache::{Cache, Effort};
 use self::cache::{CacheEntry, Cached};
+pub use self::jumps::{DROP_LINK, JUMP_LINK};
+use self::jumps::{MAX_JUMPS_PER_TILE, Surroundings};
 use self::keys::Keys;
 use self::pinned::{PinnedBake, VoxelSpace};
 use super::bridge::{PolygonMesh, RecastLink, TileData, TileParts};
@@ -25,11 +28,12 @@ use crate::tiles::{RecastPoint, Tile, TileMesh};
 
 pub(super) struct Bake<'a> {
     pub tile: Tile,
+    /// For messages.
     pub agent: u32,
     pub settings: &'a BakeSettings,
     pub mesh: &'a TileMesh,
-    /// Those that start or end in the tile, by id.
-    pub links: &'a [RecastLink],
+    /// The meshes of the tiles that its jumps can reach, in a fixed order.
+    pub neighbours: &'a [Arc<TileMesh>],
     pub cache: &'a Mutex<Cache>,
 }
 
@@ -54,7 +58,7 @@ impl Bake<'_> {
     }
 
     fn run_adaptive(&self, bake: &AdaptiveBake<'_>, space: VoxelSpace) -> Result<Baked> {
-        let keys = Keys::new(self.tile, self.agent, self.mesh, |corners| bake.sees(corners));
+        let keys = Keys::new(self.tile, self.settings.key, self.mesh, |corners| bake.sees(corners));
         self.unless_cached(keys, |static_entry| {
             let (field, effort) = match static_entry.get()? {
                 Some(Cached::Field(earlier)) => (bake.field(Some(&earlier))?, Effort::Partial),
@@ -72,7 +76,7 @@ impl Bake<'_> {
 
     fn run_pinned(&self) -> Result<Baked> {
         let Self { tile, settings, mesh, .. } = *self;
-        let keys = Keys::new(tile, self.agent, mesh, |_| true).with(b"pinned");
+        let keys = Keys::new(tile, settings.key, mesh, |_| true).with(b"pinned");
         self.unless_cached(keys, |static_entry| PinnedBake { tile, settings, mesh }.run(static_entry))
     }
 
@@ -82,17 +86,33 @@ impl Bake<'_> {
         keys: Keys,
         bake: impl FnOnce(&CacheEntry<'_>) -> Result<(PolygonMesh, Effort)>,
     ) -> Result<Baked> {
-        let entry = CacheEntry { cache: self.cache, key: keys.with(bytemuck::cast_slice(self.links)).whole };
+        let Self { tile, settings, mesh, neighbours, .. } = *self;
+        let jumps = settings
+            .jumps
+            .as_ref()
+            .map(|jumps| (jumps, Surroundings::new(tile, mesh, neighbours, settings.grid, jumps.reach)));
+        let keys = jumps.as_ref().map_or(keys, |(_, surroundings)| keys.with_surroundings(surroundings.hash()));
+        let entry = CacheEntry { cache: self.cache, key: keys.whole };
         if let Some(Cached::Tile(data)) = entry.get()? {
             return Ok((data, Effort::None));
         }
         let (polygons, effort) = bake(&CacheEntry { cache: self.cache, key: keys.static_part })?;
-        let data = if polygons.is_empty() { None } else { Some(Arc::new(self.tile_data(&polygons)?)) };
+        let mut links =
+            jumps.map_or_else(Vec::new, |(jumps, surroundings)| jumps::find(&polygons, &surroundings, settings, jumps));
+        if links.len() > MAX_JUMPS_PER_TILE {
+            links.truncate(MAX_JUMPS_PER_TILE);
+            let Tile { x, y } = tile;
+            let message = format_args!(
+                "tile ({x}, {y}) has only its first {MAX_JUMPS_PER_TILE} drops and jumps: lower tile_size"
+            );
+            log::emit(log::Level::Warning, message);
+        }
+        let data = if polygons.is_empty() { None } else { Some(Arc::new(self.tile_data(&polygons, &links)?)) };
         entry.set(Cached::Tile(data.clone()))?;
         Ok((data, effort))
     }
 
-    fn tile_data(&self, polygons: &PolygonMesh) -> Result<TileData> {
+    fn tile_data(&self, polygons: &PolygonMesh, links: &[RecastLink]) -> Result<TileData> {
         let settings = self.settings;
         // The bounds follow the navmesh and not the geometry, or a fan overhead would change the bytes as it turned.
         let [low, high] = height_range(polygons);
@@ -103,7 +123,7 @@ impl Bake<'_> {
         TileData::new(&TileParts {
             tile: self.tile,
             polygons,
-            links: self.links,
+            links,
             bounds: [corner(0, low - gap), corner(1, high + gap)],
             // Detour joins seams and links within the climb, and the navmesh may be a voxel off the ground.
             agent: [settings.height, settings.radius, settings.climb.max(settings.cell_height)],

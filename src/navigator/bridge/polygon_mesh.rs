@@ -1,5 +1,7 @@
 //! A tile's polygons and their height detail, in the arrays that Detour builds a tile from.
 
+use glam::{DVec2, Vec3, Vec3Swizzles};
+
 /// Ends a polygon that has fewer than the most corners, and stands for the neighbour beyond a wall.
 pub(super) const NO_INDEX: u16 = u16::MAX;
 /// Marks a polygon's neighbour as being in the next tile.
@@ -63,6 +65,33 @@ impl PolygonMesh {
     /// Moves every vertex, those of the height detail included.
     pub fn place(&mut self, place: impl Fn([f32; 3]) -> [f32; 3]) {
         self.vertices.iter_mut().chain(&mut self.detail.vertices).for_each(|vertex| *vertex = place(*vertex));
+    }
+
+    /// Each side that has no neighbour, with its polygon.
+    pub fn walls(&self) -> impl Iterator<Item = (usize, [[f32; 3]; 2])> {
+        (0..self.areas.len()).flat_map(move |polygon| {
+            let (corners, neighbours) = self.indices[2 * self.max_corners * polygon..].split_at(self.max_corners);
+            let count = corners.iter().take_while(|&&vertex| vertex != NO_INDEX).count();
+            let ends = move |side: usize| [side, (side + 1) % count].map(|at| self.vertices[usize::from(corners[at])]);
+            (0..count).filter(move |&side| neighbours[side] == NO_INDEX).map(move |side| (polygon, ends(side)))
+        })
+    }
+
+    /// The height of a polygon's detail over a point, from the triangle that the point is deepest in.
+    pub fn height(&self, polygon: usize, point: DVec2) -> f64 {
+        let [first_vertex, _, first_triangle, count] = self.detail.parts[polygon].map(|number| number as usize);
+        let heights = self.detail.triangles[first_triangle..][..count].iter().map(|&[a, b, c, _]| {
+            let [a, b, c] =
+                [a, b, c].map(|at| Vec3::from(self.detail.vertices[first_vertex + usize::from(at)]).as_dvec3());
+            let weights = [(b, c), (c, a), (a, b)].map(|(from, to)| (to.xz() - point).perp_dot(from.xz() - point));
+            let whole: f64 = weights.iter().sum();
+            (
+                weights[0].min(weights[1]).min(weights[2]) / whole,
+                (weights[0] * a.y + weights[1] * b.y + weights[2] * c.y) / whole,
+            )
+        });
+        let first = (f64::NEG_INFINITY, self.detail.vertices[first_vertex][1].into());
+        heights.fold(first, |best, next| if next.0 > best.0 && next.1.is_finite() { next } else { best }).1
     }
 
     /// The count of corners in all the polygons.

@@ -2,20 +2,18 @@
 
 use glam::DVec2;
 
-use crate::navigator::graph::{LinkEnd, LinkKey, Place, closest_on_segment};
+use crate::navigator::graph::{LinkEnd, Place, closest_on_segment};
 
 /// What a path needs to remember of a link that it takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct TakenLink {
     pub id: u32,
     pub area: u8,
-    /// Whether a bake made it, and not the host.
-    pub is_automatic: bool,
 }
 
 impl From<&LinkEnd> for TakenLink {
     fn from(link: &LinkEnd) -> Self {
-        Self { id: link.id, area: link.area, is_automatic: matches!(link.key, LinkKey::Baked(..)) }
+        Self { id: link.id, area: link.area }
     }
 }
 

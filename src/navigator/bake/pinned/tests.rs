@@ -23,7 +23,7 @@ fn world_of(tile_size: u32, soup: &Soup) -> World {
 fn bake(world: &World, options: &NavigatorOptions, agent: &AgentOptions) -> Result<Option<Arc<TileData>>> {
     let settings = &BakeSettings::new(world.grid(), &NavigatorOptions { pin_voxels: true, ..options.clone() }, agent)?;
     let (mesh, cache) = (&world.tile_mesh(TILE)?.unwrap(), &Mutex::new(Cache::new(0)));
-    Ok(Bake { tile: TILE, agent: 0, settings, mesh, links: &[], cache }.run()?.0)
+    Ok(Bake { tile: TILE, agent: 0, settings, mesh, neighbours: &[], cache }.run()?.0)
 }
 
 fn tumbled_box(rng: &mut Rng) -> Affine3A {

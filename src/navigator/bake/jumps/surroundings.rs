@@ -1,0 +1,87 @@
+//! The geometry that a tile's jumps can reach, which may go on past its border.
+
+use std::sync::Arc;
+
+use bytemuck::cast_slice;
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use twox_hash::XxHash3_128;
+
+use crate::tiles::{Grid, Tile, TileMesh, TileWater};
+
+/// Squares along each side of the grid that lists the triangles.
+const SQUARES: usize = 16;
+
+pub(crate) struct Surroundings {
+    /// One that is in several tiles' meshes is here as often.
+    pub(super) triangles: Vec<[[f32; 3]; 3]>,
+    pub(super) areas: Vec<u8>,
+    pub(super) water: Vec<TileWater>,
+    bounds: [DVec2; 2],
+}
+
+/// For each square of the surroundings, the triangles whose boxes touch it.
+pub(super) struct TriangleGrid<'a> {
+    surroundings: &'a Surroundings,
+    squares: Vec<Vec<u32>>,
+}
+
+fn plan_bounds(corners: &[[f32; 3]; 3]) -> [DVec2; 2] {
+    let [a, b, c] = corners.map(|corner| Vec3::from(corner).xz());
+    [a.min(b).min(c), a.max(b).max(c)].map(|corner| corner.as_dvec2())
+}
+
+impl Surroundings {
+    /// Keeps what is within `reach` of the tile in plan.
+    pub fn new(tile: Tile, mesh: &TileMesh, neighbours: &[Arc<TileMesh>], grid: Grid, reach: f64) -> Self {
+        let corner = DVec2::new(tile.x.into(), tile.y.into()) * grid.tile_width();
+        let bounds = [corner - reach, corner + grid.tile_width() + reach];
+        let is_near = |[low, high]: [DVec2; 2]| low.cmple(bounds[1]).all() && high.cmpge(bounds[0]).all();
+        let mut kept = Self { triangles: Vec::new(), areas: Vec::new(), water: Vec::new(), bounds };
+        for mesh in std::iter::once(mesh).chain(neighbours.iter().map(Arc::as_ref)) {
+            let all = mesh.static_object_triangles().chain(mesh.movable_triangles());
+            for index in all.filter(|&index| is_near(plan_bounds(&mesh.corners(index)))) {
+                kept.triangles.push(mesh.corners(index));
+                kept.areas.push(mesh.areas()[index]);
+            }
+            let rect = |water: &TileWater| [water.min, water.max].map(|corner| Vec2::from(corner).as_dvec2());
+            kept.water.extend(mesh.water().iter().filter(|water| is_near(rect(water))));
+        }
+        kept
+    }
+
+    pub fn hash(&self) -> u128 {
+        let water = self.water.iter().flat_map(|water| [water.min, water.max, [water.level, water.area.into()]]);
+        let water: Vec<[f32; 2]> = water.collect();
+        let arrays: [&[u8]; 3] = [cast_slice(&self.triangles), &self.areas, cast_slice(&water)];
+        XxHash3_128::oneshot(cast_slice(&arrays.map(XxHash3_128::oneshot)))
+    }
+
+    fn squares_in(&self, rect: [DVec2; 2]) -> impl Iterator<Item = usize> {
+        let scale = SQUARES as f64 / (self.bounds[1] - self.bounds[0]);
+        let [low, high] =
+            rect.map(|at| ((at - self.bounds[0]) * scale).to_array().map(|at| (at as usize).min(SQUARES - 1)));
+        (low[1]..=high[1]).flat_map(move |row| row * SQUARES + low[0]..=row * SQUARES + high[0])
+    }
+}
+
+impl<'a> TriangleGrid<'a> {
+    pub fn new(surroundings: &'a Surroundings) -> Self {
+        let mut squares = vec![Vec::new(); SQUARES * SQUARES];
+        for (index, corners) in (0..).zip(&surroundings.triangles) {
+            surroundings.squares_in(plan_bounds(corners)).for_each(|square| squares[square].push(index));
+        }
+        Self { surroundings, squares }
+    }
+
+    /// Replaces `found` with the triangles that may be in a rectangle and between two heights, each once.
+    pub fn find(&self, rect: [DVec2; 2], [low, high]: [f64; 2], found: &mut Vec<u32>) {
+        found.clear();
+        let listed = self.surroundings.squares_in(rect).flat_map(|square| &self.squares[square]);
+        found.extend(listed.filter(|&&index| {
+            let heights = self.surroundings.triangles[index as usize].map(|corner| f64::from(corner[1]));
+            heights.iter().any(|&height| height >= low) && heights.iter().any(|&height| height <= high)
+        }));
+        found.sort_unstable();
+        found.dedup();
+    }
+}
