@@ -24,7 +24,7 @@ public:
 #ifndef UF_NO_NAVIGATOR
         for (uf_navigator* handle : {navigator_, new_navigator}) uf_navigator_destroy(handle);
 #endif
-        for (uf_mesh* handle : {mesh_, new_mesh}) uf_mesh_release(handle);
+        for (uf_mesh* handle : {mesh_, terrain_, new_mesh}) uf_mesh_release(handle);
         for (uf_world* handle : {world_, new_world}) uf_world_destroy(handle);
         for (uf_tile_mesh* handle : {tile_mesh_, new_tile_mesh}) uf_tile_mesh_release(handle);
         for (uf_edit_batch* handle : {batch_, new_batch}) uf_edit_batch_destroy(handle);
@@ -33,6 +33,13 @@ public:
     uf_mesh* mesh() {
         if (mesh_ == nullptr) mesh_ = support::make_mesh(floor).release();
         return mesh_;
+    }
+
+    uf_mesh* terrain() {
+        if (terrain_ == nullptr) {
+            EXPECT_OK(uf_mesh_create_heightfield(heights.data(), 2, 2, 1, 1, nullptr, &terrain_));
+        }
+        return terrain_;
     }
 
     // A floor in the middle of tile (0, 0).
@@ -110,6 +117,8 @@ public:
     const uf_tile_rect rect{tile, tile};
     const uf_obj_area obj_area{"floor", UF_OBJ_GROUP, 7};
     const std::array<float, 4> heights{};
+    const std::array<uint16_t, 4> samples{};
+    const bool hole = true;
     uf_mesh* new_mesh = nullptr;
     uf_world* new_world = nullptr;
     uf_tile_mesh* new_tile_mesh = nullptr;
@@ -118,6 +127,7 @@ public:
 
 private:
     uf_mesh* mesh_ = nullptr;
+    uf_mesh* terrain_ = nullptr;
     uf_world* world_ = nullptr;
     uf_tile_mesh* tile_mesh_ = nullptr;
     uf_edit_batch* batch_ = nullptr;
@@ -175,6 +185,10 @@ inline const Entry ENTRIES[] = {
     CALL(uf_mesh_parse_obj_with_areas, array(OBJ), count(sizeof OBJ - 1, UF_ERROR_PARSE), array(&s.obj_area), count(1),
          NEW_MESH),
     CALL(uf_mesh_create_heightfield, array(s.heights.data()), count(2, INVALID), count(2, INVALID), 1, 1, NEW_MESH),
+    CALL(uf_mesh_create_heightfield_u16, array(s.samples.data()), count(2, INVALID), count(2, INVALID), 1, 1, 1, 0,
+         NEW_MESH),
+    CALL(uf_mesh_with_heights, s.terrain(), uf_grid_rect{0, 0, 2, 2}, s.heights.data(), &s.new_mesh),
+    CALL(uf_mesh_with_holes, s.terrain(), uf_grid_rect{0, 0, 1, 1}, &s.hole, &s.new_mesh),
     CALL(uf_mesh_create_plane, 1, 1, NEW_MESH),
     CALL(uf_mesh_create_box, uf_vec3{1, 1, 1}, NEW_MESH),
     CALL(uf_mesh_create_cylinder, 1, 1, choice(8, UF_ERROR_LIMIT), NEW_MESH),
@@ -189,6 +203,7 @@ inline const Entry ENTRIES[] = {
     CALL(uf_world_add_object, s.world(), UNUSED_ID, s.mesh(), &s.pose, OPTIONS(object)),
     CALL(uf_world_add_water, s.world(), UNUSED_ID, without_usable_defaults(s.sea())),
     CALL(uf_world_update_object, s.world(), FLOOR_ID, &s.pose),
+    CALL(uf_world_set_object_mesh, s.world(), FLOOR_ID, s.terrain()),
     CALL(uf_world_set_object_area, s.world(), FLOOR_ID, choice(1, INVALID)),
     CALL(uf_world_set_object_layers, s.world(), FLOOR_ID, 2),
     CALL(uf_world_remove_object, s.world(), FLOOR_ID),
@@ -202,6 +217,7 @@ inline const Entry ENTRIES[] = {
     CALL(uf_edit_batch_add_object, s.batch(), UNUSED_ID, s.mesh(), &s.pose, OPTIONS(object)),
     CALL(uf_edit_batch_add_water, s.batch(), UNUSED_ID, s.sea()),
     CALL(uf_edit_batch_update_object, s.batch(), FLOOR, &s.pose),
+    CALL(uf_edit_batch_set_object_mesh, s.batch(), FLOOR, s.terrain()),
     CALL(uf_edit_batch_set_object_area, s.batch(), FLOOR, 1),
     CALL(uf_edit_batch_set_object_layers, s.batch(), FLOOR, 2),
     CALL(uf_edit_batch_remove_object, s.batch(), FLOOR),

@@ -31,16 +31,17 @@
  *  2. The log and the allocator
  *  3. Vectors, transforms and axes
  *  4. Meshes
- *  5. Worlds and their objects
- *  6. Rays and clamps
- *  7. Sweeps, closest points and overlaps
- *  8. Characters
- *  9. Tiles and water
- * 10. Batches of edits
- * 11. Looking at a world
- * 12. The navigator: settings, agents and jobs
- * 13. The navigator: links, paths and other queries
- * 14. The navigator: tiles for your own Detour, and statistics
+ *  5. Terrain
+ *  6. Worlds and their objects
+ *  7. Rays and clamps
+ *  8. Sweeps, closest points and overlaps
+ *  9. Characters
+ * 10. Tiles and water
+ * 11. Batches of edits
+ * 12. Looking at a world
+ * 13. The navigator: settings, agents and jobs
+ * 14. The navigator: links, paths and other queries
+ * 15. The navigator: tiles for your own Detour, and statistics
  */
 
 #ifdef __cplusplus
@@ -114,7 +115,7 @@ const char *uf_last_error(void);
 /**
  * This header's minor version, which rises when something is added.
  */
-#define UF_VERSION_MINOR 0
+#define UF_VERSION_MINOR 1
 
 /**
  * This header's patch version.
@@ -287,6 +288,26 @@ typedef struct uf_mesh uf_mesh;
 #define UF_AREA_OF_OBJECT 255
 
 /**
+ * A heightfield's cell is cut from its first sample, at its own column and row, to the opposite one.
+ */
+#define UF_DIAGONAL_MAIN 0
+
+/**
+ * It is cut along the other diagonal.
+ */
+#define UF_DIAGONAL_ANTI 1
+
+/**
+ * As on a chessboard: along the main diagonal where column + row is even, and along the other elsewhere.
+ */
+#define UF_DIAGONAL_ALTERNATING_MAIN 2
+
+/**
+ * Along the main diagonal where column + row is odd, and along the other elsewhere.
+ */
+#define UF_DIAGONAL_ALTERNATING_ANTI 3
+
+/**
  * How to build a mesh.
  */
 typedef struct uf_mesh_options {
@@ -309,13 +330,21 @@ typedef struct uf_mesh_options {
     size_t triangle_area_count;
     /**
      * If true, the mesh gets no ground index, which is a tenth to a third of its memory. Clamps then give the same
-     * answers at the speed of rays. Default: false.
+     * answers at the speed of rays. A heightfield needs no index. Default: false.
      */
     bool skip_ground_index;
     /**
      * Must be 0.
      */
     uint8_t reserved[7];
+    /**
+     * How a heightfield's cells are cut into triangles. Other meshes ignore it. Default: UF_DIAGONAL_MAIN.
+     */
+    uint32_t diagonal;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved_2;
 } uf_mesh_options;
 
 /**
@@ -366,6 +395,9 @@ typedef struct uf_mesh_data {
 
 /**
  * Gives a mesh's vertices and triangles, in the order that hits refer to.
+ *
+ * A heightfield makes them when first asked, and then keeps them: 36 more bytes a sample. A hole's triangles have one
+ * vertex three times.
  */
 uf_status uf_mesh_get_data(const struct uf_mesh *mesh, struct uf_mesh_data *data);
 
@@ -462,21 +494,6 @@ uf_status uf_mesh_parse_obj_with_areas(const uint8_t *bytes,
                                        struct uf_mesh **mesh);
 
 /**
- * Builds ground from columns * rows heights, row after row, with the first sample over the origin.
- *
- * Columns run along +x, and rows along +z (+y where the options say Z is up). Cell i, also counted row after row, has
- * triangles 2i and 2i + 1, which face up and meet on the diagonal from its first sample. It needs at least 2 x 2
- * samples, and takes as many as 8193 x 8193.
- */
-uf_status uf_mesh_create_heightfield(const float *heights,
-                                     size_t columns,
-                                     size_t rows,
-                                     float column_spacing,
-                                     float row_spacing,
-                                     const struct uf_mesh_options *options,
-                                     struct uf_mesh **mesh);
-
-/**
  * Builds flat ground: a rectangle centred on the origin that faces up. `half_width` is along x, and `half_length`
  * along the other level axis.
  */
@@ -510,7 +527,83 @@ uf_status uf_mesh_create_capsule(float radius,
                                  struct uf_mesh **mesh);
 
 /* ==================================================================================================================
- * 5. Worlds and their objects
+ * 5. Terrain
+ * ================================================================================================================== */
+
+/**
+ * Builds ground from columns * rows heights, row after row, with the first sample over the origin.
+ *
+ * Columns run along +x, and rows along +z (+y where the options say Z is up). Cell i, also counted row after row, has
+ * triangles 2i and 2i + 1, which face up and meet on the diagonal that the options choose. The first is on the
+ * cell's low x side. It needs at least 2 x 2 samples, and takes as many as 8193 x 8193, at about 4.5 bytes each.
+ */
+uf_status uf_mesh_create_heightfield(const float *heights,
+                                     size_t columns,
+                                     size_t rows,
+                                     float column_spacing,
+                                     float row_spacing,
+                                     const struct uf_mesh_options *options,
+                                     struct uf_mesh **mesh);
+
+/**
+ * As uf_mesh_create_heightfield, from 16-bit samples. A height is sample * height_scale + height_offset, with the
+ * product and then the sum rounded to float.
+ */
+uf_status uf_mesh_create_heightfield_u16(const uint16_t *samples,
+                                         size_t columns,
+                                         size_t rows,
+                                         float column_spacing,
+                                         float row_spacing,
+                                         float height_scale,
+                                         float height_offset,
+                                         const struct uf_mesh_options *options,
+                                         struct uf_mesh **mesh);
+
+/**
+ * A rectangle of a heightfield's samples or cells.
+ */
+typedef struct uf_grid_rect {
+    /**
+     * The first column.
+     */
+    uint32_t column;
+    /**
+     * The first row.
+     */
+    uint32_t row;
+    /**
+     * How many columns it has.
+     */
+    uint32_t columns;
+    /**
+     * How many rows it has.
+     */
+    uint32_t rows;
+} uf_grid_rect;
+
+/**
+ * Gives a new heightfield with new heights in a rectangle of samples. `heights` runs row after row over it.
+ *
+ * The new mesh shares what did not change with `terrain`, which stays as it is. Release each when you are done with it.
+ * uf_world_set_object_mesh puts the new one in a world. A rectangle out of range, a height that is not finite or a mesh
+ * of another kind gives UF_ERROR_INVALID_ARGUMENT.
+ */
+uf_status uf_mesh_with_heights(const struct uf_mesh *terrain,
+                               struct uf_grid_rect samples,
+                               const float *heights,
+                               struct uf_mesh **edited);
+
+/**
+ * As uf_mesh_with_heights, but says for each of a rectangle of cells whether it is a hole. False fills a hole in again.
+ * A hole's two triangles keep their indices, and are in no query and no tile.
+ */
+uf_status uf_mesh_with_holes(const struct uf_mesh *terrain,
+                             struct uf_grid_rect cells,
+                             const bool *holes,
+                             struct uf_mesh **edited);
+
+/* ==================================================================================================================
+ * 6. Worlds and their objects
  * ================================================================================================================== */
 
 /**
@@ -657,6 +750,14 @@ uf_status uf_world_add_object(struct uf_world *world,
 uf_status uf_world_update_object(struct uf_world *world, uint64_t id, const struct uf_transform *transform);
 
 /**
+ * Swaps an object's mesh in one edit. It keeps its id, pose and options.
+ *
+ * Between two edits of one heightfield, only the tiles where they differ change. Otherwise all of the object's do. The
+ * same mesh again changes none.
+ */
+uf_status uf_world_set_object_mesh(struct uf_world *world, uint64_t id, const struct uf_mesh *mesh);
+
+/**
  * Sets an object's area: 0 (not walkable) to 63. A new area always changes the object's tiles.
  */
 uf_status uf_world_set_object_area(struct uf_world *world, uint64_t id, uint8_t area);
@@ -737,7 +838,7 @@ typedef struct uf_world_stats {
 uf_status uf_world_get_stats(const struct uf_world *world, struct uf_world_stats *stats, size_t size);
 
 /* ==================================================================================================================
- * 6. Rays and clamps
+ * 7. Rays and clamps
  * ================================================================================================================== */
 
 /**
@@ -915,7 +1016,7 @@ uf_status uf_world_clamp(const struct uf_world *world,
                          struct uf_hit *hits);
 
 /* ==================================================================================================================
- * 7. Sweeps, closest points and overlaps
+ * 8. Sweeps, closest points and overlaps
  * ================================================================================================================== */
 
 /**
@@ -1117,7 +1218,7 @@ uf_status uf_world_overlap_box_triangles(const struct uf_world *world,
                                          size_t *counts);
 
 /* ==================================================================================================================
- * 8. Characters
+ * 9. Characters
  * ================================================================================================================== */
 
 /**
@@ -1304,7 +1405,7 @@ uf_status uf_world_move_capsule(const struct uf_world *world,
                                 struct uf_move_result *results);
 
 /* ==================================================================================================================
- * 9. Tiles and water
+ * 10. Tiles and water
  * ================================================================================================================== */
 
 /**
@@ -1584,7 +1685,7 @@ typedef struct uf_tile_water {
 uf_status uf_tile_mesh_get_water(const struct uf_tile_mesh *mesh, const struct uf_tile_water **water, size_t *count);
 
 /* ==================================================================================================================
- * 10. Batches of edits
+ * 11. Batches of edits
  * ================================================================================================================== */
 
 /**
@@ -1650,6 +1751,11 @@ uf_status uf_edit_batch_add_water(struct uf_edit_batch *batch, uint64_t id, cons
 uf_status uf_edit_batch_update_object(struct uf_edit_batch *batch, uint64_t id, const struct uf_transform *transform);
 
 /**
+ * Records uf_world_set_object_mesh. The batch keeps the mesh alive.
+ */
+uf_status uf_edit_batch_set_object_mesh(struct uf_edit_batch *batch, uint64_t id, const struct uf_mesh *mesh);
+
+/**
  * Records uf_world_set_object_area.
  */
 uf_status uf_edit_batch_set_object_area(struct uf_edit_batch *batch, uint64_t id, uint8_t area);
@@ -1671,7 +1777,7 @@ uf_status uf_edit_batch_remove_object(struct uf_edit_batch *batch, uint64_t id);
 uf_status uf_world_apply_edits(struct uf_world *world, const struct uf_edit_batch *batch);
 
 /* ==================================================================================================================
- * 11. Looking at a world
+ * 12. Looking at a world
  * ================================================================================================================== */
 
 /**
@@ -1786,7 +1892,7 @@ uf_status uf_world_get_tile_triangles(struct uf_world *world,
 uf_status uf_world_dump_obj(struct uf_world *world, const struct uf_tile *tile, const char *utf8_path);
 
 /* ==================================================================================================================
- * 12. The navigator: settings, agents and jobs
+ * 13. The navigator: settings, agents and jobs
  * ================================================================================================================== */
 
 /**
@@ -2044,7 +2150,7 @@ uf_status uf_navigator_wait_near_focus(struct uf_navigator *navigator,
                                        void *user);
 
 /* ==================================================================================================================
- * 13. The navigator: links, paths and other queries
+ * 14. The navigator: links, paths and other queries
  * ================================================================================================================== */
 
 /**
@@ -2506,7 +2612,7 @@ uf_status uf_navigator_random_point(const struct uf_navigator *navigator,
                                     struct uf_vec3 *point);
 
 /* ==================================================================================================================
- * 14. The navigator: tiles for your own Detour, and statistics
+ * 15. The navigator: tiles for your own Detour, and statistics
  * ================================================================================================================== */
 
 /**

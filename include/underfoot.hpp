@@ -113,6 +113,12 @@ Output* each(Span<Output> outputs, Span<Input> inputs) {
     return outputs.size() >= inputs.size() ? outputs.data() : nullptr;
 }
 
+// The elements of a grid, or NULL if they are too few.
+template <class Element>
+Element* grid(Span<Element> elements, size_t columns, size_t rows) {
+    return rows == 0 || elements.size() / rows >= columns ? elements.data() : nullptr;
+}
+
 }  // namespace detail
 
 /// Owns a C handle, or none. It moves and does not copy. Calls on an empty one give UF_ERROR_INVALID_ARGUMENT.
@@ -183,8 +189,21 @@ public:
     }
     uf_status create_heightfield(Span<const float> heights, size_t columns, size_t rows, float column_spacing,
                                  float row_spacing, const uf_mesh_options* options = nullptr) {
-        const float* whole = rows == 0 || heights.size() / rows >= columns ? heights.data() : nullptr;
-        return make(uf_mesh_create_heightfield, whole, columns, rows, column_spacing, row_spacing, options);
+        return make(uf_mesh_create_heightfield, detail::grid(heights, columns, rows), columns, rows, column_spacing,
+                    row_spacing, options);
+    }
+    uf_status create_heightfield_u16(Span<const uint16_t> samples, size_t columns, size_t rows, float column_spacing,
+                                     float row_spacing, float height_scale, float height_offset,
+                                     const uf_mesh_options* options = nullptr) {
+        return make(uf_mesh_create_heightfield_u16, detail::grid(samples, columns, rows), columns, rows, column_spacing,
+                    row_spacing, height_scale, height_offset, options);
+    }
+    /// These two make this an edited copy of `terrain`, which may be this very mesh.
+    uf_status with_heights(const Mesh& terrain, uf_grid_rect samples, Span<const float> heights) {
+        return make(uf_mesh_with_heights, terrain.get(), samples, detail::grid(heights, samples.columns, samples.rows));
+    }
+    uf_status with_holes(const Mesh& terrain, uf_grid_rect cells, Span<const bool> holes) {
+        return make(uf_mesh_with_holes, terrain.get(), cells, detail::grid(holes, cells.columns, cells.rows));
     }
     uf_status create_plane(float half_width, float half_length, const uf_mesh_options* options = nullptr) {
         return make(uf_mesh_create_plane, half_width, half_length, options);
@@ -257,6 +276,9 @@ public:
     uf_status update_object(uint64_t id, const uf_transform& transform) {
         return uf_edit_batch_update_object(get(), id, &transform);
     }
+    uf_status set_object_mesh(uint64_t id, const Mesh& mesh) {
+        return uf_edit_batch_set_object_mesh(get(), id, mesh.get());
+    }
     uf_status set_object_area(uint64_t id, uint8_t area) { return uf_edit_batch_set_object_area(get(), id, area); }
     uf_status set_object_layers(uint64_t id, uint32_t layers) {
         return uf_edit_batch_set_object_layers(get(), id, layers);
@@ -282,6 +304,7 @@ public:
     uf_status update_object(uint64_t id, const uf_transform& transform) {
         return uf_world_update_object(get(), id, &transform);
     }
+    uf_status set_object_mesh(uint64_t id, const Mesh& mesh) { return uf_world_set_object_mesh(get(), id, mesh.get()); }
     uf_status set_object_area(uint64_t id, uint8_t area) { return uf_world_set_object_area(get(), id, area); }
     uf_status set_object_layers(uint64_t id, uint32_t layers) { return uf_world_set_object_layers(get(), id, layers); }
     uf_status remove_object(uint64_t id) { return uf_world_remove_object(get(), id); }

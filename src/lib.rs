@@ -70,6 +70,7 @@ pub use navigator::{
     PathRequest, PathStatus, PathSummary, PolyRefWidth,
 };
 pub use query::{CapsuleMove, Filter, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions, TouchedTriangle};
+pub use shape::{Diagonal, GridRect};
 pub use tiles::{Tile, TileChange, TileChangeKind, TileMesh, TileWater, Version};
 pub use world::{
     EditBatch, ObjectOptions, ObjectUsage, TileOutline, TileTriangle, WaterOptions, World, WorldOptions, WorldStats,

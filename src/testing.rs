@@ -1,9 +1,11 @@
 //! Seeded meshes, transforms and rays for tests, and the brute force that answers are checked against.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 use glam::{Affine3A, DVec3, EulerRot, Quat, Vec3};
 
-use crate::{Hit, Mesh, MeshOptions, Ray, Transform, UpAxis};
+use crate::{Diagonal, GridRect, Hit, Mesh, MeshOptions, Ray, Transform, UpAxis};
 
 pub fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
     low + (high - low) * rng.f32()
@@ -85,11 +87,102 @@ impl Soup {
     }
 
     pub fn build(&self, up_axis: UpAxis, ground_index: bool) -> Mesh {
-        Mesh::new(self.positions.clone(), self.triangles.clone(), &MeshOptions { up_axis, ground_index }).unwrap()
+        Mesh::new(
+            self.positions.clone(),
+            self.triangles.clone(),
+            &MeshOptions { up_axis, ground_index, ..Default::default() },
+        )
+        .unwrap()
     }
 
     pub fn mesh(&self) -> Mesh {
         self.build(UpAxis::Y, true)
+    }
+}
+
+/// A heightfield, and a plain model of it that goes through the same edits.
+pub struct Terrain {
+    pub mesh: Arc<Mesh>,
+    pub columns: u32,
+    pub rows: u32,
+    pub spacing: [f32; 2],
+    options: MeshOptions,
+    heights: Vec<f32>,
+    holes: Vec<bool>,
+}
+
+impl Terrain {
+    /// Sizes favour those at and beside the edges of chunks and blocks. Some terrains are level, or have terraces.
+    pub fn random(rng: &mut Rng, up_axis: UpAxis, spacing: [f32; 2]) -> Self {
+        let [columns, rows] = [(); 2].map(|()| *rng.choice(&[2, 3, 4, 9, 10, 18, 33, 34, 65, 66, 67, 140]).unwrap());
+        let diagonals = [Diagonal::Main, Diagonal::Anti, Diagonal::AlternatingMain, Diagonal::AlternatingAnti];
+        let options = MeshOptions { up_axis, diagonal: rng.choice(diagonals).unwrap(), ..Default::default() };
+        let (style, scale) = (rng.u8(..5), spacing[0].min(spacing[1]));
+        let height = |at: u32| {
+            let hills = 2.0 * (0.3 * (at % columns) as f32).sin() * (0.2 * (at / columns) as f32).cos();
+            scale * [0.0, hills.round(), between(rng, -9.0, 9.0), hills + 0.2 * rng.f32()][usize::from(style.min(3))]
+        };
+        let heights: Vec<f32> = (0..columns * rows).map(height).collect();
+        let mesh = Arc::new(Mesh::heightfield(&heights, columns as usize, rows as usize, spacing, &options).unwrap());
+        Self { mesh, columns, rows, spacing, options, holes: vec![false; heights.len()], heights }
+    }
+
+    /// New heights or holes in a random rectangle, which may be empty. Some of it stays as it was.
+    pub fn edit(&mut self, rng: &mut Rng) {
+        let of_holes = rng.bool();
+        let [(column, columns), (row, rows)] = [self.columns, self.rows].map(|samples| {
+            let all = samples - u32::from(of_holes);
+            let start = [rng.u32(..all), rng.u32(..all), 31, 32, 63, 64][rng.usize(..6)].min(all - 1);
+            (start, rng.u32(..=(all - start).min(12)))
+        });
+        let places = (row..row + rows).flat_map(|row| (column..column + columns).map(move |column| (row, column)));
+        let places: Vec<usize> = places.map(|(row, column)| (row * self.columns + column) as usize).collect();
+        let rect = GridRect { column, row, columns, rows };
+        let edited = if of_holes {
+            places.iter().for_each(|&at| self.holes[at] = rng.u8(..3) != 0);
+            self.mesh.with_holes(rect, &places.iter().map(|&at| self.holes[at]).collect::<Vec<_>>())
+        } else {
+            let depth = self.spacing[0].min(self.spacing[1]) * between(rng, -20.0, 20.0);
+            places.iter().for_each(|&at| self.heights[at] += depth * rng.f32() * f32::from(rng.bool()));
+            self.mesh.with_heights(rect, &places.iter().map(|&at| self.heights[at]).collect::<Vec<_>>())
+        };
+        self.mesh = Arc::new(edited.unwrap());
+    }
+
+    /// An ordinary mesh of the triangles that the manual promises.
+    pub fn twin(&self) -> Mesh {
+        let (mut soup, is_y_up) = (Soup::default(), self.options.up_axis == UpAxis::Y);
+        for (at, &height) in (0..).zip(&self.heights) {
+            let (column, row) = (at % self.columns, at / self.columns);
+            let (x, across) = (column as f32 * self.spacing[0], row as f32 * self.spacing[1]);
+            soup.positions.push(if is_y_up { [x, height, across] } else { [x, across, height] });
+            if column + 1 == self.columns || row + 1 == self.rows {
+                continue;
+            }
+            let is_main = match self.options.diagonal {
+                Diagonal::Main => true,
+                Diagonal::Anti => false,
+                Diagonal::AlternatingMain => (column + row) % 2 == 0,
+                Diagonal::AlternatingAnti => (column + row) % 2 == 1,
+            };
+            let next = at + self.columns;
+            let halves = if is_main {
+                [[at, next, next + 1], [at, next + 1, at + 1]]
+            } else {
+                [[at, next, at + 1], [at + 1, next, next + 1]]
+            };
+            let finish = |[a, b, c]: [u32; 3]| {
+                if self.holes[at as usize] {
+                    [a; 3]
+                } else if is_y_up {
+                    [a, b, c]
+                } else {
+                    [a, c, b]
+                }
+            };
+            soup.triangles.extend(halves.map(finish));
+        }
+        soup.build(self.options.up_axis, false)
     }
 }
 

@@ -10,12 +10,15 @@ mod split;
 mod traverse;
 mod triangles;
 mod vertical_ray;
+mod view;
 
 pub use boxes::BvhBox;
+pub(crate) use boxes::boxes_of;
 pub(crate) use dynamic::DynamicTree;
 pub(crate) use node::{Block, LEAF, Node};
-pub(crate) use ray::TraversalRay;
+pub(crate) use ray::{RaySegment, TraversalRay};
 pub(crate) use ray_stream::{NestedRayStream, RayStream, STREAM_WIDTH};
-pub(crate) use traverse::TreeView;
+pub(crate) use traverse::WideTree;
 pub(crate) use triangles::Bvh;
 pub(crate) use vertical_ray::VerticalRay;
+pub(crate) use view::TreeView;

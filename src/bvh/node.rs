@@ -21,7 +21,7 @@ pub(crate) struct Node {
 const _: () = assert!(size_of::<Node>() == 256);
 
 impl Node {
-    pub(super) const EMPTY: Self =
+    pub const EMPTY: Self =
         Self { min: [[f32::INFINITY; 8]; 3], max: [[f32::NEG_INFINITY; 8]; 3], children: [0; 8], extra: [0; 8] };
 
     #[inline]
@@ -39,7 +39,7 @@ impl Node {
     }
 
     /// The box round all children.
-    pub(super) fn bounds(&self) -> Aabb {
+    pub fn bounds(&self) -> Aabb {
         let halves = |row: &[f32; 8]| (glam::Vec4::from_slice(&row[..4]), glam::Vec4::from_slice(&row[4..]));
         let least = self.min.each_ref().map(halves).map(|(low, high)| low.min(high).min_element());
         let most = self.max.each_ref().map(halves).map(|(low, high)| low.max(high).max_element());
@@ -59,7 +59,7 @@ impl Node {
     }
 }
 
-/// Up to eight triangles. A spare lane repeats another's corners and has the index `u32::MAX`.
+/// Up to eight triangles. A spare lane has finite corners and the index `u32::MAX`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct Block {
@@ -80,8 +80,9 @@ impl Block {
         ]
     }
 
-    /// The triangles in the lanes that are in use.
-    pub fn triangles(&self) -> impl Iterator<Item = u32> {
-        self.triangles.into_iter().take_while(|&triangle| triangle != u32::MAX)
+    /// The lanes that are in use.
+    #[inline(always)]
+    pub fn lanes(&self) -> impl Iterator<Item = usize> {
+        (0..8).filter(|&lane| self.triangles[lane] != u32::MAX)
     }
 }

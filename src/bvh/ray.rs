@@ -97,6 +97,19 @@ impl TraversalRay {
         distance * self.pace + self.slack
     }
 
+    /// The part of the ray that may be in a box and within a world distance.
+    #[inline(always)]
+    pub fn clip(&self, bounds: &Aabb, distance: f32) -> Option<RaySegment> {
+        let is_backwards = self.inverse.cmplt(Vec3A::ZERO);
+        let near: Vec3A = Vec3A::select(is_backwards, bounds.max, bounds.min) * self.inverse + self.near_offset;
+        let far: Vec3A = Vec3A::select(is_backwards, bounds.min, bounds.max) * self.inverse + self.far_offset;
+        // The same allowance as in `Lanes::clip`.
+        let start: f32 = near.max(Vec3A::ZERO).max_element() * (1.0 - 32.0 * ROUNDING);
+        let end: f32 = far.min(Vec3A::splat(self.time(distance))).min_element() * (1.0 + 32.0 * ROUNDING);
+        let error: f32 = self.slack + 8.0 * ROUNDING * end;
+        (start <= end).then_some(RaySegment { origin: self.origin, slope: self.slope, times: [start, end], error })
+    }
+
     #[inline(always)]
     pub fn box_test<L: Lanes>(&self) -> BoxTest<L> {
         BoxTest {
@@ -129,6 +142,24 @@ impl TraversalRay {
         let doubt = latest.max(zero - earliest).mul_add(L::splat(7.0 * ROUNDING), slack + slack);
         let in_range = earliest.le(L::splat(limit)) & (zero - slack).le(latest);
         in_range & !(surely_outside(x, y, doubt * doubt, USUAL_GAIN) | L::top_bits(&block.triangles))
+    }
+}
+
+/// The points `origin + slope * time` between two times. The true ray is within `error` of them along each axis.
+pub(crate) struct RaySegment {
+    pub origin: Vec3A,
+    pub slope: Vec3A,
+    pub times: [f32; 2],
+    pub error: f32,
+}
+
+impl RaySegment {
+    /// Holds the true ray.
+    #[inline(always)]
+    pub fn bounds(&self) -> Aabb {
+        let (start, end) = (self.origin + self.slope * self.times[0], self.origin + self.slope * self.times[1]);
+        let padding: Vec3A = self.origin.abs() * (8.0 * ROUNDING) + 2.0 * self.error;
+        Aabb { min: start.min(end) - padding, max: start.max(end) + padding }
     }
 }
 

@@ -6,8 +6,9 @@
 
 use super::node::{Block, LEAF};
 use super::ray::TraversalRay;
-use super::traverse::TreeView;
+use super::traverse::WideTree;
 use super::triangles::Bvh;
+use super::view::TreeView;
 use crate::util::bits::{lanes_of, set_bits};
 use crate::util::simd::Lanes;
 

@@ -1,27 +1,16 @@
 //! Walks over a tree of wide nodes, with a fixed stack.
 #![allow(unsafe_code)]
 
+use std::borrow::Borrow;
 use std::mem::MaybeUninit;
 
 use super::node::{LEAF, Node};
 use super::split::MAX_DEPTH;
 use crate::util::bits::lanes_of;
-use crate::util::simd::{Lanes, Portable, prefetch};
+use crate::util::simd::{Lanes, Portable};
 
 /// Each level leaves at most seven siblings waiting. Dynamic trees are far shallower than this.
 const STACK_SIZE: usize = 7 * MAX_DEPTH + 8;
-
-/// Up to this many nodes, a tree stays near enough that prefetching costs more than it saves.
-const CACHED_NODES: usize = 700;
-
-/// A tree: every child that is not a leaf indexes `nodes`, and no path is longer than `MAX_DEPTH`.
-#[derive(Clone, Copy)]
-pub(crate) struct TreeView<'a> {
-    nodes: &'a [Node],
-    root: u32,
-    /// Where the things that leaves index start, and the size of one. Only for prefetching.
-    leaves: (*const u8, usize),
-}
 
 struct Stack<T> {
     entries: [MaybeUninit<T>; STACK_SIZE],
@@ -35,62 +24,24 @@ fn entry(node: &Node, times: &[f32; 8], mask: &mut u32) -> u64 {
     u64::from(times[lane].to_bits()) << 32 | u64::from(node.children[lane])
 }
 
-impl<'a> TreeView<'a> {
-    #[inline(always)]
-    pub(super) fn new(nodes: &'a [Node], root: u32) -> Self {
-        Self { nodes, root, leaves: (nodes.as_ptr().cast(), 0) }
-    }
+/// A tree of eight-wide nodes, which it may keep in memory or make when asked. No path is longer than `MAX_DEPTH`.
+pub(crate) trait WideTree: Copy {
+    type Node: Borrow<Node>;
 
-    /// Says what the leaves index, so that it can be prefetched.
-    #[inline(always)]
-    pub fn with_leaves<T>(self, leaves: &'a [T]) -> Self {
-        Self { leaves: (leaves.as_ptr().cast(), size_of::<T>()), ..self }
-    }
-
-    #[inline(always)]
-    pub fn root(self) -> u32 {
-        self.root
-    }
-
-    #[inline(always)]
-    pub fn node(self, index: u32) -> &'a Node {
-        &self.nodes[index as usize]
-    }
-
+    fn root(self) -> u32;
+    /// Takes the root, or a node's child that is not a leaf.
+    fn open<L: Lanes>(self, index: u32) -> Self::Node;
     /// Whether prefetching pays.
-    #[inline(always)]
-    pub fn is_large(self) -> bool {
-        self.nodes.len() > CACHED_NODES
-    }
-
-    /// Asks for a child's cache lines, without a branch on its kind.
-    #[inline(always)]
-    pub fn prefetch(self, child: u32) {
-        let leaf = self.leaves.0.wrapping_add((child & !LEAF) as usize * self.leaves.1);
-        let node: *const u8 = self.nodes.as_ptr().wrapping_add(child as usize).cast();
-        let (start, last) =
-            std::hint::select_unpredictable(child & LEAF != 0, (leaf, self.leaves.1.saturating_sub(1)), (node, 255));
-        for offset in [0, 64, 128, last.min(192), last] {
-            prefetch(start.wrapping_add(offset));
-        }
-    }
-
-    /// The root, or a node's child that is not a leaf.
-    #[inline(always)]
-    fn open(self, index: u32) -> &'a Node {
-        // SAFETY: both kinds of tree keep their children in range, and their tests check that.
-        let node = unsafe { self.nodes.get_unchecked(index as usize) };
-        // The box test does not read this cache line, and the next step waits for it.
-        prefetch(&node.children);
-        node
-    }
+    fn is_large(self) -> bool;
+    /// Asks for a child's cache lines.
+    fn prefetch(self, child: u32);
 
     /// Visits leaves roughly nearest first, until `visit` returns a negative limit or none is left within the limit.
     ///
     /// `enter` gives each child's time, never negative, and a mask of those to enter, never an empty lane.
     /// `visit` takes a leaf and the limit, and returns the new limit. Without `SORTED` the order is arbitrary.
     #[inline(always)]
-    pub fn nearest_first<L: Lanes, const SORTED: bool>(
+    fn nearest_first<L: Lanes, const SORTED: bool>(
         self,
         mut limit: f32,
         enter: impl Fn(&Node, L) -> (L, u32),
@@ -101,7 +52,7 @@ impl<'a> TreeView<'a> {
         }
         let mut stack = Stack::<u64> { entries: [const { MaybeUninit::uninit() }; STACK_SIZE] };
         let (mut size, is_large) = (0, self.is_large());
-        let mut current = self.root;
+        let mut current = self.root();
         let mut limits = L::splat(limit);
         macro_rules! push {
             ($value:expr) => {{
@@ -112,7 +63,8 @@ impl<'a> TreeView<'a> {
         }
         loop {
             if current & LEAF == 0 {
-                let node = self.open(current);
+                let opened = self.open::<L>(current);
+                let node: &Node = opened.borrow();
                 let (times, mut mask) = enter(node, limits);
                 if mask != 0 {
                     let times = times.to_array();
@@ -183,11 +135,12 @@ impl<'a> TreeView<'a> {
         mut visit: impl FnMut(u32, f32) -> f32,
     ) {
         let mut stack = Stack::<u32> { entries: [const { MaybeUninit::uninit() }; STACK_SIZE] };
-        let (mut size, mut current, mut limits) = (0, self.root, L::splat(limit));
+        let (mut size, mut current, mut limits) = (0, self.root(), L::splat(limit));
         let is_large = self.is_large();
         loop {
             if current & LEAF == 0 {
-                let node = self.open(current);
+                let opened = self.open::<L>(current);
+                let node: &Node = opened.borrow();
                 let mask = enter(node, limits).1;
                 if mask != 0 {
                     let (last, entered) = (mask.ilog2(), L::pack(&node.children, mask));
@@ -218,11 +171,12 @@ impl<'a> TreeView<'a> {
 
     /// Visits the leaves under the children that `keep` picks, until `visit` returns false.
     #[inline(always)]
-    pub fn for_each_leaf(self, mut keep: impl FnMut(&Node) -> u32, mut visit: impl FnMut(u32) -> bool) {
+    fn for_each_leaf(self, mut keep: impl FnMut(&Node) -> u32, mut visit: impl FnMut(u32) -> bool) {
         let mut stack = arrayvec::ArrayVec::<u32, STACK_SIZE>::new();
-        stack.push(self.root);
+        stack.push(self.root());
         while let Some(index) = stack.pop() {
-            let node = &self.nodes[index as usize];
+            let opened = self.open::<Portable>(index);
+            let node: &Node = opened.borrow();
             let occupied = Portable::load(&node.min[0]).le(Portable::load(&node.max[0]));
             for lane in lanes_of(keep(node) & occupied) {
                 let child = node.children[lane];

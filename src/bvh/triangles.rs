@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3A};
 use super::collapse::collapse;
 use super::node::{Block, Node};
 use super::split::{Primitive, binary_tree};
-use super::traverse::TreeView;
+use super::view::TreeView;
 use crate::error::Result;
 use crate::geometry::Aabb;
 use crate::util::simd::prefetch_whole;
@@ -80,7 +80,8 @@ impl Bvh {
             }
             let block = &self.blocks[(child & !LEAF) as usize];
             let mut tight = Aabb::EMPTY;
-            for (lane, triangle) in block.triangles().enumerate() {
+            for lane in block.lanes() {
+                let triangle = block.triangles[lane];
                 assert_eq!(block.corners(lane), corners(triangle));
                 tight = tight.union(&Aabb::of_triangle(corners(triangle).map(Vec3A::from)));
                 seen[triangle as usize] += 1;

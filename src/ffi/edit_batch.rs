@@ -148,6 +148,22 @@ pub unsafe extern "C" fn uf_edit_batch_update_object(
     }
 }
 
+/// Records uf_world_set_object_mesh. The batch keeps the mesh alive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_edit_batch_set_object_mesh(
+    batch: *mut uf_edit_batch,
+    id: u64,
+    mesh: *const uf_mesh,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    unsafe {
+        record(batch, |batch| {
+            batch.set_object_mesh(id, uf_mesh::share(mesh, "mesh")?);
+            Ok(())
+        })
+    }
+}
+
 /// Records uf_world_set_object_area.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_edit_batch_set_object_area(batch: *mut uf_edit_batch, id: u64, area: u8) -> uf_status {

@@ -8,6 +8,7 @@ use super::status::{guard, uf_status};
 use super::types::{UF_UP_Y, up_axis_from};
 use crate::error::{Error, Result};
 use crate::mesh::{AREA_OF_OBJECT, Mesh, MeshOptions, check_counts};
+use crate::shape::Diagonal;
 use crate::util::storage::large_vec;
 
 /// Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
@@ -20,6 +21,25 @@ impl Handle for uf_mesh {
 /// As a triangle's area: take the object's.
 pub const UF_AREA_OF_OBJECT: u8 = 255;
 const _: () = assert!(UF_AREA_OF_OBJECT == AREA_OF_OBJECT);
+
+/// A heightfield's cell is cut from its first sample, at its own column and row, to the opposite one.
+pub const UF_DIAGONAL_MAIN: u32 = 0;
+/// It is cut along the other diagonal.
+pub const UF_DIAGONAL_ANTI: u32 = 1;
+/// As on a chessboard: along the main diagonal where column + row is even, and along the other elsewhere.
+pub const UF_DIAGONAL_ALTERNATING_MAIN: u32 = 2;
+/// Along the main diagonal where column + row is odd, and along the other elsewhere.
+pub const UF_DIAGONAL_ALTERNATING_ANTI: u32 = 3;
+
+fn diagonal_from(value: u32) -> Result<Diagonal> {
+    match value {
+        UF_DIAGONAL_MAIN => Ok(Diagonal::Main),
+        UF_DIAGONAL_ANTI => Ok(Diagonal::Anti),
+        UF_DIAGONAL_ALTERNATING_MAIN => Ok(Diagonal::AlternatingMain),
+        UF_DIAGONAL_ALTERNATING_ANTI => Ok(Diagonal::AlternatingAnti),
+        _ => Err(Error::invalid(format!("diagonal is {value}, which is no UF_DIAGONAL_ value"))),
+    }
+}
 
 /// How to build a mesh.
 #[derive(Clone, Copy)]
@@ -35,10 +55,14 @@ pub struct uf_mesh_options {
     /// The length of triangle_areas: the mesh's number of triangles, or 0 with NULL. Default: 0.
     pub triangle_area_count: usize,
     /// If true, the mesh gets no ground index, which is a tenth to a third of its memory. Clamps then give the same
-    /// answers at the speed of rays. Default: false.
+    /// answers at the speed of rays. A heightfield needs no index. Default: false.
     pub skip_ground_index: CBool,
     /// Must be 0.
     pub reserved: [u8; 7],
+    /// How a heightfield's cells are cut into triangles. Other meshes ignore it. Default: UF_DIAGONAL_MAIN.
+    pub diagonal: u32,
+    /// Must be 0.
+    pub reserved_2: u32,
 }
 
 // SAFETY: integers and a raw pointer, with no padding at the end.
@@ -51,11 +75,13 @@ unsafe impl Growable for uf_mesh_options {
             triangle_area_count: 0,
             skip_ground_index: false.into(),
             reserved: [0; 7],
+            diagonal: UF_DIAGONAL_MAIN,
+            reserved_2: 0,
         }
     }
 
     fn sets_reserved_bytes(&self) -> bool {
-        self.reserved != [0; 7]
+        self.reserved != [0; 7] || self.reserved_2 != 0
     }
 }
 
@@ -79,7 +105,8 @@ pub(super) unsafe fn build_mesh(
         // SAFETY: the caller's promise.
         let areas = unsafe { input_slice(options.triangle_areas, options.triangle_area_count, "triangle_areas")? };
         let ground_index = !bool::from(options.skip_ground_index);
-        let built = make(&MeshOptions { up_axis: up_axis_from(options.up_axis)?, ground_index })?;
+        let (up_axis, diagonal) = (up_axis_from(options.up_axis)?, diagonal_from(options.diagonal)?);
+        let built = make(&MeshOptions { up_axis, ground_index, diagonal })?;
         let has_areas = !options.triangle_areas.is_null();
         *mesh = uf_mesh::wrap(Arc::new(if has_areas { built.with_areas(areas.to_vec())? } else { built }));
         Ok(())
@@ -151,16 +178,20 @@ pub struct uf_mesh_data {
 }
 
 /// Gives a mesh's vertices and triangles, in the order that hits refer to.
+///
+/// A heightfield makes them when first asked, and then keeps them: 36 more bytes a sample. A hole's triangles have one
+/// vertex three times.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_mesh_get_data(mesh: *const uf_mesh, data: *mut uf_mesh_data) -> uf_status {
     guard(|| {
         // SAFETY: the caller's promise.
         let (mesh, data) = unsafe { (uf_mesh::get(mesh, "mesh")?, output(data, "data")?) };
+        let (positions, triangles) = mesh.arrays()?;
         data.write(uf_mesh_data {
-            positions: mesh.positions().as_ptr().cast(),
-            vertex_count: mesh.positions().len(),
-            indices: mesh.triangles().as_ptr().cast(),
-            triangle_count: mesh.triangles().len(),
+            positions: positions.as_ptr().cast(),
+            vertex_count: positions.len(),
+            indices: triangles.as_ptr().cast(),
+            triangle_count: triangles.len(),
         });
         Ok(())
     })

@@ -26,6 +26,9 @@ mod mesh;
 mod obj;
 mod primitives;
 
+// Section: Terrain
+mod terrain;
+
 // Section: Worlds and their objects
 mod world;
 

@@ -1,34 +1,9 @@
-//! Meshes from heights and from simple shapes.
+//! Meshes from simple shapes.
 
 use super::mesh::{build_mesh, uf_mesh, uf_mesh_options};
-use super::pointers::input_slice;
 use super::status::uf_status;
 use super::types::uf_vec3;
-use crate::mesh::{Mesh, sample_count};
-
-/// Builds ground from columns * rows heights, row after row, with the first sample over the origin.
-///
-/// Columns run along +x, and rows along +z (+y where the options say Z is up). Cell i, also counted row after row, has
-/// triangles 2i and 2i + 1, which face up and meet on the diagonal from its first sample. It needs at least 2 x 2
-/// samples, and takes as many as 8193 x 8193.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_mesh_create_heightfield(
-    heights: *const f32,
-    columns: usize,
-    rows: usize,
-    column_spacing: f32,
-    row_spacing: f32,
-    options: *const uf_mesh_options,
-    mesh: *mut *mut uf_mesh,
-) -> uf_status {
-    // SAFETY: the caller's promise.
-    unsafe {
-        build_mesh(options, mesh, |options| {
-            let heights = input_slice(heights, sample_count(columns, rows)?, "heights")?;
-            Mesh::heightfield(heights, columns, rows, [column_spacing, row_spacing], options)
-        })
-    }
-}
+use crate::mesh::Mesh;
 
 /// Builds flat ground: a rectangle centred on the origin that faces up. `half_width` is along x, and `half_length`
 /// along the other level axis.

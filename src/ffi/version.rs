@@ -6,7 +6,7 @@ use crate::error::Error;
 /// This header's major version. Within one, the API and the ABI only grow.
 pub const UF_VERSION_MAJOR: u32 = 1;
 /// This header's minor version, which rises when something is added.
-pub const UF_VERSION_MINOR: u32 = 0;
+pub const UF_VERSION_MINOR: u32 = 1;
 /// This header's patch version.
 pub const UF_VERSION_PATCH: u32 = 0;
 /// This header's version as one number: 1002003 is 1.2.3.

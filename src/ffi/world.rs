@@ -192,6 +192,16 @@ pub unsafe extern "C" fn uf_world_update_object(
     guard(|| unsafe { uf_world::get(world, "world")?.update_object(id, read_transform(transform)?) })
 }
 
+/// Swaps an object's mesh in one edit. It keeps its id, pose and options.
+///
+/// Between two edits of one heightfield, only the tiles where they differ change. Otherwise all of the object's do. The
+/// same mesh again changes none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_set_object_mesh(world: *mut uf_world, id: u64, mesh: *const uf_mesh) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_world::get(world, "world")?.set_object_mesh(id, uf_mesh::share(mesh, "mesh")?) })
+}
+
 /// Sets an object's area: 0 (not walkable) to 63. A new area always changes the object's tiles.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_set_object_area(world: *mut uf_world, id: u64, area: u8) -> uf_status {

@@ -113,11 +113,14 @@ impl Prism {
         }
         // The normal is not yet of unit length.
         let mut first = Contact { distance: limit, point: DVec3::NAN, normal: DVec3::ZERO };
+        // A floor, for one, can only meet the lower end. An endless move across the axis gives a NaN shift, which counts as none.
+        let only_end: Option<DVec3> = self.triangle.beyond_end(self.axis, self.direction.dot(self.axis) * limit);
         for (corner, edge) in self.triangle.edges() {
-            self.meet_edge(corner, edge, DVec3::ZERO, &mut first);
-            if self.axis == DVec3::ZERO {
-                self.meet_corner_with_end(corner, DVec3::ZERO, &mut first);
+            if let Some(end) = only_end {
+                self.meet_edge(corner, edge, end, &mut first);
+                self.meet_corner_with_end(corner, end, &mut first);
             } else {
+                self.meet_edge(corner, edge, DVec3::ZERO, &mut first);
                 self.meet_edge(corner, edge, self.axis, &mut first);
                 self.meet_edge_with_side(corner, edge, &mut first);
                 self.meet_corner(corner, &mut first);

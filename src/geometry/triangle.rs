@@ -100,6 +100,19 @@ impl Triangle {
         weights
     }
 
+    /// The end of the segment from the origin to `axis` that the whole triangle lies beyond, so that no other point of
+    /// the segment is nearer to it. That must hold while the segment moves by up to `shift`, as a dot product with `axis`.
+    #[inline]
+    pub(super) fn beyond_end(&self, axis: DVec3, shift: f64) -> Option<DVec3> {
+        let [a, b, c] = self.corners;
+        let along = DVec3::new(a.dot(axis), b.dot(axis), c.dot(axis));
+        if along.max_element() <= if shift < 0.0 { shift } else { 0.0 } {
+            Some(DVec3::ZERO)
+        } else {
+            (along.min_element() >= axis.length_squared() + if shift > 0.0 { shift } else { 0.0 }).then_some(axis)
+        }
+    }
+
     /// The nearest point to `point`. The normal is the front's if `point` lies on the triangle.
     pub fn nearest_to_point(&self, point: DVec3) -> Contact {
         let contact = self.relative_to(point).nearest_to_axis(DVec3::ZERO);
@@ -129,8 +142,12 @@ impl Triangle {
         }
 
         let (mut least, mut point, mut apart) = (f64::INFINITY, DVec3::ZERO, DVec3::ZERO);
+        let only_end: Option<DVec3> = self.beyond_end(axis, 0.0);
         for (start, edge) in self.edges() {
-            let (on_edge, on_axis) = nearest_between(start, edge, axis);
+            let (on_edge, on_axis) = match only_end {
+                Some(end) => (start + edge * share_along(edge, end - start), end),
+                None => nearest_between(start, edge, axis),
+            };
             let squared = on_edge.distance_squared(on_axis);
             if squared < least {
                 (least, point, apart) = (squared, on_edge, on_axis - on_edge);

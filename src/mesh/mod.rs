@@ -4,13 +4,15 @@ mod heightfield;
 mod obj;
 mod primitives;
 
+use std::borrow::Cow;
 use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use crate::bvh::BvhBox;
 use crate::error::{Error, Result};
 use crate::geometry::{Aabb, UpAxis, check_position};
 use crate::limits::{MAX_TRIANGLES, MAX_VERTICES};
-use crate::shape::{AnyShape, Shape, TriangleMesh, with_shape};
+use crate::shape::{AnyShape, Diagonal, OwnedArrays, Shape, TriangleMesh, with_shape};
 pub(crate) use heightfield::sample_count;
 pub use obj::ObjName;
 pub(crate) use obj::seed_obj_parser;
@@ -26,21 +28,27 @@ pub(crate) const WALKABLE_AREA: u8 = 63;
 pub struct MeshOptions {
     /// Which way is up in the mesh's own space. Vertices are never converted.
     pub up_axis: UpAxis,
-    /// Whether to build the index that makes clamps several times faster. Answers are the same without it.
+    /// Whether to build the index that makes clamps several times faster. Answers are the same without it. A
+    /// heightfield needs none, and ignores this.
     pub ground_index: bool,
+    /// How a heightfield's cells are cut into triangles. Other meshes ignore it.
+    pub diagonal: Diagonal,
 }
 
 impl Default for MeshOptions {
     fn default() -> Self {
-        Self { up_axis: UpAxis::Y, ground_index: true }
+        Self { up_axis: UpAxis::Y, ground_index: true, diagonal: Diagonal::Main }
     }
 }
 
 /// Immutable triangles, ready for queries. Share one between objects with an `Arc`.
 pub struct Mesh {
     shape: AnyShape,
-    areas: Option<Vec<u8>>,
+    /// The edits of a terrain share these.
+    areas: Option<Arc<Vec<u8>>>,
     up_axis: UpAxis,
+    /// For a shape that does not keep its arrays, once someone has asked for them.
+    arrays: OnceLock<OwnedArrays>,
 }
 
 impl fmt::Debug for Mesh {
@@ -81,7 +89,11 @@ impl Mesh {
             );
         }
         let shape = TriangleMesh::new(positions, triangles, options.ground_index.then_some(options.up_axis))?;
-        Ok(Self { shape: AnyShape::Triangles(shape), areas: None, up_axis: options.up_axis })
+        Ok(Self::of_shape(AnyShape::Triangles(shape), options.up_axis))
+    }
+
+    fn of_shape(shape: AnyShape, up_axis: UpAxis) -> Self {
+        Self { shape, areas: None, up_axis, arrays: OnceLock::new() }
     }
 
     /// Gives each triangle an area: 0 (not walkable) to 63, or [`AREA_OF_OBJECT`].
@@ -92,22 +104,34 @@ impl Mesh {
         if let Some(index) = areas.iter().position(|&area| area > WALKABLE_AREA && area != AREA_OF_OBJECT) {
             return Err(Error::invalid(format!("area {} is above {WALKABLE_AREA}", areas[index])).at("triangle", index));
         }
-        Ok(Self { areas: Some(areas), ..self })
+        Ok(Self { areas: Some(Arc::new(areas)), ..self })
     }
 
-    /// The vertices.
+    /// The vertices. A heightfield makes them, and its triangles, when first asked, and panics if memory runs out.
     pub fn positions(&self) -> &[[f32; 3]] {
-        with_shape!(&self.shape, shape => shape.arrays().0)
+        self.arrays().expect("there is memory for the mesh's arrays").0
     }
 
-    /// Each triangle's vertex indices.
+    /// Each triangle's vertex indices. A hole's triangles have one vertex three times.
     pub fn triangles(&self) -> &[[u32; 3]] {
-        with_shape!(&self.shape, shape => shape.arrays().1)
+        self.arrays().expect("there is memory for the mesh's arrays").1
+    }
+
+    #[expect(clippy::type_complexity)]
+    pub(crate) fn arrays(&self) -> Result<(&[[f32; 3]], &[[u32; 3]])> {
+        let (positions, triangles) = match self.arrays.get() {
+            Some(made) => made,
+            None => match with_shape!(&self.shape, shape => shape.arrays())? {
+                (Cow::Borrowed(positions), Cow::Borrowed(triangles)) => return Ok((positions, triangles)),
+                (positions, triangles) => self.arrays.get_or_init(|| (positions.into_owned(), triangles.into_owned())),
+            },
+        };
+        Ok((positions, triangles))
     }
 
     /// Each triangle's area, if the mesh has them.
     pub fn areas(&self) -> Option<&[u8]> {
-        self.areas.as_deref()
+        self.areas.as_deref().map(Vec::as_slice)
     }
 
     /// Which way is up in the mesh's own space.
@@ -125,7 +149,11 @@ impl Mesh {
     /// All the memory that the mesh holds.
     pub fn memory_bytes(&self) -> usize {
         size_of::<Self>()
-            + self.areas.as_ref().map_or(0, Vec::capacity)
+            + self.areas.as_deref().map_or(0, Vec::capacity)
+            + self
+                .arrays
+                .get()
+                .map_or(0, |(positions, triangles)| size_of_val(&**positions) + size_of_val(&**triangles))
             + with_shape!(&self.shape, shape => shape.memory_bytes())
     }
 

@@ -5,10 +5,14 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat2, DMat3, DVec2, DVec3, Vec3};
 
 use super::PlacedMesh;
+use super::column_index::Listing;
 use crate::bvh::{TraversalRay, VerticalRay};
-use crate::geometry::{Line, Placement, Transform, UpAxis, VerticalLine};
+use crate::geometry::{Aabb, Line, Placement, Transform, UpAxis, VerticalLine};
 use crate::mesh::Mesh;
 use crate::shape::{Corners, Shape, in_f64, with_shape};
+
+/// Up to this many triangles, prefetching a mesh costs a clamp more than it saves.
+const CACHED_TRIANGLES: usize = 1000;
 
 pub(crate) struct Instance {
     pub layers: u32,
@@ -16,6 +20,15 @@ pub(crate) struct Instance {
     pub mirrored: bool,
     /// Whether vertical lines stay vertical in the mesh's space, so that clamps can skip its tree.
     upright: bool,
+    /// Whether the transform only moves the mesh.
+    is_translation: bool,
+    /// Whether it is upright, and a vertical line crosses it at most once.
+    is_single_layer: bool,
+    /// Whether its mesh is too large to be likely to stay in the cache.
+    pub is_large: bool,
+    /// In world space.
+    pub bounds: Aabb,
+    pub(super) listing: Listing,
     pub id: u64,
     pub mesh: Arc<Mesh>,
     pub transform: Transform,
@@ -39,6 +52,11 @@ impl Instance {
             area,
             mirrored: false,
             upright: false,
+            is_translation: false,
+            is_single_layer: false,
+            is_large: mesh.triangle_count() > CACHED_TRIANGLES,
+            bounds: Aabb::EMPTY,
+            listing: Listing::default(),
             id,
             mesh,
             transform,
@@ -58,6 +76,9 @@ impl Instance {
         self.looseness = (4.0 * f64::EPSILON * condition * condition + drift / reach).min(2.0) as f32;
         self.drift = drift as f32;
         (self.transform, self.inverse, self.mirrored) = (placement.transform, placement.inverse, placement.mirrored);
+        (self.bounds, self.is_translation) = (placement.bounds, linear == DMat3::IDENTITY);
+        // With no negative zero here, a translation's short form gives the same bits as the whole transform.
+        self.transform.rows.iter_mut().for_each(|row| row[3] += 0.0);
 
         // The mesh's x, across and up axes, in the world's x, across and up.
         let own_up = self.mesh.up_axis();
@@ -71,12 +92,18 @@ impl Instance {
             && norm(&flat.to_cols_array()).powi(2) < 1e3 * flat.determinant().abs()
             && with_shape!(self.mesh.shape(), shape => shape.cast_down_tolerance())
                 .is_some_and(|most| self.drift <= most);
+        self.is_single_layer = self.upright && with_shape!(self.mesh.shape(), shape => shape.is_single_layer());
     }
 
     #[inline(always)]
     pub fn to_mesh_space(&self, point: DVec3) -> DVec3 {
+        self.inverse * (point - self.translation())
+    }
+
+    #[inline(always)]
+    fn translation(&self) -> DVec3 {
         let [x, y, z] = &self.transform.rows;
-        self.inverse * (point - Vec3::new(x[3], y[3], z[3]).as_dvec3())
+        Vec3::new(x[3], y[3], z[3]).as_dvec3()
     }
 }
 
@@ -105,6 +132,21 @@ impl PlacedMesh for Instance {
     fn to_world(&self, corners: Corners) -> [DVec3; 3] {
         let (affine, [a, b, c]) = (self.transform.to_affine(), in_f64(corners));
         [affine.transform_point3(a), affine.transform_point3(b), affine.transform_point3(c)]
+    }
+
+    #[inline(always)]
+    fn as_translation(&self) -> Option<DVec3> {
+        self.is_translation.then(|| self.translation())
+    }
+
+    #[inline(always)]
+    fn local_plan(&self, point: DVec3) -> DVec2 {
+        self.mesh.local_plan(self.to_mesh_space(point))
+    }
+
+    #[inline(always)]
+    fn is_single_layer(&self) -> bool {
+        self.is_single_layer
     }
 
     #[inline(always)]

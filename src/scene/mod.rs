@@ -1,5 +1,6 @@
-//! The placed objects as queries see them, in a dynamic tree.
+//! The placed objects as queries see them, in a dynamic tree and a column index.
 
+mod column_index;
 mod instance;
 mod placed_mesh;
 mod shared;
@@ -7,24 +8,32 @@ mod shared;
 use std::sync::Arc;
 
 use crate::bvh::{DynamicTree, TreeView};
-use crate::geometry::{Aabb, Placement, UpAxis};
+use crate::geometry::{Aabb, Placement, UpAxis, VerticalLine};
 use crate::mesh::Mesh;
-use crate::util::simd::prefetch_whole;
+use crate::util::simd::{Lanes, prefetch_whole};
+use column_index::{ColumnIndex, plan_point};
 pub(crate) use instance::Instance;
-pub(crate) use placed_mesh::PlacedMesh;
+pub(crate) use placed_mesh::{PlacedMesh, translated};
 pub(crate) use shared::{SharedScene, broken_world};
 
 /// Objects live in slots, which are reused. The tree's items are the slots.
 pub(crate) struct Scene {
     up_axis: UpAxis,
     tree: DynamicTree,
+    columns: ColumnIndex,
     slots: Vec<Option<Instance>>,
     free_slots: Vec<u32>,
 }
 
 impl Scene {
     pub fn new(up_axis: UpAxis) -> Self {
-        Self { up_axis, tree: DynamicTree::default(), slots: Vec::new(), free_slots: Vec::new() }
+        Self {
+            up_axis,
+            tree: DynamicTree::default(),
+            columns: ColumnIndex::default(),
+            slots: Vec::new(),
+            free_slots: Vec::new(),
+        }
     }
 
     /// Returns the object's slot.
@@ -33,17 +42,32 @@ impl Scene {
             self.slots.push(None);
             self.slots.len() as u32 - 1
         });
-        self.slots[slot as usize] = Some(Instance::new(id, mesh, placement, layers, area, self.up_axis));
+        let mut instance = Instance::new(id, mesh, placement, layers, area, self.up_axis);
         if !placement.bounds.is_empty() {
             self.tree.insert(slot, &placement.bounds);
+            instance.listing = self.columns.insert(slot, &placement.bounds, self.up_axis);
         }
+        self.slots[slot as usize] = Some(instance);
         slot
+    }
+
+    /// The object keeps its slot, as that is the last one freed.
+    pub fn set_mesh(&mut self, slot: u32, mesh: Arc<Mesh>, placement: &Placement) {
+        let &Instance { id, layers, area, .. } = self.instance(slot);
+        self.remove(slot);
+        let same: u32 = self.insert(id, mesh, placement, layers, area);
+        debug_assert_eq!(same, slot);
     }
 
     /// Asks early for the memory that a move will touch.
     pub fn prefetch_move(&self, slot: u32) {
-        prefetch_whole(self.slots.as_ptr().wrapping_add(slot as usize));
+        self.prefetch_instance(slot);
         self.tree.prefetch_update(slot);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_instance(&self, slot: u32) {
+        prefetch_whole(self.slots.as_ptr().wrapping_add(slot as usize));
     }
 
     pub fn move_to(&mut self, slot: u32, placement: &Placement) {
@@ -51,8 +75,10 @@ impl Scene {
         if is_in_tree {
             self.tree.prefetch_parent(slot);
         }
-        self.instance_mut(slot).place(placement, up_axis);
+        let instance: &mut Instance = self.slots[slot as usize].as_mut().expect("the slot is in use");
+        instance.place(placement, up_axis);
         if is_in_tree {
+            self.columns.update(slot, &mut instance.listing, &placement.bounds, up_axis);
             self.tree.update(slot, &placement.bounds);
         }
     }
@@ -70,6 +96,7 @@ impl Scene {
         self.free_slots.push(slot);
         if !instance.mesh.aabb().is_empty() {
             self.tree.remove(slot);
+            self.columns.remove(slot, &instance.listing);
         }
     }
 
@@ -80,6 +107,7 @@ impl Scene {
     /// Without the meshes, which are shared.
     pub fn memory_bytes(&self) -> usize {
         self.tree.memory_bytes()
+            + self.columns.memory_bytes()
             + self.slots.capacity() * size_of::<Option<Instance>>()
             + self.free_slots.capacity() * size_of::<u32>()
     }
@@ -93,6 +121,23 @@ impl Scene {
     #[inline(always)]
     pub fn bounds(&self) -> Aabb {
         self.tree.bounds()
+    }
+
+    /// Asks for the memory that `for_each_along` will read.
+    #[inline(always)]
+    pub fn prefetch_along<const Z_UP: bool>(&self, line: &VerticalLine<Z_UP>) {
+        self.columns.prefetch(plan_point(line.origin.into(), VerticalLine::<Z_UP>::UP));
+    }
+
+    /// Visits the slots of objects that a vertical line may meet. Gives false if there may be others too, which only
+    /// the tree can find.
+    #[inline(always)]
+    pub fn for_each_along<L: Lanes, const Z_UP: bool>(
+        &self,
+        line: &VerticalLine<Z_UP>,
+        visit: impl FnMut(u32),
+    ) -> bool {
+        self.columns.for_each_at::<L>(plan_point(line.origin.into(), VerticalLine::<Z_UP>::UP), visit)
     }
 
     #[inline(always)]

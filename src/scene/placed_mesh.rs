@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use crate::bvh::{TraversalRay, VerticalRay};
 use crate::geometry::{Line, UpAxis, VerticalLine};
 use crate::mesh::{Mesh, WALKABLE_AREA};
-use crate::shape::{Corners, in_f64};
+use crate::shape::{Corners, Shape, in_f64, with_shape};
 
 /// A mesh as it stands in world space.
 pub(crate) trait PlacedMesh {
@@ -14,11 +14,24 @@ pub(crate) trait PlacedMesh {
     fn area_of(&self, triangle: u32) -> u8;
     fn is_mirrored(&self) -> bool;
     fn to_world(&self, corners: Corners) -> [DVec3; 3];
+    /// The offset of an object whose transform only moves it.
+    fn as_translation(&self) -> Option<DVec3>;
+    /// Where a world-space point is in the mesh's space, seen from above there.
+    fn local_plan(&self, point: DVec3) -> DVec2;
+    /// Whether vertical lines stay vertical in the mesh's space, and cross the mesh at most once.
+    fn is_single_layer(&self) -> bool;
     /// A world-space line in the mesh's space.
     fn local_ray(&self, line: &impl Line) -> TraversalRay;
     /// A vertical line in the mesh's space: its point in plan, its ray, and which way is up there. `None` if the line
     /// is not vertical in that space.
     fn local_vertical_ray<const Z_UP: bool>(&self, line: &VerticalLine<Z_UP>) -> Option<(DVec2, VerticalRay, UpAxis)>;
+}
+
+/// The short form of `to_world`, for a transform that only moves.
+#[inline(always)]
+pub(crate) fn translated(corners: Corners, offset: DVec3) -> [DVec3; 3] {
+    let [a, b, c] = in_f64(corners);
+    [a + offset, b + offset, c + offset]
 }
 
 impl PlacedMesh for Mesh {
@@ -45,6 +58,21 @@ impl PlacedMesh for Mesh {
     #[inline(always)]
     fn to_world(&self, corners: Corners) -> [DVec3; 3] {
         in_f64(corners)
+    }
+
+    #[inline(always)]
+    fn as_translation(&self) -> Option<DVec3> {
+        None
+    }
+
+    #[inline(always)]
+    fn local_plan(&self, point: DVec3) -> DVec2 {
+        DVec2::new(point.x, if self.up_axis() == UpAxis::Y { point.z } else { point.y })
+    }
+
+    #[inline(always)]
+    fn is_single_layer(&self) -> bool {
+        with_shape!(self.shape(), shape => shape.is_single_layer())
     }
 
     #[inline(always)]

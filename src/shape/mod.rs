@@ -3,15 +3,21 @@
 //! Each kind of shape has a folder here, a variant of [`AnyShape`] and an arm in [`with_shape`].
 
 mod clamp_group;
+mod heightfield;
 mod triangles;
+
+use std::borrow::Cow;
 
 use glam::{DVec2, DVec3, Vec3};
 
 use crate::bvh::{Block, Bvh, BvhBox, Node, TraversalRay, VerticalRay};
+use crate::error::Result;
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
 use crate::util::simd::Lanes;
-pub(crate) use clamp_group::{CLAMP_GROUP_SIZE, ClampGroup};
+pub(crate) use clamp_group::{CLAMP_GROUP_SIZE, ClampGroup, TriangleRows};
+pub use heightfield::{Diagonal, GridRect};
+pub(crate) use heightfield::{Heightfield, SampleGrid};
 pub(crate) use triangles::TriangleMesh;
 
 /// A triangle's corners in its mesh's own space.
@@ -22,9 +28,14 @@ pub(crate) fn in_f64([a, b, c]: Corners) -> [DVec3; 3] {
     [Vec3::from(a).as_dvec3(), Vec3::from(b).as_dvec3(), Vec3::from(c).as_dvec3()]
 }
 
+/// All of a shape's vertices, and each triangle's indices into them.
+pub(crate) type Arrays<'a> = (Cow<'a, [[f32; 3]]>, Cow<'a, [[u32; 3]]>);
+pub(crate) type OwnedArrays = (Vec<[f32; 3]>, Vec<[u32; 3]>);
+
 /// A shape of any kind.
 pub(crate) enum AnyShape {
     Triangles(TriangleMesh),
+    Heightfield(Heightfield),
 }
 
 /// Evaluates an expression with `$shape` bound to whichever kind an [`AnyShape`] holds. The expression is compiled once
@@ -33,6 +44,7 @@ macro_rules! with_shape {
     ($any:expr, $shape:ident => $body:expr) => {
         match $any {
             $crate::shape::AnyShape::Triangles($shape) => $body,
+            $crate::shape::AnyShape::Heightfield($shape) => $body,
         }
     };
 }
@@ -42,13 +54,13 @@ pub(crate) use with_shape;
 /// every one that the query hits. It never offers a triangle with no area.
 ///
 /// The methods with a body are fast paths. A new kind of shape gives right answers without them.
-pub(crate) trait Shape {
+pub(crate) trait Shape: Sized {
     /// Holds every triangle that has an area, and is empty if none has.
     fn bounds(&self) -> &Aabb;
     fn triangle_count(&self) -> usize;
     fn vertex_indices(&self, triangle: u32) -> [u32; 3];
-    /// All vertices, and each triangle's indices into them.
-    fn arrays(&self) -> (&[[f32; 3]], &[[u32; 3]]);
+    /// A shape that does not keep its arrays makes them anew, which can run out of memory.
+    fn arrays(&self) -> Result<Arrays<'_>>;
     /// The memory that the shape holds outside its own struct.
     fn memory_bytes(&self) -> usize;
     /// The tree's boxes down to `max_depth`, each before those inside it.
@@ -57,16 +69,27 @@ pub(crate) trait Shape {
     /// Visits blocks of triangles, roughly nearest first if `SORTED` is set.
     ///
     /// `enter` gives a distance to each of a node's boxes, and a mask of those within the limit. `visit` takes a block
-    /// and the limit, and returns the new limit, or a negative one to stop.
+    /// and the limit, and returns the new limit, or a negative one to stop. `reach` gives a box that holds all that the
+    /// query can meet, for a shape that can go straight there.
     fn walk<L: Lanes, const SORTED: bool>(
         &self,
         limit: f32,
+        reach: impl FnOnce() -> Aabb,
         enter: impl Fn(&Node, L) -> (L, u32),
         visit: impl FnMut(&Block, f32) -> f32,
     );
 
     /// Visits the triangles in the boxes that `keep` picks with a bit each, until `visit` returns false.
     fn for_each_triangle(&self, keep: impl FnMut(&Node) -> u32, visit: impl FnMut(u32, Corners) -> bool);
+
+    /// Appends the triangles of `for_each_triangle` to an empty list, in the order of their indices.
+    fn list_triangles(&self, keep: impl FnMut(&Node) -> u32, list: &mut Vec<(u32, Corners)>) {
+        self.for_each_triangle(keep, |triangle, corners| {
+            list.push((triangle, corners));
+            true
+        });
+        list.sort_unstable_by_key(|&(triangle, _)| triangle);
+    }
 
     /// Offers each triangle that a ray may cross within `distance`. `visit` returns the world distance that is still
     /// of interest, or a negative one to stop.
@@ -75,35 +98,9 @@ pub(crate) trait Shape {
         &self,
         ray: &TraversalRay,
         distance: f32,
-        mut visit: impl FnMut(u32, Corners) -> f32,
+        visit: impl FnMut(u32, Corners) -> f32,
     ) {
-        let boxes = ray.box_test::<L>();
-        self.walk::<L, SORTED>(
-            ray.time(distance),
-            #[inline(always)]
-            |node, limit| boxes.enter(node, limit),
-            #[inline(always)]
-            |block, mut limit| {
-                // Hiding the ray stops the compiler from preparing this test for rays that never reach a block.
-                let (candidates, visit) = (std::hint::black_box(ray).candidates::<L>(block, limit), &mut visit);
-                if candidates == 0 {
-                    return limit;
-                }
-                L::out_of_line(
-                    #[inline(always)]
-                    move || {
-                        for lane in lanes_of(candidates) {
-                            let distance: f32 = visit(block.triangles[lane], block.corners(lane));
-                            if distance < 0.0 {
-                                return distance;
-                            }
-                            limit = ray.time(distance);
-                        }
-                        limit
-                    },
-                )
-            },
-        );
+        walk_along::<L, SORTED>(self, ray, distance, visit);
     }
 
     /// The tree that a ray stream can step through, if the shape has one in memory.
@@ -130,6 +127,25 @@ pub(crate) trait Shape {
         false
     }
 
+    /// Whether a vertical line crosses the shape at most once. Such a shape has `triangle_under` and `triangles_under`.
+    #[inline(always)]
+    fn is_single_layer(&self) -> bool {
+        false
+    }
+
+    /// In a single layer, the triangle that is most likely under a point in plan. A vertical line that crosses it
+    /// plainly crosses no other.
+    #[inline(always)]
+    fn triangle_under(&self, _: DVec2) -> Option<(u32, Corners)> {
+        None
+    }
+
+    /// As `triangle_under`, for a group of points: first their x, then their other coordinate.
+    #[inline(always)]
+    fn triangles_under(&self, _: &[[f64; CLAMP_GROUP_SIZE]; 2], found: &mut TriangleRows) {
+        found.indices.fill(u32::MAX);
+    }
+
     /// Asks for the memory that `cast_down` reads first.
     #[inline(always)]
     fn prefetch_cell(&self, _: DVec2) {}
@@ -151,4 +167,52 @@ pub(crate) trait Shape {
     fn ground_index_bytes(&self) -> usize {
         0
     }
+}
+
+/// The way to cast a ray that suits any shape.
+#[inline(always)]
+fn walk_along<L: Lanes, const SORTED: bool>(
+    shape: &impl Shape,
+    ray: &TraversalRay,
+    distance: f32,
+    mut visit: impl FnMut(u32, Corners) -> f32,
+) {
+    let boxes = ray.box_test::<L>();
+    shape.walk::<L, SORTED>(
+        ray.time(distance),
+        || *shape.bounds(),
+        #[inline(always)]
+        |node, limit| boxes.enter(node, limit),
+        #[inline(always)]
+        |block, limit| {
+            // Hiding the ray stops the compiler from preparing this test for rays that never reach a block.
+            let (candidates, visit) = (std::hint::black_box(ray).candidates::<L>(block, limit), &mut visit);
+            if candidates == 0 {
+                return limit;
+            }
+            L::out_of_line(
+                #[inline(always)]
+                move || offer_lanes(block, candidates, ray, limit, visit),
+            )
+        },
+    );
+}
+
+/// Offers some triangles of a block. Takes the ray's time limit and returns it anew, or a negative one to stop.
+#[inline(always)]
+fn offer_lanes(
+    block: &Block,
+    lanes: u32,
+    ray: &TraversalRay,
+    mut limit: f32,
+    visit: &mut impl FnMut(u32, Corners) -> f32,
+) -> f32 {
+    for lane in lanes_of(lanes) {
+        let distance: f32 = visit(block.triangles[lane], block.corners(lane));
+        if distance < 0.0 {
+            return distance;
+        }
+        limit = ray.time(distance);
+    }
+    limit
 }

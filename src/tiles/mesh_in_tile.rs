@@ -22,24 +22,22 @@ impl MeshInTile<'_> {
     /// Lists the triangles that may be in the tile, in the mesh's order.
     pub fn candidates(&self, triangles: &mut Vec<(u32, Corners)>) {
         triangles.clear();
-        self.for_each_candidate(|triangle, corners| {
-            triangles.push((triangle, corners));
-            true
-        });
-        triangles.sort_unstable_by_key(|&(triangle, _)| triangle);
+        with_shape!(self.mesh.shape(), shape => shape.list_triangles(|node| self.children_in_tile(node), triangles));
     }
 
     pub fn shows_any_triangle(&self) -> bool {
-        let mut found = false;
-        self.for_each_candidate(|_, corners| {
-            found = self.shows(&self.place(corners));
-            !found
-        });
-        found
+        self.shows_any(|_, _| true)
     }
 
-    fn for_each_candidate(&self, visit: impl FnMut(u32, Corners) -> bool) {
+    /// Whether the tile has a triangle that `counts`.
+    pub fn shows_any(&self, counts: impl Fn(u32, Corners) -> bool) -> bool {
+        let mut found = false;
+        let visit = |triangle: u32, corners: Corners| {
+            found = counts(triangle, corners) && self.shows(&self.place(corners));
+            !found
+        };
         with_shape!(self.mesh.shape(), shape => shape.for_each_triangle(|node| self.children_in_tile(node), visit));
+        found
     }
 
     pub fn place(&self, corners: Corners) -> [DVec3; 3] {

@@ -13,6 +13,7 @@ mod tile_mesh;
 mod union;
 mod volume;
 
+pub(crate) use crate::util::storage::table_bytes;
 pub(crate) use changes::ChangeSet;
 pub use changes::{TileChange, TileChangeKind};
 pub(crate) use contents::{Piece, Role};
@@ -22,9 +23,6 @@ pub(crate) use obj_dump::ObjDump;
 pub(crate) use tile::TileRect;
 pub use tile::{Tile, Version};
 pub use tile_mesh::{TileMesh, TileWater};
-pub(crate) use volume::{TileVolume, VolumeEffect};
-
-/// About what a hash table with room for `capacity` entries holds: a control byte each, and an eighth spare.
-pub(crate) fn table_bytes<Entry>(capacity: usize) -> usize {
-    capacity * (size_of::<Entry>() + 1) * 8 / 7
-}
+pub(crate) use volume::TileVolume;
+#[cfg(feature = "navigator")]
+pub(crate) use volume::VolumeEffect;

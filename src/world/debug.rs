@@ -9,8 +9,9 @@ use std::path::Path;
 use glam::{DVec2, Vec3};
 
 use super::{World, lock};
-use crate::bvh::BvhBox;
+use crate::bvh::{BvhBox, boxes_of};
 use crate::error::{Error, Result};
+use crate::shape::{Shape, with_shape};
 use crate::tiles::{Grid, ObjDump, Piece, RecastPoint, RecastRect, Role, Tile, TileMesh, Version};
 use crate::util::filter_guard::check_not_in_filter;
 
@@ -37,7 +38,7 @@ pub struct TileTriangle {
 impl World {
     /// The boxes of the tree over the objects that queries see, down to `max_depth`, each before those inside it.
     pub fn bvh_boxes(&self, max_depth: u32) -> Result<Vec<BvhBox>> {
-        Ok(self.scene.read()?.view().boxes(max_depth))
+        Ok(boxes_of(self.scene.read()?.view(), max_depth))
     }
 
     /// The tile that a position is over or under, whether or not it is active or has content.
@@ -113,12 +114,13 @@ fn dump_piece(dump: &mut ObjDump, grid: Grid, piece: &Piece) -> io::Result<()> {
     let affine = grid.transform_to_recast(&piece.transform).0;
     let place = |&vertex: &[f32; 3]| RecastPoint(affine.transform_point3(Vec3::from(vertex).into()).as_vec3().into());
     let mirrored = affine.matrix3.determinant() < 0.0;
-    let triangles = mesh
-        .triangles()
+    // These are not kept, so that a dump does not leave a terrain five times larger.
+    let (positions, triangles) = with_shape!(mesh.shape(), shape => shape.arrays()).map_err(io::Error::other)?;
+    let triangles = triangles
         .iter()
         .zip(0..)
         .map(|(&[a, b, c], index)| (if mirrored { [a, c, b] } else { [a, b, c] }, mesh.area_of(index, piece.area)));
-    dump.add(format_args!("object_{}", piece.id), mesh.positions().iter().map(place), triangles)
+    dump.add(format_args!("object_{}", piece.id), positions.iter().map(place), triangles)
 }
 
 /// Counter-clockwise from above.

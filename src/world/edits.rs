@@ -19,13 +19,14 @@ enum Edit {
     Add(Arc<Mesh>, Transform, ObjectOptions),
     AddWater(WaterOptions),
     Move(Transform),
+    SetMesh(Arc<Mesh>),
     SetArea(u8),
     SetLayers(u32),
     Remove,
 }
 
-/// What an id stands for: a mesh, or `None` for water.
-type Content<'a> = Option<&'a Mesh>;
+/// What an id stands for: a mesh and its pose, or `None` for water.
+type Content<'a> = Option<(&'a Mesh, &'a Transform)>;
 
 /// What checking an edit worked out.
 enum Checked {
@@ -49,7 +50,13 @@ impl Edit {
             }
             (Self::AddWater(water), None) => check_area(water.area).and(water.bounds(up_axis)).map(Checked::Flooded),
             (_, None) => Err(not_found(id)),
-            (Self::Move(transform), Some(Some(mesh))) => Placement::new(transform, mesh.aabb()).map(Checked::Placed),
+            (Self::Move(transform), Some(Some((mesh, _)))) => {
+                Placement::new(transform, mesh.aabb()).map(Checked::Placed)
+            }
+            (Self::SetMesh(mesh), Some(Some((_, transform)))) => {
+                Placement::new(transform, mesh.aabb()).map(Checked::Placed)
+            }
+            (Self::SetMesh(_), Some(None)) => Err(Error::invalid(format!("object {id} is water, which has no mesh"))),
             (Self::Move(_), Some(None)) => {
                 Err(Error::invalid(format!("object {id} is water, which has no transform: remove it and add it again")))
             }
@@ -58,8 +65,8 @@ impl Edit {
         }
     }
 
-    /// Returns a removed object, whose mesh is best freed outside the locks.
-    fn apply(&self, id: u64, checked: &Checked, scene: &mut Scene, objects: &mut Objects) -> Option<Object> {
+    /// Returns the mesh that the object gave up, which is best freed outside the locks.
+    fn apply(&self, id: u64, checked: &Checked, scene: &mut Scene, objects: &mut Objects) -> Option<Arc<Mesh>> {
         let scene_slot = objects.scene_slot(id).into_iter();
         match (self, checked) {
             (Self::Add(mesh, _, options), Checked::Placed(placement)) => {
@@ -85,6 +92,10 @@ impl Edit {
                 scene_slot.for_each(|slot| scene.move_to(slot, placement));
                 objects.move_to(id, placement);
             }
+            (Self::SetMesh(mesh), Checked::Placed(placement)) => {
+                scene_slot.for_each(|slot| scene.set_mesh(slot, Arc::clone(mesh), placement));
+                return objects.set_mesh(id, Arc::clone(mesh), placement);
+            }
             (&Self::SetArea(area), _) => {
                 scene_slot.for_each(|slot| scene.set_area(slot, area));
                 objects.set_area(id, area);
@@ -92,7 +103,7 @@ impl Edit {
             (&Self::SetLayers(layers), _) => scene_slot.for_each(|slot| scene.set_layers(slot, layers)),
             (Self::Remove, _) => {
                 scene_slot.for_each(|slot| scene.remove(slot));
-                return objects.remove(id);
+                return objects.remove(id)?.piece.mesh;
             }
             _ => unreachable!("checking an edit gives what applying it needs"),
         }
@@ -105,7 +116,7 @@ fn not_found(id: u64) -> Error {
 }
 
 fn content_of(objects: &Objects, id: u64) -> Option<Content<'_>> {
-    objects.get(id).map(|object| object.piece.mesh.as_deref())
+    objects.get(id).map(|Object { piece, .. }| Some((piece.mesh.as_deref()?, &piece.transform)))
 }
 
 /// Edits to apply as one with [`World::apply`], which is also where they are checked. Each method records the
@@ -129,6 +140,11 @@ impl EditBatch {
     /// Records [`World::update_object`].
     pub fn update_object(&mut self, id: u64, transform: &Transform) {
         self.edits.push((id, Edit::Move(*transform)));
+    }
+
+    /// Records [`World::set_object_mesh`].
+    pub fn set_object_mesh(&mut self, id: u64, mesh: Arc<Mesh>) {
+        self.edits.push((id, Edit::SetMesh(mesh)));
     }
 
     /// Records [`World::set_object_area`].
@@ -160,16 +176,20 @@ impl EditBatch {
     fn check(&self, objects: &Objects, up_axis: UpAxis) -> Result<Vec<Checked>> {
         let mut edited = FxHashMap::<u64, Option<Content>>::default();
         let (mut count, mut all) = (objects.len(), Vec::with_capacity(self.edits.len()));
+        // Only a new mesh is checked against an earlier move, so most batches need not note their moves.
+        let swaps_meshes: bool = self.edits.iter().any(|(_, edit)| matches!(edit, Edit::SetMesh(_)));
         for (index, (id, edit)) in self.edits.iter().enumerate() {
             let before = edited.get(id).copied().unwrap_or_else(|| content_of(objects, *id));
             all.push(edit.check(*id, before, count, up_axis).map_err(|error| error.at("edit", index))?);
-            let after = match edit {
-                Edit::Add(mesh, ..) => Some(Some(&**mesh)),
-                Edit::AddWater(_) => Some(None),
-                Edit::Remove => None,
+            let after = match (edit, before) {
+                (Edit::Add(mesh, transform, _), _) => Some(Some((&**mesh, transform))),
+                (Edit::SetMesh(mesh), Some(Some((_, transform)))) => Some(Some((&**mesh, transform))),
+                (Edit::Move(transform), Some(Some((mesh, _)))) if swaps_meshes => Some(Some((mesh, transform))),
+                (Edit::AddWater(_), _) => Some(None),
+                (Edit::Remove, _) => None,
                 _ => continue,
             };
-            count = if after.is_some() { count + 1 } else { count - 1 };
+            count = count + usize::from(after.is_some()) - usize::from(before.is_some());
             edited.insert(*id, after);
         }
         Ok(all)
@@ -190,6 +210,11 @@ impl World {
     /// Moves an object. The tiles that it leaves and those that it enters change.
     pub fn update_object(&self, id: u64, transform: &Transform) -> Result<()> {
         self.edit(id, &Edit::Move(*transform))
+    }
+
+    /// Swaps an object's mesh. Between two edits of one heightfield, only the tiles where they differ change.
+    pub fn set_object_mesh(&self, id: u64, mesh: Arc<Mesh>) -> Result<()> {
+        self.edit(id, &Edit::SetMesh(mesh))
     }
 
     /// Sets an object's area, 0 to 63. A new area always changes its tiles.

@@ -3,9 +3,12 @@
 //! An edit only flags its slot. Its cost is thus the same for any number of tiles, and a host that never asks about
 //! tiles holds one flag an object however much it edits.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use crate::geometry::{Aabb, Placement};
+use crate::mesh::Mesh;
 use crate::tiles::{Piece, Revision, table_bytes};
 use crate::util::simd::prefetch_whole;
 
@@ -14,11 +17,12 @@ pub(super) struct Object {
     pub in_tiles: bool,
 }
 
-/// What has happened to a slot since the tiles last looked.
-#[derive(Clone, Copy, PartialEq)]
+/// What has happened to a slot since the tiles last looked. Each kind covers those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum News {
     Nothing,
     Moved,
+    NewMesh,
     Replaced,
 }
 
@@ -88,6 +92,16 @@ impl Objects {
         *poses = poses.union(&placement.bounds);
     }
 
+    /// Returns the old mesh.
+    pub fn set_mesh(&mut self, id: u64, mesh: Arc<Mesh>, placement: &Placement) -> Option<Arc<Mesh>> {
+        if self.get(id)?.piece.mesh.as_ref().is_some_and(|old| Arc::ptr_eq(old, &mesh)) {
+            return None;
+        }
+        let piece: &mut Piece = &mut self.note(self.by_id[&id].slot, News::NewMesh).piece;
+        piece.bounds = placement.bounds;
+        piece.mesh.replace(mesh)
+    }
+
     pub fn set_area(&mut self, id: u64, area: u8) {
         if self.get(id).is_some_and(|object| object.piece.area != area) {
             self.note(self.by_id[&id].slot, News::Replaced).piece.area = area;
@@ -110,9 +124,14 @@ impl Objects {
     pub fn take_news(&mut self) -> (u64, Vec<Revision>) {
         let revisions = self.with_news.drain(..).map(|index| {
             let slot = &mut self.slots[index as usize];
-            let only_moved = std::mem::replace(&mut slot.news, News::Nothing) == News::Moved;
+            let news: News = std::mem::replace(&mut slot.news, News::Nothing);
             let piece = slot.object.as_ref().filter(|object| object.in_tiles).map(|object| object.piece.clone());
-            Revision { slot: index, piece, moved_through: only_moved.then_some(slot.moved_through) }
+            Revision {
+                slot: index,
+                piece,
+                moved_through: (news == News::Moved).then_some(slot.moved_through),
+                has_new_mesh: news == News::NewMesh,
+            }
         });
         (std::mem::take(&mut self.clearings), revisions.collect())
     }
@@ -131,9 +150,7 @@ impl Objects {
                 self.with_news.push(index);
                 slot.moved_through = Aabb::EMPTY;
             }
-            if slot.news != News::Replaced {
-                slot.news = news;
-            }
+            slot.news = slot.news.max(news);
         }
         object
     }

@@ -11,7 +11,8 @@ mod tests;
 use glam::{Vec3, Vec3A};
 
 use super::node::{LEAF, Node};
-use super::traverse::TreeView;
+use super::traverse::WideTree;
+use super::view::TreeView;
 use crate::geometry::Aabb;
 
 /// Holds each class's root in that class's lane.

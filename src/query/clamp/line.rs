@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use crate::geometry::{VerticalLine, is_within_limit};
+use crate::geometry::{Line, VerticalLine, is_within_limit};
 use crate::query::QueryOptions;
 use crate::query::ray::LineQuery;
-use crate::scene::PlacedMesh;
+use crate::scene::{PlacedMesh, translated};
 use crate::shape::{Shape, with_shape};
 use crate::util::simd::Lanes;
 
@@ -33,6 +33,9 @@ impl<const Z_UP: bool> ClampQuery<Z_UP> {
     /// Searches one mesh: straight down if its shape and its transform allow that, and otherwise through its tree.
     #[inline(always)]
     pub(super) fn through_mesh<L: Lanes>(&mut self, placed: &impl PlacedMesh, options: &QueryOptions<'_>) {
+        if self.through_single_layer(placed, options) {
+            return;
+        }
         let is_done: bool = match placed.local_vertical_ray(&self.line) {
             Some((point, ray, up)) => with_shape!(placed.mesh().shape(), shape => shape.cast_down::<L>(
                 (point, &ray, up),
@@ -45,5 +48,34 @@ impl<const Z_UP: bool> ClampQuery<Z_UP> {
         if !is_done {
             self.through_tree_rarely::<L>(placed, options);
         }
+    }
+
+    /// As `through_mesh`, in a function of its own, which keeps its set-up out of the caller's loop.
+    #[inline(always)]
+    pub(super) fn through_mesh_out_of_line<L: Lanes>(&mut self, placed: &impl PlacedMesh, options: &QueryOptions<'_>) {
+        L::out_of_line(
+            #[inline(always)]
+            || self.through_mesh::<L>(placed, options),
+        );
+    }
+
+    /// Says whether one lookup was enough: the mesh is a single layer, and the line crosses it plainly.
+    #[inline(always)]
+    pub(super) fn through_single_layer(&mut self, placed: &impl PlacedMesh, options: &QueryOptions<'_>) -> bool {
+        if !placed.is_single_layer() {
+            return false;
+        }
+        let (origin, offset) = (self.line.origin(), placed.as_translation());
+        let point =
+            offset.map_or_else(|| placed.local_plan(origin), |offset| placed.mesh().local_plan(origin - offset));
+        let Some((triangle, corners)) = with_shape!(placed.mesh().shape(), shape => shape.triangle_under(point)) else {
+            return false;
+        };
+        let corners = offset.map_or_else(|| placed.to_world(corners), |offset| translated(corners, offset));
+        let (crossing, is_plain) = self.line.cross_plainly(corners);
+        if is_plain {
+            self.offer_crossing(placed, triangle, crossing, options);
+        }
+        is_plain
     }
 }

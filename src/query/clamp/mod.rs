@@ -1,9 +1,12 @@
 //! Clamps: rays straight down. This file picks the path that a call takes.
 
+mod group;
 mod line;
 mod lone;
 mod mesh_batch;
 mod scene;
+mod scene_batch;
+mod single_layer;
 
 use glam::Vec3;
 
@@ -19,9 +22,10 @@ use crate::util::simd::{Kernel, Lanes, dispatch};
 use line::{ClampQuery, ClampRange};
 use lone::LoneClamp;
 use mesh_batch::MeshBatch;
-use scene::SceneBatch;
+use scene::SceneClamp;
+use scene_batch::SceneBatch;
 
-/// On a bare mesh, fewer clamps than this are quicker one by one.
+/// Fewer clamps than this are quicker one by one.
 const LEAST_BATCH: usize = 8;
 
 impl Mesh {
@@ -106,10 +110,27 @@ impl Scene {
     ) -> Result<()> {
         let range: ClampRange = checked_range(positions, reach, &mut hits)?;
         let all_valid: bool = match self.up_axis() {
-            UpAxis::Y => dispatch(SceneBatch::<false> { scene: self, positions, range, options, hits }),
-            UpAxis::Z => dispatch(SceneBatch::<true> { scene: self, positions, range, options, hits }),
+            UpAxis::Y => self.clamp_along::<false>(positions, range, options, hits),
+            UpAxis::Z => self.clamp_along::<true>(positions, range, options, hits),
         };
         if all_valid { Ok(()) } else { first_bad_position(positions, self.up_axis(), range.above) }
+    }
+
+    /// Says whether every position was valid.
+    #[inline(always)]
+    fn clamp_along<const Z_UP: bool>(
+        &self,
+        positions: &[[f32; 3]],
+        range: ClampRange,
+        options: &QueryOptions<'_>,
+        mut hits: Output<'_, Hit>,
+    ) -> bool {
+        if positions.len() >= LEAST_BATCH {
+            return dispatch(SceneBatch::<Z_UP> { scene: self, positions, range, options, hits });
+        }
+        positions.iter().zip(hits.slots()).fold(true, |all_valid, (position, hit)| {
+            all_valid & dispatch(SceneClamp::<Z_UP> { scene: self, position, range, options, hit })
+        })
     }
 }
 

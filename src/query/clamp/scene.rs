@@ -1,81 +1,50 @@
-//! Clamps through the tree of objects, in stages.
-//!
-//! A clamp meets few objects, usually the terrain and a prop or two, and then waits for memory twice in each. So it
-//! first finds them all, and a batch those of all its clamps, and each stage prefetches what the next one reads.
-
-use arrayvec::ArrayVec;
+//! One clamp in a world. The column index gives the objects under it, and where that cannot, the tree does.
 
 use super::line::{ClampQuery, ClampRange};
-use crate::bvh::{LEAF, VerticalRay};
+use crate::bvh::{VerticalRay, WideTree};
 use crate::geometry::{Hit, VerticalLine};
 use crate::query::QueryOptions;
-use crate::scene::{Instance, PlacedMesh, Scene};
-use crate::shape::{Shape, with_shape};
-use crate::util::bits::lanes_of;
-use crate::util::output::{Output, OutputSlot};
+use crate::scene::{Instance, Scene};
+use crate::util::output::OutputSlot;
 use crate::util::simd::{Kernel, Lanes};
 
-const GROUP: usize = 16;
-/// With more than this for each clamp, as under a tower of floors, it pays to go nearest first and stop early.
-const NODES_EACH: usize = 32;
-const OBJECTS_EACH: usize = 6;
-
-pub(super) struct SceneBatch<'a, const Z_UP: bool> {
+pub(super) struct SceneClamp<'a, const Z_UP: bool> {
     pub scene: &'a Scene,
-    pub positions: &'a [[f32; 3]],
+    pub position: &'a [f32; 3],
     pub range: ClampRange,
     pub options: &'a QueryOptions<'a>,
-    pub hits: Output<'a, Hit>,
+    pub hit: OutputSlot<'a, Hit>,
 }
 
-/// An object whose box a clamp's line enters.
-struct ObjectBelow<'a> {
-    clamp: usize,
-    /// How far down the box starts.
-    drop: f32,
-    instance: &'a Instance,
-}
-
-type ObjectsBelow<'a> = ArrayVec<ObjectBelow<'a>, { GROUP * OBJECTS_EACH }>;
-
-impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
-    /// Whether every position was valid.
+impl<const Z_UP: bool> Kernel for SceneClamp<'_, Z_UP> {
+    /// Whether the position was valid.
     type Output = bool;
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> bool {
-        let Self { scene, positions, range, options, mut hits } = self;
-        let mut all_valid = true;
-        for (positions, mut hits) in positions.chunks(GROUP).zip(hits.chunks(GROUP)) {
-            let mut clamps = ArrayVec::<ClampQuery<Z_UP>, GROUP>::new();
-            let mut answers = ArrayVec::<OutputSlot<'_, Hit>, GROUP>::new();
-            for (&position, mut hit) in positions.iter().zip(hits.slots()) {
-                if let Some(line) = range.line::<Z_UP>(position) {
-                    clamps.push(ClampQuery::new(line, range.length));
-                    answers.push(hit);
-                } else {
-                    hit.set(Hit::MISS);
-                    all_valid = false;
+        let Self { scene, position, range, options, mut hit } = self;
+        let Some(line) = range.line::<Z_UP>(*position) else {
+            hit.set(Hit::MISS);
+            return false;
+        };
+        let mut query = ClampQuery::new(line, range.length);
+        scene.prefetch_along(&line);
+        let has_seen_all: bool = scene.for_each_along::<L, Z_UP>(
+            &line,
+            #[inline(always)]
+            |slot| {
+                let instance: &Instance = scene.instance(slot);
+                if may_meet(&line, query.distance, instance, options) && !query.through_single_layer(instance, options)
+                {
+                    query.through_mesh_out_of_line::<L>(instance, options);
                 }
-            }
-            let mut objects = ObjectsBelow::new();
-            if scene.gather::<L, Z_UP>(&clamps, options, &mut objects).is_some() {
-                for object in &objects {
-                    if let Some((point, ray, _)) = object.instance.local_vertical_ray(&clamps[object.clamp].line) {
-                        with_shape!(object.instance.mesh.shape(), shape => shape.prefetch_triangles::<L>(point, &ray));
-                    }
-                }
-                for ObjectBelow { clamp, drop, instance } in &objects {
-                    if *drop <= generous(clamps[*clamp].distance) {
-                        search_object::<L, Z_UP>(&mut clamps[*clamp], instance, options);
-                    }
-                }
-            } else {
-                clamps.iter_mut().for_each(|clamp| scene.drop_nearest_first::<L, Z_UP>(clamp, options));
-            }
-            answers.iter_mut().zip(&clamps).for_each(|(hit, clamp)| hit.set(clamp.hit));
+            },
+        );
+        if !has_seen_all {
+            query.through_object_tree::<L>(scene, options);
         }
-        all_valid
+        hit.set(query.hit);
+        true
     }
 }
 
@@ -85,79 +54,39 @@ fn generous(distance: f32) -> f32 {
     distance * (1.0 + 4.0 * f32::EPSILON)
 }
 
+/// Whether the query may see an object, and the line enters its box within `distance`.
 #[inline(always)]
-fn search_object<L: Lanes, const Z_UP: bool>(
-    query: &mut ClampQuery<Z_UP>,
+pub(super) fn may_meet<const Z_UP: bool>(
+    line: &VerticalLine<Z_UP>,
+    distance: f32,
     instance: &Instance,
     options: &QueryOptions<'_>,
-) {
-    L::out_of_line(
-        #[inline(always)]
-        || query.through_mesh::<L>(instance, options),
-    );
+) -> bool {
+    let (origin, mut reach) = (glam::Vec3A::from(line.origin), [0.0; 3]);
+    reach[VerticalLine::<Z_UP>::UP.index()] = generous(distance);
+    (instance.bounds.min.cmple(origin) & (origin - instance.bounds.max).cmple(reach.into())).all()
+        & options.sees(instance)
 }
 
-impl Scene {
-    /// Finds the objects under some clamps, a level of the tree at a time. `None` if they are too many.
+impl<const Z_UP: bool> ClampQuery<Z_UP> {
+    /// Searches the objects highest first, and stops at those that lie below the best hit.
     #[inline(always)]
-    fn gather<'a, L: Lanes, const Z_UP: bool>(
-        &'a self,
-        clamps: &[ClampQuery<Z_UP>],
-        options: &QueryOptions<'_>,
-        objects: &mut ObjectsBelow<'a>,
-    ) -> Option<()> {
-        let (tree, up) = (self.view(), VerticalLine::<Z_UP>::UP);
-        // Each clamp, a child that it enters, and how far down.
-        let mut queue = ArrayVec::<(u32, u32, f32), { GROUP * NODES_EACH }>::new();
-        queue.extend((0..clamps.len() as u32).map(|clamp| (clamp, tree.root(), 0.0)));
-        let mut next = 0;
-        while let Some(&(clamp, child, drop)) = queue.get(next) {
-            next += 1;
-            let ClampQuery { line, distance, .. } = &clamps[clamp as usize];
-            if child & LEAF == 0 {
-                if queue.len() + 8 > clamps.len() * NODES_EACH {
-                    return None;
-                }
-                let node = tree.node(child);
-                let (drops, mask) = VerticalRay::new(line).enter(node, up, L::splat(generous(*distance)));
-                let drops = drops.to_array();
-                for lane in lanes_of(mask) {
-                    tree.prefetch(node.children[lane]);
-                    queue.push((clamp, node.children[lane], drops[lane]));
-                }
-                continue;
-            }
-            let instance = self.instance(child & !LEAF);
-            if options.sees(instance) {
-                if objects.len() == clamps.len() * OBJECTS_EACH {
-                    return None;
-                }
-                if let Some((point, ..)) = instance.local_vertical_ray(line) {
-                    with_shape!(instance.mesh.shape(), shape => shape.prefetch_cell(point));
-                }
-                objects.push(ObjectBelow { clamp: clamp as usize, drop, instance });
-            }
-        }
-        Some(())
-    }
-
-    #[inline(always)]
-    fn drop_nearest_first<L: Lanes, const Z_UP: bool>(&self, clamp: &mut ClampQuery<Z_UP>, options: &QueryOptions<'_>) {
-        let (line, up) = (clamp.line, VerticalLine::<Z_UP>::UP);
+    pub(super) fn through_object_tree<L: Lanes>(&mut self, scene: &Scene, options: &QueryOptions<'_>) {
+        let ray = VerticalRay::new(&self.line);
         L::out_of_line(
             #[inline(always)]
-            || {
-                self.view().nearest_first::<L, true>(
-                    generous(clamp.distance),
+            move || {
+                scene.view().nearest_first::<L, true>(
+                    generous(self.distance),
                     #[inline(always)]
-                    |node, limit| VerticalRay::new(&line).enter(node, up, limit),
+                    |node, limit| ray.enter(node, VerticalLine::<Z_UP>::UP, limit),
                     #[inline(always)]
                     |slot, _| {
-                        let instance = self.instance(slot);
+                        let instance: &Instance = scene.instance(slot);
                         if options.sees(instance) {
-                            search_object::<L, Z_UP>(clamp, instance, options);
+                            self.through_mesh_out_of_line::<L>(instance, options);
                         }
-                        generous(clamp.distance)
+                        generous(self.distance)
                     },
                 );
             },

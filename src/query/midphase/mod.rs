@@ -13,7 +13,7 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use super::QueryOptions;
 use super::ranking::TriangleKey;
-use crate::bvh::{Block, Node};
+use crate::bvh::{Block, Node, WideTree};
 use crate::geometry::{Aabb, SolidBox, Sweep, Triangle};
 use crate::scene::{Instance, PlacedMesh, Scene};
 use crate::shape::{Shape, with_shape};
@@ -104,6 +104,8 @@ trait BoxCuller {
 }
 
 trait TriangleCuller {
+    /// A box in the mesh's space that holds all that may be within a world distance.
+    fn region(&self, distance: f32) -> Aabb;
     /// A lower bound on each triangle's world distance, and which may be within `distance`.
     fn triangles<L: Lanes>(&self, block: &Block, distance: f32) -> (L, u32);
 }
@@ -165,8 +167,11 @@ impl<'a, Q: QueryShape> Walk<'_, 'a, Q> {
         let space =
             Space { to_world, inverse: &instance.inverse, looseness: instance.looseness, bounds: shape.bounds() };
         let culler = self.query.mesh_culler(&space);
+        let distance: f32 = self.distance;
         shape.walk::<L, true>(
-            self.distance,
+            distance,
+            #[inline(always)]
+            || culler.region(distance),
             #[inline(always)]
             |node, limit| culler.children(node, limit),
             #[inline(always)]

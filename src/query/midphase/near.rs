@@ -1,6 +1,6 @@
 //! The midphase for a box or a point that stays where it is: it bounds each box's and triangle's distance from it.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3A};
 
 use super::local_frame::{ERROR, LocalFrame, Spans, Vectors, dot, gap, length_from};
 use super::{BoxCuller, QueryShape, Space, TriangleCuller, widened_box};
@@ -103,6 +103,14 @@ impl BoxCuller for Near {
 }
 
 impl TriangleCuller for Near {
+    #[inline(always)]
+    fn region(&self, distance: f32) -> Aabb {
+        let Around { bounds, stretch } = &self.around;
+        // The stretch is too low by more than the rounding here, and the bounds have room for that of the sums.
+        let margin: Vec3A = distance / Vec3A::from(*stretch).max(Vec3A::splat(f32::MIN_POSITIVE));
+        Aabb { min: bounds.min - margin, max: bounds.max + margin }
+    }
+
     #[inline(always)]
     fn triangles<L: Lanes>(&self, block: &Block, distance: f32) -> (L, u32) {
         let corners = self.frame.corners::<L>(block);

@@ -182,6 +182,14 @@ impl BoxCuller for Swept {
 
 impl TriangleCuller for Swept {
     #[inline(always)]
+    fn region(&self, distance: f32) -> Aabb {
+        let [leading, trailing, pace] = [self.slabs.leading, self.slabs.trailing, self.slabs.pace].map(Vec3A::from);
+        // The slabs have room for the rounding of the sum.
+        let end: Vec3A = leading + distance * (1.0 + ERROR) / pace;
+        Aabb { min: trailing.min(end), max: trailing.max(end) }
+    }
+
+    #[inline(always)]
     fn triangles<L: Lanes>(&self, block: &Block, distance: f32) -> (L, u32) {
         let (unit, distance) = (L::splat(self.frame.unit), L::splat(distance));
         let corners = self.frame.corners::<L>(block);

@@ -1,7 +1,7 @@
 //! What a ray is cast at: a bare mesh or a scene.
 
 use super::line_query::LineQuery;
-use crate::bvh::TraversalRay;
+use crate::bvh::{TraversalRay, WideTree};
 use crate::geometry::{Hit, Line, SlantedLine};
 use crate::mesh::Mesh;
 use crate::query::QueryOptions;

@@ -7,7 +7,7 @@ use crate::util::simd::on_each_path;
 use crate::{ErrorKind, Hit, Mesh, MeshOptions, QueryOptions, Ray, Transform, UpAxis};
 
 /// Casts in one batch and one by one, for nearest and for any, on every SIMD path. All must agree.
-fn cast(mesh: &Mesh, rays: &[Ray], options: &QueryOptions<'_>) -> Vec<Hit> {
+pub(super) fn cast(mesh: &Mesh, rays: &[Ray], options: &QueryOptions<'_>) -> Vec<Hit> {
     let mut first: Option<Vec<Hit>> = None;
     on_each_path(|| {
         for batch in [rays.len(), 1] {
@@ -29,7 +29,7 @@ fn cast_one(mesh: &Mesh, origin: Vec3, direction: Vec3, max_distance: f32) -> Hi
 }
 
 /// Clamps in one batch and one by one, on every SIMD path. All must equal the rays that clamps stand for.
-fn clamp(mesh: &Mesh, positions: &[Vec3], above: f32, below: f32) -> (Vec<Ray>, Vec<Hit>) {
+pub(super) fn clamp(mesh: &Mesh, positions: &[Vec3], above: f32, below: f32) -> (Vec<Ray>, Vec<Hit>) {
     let (up, options) = (mesh.up_axis().vector(), QueryOptions::default());
     let rays: Vec<Ray> = positions.iter().map(|&position| ray(position + up * above, -up, above + below)).collect();
     let expected = cast(mesh, &rays, &options);

@@ -1,6 +1,8 @@
 mod brute_force;
 mod cases;
+mod columns;
 mod ground;
+mod heightfields;
 mod mesh_rays;
 mod properties;
 mod scene_rays;

@@ -12,11 +12,11 @@ use crate::testing::*;
 use crate::util::simd::on_each_path;
 use crate::{ErrorKind, Hit, Mesh, QueryOptions, Ray, Transform, UpAxis};
 
-fn add(scene: &mut Scene, id: u64, mesh: &Arc<Mesh>, transform: &Transform, layers: u32) -> u32 {
+pub(super) fn add(scene: &mut Scene, id: u64, mesh: &Arc<Mesh>, transform: &Transform, layers: u32) -> u32 {
     scene.insert(id, mesh.clone(), &Placement::new(transform, mesh.aabb()).unwrap(), layers, 63)
 }
 
-fn cast(scene: &Scene, rays: &[Ray], options: &QueryOptions<'_>) -> Vec<Hit> {
+pub(super) fn cast(scene: &Scene, rays: &[Ray], options: &QueryOptions<'_>) -> Vec<Hit> {
     let mut first: Option<Vec<Hit>> = None;
     on_each_path(|| {
         let (mut hits, mut blocked) = (vec![Hit::MISS; rays.len()], vec![false; rays.len()]);
@@ -35,7 +35,7 @@ fn cast(scene: &Scene, rays: &[Ray], options: &QueryOptions<'_>) -> Vec<Hit> {
 }
 
 /// Clamps, and checks that the equal rays give the very same hits.
-fn clamp(scene: &Scene, positions: &[[f32; 3]], options: &QueryOptions<'_>) -> (Vec<Ray>, Vec<Hit>) {
+pub(super) fn clamp(scene: &Scene, positions: &[[f32; 3]], options: &QueryOptions<'_>) -> (Vec<Ray>, Vec<Hit>) {
     let up = scene.up_axis().vector();
     let rays: Vec<Ray> = positions.iter().map(|&position| ray(Vec3::from(position) + up * 2.0, -up, 7.0)).collect();
     let expected = cast(scene, &rays, options);

@@ -5,8 +5,8 @@ mod ground_index;
 
 use glam::DVec2;
 
-use super::{ClampGroup, Corners, Shape};
-use crate::bvh::{Block, Bvh, BvhBox, Node, VerticalRay};
+use super::{Arrays, ClampGroup, Corners, Shape};
+use crate::bvh::{Block, Bvh, BvhBox, Node, VerticalRay, WideTree, boxes_of};
 use crate::error::Result;
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
@@ -45,8 +45,8 @@ impl Shape for TriangleMesh {
         self.triangles[triangle as usize]
     }
 
-    fn arrays(&self) -> (&[[f32; 3]], &[[u32; 3]]) {
-        (&self.positions, &self.triangles)
+    fn arrays(&self) -> Result<Arrays<'_>> {
+        Ok((self.positions.as_slice().into(), self.triangles.as_slice().into()))
     }
 
     fn memory_bytes(&self) -> usize {
@@ -57,13 +57,14 @@ impl Shape for TriangleMesh {
     }
 
     fn boxes(&self, max_depth: u32) -> Vec<BvhBox> {
-        self.bvh.view().boxes(max_depth)
+        boxes_of(self.bvh.view(), max_depth)
     }
 
     #[inline(always)]
     fn walk<L: Lanes, const SORTED: bool>(
         &self,
         limit: f32,
+        _: impl FnOnce() -> Aabb,
         enter: impl Fn(&Node, L) -> (L, u32),
         mut visit: impl FnMut(&Block, f32) -> f32,
     ) {
@@ -78,7 +79,7 @@ impl Shape for TriangleMesh {
     fn for_each_triangle(&self, keep: impl FnMut(&Node) -> u32, mut visit: impl FnMut(u32, Corners) -> bool) {
         self.bvh.view().for_each_leaf(keep, |leaf| {
             let block: &Block = &self.bvh.blocks()[leaf as usize];
-            block.triangles().enumerate().all(|(lane, triangle)| visit(triangle, block.corners(lane)))
+            block.lanes().all(|lane| visit(block.triangles[lane], block.corners(lane)))
         });
     }
 

@@ -9,6 +9,7 @@ mod revise;
 #[cfg(feature = "navigator")]
 mod subscribers;
 mod take;
+mod terrain_edits;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -15,6 +15,8 @@ pub(crate) struct Revision {
     pub piece: Option<Piece>,
     /// If the piece has done nothing but move: the box of the poses that it took, the last included.
     pub moved_through: Option<Aabb>,
+    /// Whether it has a new mesh, and has otherwise at most moved.
+    pub has_new_mesh: bool,
 }
 
 impl TileManager {
@@ -22,12 +24,13 @@ impl TileManager {
         self.version.revision += u64::from(!revisions.is_empty());
         let mut tiles = Vec::new();
         let mut revisions = revisions.into_iter();
-        while let Some(Revision { slot, piece, moved_through }) = revisions.next() {
+        while let Some(Revision { slot, piece, moved_through, has_new_mesh }) = revisions.next() {
             // In a large world a record comes from main memory, which takes about as long as two revisions.
             revisions.as_slice().get(2).inspect(|later| self.contents.prefetch(later.slot));
             let new = piece.map(|piece| IndexedPiece { tiles: self.grid.tiles_reached(&piece.bounds), piece });
             match (self.contents.replace(slot, new), moved_through) {
                 (Some(old), Some(passed)) => self.move_piece(slot, &old, &passed, &mut tiles),
+                (Some(old), _) if has_new_mesh && self.edit_terrain(slot, &old.piece) => {}
                 (old, _) => self.replace_piece(slot, old.as_ref(), &mut tiles),
             }
         }

@@ -203,6 +203,42 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn pick([low, high]: [Self; 2], indices: &[u32; 8]) -> Self {
+        let indices: __m256i = bytemuck::cast(*indices);
+        avx2! {
+            let is_high = _mm256_castsi256_ps(_mm256_slli_epi32::<28>(indices));
+            Self(_mm256_blendv_ps(_mm256_permutevar8x32_ps(low.0, indices), _mm256_permutevar8x32_ps(high.0, indices), is_high))
+        }
+    }
+
+    #[inline(always)]
+    fn floor(self) -> Self {
+        Self(avx2!(_mm256_floor_ps(self.0)))
+    }
+
+    #[inline(always)]
+    fn gather(table: &[f32], indices: Self) -> Self {
+        let last = i32::try_from(table.len().wrapping_sub(1)).expect("the table is neither empty nor huge");
+        let indices: __m256i = avx2!(_mm256_min_epu32(_mm256_cvttps_epi32(indices.0), _mm256_set1_epi32(last)));
+        // SAFETY: these lanes are only used under `run`, and each index is from 0 to the last.
+        Self(unsafe { _mm256_i32gather_ps::<4>(table.as_ptr(), indices) })
+    }
+
+    #[inline(always)]
+    fn select_lt(self, other: Self, if_less: Self, otherwise: Self) -> Self {
+        Self(avx2!(_mm256_blendv_ps(otherwise.0, if_less.0, _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0))))
+    }
+
+    #[inline(always)]
+    fn bytes_at_most(groups: &[[u8; 4]; 8], bound: [u8; 4]) -> u32 {
+        avx2! {
+            let bound = _mm256_set1_epi32(i32::from_ne_bytes(bound));
+            let passes = _mm256_cmpeq_epi32(_mm256_max_epu8(bytemuck::cast(*groups), bound), bound);
+            _mm256_movemask_ps(_mm256_castsi256_ps(passes)) as u32
+        }
+    }
+
+    #[inline(always)]
     fn rectangles_holding(min: &[[u8; 2]; 16], max: &[[u8; 2]; 16], point: [u8; 2]) -> u32 {
         avx2! {
             let point = _mm256_set1_epi16(bytemuck::cast(point));

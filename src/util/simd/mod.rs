@@ -42,6 +42,19 @@ pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Out
     /// Moves the words in the lanes of `mask` to the front.
     fn pack(words: &[u32; 8], mask: u32) -> [u32; 8];
 
+    /// Picks eight of the sixteen floats in `table`. Only an index's low four bits count.
+    fn pick(table: [Self; 2], indices: &[u32; 8]) -> Self;
+
+    /// Rounds down. Each lane must be within 2^22 of zero.
+    fn floor(self) -> Self;
+    /// The floats at eight whole-numbered indices. An index that is out of range gives any float of the table.
+    fn gather(table: &[f32], indices: Self) -> Self;
+    /// `if_less` in the lanes where `self` is less than `other`, and `otherwise` in the rest.
+    fn select_lt(self, other: Self, if_less: Self, otherwise: Self) -> Self;
+
+    /// Which of eight groups of four bytes are, byte for byte, at most `bound`.
+    fn bytes_at_most(groups: &[[u8; 4]; 8], bound: [u8; 4]) -> u32;
+
     /// Which of 16 rectangles hold a point. As in the next two, number `n` answers in bit `2n`, and the odd bits mean
     /// nothing.
     fn rectangles_holding(min: &[[u8; 2]; 16], max: &[[u8; 2]; 16], point: [u8; 2]) -> u32;

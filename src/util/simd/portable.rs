@@ -134,6 +134,38 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
+    fn pick([low, high]: [Self; 2], indices: &[u32; 8]) -> Self {
+        let table: [f32; 16] = bytemuck::cast([low.to_array(), high.to_array()]);
+        Self::load(&indices.map(|index| table[index as usize & 15]))
+    }
+
+    #[inline(always)]
+    fn floor(self) -> Self {
+        Self(self.0.floor(), self.1.floor())
+    }
+
+    #[inline(always)]
+    fn gather(table: &[f32], indices: Self) -> Self {
+        Self::load(&indices.to_array().map(|index| table[(index as u32 as usize).min(table.len() - 1)]))
+    }
+
+    #[inline(always)]
+    fn select_lt(self, other: Self, if_less: Self, otherwise: Self) -> Self {
+        Self(
+            Vec4::select(self.0.cmplt(other.0), if_less.0, otherwise.0),
+            Vec4::select(self.1.cmplt(other.1), if_less.1, otherwise.1),
+        )
+    }
+
+    #[inline(always)]
+    fn bytes_at_most(groups: &[[u8; 4]; 8], bound: [u8; 4]) -> u32 {
+        let [bytes, bounds]: [[u8; 32]; 2] = bytemuck::cast([*groups, [bound; 8]]);
+        let excess: [u32; 8] =
+            bytemuck::cast(std::array::from_fn::<u8, 32, _>(|at| bytes[at].saturating_sub(bounds[at])));
+        Self::top_bits(&excess.map(|word| if word == 0 { u32::MAX } else { 0 }))
+    }
+
+    #[inline(always)]
     fn rectangles_holding(min: &[[u8; 2]; 16], max: &[[u8; 2]; 16], point: [u8; 2]) -> u32 {
         let [min, max, point]: [[u8; 32]; 3] = bytemuck::cast([*min, *max, [point; 16]]);
         let excess: [u8; 32] = std::array::from_fn(|at| point[at].max(min[at]).min(max[at]) ^ point[at]);

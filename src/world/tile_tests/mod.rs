@@ -2,6 +2,7 @@
 
 mod cutting;
 mod history;
+mod terrain;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -75,7 +75,7 @@ impl Footprint {
         let mut footprint = Self { block: index, triangles: ArrayVec::new(), extent: Extent::EMPTY };
         let (xs, across, heights) =
             (&block.coordinates[0], &block.coordinates[up.across()], &block.coordinates[up.index()]);
-        for lane in 0..block.triangles().count() {
+        for lane in block.lanes() {
             let corner = |corner: usize| DVec2::new(xs[corner][lane].into(), across[corner][lane].into());
             let (a, b, c) = (corner(0), corner(1), corner(2));
             if (b - a).perp_dot(c - a) != 0.0 {

@@ -1,0 +1,133 @@
+//! A batch of clamps in a world, in stages.
+//!
+//! A clamp meets few objects, usually the terrain and a prop or two. A group first finds them all. Those on one terrain
+//! then look it up together, and the waits for the props' memory overlap.
+
+use arrayvec::ArrayVec;
+
+use super::group::Lines;
+use super::line::ClampRange;
+use super::scene::may_meet;
+use super::single_layer::SingleLayer;
+use crate::geometry::Hit;
+use crate::query::QueryOptions;
+use crate::scene::{Instance, PlacedMesh, Scene};
+use crate::shape::{CLAMP_GROUP_SIZE as GROUP, Shape, with_shape};
+use crate::util::bits::set_bits;
+use crate::util::output::Output;
+use crate::util::simd::{Kernel, Lanes};
+
+/// A group has room for this many objects for each clamp, on average. The clamps past that use the tree.
+const OBJECTS_EACH: usize = 8;
+/// Fewer clamps than this on one terrain are quicker one by one.
+const LEAST_ON_TERRAIN: u32 = 8;
+
+pub(super) struct SceneBatch<'a, const Z_UP: bool> {
+    pub scene: &'a Scene,
+    pub positions: &'a [[f32; 3]],
+    pub range: ClampRange,
+    pub options: &'a QueryOptions<'a>,
+    pub hits: Output<'a, Hit>,
+}
+
+impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
+    /// Whether every position was valid.
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> bool {
+        let Self { scene, positions, range, options, mut hits } = self;
+        let (mut layer, mut lines, mut all_valid) = (SingleLayer::EMPTY, Lines::<Z_UP>::EMPTY, true);
+        for (positions, mut hits) in positions.chunks(GROUP).zip(hits.chunks(GROUP)) {
+            all_valid &= lines.start::<L>(positions, range);
+            let hits: &mut [Hit] = hits.fill(Hit::MISS);
+
+            (0..hits.len().min(GROUP)).for_each(|clamp| scene.prefetch_along(&lines.line(clamp)));
+
+            // Each pair is a clamp and the slot of an object under it. One terrain is kept apart, as a mask of clamps.
+            let mut pairs = ArrayVec::<(u32, u32), { GROUP * OBJECTS_EACH }>::new();
+            let (mut terrain, mut on_terrain, mut need_tree): (u32, u32, u32) = (u32::MAX, 0, 0);
+            scene.for_each_along::<L, Z_UP>(&lines.line(0), |slot| {
+                if terrain == u32::MAX && scene.instance(slot).is_single_layer() && options.sees(scene.instance(slot)) {
+                    terrain = slot;
+                }
+            });
+            for clamp in 0..hits.len().min(GROUP) {
+                let mut has_room = true;
+                let has_seen_all: bool = scene.for_each_along::<L, Z_UP>(
+                    &lines.line(clamp),
+                    #[inline(always)]
+                    |slot| {
+                        if slot == terrain {
+                            on_terrain |= 1 << clamp;
+                        } else {
+                            scene.prefetch_instance(slot);
+                            has_room &= pairs.try_push((clamp as u32, slot)).is_ok();
+                        }
+                    },
+                );
+                need_tree |= u32::from(!(has_seen_all && has_room)) << clamp;
+            }
+
+            if on_terrain.count_ones() >= LEAST_ON_TERRAIN {
+                let instance: &Instance = scene.instance(terrain);
+                with_shape!(instance.mesh.shape(), shape => if shape.is_single_layer() {
+                    layer.clamp::<L, Z_UP>((instance, shape), (&mut lines, hits, on_terrain), options);
+                });
+            } else {
+                for clamp in set_bits::<GROUP>(on_terrain) {
+                    need_tree |= u32::from(pairs.try_push((clamp as u32, terrain)).is_err()) << clamp;
+                }
+            }
+            search_pairs::<L, Z_UP>(scene, &mut pairs, (&mut lines, hits), options);
+            for clamp in set_bits::<GROUP>(need_tree) {
+                lines.resume(
+                    clamp,
+                    &mut hits[clamp],
+                    #[inline(always)]
+                    |query| query.through_object_tree::<L>(scene, options),
+                );
+            }
+        }
+        all_valid
+    }
+}
+
+/// Each pass prefetches what the next one reads.
+#[inline(always)]
+fn search_pairs<L: Lanes, const Z_UP: bool>(
+    scene: &Scene,
+    pairs: &mut [(u32, u32)],
+    (lines, hits): (&mut Lines<Z_UP>, &mut [Hit]),
+    options: &QueryOptions<'_>,
+) {
+    let mut kept: usize = 0;
+    for index in 0..pairs.len() {
+        let (clamp, instance) = (pairs[index].0 as usize % GROUP, scene.instance(pairs[index].1));
+        pairs[kept] = pairs[index];
+        kept += usize::from(may_meet(&lines.line(clamp), lines.distances[clamp], instance, options));
+    }
+    let pairs = pairs[..kept].iter().map(|&(clamp, slot)| (clamp as usize % GROUP, scene.instance(slot)));
+    for (clamp, instance) in pairs.clone() {
+        if instance.is_large
+            && let Some((point, ..)) = instance.local_vertical_ray(&lines.line(clamp))
+        {
+            with_shape!(instance.mesh.shape(), shape => shape.prefetch_cell(point));
+        }
+    }
+    for (clamp, instance) in pairs.clone() {
+        if instance.is_large
+            && let Some((point, ray, _)) = instance.local_vertical_ray(&lines.line(clamp))
+        {
+            with_shape!(instance.mesh.shape(), shape => shape.prefetch_triangles::<L>(point, &ray));
+        }
+    }
+    for (clamp, instance) in pairs {
+        lines.resume(
+            clamp,
+            &mut hits[clamp],
+            #[inline(always)]
+            |query| query.through_mesh_out_of_line::<L>(instance, options),
+        );
+    }
+}

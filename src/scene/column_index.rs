@@ -1,0 +1,251 @@
+//! The column index: which objects stand over or under a point, without walking the tree of objects.
+//!
+//! It is a hierarchical hash grid in plan. Each level has square cells whose side is a power of two, and only cells with
+//! something in them exist. An object is listed in at most 4 x 4 cells of one level, so neither its size nor its place
+//! adds to the cost of an edit. A query looks at one cell on each level in use, so objects share levels where they can.
+//! A cell lists up to eight objects. Where there are more, as under a tower, the query goes to the tree.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use crate::geometry::{Aabb, UpAxis};
+use crate::util::bits::lanes_of;
+use crate::util::simd::{Lanes, prefetch_whole};
+
+/// Coordinates become integers with this many fractional bits. The coordinate limit then fits an f64's mantissa.
+const FRACTION_BITS: u32 = 16;
+/// A rectangle within a cell has this many bits a side.
+const RECT_BITS: u32 = 8;
+/// A level may take objects whose longer side is from a sixteenth of its cells' to three times that.
+const MOST_CELLS_ACROSS: i64 = 3;
+const MOST_OBJECTS_ACROSS: i64 = 16;
+
+/// A point in plan, in fixed point.
+pub(crate) type PlanPoint = [i64; 2];
+
+/// It never reverses the order of two coordinates, so comparing the results needs no margin.
+#[inline(always)]
+pub(crate) fn plan_point(position: [f32; 3], up: UpAxis) -> PlanPoint {
+    // Adding this rounds a number to an integer and leaves that in the low bits, which is quicker than a cast.
+    const ROUNDER: f64 = (3_u64 << (51 - FRACTION_BITS)) as f64;
+    let fixed =
+        |coordinate: f32| (f64::from(coordinate) + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed();
+    [fixed(position[0]), fixed(if up == UpAxis::Y { position[2] } else { position[1] })]
+}
+
+/// Where an object is listed: a rectangle that holds it, and a level.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Listing {
+    min: PlanPoint,
+    max: PlanPoint,
+    shift: u32,
+}
+
+impl Listing {
+    fn side(&self) -> i64 {
+        (self.max[0] - self.min[0]).max(self.max[1] - self.min[1])
+    }
+
+    /// The column and row of each of its cells.
+    fn cells(self) -> impl Iterator<Item = PlanPoint> {
+        let [columns, rows] = [0, 1].map(|axis| self.min[axis] >> self.shift..(self.max[axis] >> self.shift) + 1);
+        rows.flat_map(move |row| columns.clone().map(move |column| [column, row]))
+    }
+
+    /// Its part of a cell, in the form of `Cell::rects`.
+    fn rect_in(&self, cell: PlanPoint) -> [u8; 4] {
+        let steps = |point: PlanPoint, axis: usize| -> u8 {
+            ((point[axis] >> (self.shift - RECT_BITS)) - (cell[axis] << RECT_BITS)).clamp(0, 255) as u8
+        };
+        [steps(self.min, 0), steps(self.min, 1), !steps(self.max, 0), !steps(self.max, 1)]
+    }
+}
+
+/// Far cells may share a key. That only adds objects for a query to rule out.
+#[inline(always)]
+fn key(shift: u32, [column, row]: PlanPoint) -> u64 {
+    const MASK: u64 = (1 << 29) - 1;
+    u64::from(shift) << 58 | (row as u64 & MASK) << 29 | column as u64 & MASK
+}
+
+#[inline(always)]
+fn hash(key: u64) -> u64 {
+    FxBuildHasher.hash_one(key)
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Cell {
+    key: u64,
+    /// How many objects belong in the cell but found it full.
+    unlisted: u32,
+    len: u32,
+    /// Each object's low corner and the complement of its high one, so that one comparison tests all four sides.
+    rects: [[u8; 4]; 8],
+    slots: [u32; 8],
+}
+
+impl Cell {
+    /// No point passes all four sides of this.
+    const NO_RECT: [u8; 4] = [u8::MAX; 4];
+    const EMPTY: Self = Self { key: 0, unlisted: 0, len: 0, rects: [Self::NO_RECT; 8], slots: [0; 8] };
+}
+
+#[derive(Clone, Copy)]
+struct Level {
+    /// A cell's side is 1 shifted left by this, in fixed point.
+    shift: u32,
+    objects: u32,
+    /// The exclusive or of its objects' slots. A level with one object, such as a terrain, then needs no lookup.
+    slots: u32,
+}
+
+impl Level {
+    #[inline(always)]
+    fn key_at(&self, [x, across]: PlanPoint) -> u64 {
+        key(self.shift, [x >> self.shift, across >> self.shift])
+    }
+}
+
+#[derive(Default)]
+pub(super) struct ColumnIndex {
+    cells: HashTable<Cell>,
+    /// Those in use, coarsest first.
+    levels: Vec<Level>,
+}
+
+fn rectangle(bounds: &Aabb, up: UpAxis) -> Listing {
+    Listing { min: plan_point(bounds.min.into(), up), max: plan_point(bounds.max.into(), up), shift: 0 }
+}
+
+impl ColumnIndex {
+    pub fn insert(&mut self, slot: u32, bounds: &Aabb, up: UpAxis) -> Listing {
+        self.list(slot, rectangle(bounds, up))
+    }
+
+    /// An object that leaves its rectangle gets one with half its size to spare, so that most moves change nothing.
+    pub fn update(&mut self, slot: u32, listing: &mut Listing, bounds: &Aabb, up: UpAxis) {
+        let tight: Listing = rectangle(bounds, up);
+        if (0..2).all(|axis| listing.min[axis] <= tight.min[axis] && tight.max[axis] <= listing.max[axis]) {
+            return;
+        }
+        self.remove(slot, listing);
+        // One that has jumped clear of its old place is not likely to creep on from the new one.
+        let has_jumped: bool =
+            (0..2).any(|axis| listing.max[axis] < tight.min[axis] || tight.max[axis] < listing.min[axis]);
+        let margin: i64 = if has_jumped { 0 } else { tight.side() / 2 };
+        *listing = self.list(
+            slot,
+            Listing { min: tight.min.map(|at| at - margin), max: tight.max.map(|at| at + margin), shift: 0 },
+        );
+    }
+
+    fn list(&mut self, slot: u32, rect: Listing) -> Listing {
+        let listing = Listing { shift: self.choose_level(rect), ..rect };
+        let at: usize = self.levels.partition_point(|level| level.shift > listing.shift);
+        if self.levels.get(at).is_none_or(|level| level.shift != listing.shift) {
+            self.levels.insert(at, Level { shift: listing.shift, objects: 0, slots: 0 });
+        }
+        self.levels[at].objects += 1;
+        self.levels[at].slots ^= slot;
+        for place in listing.cells() {
+            let key: u64 = key(listing.shift, place);
+            let entry = self.cells.entry(hash(key), |cell| cell.key == key, |cell| hash(cell.key));
+            let cell: &mut Cell = entry.or_insert(Cell { key, ..Cell::EMPTY }).into_mut();
+            match cell.len as usize {
+                lane @ ..8 => {
+                    (cell.rects[lane], cell.slots[lane], cell.len) = (listing.rect_in(place), slot, cell.len + 1)
+                }
+                _ => cell.unlisted += 1,
+            }
+        }
+        listing
+    }
+
+    /// The coarsest level in use that suits the rectangle and has room, or else one whose cells are about its size.
+    fn choose_level(&self, rect: Listing) -> u32 {
+        let side: i64 = rect.side().max(1 << (RECT_BITS - 1));
+        let own: u32 = side.ilog2() + 1;
+        let suits = |shift: &u32| (1 << shift) / MOST_OBJECTS_ACROSS <= side && side / MOST_CELLS_ACROSS < 1 << shift;
+        let has_room = |shift: u32| {
+            Listing { shift, ..rect }.cells().all(|place| self.cell(key(shift, place)).is_none_or(|cell| cell.len < 8))
+        };
+        let mut finest: u32 = own;
+        for shift in self.levels.iter().map(|level| level.shift).filter(suits) {
+            if has_room(shift) {
+                return shift;
+            }
+            finest = finest.min(shift);
+        }
+        finest
+    }
+
+    pub fn remove(&mut self, slot: u32, listing: &Listing) {
+        let at: usize = self.levels.partition_point(|level| level.shift > listing.shift);
+        self.levels[at].objects -= 1;
+        self.levels[at].slots ^= slot;
+        if self.levels[at].objects == 0 {
+            self.levels.remove(at);
+        }
+        for key in listing.cells().map(|place| key(listing.shift, place)) {
+            let mut entry =
+                self.cells.find_entry(hash(key), |cell| cell.key == key).ok().expect("a listed object's cells exist");
+            let cell: &mut Cell = entry.get_mut();
+            if let Some(lane) = cell.slots[..cell.len as usize].iter().position(|&listed| listed == slot) {
+                cell.len -= 1;
+                let last: usize = cell.len as usize;
+                (cell.rects[lane], cell.slots[lane]) = (cell.rects[last], cell.slots[last]);
+                cell.rects[last] = Cell::NO_RECT;
+            } else {
+                cell.unlisted -= 1;
+            }
+            if cell.len == 0 && cell.unlisted == 0 {
+                entry.remove();
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn cell(&self, key: u64) -> Option<&Cell> {
+        self.cells.find(hash(key), |cell| cell.key == key)
+    }
+
+    /// Asks for the cells that `for_each_at` will read.
+    #[inline(always)]
+    pub fn prefetch(&self, point: PlanPoint) {
+        for level in self.levels.iter().filter(|level| level.objects > 1) {
+            // Taking the first cell with a like hash, unread, spares the wait that this is meant to hide.
+            if let Some(cell) = self.cells.find(hash(level.key_at(point)), |_| true) {
+                prefetch_whole(cell);
+            }
+        }
+    }
+
+    /// Visits, once each, objects that may be over or under a point. Gives false if there may be others too.
+    #[inline(always)]
+    pub fn for_each_at<L: Lanes>(&self, [x, across]: PlanPoint, mut visit: impl FnMut(u32)) -> bool {
+        for level in &self.levels {
+            let (mut lanes, mut slots) = (1, std::slice::from_ref(&level.slots));
+            if level.objects > 1 {
+                let Some(cell) = self.cell(level.key_at([x, across])) else {
+                    continue;
+                };
+                if cell.unlisted != 0 {
+                    return false;
+                }
+                let [x, across] = [x, across].map(|at| (at >> (level.shift - RECT_BITS)) as u8);
+                (lanes, slots) = (L::bytes_at_most(&cell.rects, [x, across, !x, !across]), &cell.slots);
+            }
+            for lane in lanes_of(lanes) {
+                visit(slots[lane]);
+            }
+        }
+        true
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.cells.allocation_size() + self.levels.capacity() * size_of::<Level>()
+    }
+}

@@ -1,0 +1,261 @@
+//! Terrain as a grid of heights. It stores no triangle: each is made from the grid when a query needs it, with the
+//! very corners that a mesh of the same triangles would have. So the exact tests give the same answers on both.
+
+mod chunk;
+mod edit;
+mod grid;
+mod levels;
+mod lookup;
+mod march;
+mod roughness;
+mod tree;
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::{Arrays, CLAMP_GROUP_SIZE, Corners, Shape, TriangleRows};
+use crate::bvh::{Block, BvhBox, Node, TraversalRay, VerticalRay, WideTree, boxes_of};
+use crate::error::Result;
+use crate::geometry::{Aabb, UpAxis};
+use crate::util::bits::lanes_of;
+use crate::util::simd::{Lanes, Portable};
+use crate::util::storage::large_vec;
+use chunk::Chunk;
+use grid::Cell;
+pub(crate) use grid::SampleGrid;
+pub use grid::{Diagonal, GridRect};
+use levels::{CHUNK_CELLS, CHUNK_LEVEL, UpperLevel, lane_of, span};
+
+/// The most that a cell's length may be over its width, for a clamp in a world to be a lookup.
+const MAX_ASPECT: f32 = 1e4;
+
+#[derive(Clone)]
+pub(crate) struct Heightfield {
+    grid: SampleGrid,
+    /// The inverse of the spacing.
+    cells_per_unit: DVec2,
+    /// An edit shares the rows that it leaves alone, so it need not count a reference to every chunk.
+    chunk_rows: Box<[Arc<[Chunk]>]>,
+    /// From the level above the chunks up to the root.
+    upper_levels: Box<[UpperLevel]>,
+    /// How many bits a block's column takes.
+    column_bits: u32,
+    /// Holes do not shrink it.
+    bounds: Aabb,
+}
+
+impl Heightfield {
+    /// The grid must be regular. `read` fills a slice with the heights from a sample on, along its row.
+    pub fn new(grid: SampleGrid, read: impl Fn(Cell, &mut [f32])) -> Result<Self> {
+        // A chunk's allocation cannot report failure, so find out first whether there is room for them all.
+        drop(large_vec::<[u8; 5]>(grid.triangle_count() / 2)?);
+        let starts = |axis: usize| (0..grid.cells[axis]).step_by(CHUNK_CELLS[axis] as usize);
+        let chunk = |first: Cell| {
+            Chunk::new(Self::chunk_size(&grid, first), None, |row, heights| read([first[0], first[1] + row], heights))
+        };
+        let is_needed = |level: &u32| (0..2).any(|axis| grid.cells[axis] > 1 << span(level - 1)[axis]);
+        let mut field = Self {
+            grid,
+            cells_per_unit: DVec2::from(grid.spacing.map(f64::from)).recip(),
+            chunk_rows: starts(1).map(|row| starts(0).map(|column| chunk([column, row])).collect()).collect(),
+            upper_levels: (CHUNK_LEVEL + 1..)
+                .take_while(is_needed)
+                .map(|level| UpperLevel::new(level, grid.cells))
+                .collect(),
+            column_bits: grid.cells[0].div_ceil(2).next_power_of_two().ilog2(),
+            bounds: Aabb::EMPTY,
+        };
+        starts(1).for_each(|row| starts(0).for_each(|column| field.refit_above([column, row])));
+        Ok(field)
+    }
+
+    pub fn grid(&self) -> &SampleGrid {
+        &self.grid
+    }
+
+    /// The cells along each axis of the chunk that starts at `first`.
+    #[inline(always)]
+    fn chunk_size(grid: &SampleGrid, first: Cell) -> [u32; 2] {
+        [(grid.cells[0] - first[0]).min(CHUNK_CELLS[0]), (grid.cells[1] - first[1]).min(CHUNK_CELLS[1])]
+    }
+
+    /// The chunk that has a cell, and the cell's place in it.
+    #[inline(always)]
+    fn chunk_at(&self, [column, row]: Cell) -> (&Chunk, Cell) {
+        let chunk: &Chunk = &self.chunk_rows[(row / CHUNK_CELLS[1]) as usize][(column / CHUNK_CELLS[0]) as usize];
+        (chunk, [column % CHUNK_CELLS[0], row % CHUNK_CELLS[1]])
+    }
+
+    /// Brings the upper levels and the bounds up to date with the chunk that starts at `first`.
+    fn refit_above(&mut self, first: Cell) {
+        let mut range: [f32; 2] = self.chunk_at(first).0.range;
+        for (level, upper) in (CHUNK_LEVEL + 1..).zip(&mut self.upper_levels) {
+            let node = &mut upper.nodes[upper.index_of(first)];
+            node.set(lane_of(level, first), range);
+            range = node.range();
+        }
+        let (min, max) = (self.grid.position([0; 2], range[0]), self.grid.position(self.grid.cells, range[1]));
+        self.bounds = Aabb { min: min.into(), max: max.into() };
+    }
+
+    fn height(&self, sample: Cell) -> f32 {
+        // The last column and row of samples start no cell.
+        let cell: Cell = [0, 1].map(|axis| sample[axis].min(self.grid.cells[axis] - 1));
+        let (chunk, within) = self.chunk_at(cell);
+        chunk.corner_heights(within)[(sample[1] - cell[1]) as usize][(sample[0] - cell[0]) as usize]
+    }
+
+    fn is_hole(&self, cell: Cell) -> bool {
+        let (chunk, within) = self.chunk_at(cell);
+        chunk.is_hole(within)
+    }
+}
+
+impl Shape for Heightfield {
+    #[inline(always)]
+    fn bounds(&self) -> &Aabb {
+        &self.bounds
+    }
+
+    fn triangle_count(&self) -> usize {
+        self.grid.triangle_count()
+    }
+
+    fn vertex_indices(&self, triangle: u32) -> [u32; 3] {
+        self.grid.vertex_indices(triangle)
+    }
+
+    fn arrays(&self) -> Result<Arrays<'_>> {
+        let (positions, triangles) = self.grid.arrays(|sample| self.height(sample), |cell| self.is_hole(cell))?;
+        Ok((positions.into(), triangles.into()))
+    }
+
+    fn memory_bytes(&self) -> usize {
+        let chunks: usize = self.chunk_rows.iter().flat_map(|row| row.iter()).map(Chunk::memory_bytes).sum();
+        let nodes: usize = self.upper_levels.iter().map(|level| size_of_val(&*level.nodes)).sum();
+        // A row has two reference counts, which are as large as the pointer to it.
+        chunks + nodes + 2 * size_of_val(&*self.chunk_rows) + size_of_val(&*self.upper_levels)
+    }
+
+    fn boxes(&self, max_depth: u32) -> Vec<BvhBox> {
+        boxes_of(self.tree(), max_depth)
+    }
+
+    #[inline(always)]
+    fn walk<L: Lanes, const SORTED: bool>(
+        &self,
+        mut limit: f32,
+        reach: impl FnOnce() -> Aabb,
+        enter: impl Fn(&Node, L) -> (L, u32),
+        mut visit: impl FnMut(&Block, f32) -> f32,
+    ) {
+        let Some(cells) = self.cells_under(&reach()) else { return };
+        if Self::are_few(cells) {
+            return self.for_each_block_in::<L>(
+                cells,
+                #[inline(always)]
+                |block| {
+                    limit = visit(block, limit);
+                    limit >= 0.0
+                },
+            );
+        }
+        self.tree_over::<0>(cells).nearest_first::<L, SORTED>(
+            limit,
+            enter,
+            #[inline(always)]
+            |leaf, limit| visit(&self.leaf_block::<L>(leaf), limit),
+        );
+    }
+
+    fn for_each_triangle(&self, keep: impl FnMut(&Node) -> u32, mut visit: impl FnMut(u32, Corners) -> bool) {
+        self.tree().for_each_leaf(keep, |leaf| {
+            let block: Block = self.leaf_block::<Portable>(leaf);
+            block.lanes().all(|lane| visit(block.triangles[lane], block.corners(lane)))
+        });
+    }
+
+    /// Reads the grid row after row, which is the order of the indices.
+    fn list_triangles(&self, keep: impl FnMut(&Node) -> u32, list: &mut Vec<(u32, Corners)>) {
+        let mut leaves: Vec<u32> = Vec::new();
+        self.tree().for_each_leaf(keep, |leaf| {
+            leaves.push(leaf);
+            true
+        });
+        leaves.sort_unstable();
+        list.reserve(8 * leaves.len());
+        for strip in leaves.chunk_by(|a, b| a >> self.column_bits == b >> self.column_bits) {
+            let two_from = |axis: usize, leaf: u32| (self.first_cell(leaf)[axis]..self.grid.cells[axis]).take(2);
+            for row in two_from(1, strip[0]) {
+                for cell in strip.iter().flat_map(|&leaf| two_from(0, leaf)).map(|column| [column, row]) {
+                    let ((chunk, within), first) = (self.chunk_at(cell), self.grid.first_triangle(cell));
+                    if !chunk.is_hole(within) {
+                        let heights: [[f32; 2]; 2] = chunk.corner_heights(within);
+                        list.push((first, self.grid.corners(cell, false, heights)));
+                        list.push((first + 1, self.grid.corners(cell, true, heights)));
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn cast_ray<L: Lanes, const SORTED: bool>(
+        &self,
+        ray: &TraversalRay,
+        distance: f32,
+        visit: impl FnMut(u32, Corners) -> f32,
+    ) {
+        self.march::<L, SORTED>(ray, distance, visit);
+    }
+
+    fn cast_down_tolerance(&self) -> Option<f32> {
+        // Turned in a world, very long cells leave f64 unable to tell which of two triangles a line is in.
+        let [x, across] = self.grid.spacing;
+        (x.max(across) <= MAX_ASPECT * x.min(across)).then_some(x.min(across) / 1024.0)
+    }
+
+    #[inline(always)]
+    fn cast_down<L: Lanes>(
+        &self,
+        (point, ray, up): (DVec2, &VerticalRay, UpAxis),
+        mut distance: f32,
+        mut visit: impl FnMut(u32, Corners) -> f32,
+    ) -> bool {
+        // Rounding moves neither a sample nor the point by a quarter of a cell.
+        let margin: DVec2 = DVec2::from(self.grid.spacing.map(f64::from)) * 0.25;
+        self.for_each_block_in::<L>(
+            [self.locate(point - margin).0, self.locate(point + margin).0],
+            #[inline(always)]
+            |block| {
+                for lane in lanes_of(ray.candidates::<L>(block, up, ray.low(distance))) {
+                    distance = visit(block.triangles[lane], block.corners(lane));
+                }
+                true
+            },
+        );
+        true
+    }
+
+    #[inline(always)]
+    fn is_single_layer(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn triangle_under(&self, point: DVec2) -> Option<(u32, Corners)> {
+        self.look_up(point)
+    }
+
+    #[inline(always)]
+    fn triangles_under(&self, points: &[[f64; CLAMP_GROUP_SIZE]; 2], found: &mut TriangleRows) {
+        self.look_up_group(points, found);
+    }
+
+    #[inline(always)]
+    fn prefetch_cell(&self, point: DVec2) {
+        let (chunk, within) = self.chunk_at(self.locate(point).0);
+        chunk.prefetch_corners(within);
+    }
+}
