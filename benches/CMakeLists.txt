@@ -1,5 +1,10 @@
 # Each *_bench.cpp is a program of the same name, and the target `benchmarks` builds them all.
 
+if(NOT MSVC)
+    # In every configuration, since the peers' inline code is timed too.
+    add_compile_options(-O2 -DNDEBUG)
+endif()
+
 add_library(peers INTERFACE)
 set(missing "")
 
@@ -17,13 +22,18 @@ else()
     list(APPEND missing "Embree 4 (conda-forge: embree)")
 endif()
 
-find_package(Bullet MODULE QUIET)
-if(BULLET_FOUND)
-    target_include_directories(peers SYSTEM INTERFACE ${BULLET_INCLUDE_DIRS})
-    target_link_libraries(peers INTERFACE ${BULLET_COLLISION_LIBRARY} ${BULLET_MATH_LIBRARY})
-    target_compile_definitions(peers INTERFACE HAVE_BULLET)
+find_package(Jolt CONFIG QUIET)
+if(Jolt_FOUND)
+    # conda-forge's build links only without the profiler and the debug renderer, which its target turns on in Release.
+    get_target_property(jolt_definitions Jolt::Jolt INTERFACE_COMPILE_DEFINITIONS)
+    list(FILTER jolt_definitions EXCLUDE REGEX "JPH_PROFILE_ENABLED|JPH_DEBUG_RENDERER")
+    set_target_properties(Jolt::Jolt PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${jolt_definitions}")
+    add_library(jolt_peer STATIC jolt_peer.cpp)
+    target_link_libraries(jolt_peer PRIVATE Jolt::Jolt Underfoot::underfoot)
+    target_link_libraries(peers INTERFACE jolt_peer)
+    target_compile_definitions(peers INTERFACE HAVE_JOLT)
 else()
-    list(APPEND missing "Bullet (Debian: libbullet-dev)")
+    list(APPEND missing "Jolt (conda-forge: jolt-physics)")
 endif()
 
 if(TARGET stock_recast)
@@ -36,11 +46,6 @@ endif()
 if(missing)
     list(JOIN missing ", " missing)
     message(STATUS "Underfoot: the benchmarks lack these peers: ${missing}")
-endif()
-
-if(NOT MSVC)
-    # In every configuration, since the peers' inline code is timed too.
-    add_compile_options(-O2 -DNDEBUG)
 endif()
 
 add_custom_target(benchmarks)

@@ -1,4 +1,4 @@
-// The three ray workloads, and how to put them to Underfoot and compare the answers.
+// The ray workloads, and how to put them to Underfoot and compare the answers.
 #pragma once
 
 #include <array>
@@ -43,6 +43,12 @@ inline std::pair<uf_vec3, uf_vec3> bounds_of(const Level& level) {
     return {min, max};
 }
 
+// The length of a metre. Levels are modelled in metres, and a small model counts as 50 metres wide.
+inline float metre_of(const Level& level) {
+    const auto [min, max] = bounds_of(level);
+    return std::min(1.0F, std::max(max.x - min.x, max.z - min.z) / 50);
+}
+
 // `count` rays of each kind. Eyes stand over points that are uniform over the level's area as seen from above.
 inline std::array<Workload, 3> ray_workloads(const Level& level, size_t count) {
     const auto [min, max] = bounds_of(level);
@@ -75,6 +81,20 @@ inline std::array<Workload, 3> ray_workloads(const Level& level, size_t count) {
         all[2].rays.push_back({all[2].origins.back(), {0, -1, 0}, INFINITY});
     }
     return all;
+}
+
+// Clamps from eye height over the centres of random triangles. Where a level is mostly walls, most lie in a wall's plane.
+inline Workload clamps_over_triangles(const Level& level, size_t count) {
+    const auto [min, max] = bounds_of(level);
+    Workload workload{Query::clamp, "clamp over a triangle", {}, {}};
+    Random random(2);
+    for (size_t index = 0; index < count; ++index) {
+        const uint32_t* corners = &level.indices[3 * random.below(level.triangle_count())];
+        const uf_vec3 centre = (level.vertex(corners[0]) + level.vertex(corners[1]) + level.vertex(corners[2])) * (1.0F / 3);
+        workload.origins.push_back(centre + uf_vec3{0, std::min(1.7F, 0.03F * length(max - min)), 0});
+        workload.rays.push_back({workload.origins.back(), {0, -1, 0}, INFINITY});
+    }
+    return workload;
 }
 
 // Answers a workload `batch` elements a call. An answer is the distance, or 0 for a blocked line of sight, or INFINITY.

@@ -1,8 +1,8 @@
-// Rays, clamps, build time and memory on single meshes, beside Embree and Bullet. Prints Markdown tables.
+// Rays, clamps, build time and memory on single meshes, beside Embree and Jolt. Prints Markdown tables.
 //
 //   rays_bench [--brief] [--no-hills] [--chart=file.svg] [level.obj ...]
 //
-// --brief leaves out Embree's robust mode and packets, and Bullet.
+// --brief leaves out Embree's robust mode and packets, and Jolt.
 #include <map>
 #include <memory>
 
@@ -12,8 +12,8 @@
 #ifdef HAVE_EMBREE
 #include "embree_peer.hpp"
 #endif
-#ifdef HAVE_BULLET
-#include <btBulletCollisionCommon.h>
+#ifdef HAVE_JOLT
+#include "jolt_peer.hpp"
 #endif
 
 namespace {
@@ -26,7 +26,6 @@ constexpr size_t ray_count = 800 * bench::batch_size;
 struct Contender {
     std::string name;
     std::function<void(const Workload&, std::vector<float>&)> answer;
-    size_t rays = ray_count;
 };
 
 // For each line of the summary, a ratio for each mesh.
@@ -52,39 +51,6 @@ Contender embree_contender(const bench::Embree& embree, const Level& level, cons
 }
 #endif
 
-#ifdef HAVE_BULLET
-// Bullet's quantised BVH. Its rays are segments, so an endless one is cut at the level's diagonal.
-class Bullet {
-public:
-    explicit Bullet(Level level)
-        : level_(std::move(level)),
-          triangles_(static_cast<int>(level_.triangle_count()), reinterpret_cast<int*>(level_.indices.data()), 12,
-                     static_cast<int>(level_.vertex_count()), level_.positions.data(), 12),
-          shape_(&triangles_, true),
-          diagonal_(1.1F * shape_.getLocalAabbMax().distance(shape_.getLocalAabbMin())) {
-        object_.setCollisionShape(&shape_);
-    }
-
-    float cast(const uf_ray& ray, bool any_hit) {
-        const float reach = std::min(ray.max_distance, diagonal_);
-        const btVector3 from(ray.origin.x, ray.origin.y, ray.origin.z);
-        const btVector3 to = from + btVector3(ray.direction.x, ray.direction.y, ray.direction.z) * reach;
-        const btMatrix3x3& same = btMatrix3x3::getIdentity();
-        btCollisionWorld::ClosestRayResultCallback result(from, to);
-        btCollisionWorld::rayTestSingle(btTransform(same, from), btTransform(same, to), &object_, &shape_, btTransform::getIdentity(), result);
-        if (!result.hasHit()) return INFINITY;
-        return any_hit ? 0 : result.m_closestHitFraction * reach;
-    }
-
-private:
-    Level level_;
-    btTriangleIndexVertexArray triangles_;
-    btBvhTriangleMeshShape shape_;
-    btCollisionObject object_;
-    float diagonal_;
-};
-#endif
-
 std::vector<Contender> contenders_for(const Level& level, [[maybe_unused]] bool brief) {
     const std::shared_ptr<uf_mesh> mesh(bench::build_mesh(level), uf_mesh_release);
     const auto ours = [mesh](size_t batch) {
@@ -101,14 +67,12 @@ std::vector<Contender> contenders_for(const Level& level, [[maybe_unused]] bool 
         all.push_back(embree_contender(embree, level, "Embree packets", RTC_SCENE_FLAG_NONE, true));
     }
 #endif
-#ifdef HAVE_BULLET
+#ifdef HAVE_JOLT
     if (!brief) {
-        const auto cast = [bullet = std::make_shared<Bullet>(level)](const Workload& workload, std::vector<float>& answers) {
-            for (size_t index = 0; index < answers.size(); ++index) {
-                answers[index] = bullet->cast(workload.rays[index], workload.query == bench::Query::sight);
-            }
+        const auto cast = [jolt = std::make_shared<bench::Jolt>(level, bench::metre_of(level))](const Workload& workload, std::vector<float>& answers) {
+            jolt->raycast(workload.rays, workload.query == bench::Query::sight, answers);
         };
-        all.push_back({"Bullet", cast, ray_count / 16});
+        all.push_back({"Jolt", cast});
     }
 #endif
     return all;
@@ -124,11 +88,12 @@ void time_queries(const Level& level, bool brief, bool is_first) {
         for (size_t column = 0; column < contenders.size() + (has_peer ? 5 : 2); ++column) std::printf("---|");
         std::printf("\n");
     }
-    for (const Workload& workload : bench::ray_workloads(level, ray_count)) {
+    const auto [scattered, sight, clamp] = bench::ray_workloads(level, ray_count);
+    for (const Workload& workload : {scattered, sight, clamp, bench::clamps_over_triangles(level, ray_count)}) {
         std::vector<std::vector<float>> answers(contenders.size());
         std::vector<std::function<void()>> runs;
         for (size_t index = 0; index < contenders.size(); ++index) {
-            answers[index].resize(contenders[index].rays);
+            answers[index].resize(ray_count);
             runs.emplace_back([&, index] { contenders[index].answer(workload, answers[index]); });
         }
         std::vector<double> times = bench::median_seconds(runs, 7);
@@ -138,11 +103,11 @@ void time_queries(const Level& level, bool brief, bool is_first) {
         }
         std::printf("| %s | %s |", title(level).c_str(), workload.name);
         for (size_t index = 0; index < times.size(); ++index) {
-            times[index] *= 1e9 / static_cast<double>(contenders[index].rays);
+            times[index] *= 1e9 / static_cast<double>(ray_count);
             std::printf(" %.0f |", times[index]);
         }
         if (has_peer) {
-            chart.add(title(level), workload.name, times[2] / times[0], times[2] / times[1]);
+            if (workload.name != std::string("clamp over a triangle")) chart.add(title(level), workload.name, times[2] / times[0], times[2] / times[1]);
             std::printf(" %.2f | %.2f | %zu |", times[2] / times[0], times[2] / times[1], bench::differences(answers[0], answers[2]));
         }
         std::printf("\n");
@@ -175,12 +140,17 @@ void time_build(const Level& level) {
 #ifdef HAVE_EMBREE
     const double before = embree.bytes();
     RTCScene scene = embree.build(level);
-    std::printf(" %.0f | %.0f | %.2f |\n", 1e9 * times[2] / triangles, (embree.bytes() - before) / triangles, times[2] / times[0]);
+    std::printf(" %.0f | %.0f | %.2f |", 1e9 * times[2] / triangles, (embree.bytes() - before) / triangles, times[2] / times[0]);
     rtcReleaseScene(scene);
     summary["Embree | build, with the ground index"].push_back(times[2] / times[0]);
 #else
-    std::printf(" | | |\n");
+    std::printf(" | | |");
 #endif
+    summary["None | bytes a triangle"].push_back(bytes_of(level, true) / triangles);
+#ifdef HAVE_JOLT
+    std::printf(" %.0f", bench::Jolt(level, bench::metre_of(level)).bytes() / triangles);
+#endif
+    std::printf(" |\n");
 }
 
 }  // namespace
@@ -189,6 +159,7 @@ int main(int argc, char** argv) {
     std::vector<Level> levels;
     for (const std::string& path : bench::obj_paths(argc, argv)) levels.push_back(bench::load_level(path));
     if (!bench::has_option(argc, argv, "--no-hills")) {
+        levels.push_back(bench::interior());
         for (const size_t triangles : {6'000U, 100'000U, 2'000'000U}) levels.push_back(bench::hills(triangles));
     }
     for (const Level& level : levels) time_queries(level, bench::has_option(argc, argv, "--brief"), &level == levels.data());
@@ -199,8 +170,8 @@ int main(int argc, char** argv) {
     }
 
     std::printf("\nFor each triangle, with and without the ground index.\n\n");
-    std::printf("| Mesh (triangles) | Build ns | Without | Bytes | Without | Embree ns | Embree bytes | Build ratio |\n");
-    std::printf("|---|---|---|---|---|---|---|---|\n");
+    std::printf("| Mesh (triangles) | Build ns | Without | Bytes | Without | Embree ns | Embree bytes | Build ratio | Jolt bytes |\n");
+    std::printf("|---|---|---|---|---|---|---|---|---|\n");
     for (const Level& level : levels) time_build(level);
 
     std::printf("\n| Peer | Work | Geometric mean of the ratios |\n|---|---|---|\n");

@@ -88,6 +88,8 @@ struct Level {
     }
 };
 
+inline float hill_height(float x, float z) { return 6 * std::sin(x * 0.045F) * std::cos(z * 0.037F) + 1.2F * std::sin(x * 0.19F + z * 0.13F); }
+
 // A square of rolling ground from the origin, with about `triangle_count` triangles on a jittered grid of 1 unit.
 // Every size is equally dense and equally steep.
 inline Level hills(size_t triangle_count) {
@@ -98,8 +100,7 @@ inline Level hills(size_t triangle_count) {
         for (uint32_t column = 0; column <= cells; ++column) {
             const float x = static_cast<float>(column) + random.uniform(-0.24F, 0.24F);
             const float z = static_cast<float>(row) + random.uniform(-0.24F, 0.24F);
-            const float y = 6 * std::sin(x * 0.045F) * std::cos(z * 0.037F) + 1.2F * std::sin(x * 0.19F + z * 0.13F);
-            level.positions.insert(level.positions.end(), {x, y, z});
+            level.positions.insert(level.positions.end(), {x, hill_height(x, z), z});
             if (row == cells || column == cells) continue;
             const uint32_t here = row * (cells + 1) + column;
             const uint32_t next = here + cells + 1;
@@ -109,16 +110,62 @@ inline Level hills(size_t triangle_count) {
     return level;
 }
 
+// Three storeys of a building as a modeller would make it: boxes for slabs, walls, skirting, beams, rails and stairs, so
+// that most triangles are long and thin. Its two wings stand at different angles to the axes.
+inline Level interior() {
+    Level level{"interior", {}, {}};
+    Random random(5);
+    float turn = 0;
+    float shift = 0;
+    const auto add_box = [&](uf_vec3 low, uf_vec3 size) {
+        const auto first = static_cast<uint32_t>(level.vertex_count());
+        for (uint32_t corner = 0; corner < 8; ++corner) {
+            const float x = low.x + ((corner & 1U) != 0 ? size.x : 0);
+            const float y = low.y + ((corner & 2U) != 0 ? size.y : 0);
+            const float z = low.z + ((corner & 4U) != 0 ? size.z : 0);
+            level.positions.insert(level.positions.end(), {shift + x * std::cos(turn) + z * std::sin(turn), y, z * std::cos(turn) - x * std::sin(turn)});
+        }
+        constexpr uint32_t sides[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
+        for (const auto& [a, b, c, d] : sides) level.indices.insert(level.indices.end(), {first + a, first + b, first + c, first + a, first + c, first + d});
+    };
+    for (int part = 0; part < 6; ++part) {
+        turn = part < 3 ? 0 : 0.5F;
+        shift = part < 3 ? 0 : 49;
+        const auto y = static_cast<float>(part % 3) * 4;
+        add_box({0, y - 0.3F, 0}, {48, 0.3F, 32});
+        for (int beam = 0; beam < 24; ++beam) add_box({2 * static_cast<float>(beam), y + 3.4F, 0}, {0.2F, 0.3F, 32});
+        for (int room = 0; room < 24; ++room) {
+            const std::div_t place = std::div(room, 6);
+            const float x = 8 * static_cast<float>(place.rem);
+            const float z = 8 * static_cast<float>(place.quot);
+            const float door = random.uniform(1, 5);
+            for (const auto& [start, length] : {std::pair{0.0F, door}, std::pair{door + 1.2F, 6.8F - door}}) {
+                add_box({x + start, y, z}, {length, 3.7F, 0.2F});
+                add_box({x, y, z + start}, {0.2F, 3.7F, length});
+                add_box({x + start, y, z + 0.2F}, {length, 0.12F, 0.02F});
+                add_box({x + 0.2F, y + 1, z + start}, {0.05F, 0.05F, length});
+            }
+            for (int step = 0; room % 7 == 0 && step < 16; ++step) {
+                add_box({x + 2 + 0.3F * static_cast<float>(step), y, z + 5}, {0.3F, 0.18F * static_cast<float>(step + 1), 1.5F});
+            }
+            add_box({x + random.uniform(1, 5), y + 0.75F, z + random.uniform(1, 3)}, {2, 0.05F, 0.9F});
+        }
+    }
+    return level;
+}
+
+inline Level level_of(const uf_mesh* mesh, const std::string& name) {
+    uf_mesh_data data{};
+    check(uf_mesh_get_data(mesh, &data));
+    return {name, {data.positions, data.positions + 3 * data.vertex_count}, {data.indices, data.indices + 3 * data.triangle_count}};
+}
+
 // The triangles of an OBJ file, named after it.
 inline Level load_level(const std::string& path) {
     uf_mesh* mesh = nullptr;
-    uf_mesh_data data{};
     check(uf_mesh_load_obj(path.c_str(), nullptr, &mesh));
-    check(uf_mesh_get_data(mesh, &data));
     const std::string file = path.substr(path.find_last_of("/\\") + 1);
-    Level level{file.substr(0, file.rfind('.')),
-                {data.positions, data.positions + 3 * data.vertex_count},
-                {data.indices, data.indices + 3 * data.triangle_count}};
+    Level level = level_of(mesh, file.substr(0, file.rfind('.')));
     uf_mesh_release(mesh);
     return level;
 }

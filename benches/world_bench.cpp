@@ -5,149 +5,23 @@
 // The objects are boxes and boulders, and any given meshes, scaled to between 1 and 8 units across.
 #include <thread>
 
-#include "ray_workloads.hpp"
-
-#ifdef HAVE_EMBREE
-#include "embree_peer.hpp"
-#endif
+#include "instances.hpp"
 
 namespace {
 
-using bench::operator*;
-using bench::operator+;
-using bench::check;
-using bench::Level;
+using bench::boulder;
+using bench::normalised;
+using bench::Scene;
 using bench::Workload;
+using bench::World;
 
-constexpr size_t object_count = 10'000;
 constexpr size_t ray_count = 400 * bench::batch_size;
 constexpr size_t moved_count = 100;
 
-// A bumpy ball; with few rings it is a crude crate.
-Level boulder(uint32_t rings) {
-    Level level{"boulder", {}, {}};
-    bench::Random random(rings);
-    const uint32_t segments = 2 * rings;
-    for (uint32_t ring = 0; ring <= rings; ++ring) {
-        for (uint32_t segment = 0; segment < segments; ++segment) {
-            const float tilt = 3.1415927F * static_cast<float>(ring) / static_cast<float>(rings);
-            const float turn = 6.2831853F * static_cast<float>(segment) / static_cast<float>(segments);
-            const float radius = std::sin(tilt) * (1 + random.uniform() / static_cast<float>(rings));
-            level.positions.insert(level.positions.end(), {radius * std::cos(turn), std::cos(tilt), radius * std::sin(turn)});
-            if (ring == rings) continue;
-            const uint32_t here = ring * segments + segment;
-            const uint32_t next = ring * segments + (segment + 1) % segments;
-            level.indices.insert(level.indices.end(), {here, next, next + segments, here, next + segments, here + segments});
-        }
-    }
-    return level;
-}
-
-// Centres a mesh and makes it one unit across.
-Level normalised(Level level) {
-    const auto [min, max] = bench::bounds_of(level);
-    const uf_vec3 centre = (min + max) * 0.5F;
-    const float scale = 1 / std::max({max.x - min.x, max.y - min.y, max.z - min.z});
-    for (size_t index = 0; index < level.positions.size(); ++index) {
-        level.positions[index] = (level.positions[index] - std::array{centre.x, centre.y, centre.z}[index % 3]) * scale;
-    }
-    return level;
-}
-
-// Object 0 is the terrain, which is mesh 0. The others take the other meshes in turn.
-struct Scene {
-    std::vector<Level> meshes;
-    std::vector<uf_transform> transforms;
-    bench::Random random{7};
-
-    size_t mesh_of(size_t object) const { return object == 0 ? 0 : 1 + object % (meshes.size() - 1); }
-
-    uf_transform random_pose() {
-        const uf_vec3 at = meshes[0].vertex(random.below(meshes[0].vertex_count()));
-        const float size = std::exp2(random.uniform(0, 3));
-        const float turn = random.uniform(0, 6.2831853F);
-        const float sine = size * std::sin(turn);
-        const float cosine = size * std::cos(turn);
-        return {{cosine, 0, sine, at.x + random.uniform(), 0, size, 0, at.y + 0.3F * size, -sine, 0, cosine, at.z + random.uniform()}};
-    }
-
-    // Sends a random object to a random place, and says which.
-    size_t move_one() {
-        const size_t object = 1 + random.below(object_count);
-        transforms[object] = random_pose();
-        return object;
-    }
-};
-
-class World {
-public:
-    explicit World(const Scene& scene) {
-        check(uf_world_create(nullptr, &world_));
-        std::vector<uf_mesh*> meshes;
-        for (const Level& level : scene.meshes) meshes.push_back(bench::build_mesh(level));
-        for (size_t object = 0; object < scene.transforms.size(); ++object) {
-            check(uf_world_add_object(world_, object, meshes[scene.mesh_of(object)], &scene.transforms[object], nullptr));
-        }
-        std::for_each(meshes.begin(), meshes.end(), uf_mesh_release);
-    }
-    World(const World&) = delete;
-    World& operator=(const World&) = delete;
-    ~World() { uf_world_destroy(world_); }
-
-    void move(size_t object, const uf_transform& transform) { check(uf_world_update_object(world_, object, &transform)); }
-
-    void answer(const Workload& workload, size_t batch, std::vector<float>& answers) const {
-        bench::answer<uf_world_raycast, uf_world_occluded, uf_world_clamp>(world_, workload, batch, answers);
-    }
-
-private:
-    uf_world* world_ = nullptr;
-};
-
 #ifdef HAVE_EMBREE
-class Peer {
-public:
-    Peer(const Scene& scene, RTCSceneFlags flags, RTCBuildQuality quality) : top_(rtcNewScene(embree_.device())) {
-        rtcSetSceneFlags(top_, flags);
-        rtcSetSceneBuildQuality(top_, quality);
-        std::vector<RTCScene> meshes;
-        for (const Level& level : scene.meshes) meshes.push_back(embree_.build(level));
-        for (size_t object = 0; object < scene.transforms.size(); ++object) {
-            RTCGeometry instance = rtcNewGeometry(embree_.device(), RTC_GEOMETRY_TYPE_INSTANCE);
-            rtcSetGeometryInstancedScene(instance, meshes[scene.mesh_of(object)]);
-            rtcAttachGeometry(top_, instance);
-            rtcReleaseGeometry(instance);
-            move(object, scene.transforms[object]);
-        }
-        std::for_each(meshes.begin(), meshes.end(), rtcReleaseScene);
-        commit();
-    }
-    Peer(const Peer&) = delete;
-    Peer& operator=(const Peer&) = delete;
-    ~Peer() { rtcReleaseScene(top_); }
-
-    void move(size_t object, const uf_transform& transform) {
-        RTCGeometry instance = rtcGetGeometry(top_, static_cast<unsigned>(object));
-        rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, transform.m);
-        rtcCommitGeometry(instance);
-    }
-
-    void commit() { rtcCommitScene(top_); }
-
-    void answer(const Workload& workload, std::vector<float>& answers) const {
-        for (size_t index = 0; index < answers.size(); ++index) {
-            answers[index] = bench::embree_cast(top_, workload.rays[index], workload.query == bench::Query::sight);
-        }
-    }
-
-private:
-    bench::Embree embree_;
-    RTCScene top_;
-};
-
 void time_queries(const Scene& scene, const std::array<Workload, 3>& workloads) {
     const World world(scene);
-    const Peer peer(scene, RTC_SCENE_FLAG_NONE, RTC_BUILD_QUALITY_MEDIUM);
+    const bench::EmbreeWorld peer(scene, RTC_SCENE_FLAG_NONE, RTC_BUILD_QUALITY_MEDIUM);
     std::vector<float> ours(ray_count);
     std::vector<float> theirs(ray_count);
     for (const Workload& workload : workloads) {
@@ -162,7 +36,7 @@ void time_queries(const Scene& scene, const std::array<Workload, 3>& workloads) 
 
 void time_moves(Scene scene, const Workload& workload, const char* mode, RTCSceneFlags flags, RTCBuildQuality quality) {
     World world(scene);
-    Peer peer(scene, flags, quality);
+    bench::EmbreeWorld peer(scene, flags, quality);
     std::vector<float> ours(1);
     std::vector<float> theirs(1);
     std::array<size_t, moved_count> moved{};
@@ -228,8 +102,7 @@ int main(int argc, char** argv) {
     Scene scene;
     scene.meshes = {bench::hills(500'000), normalised(boulder(2)), normalised(boulder(8)), normalised(boulder(24))};
     for (const std::string& path : bench::obj_paths(argc, argv)) scene.meshes.push_back(normalised(bench::load_level(path)));
-    scene.transforms.push_back({{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0}});
-    for (size_t object = 0; object < object_count; ++object) scene.transforms.push_back(scene.random_pose());
+    scene.scatter_props();
     const std::array<Workload, 3> workloads = bench::ray_workloads(scene.meshes[0], ray_count);
 
     std::printf("| Work | Underfoot | Against | Ratio | Answers that differ |\n|---|---|---|---|---|\n");

@@ -36,7 +36,7 @@ need() {
 build_tools=(cmake=cmake ninja=ninja-build make=make)
 test_tools=(git=git pkg-config=pkg-config gtest/gtest.h=libgtest-dev recastnavigation/Recast.h=librecast-dev
     glm/glm.hpp=libglm-dev)
-bench_tools=(recastnavigation/Recast.h=librecast-dev bullet/btBulletCollisionCommon.h=libbullet-dev)
+bench_tools=(recastnavigation/Recast.h=librecast-dev)
 
 # conda_environment NAME PACKAGE...: installs from conda-forge once, and prints the prefix.
 conda_environment() {
@@ -48,10 +48,10 @@ conda_environment() {
     echo "$prefix"
 }
 
-# Lets CMake find Embree 4, where micromamba can fetch it. One that is already in CMAKE_PREFIX_PATH comes first.
-offer_embree() {
+# Lets CMake find Embree 4 and Jolt, where micromamba can fetch them. Those already in CMAKE_PREFIX_PATH come first.
+offer_peers() {
     local prefix
-    if have micromamba && prefix=$(conda_environment embree 'embree=4'); then
+    if have micromamba && prefix=$(conda_environment peers 'embree=4' 'jolt-physics=5'); then
         export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$prefix
     fi
 }
