@@ -61,10 +61,12 @@ impl Query<'_> {
         let Scratch { memory, corners } = scratch;
         corners.clear();
         let (mut status, mut via_reached) = (PathStatus::Complete, 0);
-        let Some(mut from) = self.find_place(self.grid.to_recast(request.start), self.range) else {
+        let [start, end] = [request.start, request.end].map(|position| self.grid.to_recast(position));
+        self.rules.graph.prefetch_line(start.plan(), end.plan());
+        let Some(mut from) = self.find_place(start, self.range) else {
             return FoundPath { status: PathStatus::StartOffNavmesh, corners, via_reached };
         };
-        let end: Target = self.target(self.grid.to_recast(request.end), options.end_tolerance);
+        let end: Target = self.target(end, options.end_tolerance);
         let end_has_navmesh: bool = self.has_navmesh(end);
         if !end_has_navmesh && !options.allow_end_off_navmesh {
             return FoundPath { status: PathStatus::EndOffNavmesh, corners, via_reached };

@@ -41,7 +41,7 @@ pub(super) struct BakedTile {
     pub regions: Box<[u16]>,
     /// Each region's first polygon, and then the count of polygons.
     region_starts: Box<[u16]>,
-    pub bounds: Box<[Bounds]>,
+    pub bounds: Arc<[Bounds]>,
     pub group_bounds: Box<[Bounds]>,
 }
 
@@ -76,7 +76,7 @@ impl BakedTile {
             let points = sections.detail_triangles(polygon.into()).flat_map(|(corners, _)| corners).chain(outline);
             points.map(Vec3::from).fold(Bounds::EMPTY, |all, point| all.union(Bounds { min: point, max: point }))
         };
-        let bounds: Box<[Bounds]> = order.iter().map(bounds_of).collect();
+        let bounds: Arc<[Bounds]> = order.iter().map(bounds_of).collect();
         let group_bounds = bounds.chunks(GROUP).map(|group| group.iter().copied().fold(Bounds::EMPTY, Bounds::union));
         Self {
             tile,

@@ -3,12 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 
-use super::baked_tile::BakedTile;
-use super::parts::{LinkEnd, Polygon, RegionPortal, RegionRef, Side, with_ends};
+use super::baked_tile::{BakedTile, Bounds};
+use super::parts::{LinkEnd, NextWall, Polygon, RegionPortal, RegionRef, Side, with_ends};
 use super::seam::{Join, axis_along};
+use super::wall_corners::note_next_walls;
 use crate::navigator::bridge::{Across, Sections};
+use crate::tiles::Tile;
+use crate::util::simd::prefetch;
 
 /// The island of a region that has none yet.
 pub(super) const NO_ISLAND: u32 = 0;
@@ -17,15 +20,19 @@ pub(super) const NO_ISLAND: u32 = 0;
 pub(super) type Neighbour<'a> = Option<(u32, &'a BakedTile)>;
 
 /// Each part is shared, so that an edit copies only the one that it changes.
+/// What searches read comes first, and `bounds` and `position` repeat the baked tile's to spare a wait for memory.
 #[derive(Clone)]
+#[repr(C)]
 pub(crate) struct JoinedTile {
     pub(super) polygons: Arc<[Polygon]>,
     pub(super) sides: Arc<[Side]>,
     /// By polygon, and so by region too.
     pub(super) links: Arc<[LinkEnd]>,
-    pub(super) baked: Arc<BakedTile>,
+    pub(super) bounds: Arc<[Bounds]>,
     /// Each region's island.
     pub(super) islands: Arc<[u32]>,
+    pub(super) position: Tile,
+    pub(super) baked: Arc<BakedTile>,
     /// By region.
     pub(super) portals: Arc<[RegionPortal]>,
     pub(super) joins: [Arc<[Join]>; 4],
@@ -41,19 +48,51 @@ impl JoinedTile {
             islands: vec![NO_ISLAND; baked.region_count().into()].into(),
             portals: Arc::default(),
             joins: Default::default(),
+            bounds: Arc::clone(&baked.bounds),
+            position: baked.tile,
             baked,
         }
     }
 
     #[inline(always)]
     pub fn sides(&self, polygon: u16) -> &[Side] {
-        let Polygon { first_side, side_count, .. } = self.polygons[usize::from(polygon)];
-        &self.sides[first_side as usize..][..side_count.into()]
+        &self.sides[self.polygons[usize::from(polygon)].sides()]
     }
 
     #[inline(always)]
     pub fn area(&self, polygon: u16) -> u8 {
-        self.polygons[usize::from(polygon)].area
+        self.polygons[usize::from(polygon)].area()
+    }
+
+    /// Whether the end of a wall, which is `to_corner` from `eye`, may hide some navmesh. `turn` is 1 if a path would
+    /// turn left round it, and -1 if right.
+    #[inline(always)]
+    pub fn may_hide(&self, next: NextWall, eye: DVec2, to_corner: DVec2, turn: f64) -> bool {
+        match next {
+            NextWall::UNKNOWN => true,
+            NextWall::INSIDE_CORNER => false,
+            NextWall(side) => to_corner.perp_dot(self.sides[usize::from(side)].start.as_dvec2() - eye) * turn > 0.0,
+        }
+    }
+
+    /// The height of a polygon at a point that is in it, or on its outline.
+    #[inline]
+    pub(super) fn height(&self, polygon: u16, point: DVec2) -> f32 {
+        let Bounds { min, max } = self.bounds[usize::from(polygon)];
+        if min.y == max.y { min.y } else { self.baked.height(polygon, point) }
+    }
+
+    /// Asks for the memory that a query reads first, so that it waits once and not for each array in turn.
+    #[inline]
+    pub(super) fn prefetch(&self) {
+        fn lines<T>(array: &[T], most: usize) {
+            let start: *const u8 = array.as_ptr().cast();
+            (0..(size_of_val(array) / 64 + 1).min(most)).for_each(|line| prefetch(start.wrapping_add(64 * line)));
+        }
+        lines(&self.polygons, 4);
+        lines(&self.bounds, 8);
+        lines(&self.sides, 20);
+        lines(&self.islands, 1);
     }
 
     /// The ends of links in one polygon.
@@ -98,12 +137,9 @@ impl JoinedTile {
                 }
             }
             let area: u8 = sections.ground_polygons()[usize::from(stored)].area();
-            polygons.push(Polygon {
-                first_side: first_side as u32,
-                side_count: (sides.len() - first_side) as u16,
-                area,
-            });
+            polygons.push(Polygon::new(first_side..sides.len(), area, self.baked.regions[usize::from(polygon)]));
         }
+        note_next_walls(slot, &polygons, &mut sides);
         (self.polygons, self.sides) = (polygons.into(), sides.into());
         self.portals = self.find_portals(slot, neighbours).into();
     }
@@ -177,5 +213,5 @@ impl JoinedTile {
 }
 
 fn wall(start: Vec2) -> Side {
-    Side { start, next_slot: 0, next_index: 0, next_area: 0 }
+    Side::wall(start, [NextWall::UNKNOWN; 2])
 }

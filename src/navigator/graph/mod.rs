@@ -15,6 +15,7 @@ mod seam;
 mod shared_array;
 mod snapshot;
 mod tolerances;
+mod wall_corners;
 
 use std::sync::{Arc, Mutex, RwLock};
 

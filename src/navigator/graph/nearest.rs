@@ -1,12 +1,13 @@
 //! The navmesh's nearest place to a position.
 
-use glam::{DVec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, IVec2, Vec3, Vec3Swizzles};
 
 use super::baked_tile::{Bounds, GROUP};
 use super::joined_tile::JoinedTile;
 use super::parts::{LinkEnd, Place, PolygonRef, closest_in_polygon};
-use super::snapshot::{BLOCK_SLOTS, BLOCK_WIDTH, Graph};
+use super::snapshot::{BLOCK_SLOTS, BLOCK_WIDTH, Graph, floor};
 use crate::tiles::{RecastPoint, Tile};
+use crate::util::bits::set_bits;
 
 /// Up to this many tiles away, each tile is looked up. Further out, the blocks that exist are gone through instead.
 const NEAR_RINGS: i32 = 2;
@@ -47,11 +48,11 @@ impl Nearest {
         if in_plan > self.distance_squared || in_plan > f64::from(radius).powi(2) {
             return;
         }
-        let rise: f32 = (tile.baked.height(polygon.index, point) - center.0[1]).abs();
+        let rise: f32 = (tile.height(polygon.index, point) - center.0[1]).abs();
         let counted_rise: f32 = if in_plan == 0.0 { (rise - underfoot).max(0.0) } else { rise };
         let distance_squared: f64 = in_plan + f64::from(counted_rise).powi(2);
-        if rise <= height && (distance_squared, tile.baked.tile) < (self.distance_squared, self.tile) {
-            (self.distance_squared, self.tile) = (distance_squared, tile.baked.tile);
+        if rise <= height && (distance_squared, tile.position) < (self.distance_squared, self.tile) {
+            (self.distance_squared, self.tile) = (distance_squared, tile.position);
             self.place = Some(Place { polygon, point });
         }
     }
@@ -75,8 +76,7 @@ impl Nearest {
     pub fn search(&mut self, graph: &Graph, mut accepts: impl FnMut(PolygonRef, u8) -> bool) {
         let (center, width) = (self.vicinity.center.plan(), graph.tolerances.tile_width);
         let rounding: f64 = graph.tolerances.rounding(center);
-        // Tile coordinates end at 2^30, so this keeps the sums below in range and loses no tile.
-        let home = (center / width).clamp(DVec2::splat(-1.1e9), DVec2::splat(1.1e9)).floor().as_ivec2();
+        let home = IVec2::new(floor(center.x / width), floor(center.y / width));
         let to_border: f64 =
             (center - home.as_dvec2() * width).min((home + 1).as_dvec2() * width - center).min_element();
         let distance_to = |Tile { x, y }: Tile, width: f64| {
@@ -110,7 +110,7 @@ impl Nearest {
                 } else if distance >= band.start && distance <= self.radius() {
                     for slot in first..first + BLOCK_SLOTS {
                         if let Some(joined) = &graph.slots[slot]
-                            && distance_to(joined.baked.tile, width) <= self.radius()
+                            && distance_to(joined.position, width) <= self.radius()
                         {
                             self.search_tile(graph, slot, joined, &mut accepts);
                         }
@@ -132,18 +132,18 @@ impl Nearest {
         let center: Vec3 = self.vicinity.center.0.into();
         // The polygons whose boxes are under or over the centre go first, since one of them usually settles it.
         for is_underfoot in [true, false] {
-            for (group, (all, boxes)) in tile.baked.group_bounds.iter().zip(tile.baked.bounds.chunks(GROUP)).enumerate()
-            {
-                if !self.may_improve(all) {
+            for (group, boxes) in tile.bounds.chunks(GROUP).enumerate() {
+                if tile.bounds.len() > 2 * GROUP && !self.may_improve(&tile.baked.group_bounds[group]) {
                     continue;
                 }
-                for (index, bounds) in ((group * GROUP) as u16..).zip(boxes) {
-                    let polygon = PolygonRef { slot, index };
-                    let is_over: bool = (bounds.min.x <= center.x)
-                        & (center.x <= bounds.max.x)
-                        & (bounds.min.z <= center.z)
-                        & (center.z <= bounds.max.z);
-                    if is_over == is_underfoot && self.may_improve(bounds) && accepts(polygon, tile.area(index)) {
+                let is_over = |Bounds { min, max }: &Bounds| {
+                    (min.x <= center.x) & (center.x <= max.x) & (min.z <= center.z) & (center.z <= max.z)
+                };
+                let chosen =
+                    boxes.iter().rfold(0_u32, |mask, bounds| mask << 1 | u32::from(is_over(bounds) == is_underfoot));
+                for member in set_bits::<GROUP>(chosen) {
+                    let polygon = PolygonRef { slot, index: (group * GROUP + member) as u16 };
+                    if self.may_improve(&boxes[member]) && accepts(polygon, tile.area(polygon.index)) {
                         self.consider(graph, polygon);
                         if self.distance_squared == 0.0 {
                             return;

@@ -1,5 +1,7 @@
 //! The plain records that the graph is made of. Points are in plan: Recast's x and z.
 
+use std::ops::Range;
+
 use glam::{DVec2, Vec2};
 
 use crate::tiles::Tile;
@@ -28,9 +30,32 @@ pub(crate) struct Place {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Polygon {
-    pub(super) first_side: u32,
-    pub(super) side_count: u16,
-    pub area: u8,
+    /// The first side is in the upper 24 bits.
+    first_side_and_area: u32,
+    side_count: u16,
+    pub(super) region: u16,
+}
+
+impl Polygon {
+    pub(super) fn new(sides: Range<usize>, area: u8, region: u16) -> Self {
+        Self {
+            first_side_and_area: (sides.start as u32) << 8 | u32::from(area),
+            side_count: sides.len() as u16,
+            region,
+        }
+    }
+
+    /// Among the tile's.
+    #[inline(always)]
+    pub(super) fn sides(self) -> Range<usize> {
+        let first = (self.first_side_and_area >> 8) as usize;
+        first..first + usize::from(self.side_count)
+    }
+
+    #[inline(always)]
+    pub(super) fn area(self) -> u8 {
+        self.first_side_and_area as u8
+    }
 }
 
 /// A stretch of a polygon's outline with one thing beyond it. It ends where the next side starts.
@@ -39,13 +64,39 @@ pub(crate) struct Polygon {
 #[derive(Clone, Copy)]
 pub(crate) struct Side {
     pub start: Vec2,
+    /// For a wall, this holds the two values of `wall_before` and `wall_after` instead.
     pub(super) next_slot: u32,
     pub(super) next_index: u16,
     /// The area of the polygon beyond. It is 0, which is never open, for a wall.
     pub next_area: u8,
 }
 
+/// How the navmesh's edge goes on from one end of a wall: to the vertex at which this side of the tile starts.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct NextWall(pub(super) u16);
+
+impl NextWall {
+    /// It goes on in another tile, or the wall is only a closed area.
+    pub(super) const UNKNOWN: Self = Self(u16::MAX);
+    /// It makes an inside corner, which hides nothing.
+    pub(super) const INSIDE_CORNER: Self = Self(u16::MAX - 1);
+}
+
 impl Side {
+    pub(super) fn wall(start: Vec2, [before, after]: [NextWall; 2]) -> Self {
+        Self { start, next_slot: u32::from(before.0) << 16 | u32::from(after.0), next_index: 0, next_area: 0 }
+    }
+
+    #[inline(always)]
+    pub fn wall_before(&self) -> NextWall {
+        if self.next_area == 0 { NextWall((self.next_slot >> 16) as u16) } else { NextWall::UNKNOWN }
+    }
+
+    #[inline(always)]
+    pub fn wall_after(&self) -> NextWall {
+        if self.next_area == 0 { NextWall(self.next_slot as u16) } else { NextWall::UNKNOWN }
+    }
+
     /// The polygon beyond a side that is no wall.
     #[inline(always)]
     pub fn next(&self) -> PolygonRef {

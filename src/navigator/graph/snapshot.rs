@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
@@ -11,6 +12,7 @@ use super::shared_array::SharedArray;
 use super::tolerances::Tolerances;
 use crate::navigator::bridge::TileData;
 use crate::tiles::{RecastPoint, Tile};
+use crate::util::simd::prefetch;
 
 /// Slots are handed out for a square of tiles at a time, with this many along a side.
 pub(super) const BLOCK_WIDTH: i32 = 8;
@@ -31,6 +33,15 @@ pub(crate) struct Graph {
     pub tile_count: usize,
     pub polygon_count: usize,
     pub(super) tile_bytes: usize,
+}
+
+/// The tile coordinate of a position in tiles. `f64::floor` is a library call on baseline x86-64.
+///
+/// Tiles end at 2^30, so the clamp loses none, and it leaves room to add to the result.
+#[inline(always)]
+pub(super) fn floor(tiles: f64) -> i32 {
+    let truncated = tiles.clamp(-1.1e9, 1.1e9) as i32;
+    truncated - i32::from(f64::from(truncated) > tiles)
 }
 
 /// The block that holds a tile, and the tile's place among that block's slots.
@@ -68,6 +79,27 @@ impl Graph {
         Some((slot, self.slots[slot].as_deref()?))
     }
 
+    /// Asks for the tiles on the start of a line and at its end, which a query between those points is about to read.
+    pub fn prefetch_line(&self, from: DVec2, to: DVec2) {
+        const MOST_STEPS: usize = 32;
+        let (from, to) = (from / self.tolerances.tile_width, to / self.tolerances.tile_width);
+        let (direction, length) = (to - from).normalize_and_length();
+        let steps =
+            (0..((2.0 * length) as usize).min(MOST_STEPS)).map(|step| from + direction * (0.5 + step as f64 / 2.0));
+        let (mut tiles, mut last) = (ArrayVec::<&JoinedTile, { MOST_STEPS + 2 }>::new(), None);
+        for point in [to, from].into_iter().chain(steps) {
+            let tile = Tile { x: floor(point.x), y: floor(point.y) };
+            if last.replace(tile) != Some(tile)
+                && let Some((_, joined)) = self.find(tile)
+            {
+                prefetch(joined);
+                prefetch(&joined.islands);
+                tiles.push(joined);
+            }
+        }
+        tiles.into_iter().for_each(JoinedTile::prefetch);
+    }
+
     /// A tile's bytes, without the host's links.
     pub fn data(&self, tile: Tile) -> Option<&Arc<TileData>> {
         self.find(tile).map(|(_, joined)| &joined.baked.data)
@@ -76,7 +108,7 @@ impl Graph {
     /// In no useful order.
     pub fn tiles(&self) -> impl Iterator<Item = (Tile, &Arc<TileData>)> {
         let slots = self.blocks.values().flat_map(|&first| first..first + BLOCK_SLOTS);
-        slots.filter_map(|slot| self.slots[slot].as_deref()).map(|joined| (joined.baked.tile, &joined.baked.data))
+        slots.filter_map(|slot| self.slots[slot].as_deref()).map(|joined| (joined.position, &joined.baked.data))
     }
 
     #[inline(always)]
@@ -91,7 +123,7 @@ impl Graph {
 
     #[inline]
     pub fn height(&self, place: Place) -> f32 {
-        self.tile(place.polygon.slot).baked.height(place.polygon.index, place.point)
+        self.tile(place.polygon.slot).height(place.polygon.index, place.point)
     }
 
     #[inline]
@@ -106,7 +138,7 @@ impl Graph {
 
     #[inline]
     pub fn region(&self, PolygonRef { slot, index }: PolygonRef) -> RegionRef {
-        RegionRef { slot, index: self.tile(slot).baked.regions[usize::from(index)] }
+        RegionRef { slot, index: self.tile(slot).polygons[usize::from(index)].region }
     }
 
     pub fn region_polygons(&self, RegionRef { slot, index }: RegionRef) -> impl Iterator<Item = PolygonRef> {
@@ -115,7 +147,7 @@ impl Graph {
 
     /// The middle of the tile that a region is in.
     pub fn region_center(&self, region: RegionRef) -> DVec2 {
-        let Tile { x, y } = self.tile(region.slot).baked.tile;
+        let Tile { x, y } = self.tile(region.slot).position;
         (DVec2::new(x.into(), y.into()) + 0.5) * self.tolerances.tile_width
     }
 

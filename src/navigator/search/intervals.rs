@@ -61,6 +61,15 @@ struct Cone {
 }
 
 impl Cone {
+    /// False for a facing side that is wholly to the right or wholly to the left. Each test has two parts, since an end
+    /// can be half a turn from the cone's far edge where the root is on the polygon's outline.
+    #[inline(always)]
+    fn may_meet(&self, [from, to]: [DVec2; 2]) -> bool {
+        let is_right: bool = (self.right.perp_dot(to) < 0.0) & (self.right.perp_dot(from) < 0.0);
+        let is_left: bool = (from.perp_dot(self.left) < 0.0) & (to.perp_dot(self.left) < 0.0);
+        !(is_right | is_left)
+    }
+
     #[inline(always)]
     fn contains(&self, direction: DVec2) -> bool {
         self.right.perp_dot(direction) >= 0.0 && direction.perp_dot(self.left) >= 0.0
@@ -189,7 +198,9 @@ impl<'a> IntervalSearch<'a> {
             let (to_before, to_after) = (before.start.as_dvec2() - point, after.start.as_dvec2() - point);
             let (first, last, exit) =
                 if turns_left { (to_after, to_before, before) } else { (to_before, to_after, &sides[vertex]) };
-            if is_hidden || (turn(first) <= 0.0 && turn(last) > 0.0) {
+            // Rounding can make a straight vertex a little more than half a turn, from just behind to just ahead.
+            let starts_in_view: bool = turn(first) <= 0.0 || (first.dot(onwards) < 0.0 && last.dot(onwards) > 0.0);
+            if is_hidden || (starts_in_view && turn(last) > 0.0) {
                 let first: DVec2 = if is_hidden { first } else { onwards };
                 let (right, left) = if turns_left { (first, last) } else { (last, first) };
                 self.expand_cone(&Cone { right, left, polygon, root: number, depth })?;
@@ -229,24 +240,30 @@ impl<'a> IntervalSearch<'a> {
         for (following, side_after) in sides.iter().enumerate() {
             let (side, to) = (&sides[index], side_after.start.as_dvec2() - origin);
             let facing: f64 = from.perp_dot(to);
-            let (past_right, short_of_left) = (cone.right.perp_dot(to), from.perp_dot(cone.left));
-            if (facing >= 0.0) & (past_right >= 0.0) & (short_of_left >= 0.0) {
+            if (facing >= 0.0) & cone.may_meet([from, to]) {
                 let (holds_from, holds_to) = (cone.right.perp_dot(from) >= 0.0, to.perp_dot(cone.left) >= 0.0);
-                if !self.rules.is_open(side.next_area) {
+                if self.rules.is_open(side.next_area) {
+                    let right: DVec2 = if holds_from { from } else { cone.right };
+                    let left: DVec2 = if holds_to { to } else { cone.left };
+                    if facing > 0.0 && right.perp_dot(left) > 0.0 {
+                        let next = Cone { right, left, polygon: side.next(), root: cone.root, depth: cone.depth + 1 };
+                        self.add_cone(cost + estimate(&next, [from, to], to_goal), next)?;
+                    }
+                } else {
                     // Of a wall that is in line with the root, only the far end can be turned round.
                     let is_receding = || to.length_squared() > from.length_squared();
-                    let before: &Side = &sides[index.checked_sub(1).unwrap_or(sides.len() - 1)];
-                    if holds_from && self.rules.is_open(before.next_area) && (facing > 0.0 || !is_receding()) {
+                    if cone.contains(from)
+                        && tile.may_hide(side.wall_before(), origin, from, 1.0)
+                        && (facing > 0.0 || !is_receding())
+                    {
                         self.add_corner(cone, side, index, true)?;
                     }
-                    if holds_to && self.rules.is_open(side_after.next_area) && (facing > 0.0 || is_receding()) {
+                    if cone.contains(to)
+                        && tile.may_hide(side.wall_after(), origin, to, -1.0)
+                        && (facing > 0.0 || is_receding())
+                    {
                         self.add_corner(cone, side_after, following, false)?;
                     }
-                } else if facing > 0.0 && (ALL_ROUND || (past_right > 0.0 && short_of_left > 0.0)) {
-                    let (right, left) =
-                        (if holds_from { from } else { cone.right }, if holds_to { to } else { cone.left });
-                    let next = Cone { right, left, polygon: side.next(), root: cone.root, depth: cone.depth + 1 };
-                    self.add_cone(cost + estimate(&next, [from, to], to_goal), next)?;
                 }
             }
             (index, from) = (following, to);
