@@ -404,6 +404,15 @@ TEST(Footprint, BakesAndQueriesFitASmallStackAndQueriesAllocateNothing) {
         EXPECT_OK(uf_navigator_nearest_point(navigator, 0, {3, 1, 3}, nullptr, points, nullptr));
         EXPECT_OK(uf_navigator_raycast(navigator, 0, {3, 1, 3}, {42, 0, 42}, nullptr, &hit));
         EXPECT_OK(uf_navigator_random_point(navigator, 0, {3, 1, 3}, 30, 1, nullptr, points));
+        const uf_path_request request{{3, 1, 3}, {42, 0, 42}, points, 1};
+        uf_path_result result{};
+        uf_path_corner corners[64];
+        uf_navmesh_wall wall{};
+        EXPECT_OK(uf_navigator_find_paths(navigator, 0, &request, 1, nullptr, &result, corners, 64, &count));
+        EXPECT_OK(uf_navigator_check_path(navigator, 0, corners, count, nullptr, &count));
+        EXPECT_OK(uf_navigator_is_reachable(navigator, 0, {3, 1, 3}, {42, 0, 42}, nullptr, &complete));
+        EXPECT_OK(uf_navigator_move_along(navigator, 0, {3, 1, 3}, {-5, 0, 9}, nullptr, &hit));
+        EXPECT_OK(uf_navigator_nearest_wall(navigator, 0, {9, 1, 9}, INFINITY, nullptr, &wall));
         EXPECT_EQ(uf_navigator_nearest_point(navigator, 0, {-9, 1, 3}, nullptr, points, nullptr), UF_ERROR_NOT_FOUND);
         EXPECT_GT(allocations_before, 100);
         EXPECT_EQ(allocations, allocations_before);

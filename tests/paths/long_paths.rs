@@ -39,7 +39,6 @@ fn a_path_crosses_four_kilometres_on_the_defaults() {
 }
 
 #[test]
-#[ignore = "slow"]
 fn sections_add_up_to_nearly_the_path_that_one_search_finds() {
     let (level, mut rng) = (Level::new(), Rng::with_seed(2));
     add_town(&level, &mut rng, 420.0, 600);
@@ -52,7 +51,7 @@ fn sections_add_up_to_nearly_the_path_that_one_search_finds() {
         let [start, end] = [10.0, 230.0].map(|x| at(x + between(&mut rng, 0.0, 180.0), between(&mut rng, 10.0, 150.0)));
         // The wall makes a search flood a few thousand polygons.
         let (whole, sectioned) =
-            (level.route_with(start, end, &budget(16_384)), level.route_with(start, end, &budget(1200)));
+            (level.route_with(start, end, &budget(16_384)), level.route_with(start, end, &budget(2500)));
         assert_eq!(sectioned.status, whole.status);
         level.assert_legs_are_clear(&sectioned, &PathOptions::default());
         ratios.extend((sectioned.points != whole.points).then_some(sectioned.length() / whole.length()));

@@ -253,7 +253,7 @@ mod many_seeds {
         compare_surroundings(4..100);
     }
 
-    /// `UNDERFOOT_LEVEL` names a Y-up OBJ file.
+    /// `UNDERFOOT_LEVEL` names a Y-up OBJ file. Without it, this does nothing.
     #[test]
     #[ignore = "needs a level"]
     fn a_level_of_your_own() {

@@ -17,6 +17,9 @@ mod snapshot;
 mod tolerances;
 mod wall_corners;
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::{Arc, Mutex, RwLock};
 
 use self::baked_tile::BakedTile;

@@ -100,6 +100,14 @@ impl Graph {
         tiles.into_iter().for_each(JoinedTile::prefetch);
     }
 
+    /// Asks for the sides of a polygon that a search may come to.
+    #[inline(always)]
+    pub fn prefetch_polygon(&self, polygon: PolygonRef) {
+        let sides: &[Side] = self.sides(polygon);
+        prefetch(sides.as_ptr());
+        prefetch(sides.as_ptr_range().end.wrapping_sub(1));
+    }
+
     /// A tile's bytes, without the host's links.
     pub fn data(&self, tile: Tile) -> Option<&Arc<TileData>> {
         self.find(tile).map(|(_, joined)| &joined.baked.data)

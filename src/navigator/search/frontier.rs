@@ -8,6 +8,12 @@ use crate::navigator::graph::{PolygonRef, RegionRef};
 /// Numbers that wait their turn, lowest priority first. Of two with one priority, the lower number is first.
 pub(super) struct OpenList(BinaryHeap<Reverse<u64>>);
 
+/// The priority is not negative, so its bits sort as its value does.
+#[inline(always)]
+fn entry_for(priority: f64, number: u32) -> Reverse<u64> {
+    Reverse(u64::from((priority as f32).to_bits()) << 32 | u64::from(number))
+}
+
 impl OpenList {
     pub fn new(capacity: usize) -> Self {
         Self(BinaryHeap::with_capacity(capacity))
@@ -17,13 +23,13 @@ impl OpenList {
         self.0.clear();
     }
 
-    /// Gives false if the list is full. The priority is not negative, so its bits sort as its value does.
+    /// Gives false if the list is full.
     #[inline(always)]
     #[must_use]
     pub fn push(&mut self, priority: f64, number: u32) -> bool {
         let has_room: bool = self.0.len() < self.0.capacity();
         if has_room {
-            self.0.push(Reverse(u64::from((priority as f32).to_bits()) << 32 | u64::from(number)));
+            self.0.push(entry_for(priority, number));
         }
         has_room
     }
@@ -31,6 +37,15 @@ impl OpenList {
     #[inline(always)]
     pub fn pop(&mut self) -> Option<u32> {
         self.0.pop().map(|Reverse(entry)| entry as u32)
+    }
+
+    /// Gives each number the priority that `priority_of` gives, or drops it.
+    pub fn reorder(&mut self, priority_of: impl Fn(u32) -> Option<f64>) {
+        let mut entries: Vec<Reverse<u64>> = std::mem::take(&mut self.0).into_vec();
+        entries.retain_mut(|entry| {
+            priority_of(entry.0 as u32).map(|priority| *entry = entry_for(priority, entry.0 as u32)).is_some()
+        });
+        self.0 = entries.into();
     }
 
     /// Infinity if the list is empty.

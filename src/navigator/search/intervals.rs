@@ -5,18 +5,23 @@
 //! the ends of the walls that it meets become roots. Cones are bounded by the directions of mesh vertices and never by
 //! computed points, so no error builds up, and two cones that part at a vertex leave no gap between them.
 
+use std::hint::select_unpredictable;
+
 use glam::DVec2;
 
+use super::cone::{Cone, Estimate, Order};
+use super::coverage::Coverage;
 use super::frontier::{Frontier, Keyed};
 use super::rules::Rules;
 use super::waypoints::{Exhausted, Waypoint, push_within};
 use crate::navigator::graph::{JoinedTile, Place, PolygonRef, Side};
+use crate::util::bits::set_bits;
 
-/// The estimate of the way that remains is raised by this factor. The path is then at most this much longer than the
-/// shortest, and far fewer ways are tried. The promise is 2%, and the rest is left for rounding.
-const ESTIMATE_WEIGHT: f64 = 1.0195;
 /// The most polygons round one corner.
 const MAX_FAN: usize = 256;
+/// A search that has made this many roots is flooding, and starts to compare cones with one another. Until then that
+/// costs more than it saves.
+const FLOODING: usize = 128;
 /// In the open list, this bit marks the number of a cone. Roots lack it, so the goal wins a tie.
 const CONE: u32 = 1 << 31;
 
@@ -35,6 +40,16 @@ enum RootKind {
     Goal,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum RootState {
+    Queued,
+    Expanded,
+    /// It beats a root that the greedy search has expanded already. Doing all that again can wait for the proof.
+    Deferred,
+    /// A cheaper way to the same point has been found since.
+    Beaten,
+}
+
 #[derive(Clone, Copy)]
 struct Root {
     point: DVec2,
@@ -46,33 +61,13 @@ struct Root {
     /// How many polygons the way from the start crosses.
     depth: u32,
     kind: RootKind,
-    /// Whether a cheaper way to the same point has been found since.
-    is_beaten: bool,
+    state: RootState,
 }
 
-#[derive(Clone, Copy)]
-struct Cone {
-    /// Directions from the root. The cone spans less than half a turn, counter-clockwise from `right`.
-    right: DVec2,
-    left: DVec2,
-    polygon: PolygonRef,
-    root: u32,
-    depth: u32,
-}
-
-impl Cone {
-    /// False for a facing side that is wholly to the right or wholly to the left. Each test has two parts, since an end
-    /// can be half a turn from the cone's far edge where the root is on the polygon's outline.
+impl Root {
     #[inline(always)]
-    fn may_meet(&self, [from, to]: [DVec2; 2]) -> bool {
-        let is_right: bool = (self.right.perp_dot(to) < 0.0) & (self.right.perp_dot(from) < 0.0);
-        let is_left: bool = (from.perp_dot(self.left) < 0.0) & (to.perp_dot(self.left) < 0.0);
-        !(is_right | is_left)
-    }
-
-    #[inline(always)]
-    fn contains(&self, direction: DVec2) -> bool {
-        self.right.perp_dot(direction) >= 0.0 && direction.perp_dot(self.left) >= 0.0
+    fn estimate(&self, goal: DVec2) -> Estimate {
+        Estimate::new(self.cost, self.point.distance(goal))
     }
 }
 
@@ -82,6 +77,7 @@ pub(super) struct IntervalMemory {
     best_roots: Vec<u32>,
     cones: Vec<Cone>,
     unused_cones: Vec<u32>,
+    coverage: Coverage,
 }
 
 impl IntervalMemory {
@@ -91,11 +87,13 @@ impl IntervalMemory {
             best_roots: Vec::with_capacity(nodes),
             cones: Vec::with_capacity(nodes),
             unused_cones: Vec::with_capacity(nodes),
+            coverage: Coverage::new(nodes),
         }
     }
 
     pub fn memory_bytes(&self) -> usize {
         self.roots.capacity() * (size_of::<Root>() + size_of::<Cone>() + 2 * size_of::<u32>())
+            + self.coverage.memory_bytes()
     }
 }
 
@@ -110,6 +108,7 @@ pub(super) struct IntervalSearch<'a> {
     goal: Place,
     /// The most roots, and the most polygons on one way.
     nodes: usize,
+    order: Order,
     /// The most promising cone that the last step made, and its priority. It often goes next, without being queued.
     held: Option<(f64, Cone)>,
 }
@@ -126,9 +125,19 @@ impl<'a> IntervalSearch<'a> {
         memory.best_roots.clear();
         memory.cones.clear();
         memory.unused_cones.clear();
+        memory.coverage.clear();
         frontier.open.clear();
         frontier.visited.reset(nodes);
-        Self { rules, memory, frontier, ends, goal: just_inside(rules, ends[1]), nodes, held: None }
+        Self {
+            order: Order::GREEDY,
+            rules,
+            memory,
+            frontier,
+            ends,
+            goal: just_inside(rules, ends[1]),
+            nodes,
+            held: None,
+        }
     }
 
     /// Appends the path to `path`, which ends at its start, and gives its cost. Each cone takes one of the `steps`.
@@ -143,17 +152,41 @@ impl<'a> IntervalSearch<'a> {
             parent: 0,
             depth: 1,
             kind: RootKind::Start,
-            is_beaten: false,
+            state: RootState::Queued,
         })?;
+        let first: Option<u32> = self.next_goal(steps)?;
+        let best: Option<u32> = self.improve_on(first, steps).ok().flatten();
+        // If the budget ends before the proof does, the first path is still a good one.
+        self.write_path(best.or(first).ok_or(Exhausted)?, path)
+    }
+
+    /// Looks for a goal that beats the first by more than the tolerance.
+    fn improve_on(&mut self, first: Option<u32>, steps: &mut usize) -> Result<Option<u32>, Exhausted> {
+        let IntervalMemory { roots, cones, .. } = &*self.memory;
+        self.order = Order::proving(first.map_or(f64::INFINITY, |goal| roots[goal as usize].cost));
+        self.frontier.open.reorder(|number| match number & CONE {
+            0 => self.order.priority(roots[number as usize].estimate(self.goal.point)),
+            _ => self.order.priority(cones[(number ^ CONE) as usize].estimate),
+        });
+        for number in 0..self.memory.roots.len() {
+            if self.memory.roots[number].state == RootState::Deferred {
+                self.queue_root(number)?;
+            }
+        }
+        self.next_goal(steps)
+    }
+
+    /// Searches until a way to the goal is first in the order, or nothing is left to try.
+    fn next_goal(&mut self, steps: &mut usize) -> Result<Option<u32>, Exhausted> {
         loop {
             let cone: Cone = match self.held.take() {
                 Some((priority, cone)) if priority <= self.frontier.open.lowest_priority() => cone,
                 held => {
                     held.map_or(Ok(()), |(priority, cone)| self.queue(priority, cone))?;
-                    let number: u32 = self.frontier.open.pop().ok_or(Exhausted)?;
+                    let Some(number) = self.frontier.open.pop() else { return Ok(None) };
                     if number & CONE == 0 {
                         if self.memory.roots[number as usize].kind == RootKind::Goal {
-                            return self.write_path(number, path);
+                            return Ok(Some(number));
                         }
                         self.expand_root(number)?;
                         continue;
@@ -163,18 +196,28 @@ impl<'a> IntervalSearch<'a> {
                 }
             };
             *steps = steps.checked_sub(1).ok_or(Exhausted)?;
-            if !self.memory.roots[cone.root as usize].is_beaten {
+            if self.order.is_greedy() || self.memory.roots[cone.root as usize].state != RootState::Beaten {
                 self.expand_cone(&cone)?;
             }
         }
     }
 
     fn expand_root(&mut self, number: u32) -> Result<(), Exhausted> {
-        let Root { polygon, depth, kind, is_beaten, .. } = self.memory.roots[number as usize];
+        let Root { polygon, depth, kind, state, .. } = self.memory.roots[number as usize];
+        if state == RootState::Beaten {
+            return Ok(());
+        }
+        self.memory.roots[number as usize].state = RootState::Expanded;
         // Zero directions make a cone that holds every direction.
-        let all_round = |polygon| Cone { right: DVec2::ZERO, left: DVec2::ZERO, polygon, root: number, depth };
+        let all_round = |polygon| Cone {
+            right: DVec2::ZERO,
+            left: DVec2::ZERO,
+            polygon,
+            root: number,
+            depth,
+            estimate: Estimate::default(),
+        };
         match kind {
-            _ if is_beaten => Ok(()),
             RootKind::Corner { side, turns_left } => self.turn_corner(number, side.into(), turns_left),
             RootKind::Landing { link } => {
                 let link = &self.rules.graph.tile(polygon.slot).links(polygon.index)[usize::from(link)];
@@ -203,7 +246,7 @@ impl<'a> IntervalSearch<'a> {
             if is_hidden || (starts_in_view && turn(last) > 0.0) {
                 let first: DVec2 = if is_hidden { first } else { onwards };
                 let (right, left) = if turns_left { (first, last) } else { (last, first) };
-                self.expand_cone(&Cone { right, left, polygon, root: number, depth })?;
+                self.expand_cone(&Cone { right, left, polygon, root: number, depth, estimate: Estimate::default() })?;
                 is_hidden = true;
             }
             let Some(next) = self.rules.beyond(exit) else { break };
@@ -235,40 +278,46 @@ impl<'a> IntervalSearch<'a> {
             self.take_links(cone, tile)?;
         }
         let to_goal: DVec2 = self.goal.point - origin;
-        let mut index: usize = sides.len() - 1;
-        let mut from: DVec2 = sides[index].start.as_dvec2() - origin;
-        for (following, side_after) in sides.iter().enumerate() {
-            let (side, to) = (&sides[index], side_after.start.as_dvec2() - origin);
-            let facing: f64 = from.perp_dot(to);
-            if (facing >= 0.0) & cone.may_meet([from, to]) {
-                let (holds_from, holds_to) = (cone.right.perp_dot(from) >= 0.0, to.perp_dot(cone.left) >= 0.0);
-                if self.rules.is_open(side.next_area) {
-                    let right: DVec2 = if holds_from { from } else { cone.right };
-                    let left: DVec2 = if holds_to { to } else { cone.left };
-                    if facing > 0.0 && right.perp_dot(left) > 0.0 {
-                        let next = Cone { right, left, polygon: side.next(), root: cone.root, depth: cone.depth + 1 };
-                        self.add_cone(cost + estimate(&next, [from, to], to_goal), next)?;
+        for first in (0..sides.len()).step_by(32) {
+            for index in set_bits::<32>(cone.sides_in_view(origin, sides, first)).map(|bit| first + bit) {
+                let following: usize = if index + 1 == sides.len() { 0 } else { index + 1 };
+                let (side, side_after) = (&sides[index], &sides[following]);
+                let (from, to) = (side.start.as_dvec2() - origin, side_after.start.as_dvec2() - origin);
+                let is_in_line: bool = from.perp_dot(to) == 0.0;
+                if let Some(polygon) = self.rules.beyond(side) {
+                    let right: DVec2 = select_unpredictable(cone.right.perp_dot(from) >= 0.0, from, cone.right);
+                    let left: DVec2 = select_unpredictable(to.perp_dot(cone.left) >= 0.0, to, cone.left);
+                    if !is_in_line & (right.perp_dot(left) > 0.0) {
+                        let estimate = Estimate::through(cost, [right, left], [from, to], to_goal);
+                        let next = Cone { right, left, polygon, root: cone.root, depth: cone.depth + 1, estimate };
+                        self.rules.graph.prefetch_polygon(polygon);
+                        if self.memory.roots.len() < FLOODING || self.is_worth_following(&next, [from, to]) {
+                            self.add_cone(next)?;
+                        }
                     }
-                } else {
-                    // Of a wall that is in line with the root, only the far end can be turned round.
-                    let is_receding = || to.length_squared() > from.length_squared();
-                    if cone.contains(from)
-                        && tile.may_hide(side.wall_before(), origin, from, 1.0)
-                        && (facing > 0.0 || !is_receding())
-                    {
-                        self.add_corner(cone, side, index, true)?;
-                    }
-                    if cone.contains(to)
-                        && tile.may_hide(side.wall_after(), origin, to, -1.0)
-                        && (facing > 0.0 || is_receding())
-                    {
-                        self.add_corner(cone, side_after, following, false)?;
-                    }
+                    continue;
+                }
+                // Of a wall that is in line with the root, only the far end can be turned round.
+                let is_receding: bool = to.length_squared() > from.length_squared();
+                if (cone.contains(from) & !(is_in_line & is_receding))
+                    && tile.may_hide(side.wall_before(), origin, from, 1.0)
+                {
+                    self.add_corner(cone, side, index, true)?;
+                }
+                if (cone.contains(to) & (!is_in_line | is_receding))
+                    && tile.may_hide(side.wall_after(), origin, to, -1.0)
+                {
+                    self.add_corner(cone, side_after, following, false)?;
                 }
             }
-            (index, from) = (following, to);
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn is_worth_following(&mut self, cone: &Cone, side: [DVec2; 2]) -> bool {
+        let IntervalMemory { roots, coverage, .. } = &mut *self.memory;
+        coverage.admits(cone, side, |root| (roots[root as usize].point, roots[root as usize].cost))
     }
 
     #[cold]
@@ -299,11 +348,19 @@ impl<'a> IntervalSearch<'a> {
     fn child(&self, cone: &Cone, point: DVec2, kind: RootKind) -> Root {
         let parent: &Root = &self.memory.roots[cone.root as usize];
         let cost: f64 = parent.cost + parent.point.distance(point);
-        Root { point, cost, polygon: cone.polygon, parent: cone.root, depth: cone.depth, kind, is_beaten: false }
+        Root {
+            point,
+            cost,
+            polygon: cone.polygon,
+            parent: cone.root,
+            depth: cone.depth,
+            kind,
+            state: RootState::Queued,
+        }
     }
 
     /// `which` tells the root from the others of its polygon. It leaves 30 bits for the slot.
-    fn add_if_cheapest(&mut self, root: Root, which: u64) -> Result<(), Exhausted> {
+    fn add_if_cheapest(&mut self, mut root: Root, which: u64) -> Result<(), Exhausted> {
         let number = self.memory.roots.len() as u32;
         match self.frontier.visited.number(which | root.polygon.key()).ok_or(Exhausted)? {
             (_, true) => self.memory.best_roots.push(number),
@@ -312,7 +369,10 @@ impl<'a> IntervalSearch<'a> {
                 if rival.cost <= root.cost * (1.0 + 1e-12) {
                     return Ok(());
                 }
-                (rival.is_beaten, self.memory.best_roots[known]) = (true, number);
+                if self.order.is_greedy() && rival.state != RootState::Queued {
+                    root.state = RootState::Deferred;
+                }
+                (rival.state, self.memory.best_roots[known]) = (RootState::Beaten, number);
             }
         }
         self.add_root(root)
@@ -321,16 +381,26 @@ impl<'a> IntervalSearch<'a> {
     #[inline(always)]
     fn add_root(&mut self, root: Root) -> Result<(), Exhausted> {
         let number: usize = self.memory.roots.len();
-        let priority: f64 = root.cost + ESTIMATE_WEIGHT * root.point.distance(self.goal.point);
-        if number >= self.nodes || !self.frontier.open.push(priority, number as u32) {
+        if number >= self.nodes {
             return Err(Exhausted);
         }
         self.memory.roots.push(root);
-        Ok(())
+        if root.state == RootState::Queued { self.queue_root(number) } else { Ok(()) }
     }
 
     #[inline(always)]
-    fn add_cone(&mut self, priority: f64, cone: Cone) -> Result<(), Exhausted> {
+    fn queue_root(&mut self, number: usize) -> Result<(), Exhausted> {
+        let priority: Option<f64> = self.order.priority(self.memory.roots[number].estimate(self.goal.point));
+        if priority.is_none_or(|priority| self.frontier.open.push(priority, number as u32)) {
+            Ok(())
+        } else {
+            Err(Exhausted)
+        }
+    }
+
+    #[inline(always)]
+    fn add_cone(&mut self, cone: Cone) -> Result<(), Exhausted> {
+        let Some(priority) = self.order.priority(cone.estimate) else { return Ok(()) };
         match self.held {
             Some((held, _)) if held <= priority => self.queue(priority, cone),
             _ => self.held.replace((priority, cone)).map_or(Ok(()), |(priority, cone)| self.queue(priority, cone)),
@@ -369,28 +439,6 @@ impl<'a> IntervalSearch<'a> {
         path[first..].reverse();
         Ok(cost)
     }
-}
-
-/// The length from the root to the goal through the part of a side that a cone covers, with the part beyond the side
-/// weighted. Everything is relative to the root.
-#[inline(always)]
-fn estimate(cone: &Cone, [from, to]: [DVec2; 2], goal: DVec2) -> f64 {
-    let span: DVec2 = to - from;
-    // A goal on the near side of the line is as far from each point of it as its mirror image is.
-    let near_side: f64 = span.perp_dot(goal - from);
-    let goal: DVec2 =
-        if near_side > 0.0 { goal - span.perp() * (2.0 * near_side / span.length_squared()) } else { goal };
-    let direction: DVec2 = if cone.right.perp_dot(goal) >= 0.0 && goal.perp_dot(cone.left) >= 0.0 {
-        goal
-    } else if cone.right.perp_dot(goal) < 0.0 {
-        cone.right
-    } else {
-        cone.left
-    };
-    // Where the side is nearly in line with the root, rounding could put the crossing past its ends.
-    let share: f64 = (from.perp_dot(direction) / direction.perp_dot(span)).clamp(0.0, 1.0);
-    let crossing: DVec2 = from + span * share;
-    crossing.length() + ESTIMATE_WEIGHT * crossing.distance(goal)
 }
 
 /// Moves a place a millionth of the way to its polygon's middle. It then faces every side, and is in line with no wall.

@@ -8,7 +8,9 @@
 //! | Which way is the cheapest, or which regions does a long way cross? | `portals`, then `corridor` |
 //! | Which of those does this path need? | `planner` |
 
+mod cone;
 mod corridor;
+mod coverage;
 mod frontier;
 mod intervals;
 mod memory;

@@ -199,7 +199,10 @@ impl Planner<'_> {
         while from < last {
             let outline: &[Crossing] = &self.memory.outline;
             let (mut to, mut length) = (from, 0.0_f64);
-            while to < last && length < SECTION * width {
+            // A search floods the inside of a turn, so a section ends soon after the outline has turned.
+            let has_turned =
+                |to: usize, length: f64| length > outline[from].point.distance(outline[to].point) + width / 2.0;
+            while to < last && length < SECTION * width && (length < 2.0 * width || !has_turned(to, length)) {
                 length += outline[to].point.distance(outline[to + 1].arrival());
                 to += 1;
             }
@@ -239,9 +242,9 @@ impl Planner<'_> {
     fn back_up(&mut self, joint: usize) {
         let (end, width) = (self.last().point, self.rules.graph.tolerances.tile_width);
         let path: &mut Vec<Waypoint> = &mut self.memory.path;
-        let distance = |index: usize| path[index].place.point.distance(end) / (SECTION * width);
+        let distance = |index: usize| path[index].place.point.distance(end) / width;
         let mut kept: usize = path.len() - 1;
-        while kept > joint + 1 && distance(kept) < 0.25 && distance(kept - 1) < 0.6 {
+        while kept > joint + 1 && distance(kept) < 1.5 && distance(kept - 1) < 4.0 {
             kept -= 1;
         }
         path.truncate(kept + 1);
