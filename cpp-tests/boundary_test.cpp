@@ -149,7 +149,7 @@ TEST(Boundary, NumbersThatMeanNothingAreRefused) {
 }
 
 TEST(Boundary, UnknownEnumValuesAreRefusedByName) {
-    for (const uint32_t unknown : {3U, 256U, UINT32_MAX}) {
+    for (const uint32_t unknown : {4U, 256U, UINT32_MAX}) {
         Stage s;
         uf_mesh_options* mesh = OPTIONS(mesh);
         uf_world_options* world = OPTIONS(world);

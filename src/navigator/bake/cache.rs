@@ -60,6 +60,12 @@ impl Cache {
         self.entries.get(&key).map(|(value, _)| value.clone())
     }
 
+    fn remove(&mut self, key: u128) -> Option<Cached> {
+        let (value, bytes) = self.entries.pop(&key)?;
+        self.bytes -= bytes;
+        Some(value)
+    }
+
     fn insert(&mut self, key: u128, value: Cached) {
         let bytes = value.memory_bytes();
         if bytes > self.max_bytes {
@@ -88,6 +94,10 @@ pub(super) struct CacheEntry<'a> {
 impl CacheEntry<'_> {
     pub fn get(&self) -> Result<Option<Cached>> {
         Ok(intact(self.cache.lock())?.get(self.key))
+    }
+
+    pub fn take(&self) -> Result<Option<Cached>> {
+        Ok(intact(self.cache.lock())?.remove(self.key))
     }
 
     pub fn set(&self, value: Cached) -> Result<()> {

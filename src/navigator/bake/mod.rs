@@ -10,6 +10,9 @@ mod pinned;
 mod triangulation;
 mod volumes;
 
+#[cfg(test)]
+mod test_levels;
+
 use std::sync::{Arc, Mutex};
 
 use self::adaptive::AdaptiveBake;
@@ -60,10 +63,13 @@ impl Bake<'_> {
     fn run_adaptive(&self, bake: &AdaptiveBake<'_>, space: VoxelSpace) -> Result<Baked> {
         let keys = Keys::new(self.tile, self.settings.key, self.mesh, |corners| bake.sees(corners));
         self.unless_cached(keys, |static_entry| {
-            let (field, effort) = match static_entry.get()? {
-                Some(Cached::Field(earlier)) => (bake.field(Some(&earlier))?, Effort::Partial),
-                _ => (bake.field(None)?, Effort::Full),
+            // No other job runs for this tile, so the cache's field is ours to change.
+            let earlier = match static_entry.take()? {
+                Some(Cached::Field(field)) => Arc::into_inner(field),
+                _ => None,
             };
+            let effort = if earlier.is_some() { Effort::Partial } else { Effort::Full };
+            let field = bake.field(earlier)?;
             let polygons = bake.polygons(&field)?;
             // The rows are worth their memory only where something moves.
             if self.mesh.has_movable_objects() {

@@ -44,10 +44,14 @@ impl<'a> DetailBuilder<'a> {
         let (front, back) = corners.iter().fold((corners[0], corners[0]), |(front, back), &corner| {
             (if corner.0.z < front.0.z { corner } else { front }, if corner.0.z > back.0.z { corner } else { back })
         });
-        self.ground.reset(front.1, [front.0.xz(), back.0.xz()]);
+        let (left, right) = corners
+            .iter()
+            .fold((i32::MAX, 0), |(left, right), (point, _)| (left.min(point.x as i32), right.max(point.x as i32)));
+        // A look for a step goes one column past the polygon.
+        self.ground.reset(front.1, [front.0.xz(), back.0.xz()], left - 1);
         let (height, tolerance) = (front.0.y, self.settings.max_height_error / 2.0);
         if corners.iter().all(|(point, _)| (point.y - height).abs() <= tolerance)
-            && self.ground.is_level(height, tolerance)
+            && self.ground.is_level(height, right, tolerance)
         {
             return true;
         }
@@ -150,10 +154,8 @@ impl<'a> DetailBuilder<'a> {
             let ends =
                 [a.xy() + long * (middle - a.z), b.xy() + if middle < b.z { near } else { far } * (middle - b.z)];
             let [left, right] = if ends[0].x < ends[1].x { ends } else { [ends[1], ends[0]] };
-            let anchor = self.ground.strip(z);
-            let row = &self.ground.field.rows[anchor.z as usize];
-            let (strip, profile) = (&row.strips[anchor.strip as usize], row.profile(anchor.strip));
-            let (mut start, end) = (((left.x + 0.6) as i32).max(strip.start), ((right.x + 0.4) as i32).min(strip.end));
+            let (first_column, profile) = self.ground.strip(z);
+            let (mut start, end) = (((left.x + 0.6) as i32).max(first_column), (right.x + 0.4) as i32);
             let intercept = left.y + rise * (0.5 - left.x);
             let mut pieces = profile.iter().skip_while(move |piece| piece.end <= start);
             while start < end

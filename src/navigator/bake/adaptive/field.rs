@@ -19,27 +19,29 @@ use crate::navigator::bake::volumes::Volumes;
 use crate::util::simd::prefetch_whole;
 
 /// Rows, and the joins from each to the next.
-#[derive(Default)]
 pub(super) struct Field {
     pub rows: Vec<Arc<Row>>,
     pub joins: Vec<Arc<Joins>>,
 }
 
 /// A field and the stages that led to it. Stages share the rows that they leave alone.
-#[derive(Default)]
 pub(crate) struct FieldStages {
     /// The static triangles.
-    fixed: Arc<[Arc<Row>]>,
-    /// For each row, the spans of the movable triangles, and whether a movable volume is in it.
-    movable: Vec<(Vec<Span>, bool)>,
+    fixed: Vec<Arc<Row>>,
     /// With movable triangles and water.
     unfilled: Field,
-    /// What fills the gaps that start in each row.
-    fillers_from: Vec<Vec<Filler>>,
-    /// The same, by the row that they are in.
-    fillers_in: Vec<Vec<Span>>,
+    inputs: Vec<RowInputs>,
     /// With gaps filled and volumes painted.
     pub(super) finished: Field,
+}
+
+/// What one row's later stages were last made from.
+#[derive(Clone, Default)]
+struct RowInputs {
+    movable: Vec<Span>,
+    has_movable_volume: bool,
+    /// What fills the gaps that start in this row. Those may be in the next few.
+    fillers: Vec<Filler>,
 }
 
 /// What lies over a tile's static triangles.
@@ -66,16 +68,9 @@ impl Field {
         self.joins.iter().for_each(|joins| joins.prefetch());
     }
 
-    /// Joins the rows, unless another field has done so for the same two.
-    fn new(rows: Vec<Arc<Row>>, others: &[&Self], settings: &AdaptiveSettings) -> Self {
-        let joins = (1..rows.len()).map(|far| {
-            let has = |other: &Self, z: usize| other.rows.get(z).is_some_and(|row| Arc::ptr_eq(row, &rows[z]));
-            match others.iter().find(|other| has(other, far - 1) && has(other, far)) {
-                Some(other) => Arc::clone(&other.joins[far - 1]),
-                None => Arc::new(Joins::new(&rows[far - 1], &rows[far], settings)),
-            }
-        });
-        Self { joins: joins.collect(), rows }
+    /// A field whose joins have yet to be found.
+    fn unjoined(rows: Vec<Arc<Row>>) -> Self {
+        Self { joins: vec![Arc::new(Joins::NONE); rows.len() - 1], rows }
     }
 }
 
@@ -87,60 +82,66 @@ impl FieldStages {
             triangles.add_row(z, &mut merger.spans);
             fixed.push(Arc::new(Row::new(merger.merge(), settings)?));
         }
-        Self { fixed: fixed.into(), ..Self::default() }.with(overlay, settings)
+        let [unfilled, finished] = [(); 2].map(|()| Field::unjoined(fixed.clone()));
+        let mut stages = Self { inputs: vec![RowInputs::default(); fixed.len()], fixed, unfilled, finished };
+        stages.redo(overlay, true, settings)?;
+        Ok(stages)
     }
 
-    /// The stages with another overlay, which differs from this one's only by its movable objects.
-    pub(super) fn with(&self, overlay: Overlay<'_>, settings: &AdaptiveSettings) -> Result<Self> {
-        self.unfilled.prefetch();
+    /// Takes another overlay, which differs from the last only by its movable objects.
+    pub(super) fn update(&mut self, overlay: Overlay<'_>, settings: &AdaptiveSettings) -> Result<()> {
         self.finished.prefetch();
+        self.redo(overlay, false, settings)
+    }
+
+    fn redo(&mut self, overlay: Overlay<'_>, is_first: bool, settings: &AdaptiveSettings) -> Result<()> {
         let (mut triangles, mut merger) = (Rasterizer::new(overlay.movable, settings), Merger::new(settings));
-        let mut rows: Vec<Arc<Row>> = Vec::with_capacity(self.fixed.len());
-        let mut movable: Vec<(Vec<Span>, bool)> = Vec::with_capacity(self.fixed.len());
-        for (z, fixed) in (0..).zip(self.fixed.iter()) {
-            triangles.add_row(z, &mut merger.spans);
-            movable.push((merger.spans.clone(), overlay.volumes.has_movable_volume(z)));
-            if self.movable.get(z as usize).is_some_and(|(earlier, _)| *earlier == merger.spans) {
-                merger.spans.clear();
-                rows.push(Arc::clone(&self.unfilled.rows[z as usize]));
-                continue;
+        let (count, reach) = (self.fixed.len(), settings.max_gap as usize + 1);
+        let mut has_changed = vec![is_first; count];
+        for (z, inputs) in self.inputs.iter_mut().enumerate() {
+            triangles.add_row(z as i32, &mut merger.spans);
+            if is_first || inputs.movable != merger.spans {
+                inputs.movable.clone_from(&merger.spans);
+                let water = overlay.water.iter().filter(|(rows, _)| rows.contains(&(z as i32)));
+                merger.spans.extend(water.map(|&(_, span)| span));
+                (self.unfilled.rows[z], has_changed[z]) = (merged_with(&self.fixed[z], &mut merger, settings)?, true);
             }
-            merger.spans.extend(overlay.water.iter().filter(|(rows, _)| rows.contains(&z)).map(|&(_, span)| span));
-            rows.push(merged_with(fixed, &mut merger, settings)?);
+            merger.spans.clear();
         }
-        let unfilled = Field::new(rows, &[&self.unfilled], settings);
-        let is_same = |z: usize| self.unfilled.rows.get(z).is_some_and(|row| Arc::ptr_eq(row, &unfilled.rows[z]));
-
-        let (count, reach) = (unfilled.rows.len(), settings.max_gap as usize + 1);
-        let mut fillers_from: Vec<Vec<Filler>> = vec![Vec::new(); count];
-        let mut fillers_in: Vec<Vec<Span>> = vec![Vec::new(); count];
-        let mut next_change = usize::MAX;
-        for z in (0..count).rev() {
-            next_change = if is_same(z) { next_change } else { z };
-            if next_change > z + reach {
-                fillers_from[z].clone_from(&self.fillers_from[z]);
-            } else if let Some(joins) = unfilled.joins.get(z) {
-                let row_at = |z: i32| unfilled.rows.get(z as usize).map(Arc::as_ref);
-                fillers_from[z] = gaps::find(z as i32, row_at, joins, settings);
-            }
-            fillers_from[z].iter().for_each(|&(row, span)| fillers_in[row as usize].push(span));
+        let Field { rows, joins } = &mut self.unfilled;
+        for z in (0..count - 1).filter(|&z| has_changed[z] || has_changed[z + 1]) {
+            joins[z] = Arc::new(Joins::new(&rows[z], &rows[z + 1], settings));
         }
 
-        let mut rows: Vec<Arc<Row>> = Vec::with_capacity(count);
-        for (z, row) in unfilled.rows.iter().enumerate() {
-            if is_same(z) && fillers_in[z] == self.fillers_in[z] && !movable[z].1 && !self.movable[z].1 {
-                rows.push(Arc::clone(&self.finished.rows[z]));
-                continue;
+        let mut is_stale = has_changed.clone();
+        for z in (0..count - 1).filter(|&z| has_changed[z..count.min(z + reach + 1)].contains(&true)) {
+            let fillers = gaps::find(z as i32, |z| rows.get(z as usize).map(Arc::as_ref), &joins[z], settings);
+            if fillers != self.inputs[z].fillers {
+                fillers.iter().chain(&self.inputs[z].fillers).for_each(|&(row, _)| is_stale[row as usize] = true);
+                self.inputs[z].fillers = fillers;
             }
-            merger.spans.extend(&fillers_in[z]);
-            let filled = merged_with(row, &mut merger, settings)?;
-            rows.push(match paint(&overlay.volumes, z as i32, &filled.columns) {
-                Some(painted) => Arc::new(Row::new(painted, settings)?),
-                None => filled,
-            });
         }
-        let finished = Field::new(rows, &[&unfilled, &self.finished], settings);
-        Ok(Self { fixed: Arc::clone(&self.fixed), movable, unfilled, fillers_from, fillers_in, finished })
+
+        for z in 0..count {
+            let has_volume = overlay.volumes.has_movable_volume(z as i32);
+            is_stale[z] |= std::mem::replace(&mut self.inputs[z].has_movable_volume, has_volume) || has_volume;
+            if is_stale[z] {
+                let fillers = self.inputs[z.saturating_sub(reach)..=z].iter().flat_map(|inputs| &inputs.fillers);
+                merger.spans.extend(fillers.filter(|&&(row, _)| row == z as i32).map(|&(_, span)| span));
+                let filled = merged_with(&rows[z], &mut merger, settings)?;
+                self.finished.rows[z] = match paint(&overlay.volumes, z as i32, &filled.columns) {
+                    Some(painted) => Arc::new(Row::new(painted, settings)?),
+                    None => filled,
+                };
+            }
+        }
+        for z in (0..count - 1).filter(|&z| is_stale[z] || is_stale[z + 1]) {
+            let [near, far] = [z, z + 1].map(|z| &self.finished.rows[z]);
+            let is_unfilled = Arc::ptr_eq(near, &rows[z]) && Arc::ptr_eq(far, &rows[z + 1]);
+            self.finished.joins[z] =
+                if is_unfilled { Arc::clone(&joins[z]) } else { Arc::new(Joins::new(near, far, settings)) };
+        }
+        Ok(())
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -152,12 +153,12 @@ impl FieldStages {
             };
             (0..stages.len()).map(stage_bytes).sum()
         }
-        let fillers: usize = self.fillers_from.iter().map(Vec::len).sum();
-        let movable: usize = self.movable.iter().map(|row| size_of_val(row) + size_of_val(&row.0[..])).sum();
-        movable
+        let inputs = |row: &RowInputs| {
+            size_of_val(row) + row.movable.capacity() * size_of::<Span>() + row.fillers.capacity() * size_of::<Filler>()
+        };
+        self.inputs.iter().map(inputs).sum::<usize>()
             + distinct(&[&self.fixed, &self.unfilled.rows, &self.finished.rows], Row::memory_bytes)
             + distinct(&[&self.unfilled.joins, &self.finished.joins], Joins::memory_bytes)
-            + 2 * (size_of_val(&self.fillers_in[..]) + fillers * size_of::<Filler>())
     }
 }
 

@@ -4,6 +4,8 @@ use glam::{Vec2, Vec3};
 
 use super::field::Field;
 use super::joins::Direction;
+use super::row::ProfilePiece;
+use super::span::Line;
 
 /// A strip, by its row and its number there.
 #[derive(Clone, Copy, Debug)]
@@ -43,42 +45,54 @@ impl Field {
 
 /// The strips under one convex polygon, a row at a time.
 pub(super) struct GroundPatch<'a> {
-    pub field: &'a Field,
-    strips: Vec<Anchor>,
+    field: &'a Field,
+    first_row: i32,
+    /// For each row, a strip's first column and its pieces.
+    strips: Vec<(i32, &'a [ProfilePiece])>,
 }
 
 impl<'a> GroundPatch<'a> {
     pub fn new(field: &'a Field) -> Self {
-        Self { field, strips: Vec::new() }
+        Self { field, first_row: 0, strips: Vec::new() }
     }
 
-    /// Starts again with the polygon whose corners with the least and the greatest z are these.
-    pub fn reset(&mut self, anchor: Anchor, line @ [first, last]: [Vec2; 2]) {
+    /// Starts again with another polygon. `line` runs between its corners with the least and the greatest z.
+    pub fn reset(&mut self, anchor: Anchor, line @ [first, last]: [Vec2; 2], first_column: i32) {
+        let (field, start) = (self.field, self.field.walk(anchor, line, first.y as i32, |_| {}));
+        self.first_row = start.z;
         self.strips.clear();
-        let start = self.field.walk(anchor, line, first.y as i32, |_| {});
-        self.field.walk(start, line, ((last.y - 0.01) as i32).max(start.z), |anchor| self.strips.push(anchor));
+        field.walk(start, line, ((last.y - 0.01) as i32).max(start.z), |Anchor { z, strip }| {
+            let row = &field.rows[z as usize];
+            let (mut start, mut pieces) = (row.strips[strip as usize].start, row.profile(strip));
+            while pieces.len() > 1 && pieces[0].end <= first_column {
+                (start, pieces) = (pieces[0].end, &pieces[1..]);
+            }
+            self.strips.push((start, pieces));
+        });
     }
 
     /// The strip in a row, or in the polygon's nearest row.
-    pub fn strip(&self, z: i32) -> Anchor {
-        self.strips[(z - self.strips[0].z).clamp(0, self.strips.len() as i32 - 1) as usize]
+    pub fn strip(&self, z: i32) -> (i32, &'a [ProfilePiece]) {
+        self.strips[(z - self.first_row).max(0).min(self.strips.len() as i32 - 1) as usize]
     }
 
     pub fn height(&self, x: i32, z: i32) -> f32 {
-        self.field.height(self.strip(z), x)
+        let (start, pieces) = self.strip(z);
+        let piece = pieces.iter().find(|piece| x < piece.end).unwrap_or(&pieces[pieces.len() - 1]);
+        piece.height.at(x.max(start).min(piece.end - 1))
     }
 
     pub fn under(&self, point: Vec3) -> Vec3 {
         point.with_y(self.height(point.x as i32, point.z as i32))
     }
 
-    /// Whether all the strips are level, and within a tolerance of a height.
-    pub fn is_level(&self, height: f32, tolerance: f32) -> bool {
-        self.strips.iter().all(|anchor| {
-            let profile = self.field.rows[anchor.z as usize].profile(anchor.strip);
-            profile
-                .iter()
-                .all(|piece| piece.height.slope == 0.0 && (piece.height.intercept - height).abs() <= tolerance)
+    /// Whether the ground is within a tolerance of one height, up to a last column.
+    pub fn is_level(&self, height: f32, last_column: i32, tolerance: f32) -> bool {
+        self.strips.iter().all(|&(mut start, pieces)| {
+            pieces.iter().all(|piece| {
+                let start = std::mem::replace(&mut start, piece.end);
+                start > last_column || piece.height.is_near(Line::level(height), start, piece.end, tolerance)
+            })
         })
     }
 }

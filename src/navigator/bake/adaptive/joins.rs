@@ -139,9 +139,12 @@ fn join_columns(
             if other.area == 0 {
                 continue;
             }
-            let joins = |x: i32| Floor::of(near, here).joins(x, Floor::of(far, there), x, settings);
+            let floors = [Floor::of(near, here), Floor::of(far, there)];
+            let joins = |x: i32| floors[0].joins(x, floors[1], x, settings);
             // Heights are linear, so what joins at both ends joins throughout.
-            if joins(start) && joins(end - 1) {
+            if floors[0].joins(start, floors[1], start, settings)
+                & floors[0].joins(end - 1, floors[1], end - 1, settings)
+            {
                 found([here, there], start, end);
             } else if (other_low - high).max(low - other_high)
                 <= span.max_step.max(other.max_step) + settings.wade_depth

@@ -44,6 +44,14 @@ impl Columns {
 /// A span of a merged column, and a checksum of those that went into it.
 type Merged = (Span, u32);
 
+/// What the sweep asks most often about a span that it is in.
+#[derive(Clone, Copy)]
+struct Active {
+    bottom: Line,
+    end: i32,
+    index: u32,
+}
+
 pub(super) struct Merger<'a> {
     settings: &'a AdaptiveSettings,
     /// The input, which merging empties.
@@ -51,7 +59,7 @@ pub(super) struct Merger<'a> {
     /// The start and index of each span.
     order: Vec<u64>,
     /// The spans that the sweep is in, by the height of their bottoms when they were last merged.
-    active: Vec<u32>,
+    active: Vec<Active>,
     first_column: Vec<Merged>,
     later_column: Vec<Merged>,
     result: Columns,
@@ -94,72 +102,98 @@ impl<'a> Merger<'a> {
         self.order.extend((0..).zip(&self.spans).map(|(index, span): (u64, _)| (span.start as u64) << 32 | index));
         self.order.sort_unstable();
         let (mut x, mut next) = (0, 0);
+        // Whether the next span is known to continue no surface.
+        let mut is_next_apart = false;
         loop {
             // Takes in the spans that start here, and later ones for as long as they only continue a surface.
             let mut end = self.first_end();
             while let Some(&key) = self.order.get(next) {
                 let (start, index) = ((key >> 32) as i32, key as u32);
-                if start > end {
-                    end = self.first_end();
-                    if start > end {
-                        break;
-                    }
-                }
                 if self.active.is_empty() {
                     x = start;
                 }
-                if !self.continue_surface(index, x) {
-                    if start > x {
-                        break;
-                    }
-                    let height = self.spans[index as usize].bottom.at(x);
-                    self.active.insert(self.first_active_from(height, x), index);
-                    end = end.min(self.spans[index as usize].end);
+                if start > end || (is_next_apart && start > x) {
+                    break;
+                }
+                if !is_next_apart && self.continue_surface(index, x) {
+                    end = self.first_end();
+                } else if start > x {
+                    (end, is_next_apart) = (self.first_end(), true);
+                    break;
+                } else {
+                    self.admit(index, x);
+                    (end, is_next_apart) = (self.first_end(), false);
                 }
                 next += 1;
             }
             if self.active.is_empty() {
                 return;
             }
-            let end = self.first_end().min(self.order.get(next).map_or(i32::MAX, |key| (key >> 32) as i32));
+            end = end.min(self.order.get(next).map_or(i32::MAX, |key| (key >> 32) as i32));
             while x < end {
                 x = self.add_block(x, end);
             }
-            self.active.retain(|&index| self.spans[index as usize].end > x);
+            // With no branch to mispredict, unlike `retain`.
+            let (active, mut kept) = (&mut self.active[..], 0);
+            for place in 0..active.len() {
+                let entry = active[place];
+                active[kept] = entry;
+                kept += usize::from(entry.end > x);
+            }
+            self.active.truncate(kept);
         }
     }
 
     fn first_end(&self) -> i32 {
-        self.active.iter().fold(i32::MAX, |end, &index| end.min(self.spans[index as usize].end))
+        self.active.iter().fold(i32::MAX, |first, active| first.min(active.end))
     }
 
-    fn first_active_from(&self, height: f32, x: i32) -> usize {
-        self.active.partition_point(|&index| self.spans[index as usize].bottom.at(x) < height)
+    /// How many active spans have their bottom below a height.
+    fn count_below(&self, height: f32, x: i32) -> usize {
+        let is_below = |active: &Active| active.bottom.at(x) < height;
+        match self.active.len() {
+            ..16 => self.active.iter().filter(|active| is_below(active)).count(),
+            _ => self.active.partition_point(is_below),
+        }
+    }
+
+    fn admit(&mut self, index: u32, x: i32) {
+        let Span { bottom, end, .. } = self.spans[index as usize];
+        let (new, height) = (Active { bottom, end, index }, bottom.at(x));
+        self.active.push(new);
+        let (mut place, active) = (self.active.len() - 1, &mut self.active[..]);
+        while place > 0 && active[place - 1].bottom.at(x) >= height {
+            active[place] = active[place - 1];
+            place -= 1;
+        }
+        active[place] = new;
     }
 
     /// Neighbouring triangles of one surface overlap by a cell. If a span is level with such a neighbour throughout,
     /// that grows to take its place and this gives true. Otherwise the neighbour gives up the overlap.
     fn continue_surface(&mut self, index: u32, x: i32) -> bool {
-        let (new, tolerance) = (self.spans[index as usize], self.settings.height_tolerance);
+        let (new, tolerance) = (&self.spans[index as usize], self.settings.height_tolerance);
         if !new.is_sheet() {
             return false;
         }
-        let height = new.top.at(new.start);
-        for place in self.first_active_from(height - tolerance, new.start)..self.active.len() {
-            let old = &mut self.spans[self.active[place] as usize];
-            if old.bottom.at(new.start) > height + tolerance {
+        let &Span { start, end, top, max_step, area, .. } = new;
+        let height = top.at(start);
+        for place in self.count_below(height - tolerance, start)..self.active.len() {
+            let active = &mut self.active[place];
+            if active.bottom.at(start) > height + tolerance {
                 break;
             }
-            if old.area != new.area || old.end < new.start || !old.is_sheet() {
+            let old = &mut self.spans[active.index as usize];
+            if old.area != area || active.end < start || !old.is_sheet() {
                 continue;
             }
-            if old.top.is_near(new.top, new.start, new.end, tolerance) {
-                (old.end, old.max_step) = (old.end.max(new.end), old.max_step.max(new.max_step));
+            if old.top.is_near(top, start, end, tolerance) {
+                (active.end, old.max_step) = (active.end.max(end), old.max_step.max(max_step));
                 return true;
             }
-            if old.end <= new.end && old.top.is_near(new.top, new.start, old.end, tolerance) {
-                old.end = new.start;
-                if old.end <= x {
+            if active.end <= end && old.top.is_near(top, start, active.end, tolerance) {
+                active.end = start;
+                if start <= x {
                     self.active.remove(place);
                 }
                 break;
@@ -171,13 +205,13 @@ impl<'a> Merger<'a> {
     /// Adds as many columns from `start` as merge alike, and gives the one after them.
     fn add_block(&mut self, start: i32, mut end: i32) -> i32 {
         if let [only] = self.active[..]
-            && self.spans[only as usize].material == Material::Ground
+            && self.spans[only.index as usize].material == Material::Ground
         {
-            self.result.push(start, end, [self.spans[only as usize]].into_iter());
+            self.result.push(start, end, [self.spans[only.index as usize]].into_iter());
             return end;
         }
         merge_column(&self.spans, &mut self.active, start, self.settings, &mut self.first_column);
-        let is_level = |&index: &u32| {
+        let is_level = |&Active { index, .. }: &Active| {
             let Span { bottom, top, floor, .. } = &self.spans[index as usize];
             bottom.slope == 0.0 && top.slope == 0.0 && floor.slope == 0.0
         };
@@ -222,51 +256,48 @@ impl<'a> Merger<'a> {
     }
 }
 
-fn merge_column(spans: &[Span], active: &mut [u32], x: i32, settings: &AdaptiveSettings, column: &mut Vec<Merged>) {
+fn merge_column(spans: &[Span], active: &mut [Active], x: i32, settings: &AdaptiveSettings, column: &mut Vec<Merged>) {
     // The order seldom changes from one column to the next, so an insertion sort is the quickest.
-    let bottom = |index: u32| spans[index as usize].bottom.at(x);
+    let bottom = |active: Active| active.bottom.at(x);
     for unsorted in 1..active.len() {
-        let (index, mut place) = (active[unsorted], unsorted);
-        while place > 0 && bottom(active[place - 1]) > bottom(index) {
+        let (moved, mut place) = (active[unsorted], unsorted);
+        while place > 0 && bottom(active[place - 1]) > bottom(moved) {
             active[place] = active[place - 1];
             place -= 1;
         }
-        active[place] = index;
+        active[place] = moved;
     }
     column.clear();
+    let mut highest = f32::NEG_INFINITY;
     let is_walkable = |span: &Span| {
         let max_obstacle = if settings.steps_on_obstacles { span.max_step } else { settings.area_merge_height };
         span.area != 0 && span.top.at(x) - span.floor.at(x) <= max_obstacle
     };
-    for &index in &*active {
-        let (mut span, checksum) = (spans[index as usize], (index + 1).wrapping_mul(index ^ 0x9e37_79b9));
+    for &Active { index, .. } in &*active {
+        let (span, checksum) = (&spans[index as usize], (index + 1).wrapping_mul(index ^ 0x9e37_79b9));
         let is_water = span.material == Material::WaterSurface;
-        if is_water {
-            span.material = Material::DeepWater;
-        }
-        let gap = |below: &Span| span.bottom.at(x) - below.top.at(x);
+        let material = if is_water { Material::DeepWater } else { span.material };
+        let (gap, top) = (span.bottom.at(x) - highest, span.top.at(x));
         // Water fills all the room down to its bed.
-        let Some((below, sum)) = column.last_mut().filter(|(below, _)| is_water || gap(below) < settings.headroom)
-        else {
-            column.push((span, checksum));
+        let Some((below, sum)) = column.last_mut().filter(|_| is_water || gap < settings.headroom) else {
+            column.push((Span { material, ..*span }, checksum));
+            highest = top;
             continue;
         };
         *sum = sum.wrapping_add(checksum);
-        if is_water && gap(below) <= settings.wade_depth && is_walkable(below) {
+        if is_water && gap <= settings.wade_depth && is_walkable(below) {
             continue;
         }
-        if span.top.at(x) > below.top.at(x) {
-            below.top = span.top;
-        }
+        (below.top, highest) = std::hint::select_unpredictable(top > highest, (span.top, top), (below.top, highest));
         if span.area == 0 {
             continue;
         }
         let rise = span.floor.at(x) - below.floor.at(x);
-        let is_tie = below.area != 0 && below.material == span.material && rise.abs() < settings.area_merge_height;
+        let is_tie = below.area != 0 && below.material == material && rise.abs() < settings.area_merge_height;
         let area = below.area.max(span.area);
-        if below.area == 0 || rise > 0.0 || (rise == 0.0 && span.material == Material::Ground) {
+        if below.area == 0 || rise > 0.0 || (rise == 0.0 && material == Material::Ground) {
             (below.floor, below.max_step) = (span.floor, span.max_step);
-            (below.area, below.material) = (span.area, span.material);
+            (below.area, below.material) = (span.area, material);
         }
         if is_tie {
             below.area = area;

@@ -6,6 +6,7 @@
 use glam::{DVec2, IVec2, Vec2};
 
 use super::ground::Anchor;
+use super::outlines::Outlines;
 
 pub(super) const NONE: u32 = u32::MAX;
 /// Lattice steps in a cell. Outlines start on the corners of cells, and only split edges need the steps between.
@@ -29,7 +30,7 @@ pub(super) struct HalfEdge {
     pub origin: u32,
     /// `NONE` on the mesh's rim.
     pub twin: u32,
-    /// For an edge on the rim or between two areas, its place in `outlines`. Otherwise `NONE`.
+    /// For an edge on the rim or between two areas, its number in `outlines`. Otherwise `NONE`.
     pub outline: u32,
 }
 
@@ -40,8 +41,7 @@ pub(super) struct SurfaceMesh {
     pub edges: Vec<HalfEdge>,
     /// For each triangle. 0 for one that has been removed.
     pub areas: Vec<u8>,
-    /// For each edge of an outline, the corners of the cells that it stands for, in no order.
-    pub outlines: Vec<Vec<IVec2>>,
+    pub outlines: Outlines,
     /// Edges that may no longer be Delaunay.
     pub suspects: Vec<u32>,
 }
@@ -97,11 +97,6 @@ impl SurfaceMesh {
         self.edges.extend(corners.map(|origin| HalfEdge { origin, twin: NONE, outline: NONE }));
         self.areas.push(area);
         self.edges.len() as u32 - 3
-    }
-
-    pub fn add_outline(&mut self, corners: Vec<IVec2>) -> u32 {
-        self.outlines.push(corners);
-        self.outlines.len() as u32 - 1
     }
 
     /// Makes two half-edges twins. Either may be `NONE`.

@@ -13,6 +13,7 @@ mod ground;
 mod joins;
 mod merge;
 mod mesh;
+mod outlines;
 mod paint;
 mod polygons;
 mod rasterize;
@@ -24,6 +25,9 @@ mod span;
 mod trapezoids;
 mod triangle;
 mod walls;
+
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
@@ -48,14 +52,14 @@ pub(super) struct AdaptiveBake<'a> {
 
 impl AdaptiveBake<'_> {
     /// `earlier` is from a mesh of this tile with the same static part.
-    pub fn field(&self, earlier: Option<&FieldStages>) -> Result<FieldStages> {
+    pub fn field(&self, earlier: Option<FieldStages>) -> Result<FieldStages> {
         let overlay = Overlay {
             movable: self.triangles(self.mesh.movable_triangles()),
             water: &self.water(),
             volumes: self.volumes(),
         };
         match earlier {
-            Some(earlier) => earlier.with(overlay, self.settings),
+            Some(mut stages) => stages.update(overlay, self.settings).map(|()| stages),
             None => FieldStages::new(self.triangles(self.mesh.static_object_triangles()), overlay, self.settings),
         }
     }

@@ -18,6 +18,7 @@ pub(super) struct Rasterizer<'a> {
     triangles: Vec<Triangle>,
     /// The first row and the index of each triangle that no row has reached yet, in descending order.
     waiting: Vec<u64>,
+    /// The triangles in the current row, in the mesh's order.
     active: Vec<u32>,
     /// For each column of a row, and one more at each end: the lowest height, and minus the highest.
     heights: Vec<DVec2>,
@@ -36,36 +37,52 @@ impl<'a> Rasterizer<'a> {
     /// Adds the spans of a row. Each row must be asked for in turn, from 0.
     pub fn add_row(&mut self, row: i32, spans: &mut Vec<Span>) {
         while let Some(key) = self.waiting.pop_if(|key| (*key >> 32) as i32 <= row) {
-            self.active.push(key as u32);
+            self.active.insert(self.active.partition_point(|&index| index < key as u32), key as u32);
         }
         if self.active.is_empty() {
             return;
         }
-        let width = self.settings.width();
+        let (width, tolerance) = (self.settings.width(), self.settings.height_tolerance / 2.0);
         let mut active = std::mem::take(&mut self.active);
-        active.retain(|&index| {
-            let triangle = &self.triangles[index as usize];
-            if triangle.last_row < row {
-                return false;
-            }
+        // The latest sheet waits, as the mesh's next triangle often lies beside it in the same plane.
+        let (mut sheet, mut kept): (Option<Span>, usize) = (None, 0);
+        for place in 0..active.len() {
+            let triangle = &self.triangles[active[place] as usize];
+            active[kept] = active[place];
+            kept += usize::from(triangle.last_row > row);
             let outline = triangle.outline(row);
             let (low, high) = outline[1..].iter().fold((outline[0].x, outline[0].x), |(low, high), point| {
                 (lesser(low, point.x), greater(high, point.x))
             });
             let (first, last) = cells_between(low, high, width);
-            let (start, end) = (first.max(0), (last + 1).min(width));
-            if start < end {
-                let mut span = Span::sheet(start, end, Line::level(0.0), triangle.max_step, triangle.area);
-                if let Some([along, across, origin]) = triangle.plane {
-                    let height = Line { intercept: (origin + across * f64::from(row)) as f32, slope: along as f32 };
-                    (span.bottom, span.top, span.floor) = (height, height, height);
-                    spans.push(span);
-                } else {
-                    self.add_steep(span, &outline, [first, last], spans);
-                }
+            let (start, end, &Triangle { max_step, area, .. }) = (first.max(0), (last + 1).min(width), triangle);
+            if start >= end {
+                continue;
             }
-            true
-        });
+            let Some([along, across, origin]) = triangle.plane else {
+                self.add_steep(
+                    Span::sheet(start, end, Line::level(0.0), max_step, area),
+                    &outline,
+                    [first, last],
+                    spans,
+                );
+                continue;
+            };
+            let height = Line { intercept: (origin + across * f64::from(row)) as f32, slope: along as f32 };
+            if let Some(sheet) = &mut sheet
+                && (sheet.area == area)
+                    & (start <= sheet.end)
+                    & (sheet.start <= end)
+                    & sheet.top.is_near(height, start, end, tolerance)
+            {
+                (sheet.start, sheet.end) = (sheet.start.min(start), sheet.end.max(end));
+                sheet.max_step = sheet.max_step.max(max_step);
+            } else {
+                spans.extend(sheet.replace(Span::sheet(start, end, height, max_step, area)));
+            }
+        }
+        spans.extend(sheet);
+        active.truncate(kept);
         self.active = active;
         self.walls.drain_into(spans);
     }

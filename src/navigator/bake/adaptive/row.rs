@@ -51,7 +51,7 @@ impl<'a> Floor<'a> {
     }
 
     /// Whether the agent can step between this floor in column `x` and another in column `other_x`.
-    #[inline]
+    #[inline(always)]
     pub fn joins(self, x: i32, other: Self, other_x: i32, settings: &AdaptiveSettings) -> bool {
         let (tops, floors) =
             ([self.span.top.at(x), other.span.top.at(other_x)], [self.span.floor.at(x), other.span.floor.at(other_x)]);
@@ -65,7 +65,7 @@ impl<'a> Floor<'a> {
         let step = high - if floors[0] < floors[1] { floors[0] } else { floors[1] };
         let room = |ceiling: f32| ceiling - high >= settings.headroom;
         // With a step of the agent's whole height, one floor could join two.
-        step <= max_step && step < settings.headroom && room(self.ceiling.at(x)) && room(other.ceiling.at(other_x))
+        (step <= max_step) & (step < settings.headroom) & room(self.ceiling.at(x)) & room(other.ceiling.at(other_x))
     }
 }
 

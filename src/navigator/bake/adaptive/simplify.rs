@@ -101,26 +101,20 @@ fn removal_error(mesh: &SurfaceMesh, edges @ [arriving, leaving]: [u32; 2], sett
     if error > 1.0 {
         return error;
     }
-    let corners = edges.iter().flat_map(|&edge| &mesh.outlines[mesh.edge(edge).outline as usize]);
-    corners.map(|&corner| chord.error(corner)).fold(error, |worst, error| if error > worst { error } else { worst })
+    let corners = edges.iter().flat_map(|&edge| mesh.outlines.corners(mesh.edge(edge).outline));
+    corners.map(|corner| chord.error(corner)).fold(error, |worst, error| if error > worst { error } else { worst })
 }
 
 /// Moves the vertex between two edges onto the far end of either, if all its triangles allow that.
 fn remove_vertex(mesh: &mut SurfaceMesh, [arriving, leaving]: [u32; 2], fan: &[u32]) -> bool {
-    let choices = [(leaving, next(leaving), arriving), (arriving, arriving, leaving)];
-    let Some((collapsed, target, kept)) =
-        choices.into_iter().find(|&(collapsed, target, _)| can_collapse(mesh, collapsed, mesh.start(target), fan))
+    let choices = [(leaving, next(leaving)), (arriving, arriving)];
+    let Some((collapsed, target)) =
+        choices.into_iter().find(|&(collapsed, target)| can_collapse(mesh, collapsed, mesh.start(target), fan))
     else {
         return false;
     };
-    let (vertex, target) = (mesh.edge(leaving).origin, mesh.edge(target).origin);
-    let mut corners = std::mem::take(&mut mesh.outlines[mesh.edges[collapsed as usize].outline as usize]);
-    let all = &mut mesh.outlines[mesh.edges[kept as usize].outline as usize];
-    if all.len() < corners.len() {
-        std::mem::swap(all, &mut corners);
-    }
-    all.extend(corners);
-    all.push(mesh.vertices[vertex as usize].position);
+    let target = mesh.edge(target).origin;
+    mesh.outlines.join([arriving, leaving].map(|edge| mesh.edge(edge).outline), mesh.start(leaving));
     for side in [collapsed, mesh.edge(collapsed).twin].into_iter().filter(|&side| side != NONE) {
         let (a, b) = (mesh.edge(next(side)), mesh.edge(previous(side)));
         mesh.link(a.twin, b.twin, a.outline.min(b.outline));

@@ -20,7 +20,7 @@ impl Line {
     /// Whether two lines are within a tolerance in the columns from `start` up to `end`.
     pub fn is_near(self, other: Self, start: i32, end: i32, tolerance: f32) -> bool {
         let gap = Self { intercept: self.intercept - other.intercept, slope: self.slope - other.slope };
-        gap.at(start).abs() <= tolerance && gap.at(end - 1).abs() <= tolerance
+        (gap.at(start).abs() <= tolerance) & (gap.at(end - 1).abs() <= tolerance)
     }
 }
 
@@ -56,6 +56,8 @@ impl Span {
     }
 
     pub fn is_sheet(&self) -> bool {
-        self.bottom == self.top && self.material == Material::Ground
+        (self.bottom.intercept == self.top.intercept)
+            & (self.bottom.slope == self.top.slope)
+            & (self.material == Material::Ground)
     }
 }

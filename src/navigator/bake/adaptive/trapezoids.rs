@@ -32,6 +32,7 @@ struct Builder<'a> {
     unpaired: FxHashMap<(u32, i32), u32>,
     /// The x of the vertices along a trapezoid's front and back.
     ends: [Vec<i32>; 2],
+    corners: Vec<IVec2>,
     mesh: SurfaceMesh,
 }
 
@@ -86,8 +87,8 @@ impl<'a> Builder<'a> {
                     std::mem::replace(&mut first_join[join.runs[side] as usize][side], index as u32);
             }
         }
-        let (unpaired, ends, mesh) = Default::default();
-        Self { runs, settings, dividers, first_divider, first_join, next_join, unpaired, ends, mesh }
+        let (unpaired, ends, corners, mesh) = Default::default();
+        Self { runs, settings, dividers, first_divider, first_join, next_join, unpaired, ends, corners, mesh }
     }
 
     fn dividers(&self, run: u32) -> &[Divider] {
@@ -163,9 +164,11 @@ impl<'a> Builder<'a> {
         // The two ends are zipped together from the left. `open` is the right side of the latest triangle.
         let (mut at, mut open) = ([0_usize; 2], NONE);
         for divider in 0..self.dividers(runs[0]).len() {
-            let mut corners = Vec::new();
+            let mut corners = std::mem::take(&mut self.corners);
+            corners.clear();
             self.for_each_corner(runs, divider, |_, corner| corners.push(corner));
-            let mut outline = self.mesh.add_outline(corners);
+            let mut outline = self.mesh.outlines.add(&corners);
+            self.corners = corners;
             let area = self.dividers(runs[0])[divider].area;
             if area == 0 {
                 return self.mesh.link(open, NONE, outline);
@@ -221,7 +224,7 @@ impl<'a> Builder<'a> {
             },
         };
         let is_outline = twin == NONE || self.mesh.area(twin) != self.mesh.area(edge);
-        let outline = if is_outline { self.mesh.add_outline(Vec::new()) } else { NONE };
+        let outline = if is_outline { self.mesh.outlines.add(&[]) } else { NONE };
         self.mesh.link(edge, twin, outline);
     }
 

@@ -1,5 +1,7 @@
 //! A triangle that is ready to be cut into rows.
 
+use std::hint::select_unpredictable;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::settings::AdaptiveSettings;
@@ -30,7 +32,9 @@ pub(super) fn cells_between(low: f64, high: f64, width: i32) -> (i32, i32) {
 }
 
 pub(super) fn cell_of(coordinate: f64, width: i32) -> i32 {
-    ((coordinate + 1.0) as i32).clamp(0, width + 1) - 1
+    // Adding 2^52 rounds to a whole number and leaves it in the low bits, which is quicker than a checked cast.
+    const WHOLE: f64 = (1_u64 << 52) as f64;
+    (lesser(greater(coordinate + 0.5, 0.0), f64::from(width + 1)) + WHOLE).to_bits() as i32 - 1
 }
 
 // Unlike `f64::min` and `max`, these are one instruction each.
@@ -47,7 +51,8 @@ impl Triangle {
     pub fn new(mut corners: [DVec3; 3], area: u8, settings: &AdaptiveSettings) -> Option<Self> {
         let ([a, b, c], width) = (corners, settings.width());
         let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-        if high.x.min(high.z) < 0.0 || low.x.max(low.z) >= f64::from(width) {
+        let (first_row, last_row) = cells_between(low.z, high.z, width);
+        if last_row < 0 || first_row >= width || high.x < 0.0 || low.x >= f64::from(width) {
             return None;
         }
         let normal = (b - a).cross(c - a);
@@ -67,7 +72,6 @@ impl Triangle {
             let step = corners[to] - corners[from];
             if step.z > 0.0 { step.xy() / step.z } else { DVec2::ZERO }
         };
-        let (first_row, last_row) = cells_between(low.z, high.z, width);
         let max_step = settings.climb.max(if is_walkable { 1.5 * rise as f32 } else { 0.0 });
         let (sides, area) = ([side(0, 2), side(0, 1), side(1, 2)], if is_walkable { area } else { 0 });
         Some(Self { corners, sides, plane, first_row, last_row, max_step, area })
@@ -77,11 +81,12 @@ impl Triangle {
     #[inline(always)]
     pub fn outline(&self, row: i32) -> [DVec2; 5] {
         let ([a, b, c], [long, near, far]) = (self.corners, self.sides);
-        let front = if row == self.first_row { a.z } else { f64::from(row) };
-        let back = if row == self.last_row { c.z } else { f64::from(row + 1) };
+        if self.first_row == self.last_row {
+            return [c.xy(), a.xy(), a.xy(), b.xy(), c.xy()];
+        }
+        let (front, back) = (greater(f64::from(row), a.z), lesser(f64::from(row + 1), c.z));
         let on_long = |z: f64| a.xy() + long * (z - a.z);
-        let on_short = |z: f64| b.xy() + if z < b.z { near } else { far } * (z - b.z);
-        let long_end = if row == self.last_row { c.xy() } else { on_long(back) };
-        [long_end, on_long(front), on_short(front), on_short(lesser(greater(b.z, front), back)), on_short(back)]
+        let on_short = |z: f64| b.xy() + select_unpredictable(z < b.z, near, far) * (z - b.z);
+        [on_long(back), on_long(front), on_short(front), on_short(lesser(greater(b.z, front), back)), on_short(back)]
     }
 }
