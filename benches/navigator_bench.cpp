@@ -171,8 +171,8 @@ void run(const bench::Level& level) {
     }
 }
 
-// A turned tower 30 across. Each floor is a slab with 24 walls of its own.
-Freed<uf_world> make_tower(int floors) {
+// A turned tower 30 across. Each floor is a slab with 24 walls, in the same plan as the others or in its own.
+Freed<uf_world> make_tower(int floors, bool same_plan) {
     uf_world* world = nullptr;
     uf_mesh* cube = nullptr;
     check(uf_world_create(nullptr, &world));
@@ -187,6 +187,7 @@ Freed<uf_world> make_tower(int floors) {
         check(uf_world_add_object(world, id++, cube, &pose, nullptr));
     };
     for (int floor = 0; floor < floors; ++floor) {
+        if (same_plan) random = bench::Random(3);
         const float y = 3.5F * static_cast<float>(floor);
         add({19, y - 0.15F, 19}, {15, 0.15F, 15}, 0.2F);
         for (int wall = 0; wall < 24; ++wall) {
@@ -198,11 +199,11 @@ Freed<uf_world> make_tower(int floors) {
     return {world, uf_world_destroy};
 }
 
-void towers() {
-    std::puts("A tower, radius 0.3");
+void towers(bool same_plan) {
+    std::printf("A tower with %s, radius 0.3\n", same_plan ? "one floor plan" : "a plan for each floor");
     double one_floor = 0;
     for (const int floors : {1, 5, 10, 20, 40}) {
-        const auto bake = [&] { make_baked_navigator(make_tower(floors).get(), PERSON); };
+        const auto bake = [&] { make_baked_navigator(make_tower(floors, same_plan).get(), PERSON); };
         const double time = bench::median_seconds({bake}, ROUNDS)[0];
         one_floor = floors == 1 ? time : one_floor;
         std::printf("  %2d floors %8.1f ms   %5.1f times one floor\n", floors, time * 1e3, time / one_floor);
@@ -214,7 +215,8 @@ void towers() {
 int main(int argc, char** argv) {
     for (const std::string& path : bench::obj_paths(argc, argv)) run(bench::load_level(path));
     run(bench::hills(20000));
-    towers();
+    towers(true);
+    towers(false);
 }
 
 #else

@@ -218,6 +218,19 @@ TEST(Clearance, AmongBoxesNoNavmeshIsNearAWallAndNoOpenGroundLacksIt) {
     });
 }
 
+TEST(Clearance, TheFootOfASteepSlopeIsAWallThoughTheFloorGoesOnUnderIt) {
+    sweep(POSES, [](const Pose& pose, Random& random) {
+        for (const uf_agent_options& agent : agents()) {
+            Scene scene(pose, agent);
+            const float rise = std::tan(random.between(48, 80) * DEGREE);
+            scene.add(floor_quad(-6, -6, 6, 6));
+            scene.add(profile({{-1, -rise}, {3, 3 * rise}}, 7));
+            EXPECT_EQ(scene.area_at({-0.7F * agent.radius, 0, 0}), 0) << agent.radius << " " << rise;
+            EXPECT_EQ(scene.area_at({-1.6F * agent.radius, 0, 0}), 63) << agent.radius << " " << rise;
+        }
+    });
+}
+
 // How far the navmesh's nearest point is above the ground that a clamp finds there.
 float height_error(const Site& site, uf_vec3 near) {
     uf_vec3 point{};

@@ -71,6 +71,9 @@ impl Host {
         for length in [&mut agent.radius, &mut agent.height, &mut agent.max_climb] {
             *length = draw.mostly(*length, |draw| draw.length() / 2.0);
         }
+        for length in [&mut agent.wade_depth, &mut agent.max_drop, &mut agent.max_jump] {
+            *length = draw.mostly(0.0, Draw::length);
+        }
         agent.max_slope_degrees = draw.mostly(45.0, |draw| draw.below(92).into());
         if self.agents.len() < MAX_AGENTS && accepted(self.navigator.add_agent(&agent)).is_some() {
             trace!("{agent:?}");
@@ -180,6 +183,7 @@ fn navigator_options(draw: &mut Draw<'_>) -> NavigatorOptions {
     for filter in [&mut options.filter_low_obstacles, &mut options.filter_ledges, &mut options.filter_low_ceilings] {
         *filter = !draw.flag();
     }
+    options.pin_voxels = draw.below(4) == 3;
     options.vertices_per_polygon = 6 - u32::from(draw.below(4));
     options.max_search_nodes = draw.pick(&[512, 16]);
     options.cache_bytes = draw.pick(&[1 << 20, 10_000, 1]);

@@ -89,9 +89,10 @@ impl Level {
             return Object::Water(water);
         }
         let mut options = ObjectOptions::default();
-        (options.area, options.movable) = (draw.area(), draw.flag());
-        options.usage =
-            draw.mostly(ObjectUsage::All, |draw| draw.pick(&[ObjectUsage::QueriesOnly, ObjectUsage::NavmeshOnly]));
+        (options.area, options.movable, options.solid) = (draw.area(), draw.flag(), draw.flag());
+        options.usage = draw.mostly(ObjectUsage::All, |draw| {
+            draw.pick(&[ObjectUsage::QueriesOnly, ObjectUsage::NavmeshOnly, ObjectUsage::AreaVolume])
+        });
         let mesh = &self.meshes[usize::from(draw.byte()) % self.meshes.len()];
         let transform = draw.transform();
         trace!("add {id} {transform:?} {options:?} {:?} {:?} {:?}", mesh.up_axis(), mesh.positions(), mesh.triangles());

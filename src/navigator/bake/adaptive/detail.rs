@@ -147,6 +147,8 @@ impl<'a> DetailBuilder<'a> {
         let normal = (b - a).cross(c - a);
         let (rise, max_error) = (-normal.x / normal.y, self.settings.max_height_error);
         let mut worst: Candidate = (max_error, Vec3::NAN);
+        // A triangle that is long and thin along the rows could lie between two samples.
+        let spacing = spacing.min((c.z - a.z) as i32 / 4).max(1);
         // Samples keep a little way inside, so that no triangle of theirs is flat.
         let first_row = ((a.z + 0.6) as i32 + spacing - 1) / spacing * spacing;
         for z in (first_row..(c.z + 0.4) as i32).step_by(spacing as usize) {

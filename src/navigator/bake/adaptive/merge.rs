@@ -2,6 +2,8 @@
 //!
 //! Columns are merged only where a span starts or ends, or where merging gives another result than before.
 
+use std::hint::select_unpredictable;
+
 use super::settings::AdaptiveSettings;
 use super::span::{Line, Material, Span};
 
@@ -176,7 +178,7 @@ impl<'a> Merger<'a> {
         if !new.is_sheet() {
             return false;
         }
-        let &Span { start, end, top, max_step, area, .. } = new;
+        let &Span { start, end, top, peak, max_step, area, .. } = new;
         let height = top.at(start);
         for place in self.count_below(height - tolerance, start)..self.active.len() {
             let active = &mut self.active[place];
@@ -189,6 +191,7 @@ impl<'a> Merger<'a> {
             }
             if old.top.is_near(top, start, end, tolerance) {
                 (active.end, old.max_step) = (active.end.max(end), old.max_step.max(max_step));
+                old.peak = old.peak.max(peak);
                 return true;
             }
             if active.end <= end && old.top.is_near(top, start, active.end, tolerance) {
@@ -271,7 +274,10 @@ fn merge_column(spans: &[Span], active: &mut [Active], x: i32, settings: &Adapti
     let mut highest = f32::NEG_INFINITY;
     let is_walkable = |span: &Span| {
         let max_obstacle = if settings.steps_on_obstacles { span.max_step } else { settings.area_merge_height };
-        span.area != 0 && span.top.at(x) - span.floor.at(x) <= max_obstacle
+        let (floor, top) = (span.floor.at(x), span.top.at(x));
+        // The foot of a steep slope is no low obstacle, as there is nothing to step onto.
+        let is_foot_of_slope = span.peak - floor > max_obstacle && top - floor > settings.cell as f32;
+        span.area != 0 && top - floor <= max_obstacle && !is_foot_of_slope
     };
     for &Active { index, .. } in &*active {
         let (span, checksum) = (&spans[index as usize], (index + 1).wrapping_mul(index ^ 0x9e37_79b9));
@@ -288,7 +294,8 @@ fn merge_column(spans: &[Span], active: &mut [Active], x: i32, settings: &Adapti
         if is_water && gap <= settings.wade_depth && is_walkable(below) {
             continue;
         }
-        (below.top, highest) = std::hint::select_unpredictable(top > highest, (span.top, top), (below.top, highest));
+        (below.top, below.peak, highest) =
+            select_unpredictable(top > highest, (span.top, span.peak, top), (below.top, below.peak, highest));
         if span.area == 0 {
             continue;
         }

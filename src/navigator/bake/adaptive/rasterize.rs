@@ -5,7 +5,7 @@
 use glam::DVec2;
 
 use super::settings::AdaptiveSettings;
-use super::span::{Line, Span};
+use super::span::{Line, NO_PEAK, Span};
 use super::triangle::{Triangle, cell_of, cells_between, greater, lesser};
 use super::walls::Walls;
 
@@ -55,13 +55,13 @@ impl<'a> Rasterizer<'a> {
                 (lesser(low, point.x), greater(high, point.x))
             });
             let (first, last) = cells_between(low, high, width);
-            let (start, end, &Triangle { max_step, area, .. }) = (first.max(0), (last + 1).min(width), triangle);
+            let (start, end, &Triangle { peak, max_step, area, .. }) = (first.max(0), (last + 1).min(width), triangle);
             if start >= end {
                 continue;
             }
             let Some([along, across, origin]) = triangle.plane else {
                 self.add_steep(
-                    Span::sheet(start, end, Line::level(0.0), max_step, area),
+                    Span { peak, ..Span::sheet(start, end, Line::level(0.0), max_step, area) },
                     &outline,
                     [first, last],
                     spans,
@@ -76,9 +76,9 @@ impl<'a> Rasterizer<'a> {
                     & sheet.top.is_near(height, start, end, tolerance)
             {
                 (sheet.start, sheet.end) = (sheet.start.min(start), sheet.end.max(end));
-                sheet.max_step = sheet.max_step.max(max_step);
+                (sheet.peak, sheet.max_step) = (sheet.peak.max(peak), sheet.max_step.max(max_step));
             } else {
-                spans.extend(sheet.replace(Span::sheet(start, end, height, max_step, area)));
+                spans.extend(sheet.replace(Span { peak, ..Span::sheet(start, end, height, max_step, area) }));
             }
         }
         spans.extend(sheet);
@@ -90,13 +90,14 @@ impl<'a> Rasterizer<'a> {
     fn add_steep(&mut self, span: Span, outline: &[DVec2; 5], [first, last]: [i32; 2], spans: &mut Vec<Span>) {
         let solid =
             |start: i32, end: i32, bottom: Line, top: Line| Span { start, end, bottom, top, floor: top, ..span };
+        let is_wall = span.area == 0 && span.peak == NO_PEAK;
         if first == last {
             let (low, high) = outline[1..].iter().fold((outline[0].y, outline[0].y), |(low, high), point| {
                 (lesser(low, point.y), greater(high, point.y))
             });
-            return match span.area {
-                0 => self.walls.add(first, [low as f32, high as f32], spans),
-                _ => spans.push(solid(first, first + 1, Line::level(low as f32), Line::level(high as f32))),
+            return match is_wall {
+                true => self.walls.add(first, [low as f32, high as f32], spans),
+                false => spans.push(solid(first, first + 1, Line::level(low as f32), Line::level(high as f32))),
             };
         }
         self.trace(outline, first, last);
@@ -104,7 +105,7 @@ impl<'a> Rasterizer<'a> {
         let tolerance = self.settings.height_tolerance / 4.0;
         let mut start = span.start;
         while start < span.end {
-            if span.area == 0 && span.end - start <= MAX_SLIVER {
+            if is_wall && span.end - start <= MAX_SLIVER {
                 (start..span.end).for_each(|x| self.walls.add(x, heights(x).as_vec2().into(), spans));
                 break;
             }
@@ -118,7 +119,7 @@ impl<'a> Rasterizer<'a> {
             if end <= start + 1 {
                 (end, lines) = (start + 1, here.to_array().map(|height| Line::level(height as f32)));
             }
-            if span.area == 0 && end - start <= MAX_SLIVER {
+            if is_wall && end - start <= MAX_SLIVER {
                 (start..end).for_each(|x| self.walls.add(x, heights(x).as_vec2().into(), spans));
             } else {
                 spans.push(solid(start, end, lines[0], lines[1]));

@@ -1,5 +1,7 @@
 //! A span is Recast's solid interval in one column, widened to many columns of a row.
 
+pub(super) const NO_PEAK: f32 = f32::NEG_INFINITY;
+
 /// A height that is linear along a row.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Line {
@@ -42,6 +44,8 @@ pub(super) struct Span {
     pub top: Line,
     /// The highest walkable surface. It is below `top` where a low obstacle stands on it.
     pub floor: Line,
+    /// If its top is part of a slope that is too steep, how high that goes. Otherwise `NO_PEAK`.
+    pub peak: f32,
     /// The highest step to or from it. That is more than the agent's climb on a slope that rises more in a cell.
     pub max_step: f32,
     /// 0 if it cannot be walked on.
@@ -52,7 +56,17 @@ pub(super) struct Span {
 impl Span {
     /// A surface with no thickness.
     pub fn sheet(start: i32, end: i32, height: Line, max_step: f32, area: u8) -> Self {
-        Self { start, end, bottom: height, top: height, floor: height, max_step, area, material: Material::Ground }
+        Self {
+            start,
+            end,
+            bottom: height,
+            top: height,
+            floor: height,
+            peak: NO_PEAK,
+            max_step,
+            area,
+            material: Material::Ground,
+        }
     }
 
     pub fn is_sheet(&self) -> bool {

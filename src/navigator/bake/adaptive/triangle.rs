@@ -5,11 +5,14 @@ use std::hint::select_unpredictable;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::settings::AdaptiveSettings;
+use super::span::NO_PEAK;
 
 /// So little of a cell is rounding, not geometry.
 const GRAZE: f64 = 1e-3;
 /// The most that a triangle rises across a cell, in cells, for its plane to stand in for it there.
 const MAX_GENTLE_RISE: f64 = 2.0;
+/// What rises more than this for each unit in plan is a wall, and has no foot to speak of.
+const MAX_SLOPE: f64 = 8.0;
 
 /// In cells from the field's corner, with heights in Recast units.
 pub(super) struct Triangle {
@@ -21,6 +24,8 @@ pub(super) struct Triangle {
     pub plane: Option<[f64; 3]>,
     pub first_row: i32,
     pub last_row: i32,
+    /// As for a span.
+    pub peak: f32,
     pub max_step: f32,
     pub area: u8,
 }
@@ -74,7 +79,9 @@ impl Triangle {
         };
         let max_step = settings.climb.max(if is_walkable { 1.5 * rise as f32 } else { 0.0 });
         let (sides, area) = ([side(0, 2), side(0, 1), side(1, 2)], if is_walkable { area } else { 0 });
-        Some(Self { corners, sides, plane, first_row, last_row, max_step, area })
+        let is_slope = normal.y > 0.0 && !is_walkable && slope_squared < MAX_SLOPE * MAX_SLOPE;
+        let peak = if is_slope { high.y as f32 } else { NO_PEAK };
+        Some(Self { corners, sides, plane, first_row, last_row, peak, max_step, area })
     }
 
     /// The x and height of the corners of its part in a row, in order round it. Some may be the same.
