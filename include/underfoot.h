@@ -1980,8 +1980,8 @@ typedef struct uf_navigator_options {
      */
     uint32_t poly_ref_bits;
     /**
-     * How many polygons one query may visit, from 16 to 65535. Each costs 72 bytes for each querying thread.
-     * Default: 16384.
+     * The budget of one query, from 16 to 65535. A node is about one polygon, and sets aside about 600 bytes for each
+     * querying thread, which only a long search touches. Default: 16384.
      */
     uint32_t max_search_nodes;
     /**

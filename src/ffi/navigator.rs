@@ -63,8 +63,8 @@ pub struct uf_navigator_options {
     /// wrong width without a word. This changes only what uf_navigator_get_tile_data and _get_detour_params give.
     /// Default: 32.
     pub poly_ref_bits: u32,
-    /// How many polygons one query may visit, from 16 to 65535. Each costs 72 bytes for each querying thread.
-    /// Default: 16384.
+    /// The budget of one query, from 16 to 65535. A node is about one polygon, and sets aside about 600 bytes for each
+    /// querying thread, which only a long search touches. Default: 16384.
     pub max_search_nodes: u32,
     /// If true, a kerb or other unwalkable obstacle blocks the way even where it is low enough to step on.
     /// Default: false.
