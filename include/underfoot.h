@@ -1921,7 +1921,8 @@ typedef struct uf_navigator uf_navigator;
 
 /**
  * A navigator's settings. Recast's have RecastDemo's defaults. In each field from `partition` on, 0 means the
- * default.
+ * default. `partition`, `region_merge_size`, `skip_ledge_filter` and `skip_low_ceiling_filter` have an effect only
+ * with `pin_voxels`, and the navigator's manual says how the others count without it.
  */
 typedef struct uf_navigator_options {
     /**

@@ -28,7 +28,8 @@ pub const UF_PARTITION_MONOTONE: u32 = 1;
 pub const UF_PARTITION_LAYERS: u32 = 2;
 
 /// A navigator's settings. Recast's have RecastDemo's defaults. In each field from `partition` on, 0 means the
-/// default.
+/// default. `partition`, `region_merge_size`, `skip_ledge_filter` and `skip_low_ceiling_filter` have an effect only
+/// with `pin_voxels`, and the navigator's manual says how the others count without it.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct uf_navigator_options {
