@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec3};
 
 use super::Navigator;
-use super::graph::Place;
+use super::graph::{Nearest, Place, Vicinity};
 use super::path_options::PathOptions;
 use super::position::checked_position;
 use super::query::Query;
@@ -38,6 +38,34 @@ pub struct NavmeshWall {
 }
 
 impl Query<'_> {
+    /// Two parts of the navmesh may touch in one point, as closed areas often make them. A ray may leave that point into
+    /// either.
+    fn walk_from_either_side(&self, start: Place, target: DVec2) -> std::result::Result<WalkEnd, Exhausted> {
+        let (graph, mut best) = (self.rules.graph, self.rules.walk(start, target, self.nodes)?);
+        let rounding: f64 = graph.tolerances.rounding(start.point);
+        let progress = |end: &WalkEnd| end.place.point.distance(start.point);
+        if best.wall.is_some() && progress(&best) <= rounding {
+            let (center, height) = (graph.position(start), graph.tolerances.cell_height);
+            // The search only lists the polygons here, and accepts none.
+            Nearest::new(Vicinity { center, radius: rounding as f32, height, underfoot: 0.0 }).search(
+                graph,
+                |polygon, area| {
+                    let place: Place = graph.closest_place(polygon, start.point);
+                    if self.rules.is_open(area)
+                        && place.point.distance(start.point) <= rounding
+                        && (graph.height(place) - center.0[1]).abs() <= height
+                        && let Ok(end) = self.rules.walk(place, target, self.nodes)
+                        && progress(&end) > progress(&best) + 2.0 * rounding
+                    {
+                        best = end;
+                    }
+                    false
+                },
+            );
+        }
+        Ok(best)
+    }
+
     fn direction_to_world(&self, direction: DVec2) -> [f32; 3] {
         let DVec2 { x, y } = direction.normalize_or_zero();
         Vec3::from(self.grid.to_world(RecastPoint([x as f32, 0.0, y as f32]))).normalize_or_zero().into()
@@ -69,7 +97,7 @@ impl Navigator {
         self.query(agent, options, |query| {
             let (target, start) = (checked_position(query.grid, end, "end")?.plan(), query.locate(start, "start")?);
             let too_long = |Exhausted| Error::limit("the ray crosses more polygons than max_search_nodes");
-            let end: WalkEnd = query.rules.walk(start, target, query.nodes).map_err(too_long)?;
+            let end: WalkEnd = query.walk_from_either_side(start, target).map_err(too_long)?;
             Ok(query.hit([start.point, end.place.point, target], end))
         })
     }

@@ -100,6 +100,19 @@ fn a_ray_passes_where_four_tiles_meet() {
 }
 
 #[test]
+fn a_ray_may_leave_a_point_where_two_open_areas_touch_into_either() {
+    let level = Level::new();
+    for (x, z, area) in [(0.0, 0.0, 1), (-9.0, -9.0, 1), (0.0, -9.0, 2), (-9.0, 0.0, 2)] {
+        level.slope([x, x + 9.0], [z, z + 9.0], [0.0; 2], area);
+    }
+    let options = with(|options: &mut PathOptions| options.excluded_areas = 1 << 2);
+    let is_blocked =
+        |from: Vec3, to: Vec3| level.bake().navigator.raycast(0, from.into(), to.into(), &options).unwrap().blocked;
+    assert!(!is_blocked(Vec3::ZERO, at(4.0, 5.0)) && !is_blocked(Vec3::ZERO, at(-4.0, -5.0)));
+    assert!(is_blocked(Vec3::ZERO, at(4.0, -5.0)) && is_blocked(at(4.0, 4.0), at(-4.0, -4.0)));
+}
+
+#[test]
 fn an_edge_joins_any_number_of_polygons_across_a_seam() {
     let level = Level::new();
     level.floor([-10.0, TILE], [-10.0, 30.0]);

@@ -12,9 +12,10 @@ use glam::DVec2;
 use super::cone::{Cone, Estimate, Order};
 use super::coverage::Coverage;
 use super::frontier::{Frontier, Keyed};
+use super::root::{Root, RootKind, RootState, just_inside};
 use super::rules::Rules;
 use super::waypoints::{Exhausted, Waypoint, push_within};
-use crate::navigator::graph::{JoinedTile, Place, PolygonRef, Side};
+use crate::navigator::graph::{JoinedTile, Place, Side};
 use crate::util::bits::set_bits;
 
 /// The most polygons round one corner.
@@ -24,52 +25,6 @@ const MAX_FAN: usize = 256;
 const FLOODING: usize = 128;
 /// In the open list, this bit marks the number of a cone. Roots lack it, so the goal wins a tie.
 const CONE: u32 = 1 << 31;
-
-#[derive(Clone, Copy, PartialEq)]
-enum RootKind {
-    Start,
-    /// The vertex where this side of the polygon starts. The path turns left round it, or else right.
-    Corner {
-        side: u16,
-        turns_left: bool,
-    },
-    /// The far end of this one among the links of `polygon`.
-    Landing {
-        link: u16,
-    },
-    Goal,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum RootState {
-    Queued,
-    Expanded,
-    /// It beats a root that the greedy search has expanded already. Doing all that again can wait for the proof.
-    Deferred,
-    /// A cheaper way to the same point has been found since.
-    Beaten,
-}
-
-#[derive(Clone, Copy)]
-struct Root {
-    point: DVec2,
-    /// Of the way from the start.
-    cost: f64,
-    /// The polygon in which the line from the parent ends.
-    polygon: PolygonRef,
-    parent: u32,
-    /// How many polygons the way from the start crosses.
-    depth: u32,
-    kind: RootKind,
-    state: RootState,
-}
-
-impl Root {
-    #[inline(always)]
-    fn estimate(&self, goal: DVec2) -> Estimate {
-        Estimate::new(self.cost, self.point.distance(goal))
-    }
-}
 
 pub(super) struct IntervalMemory {
     roots: Vec<Root>,
@@ -439,11 +394,4 @@ impl<'a> IntervalSearch<'a> {
         path[first..].reverse();
         Ok(cost)
     }
-}
-
-/// Moves a place a millionth of the way to its polygon's middle. It then faces every side, and is in line with no wall.
-fn just_inside(rules: &Rules<'_>, Place { polygon, point }: Place) -> Place {
-    let sides: &[Side] = rules.graph.sides(polygon);
-    let middle: DVec2 = sides.iter().map(|side| side.start.as_dvec2()).sum::<DVec2>() / sides.len() as f64;
-    Place { polygon, point: point.lerp(middle, 1e-6) }
 }

@@ -3,12 +3,15 @@
 use super::corridor::Crossing;
 use super::frontier::{Frontier, KeyNumbers, OpenList};
 use super::intervals::IntervalMemory;
-use super::portals::Label;
+use super::label::Label;
 use super::reach::ReachMemory;
 use super::waypoints::Waypoint;
 
 /// A polygon or a region has a few portals, and a search over portals labels each.
 pub(super) const LABELS_PER_NODE: usize = 3;
+
+/// A corridor of this many regions is some 50 km long on default tiles.
+const LONGEST_CORRIDOR: usize = 4096;
 
 pub(crate) struct SearchMemory {
     pub(super) frontier: Frontier,
@@ -30,8 +33,8 @@ impl SearchMemory {
             intervals: IntervalMemory::new(nodes),
             reach: ReachMemory::new(labels),
             labels: Vec::with_capacity(labels),
-            corridor: Vec::with_capacity(nodes),
-            outline: Vec::with_capacity(nodes),
+            corridor: Vec::with_capacity(nodes.min(LONGEST_CORRIDOR)),
+            outline: Vec::with_capacity(nodes.min(LONGEST_CORRIDOR)),
             path: Vec::with_capacity(nodes + 3),
         }
     }

@@ -8,15 +8,18 @@
 //! | Which way is the cheapest, or which regions does a long way cross? | `portals`, then `corridor` |
 //! | Which of those does this path need? | `planner` |
 
+mod cell;
 mod cone;
 mod corridor;
 mod coverage;
 mod frontier;
 mod intervals;
+mod label;
 mod memory;
 mod planner;
 mod portals;
 mod reach;
+mod root;
 mod rules;
 mod surroundings;
 mod walk;

@@ -2,11 +2,12 @@
 
 use glam::DVec2;
 
+use super::cell::Cell;
 use super::corridor::{Crossing, tighten};
 use super::frontier::Keyed;
 use super::intervals::IntervalSearch;
 use super::memory::{LABELS_PER_NODE, SearchMemory};
-use super::portals::{Cell, PortalSearch};
+use super::portals::PortalSearch;
 use super::reach::Reach;
 use super::rules::Rules;
 use super::waypoints::{Exhausted, Waypoint, drop_needless, push_within};
@@ -130,7 +131,7 @@ impl Planner<'_> {
         let SearchMemory { labels, frontier, corridor, outline, .. } = self.memory;
         let limit: usize = (LABELS_PER_NODE * self.nodes).min(*steps);
         let mut search = PortalSearch { rules: self.rules, labels, frontier, ends, guide: &outline[guide], limit };
-        let outcome: Result<(), Exhausted> = search.run::<C>(corridor, self.nodes);
+        let outcome: Result<(), Exhausted> = search.run::<C>(corridor, self.nodes.min(corridor.capacity()));
         *steps = steps.saturating_sub(labels.len());
         outcome
     }

@@ -6,186 +6,17 @@
 
 use glam::{DVec2, Vec2};
 
+use super::cell::Cell;
 use super::corridor::Crossing;
-use super::frontier::{Frontier, Keyed};
+use super::frontier::Frontier;
+use super::label::{Approach, Entry, Label};
 use super::rules::Rules;
 use super::waypoints::{Exhausted, push_within};
-use crate::navigator::graph::{Graph, LinkEnd, Place, PolygonRef, RegionRef, closest_on_segment, with_ends};
+use crate::navigator::graph::{LinkEnd, Place, closest_on_segment};
 
 const ESTIMATE_WEIGHT: f64 = 1.02;
-
-/// What the search goes from one of to the next: a polygon or a region.
-pub(super) trait Cell: Keyed {
-    /// How many pieces a portal as long as a tile is cut into: where the cost stays the same, and where it changes.
-    const PIECES: [f64; 2];
-    /// Whether the ends of a portal where the cost changes get labels too.
-    const LABELS_VERTICES: bool;
-    /// Whether the search gets greedier as its memory runs out. A costlier way is then better than none.
-    const HURRIES: bool;
-
-    fn holding(graph: &Graph, polygon: PolygonRef) -> Self;
-    /// Each way out on foot: its right and left ends, what lies beyond, and that one's area.
-    fn portals(self, graph: &Graph) -> impl Iterator<Item = ([DVec2; 2], Self, u8)>;
-    fn links(self, graph: &Graph) -> &[LinkEnd];
-}
-
-impl Cell for PolygonRef {
-    const PIECES: [f64; 2] = [3.0, 8.0];
-    const LABELS_VERTICES: bool = true;
-    const HURRIES: bool = false;
-
-    fn holding(_: &Graph, polygon: PolygonRef) -> Self {
-        polygon
-    }
-
-    fn portals(self, graph: &Graph) -> impl Iterator<Item = ([DVec2; 2], Self, u8)> {
-        with_ends(graph.sides(self)).map(|(side, ends)| (ends, side.next(), side.next_area))
-    }
-
-    fn links(self, graph: &Graph) -> &[LinkEnd] {
-        graph.tile(self.slot).links(self.index)
-    }
-}
-
-impl Cell for RegionRef {
-    const PIECES: [f64; 2] = [0.0, 0.0];
-    const LABELS_VERTICES: bool = false;
-    const HURRIES: bool = true;
-
-    fn holding(graph: &Graph, polygon: PolygonRef) -> Self {
-        graph.region(polygon)
-    }
-
-    fn portals(self, graph: &Graph) -> impl Iterator<Item = ([DVec2; 2], Self, u8)> {
-        let portals = graph.tile(self.slot).region_portals(self.index).iter();
-        portals.map(|portal| (portal.ends.map(|end| end.as_dvec2()), portal.next, portal.next_area))
-    }
-
-    fn links(self, graph: &Graph) -> &[LinkEnd] {
-        graph.tile(self.slot).region_links(self.index)
-    }
-}
-
-/// How a label's cell was entered.
-#[derive(Clone, Copy, PartialEq)]
-enum Entry {
-    /// At the start, or at the goal.
-    End,
-    /// Through a portal, with the same cost on both sides.
-    Straight,
-    /// Through a portal where the cost changes. The way may bend anywhere on the piece.
-    Refracted,
-    Link,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Label {
-    /// The key of the cell that is entered.
-    cell: u64,
-    /// The last bend, and the cost up to there.
-    bend: Vec2,
-    bend_cost: f32,
-    /// The right and the left vertex between which the way leaves the bend. They are equal where it may go anywhere.
-    opening: [Vec2; 2],
-    /// The piece, as its middle and half of its length along the portal.
-    middle: Vec2,
-    half: Vec2,
-    /// Up to the middle.
-    cost: f32,
-    parent: u32,
-    /// Which of the portals or links of the parent's cell leads here.
-    exit: u16,
-    area: u8,
-    area_before: u8,
-    entry: Entry,
-    is_closed: bool,
-}
-
-/// The last straight line of a way to some point.
-struct Approach {
-    bend: DVec2,
-    bend_cost: f64,
-    opening: Option<[DVec2; 2]>,
-}
-
-impl Label {
-    fn at(point: DVec2, cost: f64, cell: u64, area: u8, entry: Entry) -> Self {
-        let (middle, cost) = (point.as_vec2(), cost as f32);
-        let (opening, half) = ([middle; 2], Vec2::ZERO);
-        let (bend, bend_cost, area_before) = (middle, cost, area);
-        Self {
-            cell,
-            bend,
-            bend_cost,
-            opening,
-            middle,
-            half,
-            cost,
-            parent: 0,
-            exit: 0,
-            area,
-            area_before,
-            entry,
-            is_closed: false,
-        }
-    }
-
-    fn is_at(&self, vertex: DVec2) -> bool {
-        self.middle.as_dvec2() == vertex
-    }
-
-    /// The best of a few points of the piece at which to bend on the way to `target`, and the cost up to it.
-    fn refract(&self, rules: &Rules<'_>, target: DVec2, price_after: f64) -> (DVec2, f64) {
-        let (bend, middle, half) = (self.bend.as_dvec2(), self.middle.as_dvec2(), self.half.as_dvec2());
-        let in_line: f64 = (bend - middle).perp_dot(target - bend) / half.perp_dot(target - bend);
-        let nearest = |point: DVec2| closest_on_segment([middle - half, middle + half], point);
-        let straight: DVec2 = middle + half * if in_line.is_nan() { 0.0 } else { in_line.clamp(-1.0, 1.0) };
-        let (mut least, mut best) = (f64::INFINITY, (middle, self.cost.into()));
-        for point in [straight, middle, nearest(bend), nearest(target)] {
-            let cost: f64 = f64::from(self.bend_cost) + rules.cost(self.area_before) * bend.distance(point);
-            let total: f64 = cost + price_after * point.distance(target);
-            if total < least {
-                (least, best) = (total, (point, cost));
-            }
-        }
-        best
-    }
-
-    /// How the way goes on from this label to a point of its cell.
-    fn approach(&self, rules: &Rules<'_>, target: DVec2) -> Approach {
-        let price: f64 = rules.cost(self.area);
-        if self.entry == Entry::Refracted {
-            let (bend, bend_cost) = self.refract(rules, target, price);
-            return Approach { bend, bend_cost, opening: None };
-        }
-        let (bend, bend_cost) = (self.bend.as_dvec2(), f64::from(self.bend_cost));
-        let opening @ [right, left] = self.opening.map(|vertex| vertex.as_dvec2());
-        let (is_right, is_left) =
-            ((right - bend).perp_dot(target - bend) < 0.0, (target - bend).perp_dot(left - bend) < 0.0);
-        if right == left || !(is_right || is_left) {
-            return Approach { bend, bend_cost, opening: (right != left).then_some(opening) };
-        }
-        let via = |vertex: DVec2| bend.distance(vertex) + vertex.distance(target);
-        let vertex: DVec2 = if is_right && (!is_left || via(right) <= via(left)) { right } else { left };
-        Approach { bend: vertex, bend_cost: bend_cost + price * bend.distance(vertex), opening: None }
-    }
-}
-
-impl Approach {
-    fn cost_to(&self, target: DVec2, price: f64) -> f64 {
-        self.bend_cost + price * self.bend.distance(target)
-    }
-
-    /// The opening that is left after a portal.
-    fn narrowed(&self, [mut right, mut left]: [DVec2; 2]) -> [Vec2; 2] {
-        let is_left_of = |first: DVec2, second: DVec2| (second - self.bend).perp_dot(first - self.bend) > 0.0;
-        if let Some([old_right, old_left]) = self.opening {
-            right = if is_left_of(old_right, right) { old_right } else { right };
-            left = if is_left_of(left, old_left) { old_left } else { left };
-        }
-        [right.as_vec2(), left.as_vec2()]
-    }
-}
+/// On ground that costs this much, a small detour costs enough to be worth shorter pieces.
+const DEAR: f64 = 4.0;
 
 pub(super) struct PortalSearch<'a> {
     pub rules: &'a Rules<'a>,
@@ -286,7 +117,7 @@ impl PortalSearch<'_> {
             }
             let changes: bool = rules.cost(area) != price;
             let length: f64 = right.distance(left) / rules.graph.tolerances.tile_width;
-            let pieces: u32 = (length * C::PIECES[usize::from(changes)]) as u32 + 1;
+            let pieces: u32 = (length * C::PIECES[usize::from(changes || price >= DEAR)]) as u32 + 1;
             let half: DVec2 = (left - right) / f64::from(2 * pieces);
             let is_forwards: bool = label.cell < next.key();
             let portal: u64 = scramble(scramble(label.cell.min(next.key())) ^ label.cell.max(next.key()))
