@@ -114,7 +114,7 @@ impl Oracle {
         })
     }
 
-    fn is_at_pinch(&self, point: DVec3) -> bool {
+    pub fn is_at_pinch(&self, point: DVec3) -> bool {
         self.pinches.iter().any(|pinch| pinch.distance(point) < 0.05)
     }
 

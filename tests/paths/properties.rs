@@ -37,6 +37,10 @@ fn compare(level: &Level, oracle: &mut Oracle, options: &PathOptions, rng: &mut 
             let route = level.route_with(start, end, options);
             assert!(plan_distance(route.points[0], start) < 0.01, "{start} {route:?}");
             assert_on_navmesh(level, oracle, &route, options);
+            // A path may turn round such a vertex within one part, but the oracle has no corner there.
+            if route.points.iter().any(|point| oracle.is_at_pinch(point.as_dvec3())) {
+                continue;
+            }
             let arrives = oracle.shortest(start, &lengths, end).is_some();
             assert_eq!(route.status, if arrives { PathStatus::Complete } else { PathStatus::Partial }, "{start} {end}");
             assert_eq!(level.is_reachable(start, end, options), arrives, "{start} {end}");
