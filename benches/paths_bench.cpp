@@ -107,7 +107,8 @@ public:
     explicit Peer(uf_navigator* navigator) : navmesh_(params(navigator)) {
         std::vector<uint8_t> bytes(1U << 20U);
         uf_tile_change change{};
-        for (size_t count = 0; uf_navigator_take_changed_tiles(navigator, 0, &change, 1, &count) == UF_OK && count == 1;) {
+        size_t count = 0;
+        while (uf_navigator_take_changed_tiles(navigator, 0, &change, 1, &count) == UF_OK && count == 1) {
             size_t size = 0;
             check(uf_navigator_get_tile_data(navigator, 0, change.tile, bytes.data(), bytes.size(), &size));
             navmesh_.replace(change.tile, bytes.data(), size);
@@ -182,7 +183,9 @@ void compare(const char* name, const Town& town, Peer& peer, const std::vector<T
 int main(int argc, char** argv) try {
     float side = 1500;
     for (int index = 1; index < argc; ++index) {
-        if (std::strncmp(argv[index], "--side=", 7) == 0) side = std::max(1100.0F, std::strtof(argv[index] + 7, nullptr));
+        if (std::strncmp(argv[index], "--side=", 7) == 0) {
+            side = std::max(1100.0F, std::strtof(argv[index] + 7, nullptr));
+        }
     }
     const Town town(side);
     Peer peer(town.navigator);
@@ -191,12 +194,12 @@ int main(int argc, char** argv) try {
     std::printf("A town %g m across: %llu tiles, %llu polygons, %.1f MB without the cache\n\n", side,
                 static_cast<unsigned long long>(stats.tiles), static_cast<unsigned long long>(stats.polygons),
                 static_cast<double>(stats.memory_bytes - stats.cache_bytes) / 1e6);
-    std::printf("| Path | Ours, us | Detour, us | Ratio | We arrive, both do | Our length over Detour's: mean, most |\n");
+    std::printf("| Path | Ours, us | Detour, us | Ratio | We arrive, both do | Length over Detour's: mean, most |\n");
     std::printf("|---|---|---|---|---|---|\n");
     compare("30 m", town, peer, town.trips(20'000, 30, false));
     compare("150 m", town, peer, town.trips(3000, 150, false));
     compare("1 km", town, peer, town.trips(200, 1000, false));
-    if (side >= 3000) compare("4 km", town, peer, town.trips(20, 4000, false));
+    if (side >= 4000) compare("4 km", town, peer, town.trips(20, 4000, false));
     compare("A roof 7 m away", town, peer, town.trips(20, 7, true));
     compare("A roof 150 m away", town, peer, town.trips(20, 150, true));
     compare("A roof 1 km away", town, peer, town.trips(20, 1000, true));

@@ -1,4 +1,5 @@
-// The C side of batches, reachability, kept paths, slides, walls and link states. tests/paths checks the answers at length.
+// The C side of batches, reachability, kept paths, slides, walls and link states. tests/paths checks the answers at
+// length.
 
 #include <underfoot.hpp>
 
@@ -54,7 +55,9 @@ TEST_F(PathCalls, ABatchPacksItsCornersAndNamesEachOutcome) {
 TEST_F(PathCalls, TheNewOptionsReachTheOldCallsAndAnOlderStructStillWorks) {
     auto options = defaults(uf_path_options_init);
     bool complete = true;
-    const auto find = [&] { return wrapped.find_path_corners(0, WEST_ROOM, NOWHERE, corners, count, complete, &options); };
+    const auto find = [&] {
+        return wrapped.find_path_corners(0, WEST_ROOM, NOWHERE, corners, count, complete, &options);
+    };
     options.allow_end_off_navmesh = true;
     ASSERT_OK(find());
     EXPECT_TRUE(!complete && corners[count - 1].position.x > 48);
@@ -70,7 +73,9 @@ TEST_F(PathCalls, ADoorAndALinkChangeWhatIsReachableAndWhichPathsAreGood) {
     bool yes = false;
     size_t good = 0;
     const auto reachable = [&] { return succeeded(wrapped.is_reachable(0, WEST_ROOM, EAST_ROOM, yes)) && yes; };
-    const auto is_good = [&] { return succeeded(wrapped.check_path(0, {corners.data(), count}, good)) && good == count; };
+    const auto is_good = [&] {
+        return succeeded(wrapped.check_path(0, {corners.data(), count}, good)) && good == count;
+    };
     ASSERT_OK(wrapped.find_path_corners(0, WEST_ROOM, EAST_ROOM, corners, count, yes));
     EXPECT_TRUE(reachable() && is_good());
     add(4, door_shape(), door_pose(SHUT));

@@ -2198,10 +2198,11 @@ uf_status uf_link_options_init(struct uf_link_options *options, size_t size);
 
 /**
  * Adds an off-mesh link of any length, for a door, a jump, a ladder or a lift. It takes effect at once, with no bake.
- * `id` is yours to choose, except UF_NO_LINK. The ends are in world space. The link is joined while each end has navmesh
- * within `radius` in plan, and within the agent's max_climb and a voxel in height. Otherwise it lies idle.
+ * `id` is yours to choose, except UF_NO_LINK. The ends are in world space. The link is joined while each end has
+ * navmesh within `radius` in plan, and within the agent's max_climb and a voxel in height. Otherwise it lies idle.
  *
- * The tiles for your own Detour hold the link, with `id` as its userId, if its ends are in one tile or in two that touch.
+ * The tiles for your own Detour hold the link, with `id` as its userId, if its ends are in one tile or in two that
+ * touch.
  */
 uf_status uf_navigator_add_link(struct uf_navigator *navigator,
                                 uint32_t id,
@@ -2215,12 +2216,10 @@ uf_status uf_navigator_add_link(struct uf_navigator *navigator,
 uf_status uf_navigator_remove_link(struct uf_navigator *navigator, uint32_t id);
 
 /**
- * Switches an off-mesh link on or off at once, with no bake, as for a door that is locked. A new link is on. One that is
- * off is left out of the tiles for your own Detour.
+ * Switches an off-mesh link on or off at once, with no bake, as for a door that is locked. A new link is on. One that
+ * is off is left out of the tiles for your own Detour.
  */
-uf_status uf_navigator_set_link_enabled(struct uf_navigator *navigator,
-                                        uint32_t id,
-                                        bool enabled);
+uf_status uf_navigator_set_link_enabled(struct uf_navigator *navigator, uint32_t id, bool enabled);
 
 /**
  * What has become of an off-mesh link on one agent's navmesh.
@@ -2346,8 +2345,8 @@ typedef struct uf_path_corner {
 /**
  * Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. With equal costs
  * it is within 2% of the shortest, measured in plan, and a clear line has two corners. With area costs it also bends
- * where the cost changes. `complete` is false where the path cannot arrive: it then ends at the reachable place that is
- * nearest to `end`. Between corners, clamp a character to the ground.
+ * where the cost changes. `complete` is false where the path cannot arrive: it then ends at the reachable place that
+ * is nearest to `end`. Between corners, clamp a character to the ground.
  *
  * - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
  * - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.
@@ -2484,8 +2483,9 @@ typedef struct uf_path_result {
 
 /**
  * Finds `count` paths, as uf_navigator_find_path_corners would, all on the navmesh as it is now. Their corners follow
- * one another in `corners`, and `corner_count` is how many there are in all. Each of the `count` results has an outcome,
- * so a path that fails does not fail the call. The budget holds for each path, and starts again at each via point.
+ * one another in `corners`, and `corner_count` is how many there are in all. Each of the `count` results has an
+ * outcome, so a path that fails does not fail the call. The budget holds for each path, and starts again at each via
+ * point.
  *
  * With UF_ERROR_BUFFER_TOO_SMALL, every result and `corner_count` are set, and `corners` holds the first `capacity`
  * corners. So a capacity of 0 gives outcomes and lengths alone. A position that is not finite refuses the whole batch.
@@ -2535,7 +2535,8 @@ typedef struct uf_navmesh_wall {
      */
     struct uf_vec3 position;
     /**
-     * The level, unit direction from there to the walker, or the wall's normal for a walker on it. Zero if none was found.
+     * The level, unit direction from there to the walker, or the wall's normal for a walker on it. Zero if none was
+     * found.
      */
     struct uf_vec3 normal;
     /**
@@ -2577,8 +2578,8 @@ uf_status uf_navigator_raycast(const struct uf_navigator *navigator,
 /**
  * Moves along the navmesh towards `end`, for a frame's step of a character that has no collision shape. It starts as
  * uf_navigator_raycast does, and then slides along walls for as long as that leads nearer to `end`. It covers no more
- * ground than the straight walk would have. In `hit`, `position` is where the move ends, `blocked` tells whether it met
- * a wall, `fraction` is that of the first wall, and `normal` is that of the last.
+ * ground than the straight walk would have. In `hit`, `position` is where the move ends, `blocked` tells whether it
+ * met a wall, `fraction` is that of the first wall, and `normal` is that of the last.
  */
 uf_status uf_navigator_move_along(const struct uf_navigator *navigator,
                                   uint32_t agent,
@@ -2589,8 +2590,8 @@ uf_status uf_navigator_move_along(const struct uf_navigator *navigator,
 
 /**
  * Gives the nearest edge of the navmesh or of a closed area, within `max_distance` of the navmesh's nearest point to
- * `position`. INFINITY is allowed. Walls on other floors do not count. The navmesh already keeps the agent's radius from
- * the true walls, so the distance is how much room the agent has to spare.
+ * `position`. INFINITY is allowed. Walls on other floors do not count. The navmesh already keeps the agent's radius
+ * from the true walls, so the distance is how much room the agent has to spare.
  */
 uf_status uf_navigator_nearest_wall(const struct uf_navigator *navigator,
                                     uint32_t agent,

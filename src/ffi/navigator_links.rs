@@ -62,10 +62,11 @@ pub unsafe extern "C" fn uf_link_options_init(options: *mut uf_link_options, siz
 }
 
 /// Adds an off-mesh link of any length, for a door, a jump, a ladder or a lift. It takes effect at once, with no bake.
-/// `id` is yours to choose, except UF_NO_LINK. The ends are in world space. The link is joined while each end has navmesh
-/// within `radius` in plan, and within the agent's max_climb and a voxel in height. Otherwise it lies idle.
+/// `id` is yours to choose, except UF_NO_LINK. The ends are in world space. The link is joined while each end has
+/// navmesh within `radius` in plan, and within the agent's max_climb and a voxel in height. Otherwise it lies idle.
 ///
-/// The tiles for your own Detour hold the link, with `id` as its userId, if its ends are in one tile or in two that touch.
+/// The tiles for your own Detour hold the link, with `id` as its userId, if its ends are in one tile or in two that
+/// touch.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_add_link(
     navigator: *mut uf_navigator,
@@ -88,8 +89,8 @@ pub unsafe extern "C" fn uf_navigator_remove_link(navigator: *mut uf_navigator, 
     guard(|| unsafe { uf_navigator::get(navigator, "navigator")?.remove_link(id) })
 }
 
-/// Switches an off-mesh link on or off at once, with no bake, as for a door that is locked. A new link is on. One that is
-/// off is left out of the tiles for your own Detour.
+/// Switches an off-mesh link on or off at once, with no bake, as for a door that is locked. A new link is on. One that
+/// is off is left out of the tiles for your own Detour.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_set_link_enabled(
     navigator: *mut uf_navigator,

@@ -76,8 +76,9 @@ fn outcome_of(status: PathStatus) -> u32 {
 }
 
 /// Finds `count` paths, as uf_navigator_find_path_corners would, all on the navmesh as it is now. Their corners follow
-/// one another in `corners`, and `corner_count` is how many there are in all. Each of the `count` results has an outcome,
-/// so a path that fails does not fail the call. The budget holds for each path, and starts again at each via point.
+/// one another in `corners`, and `corner_count` is how many there are in all. Each of the `count` results has an
+/// outcome, so a path that fails does not fail the call. The budget holds for each path, and starts again at each via
+/// point.
 ///
 /// With UF_ERROR_BUFFER_TOO_SMALL, every result and `corner_count` are set, and `corners` holds the first `capacity`
 /// corners. So a capacity of 0 gives outcomes and lengths alone. A position that is not finite refuses the whole batch.

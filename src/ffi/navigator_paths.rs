@@ -151,8 +151,8 @@ impl PathCall {
 
 /// Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. With equal costs
 /// it is within 2% of the shortest, measured in plan, and a clear line has two corners. With area costs it also bends
-/// where the cost changes. `complete` is false where the path cannot arrive: it then ends at the reachable place that is
-/// nearest to `end`. Between corners, clamp a character to the ground.
+/// where the cost changes. `complete` is false where the path cannot arrive: it then ends at the reachable place that
+/// is nearest to `end`. Between corners, clamp a character to the ground.
 ///
 /// - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
 /// - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.

@@ -36,7 +36,8 @@ impl From<NavmeshRayHit> for uf_navmesh_hit {
 pub struct uf_navmesh_wall {
     /// On the wall. Zero if none was found.
     pub position: uf_vec3,
-    /// The level, unit direction from there to the walker, or the wall's normal for a walker on it. Zero if none was found.
+    /// The level, unit direction from there to the walker, or the wall's normal for a walker on it. Zero if none was
+    /// found.
     pub normal: uf_vec3,
     /// In plan and in world units. It is max_distance if no wall was found.
     pub distance: f32,
@@ -90,8 +91,8 @@ pub unsafe extern "C" fn uf_navigator_raycast(
 
 /// Moves along the navmesh towards `end`, for a frame's step of a character that has no collision shape. It starts as
 /// uf_navigator_raycast does, and then slides along walls for as long as that leads nearer to `end`. It covers no more
-/// ground than the straight walk would have. In `hit`, `position` is where the move ends, `blocked` tells whether it met
-/// a wall, `fraction` is that of the first wall, and `normal` is that of the last.
+/// ground than the straight walk would have. In `hit`, `position` is where the move ends, `blocked` tells whether it
+/// met a wall, `fraction` is that of the first wall, and `normal` is that of the last.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_move_along(
     navigator: *const uf_navigator,
@@ -110,8 +111,8 @@ pub unsafe extern "C" fn uf_navigator_move_along(
 }
 
 /// Gives the nearest edge of the navmesh or of a closed area, within `max_distance` of the navmesh's nearest point to
-/// `position`. INFINITY is allowed. Walls on other floors do not count. The navmesh already keeps the agent's radius from
-/// the true walls, so the distance is how much room the agent has to spare.
+/// `position`. INFINITY is allowed. Walls on other floors do not count. The navmesh already keeps the agent's radius
+/// from the true walls, so the distance is how much room the agent has to spare.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_nearest_wall(
     navigator: *const uf_navigator,

@@ -24,7 +24,8 @@ pub struct PathOptions {
     pub excluded_areas: u64,
     /// The cost of a unit of length in each area, 0.001 to 1,000,000.
     pub area_costs: [f32; 64],
-    /// A path also counts as arriving if it ends within this distance of `end`, which need not be near the navmesh then.
+    /// A path also counts as arriving if it ends within this distance of `end`, which need not be near the navmesh
+    /// then.
     pub end_tolerance: f32,
     /// A budget for this query, at least 16. The navigator's `max_search_nodes` is the most, and is what `None` means.
     pub max_nodes: Option<u32>,

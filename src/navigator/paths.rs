@@ -209,8 +209,8 @@ impl Navigator {
         })
     }
 
-    /// Whether [`find_path`](Self::find_path) would arrive, given enough nodes. Closed areas, one-way links and links that
-    /// are switched off all count. Between two islands it needs no search.
+    /// Whether [`find_path`](Self::find_path) would arrive, given enough nodes. Closed areas, one-way links and links
+    /// that are switched off all count. Between two islands it needs no search.
     pub fn is_reachable(&self, agent: u32, start: [f32; 3], end: [f32; 3], options: &PathOptions) -> Result<bool> {
         self.query(agent, options, |query| {
             let position: RecastPoint = checked_position(query.grid, end, "end")?;

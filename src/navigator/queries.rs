@@ -38,8 +38,8 @@ pub struct NavmeshWall {
 }
 
 impl Query<'_> {
-    /// Two parts of the navmesh may touch in one point, as closed areas often make them. A ray may leave that point into
-    /// either.
+    /// Two parts of the navmesh may touch in one point, as closed areas often make them. A ray may leave that point
+    /// into either.
     fn walk_from_either_side(&self, start: Place, target: DVec2) -> std::result::Result<WalkEnd, Exhausted> {
         let (graph, mut best) = (self.rules.graph, self.rules.walk(start, target, self.nodes)?);
         let rounding: f64 = graph.tolerances.rounding(start.point);
@@ -102,9 +102,11 @@ impl Navigator {
         })
     }
 
-    /// As [`raycast`](Self::raycast), but slides along the walls that it meets, for as long as that leads nearer to `end`.
+    /// As [`raycast`](Self::raycast), but slides along the walls that it meets, for as long as that leads nearer to
+    /// `end`.
     ///
-    /// The hit's position is where the move ends, its fraction is that of the first wall, and its normal is the last one's.
+    /// The hit's position is where the move ends, its fraction is that of the first wall, and its normal is the last
+    /// one's.
     pub fn move_along(
         &self,
         agent: u32,

@@ -143,8 +143,8 @@ impl<'a> Sections<'a> {
         &self.polygons[..self.details.len()]
     }
 
-    /// The edges of a polygon, each as its two ends and what lies beyond. They run counter-clockwise in (x, z), which is
-    /// the opposite of Detour's order.
+    /// The edges of a polygon, each as its two ends and what lies beyond. They run counter-clockwise in (x, z), which
+    /// is the opposite of Detour's order.
     pub fn edges(&self, polygon: usize) -> impl Iterator<Item = ([[f32; 3]; 2], Across)> {
         let polygon: &StoredPolygon = &self.polygons[polygon];
         let count: usize = polygon.vertex_count.into();

@@ -12,7 +12,8 @@ use super::snapshot::Graph;
 use crate::navigator::bridge::RecastLink;
 use crate::tiles::{RecastPoint, Tile, table_bytes};
 
-/// A link whose radius is more than this many tiles is listed under `EVERY_TILE`, and not under each tile that it covers.
+/// A link whose radius is more than this many tiles is listed under `EVERY_TILE`, and not under each tile that it
+/// covers.
 const WIDE_RADIUS: f64 = 2.0;
 const EVERY_TILE: Tile = Tile { x: i32::MIN, y: i32::MIN };
 

@@ -136,7 +136,8 @@ impl Planner<'_> {
         outcome
     }
 
-    /// Extends the path along the corridor of polygons. It bends where the cost changes, and is the shortest in between.
+    /// Extends the path along the corridor of polygons. It bends where the cost changes, and is the shortest in
+    /// between.
     fn add_corridor(&mut self, steps: &mut usize) -> Result<(), Exhausted> {
         let rules: &Rules<'_> = self.rules;
         tighten(rules, &mut self.memory.corridor, f64::from(rules.graph.tolerances.cell_size) / 50.0);

@@ -30,7 +30,8 @@ pub(super) struct PortalSearch<'a> {
 }
 
 impl PortalSearch<'_> {
-    /// Fills `corridor` with at most `longest` crossings. If it does not reach the goal, it is the most promising start.
+    /// Fills `corridor` with at most `longest` crossings. If it does not reach the goal, it is the most promising
+    /// start.
     pub fn run<C: Cell>(&mut self, corridor: &mut Vec<Crossing>, longest: usize) -> Result<(), Exhausted> {
         let goal: Result<usize, Exhausted> = self.search::<C>();
         let distance = |label: &Label| label.middle.as_dvec2().distance_squared(self.ends[1].point);

@@ -1,7 +1,8 @@
 //! A straight walk across the polygons: the navmesh's ray.
 //!
-//! A shortest path grazes corners and runs along walls, and its points are rounded on their way to the host. So a vertex
-//! that is within rounding of the line counts as on it, and the walk may pass round such a vertex on either side.
+//! A shortest path grazes corners and runs along walls, and its points are rounded on their way to the host. So a
+//! vertex that is within rounding of the line counts as on it, and the walk may pass round such a vertex on either
+//! side.
 
 use std::ops::ControlFlow;
 
