@@ -91,6 +91,12 @@ TEST(Jumps, CrossAGapAsWideAsTheLimitBothWaysAndOverSeams) {
     });
 }
 
+TEST(Jumps, StartFromNavmeshThatEndsExactlyOnASeam) {
+    Scene scene({0, {TILE_WIDTH + 0.299F, 0, 9}}, jumper(person(), 0, 2));
+    add_gap(scene, 1.5F);
+    EXPECT_TRUE(scene.arrives({-3, 0, 0}, {4, 0, 0}));
+}
+
 TEST(Jumps, GoUpAStepAtMostAndDownADrop) {
     sweep(POSES / 2, [](const Pose& pose, Random&) {
         for (const float rise : {0.35F, 1.5F, 2.5F}) {

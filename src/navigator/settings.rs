@@ -60,6 +60,8 @@ pub(super) struct JumpSettings {
     pub area: u8,
     /// The agent's radius, or the size that stands in for one that is next to nothing.
     pub radius: f64,
+    /// How much further from a brink or a wall a landing is, for the navmesh to be there.
+    pub inset: f64,
     /// How far a brink may be from the navmesh.
     pub max_brink_distance: f64,
     /// How far from the navmesh geometry can affect a link.
@@ -246,8 +248,9 @@ fn jumps(grid: Grid, options: &NavigatorOptions, agent: &AgentOptions) -> Result
     let cell = f64::from(grid.cell_size);
     let radius = radius.max(cell / 2.0);
     // Recast's voxels keep the navmesh further from a brink.
-    let max_brink_distance = 2.0 * radius + if options.pin_voxels { 4.0 * cell } else { 0.0 };
-    let reach = max_brink_distance + (1.02 * max_jump + 2.5 * radius).max(5.0 * radius);
+    let inset = if options.pin_voxels { 2.5 * cell } else { 0.0 };
+    let max_brink_distance = 2.0 * (radius + inset);
+    let reach = max_brink_distance + inset + (1.02 * max_jump + 2.5 * radius).max(5.0 * radius);
     let tiles = ((reach - f64::from(grid.border_size) * cell) / grid.tile_width()).ceil().max(0.0);
     if tiles > MAX_TILES_IN_REACH {
         let AgentOptions { max_jump, radius, .. } = agent;
@@ -256,5 +259,5 @@ fn jumps(grid: Grid, options: &NavigatorOptions, agent: &AgentOptions) -> Result
         )));
     }
     let (area, tiles_in_reach) = (agent.jump_area, tiles as i32);
-    Ok(Some(JumpSettings { max_drop, max_jump, area, radius, max_brink_distance, reach, tiles_in_reach }))
+    Ok(Some(JumpSettings { max_drop, max_jump, area, radius, inset, max_brink_distance, reach, tiles_in_reach }))
 }

@@ -67,13 +67,13 @@ impl PolygonMesh {
         self.vertices.iter_mut().chain(&mut self.detail.vertices).for_each(|vertex| *vertex = place(*vertex));
     }
 
-    /// Each side that has no neighbour, with its polygon.
-    pub fn walls(&self) -> impl Iterator<Item = (usize, [[f32; 3]; 2])> {
+    /// Each side that is a wall or on the tile's border, with its polygon.
+    pub fn rim(&self) -> impl Iterator<Item = (usize, [[f32; 3]; 2])> {
         (0..self.areas.len()).flat_map(move |polygon| {
             let (corners, neighbours) = self.indices[2 * self.max_corners * polygon..].split_at(self.max_corners);
             let count = corners.iter().take_while(|&&vertex| vertex != NO_INDEX).count();
             let ends = move |side: usize| [side, (side + 1) % count].map(|at| self.vertices[usize::from(corners[at])]);
-            (0..count).filter(move |&side| neighbours[side] == NO_INDEX).map(move |side| (polygon, ends(side)))
+            (0..count).filter(move |&side| neighbours[side] >= NEXT_TILE).map(move |side| (polygon, ends(side)))
         })
     }
 

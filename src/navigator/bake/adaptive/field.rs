@@ -70,7 +70,7 @@ impl Field {
 
     /// A field whose joins have yet to be found.
     fn unjoined(rows: Vec<Arc<Row>>) -> Self {
-        Self { joins: vec![Arc::new(Joins::NONE); rows.len() - 1], rows }
+        Self { joins: std::iter::repeat_n(Arc::new(Joins::NONE), rows.len() - 1).collect(), rows }
     }
 }
 

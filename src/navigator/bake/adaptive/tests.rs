@@ -84,7 +84,7 @@ fn any_settings_on_rubble_give_a_whole_mesh_that_covers_the_cells() {
 
         // Only walls have moved, and by no more than they may.
         let cells: i32 = erode(&field.finished, settings).runs.iter().map(|run| run.end - run.start).sum();
-        let walls: f32 = polygons.walls().map(|(_, [from, to])| in_cells(from).xz().distance(in_cells(to).xz())).sum();
+        let walls: f32 = polygons.rim().map(|(_, [from, to])| in_cells(from).xz().distance(in_cells(to).xz())).sum();
         assert!((by_triangles - f64::from(cells)).abs() <= 0.1 + f64::from(walls) * settings.max_edge_error);
         covered += by_triangles;
     }
@@ -105,7 +105,7 @@ fn a_triangle_far_larger_than_the_tile_keeps_its_height() {
         let (settings, mesh) = (&settings.adaptive.unwrap(), &world.tile_mesh(TILE).unwrap().unwrap());
         let bake = AdaptiveBake { tile: TILE, grid: world.grid(), settings, mesh };
         let polygons = bake.polygons(&bake.field(None).unwrap()).unwrap();
-        assert!(polygons.walls().count() >= 4);
+        assert!(polygons.rim().count() >= 8);
         for vertex in polygons.detail.vertices.into_iter().map(|vertex| Vec3::from(vertex).as_dvec3()) {
             assert!((vertex.y - slope.dot(vertex.xz())).abs() < 0.06, "{vertex}");
         }

@@ -33,7 +33,8 @@ pub(super) fn find(
     jumps: &JumpSettings,
 ) -> Vec<RecastLink> {
     let (mut links, mut section) = (Vec::new(), Section::new(surroundings, settings, jumps));
-    for (polygon, wall) in polygons.walls() {
+    // The navmesh may end exactly on the tile's border, so a side there may face a brink too.
+    for (polygon, wall) in polygons.rim() {
         let [from, to] = wall.map(|corner| Vec3::from(corner).as_dvec3().xz());
         let (outwards, length) = ((to - from).perp().normalize(), from.distance(to));
         let count = if length < jumps.radius / 2.0 { 0.0 } else { (length / (2.0 * jumps.radius)).ceil() };
@@ -95,7 +96,7 @@ impl<'a> Takeoff<'a> {
         let (radius, max_fall) = (self.jumps.radius, self.jumps.max_drop * LENGTH_TOLERANCE);
         // Further out, in case the foot of the cliff is in the way.
         [1.3, 2.0, 3.0, 4.0].into_iter().find_map(|radii| {
-            let landing = self.landing(self.brink.x + radii * radius, self.floor + self.climb)?;
+            let landing = self.landing(self.brink.x + radii * radius + self.jumps.inset, self.floor + self.climb)?;
             let (fall, clear) =
                 (self.floor - landing.y, DVec2::new(landing.x.min(self.brink.x + 2.0 * radius), self.brink.y));
             (fall > self.climb && fall <= max_fall && self.section.is_clear(&[self.brink, clear, landing]))
@@ -120,7 +121,8 @@ impl<'a> Takeoff<'a> {
             };
             let Some(ground) = far_side(along) else { continue };
             let far_brink = DVec2::new(boundary(before, along, |along| far_side(along).is_none()), ground.y);
-            let Some(landing) = self.landing(far_brink.x + 1.3 * radius, ground.y + self.climb.max(radius * 1.3))
+            let Some(landing) =
+                self.landing(far_brink.x + 1.3 * radius + self.jumps.inset, ground.y + self.climb.max(radius * 1.3))
             else {
                 continue;
             };
