@@ -2,10 +2,9 @@
 //! programme of Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs" (2017).
 
 use arrayvec::ArrayVec;
-use bytemuck::Zeroable;
 
-use super::node::{Block, LEAF, Node};
-use super::split::{BinaryNode, Content, Primitive};
+use super::node::{LEAF, Node};
+use super::split::{BinaryNode, Content};
 use crate::error::Result;
 use crate::util::storage::large_vec;
 
@@ -18,22 +17,14 @@ struct Plan {
     low_lanes: [u8; 8],
 }
 
-pub(super) fn collapse(
-    binary: &[BinaryNode],
-    primitives: &[Primitive],
-    corners: impl Fn(u32) -> [[f32; 3]; 3],
-) -> Result<(Vec<Node>, Vec<Block>)> {
+pub(super) fn collapse(binary: &[BinaryNode]) -> Result<Vec<Node>> {
     let plans = plan(binary)?;
     let root = binary.len() as u32 - 1;
     let tree = Tree { binary, plans: &plans };
     let mut nodes = large_vec(tree.count_nodes(root))?;
-    let mut blocks = large_vec(binary.len().div_ceil(2))?;
     nodes.push(Node::EMPTY);
-    tree.emit(root, 0, &mut nodes, &mut |start, count| {
-        blocks.push(pack(&primitives[start..start + count], &corners));
-        blocks.len() as u32 - 1
-    });
-    Ok((nodes, blocks))
+    tree.emit(root, 0, &mut nodes);
+    Ok(nodes)
 }
 
 fn plan(binary: &[BinaryNode]) -> Result<Vec<Plan>> {
@@ -92,13 +83,13 @@ impl Tree<'_> {
     }
 
     /// Fills `nodes[slot]`. Siblings lie side by side in memory.
-    fn emit(&self, index: u32, slot: usize, nodes: &mut Vec<Node>, add_block: &mut impl FnMut(usize, usize) -> u32) {
+    fn emit(&self, index: u32, slot: usize, nodes: &mut Vec<Node>) {
         let children = self.children(index);
         for (lane, &child) in children.iter().enumerate() {
             let BinaryNode { bounds, content } = &self.binary[child as usize];
             nodes[slot].set_child_bounds(lane, bounds);
             nodes[slot].children[lane] = match *content {
-                Content::Leaf { start, count } => LEAF | add_block(start as usize, count.into()),
+                Content::Leaf { block } => LEAF | block,
                 Content::Fork { .. } => {
                     nodes.push(Node::EMPTY);
                     nodes.len() as u32 - 1
@@ -108,22 +99,8 @@ impl Tree<'_> {
         for (lane, &child) in children.iter().enumerate() {
             let target = nodes[slot].children[lane];
             if target & LEAF == 0 {
-                self.emit(child, target as usize, nodes, add_block);
+                self.emit(child, target as usize, nodes);
             }
         }
     }
-}
-
-fn pack(primitives: &[Primitive], corners: &impl Fn(u32) -> [[f32; 3]; 3]) -> Block {
-    let mut block = Block::zeroed();
-    for lane in 0..8 {
-        let triangle = primitives[lane.min(primitives.len() - 1)].triangle();
-        block.triangles[lane] = if lane < primitives.len() { triangle } else { u32::MAX };
-        for (corner, position) in corners(triangle).into_iter().enumerate() {
-            for (rows, coordinate) in block.coordinates.iter_mut().zip(position) {
-                rows[corner][lane] = coordinate;
-            }
-        }
-    }
-    block
 }

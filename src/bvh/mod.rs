@@ -1,5 +1,6 @@
 //! Eight-wide bounding volume trees: a static one over a mesh's triangles and a dynamic one over boxes.
 
+mod block;
 mod boxes;
 mod collapse;
 mod dynamic;
@@ -12,10 +13,11 @@ mod triangles;
 mod vertical_ray;
 mod view;
 
+pub(crate) use block::Block;
 pub use boxes::BvhBox;
 pub(crate) use boxes::boxes_of;
 pub(crate) use dynamic::DynamicTree;
-pub(crate) use node::{Block, LEAF, Node};
+pub(crate) use node::{LEAF, Node};
 pub(crate) use ray::{RaySegment, TraversalRay};
 pub(crate) use ray_stream::{NestedRayStream, RayStream, STREAM_WIDTH};
 pub(crate) use traverse::WideTree;

@@ -1,4 +1,4 @@
-//! The eight-wide node that both trees are made of, and the block of triangles at a mesh tree's leaves.
+//! The eight-wide node that both trees are made of.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3A;
@@ -56,33 +56,5 @@ impl Node {
             mask & Portable::load(&self.min[axis]).le(Portable::splat(max[axis]))
                 & Portable::splat(min[axis]).le(Portable::load(&self.max[axis]))
         })
-    }
-}
-
-/// Up to eight triangles. A spare lane has finite corners and the index `u32::MAX`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(crate) struct Block {
-    /// By axis, corner and lane.
-    pub coordinates: [[[f32; 8]; 3]; 3],
-    pub triangles: [u32; 8],
-}
-const _: () = assert!(size_of::<Block>() == 320);
-
-impl Block {
-    #[inline(always)]
-    pub fn corners(&self, lane: usize) -> [[f32; 3]; 3] {
-        let [x, y, z] = &self.coordinates;
-        [
-            [x[0][lane], y[0][lane], z[0][lane]],
-            [x[1][lane], y[1][lane], z[1][lane]],
-            [x[2][lane], y[2][lane], z[2][lane]],
-        ]
-    }
-
-    /// The lanes that are in use.
-    #[inline(always)]
-    pub fn lanes(&self) -> impl Iterator<Item = usize> {
-        (0..8).filter(|&lane| self.triangles[lane] != u32::MAX)
     }
 }

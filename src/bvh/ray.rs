@@ -3,8 +3,9 @@
 
 use glam::{DVec3, Vec3A};
 
-use super::node::{Block, Node};
-use super::vertical_ray::{USUAL_GAIN, surely_outside};
+use super::block::Block;
+use super::node::Node;
+use super::vertical_ray::{USUAL_GAIN, surely_outside_and_inside};
 use crate::geometry::{Aabb, Line, is_ordinary_direction};
 use crate::limits::MAX_COORDINATE;
 use crate::util::simd::Lanes;
@@ -122,27 +123,36 @@ impl TraversalRay {
 
     /// Which triangles the ray may cross by the time `limit`, by edge tests in a space sheared along the ray.
     #[inline(always)]
-    pub fn candidates<L: Lanes>(&self, block: &Block, limit: f32) -> u32 {
+    pub fn candidates<L: Lanes>(&self, block: &Block, limit: f32) -> Candidates {
         let (first, second, longest) = (self.axes[0] as usize, self.axes[1] as usize, self.axes[2] as usize);
         let (origin, slope): (&[f32; 3], &[f32; 3]) = (self.origin.as_ref(), self.slope.as_ref());
         let zero = L::splat(0.0);
-        let (mut x, mut y, mut time) = ([zero; 3], [zero; 3], [zero; 3]);
-        for corner in 0..3 {
-            let depth = L::load(&block.coordinates[longest][corner]) - L::splat(origin[longest]);
-            time[corner] = depth * L::splat(slope[longest]);
-            x[corner] = time[corner]
-                .mul_sub(L::splat(slope[first]), L::load(&block.coordinates[first][corner]) - L::splat(origin[first]));
-            y[corner] = time[corner].mul_sub(
-                L::splat(slope[second]),
-                L::load(&block.coordinates[second][corner]) - L::splat(origin[second]),
-            );
+        let (mut x, mut y, mut time) = (block.axis::<L>(first), block.axis::<L>(second), block.axis::<L>(longest));
+        for half in 0..2 {
+            time[half] = (time[half] - L::splat(origin[longest])) * L::splat(slope[longest]);
+            x[half] = time[half].mul_sub(L::splat(slope[first]), x[half] - L::splat(origin[first]));
+            y[half] = time[half].mul_sub(L::splat(slope[second]), y[half] - L::splat(origin[second]));
         }
+        let (x, y, time) = (block.by_corner(x), block.by_corner(y), block.by_corner(time));
         let (earliest, latest) = (time[0].min(time[1]).min(time[2]), time[0].max(time[1]).max(time[2]));
         let slack = L::splat(self.slack);
         let doubt = latest.max(zero - earliest).mul_add(L::splat(7.0 * ROUNDING), slack + slack);
         let in_range = earliest.le(L::splat(limit)) & (zero - slack).le(latest);
-        in_range & !(surely_outside(x, y, doubt * doubt, USUAL_GAIN) | L::top_bits(&block.triangles))
+        let (outside, inside) = surely_outside_and_inside(x, y, doubt * doubt, USUAL_GAIN);
+        let lanes: u32 = in_range & !(outside | L::top_bits(&block.triangles));
+        // The limit was rounded up, and the triangle's times have a doubt of their own.
+        let margin: L = doubt + doubt + latest * L::splat(128.0 * ROUNDING);
+        Candidates { lanes, has_sure_hit: lanes & inside & margin.lt(earliest.min(L::splat(limit) - latest)) != 0 }
     }
+}
+
+/// What the f32 tests made of a block.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidates {
+    /// A bit for each triangle that the ray may cross.
+    pub lanes: u32,
+    /// Whether the f64 test is sure to accept one of them. A ray that stops at any hit can then skip that test.
+    pub has_sure_hit: bool,
 }
 
 /// The points `origin + slope * time` between two times. The true ray is within `error` of them along each axis.

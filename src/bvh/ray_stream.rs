@@ -4,7 +4,8 @@
 //! dozen rays each take one step in turn. A step has no branch that depends on the ray, and prefetches what the ray
 //! needs next, which has arrived by its next turn.
 
-use super::node::{Block, LEAF};
+use super::block::Block;
+use super::node::LEAF;
 use super::ray::TraversalRay;
 use super::traverse::WideTree;
 use super::triangles::Bvh;
@@ -27,6 +28,10 @@ pub(crate) trait RayStream {
     /// The world distance that is still of interest, or a negative one to stop.
     fn distance(&self, slot: usize) -> f32;
     fn offer(&mut self, slot: usize, triangle: u32, corners: [[f32; 3]; 3]);
+    /// Whether the rays stop at any triangle, with no need to know which or where.
+    fn takes_any_hit(&self) -> bool;
+    /// Ends such a ray, which is sure to hit something.
+    fn end_with_hit(&mut self, slot: usize);
     /// Searches the whole geometry without the stream.
     fn finish_alone<L: Lanes>(&mut self, slot: usize);
     /// The ray has met all its candidates.
@@ -154,12 +159,19 @@ impl<'a, 'f> TraversalSet<'a, 'f> {
     #[inline(always)]
     fn step_through_blocks<L: Lanes, S: RayStream>(&mut self, stream: &mut S) {
         self.stepped |= self.at_leaves;
-        let mut with_candidates = 0;
+        let (mut with_candidates, mut surely_hit): (u32, u32) = (0, 0);
         for slot in slots(self.at_leaves) {
             let traversal = &mut self.traversals[slot];
-            traversal.candidates =
+            let found =
                 traversal.ray.candidates::<L>(&traversal.blocks[(traversal.next & !LEAF) as usize], traversal.limit);
+            let is_over: bool = stream.takes_any_hit() & found.has_sure_hit;
+            traversal.candidates = if is_over { 0 } else { found.lanes };
+            surely_hit |= u32::from(is_over) << slot;
             with_candidates |= u32::from(traversal.candidates != 0) << slot;
+        }
+        for slot in slots(surely_hit) {
+            stream.end_with_hit(slot);
+            self.traversals[slot].size = 0;
         }
         for slot in slots(with_candidates) {
             let traversal = &mut self.traversals[slot];

@@ -1,15 +1,22 @@
 //! The tree over one mesh's triangles.
 
-use glam::{Vec3, Vec3A};
+use glam::{DVec3, Vec3, Vec3A};
 
+use super::block::Block;
 use super::collapse::collapse;
-use super::node::{Block, Node};
-use super::split::{Primitive, binary_tree};
+use super::node::Node;
+use super::split::{BinaryTree, Primitive};
 use super::view::TreeView;
 use crate::error::Result;
 use crate::geometry::Aabb;
 use crate::util::simd::prefetch_whole;
 use crate::util::storage::large_vec;
+
+/// A triangle's normal, as long as twice its area.
+fn area_normal(corners: [[f32; 3]; 3]) -> DVec3 {
+    let [a, b, c] = corners.map(|corner| Vec3::from(corner).as_dvec3());
+    (b - a).cross(c - a)
+}
 
 /// An eight-wide SAH tree with blocks of eight triangles as leaves. Zero-area triangles are left out.
 pub(crate) struct Bvh {
@@ -24,16 +31,20 @@ impl Bvh {
         let corners = |triangle: u32| triangles[triangle as usize].map(|vertex| positions[vertex as usize]);
         let mut primitives = large_vec(triangles.len())?;
         for triangle in 0..triangles.len() as u32 {
-            let [a, b, c] = corners(triangle).map(|corner| Vec3::from(corner).as_dvec3());
-            if (b - a).cross(c - a) != glam::DVec3::ZERO {
+            if area_normal(corners(triangle)) != DVec3::ZERO {
                 primitives.push(Primitive::new(&Aabb::of_triangle(corners(triangle).map(Vec3A::from)), triangle));
             }
         }
         if primitives.is_empty() {
             return Ok(Self { nodes: vec![Node::EMPTY], blocks: Vec::new(), bounds: Aabb::EMPTY });
         }
-        let binary = binary_tree(&mut primitives)?;
-        let (nodes, blocks) = collapse(&binary, &primitives, corners)?;
+        let binary = BinaryTree::new(&mut primitives, corners)?;
+        drop(primitives);
+        let nodes: Vec<Node> = collapse(&binary.nodes)?;
+        drop(binary.nodes);
+        // Their number was not known in advance, so they move to an array with no room to spare.
+        let mut blocks: Vec<Block> = large_vec(binary.blocks.len())?;
+        blocks.extend_from_slice(&binary.blocks);
         Ok(Self { bounds: nodes[0].bounds(), nodes, blocks })
     }
 
@@ -89,7 +100,7 @@ impl Bvh {
             assert_eq!(tight, bounds);
         }
         for (triangle, times) in seen.into_iter().enumerate() {
-            let [a, b, c] = corners(triangle as u32).map(|corner| Vec3::from(corner).as_dvec3());
+            let [a, b, c] = corners(triangle as u32).map(|corner| glam::Vec3::from(corner).as_dvec3());
             assert_eq!(times, i32::from((b - a).cross(c - a).length() > 0.0));
         }
     }

@@ -2,7 +2,8 @@
 
 use glam::DVec2;
 
-use super::node::{Block, Node};
+use super::block::Block;
+use super::node::Node;
 use crate::geometry::{UpAxis, VerticalLine};
 use crate::util::simd::Lanes;
 
@@ -17,7 +18,7 @@ pub(crate) struct VerticalRay {
     start: f32,
     /// Height for each world unit, rounded up.
     pace: f32,
-    /// The square of how far the true ray may lie from this one, and the `gain` that suits it in `surely_outside`.
+    /// The square of how far the true ray may lie from this one, and the `gain` that suits it in the edge tests.
     slack_squared: f32,
     gain: f32,
 }
@@ -79,30 +80,27 @@ impl VerticalRay {
     /// Which triangles the ray may cross no lower than `low`.
     #[inline(always)]
     pub fn candidates<L: Lanes>(&self, block: &Block, up: UpAxis, low: f32) -> u32 {
-        let (xs, ys, heights) =
-            (&block.coordinates[0], &block.coordinates[up.across()], &block.coordinates[up.index()]);
-        let zero = L::splat(0.0);
-        let (mut x, mut y, mut height) = ([zero; 3], [zero; 3], [zero; 3]);
-        for corner in 0..3 {
-            x[corner] = L::load(&xs[corner]) - L::splat(self.x);
-            y[corner] = L::load(&ys[corner]) - L::splat(self.across);
-            height[corner] = L::load(&heights[corner]);
-        }
+        let ([x, y], [own_x, own_y]) =
+            ([block.axis::<L>(0), block.axis::<L>(up.across())], [L::splat(self.x), L::splat(self.across)]);
+        let (x, y) = (block.by_corner([x[0] - own_x, x[1] - own_x]), block.by_corner([y[0] - own_y, y[1] - own_y]));
+        let height: [L; 3] = block.by_corner(block.axis(up.index()));
         let reaches = L::splat(low).le(height[0].max(height[1]).max(height[2]));
         let is_below = height[0].min(height[1]).min(height[2]).le(L::splat(self.high));
         reaches
             & is_below
-            & !(surely_outside(x, y, L::splat(self.slack_squared), self.gain) | L::top_bits(&block.triangles))
+            & !(surely_outside_and_inside(x, y, L::splat(self.slack_squared), self.gain).0
+                | L::top_bits(&block.triangles)
+                | block.walls::<L>(up))
     }
 }
 
 /// Suits a doubt of up to a triangle's size over this.
 pub(super) const USUAL_GAIN: f32 = 4096.0;
 
-/// Which 2D triangles cannot hold the origin, where each coordinate may be off by a doubt and by its own rounding.
-/// A higher `gain` is more exact. It is `USUAL_GAIN`, or with no doubt anything below `1 / (4 * EPSILON)`.
+/// Which 2D triangles cannot hold the origin, and which must, where each coordinate may be off by a doubt and by its own
+/// rounding. A higher `gain` is more exact. It is `USUAL_GAIN`, or with no doubt anything below `1 / (4 * EPSILON)`.
 #[inline(always)]
-pub(super) fn surely_outside<L: Lanes>(x: [L; 3], y: [L; 3], doubt_squared: L, gain: f32) -> u32 {
+pub(super) fn surely_outside_and_inside<L: Lanes>(x: [L; 3], y: [L; 3], doubt_squared: L, gain: f32) -> (u32, u32) {
     let u = x[1].mul_sub(y[2], y[1] * x[2]);
     let v = x[2].mul_sub(y[0], y[2] * x[0]);
     let w = x[0].mul_sub(y[1], y[0] * x[1]);
@@ -112,5 +110,7 @@ pub(super) fn surely_outside<L: Lanes>(x: [L; 3], y: [L; 3], doubt_squared: L, g
     let least = doubt_squared.mul_add(L::splat(1.1 * gain * gain), L::splat(f32::MIN_POSITIVE * gain));
     let error = x[0].mul_add(x[0], x[1].mul_add(x[1], x[2] * x[2]))
         + y[0].mul_add(y[0], y[1].mul_add(y[1], y[2].mul_add(y[2], least)));
-    error.lt((u.max(v).max(w) * L::splat(gain)).min(u.min(v).min(w) * L::splat(-gain)))
+    let (most, minus_least) = (u.max(v).max(w) * L::splat(gain), u.min(v).min(w) * L::splat(-gain));
+    let lesser: L = most.min(minus_least);
+    (error.lt(lesser), error.lt(L::splat(0.0) - lesser))
 }

@@ -43,6 +43,11 @@ impl SolidCapsule {
         (gap <= self.noise(&local)).then(|| Contact { distance: gap, point: nearest.point + self.start, ..nearest })
     }
 
+    /// The triangle's nearest point to the axis, relative to `start`.
+    pub fn nearest_point(&self, triangle: &Triangle) -> Contact {
+        triangle.relative_to(self.start).nearest_to_axis(self.axis)
+    }
+
     /// The rounding in a distance to a triangle that is given relative to `start`.
     #[inline]
     pub(super) fn noise(&self, local: &Triangle) -> f64 {

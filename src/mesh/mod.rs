@@ -4,7 +4,6 @@ mod heightfield;
 mod obj;
 mod primitives;
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -12,7 +11,7 @@ use crate::bvh::BvhBox;
 use crate::error::{Error, Result};
 use crate::geometry::{Aabb, UpAxis, check_position};
 use crate::limits::{MAX_TRIANGLES, MAX_VERTICES};
-use crate::shape::{AnyShape, Diagonal, OwnedArrays, Shape, TriangleMesh, with_shape};
+use crate::shape::{AnyShape, Arrays, Diagonal, Shape, TriangleMesh, with_shape};
 pub(crate) use heightfield::sample_count;
 pub use obj::ObjName;
 pub(crate) use obj::seed_obj_parser;
@@ -47,8 +46,8 @@ pub struct Mesh {
     /// The edits of a terrain share these.
     areas: Option<Arc<Vec<u8>>>,
     up_axis: UpAxis,
-    /// For a shape that does not keep its arrays, once someone has asked for them.
-    arrays: OnceLock<OwnedArrays>,
+    /// Set once someone has asked for them.
+    arrays: OnceLock<Arrays>,
 }
 
 impl fmt::Debug for Mesh {
@@ -88,7 +87,7 @@ impl Mesh {
                 Error::invalid(format!("index {vertex} is out of range for {count} vertices")).at("triangle", at / 3)
             );
         }
-        let shape = TriangleMesh::new(positions, triangles, options.ground_index.then_some(options.up_axis))?;
+        let shape = TriangleMesh::new(&positions, triangles, options.ground_index.then_some(options.up_axis))?;
         Ok(Self::of_shape(AnyShape::Triangles(shape), options.up_axis))
     }
 
@@ -107,26 +106,23 @@ impl Mesh {
         Ok(Self { areas: Some(Arc::new(areas)), ..self })
     }
 
-    /// The vertices. A heightfield makes them, and its triangles, when first asked, and panics if memory runs out.
+    /// The vertices. The mesh makes this array and that of its triangles when first asked, and then keeps them. That
+    /// panics if memory runs out.
     pub fn positions(&self) -> &[[f32; 3]] {
-        self.arrays().expect("there is memory for the mesh's arrays").0
+        &self.arrays().expect("there is memory for the mesh's arrays").0
     }
 
     /// Each triangle's vertex indices. A hole's triangles have one vertex three times.
     pub fn triangles(&self) -> &[[u32; 3]] {
-        self.arrays().expect("there is memory for the mesh's arrays").1
+        &self.arrays().expect("there is memory for the mesh's arrays").1
     }
 
-    #[expect(clippy::type_complexity)]
-    pub(crate) fn arrays(&self) -> Result<(&[[f32; 3]], &[[u32; 3]])> {
-        let (positions, triangles) = match self.arrays.get() {
-            Some(made) => made,
-            None => match with_shape!(&self.shape, shape => shape.arrays())? {
-                (Cow::Borrowed(positions), Cow::Borrowed(triangles)) => return Ok((positions, triangles)),
-                (positions, triangles) => self.arrays.get_or_init(|| (positions.into_owned(), triangles.into_owned())),
-            },
-        };
-        Ok((positions, triangles))
+    pub(crate) fn arrays(&self) -> Result<&Arrays> {
+        if let Some(arrays) = self.arrays.get() {
+            return Ok(arrays);
+        }
+        let arrays: Arrays = with_shape!(&self.shape, shape => shape.arrays())?;
+        Ok(self.arrays.get_or_init(|| arrays))
     }
 
     /// Each triangle's area, if the mesh has them.
@@ -140,7 +136,7 @@ impl Mesh {
     }
 
     /// The low and high corners of the box round the mesh, in its own space. Triangles with no area do not count, and
-    /// a mesh with no others gives `None`.
+    /// a mesh with no others gives `None`. A heightfield's holes do count.
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
         let bounds: &Aabb = self.aabb();
         (!bounds.is_empty()).then(|| [bounds.min.into(), bounds.max.into()])

@@ -5,7 +5,7 @@ use super::batch::answer_each;
 use super::listing::list_each;
 use super::midphase::{Candidate, Next};
 use crate::error::Result;
-use crate::geometry::{Capsule, Contact, OrientedBox, SolidBox, SolidCapsule, Sweep};
+use crate::geometry::{Capsule, Contact, OrientedBox, SolidBox, SolidCapsule};
 use crate::scene::{PlacedMesh, Scene};
 use crate::util::output::Output;
 
@@ -71,9 +71,7 @@ impl Scene {
         options: &QueryOptions<'_>,
         mut visit: impl FnMut(&Candidate<'a>, Contact) -> Next,
     ) {
-        // A sweep of no length. The midphase is tightest across the axis.
-        let direction = capsule.axis.any_orthogonal_vector().normalize_or(glam::DVec3::X);
-        self.along_sweep(&Sweep { capsule: *capsule, direction, slop: None }, 0.0, options, &mut |candidate| {
+        self.near_capsule(capsule, options, &mut |candidate| {
             capsule.overlap(&candidate.triangle).map_or(GO_ON, |contact| visit(candidate, contact))
         });
     }

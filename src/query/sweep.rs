@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::QueryOptions;
 use super::batch::answer_each;
 use super::contact::{Found, Nearest};
+use super::midphase::{Candidate, Next};
 use crate::error::Result;
 use crate::geometry::{CapsuleSweep, Contact, Hit, Sweep, Triangle};
 use crate::scene::Scene;
@@ -37,10 +38,25 @@ impl Scene {
     ) -> Option<Found<'_>> {
         let mut nearest = Nearest::within(distance);
         self.along_sweep(sweep, distance, options, &mut |candidate| {
-            let triangle = &candidate.triangle;
-            let contact = sweep.contact(triangle, nearest.limit()).filter(|contact| counts(triangle, contact));
-            nearest.offer(candidate, contact, options, |contact| sweep.is_from_behind(triangle, contact))
+            nearest.offer_swept(candidate, sweep, options, &counts)
         });
         nearest.found
+    }
+}
+
+impl<'a> Nearest<'a> {
+    /// Tests one candidate of a sweep. `counts` may refuse its contact.
+    #[inline]
+    pub(super) fn offer_swept(
+        &mut self,
+        candidate: &Candidate<'a>,
+        sweep: &Sweep,
+        options: &QueryOptions<'_>,
+        counts: impl Fn(&Triangle, &Contact) -> bool,
+    ) -> Next {
+        let triangle: &Triangle = &candidate.triangle;
+        let contact: Option<Contact> =
+            sweep.contact(triangle, self.limit()).filter(|contact| counts(triangle, contact));
+        self.offer(candidate, contact, options, |contact| sweep.is_from_behind(triangle, contact))
     }
 }

@@ -36,6 +36,10 @@ pub(crate) struct Instance {
     pub looseness: f32,
     /// How far adding the translation can round a corner, in mesh space. The exact tests see the rounded corner.
     drift: f32,
+    /// How far a ball of radius 1 in the world reaches along each of the mesh's axes, and in any direction. Both are
+    /// rounded up.
+    pub ball_extent: Vec3,
+    pub ball_radius: f32,
     /// Of the transform's 3x3 part.
     pub inverse: DMat3,
 }
@@ -62,6 +66,8 @@ impl Instance {
             transform,
             looseness: 0.0,
             drift: 0.0,
+            ball_extent: Vec3::ONE,
+            ball_radius: 1.0,
             inverse,
         };
         instance.place(placement, up);
@@ -75,6 +81,11 @@ impl Instance {
         let reach = f64::from(self.mesh.aabb().min.abs().max(self.mesh.aabb().max.abs()).max_element());
         self.looseness = (4.0 * f64::EPSILON * condition * condition + drift / reach).min(2.0) as f32;
         self.drift = drift as f32;
+        // No eigenvalue of a matrix passes its greatest row sum, which is exact where nothing is sheared or stretched.
+        let gram: DMat3 = placement.inverse * placement.inverse.transpose();
+        let round_up = |square: f64| square.sqrt() as f32 * (1.0 + 4.0 * f32::EPSILON);
+        self.ball_extent = gram.diagonal().to_array().map(round_up).into();
+        self.ball_radius = round_up((gram.abs() * DVec3::ONE).max_element());
         (self.transform, self.inverse, self.mirrored) = (placement.transform, placement.inverse, placement.mirrored);
         (self.bounds, self.is_translation) = (placement.bounds, linear == DMat3::IDENTITY);
         // With no negative zero here, a translation's short form gives the same bits as the whole transform.

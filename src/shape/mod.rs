@@ -6,8 +6,6 @@ mod clamp_group;
 mod heightfield;
 mod triangles;
 
-use std::borrow::Cow;
-
 use glam::{DVec2, DVec3, Vec3};
 
 use crate::bvh::{Block, Bvh, BvhBox, Node, TraversalRay, VerticalRay};
@@ -29,8 +27,7 @@ pub(crate) fn in_f64([a, b, c]: Corners) -> [DVec3; 3] {
 }
 
 /// All of a shape's vertices, and each triangle's indices into them.
-pub(crate) type Arrays<'a> = (Cow<'a, [[f32; 3]]>, Cow<'a, [[u32; 3]]>);
-pub(crate) type OwnedArrays = (Vec<[f32; 3]>, Vec<[u32; 3]>);
+pub(crate) type Arrays = (Vec<[f32; 3]>, Vec<[u32; 3]>);
 
 /// A shape of any kind.
 pub(crate) enum AnyShape {
@@ -55,12 +52,12 @@ pub(crate) use with_shape;
 ///
 /// The methods with a body are fast paths. A new kind of shape gives right answers without them.
 pub(crate) trait Shape: Sized {
-    /// Holds every triangle that has an area, and is empty if none has.
+    /// Holds every triangle that has an area. It may be empty if none has.
     fn bounds(&self) -> &Aabb;
     fn triangle_count(&self) -> usize;
     fn vertex_indices(&self, triangle: u32) -> [u32; 3];
-    /// A shape that does not keep its arrays makes them anew, which can run out of memory.
-    fn arrays(&self) -> Result<Arrays<'_>>;
+    /// No shape keeps its arrays as they were given, so it makes them anew.
+    fn arrays(&self) -> Result<Arrays>;
     /// The memory that the shape holds outside its own struct.
     fn memory_bytes(&self) -> usize;
     /// The tree's boxes down to `max_depth`, each before those inside it.
@@ -92,15 +89,16 @@ pub(crate) trait Shape: Sized {
     }
 
     /// Offers each triangle that a ray may cross within `distance`. `visit` returns the world distance that is still
-    /// of interest, or a negative one to stop.
+    /// of interest, or a negative one to stop. With `takes_any_hit`, the shape may instead stop at a triangle that the ray
+    /// is sure to cross, and give true.
     #[inline(always)]
     fn cast_ray<L: Lanes, const SORTED: bool>(
         &self,
         ray: &TraversalRay,
-        distance: f32,
+        (distance, takes_any_hit): (f32, bool),
         visit: impl FnMut(u32, Corners) -> f32,
-    ) {
-        walk_along::<L, SORTED>(self, ray, distance, visit);
+    ) -> bool {
+        walk_along::<L, SORTED>(self, ray, (distance, takes_any_hit), visit)
     }
 
     /// The tree that a ray stream can step through, if the shape has one in memory.
@@ -174,10 +172,10 @@ pub(crate) trait Shape: Sized {
 fn walk_along<L: Lanes, const SORTED: bool>(
     shape: &impl Shape,
     ray: &TraversalRay,
-    distance: f32,
+    (distance, takes_any_hit): (f32, bool),
     mut visit: impl FnMut(u32, Corners) -> f32,
-) {
-    let boxes = ray.box_test::<L>();
+) -> bool {
+    let (boxes, mut is_sure_hit) = (ray.box_test::<L>(), false);
     shape.walk::<L, SORTED>(
         ray.time(distance),
         || *shape.bounds(),
@@ -187,15 +185,20 @@ fn walk_along<L: Lanes, const SORTED: bool>(
         |block, limit| {
             // Hiding the ray stops the compiler from preparing this test for rays that never reach a block.
             let (candidates, visit) = (std::hint::black_box(ray).candidates::<L>(block, limit), &mut visit);
-            if candidates == 0 {
+            if candidates.lanes == 0 {
                 return limit;
+            }
+            if takes_any_hit && candidates.has_sure_hit {
+                is_sure_hit = true;
+                return -1.0;
             }
             L::out_of_line(
                 #[inline(always)]
-                move || offer_lanes(block, candidates, ray, limit, visit),
+                move || offer_lanes(block, candidates.lanes, ray, limit, visit),
             )
         },
     );
+    is_sure_hit
 }
 
 /// Offers some triangles of a block. Takes the ray's time limit and returns it anew, or a negative one to stop.

@@ -114,7 +114,7 @@ fn dump_piece(dump: &mut ObjDump, grid: Grid, piece: &Piece) -> io::Result<()> {
     let affine = grid.transform_to_recast(&piece.transform).0;
     let place = |&vertex: &[f32; 3]| RecastPoint(affine.transform_point3(Vec3::from(vertex).into()).as_vec3().into());
     let mirrored = affine.matrix3.determinant() < 0.0;
-    // These are not kept, so that a dump does not leave a terrain five times larger.
+    // These are not kept, so that a dump does not leave every mesh larger.
     let (positions, triangles) = with_shape!(mesh.shape(), shape => shape.arrays()).map_err(io::Error::other)?;
     let triangles = triangles
         .iter()

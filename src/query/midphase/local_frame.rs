@@ -61,15 +61,15 @@ impl LocalFrame {
     }
 
     #[inline(always)]
-    fn anchored<L: Lanes>(&self, [x, y, z]: [&[f32; 8]; 3]) -> Vectors<L> {
+    fn anchored<L: Lanes>(&self, [x, y, z]: Vectors<L>) -> Vectors<L> {
         let [from_x, from_y, from_z] = self.anchor;
-        [L::load(x) - L::splat(from_x), L::load(y) - L::splat(from_y), L::load(z) - L::splat(from_z)]
+        [x - L::splat(from_x), y - L::splat(from_y), z - L::splat(from_z)]
     }
 
     /// Boxes round a node's children. An empty lane gives NaN.
     #[inline(always)]
     pub fn children<L: Lanes>(&self, node: &Node) -> Spans<L> {
-        let (min, max) = (self.anchored::<L>(node.min.each_ref()), self.anchored::<L>(node.max.each_ref()));
+        let (min, max) = (self.anchored::<L>(load(&node.min)), self.anchored::<L>(load(&node.max)));
         let half = L::splat(0.5);
         let half_size = [(max[0] - min[0]) * half, (max[1] - min[1]) * half, (max[2] - min[2]) * half];
         let middle = self.place([min[0] + half_size[0], min[1] + half_size[1], min[2] + half_size[2]]);
@@ -83,12 +83,15 @@ impl LocalFrame {
 
     #[inline(always)]
     pub fn corners<L: Lanes>(&self, block: &Block) -> LocalTriangles<L> {
-        let [x, y, z] = &block.coordinates;
-        LocalTriangles([
-            self.place(self.anchored([&x[0], &y[0], &z[0]])),
-            self.place(self.anchored([&x[1], &y[1], &z[1]])),
-            self.place(self.anchored([&x[2], &y[2], &z[2]])),
-        ])
+        let [x, y, z] = [block.axis::<L>(0), block.axis::<L>(1), block.axis::<L>(2)];
+        let (low, high) =
+            (self.place(self.anchored([x[0], y[0], z[0]])), self.place(self.anchored([x[1], y[1], z[1]])));
+        let [x, y, z] = [
+            block.by_corner([low[0], high[0]]),
+            block.by_corner([low[1], high[1]]),
+            block.by_corner([low[2], high[2]]),
+        ];
+        LocalTriangles([[x[0], y[0], z[0]], [x[1], y[1], z[1]], [x[2], y[2], z[2]]])
     }
 }
 
@@ -113,16 +116,25 @@ impl<L: Lanes> LocalTriangles<L> {
     pub fn slab(&self) -> (Vectors<L>, L, L) {
         let [a, b, c] = self.0;
         let (u, v) = ([b[0] - a[0], b[1] - a[1], b[2] - a[2]], [c[0] - a[0], c[1] - a[1], c[2] - a[2]]);
-        let normal =
-            [u[1].mul_sub(v[2], u[2] * v[1]), u[2].mul_sub(v[0], u[0] * v[2]), u[0].mul_sub(v[1], u[1] * v[0])];
+        let normal = cross(u, v);
         let [p, q, r] = [dot(normal, a), dot(normal, b), dot(normal, c)];
         (normal, p.min(q).min(r), p.max(q).max(r))
     }
 }
 
 #[inline(always)]
+fn load<L: Lanes>([x, y, z]: &[[f32; 8]; 3]) -> Vectors<L> {
+    [L::load(x), L::load(y), L::load(z)]
+}
+
+#[inline(always)]
 pub(super) fn dot<L: Lanes>(a: Vectors<L>, b: Vectors<L>) -> L {
     a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
+}
+
+#[inline(always)]
+pub(super) fn cross<L: Lanes>(u: Vectors<L>, v: Vectors<L>) -> Vectors<L> {
+    [u[1].mul_sub(v[2], u[2] * v[1]), u[2].mul_sub(v[0], u[0] * v[2]), u[0].mul_sub(v[1], u[1] * v[0])]
 }
 
 /// The root of a sum of squares, raised to cover what underflow took from it.

@@ -5,16 +5,17 @@
 
 mod local_frame;
 mod near;
+mod resting;
 mod swept;
 #[cfg(test)]
 mod tests;
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 use super::QueryOptions;
 use super::ranking::TriangleKey;
 use crate::bvh::{Block, Node, WideTree};
-use crate::geometry::{Aabb, SolidBox, Sweep, Triangle};
+use crate::geometry::{Aabb, SolidBox, SolidCapsule, Sweep, Triangle};
 use crate::scene::{Instance, PlacedMesh, Scene};
 use crate::shape::{Shape, with_shape};
 use crate::util::bits::lanes_of;
@@ -69,6 +70,11 @@ impl Scene {
         });
     }
 
+    /// Offers the triangles that a capsule may touch.
+    pub(super) fn near_capsule<'a>(&'a self, capsule: &SolidCapsule, options: &QueryOptions<'_>, visit: Visit<'_, 'a>) {
+        dispatch(Walk { scene: self, query: capsule, distance: 0.0, options, visit });
+    }
+
     /// Offers the triangles that may lie within `distance` of a box, roughly nearest first.
     pub(super) fn near_box<'a>(
         &'a self,
@@ -88,6 +94,9 @@ struct Space<'a> {
     inverse: &'a DMat3,
     /// Bounds the relative error of a point taken through `inverse`.
     looseness: f32,
+    /// How far a ball of radius 1 in the world reaches along each axis, and in any direction.
+    ball_extent: Vec3,
+    ball_radius: f32,
     bounds: &'a Aabb,
 }
 
@@ -164,8 +173,14 @@ impl<'a, Q: QueryShape> Walk<'_, 'a, Q> {
     #[inline(always)]
     fn through_shape<L: Lanes>(&mut self, instance: &'a Instance, shape: &impl Shape) {
         let to_world = instance.transform.to_affine();
-        let space =
-            Space { to_world, inverse: &instance.inverse, looseness: instance.looseness, bounds: shape.bounds() };
+        let space = Space {
+            to_world,
+            inverse: &instance.inverse,
+            looseness: instance.looseness,
+            ball_extent: instance.ball_extent,
+            ball_radius: instance.ball_radius,
+            bounds: shape.bounds(),
+        };
         let culler = self.query.mesh_culler(&space);
         let distance: f32 = self.distance;
         shape.walk::<L, true>(

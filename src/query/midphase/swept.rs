@@ -53,9 +53,7 @@ impl QueryShape for SweptCapsule {
     #[inline(always)]
     fn mesh_culler(&self, space: &Space<'_>) -> impl BoxCuller + TriangleCuller {
         let inverse = *space.inverse;
-        let squares =
-            inverse.x_axis * inverse.x_axis + inverse.y_axis * inverse.y_axis + inverse.z_axis * inverse.z_axis;
-        let extent = (inverse * self.half_axis).abs() + squares.map(f64::sqrt) * self.radius;
+        let extent = (inverse * self.half_axis).abs() + space.ball_extent.as_dvec3() * self.radius;
         let center = inverse * (self.center - space.to_world.translation);
 
         let frame = LocalFrame::new(space, &self.rotation, self.center, self.leading_end.element_sum() + self.radius);

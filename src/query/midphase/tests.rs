@@ -93,6 +93,11 @@ fn the_midphase_drops_nothing_that_the_shape_meets() {
                 level.scene.along_sweep(&sweep, limit, &options, visit)
             });
 
+            let resting = SolidCapsule { start: corner + aside - axis * rng.f64(), axis, radius };
+            let overlapping = |triangle: &Triangle| resting.overlap(triangle).map(|_| 0.0);
+            checked +=
+                check(&level, &mut rng, overlapping, |_, visit| level.scene.near_capsule(&resting, &options, visit));
+
             let from_start = |triangle: &Triangle| Some(triangle.nearest_to_point(start).distance);
             check(&level, &mut rng, from_start, |limit, visit| {
                 level.scene.near_box(&SolidBox::point(start), limit, &options, visit)
@@ -109,7 +114,7 @@ fn the_midphase_drops_nothing_that_the_shape_meets() {
                 check(&level, &mut rng, touching, |limit, visit| level.scene.near_box(&shape, limit, &options, visit));
         }
     }
-    assert!(checked > 6000, "{checked}");
+    assert!(checked > 9000, "{checked}");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::geometry::{Contact, SolidCapsule, Sweep};
 use crate::query::contact::Found;
 use crate::query::ground_placement::LEAST_TREAD;
 
-impl<'a> Mover<'a> {
+impl<'a> Mover<'_, 'a> {
     /// Whether a steep contact stops a fall.
     pub(super) fn holds(&self, found: &Found<'a>, position: DVec3) -> bool {
         let Contact { point, normal, .. } = found.contact;
@@ -85,6 +85,6 @@ impl<'a> Mover<'a> {
     /// The normal of the contact faces the origin.
     fn ray(&self, origin: DVec3, direction: DVec3, distance: f64) -> Option<Found<'a>> {
         let sweep = Sweep { capsule: SolidCapsule::sphere(origin, 0.0), direction, slop: None };
-        self.scene.first_contact(&sweep, distance.max(0.0) as f32, self.options, |_, _| true)
+        self.surroundings.first_contact(&sweep, distance.max(0.0) as f32, |_, _| true)
     }
 }

@@ -7,6 +7,7 @@ mod footing;
 mod planes;
 mod push_out;
 mod slide;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -21,6 +22,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Capsule, Hit, SolidCapsule, check_position, check_size};
 use crate::scene::Scene;
 use crate::util::output::Output;
+use surroundings::Surroundings;
 
 /// How a character moves. Lengths are in world units.
 #[derive(Clone, Copy, Debug)]
@@ -118,15 +120,17 @@ impl Scene {
         mut results: Output<'_, MoveResult>,
     ) -> Result<()> {
         let slope = settings.check(self).inspect_err(|_| _ = results.fill(MoveResult::NONE))?;
+        let mut surroundings = Surroundings::new(self, options);
         answer_each((moves, "move"), (results, MoveResult::NONE), |wish| {
             wish.check()?;
-            Ok(Mover::new(self, wish, settings, slope, options).run(wish))
+            Ok(Mover::new(self, wish, settings, slope, options, &mut surroundings).run(wish))
         })
     }
 }
 
 /// What stays the same through one character's move. A position is that of the capsule's first end.
-struct Mover<'a> {
+struct Mover<'s, 'a> {
+    surroundings: &'s Surroundings<'a>,
     scene: &'a Scene,
     options: &'a QueryOptions<'a>,
     /// With the skin.
@@ -157,23 +161,28 @@ impl Progress<'_> {
     }
 }
 
-impl<'a> Mover<'a> {
+impl<'s, 'a> Mover<'s, 'a> {
     fn new(
         scene: &'a Scene,
         wish: &CapsuleMove,
         settings: &MoveOptions,
         slope: SlopeLimit,
         options: &'a QueryOptions<'a>,
+        surroundings: &'s mut Surroundings<'a>,
     ) -> Self {
         let capsule = SolidCapsule::from(&wish.capsule);
         let displacement = Vec3::from(wish.displacement).as_dvec3();
         // The host rounds the new position to f32, which must not use up the skin.
         let rounding = f64::from(f32::EPSILON) * (capsule.magnitudes() + displacement.abs()).max_element();
         let skin = f64::from(settings.skin_width).max(2.0 * rounding);
+        let body = SolidCapsule { radius: capsule.radius + skin, ..capsule };
+        // Enough to follow a slope of 45 degrees, and to look at an edge that it ends on.
+        surroundings.gather(&body, 1.5 * displacement.length() + 4.0 * skin);
         Self {
+            surroundings,
             scene,
             options,
-            body: SolidCapsule { radius: capsule.radius + skin, ..capsule },
+            body,
             slope,
             up: slope.up,
             heading: displacement.reject_from_normalized(slope.up),

@@ -10,7 +10,7 @@ use crate::query::contact::{Found, Nearest};
 /// Each round leaves the deepest triangle.
 const MAX_ROUNDS: usize = 8;
 
-impl<'a> Mover<'a> {
+impl<'a> Mover<'_, 'a> {
     /// Starts a move. The ground is set only where it is plain to see.
     pub(super) fn push_out(&self) -> Progress<'a> {
         let mut progress = Progress::at(self.body.start);
@@ -48,11 +48,11 @@ impl<'a> Mover<'a> {
         let mut deepest = Nearest::within((-2.0 * self.slop) as f32);
         let mut ground = Nearest::within(self.slop as f32);
         let reach = SolidCapsule { radius: self.body.radius + self.slop, ..self.body_at(position) };
-        self.scene.touching_capsule(&reach, self.options, |candidate, contact| {
+        self.surroundings.touching(&reach, |candidate, contact| {
             let contact = Contact { distance: contact.distance + self.slop, ..contact };
             let is_from_behind = |_: &Contact| candidate.triangle.has_behind(reach.center());
             ground.offer(candidate, self.slope.allows(contact.normal).then_some(contact), self.options, is_from_behind);
-            deepest.offer(candidate, Some(contact), self.options, is_from_behind)
+            deepest.offer(candidate, Some(contact), self.options, is_from_behind);
         });
         (deepest.found, ground.found)
     }

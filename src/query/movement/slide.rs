@@ -9,7 +9,7 @@ use super::{MoveResult, Mover, Progress};
 use crate::geometry::{Contact, Sweep, Triangle};
 use crate::query::contact::Found;
 
-impl<'a> Mover<'a> {
+impl<'a> Mover<'_, 'a> {
     /// Moves in a straight line as far as it can. Gives what stopped it, and the share of `motion` that was made.
     /// Triangles that it starts in are passed through where `ignores` says so.
     pub(super) fn advance(
@@ -25,7 +25,7 @@ impl<'a> Mover<'a> {
         let sweep = Sweep { capsule: self.body_at(*position), direction: motion / length, slop: Some(self.slop) };
         // A triangle that is already in the skin stops only a motion towards it: any other never gets nearer.
         // The deepest wins, as the edges of its neighbours would turn the capsule askew.
-        let found = self.scene.first_contact(&sweep, length as f32, self.options, |triangle, contact| {
+        let found = self.surroundings.first_contact(&sweep, length as f32, |triangle, contact| {
             contact.distance >= 0.0 || (sweep.approaches(contact.normal) && !ignores(triangle, contact))
         });
         let share = found.as_ref().map_or(1.0, |found| (found.contact.distance / length).clamp(0.0, 1.0));

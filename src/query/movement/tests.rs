@@ -1,4 +1,5 @@
 mod room;
+mod surroundings;
 mod treads;
 
 use glam::{Affine3A, Vec3};

@@ -11,7 +11,7 @@ const MAX_STRIDES: f64 = 32.0;
 /// A stride that landed more than a step up. It may have passed over a stair that a shorter one would land on.
 struct TooLong;
 
-impl<'a> Mover<'a> {
+impl<'a> Mover<'_, 'a> {
     /// `rise` is not positive, and counts only once the ground is left.
     pub(super) fn walk(&self, progress: &mut Progress<'a>, rise: f64) {
         let length = self.heading.length();

@@ -62,7 +62,7 @@ impl Kernel for Gather<'_, '_> {
                     distance
                 };
                 let ray = instance.local_ray(&line);
-                with_shape!(instance.mesh.shape(), shape => shape.cast_ray::<L, false>(&ray, distance, visit));
+                with_shape!(instance.mesh.shape(), shape => shape.cast_ray::<L, false>(&ray, (distance, false), visit));
                 distance
             },
         );

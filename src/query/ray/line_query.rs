@@ -7,7 +7,7 @@ use crate::scene::PlacedMesh;
 use crate::shape::{Corners, Shape, with_shape};
 use crate::util::simd::Lanes;
 
-/// A line and its best hit so far. With `NEAREST` false, the first hit ends the search and only its triangle is kept.
+/// A line and its best hit so far. With `NEAREST` false, the first hit ends the search and only the fact of it is kept.
 #[derive(Clone, Copy)]
 pub(crate) struct LineQuery<R, const NEAREST: bool> {
     pub line: R,
@@ -55,8 +55,20 @@ impl<R: Line, const NEAREST: bool> LineQuery<R, NEAREST> {
         if NEAREST {
             (self.distance, self.hit) = (distance, Hit { distance, ..self.line.hit(&crossing, placed.id(), triangle) });
         } else {
-            (self.distance, self.hit.triangle) = (-1.0, triangle);
+            self.end_with_hit();
         }
+    }
+
+    /// Whether any triangle that the line crosses ends the search.
+    #[inline(always)]
+    pub fn takes_any_hit(options: &QueryOptions<'_>) -> bool {
+        !NEAREST && !options.judges_triangles()
+    }
+
+    /// Only for a query that does not want the nearest hit.
+    #[inline(always)]
+    pub fn end_with_hit(&mut self) {
+        (self.distance, self.hit.triangle) = (-1.0, 0);
     }
 
     /// Searches one mesh through its tree.
@@ -73,12 +85,15 @@ impl<R: Line, const NEAREST: bool> LineQuery<R, NEAREST> {
         placed: &impl PlacedMesh,
         options: &QueryOptions<'_>,
     ) {
-        shape.cast_ray::<L, NEAREST>(
+        let is_sure_hit: bool = shape.cast_ray::<L, NEAREST>(
             &placed.local_ray(&self.line),
-            self.distance,
+            (self.distance, Self::takes_any_hit(options)),
             #[inline(always)]
             |triangle, corners| self.offer(placed, triangle, corners, options),
         );
+        if is_sure_hit {
+            self.end_with_hit();
+        }
     }
 
     /// As `through_tree`, but keeps the tree's code and stack out of a path that seldom needs them.

@@ -108,6 +108,16 @@ impl<T: RayTarget, P: PlacedMesh, A: Answer<NEAREST>, const NEAREST: bool> RaySt
     }
 
     #[inline(always)]
+    fn takes_any_hit(&self) -> bool {
+        RayQuery::<NEAREST>::takes_any_hit(self.batch.options)
+    }
+
+    #[inline(always)]
+    fn end_with_hit(&mut self, slot: usize) {
+        self.slots[slot].query.end_with_hit();
+    }
+
+    #[inline(always)]
     fn finish_alone<L: Lanes>(&mut self, slot: usize) {
         let query = &mut self.slots[slot].query;
         L::out_of_line(

@@ -148,10 +148,14 @@ fn the_longest_heightfield_finds_its_cells_and_a_longer_one_is_a_mesh() {
     let columns = (1 << 21) + 1;
     let heights: Vec<f32> = (0..2 * columns).map(|at| (at % 7) as f32 * 0.1).collect();
     let field = Mesh::heightfield(&heights, columns, 2, [0.3, 0.3], &Default::default()).unwrap();
-    // Clamps go by a lookup and rays through the tree, and the helper compares them.
+    // Clamps go by a lookup and rays by the cells that they reach, and the helper compares them.
     let positions: Vec<Vec3> =
         (0..3000).map(|_| Vec3::new(rng.u32(1 << 22..1 << 23) as f32 * 0.075, 0.0, 0.3 * rng.f32())).collect();
     assert!(mesh_rays::clamp(&field, &positions, 1.0, 1.0).1.iter().all(Hit::is_hit));
+    // A ray along the whole strip starts at the tree's root.
+    let (along, mut hit) = (ray(Vec3::Y, Vec3::new(1.0, -1e-6, 0.0), 1e6), [Hit::MISS]);
+    field.raycast(&[along], &Default::default(), &mut hit).unwrap();
+    assert!((hit[0].distance - 4e5).abs() < 10.0, "{hit:?}");
 
     let fine = Mesh::heightfield(&[0.0; 4], 2, 2, [1e-40, 1.0], &Default::default()).unwrap();
     assert!(fine.triangles().len() == 2 && fine.with_heights(GridRect::default(), &[]).is_err());

@@ -206,6 +206,23 @@ fn a_ray_grazing_past_a_sliver_has_no_phantom_hit() {
 }
 
 #[test]
+fn a_mesh_gives_back_the_very_arrays_that_it_was_made_from() {
+    let mut rng = Rng::with_seed(9);
+    let mut soups = levels(&mut rng);
+    soups.push(Soup::terrain(&mut rng, 256, 0.2));
+    for mut soup in soups {
+        // A vertex that nothing uses, one that only a line uses, and twins that differ in the sign of a zero.
+        soup.positions.push([7.0, -0.0, 1e-42]);
+        soup.add([Vec3::X, Vec3::X * 2.0, Vec3::X * 3.0]);
+        soup.add([Vec3::ZERO, Vec3::Y, Vec3::Z]);
+        soup.add([-Vec3::ZERO, Vec3::Y, Vec3::X]);
+        let mesh = soup.mesh();
+        let bits = |positions: &[[f32; 3]]| bytemuck::cast_slice::<_, u32>(positions).to_vec();
+        assert!(bits(mesh.positions()) == bits(&soup.positions) && mesh.triangles() == soup.triangles);
+    }
+}
+
+#[test]
 fn zero_area_triangles_are_never_hit_and_keep_their_place() {
     let mut flat = Soup::default();
     flat.add([Vec3::Y; 3]);

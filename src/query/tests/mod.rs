@@ -100,7 +100,7 @@ impl Units {
 pub(in crate::query) fn same_on_each_path<T: PartialEq + Debug>(query: impl Fn() -> T) -> T {
     let mut answers = Vec::new();
     on_each_path(|| answers.push(query()));
-    assert_eq!(answers[0], answers[1]);
+    answers.iter().for_each(|answer| assert_eq!(answer, &answers[0]));
     answers.remove(0)
 }
 

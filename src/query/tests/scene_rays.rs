@@ -179,6 +179,24 @@ fn a_seam_between_tiles_with_inexact_turns_does_not_leak() {
 }
 
 #[test]
+fn clamps_and_rays_agree_on_a_gable_that_rounding_tilts() {
+    let mut rng = Rng::with_seed(4);
+    let mut gable = Soup::default();
+    gable.add([Vec3::Y, Vec3::X * -1.3, Vec3::X * 2.1]);
+    let floor = Soup::cube().map(|corner| corner * Vec3::new(9.0, 0.1, 9.0) - Vec3::Y);
+    let mut gable_hits = 0;
+    for mesh in [gable.mesh(), gable.join(floor).mesh()].map(Arc::new) {
+        for _ in 0..100 {
+            let (mut scene, at) = (Scene::new(UpAxis::Y), offset(&mut rng, 1000.0));
+            let turn = Affine3A::from_translation(at) * Affine3A::from_rotation_y(between(&mut rng, 0.0, 6.0));
+            add(&mut scene, 1, &mesh, &transform_of(turn), 1);
+            gable_hits += usize::from(clamp(&scene, &[at.into(); 8], &QueryOptions::default()).1[0].triangle == 0);
+        }
+    }
+    assert!(gable_hits > 20, "{gable_hits}");
+}
+
+#[test]
 fn a_floor_that_rounds_on_to_the_start_of_a_clamp_is_hit() {
     for (noise, height) in [(6e-17, 100.0), (1e-12, 1e5), (4e-8, 1e9)] {
         let mut scene = Scene::new(UpAxis::Y);

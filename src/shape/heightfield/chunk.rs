@@ -83,16 +83,16 @@ impl Chunk {
         (heights, self.stride)
     }
 
-    /// Three rows of four heights from a sample on, and the third row again. Those of `rows` rows of cells are true,
+    /// Three rows of four heights from a sample on. Those of `rows` rows of cells are true,
     /// as far as the chunk's cells go.
     #[inline(always)]
-    pub fn block_heights<L: Lanes>(&self, first: Cell, rows: u32) -> [L; 2] {
+    pub fn block_heights(&self, first: Cell, rows: u32) -> [[f32; 4]; 3] {
         let (heights, stride) = (self.heights_from(first), self.stride as usize);
         let row = |row: u32| -> [f32; 4] {
             let at: usize = row as usize * stride;
             heights[at..at + 4].try_into().expect("it has four")
         };
-        [L::load(&bytemuck::cast([row(0), row(1)])), L::load(&bytemuck::cast([row(rows), row(rows)]))]
+        [row(0), row(1), row(rows)]
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3A, Vec3Swizzles};
 
 use crate::error::Result;
 use crate::geometry::UpAxis;
-use crate::shape::{Corners, OwnedArrays};
+use crate::shape::{Arrays, Corners};
 use crate::util::storage::large_vec;
 
 /// Along which diagonal a heightfield's cells are cut into two triangles.
@@ -132,7 +132,7 @@ impl SampleGrid {
     }
 
     /// Every vertex and triangle. A hole's triangles have one vertex three times, and so no area.
-    pub fn arrays(&self, height: impl Fn(Cell) -> f32, is_hole: impl Fn(Cell) -> bool) -> Result<OwnedArrays> {
+    pub fn arrays(&self, height: impl Fn(Cell) -> f32, is_hole: impl Fn(Cell) -> bool) -> Result<Arrays> {
         let [columns, rows] = self.cells.map(|cells| cells + 1);
         let mut positions: Vec<[f32; 3]> = large_vec(columns as usize * rows as usize)?;
         let samples = (0..rows).flat_map(|row| (0..columns).map(move |column| [column, row]));

@@ -108,7 +108,7 @@ impl Heightfield {
         let Some(line) = GridRay::new(self, &segment) else {
             return L::out_of_line(
                 #[inline(always)]
-                || walk_along::<L, SORTED>(self, ray, distance, visit),
+                || _ = walk_along::<L, SORTED>(self, ray, (distance, false), visit),
             );
         };
         let mut march_over = |first: Cell, limit: f32| -> f32 {
@@ -165,11 +165,11 @@ impl Heightfield {
         L::out_of_line(
             #[inline(always)]
             move || {
-                self.for_each_block_in::<L>(
+                self.for_each_block_in(
                     cells,
                     #[inline(always)]
                     |block| {
-                        limit = offer_lanes(block, ray.candidates::<L>(block, limit), ray, limit, visit);
+                        limit = offer_lanes(block, ray.candidates::<L>(block, limit).lanes, ray, limit, visit);
                         limit >= 0.0
                     },
                 );

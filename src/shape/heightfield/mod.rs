@@ -19,7 +19,7 @@ use crate::bvh::{Block, BvhBox, Node, TraversalRay, VerticalRay, WideTree, boxes
 use crate::error::Result;
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
-use crate::util::simd::{Lanes, Portable};
+use crate::util::simd::Lanes;
 use crate::util::storage::large_vec;
 use chunk::Chunk;
 use grid::Cell;
@@ -126,9 +126,8 @@ impl Shape for Heightfield {
         self.grid.vertex_indices(triangle)
     }
 
-    fn arrays(&self) -> Result<Arrays<'_>> {
-        let (positions, triangles) = self.grid.arrays(|sample| self.height(sample), |cell| self.is_hole(cell))?;
-        Ok((positions.into(), triangles.into()))
+    fn arrays(&self) -> Result<Arrays> {
+        self.grid.arrays(|sample| self.height(sample), |cell| self.is_hole(cell))
     }
 
     fn memory_bytes(&self) -> usize {
@@ -152,7 +151,7 @@ impl Shape for Heightfield {
     ) {
         let Some(cells) = self.cells_under(&reach()) else { return };
         if Self::are_few(cells) {
-            return self.for_each_block_in::<L>(
+            return self.for_each_block_in(
                 cells,
                 #[inline(always)]
                 |block| {
@@ -165,13 +164,13 @@ impl Shape for Heightfield {
             limit,
             enter,
             #[inline(always)]
-            |leaf, limit| visit(&self.leaf_block::<L>(leaf), limit),
+            |leaf, limit| visit(&self.leaf_block(leaf), limit),
         );
     }
 
     fn for_each_triangle(&self, keep: impl FnMut(&Node) -> u32, mut visit: impl FnMut(u32, Corners) -> bool) {
         self.tree().for_each_leaf(keep, |leaf| {
-            let block: Block = self.leaf_block::<Portable>(leaf);
+            let block: Block = self.leaf_block(leaf);
             block.lanes().all(|lane| visit(block.triangles[lane], block.corners(lane)))
         });
     }
@@ -204,10 +203,11 @@ impl Shape for Heightfield {
     fn cast_ray<L: Lanes, const SORTED: bool>(
         &self,
         ray: &TraversalRay,
-        distance: f32,
+        (distance, _): (f32, bool),
         visit: impl FnMut(u32, Corners) -> f32,
-    ) {
+    ) -> bool {
         self.march::<L, SORTED>(ray, distance, visit);
+        false
     }
 
     fn cast_down_tolerance(&self) -> Option<f32> {
@@ -225,7 +225,7 @@ impl Shape for Heightfield {
     ) -> bool {
         // Rounding moves neither a sample nor the point by a quarter of a cell.
         let margin: DVec2 = DVec2::from(self.grid.spacing.map(f64::from)) * 0.25;
-        self.for_each_block_in::<L>(
+        self.for_each_block_in(
             [self.locate(point - margin).0, self.locate(point + margin).0],
             #[inline(always)]
             |block| {

@@ -1,5 +1,7 @@
 //! A heightfield as a tree of boxes with blocks of triangles at its leaves. Both are made when a query asks for them.
 
+use glam::Vec4;
+
 use super::Heightfield;
 use super::grid::{Cell, SampleGrid};
 use super::levels::{CHUNK_CELLS, CHUNK_LEVEL, ChildHeights, child_steps, span};
@@ -27,17 +29,19 @@ pub(super) struct GridTree<'a, const LEAF_LEVEL: u32> {
 const LANE_COLUMNS: [u32; 8] = [0, 0, 1, 1, 0, 0, 1, 1];
 const LANE_ROWS: [u32; 8] = [0, 0, 0, 0, 1, 1, 1, 1];
 
-/// For each corner of each lane of a block: four times the row of its sample, plus the column. The table goes by whether
-/// Z is up, whether the first cell has the anti-diagonal, and whether the cells beside it have.
-static CORNER_SAMPLES: [[[u32; 8]; 3]; 8] = {
-    let mut table = [[[0; 8]; 3]; 8];
+/// A block's vertices are three rows of four samples. These are its lanes' words, by whether Z is up, whether the first
+/// cell has the anti-diagonal, and whether the cells beside it have.
+static LANE_WORDS: [[u16; 8]; 8] = {
+    let mut table = [[0; 8]; 8];
     let mut at: usize = 0;
-    while at < 8 * 3 * 8 {
-        let (pattern, corner, lane) = (at / 24, at / 8 % 3, at % 8);
+    while at < 8 * 8 {
+        let (pattern, lane) = (at / 8, at % 8);
         let up: UpAxis = if pattern & 4 != 0 { UpAxis::Z } else { UpAxis::Y };
         let is_anti: bool = pattern & if LANE_COLUMNS[lane] == LANE_ROWS[lane] { 2 } else { 1 } != 0;
-        let [right, down] = SampleGrid::corner_steps(up, is_anti, lane & 1 != 0)[corner];
-        table[pattern][corner][lane] = 4 * (LANE_ROWS[lane] + down) + LANE_COLUMNS[lane] + right;
+        let [a, b, c] = SampleGrid::corner_steps(up, is_anti, lane & 1 != 0);
+        let first: u32 = 4 * LANE_ROWS[lane] + LANE_COLUMNS[lane];
+        table[pattern][lane] =
+            Block::lane_word([first + 4 * a[1] + a[0], first + 4 * b[1] + b[0], first + 4 * c[1] + c[0]]);
         at += 1;
     }
     table
@@ -45,10 +49,10 @@ static CORNER_SAMPLES: [[[u32; 8]; 3]; 8] = {
 
 /// In this form the compiler converts all eight at once.
 #[inline(always)]
-fn as_floats(words: &[u32; 8], part: impl Fn(u32) -> u32) -> [f32; 8] {
+fn as_floats(words: &[u32; 8]) -> [f32; 8] {
     let mut floats: [f32; 8] = [0.0; 8];
     for (float, &word) in floats.iter_mut().zip(words) {
-        *float = part(word).cast_signed() as f32;
+        *float = word.cast_signed() as f32;
     }
     floats
 }
@@ -107,7 +111,7 @@ impl Heightfield {
 
     /// Visits blocks that cover a range of cells, and no more, until `visit` returns false.
     #[inline(always)]
-    pub(super) fn for_each_block_in<L: Lanes>(&self, [low, high]: CellRange, mut visit: impl FnMut(&Block) -> bool) {
+    pub(super) fn for_each_block_in(&self, [low, high]: CellRange, mut visit: impl FnMut(&Block) -> bool) {
         // A block stays within one chunk.
         let length = |axis: usize, at: u32| -> u32 {
             1 + u32::from(at < high[axis] && !(at + 1).is_multiple_of(CHUNK_CELLS[axis]))
@@ -115,7 +119,7 @@ impl Heightfield {
         let mut first: Cell = low;
         while first[1] <= high[1] {
             let size: [u32; 2] = [length(0, first[0]), length(1, first[1])];
-            if !visit(&self.block::<L>(first, size)) {
+            if !visit(&self.block(first, size)) {
                 return;
             }
             first = if first[0] + size[0] <= high[0] {
@@ -128,28 +132,24 @@ impl Heightfield {
 
     /// The block of a leaf of the tree.
     #[inline(always)]
-    pub(super) fn leaf_block<L: Lanes>(&self, leaf: u32) -> Block {
+    pub(super) fn leaf_block(&self, leaf: u32) -> Block {
         let first: Cell = self.first_cell(leaf);
-        self.block::<L>(first, [(self.grid.cells[0] - first[0]).min(2), (self.grid.cells[1] - first[1]).min(2)])
+        self.block(first, [(self.grid.cells[0] - first[0]).min(2), (self.grid.cells[1] - first[1]).min(2)])
     }
 
     /// The triangles of up to 2 x 2 cells of one chunk.
     #[inline(always)]
-    fn block<L: Lanes>(&self, first: Cell, size: [u32; 2]) -> Block {
+    fn block(&self, first: Cell, size: [u32; 2]) -> Block {
         let (grid, (chunk, within)) = (&self.grid, self.chunk_at(first));
-        let heights: [L; 2] = chunk.block_heights(within, size[1]);
         let pattern: usize = 4 * usize::from(grid.up == UpAxis::Z)
             + 2 * usize::from(grid.has_anti_diagonal(first))
             + usize::from(grid.has_anti_diagonal([first[0] + 1, first[1]]));
-        let mut block = Block { coordinates: [[[0.0; 8]; 3]; 3], triangles: [0; 8] };
-        let [xs, ys, zs] = &mut block.coordinates;
-        let (ups, acrosses) = if grid.up == UpAxis::Y { (ys, zs) } else { (zs, ys) };
-        for (corner, samples) in CORNER_SAMPLES[pattern].iter().enumerate() {
-            ups[corner] = L::pick(heights, samples).to_array();
-            let (columns, rows) = (as_floats(samples, |sample| sample & 3), as_floats(samples, |sample| sample >> 2));
-            xs[corner] = ((L::load(&columns) + L::splat(first[0] as f32)) * L::splat(grid.spacing[0])).to_array();
-            acrosses[corner] = ((L::load(&rows) + L::splat(first[1] as f32)) * L::splat(grid.spacing[1])).to_array();
-        }
+        let xs: [f32; 4] = ((Vec4::new(0.0, 1.0, 2.0, 2.0) + first[0] as f32) * grid.spacing[0]).into();
+        let row = |row: u32| [grid.coordinate(1, first[1] + row); 4];
+        let (heights, acrosses) = (chunk.block_heights(within, size[1]), [row(0), row(1), row(2)]);
+        let mut block = Block { vertices: [bytemuck::cast([xs; 3]); 3], triangles: [0; 8], words: LANE_WORDS[pattern] };
+        block.vertices[grid.up.index()] = bytemuck::cast(heights);
+        block.vertices[grid.up.across()] = bytemuck::cast(acrosses);
         // By the block's size: all bits set in the lanes that it lacks.
         static SPARE: [[u32; 8]; 4] = {
             const X: u32 = u32::MAX;
@@ -196,9 +196,8 @@ impl<const LEAF_LEVEL: u32> WideTree for GridTree<'_, LEAF_LEVEL> {
             [(1 << wide) as f32, (1 << deep) as f32],
             [L::splat(grid.cells[0] as f32), L::splat(grid.cells[1] as f32)],
         );
-        let columns: L =
-            L::load(&as_floats(&steps[0], |step| step)).mul_add(L::splat(size[0]), L::splat(first[0] as f32));
-        let rows: L = L::load(&as_floats(&steps[1], |step| step)).mul_add(L::splat(size[1]), L::splat(first[1] as f32));
+        let columns: L = L::load(&as_floats(&steps[0])).mul_add(L::splat(size[0]), L::splat(first[0] as f32));
+        let rows: L = L::load(&as_floats(&steps[1])).mul_add(L::splat(size[1]), L::splat(first[1] as f32));
         let (spacing, past_rim) =
             ([L::splat(grid.spacing[0]), L::splat(grid.spacing[1])], (columns - cells[0]).max(rows - cells[1]));
         let right: L = (columns + L::splat(size[0])).min(cells[0]) * spacing[0];
@@ -208,7 +207,8 @@ impl<const LEAF_LEVEL: u32> WideTree for GridTree<'_, LEAF_LEVEL> {
             ((rows * spacing[1]).to_array(), ((rows + L::splat(size[1])).min(cells[1]) * spacing[1]).to_array());
         let (number, shifts) = (tag | index & ((1 << LEVEL_SHIFT) - 1), [wide - 1, deep - 1 + field.column_bits]);
         for (lane, child) in node.children.iter_mut().enumerate() {
-            *child = number | steps[0][lane] << shifts[0] | steps[1][lane] << shifts[1];
+            // A shift of 32 or more only arises for rows past the rim, whose boxes are empty.
+            *child = number | steps[0][lane] << shifts[0] | steps[1][lane].wrapping_shl(shifts[1]);
         }
         let (up, across) = (grid.up.index(), grid.up.across());
         (node.min[up], node.max[up], node.min[across], node.max[across]) = (heights.low, heights.high, low, high);

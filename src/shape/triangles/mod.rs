@@ -2,6 +2,7 @@
 
 mod clamp_group;
 mod ground_index;
+mod topology;
 
 use glam::DVec2;
 
@@ -12,22 +13,21 @@ use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
 use crate::util::simd::Lanes;
 use ground_index::GroundIndex;
+use topology::Topology;
 
 pub(crate) struct TriangleMesh {
     bvh: Bvh,
     ground_index: Option<GroundIndex>,
-    positions: Vec<[f32; 3]>,
-    triangles: Vec<[u32; 3]>,
+    topology: Topology,
 }
 
 impl TriangleMesh {
     /// Every index must be in range. With an up axis, the mesh gets a ground index for it.
-    pub fn new(mut positions: Vec<[f32; 3]>, mut triangles: Vec<[u32; 3]>, up: Option<UpAxis>) -> Result<Self> {
-        positions.shrink_to_fit();
-        triangles.shrink_to_fit();
-        let bvh = Bvh::build(&positions, &triangles)?;
+    pub fn new(positions: &[[f32; 3]], triangles: Vec<[u32; 3]>, up: Option<UpAxis>) -> Result<Self> {
+        let bvh = Bvh::build(positions, &triangles)?;
+        let topology = Topology::new(positions, triangles, bvh.blocks())?;
         let ground_index = up.map(|up| GroundIndex::build(&bvh, up)).transpose()?.flatten();
-        Ok(Self { bvh, ground_index, positions, triangles })
+        Ok(Self { bvh, ground_index, topology })
     }
 }
 
@@ -38,22 +38,19 @@ impl Shape for TriangleMesh {
     }
 
     fn triangle_count(&self) -> usize {
-        self.triangles.len()
+        self.topology.triangle_count()
     }
 
     fn vertex_indices(&self, triangle: u32) -> [u32; 3] {
-        self.triangles[triangle as usize]
+        self.topology.vertex_indices(triangle)
     }
 
-    fn arrays(&self) -> Result<Arrays<'_>> {
-        Ok((self.positions.as_slice().into(), self.triangles.as_slice().into()))
+    fn arrays(&self) -> Result<Arrays> {
+        self.topology.arrays(self.bvh.blocks())
     }
 
     fn memory_bytes(&self) -> usize {
-        size_of_val(self.positions.as_slice())
-            + size_of_val(self.triangles.as_slice())
-            + self.bvh.memory_bytes()
-            + self.ground_index_bytes()
+        self.topology.memory_bytes() + self.bvh.memory_bytes() + self.ground_index_bytes()
     }
 
     fn boxes(&self, max_depth: u32) -> Vec<BvhBox> {

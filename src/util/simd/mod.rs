@@ -5,7 +5,7 @@
 #![allow(unsafe_code)]
 
 #[cfg(target_arch = "x86_64")]
-mod avx2;
+mod avx;
 mod portable;
 
 use std::ops::{Add, Mul, Sub};
@@ -44,6 +44,11 @@ pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Out
 
     /// Picks eight of the sixteen floats in `table`. Only an index's low four bits count.
     fn pick(table: [Self; 2], indices: &[u32; 8]) -> Self;
+
+    /// Three times `pick`, by the lowest three nibbles of each word.
+    fn pick_by_nibbles(table: [Self; 2], words: &[u16; 8]) -> [Self; 3];
+    /// One bit of each word.
+    fn bit_of_words(words: &[u16; 8], bit: u32) -> u32;
 
     /// Rounds down. Each lane must be within 2^22 of zero.
     fn floor(self) -> Self;
@@ -90,10 +95,8 @@ pub(crate) trait Kernel {
 #[inline(always)]
 pub(crate) fn dispatch<K: Kernel>(kernel: K) -> K::Output {
     #[cfg(target_arch = "x86_64")]
-    if avx2::is_available() && !baseline_is_forced() {
-        // SAFETY: the machine has the features that `run` is compiled for.
-        return unsafe { avx2::run(kernel) };
-    }
+    return avx::run(kernel);
+    #[cfg(not(target_arch = "x86_64"))]
     run_baseline(kernel)
 }
 
@@ -129,24 +132,24 @@ pub(crate) fn prefetch_whole<T>(value: *const T) {
     }
 }
 
-#[cfg(all(target_arch = "x86_64", not(test)))]
-fn baseline_is_forced() -> bool {
-    false
-}
-
-#[cfg(all(target_arch = "x86_64", test))]
-fn baseline_is_forced() -> bool {
-    FORCE_BASELINE.get()
+/// The level of instructions to use, on a machine that has `level`. Only tests lower it.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn allowed_level(level: u8) -> u8 {
+    #[cfg(test)]
+    let level: u8 = level.saturating_sub(STEPS_DOWN.get());
+    level
 }
 
 #[cfg(test)]
-thread_local!(static FORCE_BASELINE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+thread_local!(static STEPS_DOWN: std::cell::Cell<u8> = const { std::cell::Cell::new(0) });
 
-/// Runs a check on the widest path and on the baseline.
+/// Runs a check on the widest path that the machine has, and on the two below it.
 #[cfg(test)]
 pub(crate) fn on_each_path(mut check: impl FnMut()) {
-    check();
-    FORCE_BASELINE.set(true);
-    check();
-    FORCE_BASELINE.set(false);
+    for steps_down in 0..3 {
+        STEPS_DOWN.set(steps_down);
+        check();
+    }
+    STEPS_DOWN.set(0);
 }

@@ -140,6 +140,17 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
+    fn pick_by_nibbles(table: [Self; 2], words: &[u16; 8]) -> [Self; 3] {
+        let nibbles = |shift: u32| words.map(|word| u32::from(word) >> shift);
+        [Self::pick(table, &nibbles(0)), Self::pick(table, &nibbles(4)), Self::pick(table, &nibbles(8))]
+    }
+
+    #[inline(always)]
+    fn bit_of_words(words: &[u16; 8], bit: u32) -> u32 {
+        Self::top_bits(&words.map(|word| u32::from(word) << (31 - bit)))
+    }
+
+    #[inline(always)]
     fn floor(self) -> Self {
         Self(self.0.floor(), self.1.floor())
     }

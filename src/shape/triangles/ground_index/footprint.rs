@@ -6,6 +6,8 @@ use glam::{DVec2, Vec3};
 use crate::bvh::Block;
 use crate::error::Result;
 use crate::geometry::UpAxis;
+use crate::util::bits::lanes_of;
+use crate::util::simd::{Lanes, Portable};
 use crate::util::storage::reserve;
 
 /// How far outside a cell, in cells, a triangle still counts as touching it. Covers the rounding in finding a cell.
@@ -73,18 +75,15 @@ impl Footprint {
     #[inline(always)]
     pub fn new(index: u32, block: &Block, up: UpAxis) -> Option<Self> {
         let mut footprint = Self { block: index, triangles: ArrayVec::new(), extent: Extent::EMPTY };
-        let (xs, across, heights) =
-            (&block.coordinates[0], &block.coordinates[up.across()], &block.coordinates[up.index()]);
-        for lane in block.lanes() {
-            let corner = |corner: usize| DVec2::new(xs[corner][lane].into(), across[corner][lane].into());
+        for lane in lanes_of(!(block.walls::<Portable>(up) | Portable::top_bits(&block.triangles)) & 0xff) {
+            let corners: [[f32; 3]; 3] = block.corners(lane);
+            let corner = |corner: usize| DVec2::new(corners[corner][0].into(), corners[corner][up.across()].into());
             let (a, b, c) = (corner(0), corner(1), corner(2));
-            if (b - a).perp_dot(c - a) != 0.0 {
-                let heights = Vec3::new(heights[0][lane], heights[1][lane], heights[2][lane]);
-                let (top, bottom) = (heights.max_element(), heights.min_element());
-                let extent = Extent { min: a.min(b).min(c), max: a.max(b).max(c), top, bottom };
-                footprint.extent = footprint.extent.join(&extent);
-                footprint.triangles.push(([a, b, c], extent));
-            }
+            let heights = Vec3::from(corners.map(|corner| corner[up.index()]));
+            let (top, bottom) = (heights.max_element(), heights.min_element());
+            let extent = Extent { min: a.min(b).min(c), max: a.max(b).max(c), top, bottom };
+            footprint.extent = footprint.extent.join(&extent);
+            footprint.triangles.push(([a, b, c], extent));
         }
         (!footprint.triangles.is_empty()).then_some(footprint)
     }

@@ -1,50 +1,78 @@
-//! AVX2 with FMA. The lane type is private and reaches a kernel only through [`run`], so holding one proves that the
-//! machine has these instructions.
+//! Eight lanes with AVX2 and FMA, or with AVX-512's further registers and permutes. The lane type is private and reaches
+//! a kernel only through [`run`], so holding one proves that the machine has its instructions.
 
 use std::arch::x86_64::*;
 use std::ops::{Add, Mul, Sub};
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use super::{Kernel, Lanes, PACKED_LANES};
+use super::{Kernel, Lanes, PACKED_LANES, allowed_level, run_baseline};
 
-/// One load on every query, in place of one for each feature.
-#[inline(always)]
-pub(super) fn is_available() -> bool {
-    const UNKNOWN: u8 = 0;
-    const PRESENT: u8 = 1;
-    const ABSENT: u8 = 2;
-    static STATE: AtomicU8 = AtomicU8::new(UNKNOWN);
+const UNKNOWN: u8 = 0;
+const BASELINE: u8 = 1;
+const AVX2: u8 = 2;
+const AVX512: u8 = 3;
 
-    #[cold]
-    fn detect() -> bool {
-        let present = is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("fma")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt");
-        STATE.store(if present { PRESENT } else { ABSENT }, Ordering::Relaxed);
-        present
+/// What the machine has. It costs a query one load, in place of one for each feature.
+static LEVEL: AtomicU8 = AtomicU8::new(UNKNOWN);
+
+#[cold]
+fn detect() -> u8 {
+    macro_rules! has {
+        ($($feature:tt),*) => { $(is_x86_feature_detected!($feature))&&* };
     }
-
-    let state = STATE.load(Ordering::Relaxed);
-    state == PRESENT || (state == UNKNOWN && detect())
+    // VBMI2 is not used. It rules out the older processors that slow their clock for AVX-512.
+    let level: u8 = match (
+        has!("avx2", "fma", "bmi1", "bmi2", "popcnt"),
+        has!("avx512f", "avx512vl", "avx512dq", "avx512bw", "avx512vbmi2"),
+    ) {
+        (true, true) => AVX512,
+        (true, false) => AVX2,
+        (false, _) => BASELINE,
+    };
+    LEVEL.store(level, Ordering::Relaxed);
+    level
 }
 
-#[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
+#[inline(always)]
 pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
-    kernel.run::<Avx2>()
+    let mut level: u8 = LEVEL.load(Ordering::Relaxed);
+    if level == UNKNOWN {
+        level = detect();
+    }
+    match allowed_level(level) {
+        // SAFETY: the machine has the features that the function is compiled for.
+        AVX512 => unsafe { run_avx512(kernel) },
+        // SAFETY: as above.
+        AVX2 => unsafe { run_avx2(kernel) },
+        _ => run_baseline(kernel),
+    }
 }
 
 #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
-fn call<T>(work: impl FnOnce() -> T) -> T {
+fn run_avx2<K: Kernel>(kernel: K) -> K::Output {
+    kernel.run::<Avx<false>>()
+}
+
+#[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
+fn call_avx2<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+#[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
+fn run_avx512<K: Kernel>(kernel: K) -> K::Output {
+    kernel.run::<Avx<true>>()
+}
+
+#[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
+fn call_avx512<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
 #[derive(Clone, Copy)]
-struct Avx2(__m256);
+struct Avx<const HAS_512: bool>(__m256);
 
 /// Intrinsics that touch no memory.
-macro_rules! avx2 {
+macro_rules! avx {
     ($($body:tt)*) => {
         // SAFETY: these lanes are only used under `run`.
         unsafe { $($body)* }
@@ -55,27 +83,27 @@ macro_rules! binary {
     ($method:ident, $intrinsic:ident) => {
         #[inline(always)]
         fn $method(self, other: Self) -> Self {
-            Self(avx2!($intrinsic(self.0, other.0)))
+            Self(avx!($intrinsic(self.0, other.0)))
         }
     };
 }
 
-impl Add for Avx2 {
+impl<const HAS_512: bool> Add for Avx<HAS_512> {
     type Output = Self;
     binary!(add, _mm256_add_ps);
 }
 
-impl Sub for Avx2 {
+impl<const HAS_512: bool> Sub for Avx<HAS_512> {
     type Output = Self;
     binary!(sub, _mm256_sub_ps);
 }
 
-impl Mul for Avx2 {
+impl<const HAS_512: bool> Mul for Avx<HAS_512> {
     type Output = Self;
     binary!(mul, _mm256_mul_ps);
 }
 
-impl Avx2 {
+impl<const HAS_512: bool> Avx<HAS_512> {
     #[inline(always)]
     fn bits(self) -> __m256i {
         bytemuck::cast(self.0)
@@ -85,8 +113,12 @@ impl Avx2 {
 /// Compares the floats as integers, which is quicker, and right once one of them is known not to be negative.
 /// Gives the starts, and all bits set in the lanes that are not empty.
 #[inline(always)]
-fn clip(near: [Avx2; 3], far: [Avx2; 3], limit: Avx2) -> (__m256i, __m256i) {
-    avx2! {
+fn clip<const HAS_512: bool>(
+    near: [Avx<HAS_512>; 3],
+    far: [Avx<HAS_512>; 3],
+    limit: Avx<HAS_512>,
+) -> (__m256i, __m256i) {
+    avx! {
         let start = _mm256_max_epi32(
             _mm256_max_epi32(near[0].bits(), near[1].bits()),
             _mm256_max_epi32(near[2].bits(), _mm256_setzero_si256()),
@@ -102,13 +134,13 @@ fn clip(near: [Avx2; 3], far: [Avx2; 3], limit: Avx2) -> (__m256i, __m256i) {
 /// One stage of a sorting network: of each lane and its partner, the lanes in `LESSER` keep the lesser.
 #[inline(always)]
 fn exchange<const LESSER: i32>(keys: __m256i, partners: __m256i) -> __m256i {
-    avx2!(_mm256_blend_epi32::<LESSER>(_mm256_max_epi32(keys, partners), _mm256_min_epi32(keys, partners)))
+    avx!(_mm256_blend_epi32::<LESSER>(_mm256_max_epi32(keys, partners), _mm256_min_epi32(keys, partners)))
 }
 
 /// Batcher's bitonic network, greatest first.
 #[inline(always)]
 fn sort(keys: __m256i) -> __m256i {
-    avx2! {
+    avx! {
         let keys = exchange::<0xaa>(keys, _mm256_shuffle_epi32::<0b10_11_00_01>(keys));
         let keys = exchange::<0xcc>(keys, _mm256_shuffle_epi32::<0b00_01_10_11>(keys));
         let keys = exchange::<0xaa>(keys, _mm256_shuffle_epi32::<0b10_11_00_01>(keys));
@@ -118,19 +150,19 @@ fn sort(keys: __m256i) -> __m256i {
     }
 }
 
-impl Lanes for Avx2 {
+impl<const HAS_512: bool> Lanes for Avx<HAS_512> {
     binary!(min, _mm256_min_ps);
     binary!(max, _mm256_max_ps);
     binary!(over, _mm256_div_ps);
 
     #[inline(always)]
     fn sqrt(self) -> Self {
-        Self(avx2!(_mm256_sqrt_ps(self.0)))
+        Self(avx!(_mm256_sqrt_ps(self.0)))
     }
 
     #[inline(always)]
     fn splat(value: f32) -> Self {
-        Self(avx2!(_mm256_set1_ps(value)))
+        Self(avx!(_mm256_set1_ps(value)))
     }
 
     #[inline(always)]
@@ -145,44 +177,44 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn mul_sub(self, factor: Self, term: Self) -> Self {
-        Self(avx2!(_mm256_fmsub_ps(self.0, factor.0, term.0)))
+        Self(avx!(_mm256_fmsub_ps(self.0, factor.0, term.0)))
     }
 
     #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
-        Self(avx2!(_mm256_fmadd_ps(self.0, factor.0, term.0)))
+        Self(avx!(_mm256_fmadd_ps(self.0, factor.0, term.0)))
     }
 
     #[inline(always)]
     fn abs(self) -> Self {
-        Self(avx2!(_mm256_andnot_ps(_mm256_set1_ps(-0.0), self.0)))
+        Self(avx!(_mm256_andnot_ps(_mm256_set1_ps(-0.0), self.0)))
     }
 
     #[inline(always)]
     fn lt(self, other: Self) -> u32 {
-        avx2!(_mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)) as u32)
+        avx!(_mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)) as u32)
     }
 
     #[inline(always)]
     fn le(self, other: Self) -> u32 {
-        avx2!(_mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)) as u32)
+        avx!(_mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)) as u32)
     }
 
     #[inline(always)]
     fn top_bits(words: &[u32; 8]) -> u32 {
-        avx2!(_mm256_movemask_ps(bytemuck::cast(*words)) as u32)
+        avx!(_mm256_movemask_ps(bytemuck::cast(*words)) as u32)
     }
 
     #[inline(always)]
     fn clip(near: [Self; 3], far: [Self; 3], limit: Self) -> (Self, u32) {
         let (start, open) = clip(near, far, limit);
-        (Self(bytemuck::cast(start)), avx2!(_mm256_movemask_ps(bytemuck::cast(open)) as u32))
+        (Self(bytemuck::cast(start)), avx!(_mm256_movemask_ps(bytemuck::cast(open)) as u32))
     }
 
     #[inline(always)]
     fn clip_and_sort(near: [Self; 3], far: [Self; 3], limit: Self, children: &[u32; 8]) -> ([u32; 8], [u32; 8], u32) {
         let (start, open) = clip(near, far, limit);
-        avx2! {
+        avx! {
             // A key is the start with its lane in the low bits. An empty lane's is 0, and the others' are above that.
             let tags = _mm256_setr_epi32(8, 9, 10, 11, 12, 13, 14, 15);
             let keys = _mm256_or_si256(_mm256_andnot_si256(_mm256_set1_epi32(7), start), tags);
@@ -195,8 +227,11 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn pack(words: &[u32; 8], mask: u32) -> [u32; 8] {
+        if HAS_512 {
+            return bytemuck::cast(avx!(_mm256_maskz_compress_epi32(mask as u8, bytemuck::cast(*words))));
+        }
         let lanes = i64::from_le_bytes(PACKED_LANES[mask as usize & 0xff]);
-        bytemuck::cast(avx2!(_mm256_permutevar8x32_epi32(
+        bytemuck::cast(avx!(_mm256_permutevar8x32_epi32(
             bytemuck::cast(*words),
             _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(lanes))
         )))
@@ -205,33 +240,52 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn pick([low, high]: [Self; 2], indices: &[u32; 8]) -> Self {
         let indices: __m256i = bytemuck::cast(*indices);
-        avx2! {
+        if HAS_512 {
+            return Self(avx!(_mm256_permutex2var_ps(low.0, indices, high.0)));
+        }
+        avx! {
             let is_high = _mm256_castsi256_ps(_mm256_slli_epi32::<28>(indices));
             Self(_mm256_blendv_ps(_mm256_permutevar8x32_ps(low.0, indices), _mm256_permutevar8x32_ps(high.0, indices), is_high))
         }
     }
 
     #[inline(always)]
+    fn pick_by_nibbles(table: [Self; 2], words: &[u16; 8]) -> [Self; 3] {
+        let words: __m256i = avx!(_mm256_cvtepu16_epi32(bytemuck::cast(*words)));
+        let [a, b, c]: [[u32; 8]; 3] =
+            bytemuck::cast(avx!([words, _mm256_srli_epi32::<4>(words), _mm256_srli_epi32::<8>(words)]));
+        [Self::pick(table, &a), Self::pick(table, &b), Self::pick(table, &c)]
+    }
+
+    #[inline(always)]
+    fn bit_of_words(words: &[u16; 8], bit: u32) -> u32 {
+        avx! {
+            let words = _mm256_sll_epi32(_mm256_cvtepu16_epi32(bytemuck::cast(*words)), _mm_cvtsi32_si128(31 - bit.cast_signed()));
+            _mm256_movemask_ps(_mm256_castsi256_ps(words)) as u32
+        }
+    }
+
+    #[inline(always)]
     fn floor(self) -> Self {
-        Self(avx2!(_mm256_floor_ps(self.0)))
+        Self(avx!(_mm256_floor_ps(self.0)))
     }
 
     #[inline(always)]
     fn gather(table: &[f32], indices: Self) -> Self {
         let last = i32::try_from(table.len().wrapping_sub(1)).expect("the table is neither empty nor huge");
-        let indices: __m256i = avx2!(_mm256_min_epu32(_mm256_cvttps_epi32(indices.0), _mm256_set1_epi32(last)));
+        let indices: __m256i = avx!(_mm256_min_epu32(_mm256_cvttps_epi32(indices.0), _mm256_set1_epi32(last)));
         // SAFETY: these lanes are only used under `run`, and each index is from 0 to the last.
         Self(unsafe { _mm256_i32gather_ps::<4>(table.as_ptr(), indices) })
     }
 
     #[inline(always)]
     fn select_lt(self, other: Self, if_less: Self, otherwise: Self) -> Self {
-        Self(avx2!(_mm256_blendv_ps(otherwise.0, if_less.0, _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0))))
+        Self(avx!(_mm256_blendv_ps(otherwise.0, if_less.0, _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0))))
     }
 
     #[inline(always)]
     fn bytes_at_most(groups: &[[u8; 4]; 8], bound: [u8; 4]) -> u32 {
-        avx2! {
+        avx! {
             let bound = _mm256_set1_epi32(i32::from_ne_bytes(bound));
             let passes = _mm256_cmpeq_epi32(_mm256_max_epu8(bytemuck::cast(*groups), bound), bound);
             _mm256_movemask_ps(_mm256_castsi256_ps(passes)) as u32
@@ -240,7 +294,7 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn rectangles_holding(min: &[[u8; 2]; 16], max: &[[u8; 2]; 16], point: [u8; 2]) -> u32 {
-        avx2! {
+        avx! {
             let point = _mm256_set1_epi16(bytemuck::cast(point));
             let nearest = _mm256_min_epu8(_mm256_max_epu8(point, bytemuck::cast(*min)), bytemuck::cast(*max));
             _mm256_movemask_epi8(_mm256_cmpeq_epi16(nearest, point)) as u32
@@ -249,18 +303,18 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn words_above(words: &[i16; 16], bound: i16) -> u32 {
-        avx2!(_mm256_movemask_epi8(_mm256_cmpgt_epi16(bytemuck::cast(*words), _mm256_set1_epi16(bound))) as u32)
+        avx!(_mm256_movemask_epi8(_mm256_cmpgt_epi16(bytemuck::cast(*words), _mm256_set1_epi16(bound))) as u32)
     }
 
     #[inline(always)]
     fn words_below(words: &[i16; 16], bound: i16) -> u32 {
-        avx2!(_mm256_movemask_epi8(_mm256_cmpgt_epi16(_mm256_set1_epi16(bound), bytemuck::cast(*words))) as u32)
+        avx!(_mm256_movemask_epi8(_mm256_cmpgt_epi16(_mm256_set1_epi16(bound), bytemuck::cast(*words))) as u32)
     }
 
     #[inline(always)]
     fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
         // rustc ignores `inline(never)` here, as the function has target features. A hidden pointer cannot be inlined.
-        let call: unsafe fn(_) -> T = std::hint::black_box(call);
-        avx2!(call(work))
+        let call: unsafe fn(_) -> T = std::hint::black_box(if HAS_512 { call_avx512 } else { call_avx2 });
+        avx!(call(work))
     }
 }

@@ -1,0 +1,82 @@
+//! What a mesh needs, besides its blocks, to give back the arrays that it was made from. The blocks hold the vertices.
+
+use crate::bvh::Block;
+use crate::error::Result;
+use crate::shape::Arrays;
+use crate::util::storage::{large_vec, reserve};
+
+enum Indices {
+    Short(Vec<[u16; 3]>),
+    Long(Vec<[u32; 3]>),
+}
+
+pub(super) struct Topology {
+    indices: Indices,
+    vertex_count: usize,
+    /// The vertices that are in no block, as no triangle with an area uses them.
+    loose_vertices: Vec<(u32, [f32; 3])>,
+}
+
+impl Topology {
+    pub fn new(positions: &[[f32; 3]], mut triangles: Vec<[u32; 3]>, blocks: &[Block]) -> Result<Self> {
+        let mut is_held: Vec<bool> = large_vec(positions.len())?;
+        is_held.resize(positions.len(), false);
+        let mut hold = |vertices: &[u32; 3]| vertices.iter().for_each(|&vertex| is_held[vertex as usize] = true);
+        // In most meshes every triangle has an area, and then they can be read in their own order.
+        if blocks.iter().map(|block| block.lanes().count()).sum::<usize>() == triangles.len() {
+            triangles.iter().for_each(hold);
+        } else {
+            blocks
+                .iter()
+                .for_each(|block| block.lanes().for_each(|lane| hold(&triangles[block.triangles[lane] as usize])));
+        }
+        let mut loose_vertices: Vec<(u32, [f32; 3])> = Vec::new();
+        reserve(&mut loose_vertices, is_held.iter().filter(|&&is_held| !is_held).count())?;
+        loose_vertices.extend((0..).zip(positions.iter().copied()).filter(|&(vertex, _)| !is_held[vertex as usize]));
+
+        let indices: Indices = if positions.len() <= 1 << u16::BITS {
+            let mut short: Vec<[u16; 3]> = large_vec(triangles.len())?;
+            short.extend(triangles.iter().map(|triangle| triangle.map(|vertex| vertex as u16)));
+            Indices::Short(short)
+        } else {
+            triangles.shrink_to_fit();
+            Indices::Long(triangles)
+        };
+        Ok(Self { indices, vertex_count: positions.len(), loose_vertices })
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        match &self.indices {
+            Indices::Short(triangles) => triangles.len(),
+            Indices::Long(triangles) => triangles.len(),
+        }
+    }
+
+    pub fn vertex_indices(&self, triangle: u32) -> [u32; 3] {
+        match &self.indices {
+            Indices::Short(triangles) => triangles[triangle as usize].map(u32::from),
+            Indices::Long(triangles) => triangles[triangle as usize],
+        }
+    }
+
+    pub fn arrays(&self, blocks: &[Block]) -> Result<Arrays> {
+        let mut triangles: Vec<[u32; 3]> = large_vec(self.triangle_count())?;
+        triangles.extend((0..self.triangle_count() as u32).map(|triangle| self.vertex_indices(triangle)));
+        let mut positions: Vec<[f32; 3]> = large_vec(self.vertex_count)?;
+        positions.resize(self.vertex_count, [0.0; 3]);
+        let lanes = blocks.iter().flat_map(|block| block.lanes().map(move |lane| (block, lane)));
+        let held = lanes
+            .flat_map(|(block, lane)| triangles[block.triangles[lane] as usize].into_iter().zip(block.corners(lane)));
+        held.chain(self.loose_vertices.iter().copied())
+            .for_each(|(vertex, position)| positions[vertex as usize] = position);
+        Ok((positions, triangles))
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        let indices: usize = match &self.indices {
+            Indices::Short(triangles) => size_of_val(triangles.as_slice()),
+            Indices::Long(triangles) => size_of_val(triangles.as_slice()),
+        };
+        indices + size_of_val(self.loose_vertices.as_slice())
+    }
+}
