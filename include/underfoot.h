@@ -396,10 +396,11 @@ typedef struct uf_mesh_data {
 /**
  * Gives a mesh's vertices and triangles, in the order that hits refer to.
  *
- * A heightfield makes them when first asked, and then keeps them: 36 more bytes a sample. A hole's triangles have one
- * vertex three times.
+ * The mesh makes these arrays when first asked, and then keeps them: 12 more bytes for each vertex and each triangle. So
+ * make the first call while loading. In a heightfield, a hole's triangles have one vertex three times.
  */
-uf_status uf_mesh_get_data(const struct uf_mesh *mesh, struct uf_mesh_data *data);
+uf_status uf_mesh_get_data(const struct uf_mesh *mesh,
+                           struct uf_mesh_data *data);
 
 /**
  * What a mesh costs.
