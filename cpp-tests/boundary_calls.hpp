@@ -35,6 +35,11 @@ public:
         return mesh_;
     }
 
+    const std::vector<uint8_t>& saved_mesh() {
+        if (saved_mesh_.empty()) saved_mesh_ = support::saved(uf_mesh_save, mesh());
+        return saved_mesh_;
+    }
+
     uf_mesh* terrain() {
         if (terrain_ == nullptr) {
             EXPECT_OK(uf_mesh_create_heightfield(heights.data(), 2, 2, 1, 1, nullptr, &terrain_));
@@ -126,6 +131,7 @@ public:
     uf_navigator* new_navigator = nullptr;
 
 private:
+    std::vector<uint8_t> saved_mesh_;
     uf_mesh* mesh_ = nullptr;
     uf_mesh* terrain_ = nullptr;
     uf_world* world_ = nullptr;
@@ -193,6 +199,8 @@ inline const Entry ENTRIES[] = {
     CALL(uf_mesh_create_box, uf_vec3{1, 1, 1}, NEW_MESH),
     CALL(uf_mesh_create_cylinder, 1, 1, choice(8, UF_ERROR_LIMIT), NEW_MESH),
     CALL(uf_mesh_create_capsule, 1, 1, choice(8, UF_ERROR_LIMIT), NEW_MESH),
+    CALL(uf_mesh_save, s.mesh(), OUT(uint8_t), count(4096, TOO_SMALL), s.out<size_t>()),
+    CALL(uf_mesh_load, array(s.saved_mesh().data()), count(s.saved_mesh().size(), UF_ERROR_PARSE), &s.new_mesh),
     CALL(uf_mesh_get_data, s.mesh(), s.out<uf_mesh_data>()),
     CALL(uf_mesh_get_stats, s.mesh(), STATS(uf_mesh_stats)),
     CALL(uf_mesh_raycast, s.mesh(), ONE(ray), OUT(uf_hit)),

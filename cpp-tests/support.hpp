@@ -48,6 +48,16 @@ Options defaults(uf_status (*init)(Options*, size_t)) {
     return options;
 }
 
+// The bytes of a handle, as in saved(uf_mesh_save, mesh).
+template <class Save, class Handle>
+std::vector<uint8_t> saved(Save save, const Handle* handle) {
+    size_t size = 0;
+    EXPECT_EQ(save(handle, nullptr, 0, &size), UF_ERROR_BUFFER_TOO_SMALL);
+    std::vector<uint8_t> bytes(size);
+    EXPECT_OK(save(handle, bytes.data(), bytes.size(), &size));
+    return bytes;
+}
+
 inline uf_transform translation(float x, float y, float z) {
     return {{1, 0, 0, x, 0, 1, 0, y, 0, 0, 1, z}};
 }

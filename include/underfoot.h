@@ -527,6 +527,22 @@ uf_status uf_mesh_create_capsule(float radius,
                                  const struct uf_mesh_options *options,
                                  struct uf_mesh **mesh);
 
+/**
+ * Writes a mesh of any kind, with its areas, as bytes that this release and every later one can load. Equal meshes give
+ * equal bytes, on every platform.
+ *
+ * `size` is always set, also with UF_ERROR_BUFFER_TOO_SMALL, so ask with a capacity of 0 first.
+ */
+uf_status uf_mesh_save(const struct uf_mesh *mesh, uint8_t *bytes, size_t capacity, size_t *size);
+
+/**
+ * Makes a mesh from what uf_mesh_save gave, far sooner than it could be built. Release it with uf_mesh_release.
+ *
+ * The bytes may have any alignment, and are not needed afterwards. Any bytes are safe to pass: damaged ones give
+ * UF_ERROR_PARSE.
+ */
+uf_status uf_mesh_load(const uint8_t *bytes, size_t size, struct uf_mesh **mesh);
+
 /* ==================================================================================================================
  * 5. Terrain
  * ================================================================================================================== */

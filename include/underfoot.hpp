@@ -220,6 +220,11 @@ public:
         return make(uf_mesh_create_capsule, radius, half_height, segments, options);
     }
 
+    uf_status load(Span<const uint8_t> bytes) { return make(uf_mesh_load, bytes.data(), bytes.size()); }
+    uf_status save(Span<uint8_t> bytes, size_t& size) const {
+        return uf_mesh_save(get(), bytes.data(), bytes.size(), &size);
+    }
+
     uf_status get_data(uf_mesh_data& data) const { return uf_mesh_get_data(get(), &data); }
     uf_status get_stats(uf_mesh_stats& stats) const { return uf_mesh_get_stats(get(), &stats, sizeof stats); }
 

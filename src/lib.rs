@@ -34,6 +34,8 @@ mod log;
 
 mod util;
 
+mod saved;
+
 mod geometry;
 
 mod bvh;

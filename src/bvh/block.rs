@@ -6,10 +6,10 @@ use crate::geometry::UpAxis;
 use crate::util::simd::Lanes;
 
 /// Eight neighbouring triangles of a connected surface seldom have more.
-const VERTICES: usize = 12;
+pub(super) const VERTICES: usize = 12;
 /// The bit of a lane's word that marks a wall, for each way up. No vertical line crosses a wall.
-const WALL_Y_UP: u32 = 14;
-const WALL_Z_UP: u32 = 15;
+pub(super) const WALL_Y_UP: u32 = 14;
+pub(super) const WALL_Z_UP: u32 = 15;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]

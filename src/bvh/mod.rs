@@ -7,6 +7,7 @@ mod dynamic;
 mod node;
 mod ray;
 mod ray_stream;
+mod saved;
 mod split;
 mod traverse;
 mod triangles;

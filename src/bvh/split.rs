@@ -132,7 +132,9 @@ fn divide(range: &mut [Primitive], depth: usize) -> usize {
     }
     let axis = (most - least).truncate().max_position();
     let middle = if range.len() > 8 { (range.len() / 2).next_multiple_of(8) } else { range.len() / 2 };
-    range.select_nth_unstable_by(middle, |a, b| a.keys()[axis].total_cmp(&b.keys()[axis]));
+    // A whole sort with no ties, so that every platform and every version of Rust builds, and saves, the same tree.
+    let key = |primitive: &Primitive| primitive.keys()[axis] + 0.0;
+    range.sort_unstable_by(|a, b| key(a).total_cmp(&key(b)).then(a.triangle().cmp(&b.triangle())));
     middle
 }
 

@@ -25,6 +25,7 @@ mod types;
 mod mesh;
 mod obj;
 mod primitives;
+mod saved_mesh;
 
 // Section: Terrain
 mod terrain;

@@ -3,6 +3,7 @@
 mod heightfield;
 mod obj;
 mod primitives;
+mod saved;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::grid::Cell;
 use super::levels::{CHUNK_CELLS, CHUNK_LEVEL, ChildHeights, greater, lane_of, lesser, span};
-use super::roughness::{ROUGHNESS_CELLS, Roughness, coarse_samples, coarsen, roughness_of};
+use super::roughness::{ROUGHNESS_CELLS, Roughness, coarse_roughness_of, coarse_samples, coarsen, roughness_of};
 use crate::util::simd::{Lanes, prefetch, prefetch_whole};
 
 /// The cells of a node of level 1. Those nodes would take 2 bytes a sample, so they are worked out from the heights.
@@ -32,6 +34,14 @@ pub(super) struct Chunk {
     pub holes: Option<Arc<Holes>>,
 }
 
+/// The part of a chunk that takes longest to work out.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct ChunkRoughness {
+    fine: Roughness,
+    coarse: f32,
+}
+
 /// The samples that a chunk with so many cells stores along each axis.
 fn padded_samples(cells: [u32; 2]) -> [usize; 2] {
     [0, 1].map(|axis| cells[axis].next_multiple_of(PATCH_CELLS[axis]) as usize + 1)
@@ -39,7 +49,17 @@ fn padded_samples(cells: [u32; 2]) -> [usize; 2] {
 
 impl Chunk {
     /// `write_row` takes a row's number and fills its `cells[0] + 1` heights.
-    pub fn new(cells: [u32; 2], holes: Option<Arc<Holes>>, mut write_row: impl FnMut(u32, &mut [f32])) -> Self {
+    pub fn new(cells: [u32; 2], holes: Option<Arc<Holes>>, write_row: impl FnMut(u32, &mut [f32])) -> Self {
+        Self::with_roughness(cells, holes, None, write_row)
+    }
+
+    /// As `new`, but measures the roughness only if it is not given.
+    pub fn with_roughness(
+        cells: [u32; 2],
+        holes: Option<Arc<Holes>>,
+        roughness: Option<ChunkRoughness>,
+        mut write_row: impl FnMut(u32, &mut [f32]),
+    ) -> Self {
         let ([stride, rows], [columns, last_row]) = (padded_samples(cells), [cells[0] as usize + 1, cells[1] as usize]);
         let mut floats: Arc<[f32]> =
             std::iter::repeat_n(0.0, HEADER + stride * rows + coarse_samples(stride) * coarse_samples(rows)).collect();
@@ -55,9 +75,18 @@ impl Chunk {
         }
         let nodes: Nodes = nodes_over(heights, stride);
         header[..NODE_FLOATS].copy_from_slice(bytemuck::cast_slice(&nodes));
-        header[NODE_FLOATS..].copy_from_slice(roughness_of(heights, stride).as_flattened());
-        let coarse_roughness: f32 = coarsen(heights, stride, coarse);
+        coarsen(heights, stride, coarse);
+        let ChunkRoughness { fine, coarse: coarse_roughness } = roughness.unwrap_or_else(|| ChunkRoughness {
+            fine: roughness_of(heights, stride),
+            coarse: coarse_roughness_of(heights, stride, coarse),
+        });
+        header[NODE_FLOATS..].copy_from_slice(fine.as_flattened());
         Self { floats, stride: stride as u32, rows: rows as u32, coarse_roughness, range: nodes[0].range(), holes }
+    }
+
+    pub fn roughness(&self) -> ChunkRoughness {
+        let fine: Roughness = *bytemuck::from_bytes(bytemuck::cast_slice(&self.floats[NODE_FLOATS..HEADER]));
+        ChunkRoughness { fine, coarse: self.coarse_roughness }
     }
 
     /// The heights from a sample on: the rest of its row, and all that follow.

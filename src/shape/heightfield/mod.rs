@@ -8,6 +8,7 @@ mod levels;
 mod lookup;
 mod march;
 mod roughness;
+mod saved;
 mod tree;
 
 use std::sync::Arc;
@@ -48,12 +49,17 @@ pub(crate) struct Heightfield {
 impl Heightfield {
     /// The grid must be regular. `read` fills a slice with the heights from a sample on, along its row.
     pub fn new(grid: SampleGrid, read: impl Fn(Cell, &mut [f32])) -> Result<Self> {
+        Self::of_chunks(grid, |first, size| {
+            Chunk::new(size, None, |row, heights| read([first[0], first[1] + row], heights))
+        })
+    }
+
+    /// `make` takes a chunk's first cell and its size.
+    fn of_chunks(grid: SampleGrid, make: impl Fn(Cell, [u32; 2]) -> Chunk) -> Result<Self> {
         // A chunk's allocation cannot report failure, so find out first whether there is room for them all.
         drop(large_vec::<[u8; 5]>(grid.triangle_count() / 2)?);
         let starts = |axis: usize| (0..grid.cells[axis]).step_by(CHUNK_CELLS[axis] as usize);
-        let chunk = |first: Cell| {
-            Chunk::new(Self::chunk_size(&grid, first), None, |row, heights| read([first[0], first[1] + row], heights))
-        };
+        let chunk = |first: Cell| make(first, Self::chunk_size(&grid, first));
         let is_needed = |level: &u32| (0..2).any(|axis| grid.cells[axis] > 1 << span(level - 1)[axis]);
         let mut field = Self {
             grid,

@@ -38,13 +38,18 @@ pub(super) fn roughness_of(heights: &[f32], stride: usize) -> Roughness {
     roughness
 }
 
-/// Copies every fourth sample to `coarse`. Gives how far the true ground can stray from a straight line between two
-/// neighbouring lines of that grid, anywhere in the chunk.
-pub(super) fn coarsen(heights: &[f32], stride: usize, coarse: &mut [f32]) -> f32 {
+/// Copies every fourth sample to `coarse`.
+pub(super) fn coarsen(heights: &[f32], stride: usize, coarse: &mut [f32]) {
     let (step, coarse_stride) = (COARSE_CELLS as usize, coarse_samples(stride));
     for (row, coarse) in heights.chunks(stride).step_by(step).zip(coarse.chunks_mut(coarse_stride)) {
         coarse.iter_mut().zip(row.iter().step_by(step)).for_each(|(coarse, &height)| *coarse = height);
     }
+}
+
+/// How far the true ground can stray from a straight line between two neighbouring lines of the coarse grid, anywhere
+/// in the chunk.
+pub(super) fn coarse_roughness_of(heights: &[f32], stride: usize, coarse: &[f32]) -> f32 {
+    let (step, coarse_stride) = (COARSE_CELLS as usize, coarse_samples(stride));
     // The true samples' distance from the bilinear surface through the coarse ones.
     let blend_along = |row: &[f32]| -> [f32; COLUMNS + 1] {
         let mut blended: [f32; COLUMNS + 1] = [row[coarse_stride - 1]; COLUMNS + 1];

@@ -2,6 +2,7 @@
 
 mod clamp_group;
 mod ground_index;
+mod saved;
 mod topology;
 
 use glam::DVec2;

@@ -5,14 +5,20 @@ use crate::error::Result;
 use crate::shape::Arrays;
 use crate::util::storage::{large_vec, reserve};
 
-enum Indices {
+pub(super) enum Indices {
     Short(Vec<[u16; 3]>),
     Long(Vec<[u32; 3]>),
 }
 
+impl Indices {
+    pub fn are_short(vertex_count: usize) -> bool {
+        vertex_count <= 1 << u16::BITS
+    }
+}
+
 pub(super) struct Topology {
-    indices: Indices,
-    vertex_count: usize,
+    pub indices: Indices,
+    pub vertex_count: usize,
     /// The vertices that are in no block, as no triangle with an area uses them.
     loose_vertices: Vec<(u32, [f32; 3])>,
 }
@@ -30,11 +36,7 @@ impl Topology {
                 .iter()
                 .for_each(|block| block.lanes().for_each(|lane| hold(&triangles[block.triangles[lane] as usize])));
         }
-        let mut loose_vertices: Vec<(u32, [f32; 3])> = Vec::new();
-        reserve(&mut loose_vertices, is_held.iter().filter(|&&is_held| !is_held).count())?;
-        loose_vertices.extend((0..).zip(positions.iter().copied()).filter(|&(vertex, _)| !is_held[vertex as usize]));
-
-        let indices: Indices = if positions.len() <= 1 << u16::BITS {
+        let indices: Indices = if Indices::are_short(positions.len()) {
             let mut short: Vec<[u16; 3]> = large_vec(triangles.len())?;
             short.extend(triangles.iter().map(|triangle| triangle.map(|vertex| vertex as u16)));
             Indices::Short(short)
@@ -42,7 +44,16 @@ impl Topology {
             triangles.shrink_to_fit();
             Indices::Long(triangles)
         };
-        Ok(Self { indices, vertex_count: positions.len(), loose_vertices })
+        Self::with_indices(indices, &is_held, |vertex| positions[vertex])
+    }
+
+    /// `is_held` says of each vertex whether it is in a block.
+    pub fn with_indices(indices: Indices, is_held: &[bool], position: impl Fn(usize) -> [f32; 3]) -> Result<Self> {
+        let loose = || memchr::memchr_iter(0, bytemuck::cast_slice(is_held));
+        let mut loose_vertices: Vec<(u32, [f32; 3])> = Vec::new();
+        reserve(&mut loose_vertices, loose().count())?;
+        loose_vertices.extend(loose().map(|vertex| (vertex as u32, position(vertex))));
+        Ok(Self { indices, vertex_count: is_held.len(), loose_vertices })
     }
 
     pub fn triangle_count(&self) -> usize {
@@ -64,12 +75,17 @@ impl Topology {
         triangles.extend((0..self.triangle_count() as u32).map(|triangle| self.vertex_indices(triangle)));
         let mut positions: Vec<[f32; 3]> = large_vec(self.vertex_count)?;
         positions.resize(self.vertex_count, [0.0; 3]);
-        let lanes = blocks.iter().flat_map(|block| block.lanes().map(move |lane| (block, lane)));
-        let held = lanes
-            .flat_map(|(block, lane)| triangles[block.triangles[lane] as usize].into_iter().zip(block.corners(lane)));
-        held.chain(self.loose_vertices.iter().copied())
-            .for_each(|(vertex, position)| positions[vertex as usize] = position);
+        self.for_each_vertex(blocks, |vertex, position| positions[vertex as usize] = position);
         Ok((positions, triangles))
+    }
+
+    /// Visits each vertex with its index, at least once and in no order.
+    pub fn for_each_vertex(&self, blocks: &[Block], mut visit: impl FnMut(u32, [f32; 3])) {
+        for (block, lane) in blocks.iter().flat_map(|block| block.lanes().map(move |lane| (block, lane))) {
+            let (vertices, corners) = (self.vertex_indices(block.triangles[lane]), block.corners(lane));
+            (0..3).for_each(|corner| visit(vertices[corner], corners[corner]));
+        }
+        self.loose_vertices.iter().for_each(|&(vertex, position)| visit(vertex, position));
     }
 
     pub fn memory_bytes(&self) -> usize {

@@ -232,7 +232,8 @@ impl Builder<'_> {
 
     /// Returns a list's first cell, and appends the others.
     fn list(&mut self, entries: &mut [Entry]) -> Result<Cell> {
-        entries.sort_unstable_by(|a, b| b.top.total_cmp(&a.top));
+        // Saved bytes must not depend on how ties are sorted, nor on which zero a processor takes for the higher.
+        entries.sort_unstable_by(|a, b| (b.top + 0.0).total_cmp(&(a.top + 0.0)).then(a.block.cmp(&b.block)));
         let mut cell = NOTHING;
         const LAST: usize = LANES - 1;
         let (own, rest) = entries.split_at_mut(if entries.len() > LANES { LAST } else { entries.len() });

@@ -6,7 +6,9 @@
 
 mod build;
 mod footprint;
+mod saved;
 
+use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 
 use crate::bvh::{Block, Bvh, VerticalRay};
@@ -27,7 +29,7 @@ const LANES: usize = 16;
 const ALL_LANES: u32 = 0x5555_5555;
 
 /// Blocks, highest first. A spare lane has the lowest `top` and the highest `bottom`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Cell {
     blocks: [u32; LANES],

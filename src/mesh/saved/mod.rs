@@ -1,0 +1,66 @@
+//! Saved meshes: what every kind has in common. Each kind of shape saves the rest itself.
+
+#[cfg(test)]
+mod tests;
+
+use super::{Mesh, sample_count};
+use crate::error::Result;
+use crate::geometry::UpAxis;
+use crate::saved::{Array, Format, Reader, Writer, as_malformed, malformed};
+use crate::shape::{AnyShape, Heightfield, TriangleMesh};
+use crate::util::output::Output;
+
+const FORMAT: Format = Format { name: "saved mesh", magic: *b"UFMESH\r\n", version: 1 };
+
+const TRIANGLES: u32 = 0;
+const HEIGHTFIELD: u32 = 1;
+
+impl Mesh {
+    /// The mesh with its areas, as bytes that [`Mesh::load`] opens in this release and in every later one. Equal meshes
+    /// give equal bytes, on every platform.
+    pub fn save(&self) -> Result<Vec<u8>> {
+        FORMAT.save(|writer| self.write(writer))
+    }
+
+    /// As `save`, into the start of a buffer. `size` is set even if that is too small.
+    pub(crate) fn save_into(&self, bytes: Output<'_, u8>, size: &mut usize) -> Result<()> {
+        FORMAT.save_into(bytes, size, |writer| self.write(writer))
+    }
+
+    /// Opens what [`Mesh::save`] gave, far sooner than the mesh could be built. Any bytes are safe to pass, and damaged
+    /// ones give [`ErrorKind::Parse`](crate::ErrorKind::Parse).
+    pub fn load(bytes: &[u8]) -> Result<Self> {
+        FORMAT.load(bytes, Self::read)
+    }
+
+    fn write(&self, writer: &mut Writer<'_>) -> Result<()> {
+        let Self { shape, areas, up_axis, arrays: _ } = self;
+        let areas: &[u8] = areas.as_deref().map_or(&[], Vec::as_slice);
+        writer.put(u32::from(*up_axis == UpAxis::Z));
+        writer.put(areas.len() as u32);
+        writer.put_all(areas);
+        match shape {
+            AnyShape::Triangles(triangles) => {
+                writer.put(TRIANGLES);
+                triangles.save(writer);
+            }
+            AnyShape::Heightfield(field) => {
+                writer.put(HEIGHTFIELD);
+                field.save(writer);
+            }
+        }
+        Ok(())
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        let up_axis: UpAxis = if reader.take_flag()? { UpAxis::Z } else { UpAxis::Y };
+        let areas: Array<'_, u8> = reader.take_list()?;
+        let shape: AnyShape = match reader.take::<u32>()? {
+            TRIANGLES => AnyShape::Triangles(TriangleMesh::load(reader, up_axis)?),
+            HEIGHTFIELD => AnyShape::Heightfield(Heightfield::load(reader, up_axis, sample_count)?),
+            kind => return Err(malformed(format_args!("it is of kind {kind}, which this release does not have"))),
+        };
+        let mesh = Self::of_shape(shape, up_axis);
+        if areas.len() == 0 { Ok(mesh) } else { as_malformed(mesh.with_areas(areas.to_vec()?)) }
+    }
+}
