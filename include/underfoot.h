@@ -790,6 +790,16 @@ uf_status uf_world_set_object_layers(struct uf_world *world, uint64_t id, uint32
 uf_status uf_world_remove_object(struct uf_world *world, uint64_t id);
 
 /**
+ * Makes room for `object_count` objects in all, so that no edit has to move a large table. Call it behind a loading
+ * screen. It sets aside about 1 KiB an object, which is not touched until it is used.
+ *
+ * From then on uf_world_clear keeps that room and takes next to no time. The old objects' meshes are let go a few
+ * hundred at each later edit and call about tiles, or all at once by another call of this. A count of 0 goes back to
+ * clears that free everything at once.
+ */
+uf_status uf_world_reserve(struct uf_world *world, size_t object_count);
+
+/**
  * Removes everything and starts a new generation of versions, so reports about earlier tile meshes are ignored.
  * Every tile that was taken changes. The focus and the tile rectangle stay.
  */
@@ -2032,6 +2042,16 @@ typedef struct uf_navigator_options {
      * Must be 0.
      */
     uint8_t reserved2[7];
+    /**
+     * The most tiles that are baked at a time: of the active tiles with geometry, those nearest the focus. The rest
+     * have no navmesh. Default: 0, all of them.
+     */
+    uint32_t tile_budget;
+    /**
+     * The least number of uf_navigator_update calls from the start of one bake of a tile to the next, for lifts and
+     * other objects that change a tile every frame. The last pose is always baked. A wait ignores it. Default: 0.
+     */
+    uint32_t bake_interval;
 } uf_navigator_options;
 
 /**
@@ -2133,12 +2153,15 @@ uf_status uf_navigator_add_agent(struct uf_navigator *navigator,
 uf_status uf_navigator_remove_agent(struct uf_navigator *navigator, uint32_t agent);
 
 /**
- * Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake.
+ * Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake. It does
+ * a bounded amount of work. Where there is more, as after a teleport, the threads that run the jobs do the rest.
  */
 uf_status uf_navigator_update(struct uf_navigator *navigator);
 
 /**
- * Bakes the queued tile nearest the focus on this thread, for every agent. `ran` is false if no job could start.
+ * Bakes one queued tile on this thread, for every agent, after up to 32 removals. It takes the tile nearest the focus,
+ * or in turn one that has waited for 30 updates. `ran` is false if no job could start.
+ *
  * If the tile fails to bake, the status and message are that failure's and `ran` is true: carry on with the rest.
  * Baking needs a stack of 64 KiB.
  */

@@ -1,13 +1,17 @@
 //! The world: placed meshes. One edit feeds both the queries and the tiles.
 //!
-//! There are three locks. An edit takes `scene` and then `objects`. A tile call takes `tiles`, and then `objects` just
-//! long enough to collect what was edited. So no edit or query ever waits for work on tiles.
+//! There are two locks. Queries read `state`, and edits write it. A tile call takes `tiles`, and reads `state` just long
+//! enough to copy a few of the edits at a time. So no edit or query ever waits for work on tiles.
 
+mod catch_up;
 mod debug;
 mod edits;
+mod news;
 mod objects;
 mod options;
 mod queries;
+mod reserve;
+mod state;
 #[cfg(feature = "navigator")]
 mod subscription;
 #[cfg(test)]
@@ -16,24 +20,26 @@ mod tiles;
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::atomic::AtomicBool;
 
 use crate::error::Result;
-use crate::scene::{Scene, SharedScene, broken_world};
+use crate::scene::Scene;
 use crate::tiles::{Grid, TileManager, focus_reach};
+use crate::util::handoff_mutex::HandoffMutex;
 pub use debug::{TileOutline, TileTriangle};
 pub use edits::EditBatch;
-use objects::Objects;
 pub use options::{ObjectOptions, ObjectUsage, WaterOptions, WorldOptions};
+use state::SharedState;
 #[cfg(feature = "navigator")]
 pub(crate) use subscription::Subscription;
 pub use tiles::WorldStats;
 
 /// Objects that share meshes, for queries and for navmesh tiles. Any call may run on any thread beside any other.
 pub struct World {
-    scene: SharedScene,
-    objects: Mutex<Objects>,
-    tiles: Mutex<TileManager>,
+    state: SharedState,
+    /// Whether the tiles may have edits to catch up with. It spares most tile calls the lock of `state`.
+    is_edited: AtomicBool,
+    tiles: HandoffMutex<TileManager>,
     grid: Grid,
     #[cfg(feature = "navigator")]
     focus_reach: i32,
@@ -47,9 +53,9 @@ impl World {
         let grid = Grid { up_axis, scale: recast_scale, cell_size, tile_size, border_size }.validated()?;
         let focus_reach = focus_reach(max_tiles)?;
         Ok(Self {
-            scene: SharedScene::new(Scene::new(up_axis)),
-            objects: Mutex::default(),
-            tiles: Mutex::new(TileManager::new(grid, focus_reach, settle_after)),
+            state: SharedState::new(up_axis),
+            is_edited: AtomicBool::new(false),
+            tiles: HandoffMutex::new(TileManager::new(grid, focus_reach, settle_after)),
             grid,
             #[cfg(feature = "navigator")]
             focus_reach,
@@ -59,7 +65,7 @@ impl World {
     /// The objects as queries see them. Edits wait for as long as it is held.
     #[inline(always)]
     pub(crate) fn scene(&self) -> Result<impl Deref<Target = Scene>> {
-        self.scene.read()
+        self.state.scene()
     }
 
     #[cfg(feature = "navigator")]
@@ -79,10 +85,6 @@ impl fmt::Debug for World {
 impl World {
     /// Makes the scene forget the objects, so that the next edit of one panics halfway.
     pub(crate) fn corrupt(&self) {
-        self.scene.write().unwrap().clear();
+        self.state.write().unwrap().scene = Scene::new(self.grid.up_axis);
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
-    mutex.lock().map_err(|_| broken_world())
 }

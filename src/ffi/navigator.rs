@@ -83,6 +83,12 @@ pub struct uf_navigator_options {
     pub pin_voxels: CBool,
     /// Must be 0.
     pub reserved2: [u8; 7],
+    /// The most tiles that are baked at a time: of the active tiles with geometry, those nearest the focus. The rest
+    /// have no navmesh. Default: 0, all of them.
+    pub tile_budget: u32,
+    /// The least number of uf_navigator_update calls from the start of one bake of a tile to the next, for lifts and
+    /// other objects that change a tile every frame. The last pose is always baked. A wait ignores it. Default: 0.
+    pub bake_interval: u32,
 }
 
 /// `None` for 0.
@@ -115,6 +121,8 @@ unsafe impl Growable for uf_navigator_options {
             cache_bytes: options.cache_bytes as u64,
             pin_voxels: options.pin_voxels.into(),
             reserved2: [0; 7],
+            tile_budget: options.tile_budget,
+            bake_interval: options.bake_interval,
         }
     }
 
@@ -153,6 +161,8 @@ impl uf_navigator_options {
             max_search_nodes: chosen(self.max_search_nodes).unwrap_or(default.max_search_nodes),
             cache_bytes: chosen(self.cache_bytes).unwrap_or(default.cache_bytes).try_into().unwrap_or(usize::MAX),
             pin_voxels: self.pin_voxels.into(),
+            tile_budget: self.tile_budget,
+            bake_interval: self.bake_interval,
         })
     }
 }

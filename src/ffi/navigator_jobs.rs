@@ -6,14 +6,17 @@ use super::navigator::uf_navigator;
 use super::pointers::{Handle, output};
 use super::status::{guard, uf_status};
 
-/// Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake.
+/// Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake. It does
+/// a bounded amount of work. Where there is more, as after a teleport, the threads that run the jobs do the rest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_update(navigator: *mut uf_navigator) -> uf_status {
     // SAFETY: the caller's promise.
     guard(|| unsafe { uf_navigator::get(navigator, "navigator")?.update() })
 }
 
-/// Bakes the queued tile nearest the focus on this thread, for every agent. `ran` is false if no job could start.
+/// Bakes one queued tile on this thread, for every agent, after up to 32 removals. It takes the tile nearest the focus,
+/// or in turn one that has waited for 30 updates. `ran` is false if no job could start.
+///
 /// If the tile fails to bake, the status and message are that failure's and `ran` is true: carry on with the rest.
 /// Baking needs a stack of 64 KiB.
 #[unsafe(no_mangle)]

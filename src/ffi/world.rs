@@ -223,6 +223,18 @@ pub unsafe extern "C" fn uf_world_remove_object(world: *mut uf_world, id: u64) -
     guard(|| unsafe { uf_world::get(world, "world") }?.remove_object(id))
 }
 
+/// Makes room for `object_count` objects in all, so that no edit has to move a large table. Call it behind a loading
+/// screen. It sets aside about 1 KiB an object, which is not touched until it is used.
+///
+/// From then on uf_world_clear keeps that room and takes next to no time. The old objects' meshes are let go a few
+/// hundred at each later edit and call about tiles, or all at once by another call of this. A count of 0 goes back to
+/// clears that free everything at once.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_reserve(world: *mut uf_world, object_count: usize) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_world::get(world, "world") }?.reserve(object_count))
+}
+
 /// Removes everything and starts a new generation of versions, so reports about earlier tile meshes are ignored.
 /// Every tile that was taken changes. The focus and the tile rectangle stay.
 #[unsafe(no_mangle)]

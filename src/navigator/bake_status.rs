@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::bake::Effort;
 use super::jobs::{Jobs, Task};
+use super::options::NavigatorOptions;
+use super::tile_budget::TileBudget;
 use crate::error::{Error, Result};
 use crate::tiles::{Tile, TileChange, TileChangeKind, Version, table_bytes};
 
@@ -17,6 +19,7 @@ pub(super) struct BakeStatus {
     /// The navmesh version of each tile that the world has said has geometry.
     versions: FxHashMap<Tile, Version>,
     last_revision: u64,
+    budget: TileBudget,
     /// By tile and size of agent, for as long as the tile's last bake is the one that failed.
     failures: BTreeMap<(Tile, u64), Failure>,
     /// How many tiles took each `Effort`.
@@ -36,21 +39,53 @@ pub(super) fn failure_of(Tile { x, y }: Tile, agent: u32, cause: &Error) -> Erro
 }
 
 impl BakeStatus {
-    pub fn queue(&mut self, TileChange { tile, kind }: TileChange) {
-        if kind == TileChangeKind::Removed {
-            self.versions.remove(&tile);
-            self.jobs.push(tile, Task::Remove);
-        } else {
-            self.versions.entry(tile).or_insert(Version::NEVER_BUILT);
-            self.jobs.push(tile, Task::Bake);
+    pub fn new(options: &NavigatorOptions) -> Self {
+        let (jobs, budget) = (Jobs::new(options.bake_interval), TileBudget::new(options.tile_budget));
+        Self { jobs, budget, ..Self::default() }
+    }
+
+    /// Queues the changed tiles, and those that the changes or the focus bring under the budget or over it.
+    pub fn queue(&mut self, focus: Tile, changes: &[TileChange]) {
+        self.jobs.set_focus(focus);
+        let mut has_other_tiles: bool = false;
+        for &TileChange { tile, kind } in changes {
+            if kind == TileChangeKind::Removed {
+                self.versions.remove(&tile);
+            } else {
+                self.versions.entry(tile).or_insert(Version::NEVER_BUILT);
+            }
+            has_other_tiles |= kind != TileChangeKind::Updated;
+        }
+        if self.budget.is_outdated(focus, has_other_tiles) {
+            let before: TileBudget = self.budget;
+            self.budget.choose(focus, self.versions.keys().copied());
+            for &tile in self.versions.keys().filter(|&&tile| before.covers(tile) != self.budget.covers(tile)) {
+                self.jobs.push(tile, self.task_for(tile));
+            }
+        }
+        for &TileChange { tile, kind } in changes {
+            self.jobs.push(tile, if kind == TileChangeKind::Removed { Task::Remove } else { self.task_for(tile) });
         }
     }
 
     /// Queues a tile for a reason that the world knows nothing of, if it has geometry.
     pub fn rebake(&mut self, tile: Tile) {
         if self.versions.contains_key(&tile) {
-            self.jobs.push(tile, Task::Bake);
+            self.jobs.push(tile, self.task_for(tile));
         }
+    }
+
+    fn task_for(&self, tile: Tile) -> Task {
+        if self.budget.covers(tile) { Task::Bake } else { Task::Skip }
+    }
+
+    /// The version to report for a tile over the budget: zero, unless a neighbour's jumps have raised it since.
+    pub fn version_after_skip(&mut self, tile: Tile, had_navmesh: bool) -> Version {
+        let Some(version) = self.versions.get_mut(&tile) else { return Version::NEVER_BUILT };
+        if had_navmesh {
+            *version = Version::NEVER_BUILT;
+        }
+        *version
     }
 
     /// Counts a tile's navmesh as changed, and queues it so that the world hears of that.

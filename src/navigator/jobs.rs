@@ -2,56 +2,135 @@
 //!
 //! A tile has at most one job queued and one running, and the queued one starts only when the running one has ended.
 //! Each job bakes the tile as it is when the job starts. So changes merge, and no older result can follow a newer one.
+//!
+//! The queue's clock is the count of the host's updates.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::tiles::{Tile, table_bytes};
 
-/// Removals go before all bakes: they cost next to nothing, and a focus that kept moving would leave them for ever.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A bake that has waited this many updates is overdue. Those take every other turn, oldest first.
+const OVERDUE_UPDATES: u64 = 30;
+/// Removals go first, as they cost little and free memory. After this many, a bake gets a turn.
+pub(super) const REMOVALS_IN_A_ROW: u32 = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Task {
+    /// The tile has no geometry.
     Remove,
+    /// The tile is over the budget. This counts as a removal, and also reports to the world.
+    Skip,
     Bake,
 }
 
 pub(super) type Job = (Tile, Task);
 
+#[derive(Clone, Copy)]
+struct Queued {
+    task: Task,
+    /// The update at which it was first queued.
+    since: u64,
+}
+
+/// The queued jobs in the orders in which they start. An entry whose job has changed, or cannot start, is dropped when
+/// it comes up, so a job is listed again when its tile becomes free.
+#[derive(Default)]
+struct Order {
+    removals: Vec<Tile>,
+    /// Bakes by the square of their distance from the focus.
+    nearest: BinaryHeap<Reverse<(u64, Tile)>>,
+    /// Bakes by `since`, and then by that distance.
+    oldest: BinaryHeap<Reverse<(u64, u64, Tile)>>,
+}
+
+impl Order {
+    fn new(queued: &FxHashMap<Tile, Queued>, focus: Tile) -> Self {
+        let (mut removals, mut oldest) = (Vec::new(), Vec::with_capacity(queued.len()));
+        for (&tile, &Queued { task, since }) in queued {
+            match task {
+                Task::Bake => oldest.push(Reverse((since, tile.distance_squared(focus), tile))),
+                _ => removals.push(tile),
+            }
+        }
+        let nearest = oldest.iter().map(|&Reverse((_, distance, tile))| Reverse((distance, tile))).collect();
+        Self { removals, nearest, oldest: oldest.into() }
+    }
+
+    fn len(&self) -> usize {
+        self.removals.len() + self.nearest.len() + self.oldest.len()
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Jobs {
-    queued: FxHashMap<Tile, Task>,
-    /// The same jobs, with the square of their distance from the focus.
-    order: BTreeSet<(Task, u64, Tile)>,
+    queued: FxHashMap<Tile, Queued>,
+    /// `None` until the next start needs it, which keeps that work out of the host's update.
+    order: Option<Order>,
     running: FxHashSet<Tile>,
+    /// The tiles whose last bake began less than `least_interval` updates ago, and when each may have the next.
+    resting: FxHashSet<Tile>,
+    rest_ends: VecDeque<(u64, Tile)>,
+    least_interval: u64,
     focus: Tile,
+    updates: u64,
+    removals_in_a_row: u32,
+    last_was_overdue: bool,
     pub finished: u64,
 }
 
 impl Jobs {
+    pub fn new(least_interval: u32) -> Self {
+        Self { least_interval: least_interval.into(), ..Self::default() }
+    }
+
     pub fn set_focus(&mut self, focus: Tile) {
-        if self.focus != focus {
-            self.focus = focus;
-            self.order = self.queued.iter().map(|(&tile, &task)| (task, tile.distance_squared(focus), tile)).collect();
+        if std::mem::replace(&mut self.focus, focus) != focus {
+            self.order = None;
+        }
+    }
+
+    pub fn count_updates(&mut self, updates: u64) {
+        self.updates += updates;
+        self.end_rests(self.updates);
+    }
+
+    /// Lets the tiles whose rest ends by an update be baked again.
+    pub fn end_rests(&mut self, update: u64) {
+        while let Some((_, tile)) = self.rest_ends.pop_front_if(|(end, _)| *end <= update) {
+            self.resting.remove(&tile);
+            self.list(tile);
         }
     }
 
     pub fn push(&mut self, tile: Tile, task: Task) {
-        let distance = tile.distance_squared(self.focus);
-        if let Some(earlier) = self.queued.insert(tile, task) {
-            self.order.remove(&(earlier, distance, tile));
+        if self.queued.get(&tile).is_none_or(|earlier| earlier.task != task) {
+            self.queued.insert(tile, Queued { task, since: self.updates });
+            self.list(tile);
         }
-        self.order.insert((task, distance, tile));
     }
 
-    /// Takes the first job that can start and whose tile is within a squared distance of the focus.
+    /// Takes the next job that can start. A bake's tile must be within a squared distance of the focus.
     pub fn start(&mut self, reach: u64) -> Option<Job> {
-        let entry @ (task, _, tile) = *self.within(reach).find(|(.., tile)| !self.running.contains(tile))?;
-        self.order.remove(&entry);
-        self.queued.remove(&tile);
+        let mut order: Order = self.order.take().unwrap_or_else(|| Order::new(&self.queued, self.focus));
+        let tile: Option<Tile> = if self.removals_in_a_row < REMOVALS_IN_A_ROW {
+            self.next_removal(&mut order).or_else(|| self.next_bake(&mut order, reach))
+        } else {
+            self.next_bake(&mut order, reach).or_else(|| self.next_removal(&mut order))
+        };
+        self.order = Some(order);
+        let (tile, Queued { task, .. }) = self.queued.remove_entry(&tile?)?;
         self.running.insert(tile);
+        self.removals_in_a_row = if task == Task::Bake { 0 } else { self.removals_in_a_row.saturating_add(1) };
+        if task == Task::Bake && self.least_interval > 0 {
+            self.resting.insert(tile);
+            self.rest_ends.push_back((self.updates + self.least_interval, tile));
+        }
         if self.queued.is_empty() {
             self.queued.shrink_to(256);
+            (self.order, self.removals_in_a_row) = (None, 0);
         }
         Some((tile, task))
     }
@@ -59,12 +138,15 @@ impl Jobs {
     pub fn finish(&mut self, tile: Tile) {
         self.running.remove(&tile);
         self.finished += 1;
+        self.list(tile);
     }
 
-    /// The jobs, queued or running, within a squared distance of the focus.
+    /// The jobs, queued or running, within a squared distance of the focus. Queued removals count wherever they are.
     pub fn remaining(&self, reach: u64) -> usize {
-        let queued = if reach == u64::MAX { self.queued.len() } else { self.within(reach).count() };
-        queued + self.running.iter().filter(|tile| tile.distance_squared(self.focus) <= reach).count()
+        let is_near = |tile: &Tile| tile.distance_squared(self.focus) <= reach;
+        let counts = |(tile, queued): &(&Tile, &Queued)| queued.task != Task::Bake || is_near(tile);
+        let queued = if reach == u64::MAX { self.queued.len() } else { self.queued.iter().filter(counts).count() };
+        queued + self.running.iter().filter(|tile| is_near(tile)).count()
     }
 
     pub fn queued_count(&self) -> usize {
@@ -76,11 +158,53 @@ impl Jobs {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        table_bytes::<Job>(self.queued.capacity()) + self.order.len() * size_of::<(Task, u64, Tile)>() * 3 / 2
+        table_bytes::<(Tile, Queued)>(self.queued.capacity())
+            + self.order.as_ref().map_or(0, Order::len) * size_of::<(u64, u64, Tile)>()
+            + table_bytes::<Tile>(self.resting.capacity())
+            + self.rest_ends.capacity() * size_of::<(u64, Tile)>()
     }
 
-    /// Removals count wherever they are.
-    fn within(&self, reach: u64) -> impl Iterator<Item = &(Task, u64, Tile)> {
-        self.order.range(..=(Task::Bake, reach, Tile { x: i32::MAX, y: i32::MAX }))
+    /// Enters a tile's queued job, if it has one, in the order.
+    fn list(&mut self, tile: Tile) {
+        self.order.take_if(|order| order.len() > 4 * self.queued.len() + 256);
+        let (Some(order), Some(&Queued { task, since })) = (&mut self.order, self.queued.get(&tile)) else { return };
+        if task == Task::Bake {
+            order.nearest.push(Reverse((tile.distance_squared(self.focus), tile)));
+            order.oldest.push(Reverse((since, tile.distance_squared(self.focus), tile)));
+        } else {
+            order.removals.push(tile);
+        }
+    }
+
+    /// A tile's queued job, if it can start.
+    fn ready(&self, tile: Tile) -> Option<Queued> {
+        let is_held = |queued: &Queued| queued.task == Task::Bake && self.resting.contains(&tile);
+        self.queued.get(&tile).copied().filter(|queued| !(self.running.contains(&tile) || is_held(queued)))
+    }
+
+    fn next_removal(&self, order: &mut Order) -> Option<Tile> {
+        std::iter::from_fn(|| order.removals.pop())
+            .find(|&tile| self.ready(tile).is_some_and(|job| job.task != Task::Bake))
+    }
+
+    fn next_bake(&mut self, order: &mut Order, reach: u64) -> Option<Tile> {
+        let was_overdue: bool = std::mem::take(&mut self.last_was_overdue);
+        while let Some(&Reverse((since, distance, tile))) = order.oldest.peek() {
+            if self.ready(tile).is_some_and(|job| job.task == Task::Bake && job.since == since) {
+                if was_overdue || self.updates - since < OVERDUE_UPDATES || distance > reach {
+                    break;
+                }
+                self.last_was_overdue = true;
+                return Some(tile);
+            }
+            order.oldest.pop();
+        }
+        while let Some(&Reverse((distance, tile))) = order.nearest.peek() {
+            if self.ready(tile).is_some_and(|job| job.task == Task::Bake) {
+                return (distance <= reach).then_some(tile);
+            }
+            order.nearest.pop();
+        }
+        None
     }
 }

@@ -7,6 +7,7 @@ mod bake_status;
 mod bridge;
 mod export;
 mod graph;
+mod intake;
 mod jobs;
 mod link_edits;
 mod links;
@@ -24,6 +25,7 @@ mod scheduler;
 mod search;
 mod settings;
 mod stats;
+mod tile_budget;
 
 #[cfg(test)]
 mod tests;
@@ -87,12 +89,13 @@ impl Navigator {
         self.scheduler.remove_agent(agent)
     }
 
-    /// Turns the world's changed tiles into jobs. It neither bakes nor waits for a bake.
+    /// Turns the world's changed tiles into jobs. It neither bakes nor waits for a bake, and does a bounded amount of
+    /// work: where there is more, as after a teleport, those who run the jobs do the rest.
     pub fn update(&self) -> Result<()> {
         self.scheduler.update()
     }
 
-    /// Bakes the queued tile nearest the focus, and gives false if there was none. An error is that tile's failure.
+    /// Bakes the next queued tile, and gives false if no job could start. An error is that tile's failure.
     pub fn run_job(&self) -> Result<bool> {
         self.scheduler.run_job()
     }
@@ -111,7 +114,7 @@ impl Navigator {
         if radius.is_nan() || radius < 0.0 {
             return Err(Error::invalid(format!("radius is {radius}, but must not be negative")));
         }
-        self.update()?;
+        self.scheduler.update_fully()?;
         let grid = self.scheduler.world.grid();
         // The focus and a place near it may each be anywhere in their tiles.
         let tiles = f64::from(grid.length_to_recast(radius)) / grid.tile_width() + std::f64::consts::SQRT_2;

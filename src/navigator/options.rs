@@ -72,6 +72,10 @@ pub struct NavigatorOptions {
     /// Whether every tile is baked by Recast with the world's `cell_size` and this `cell_height`, to match a host's own
     /// Recast. Otherwise each agent gets cells that suit its radius, and heights are exact.
     pub pin_voxels: bool,
+    /// The most tiles that are baked at a time: those nearest the focus. 0 is all that are active.
+    pub tile_budget: u32,
+    /// The least number of updates from the start of one bake of a tile to the next. A wait ignores it.
+    pub bake_interval: u32,
 }
 
 impl Default for NavigatorOptions {
@@ -94,6 +98,8 @@ impl Default for NavigatorOptions {
             max_search_nodes: 16_384,
             cache_bytes: 32 << 20,
             pin_voxels: false,
+            tile_budget: 0,
+            bake_interval: 0,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the navigator's threads share: the jobs, and all that running one reads and writes.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
 
 use super::agent_size::AgentSize;
@@ -10,13 +10,14 @@ use super::bake::{Bake, Cache, Effort};
 use super::bake_status::{BakeStatus, failure_of};
 use super::bridge::TileData;
 use super::intact;
-use super::jobs::{Job, Task};
+use super::intake::Intake;
+use super::jobs::{Job, REMOVALS_IN_A_ROW, Task};
 use super::links::Links;
 use super::options::{AgentOptions, NavigatorOptions};
 use super::settings::BakeSettings;
 use crate::error::{Error, ErrorKind, Result};
 use crate::log;
-use crate::tiles::{Tile, TileChange, TileMesh};
+use crate::tiles::{Tile, TileMesh};
 use crate::util::filter_guard::check_not_in_filter;
 use crate::world::Subscription;
 
@@ -28,26 +29,22 @@ pub(super) struct BakeScheduler {
     pub options: NavigatorOptions,
     /// Locked after `links`, and before `bake_status`.
     pub agents: RwLock<Agents>,
-    /// Whether a size of agent has come since the last update.
-    has_new_size: AtomicBool,
-    /// Room for the world's changes. Its lock keeps a wait from finding one in neither the world nor the queue.
-    changes: Mutex<Vec<TileChange>>,
+    pub intake: Intake,
     pub links: Mutex<Links>,
     pub cache: Mutex<Cache>,
     pub bake_status: Mutex<BakeStatus>,
-    /// A job was queued or has ended, or the workers are to stop.
-    jobs_changed: Condvar,
+    /// A job was queued or has ended, there is a backlog, or the workers are to stop.
+    pub jobs_changed: Condvar,
 }
 
 impl BakeScheduler {
     pub fn new(world: Subscription, options: NavigatorOptions) -> Self {
         Self {
             agents: RwLock::default(),
-            has_new_size: AtomicBool::new(false),
-            changes: Mutex::default(),
+            intake: Intake::default(),
             links: Mutex::new(Links::new(world.grid())),
             cache: Mutex::new(Cache::new(options.cache_bytes)),
-            bake_status: Mutex::default(),
+            bake_status: Mutex::new(BakeStatus::new(&options)),
             jobs_changed: Condvar::new(),
             world,
             options,
@@ -64,7 +61,9 @@ impl BakeScheduler {
             is_new_size = true;
             size.navmesh.set_links(&links.for_graph(&size.settings))
         })?;
-        self.has_new_size.fetch_or(is_new_size, Ordering::Release);
+        if is_new_size {
+            self.intake.note_new_size();
+        }
         Ok(number)
     }
 
@@ -92,43 +91,31 @@ impl BakeScheduler {
         Ok(intact(self.agents.read())?.sizes().map(|(agent, size)| (agent, Arc::clone(size))).collect())
     }
 
-    pub fn update(&self) -> Result<()> {
-        check_not_in_filter()?;
-        let sizes = intact(self.agents.read())?.sizes().map(|(_, size)| size.settings.tiles_in_reach()).max();
-        let Some(tiles_in_reach) = sizes else { return Ok(()) };
-        let mut changes = intact(self.changes.lock())?;
-        changes.clear();
-        changes.shrink_to(256);
-        let focus = self.world.focus_tile()?;
-        let has_new_size = self.has_new_size.swap(false, Ordering::Acquire);
-        // After a refusal, such as for too many tiles, the next update must still queue the new size's.
-        let try_again = |_: &Error| _ = self.has_new_size.fetch_or(has_new_size, Ordering::Release);
-        self.world.take_changes(has_new_size, &mut changes).inspect_err(try_again)?;
-        let mut bake_status = intact(self.bake_status.lock())?;
-        bake_status.jobs.set_focus(focus);
-        if !changes.is_empty() {
-            changes.iter().for_each(|&change| bake_status.queue(change));
-            // A jump from another tile may pass through this one.
-            let neighbours = changes.iter().flat_map(|change| tiles_round(change.tile, tiles_in_reach));
-            neighbours.for_each(|tile| bake_status.rebake(tile));
-            self.jobs_changed.notify_all();
-        }
-        Ok(())
-    }
-
+    /// Runs some removals, and at most one bake.
     pub fn run_job(&self) -> Result<bool> {
         check_not_in_filter()?;
-        let mut ran = false;
-        let start = || intact(self.bake_status.lock()).map(|mut bake_status| bake_status.jobs.start(EVERYWHERE));
-        while let Some(job @ (tile, task)) = start()? {
-            ran = true;
+        for turn in 0..=REMOVALS_IN_A_ROW {
+            let Some(job @ (tile, task)) = self.start_job(turn == 0)? else { return Ok(turn > 0) };
             self.run(job)?;
             intact(self.bake_status.lock())?.announce(Some(tile))?;
             if task == Task::Bake {
                 break;
             }
         }
-        Ok(ran)
+        Ok(true)
+    }
+
+    /// With `helps_intake`, it first does a step of the backlog, and more while that gives no job.
+    fn start_job(&self, helps_intake: bool) -> Result<Option<Job>> {
+        loop {
+            if helps_intake {
+                self.work_on_backlog(false);
+            }
+            let job: Option<Job> = intact(self.bake_status.lock())?.jobs.start(EVERYWHERE);
+            if job.is_some() || !(helps_intake && self.intake.has_backlog()) {
+                return Ok(job);
+            }
+        }
     }
 
     /// `reach` is the square of a distance in tiles from the focus.
@@ -147,6 +134,7 @@ impl BakeScheduler {
             if remaining == 0 {
                 return bake_status.announce(None);
             }
+            bake_status.jobs.end_rests(u64::MAX);
             if let Some(job) = bake_status.jobs.start(reach) {
                 drop(bake_status);
                 self.run(job)?;
@@ -171,14 +159,19 @@ impl BakeScheduler {
     }
 
     fn await_job(&self) -> Result<Option<Job>> {
-        let mut bake_status = intact(self.bake_status.lock())?;
-        while !bake_status.stopping {
+        loop {
+            self.work_on_backlog(false);
+            let mut bake_status = intact(self.bake_status.lock())?;
+            if bake_status.stopping {
+                return Ok(None);
+            }
             if let Some(job) = bake_status.jobs.start(EVERYWHERE) {
                 return Ok(Some(job));
             }
-            bake_status = intact(self.jobs_changed.wait(bake_status))?;
+            if !self.intake.has_backlog() {
+                drop(intact(self.jobs_changed.wait(bake_status))?);
+            }
         }
-        Ok(None)
     }
 
     /// Runs a job that has been started, and always ends it.
@@ -197,7 +190,7 @@ impl BakeScheduler {
     /// Brings every agent's tile up to the world's, and reports back.
     fn rebuild(&self, tile: Tile, task: Task) -> Result<()> {
         // Whatever has come to a removed tile since could go again, and the world would tell of neither.
-        let mesh = if task == Task::Remove { None } else { self.world.tile_mesh(tile)? };
+        let mesh = if task == Task::Bake { self.world.tile_mesh(tile)? } else { None };
         let (mut changed, mut has_navmesh, mut tiles_to_tell) = (false, false, 0);
         for (agent, size) in self.sizes()? {
             let baked = mesh.as_deref().map(|mesh| self.bake(tile, mesh, agent, &size.settings)).transpose();
@@ -214,6 +207,11 @@ impl BakeScheduler {
         let mut bake_status = intact(self.bake_status.lock())?;
         // What changed the jumps may be in another tile, where the world must not take its moves for harmless.
         tiles_round(tile, tiles_to_tell).for_each(|neighbour| bake_status.raise_version(neighbour));
+        if task == Task::Skip {
+            let version = bake_status.version_after_skip(tile, changed);
+            drop(bake_status);
+            return self.world.report_skipped(tile, version);
+        }
         let version = bake_status.version_after_job(tile, changed, has_navmesh);
         drop(bake_status);
         mesh.map_or(Ok(()), |mesh| self.world.report_navmesh(tile, mesh.version(), version))
@@ -254,7 +252,7 @@ impl BakeScheduler {
 }
 
 /// The other tiles of the square that reaches `count` tiles from one.
-fn tiles_round(Tile { x, y }: Tile, count: i32) -> impl Iterator<Item = Tile> {
+pub(super) fn tiles_round(Tile { x, y }: Tile, count: i32) -> impl Iterator<Item = Tile> {
     let steps = (-count..=count).flat_map(move |across| (-count..=count).map(move |along| (along, across)));
     steps.filter(|&step| step != (0, 0)).map(move |(along, across)| Tile { x: x + along, y: y + across })
 }

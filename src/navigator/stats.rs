@@ -52,10 +52,12 @@ pub struct BakeFailure {
 }
 
 impl Navigator {
-    /// The counts may come from moments a little apart while jobs run.
+    /// The counts may come from moments a little apart while jobs run. So that `queued_jobs` is right, this first does
+    /// what [`update`](Self::update) has left to those who run the jobs.
     pub fn stats(&self) -> Result<NavigatorStats> {
         check_not_in_filter()?;
         let scheduler = &*self.scheduler;
+        scheduler.work_on_backlog(true);
         let cache_bytes = intact(scheduler.cache.lock())?.memory_bytes();
         let (links, link_bytes) = intact(scheduler.links.lock()).map(|links| (links.count(), links.memory_bytes()))?;
         let mut totals = intact(scheduler.bake_status.lock()).map(|bake_status| NavigatorStats {

@@ -5,13 +5,9 @@
 //! adds to the cost of an edit. A query looks at one cell on each level in use, so objects share levels where they can.
 //! A cell lists up to eight objects. Where there are more, as under a tower, the query goes to the tree.
 
-use std::hash::BuildHasher;
-
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
-
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
+use crate::util::sharded_map::ShardedMap;
 use crate::util::simd::{Lanes, prefetch_whole};
 
 /// Coordinates become integers with this many fractional bits. The coordinate limit then fits an f64's mantissa.
@@ -70,15 +66,9 @@ fn key(shift: u32, [column, row]: PlanPoint) -> u64 {
     u64::from(shift) << 58 | (row as u64 & MASK) << 29 | column as u64 & MASK
 }
 
-#[inline(always)]
-fn hash(key: u64) -> u64 {
-    FxBuildHasher.hash_one(key)
-}
-
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct Cell {
-    key: u64,
     /// How many objects belong in the cell but found it full.
     unlisted: u32,
     len: u32,
@@ -90,7 +80,20 @@ struct Cell {
 impl Cell {
     /// No point passes all four sides of this.
     const NO_RECT: [u8; 4] = [u8::MAX; 4];
-    const EMPTY: Self = Self { key: 0, unlisted: 0, len: 0, rects: [Self::NO_RECT; 8], slots: [0; 8] };
+    const EMPTY: Self = Self { unlisted: 0, len: 0, rects: [Self::NO_RECT; 8], slots: [0; 8] };
+
+    /// Says whether that leaves it empty.
+    fn remove(&mut self, slot: u32) -> bool {
+        if let Some(lane) = self.slots[..self.len as usize].iter().position(|&listed| listed == slot) {
+            self.len -= 1;
+            let last: usize = self.len as usize;
+            (self.rects[lane], self.slots[lane]) = (self.rects[last], self.slots[last]);
+            self.rects[last] = Self::NO_RECT;
+        } else {
+            self.unlisted -= 1;
+        }
+        self.len == 0 && self.unlisted == 0
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -111,7 +114,7 @@ impl Level {
 
 #[derive(Default)]
 pub(super) struct ColumnIndex {
-    cells: HashTable<Cell>,
+    cells: ShardedMap<Cell>,
     /// Those in use, coarsest first.
     levels: Vec<Level>,
 }
@@ -151,9 +154,7 @@ impl ColumnIndex {
         self.levels[at].objects += 1;
         self.levels[at].slots ^= slot;
         for place in listing.cells() {
-            let key: u64 = key(listing.shift, place);
-            let entry = self.cells.entry(hash(key), |cell| cell.key == key, |cell| hash(cell.key));
-            let cell: &mut Cell = entry.or_insert(Cell { key, ..Cell::EMPTY }).into_mut();
+            let cell: &mut Cell = self.cells.get_or_insert(key(listing.shift, place), Cell::EMPTY);
             match cell.len as usize {
                 lane @ ..8 => {
                     (cell.rects[lane], cell.slots[lane], cell.len) = (listing.rect_in(place), slot, cell.len + 1)
@@ -170,7 +171,9 @@ impl ColumnIndex {
         let own: u32 = side.ilog2() + 1;
         let suits = |shift: &u32| (1 << shift) / MOST_OBJECTS_ACROSS <= side && side / MOST_CELLS_ACROSS < 1 << shift;
         let has_room = |shift: u32| {
-            Listing { shift, ..rect }.cells().all(|place| self.cell(key(shift, place)).is_none_or(|cell| cell.len < 8))
+            Listing { shift, ..rect }
+                .cells()
+                .all(|place| self.cells.get(key(shift, place)).is_none_or(|cell| cell.len < 8))
         };
         let mut finest: u32 = own;
         for shift in self.levels.iter().map(|level| level.shift).filter(suits) {
@@ -189,35 +192,22 @@ impl ColumnIndex {
         if self.levels[at].objects == 0 {
             self.levels.remove(at);
         }
-        for key in listing.cells().map(|place| key(listing.shift, place)) {
-            let mut entry =
-                self.cells.find_entry(hash(key), |cell| cell.key == key).ok().expect("a listed object's cells exist");
-            let cell: &mut Cell = entry.get_mut();
-            if let Some(lane) = cell.slots[..cell.len as usize].iter().position(|&listed| listed == slot) {
-                cell.len -= 1;
-                let last: usize = cell.len as usize;
-                (cell.rects[lane], cell.slots[lane]) = (cell.rects[last], cell.slots[last]);
-                cell.rects[last] = Cell::NO_RECT;
-            } else {
-                cell.unlisted -= 1;
-            }
-            if cell.len == 0 && cell.unlisted == 0 {
-                entry.remove();
-            }
+        for place in listing.cells() {
+            self.cells.remove_if(key(listing.shift, place), |cell| cell.remove(slot));
         }
     }
 
-    #[inline(always)]
-    fn cell(&self, key: u64) -> Option<&Cell> {
-        self.cells.find(hash(key), |cell| cell.key == key)
+    /// Keeps the memory.
+    pub fn clear(&mut self) {
+        self.cells.clear();
+        self.levels.clear();
     }
 
     /// Asks for the cells that `for_each_at` will read.
     #[inline(always)]
     pub fn prefetch(&self, point: PlanPoint) {
         for level in self.levels.iter().filter(|level| level.objects > 1) {
-            // Taking the first cell with a like hash, unread, spares the wait that this is meant to hide.
-            if let Some(cell) = self.cells.find(hash(level.key_at(point)), |_| true) {
+            if let Some(cell) = self.cells.likely_entry(level.key_at(point)) {
                 prefetch_whole(cell);
             }
         }
@@ -229,7 +219,7 @@ impl ColumnIndex {
         for level in &self.levels {
             let (mut lanes, mut slots) = (1, std::slice::from_ref(&level.slots));
             if level.objects > 1 {
-                let Some(cell) = self.cell(level.key_at([x, across])) else {
+                let Some(cell) = self.cells.get(level.key_at([x, across])) else {
                     continue;
                 };
                 if cell.unlisted != 0 {
@@ -246,6 +236,6 @@ impl ColumnIndex {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.cells.allocation_size() + self.levels.capacity() * size_of::<Level>()
+        self.cells.memory_bytes() + self.levels.capacity() * size_of::<Level>()
     }
 }

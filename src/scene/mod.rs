@@ -3,25 +3,26 @@
 mod column_index;
 mod instance;
 mod placed_mesh;
-mod shared;
 
 use std::sync::Arc;
 
 use crate::bvh::{DynamicTree, TreeView};
+use crate::error::Result;
 use crate::geometry::{Aabb, Placement, UpAxis, VerticalLine};
 use crate::mesh::Mesh;
-use crate::util::simd::{Lanes, prefetch_whole};
+use crate::util::simd::Lanes;
+use crate::util::slots::Slots;
+use crate::util::storage::reserve_total;
 use column_index::{ColumnIndex, plan_point};
 pub(crate) use instance::Instance;
 pub(crate) use placed_mesh::{PlacedMesh, translated};
-pub(crate) use shared::{SharedScene, broken_world};
 
 /// Objects live in slots, which are reused. The tree's items are the slots.
 pub(crate) struct Scene {
     up_axis: UpAxis,
     tree: DynamicTree,
     columns: ColumnIndex,
-    slots: Vec<Option<Instance>>,
+    slots: Slots<Instance>,
     free_slots: Vec<u32>,
 }
 
@@ -31,23 +32,20 @@ impl Scene {
             up_axis,
             tree: DynamicTree::default(),
             columns: ColumnIndex::default(),
-            slots: Vec::new(),
+            slots: Slots::default(),
             free_slots: Vec::new(),
         }
     }
 
     /// Returns the object's slot.
     pub fn insert(&mut self, id: u64, mesh: Arc<Mesh>, placement: &Placement, layers: u32, area: u8) -> u32 {
-        let slot = self.free_slots.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            self.slots.len() as u32 - 1
-        });
+        let slot = self.free_slots.pop().unwrap_or(self.slots.end());
         let mut instance = Instance::new(id, mesh, placement, layers, area, self.up_axis);
         if !placement.bounds.is_empty() {
             self.tree.insert(slot, &placement.bounds);
             instance.listing = self.columns.insert(slot, &placement.bounds, self.up_axis);
         }
-        self.slots[slot as usize] = Some(instance);
+        self.slots.replace(slot, Some(instance));
         slot
     }
 
@@ -67,7 +65,7 @@ impl Scene {
 
     #[inline(always)]
     pub fn prefetch_instance(&self, slot: u32) {
-        prefetch_whole(self.slots.as_ptr().wrapping_add(slot as usize));
+        self.slots.prefetch(slot);
     }
 
     pub fn move_to(&mut self, slot: u32, placement: &Placement) {
@@ -75,7 +73,7 @@ impl Scene {
         if is_in_tree {
             self.tree.prefetch_parent(slot);
         }
-        let instance: &mut Instance = self.slots[slot as usize].as_mut().expect("the slot is in use");
+        let instance: &mut Instance = &mut self.slots[slot];
         instance.place(placement, up_axis);
         if is_in_tree {
             self.columns.update(slot, &mut instance.listing, &placement.bounds, up_axis);
@@ -92,7 +90,7 @@ impl Scene {
     }
 
     pub fn remove(&mut self, slot: u32) {
-        let instance = self.slots[slot as usize].take().expect("the slot is in use");
+        let instance = self.slots.replace(slot, None).expect("the slot is in use");
         self.free_slots.push(slot);
         if !instance.mesh.aabb().is_empty() {
             self.tree.remove(slot);
@@ -100,15 +98,34 @@ impl Scene {
         }
     }
 
+    pub fn reserve(&mut self, objects: usize) -> Result<()> {
+        self.slots.reserve(objects)?;
+        reserve_total(&mut self.free_slots, objects)?;
+        self.tree.reserve(objects)
+    }
+
+    /// Keeps the memory, and leaves the meshes to `take_leftovers`.
     pub fn clear(&mut self) {
-        *self = Self::new(self.up_axis);
+        self.tree.clear();
+        self.columns.clear();
+        self.slots.clear();
+        self.free_slots.clear();
+    }
+
+    pub fn has_leftovers(&self) -> bool {
+        self.slots.has_leftovers()
+    }
+
+    /// The meshes of up to `count` objects from before the last `clear`.
+    pub fn take_leftovers(&mut self, count: usize) -> impl Iterator<Item = Arc<Mesh>> {
+        self.slots.take_leftovers(count).map(|instance| instance.mesh)
     }
 
     /// Without the meshes, which are shared.
     pub fn memory_bytes(&self) -> usize {
         self.tree.memory_bytes()
             + self.columns.memory_bytes()
-            + self.slots.capacity() * size_of::<Option<Instance>>()
+            + self.slots.memory_bytes()
             + self.free_slots.capacity() * size_of::<u32>()
     }
 
@@ -142,15 +159,15 @@ impl Scene {
 
     #[inline(always)]
     pub fn view(&self) -> TreeView<'_> {
-        self.tree.view().with_leaves(&self.slots)
+        self.tree.view().with_leaves(self.slots.as_slice())
     }
 
     #[inline(always)]
     pub fn instance(&self, slot: u32) -> &Instance {
-        self.slots[slot as usize].as_ref().expect("the slot is in use")
+        &self.slots[slot]
     }
 
     fn instance_mut(&mut self, slot: u32) -> &mut Instance {
-        self.slots[slot as usize].as_mut().expect("the slot is in use")
+        &mut self.slots[slot]
     }
 }

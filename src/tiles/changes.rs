@@ -40,6 +40,8 @@ pub(crate) struct ChangeSet {
     /// The pending tiles by their distance from `ordered_from`. Out of date while that is `None`.
     queue: BinaryHeap<Reverse<(u64, Tile)>>,
     ordered_from: Option<Tile>,
+    /// Tiles that `take_some` has passed over. Each call moves a few to the head of `queue`, so that none waits for ever.
+    passed_over: Vec<Tile>,
 }
 
 impl ChangeSet {
@@ -70,18 +72,42 @@ impl ChangeSet {
     }
 
     /// Fills the start of `changes`, nearest `focus` first, and returns how many it wrote.
-    pub fn take(
+    #[cfg(feature = "navigator")]
+    pub fn take(&mut self, focus: Tile, changes: &mut [TileChange], has_content: impl FnMut(Tile) -> bool) -> usize {
+        self.take_some(focus, changes, usize::MAX, has_content)
+    }
+
+    /// As `take`, but looks at no more than `most` tiles. If more are pending, a quarter of those are not the nearest.
+    pub fn take_some(
         &mut self,
         focus: Tile,
         changes: &mut [TileChange],
+        mut most: usize,
         mut has_content: impl FnMut(Tile) -> bool,
     ) -> usize {
+        let is_short: bool = self.pending.len() > most;
+        if is_short && self.passed_over.is_empty() {
+            self.passed_over.extend(&self.pending);
+            // Ordering it anew drops the second entries of the tiles that were moved up.
+            self.ordered_from = None;
+        }
         if self.ordered_from.replace(focus) != Some(focus) {
             self.queue.clear();
             self.queue.extend(self.pending.iter().map(|&tile| Reverse((tile.distance_squared(focus), tile))));
         }
+        if is_short {
+            let rest: usize = self.passed_over.len().saturating_sub(most / 4);
+            self.queue.extend(self.passed_over.drain(rest..).map(|tile| Reverse((0, tile))));
+        }
         let mut count = 0;
-        while let Some(&Reverse((_, tile))) = self.queue.peek() {
+        while most > 0
+            && let Some(&Reverse((_, tile))) = self.queue.peek()
+        {
+            if self.queue.len() != self.pending.len() && !self.pending.contains(&tile) {
+                self.queue.pop();
+                continue;
+            }
+            most -= 1;
             let kind = match (self.known.contains(&tile), has_content(tile)) {
                 (false, false) => None,
                 (false, true) => Some(TileChangeKind::Added),
@@ -110,13 +136,16 @@ impl ChangeSet {
     pub fn memory_bytes(&self) -> usize {
         table_bytes::<Tile>(self.known.capacity() + self.pending.capacity())
             + self.queue.capacity() * size_of::<(u64, Tile)>()
+            + self.passed_over.capacity() * size_of::<Tile>()
     }
 
     /// Walking a table costs its capacity, so one burst of changes must not slow every later frame.
     fn release_spare_memory(&mut self) {
         const KEPT: usize = 256;
         self.pending.shrink_to(KEPT);
+        self.queue.clear();
         self.queue.shrink_to(KEPT);
+        self.passed_over = Vec::new();
         self.known.shrink_to(KEPT.max(self.known.len() * 4));
     }
 }

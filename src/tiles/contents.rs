@@ -6,9 +6,11 @@ use glam::DVec3;
 
 use super::{Tile, TileRect};
 use crate::bvh::DynamicTree;
+use crate::error::Result;
 use crate::geometry::{Aabb, Transform};
 use crate::mesh::Mesh;
-use crate::util::simd::prefetch_whole;
+use crate::util::slots::Slots;
+use crate::util::storage::reserve_total;
 
 /// An object or a body of water, in world space.
 #[derive(Clone)]
@@ -66,28 +68,28 @@ fn index_box(TileRect { min, max }: TileRect) -> Aabb {
 /// Pieces by the slot that the world gave them.
 #[derive(Default)]
 pub(super) struct Contents {
-    slots: Vec<Option<IndexedPiece>>,
+    slots: Slots<IndexedPiece>,
     index: DynamicTree,
     backdrops: Vec<u32>,
+    /// Slots whose pieces may reach tiles that no list of changes has heard of, and a flag for each slot in that list.
+    unannounced: Vec<u32>,
+    is_unannounced: Vec<bool>,
 }
 
 impl Contents {
     pub fn get(&self, slot: u32) -> Option<&IndexedPiece> {
-        self.slots.get(slot as usize)?.as_ref()
+        self.slots.get(slot)
     }
 
     pub fn prefetch(&self, slot: u32) {
-        prefetch_whole(self.slots.as_ptr().wrapping_add(slot as usize));
+        self.slots.prefetch(slot);
     }
 
     /// Puts `new` in a slot, and returns what was there.
     pub fn replace(&mut self, slot: u32, new: Option<IndexedPiece>) -> Option<IndexedPiece> {
-        if self.slots.len() <= slot as usize {
-            self.slots.resize_with(slot as usize + 1, || None);
-        }
-        let old = std::mem::replace(&mut self.slots[slot as usize], new);
-        let new = &self.slots[slot as usize];
-        match (old.as_ref().and_then(IndexedPiece::index_box), new.as_ref().and_then(IndexedPiece::index_box)) {
+        let old = self.slots.replace(slot, new);
+        let new = self.slots.get(slot);
+        match (old.as_ref().and_then(IndexedPiece::index_box), new.and_then(IndexedPiece::index_box)) {
             (None, Some(bounds)) => self.index.insert(slot, &bounds),
             (Some(before), Some(bounds)) if before != bounds => self.index.update(slot, &bounds),
             (Some(_), None) => self.index.remove(slot),
@@ -96,7 +98,7 @@ impl Contents {
         if old.as_ref().is_some_and(|indexed| indexed.piece.is_backdrop()) {
             self.backdrops.retain(|&other| other != slot);
         }
-        if new.as_ref().is_some_and(|indexed| indexed.piece.is_backdrop()) {
+        if new.is_some_and(|indexed| indexed.piece.is_backdrop()) {
             self.backdrops.push(slot);
         }
         old
@@ -115,7 +117,55 @@ impl Contents {
         self.backdrops.iter().filter_map(|&slot| Some(&self.get(slot)?.piece))
     }
 
+    /// Notes that a piece may reach tiles that no list of changes has heard of.
+    pub fn announce_later(&mut self, slot: u32) {
+        self.is_unannounced.resize(self.is_unannounced.len().max(slot as usize + 1), false);
+        if !std::mem::replace(&mut self.is_unannounced[slot as usize], true) {
+            self.unannounced.push(slot);
+        }
+    }
+
+    pub fn has_unannounced(&self) -> bool {
+        !self.unannounced.is_empty()
+    }
+
+    /// The tiles that up to `count` of those pieces reach.
+    pub fn unannounced_tiles(&self, count: usize) -> impl Iterator<Item = TileRect> {
+        let pieces = self.unannounced.iter().rev().take(count).filter_map(|&slot| self.get(slot));
+        pieces.filter(|indexed| !indexed.piece.is_backdrop()).map(|indexed| indexed.tiles)
+    }
+
+    /// Takes the pieces of `unannounced_tiles` off the list.
+    pub fn set_announced(&mut self, count: usize) {
+        for slot in self.unannounced.drain(self.unannounced.len().saturating_sub(count)..) {
+            self.is_unannounced[slot as usize] = false;
+        }
+    }
+
+    pub fn reserve(&mut self, slots: usize) -> Result<()> {
+        self.slots.reserve(slots)?;
+        reserve_total(&mut self.unannounced, slots)?;
+        reserve_total(&mut self.is_unannounced, slots)?;
+        self.index.reserve(slots)
+    }
+
+    /// Keeps the memory, and leaves the pieces to `drop_leftovers`.
+    pub fn clear(&mut self) {
+        self.slots.clear();
+        self.index.clear();
+        self.backdrops.clear();
+        self.unannounced.clear();
+        self.is_unannounced.clear();
+    }
+
+    pub fn drop_leftovers(&mut self, count: usize) {
+        self.slots.take_leftovers(count).for_each(drop);
+    }
+
     pub fn memory_bytes(&self) -> usize {
-        self.slots.capacity() * size_of::<Option<IndexedPiece>>() + self.index.memory_bytes()
+        self.slots.memory_bytes()
+            + self.index.memory_bytes()
+            + self.unannounced.capacity() * size_of::<u32>()
+            + self.is_unannounced.capacity()
     }
 }

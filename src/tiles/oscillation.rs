@@ -195,9 +195,11 @@ impl Oscillation {
         if before > Some(Version::NEVER_BUILT) { self.restart(tile) } else { Vec::new() }
     }
 
-    pub fn forget_tile(&mut self, tile: Tile) {
-        self.restart(tile);
+    /// Returns the objects that were held there.
+    pub fn forget_tile(&mut self, tile: Tile) -> Vec<u32> {
+        let released: Vec<u32> = self.restart(tile);
         self.watches.remove(&tile);
+        released
     }
 
     pub fn has_tracks(&self, tile: Tile) -> bool {

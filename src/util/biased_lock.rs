@@ -4,6 +4,7 @@
 //! With an ordinary lock, threads that cast one ray a call would spend their time passing its cache line around. Here a
 //! reader marks a slot of its own, and takes the ordinary lock only if a writer is at work or every slot is taken. A
 //! writer takes the ordinary lock, turns new readers away from the slots, and waits for the slots to empty.
+//! That lock is phase-fair, so neither side can starve the other.
 //! crossbeam's `ShardedLock` allocates on a thread's first read, which a query must not do.
 #![allow(unsafe_code)]
 
@@ -11,9 +12,9 @@ use std::cell::{Cell, UnsafeCell};
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
-use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
-use std::time::Duration;
-use std::{hint, panic, thread};
+use std::{panic, thread};
+
+use super::phase_fair_lock::{PhaseFairLock, wait_until};
 
 /// How many threads can read at once without sharing a cache line. A writer looks at every slot.
 const SLOTS: usize = 16;
@@ -25,9 +26,10 @@ struct Flag(AtomicBool);
 
 pub(crate) struct BiasedLock<T> {
     readers: [Flag; SLOTS],
-    /// Stays set after a writer has panicked, so that readers meet the poisoned `fallback`.
+    /// Stays set after a writer has panicked, so that readers go to `fallback` and find `is_poisoned`.
     is_writing: Flag,
-    fallback: RwLock<()>,
+    is_poisoned: AtomicBool,
+    fallback: PhaseFairLock,
     value: UnsafeCell<T>,
 }
 
@@ -45,8 +47,8 @@ thread_local! {
 
 impl<T> BiasedLock<T> {
     pub fn new(value: T) -> Self {
-        let (readers, is_writing, fallback) = Default::default();
-        Self { readers, is_writing, fallback, value: UnsafeCell::new(value) }
+        let (readers, is_writing, is_poisoned, fallback) = Default::default();
+        Self { readers, is_writing, is_poisoned, fallback, value: UnsafeCell::new(value) }
     }
 
     /// `None` if a writer has panicked.
@@ -83,35 +85,34 @@ impl<T> BiasedLock<T> {
                 return Some(ReadHold::Slot(slot));
             }
         }
-        Some(ReadHold::Fallback { _guard: self.fallback.read().ok()? })
+        self.fallback.begin_read();
+        if self.is_poisoned() {
+            self.fallback.end_read();
+            return None;
+        }
+        Some(ReadHold::Fallback(&self.fallback))
     }
 
     /// `None` if an earlier writer has panicked.
     pub fn write(&self) -> Option<WriteGuard<'_, T>> {
-        let guard = self.fallback.write().ok()?;
-        self.is_writing.0.store(true, SeqCst);
-        self.readers.iter().for_each(|slot| wait_until_clear(&slot.0));
-        Some(WriteGuard { lock: self, _guard: guard })
-    }
-}
-
-/// A reader leaves with a plain store and wakes nobody, which halves its cost. So the writer polls.
-#[inline(always)]
-fn wait_until_clear(slot: &AtomicBool) {
-    let mut tries: u32 = 0;
-    while slot.load(SeqCst) {
-        match tries {
-            ..200 => hint::spin_loop(),
-            200..5000 => thread::yield_now(),
-            _ => thread::sleep(Duration::from_micros(50)),
+        self.fallback.begin_write(|| self.is_writing.0.store(true, SeqCst));
+        if self.is_poisoned() {
+            self.fallback.end_write();
+            return None;
         }
-        tries = tries.saturating_add(1);
+        self.readers.iter().for_each(|slot| wait_until(|| !slot.0.load(SeqCst)));
+        Some(WriteGuard { lock: self, was_panicking: thread::panicking() })
+    }
+
+    /// Whether a writer has panicked.
+    pub fn is_poisoned(&self) -> bool {
+        self.is_poisoned.load(Relaxed)
     }
 }
 
 enum ReadHold<'a> {
     Slot(&'a AtomicBool),
-    Fallback { _guard: RwLockReadGuard<'a, ()> },
+    Fallback(&'a PhaseFairLock),
 }
 
 pub(crate) struct ReadGuard<'a, T> {
@@ -124,7 +125,7 @@ impl<T> Deref for ReadGuard<'_, T> {
 
     #[inline(always)]
     fn deref(&self) -> &T {
-        // SAFETY: no writer gets past a marked slot or a read guard of the fallback.
+        // SAFETY: no writer gets past a marked slot or a reader of the fallback.
         unsafe { &*self.value.get() }
     }
 }
@@ -132,15 +133,17 @@ impl<T> Deref for ReadGuard<'_, T> {
 impl<T> Drop for ReadGuard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        if let ReadHold::Slot(slot) = self.hold {
-            slot.store(false, Release);
+        match self.hold {
+            ReadHold::Slot(slot) => slot.store(false, Release),
+            ReadHold::Fallback(lock) => lock.end_read(),
         }
     }
 }
 
 pub(crate) struct WriteGuard<'a, T> {
     lock: &'a BiasedLock<T>,
-    _guard: RwLockWriteGuard<'a, ()>,
+    /// A write that begins during a panic, as in a destructor, is not cut short by it.
+    was_panicking: bool,
 }
 
 impl<T> Deref for WriteGuard<'_, T> {
@@ -161,15 +164,48 @@ impl<T> DerefMut for WriteGuard<'_, T> {
 
 impl<T> Drop for WriteGuard<'_, T> {
     fn drop(&mut self) {
-        if !thread::panicking() {
+        if thread::panicking() && !self.was_panicking {
+            self.lock.is_poisoned.store(true, Relaxed);
+        } else {
             self.lock.is_writing.0.store(false, Release);
         }
+        self.lock.fallback.end_write();
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::hint;
+    use std::sync::Mutex;
+
     use super::*;
+
+    #[test]
+    fn a_writer_waits_only_for_the_reads_under_way() {
+        let lock = BiasedLock::new(0);
+        thread::scope(|scope| {
+            let under_way = lock.read().unwrap();
+            scope.spawn(|| *lock.write().unwrap() = 1);
+            wait_until(|| lock.is_writing.0.load(SeqCst));
+            drop(under_way);
+            assert_eq!(*lock.read().unwrap(), 1);
+        });
+    }
+
+    #[test]
+    fn a_reader_waits_for_one_writer_and_writers_keep_their_order() {
+        let (lock, order) = (&BiasedLock::new(()), &Mutex::new(Vec::new()));
+        let note = |name| order.lock().unwrap().push(name);
+        thread::scope(|scope| {
+            let under_way = lock.write().unwrap();
+            scope.spawn(move || lock.write().inspect(|_| note("waiting writer")).map(drop));
+            scope.spawn(move || lock.read().inspect(|_| note("reader")).map(drop));
+            wait_until(|| lock.fallback.inside_or_waiting() == (1, 2));
+            drop(under_way);
+            lock.write().inspect(|_| note("first writer again"));
+        });
+        assert_eq!(*order.lock().unwrap(), ["reader", "waiting writer", "first writer again"]);
+    }
 
     #[test]
     fn readers_at_once_get_slots_of_their_own_until_none_is_left() {

@@ -3,6 +3,10 @@
 pub(crate) mod biased_lock;
 pub(crate) mod bits;
 pub(crate) mod filter_guard;
+pub(crate) mod handoff_mutex;
 pub(crate) mod output;
+mod phase_fair_lock;
+pub(crate) mod sharded_map;
 pub(crate) mod simd;
+pub(crate) mod slots;
 pub(crate) mod storage;

@@ -18,6 +18,11 @@ pub(crate) fn reserve<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
     vector.try_reserve(additional).map_err(|_| Error::limit("out of memory"))
 }
 
+/// Makes room for `total` elements in all.
+pub(crate) fn reserve_total<T>(vector: &mut Vec<T>, total: usize) -> Result<()> {
+    vector.try_reserve_exact(total.saturating_sub(vector.len())).map_err(|_| Error::limit("out of memory"))
+}
+
 /// About what a hash table with room for `capacity` entries holds: a control byte each, and an eighth spare.
 pub(crate) fn table_bytes<Entry>(capacity: usize) -> usize {
     capacity * (size_of::<Entry>() + 1) * 8 / 7

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use glam::{DVec2, Vec3};
 
-use super::{World, lock};
+use super::World;
 use crate::bvh::{BvhBox, boxes_of};
 use crate::error::{Error, Result};
 use crate::shape::{Shape, with_shape};
@@ -38,7 +38,7 @@ pub struct TileTriangle {
 impl World {
     /// The boxes of the tree over the objects that queries see, down to `max_depth`, each before those inside it.
     pub fn bvh_boxes(&self, max_depth: u32) -> Result<Vec<BvhBox>> {
-        Ok(boxes_of(self.scene.read()?.view(), max_depth))
+        Ok(boxes_of(self.scene()?.view(), max_depth))
     }
 
     /// The tile that a position is over or under, whether or not it is active or has content.
@@ -92,9 +92,8 @@ impl World {
     }
 
     fn dump_objects(&self, path: &Path) -> Result<()> {
-        check_not_in_filter()?;
         // Copied, so that no edit waits for the disk.
-        let mut pieces: Vec<Piece> = lock(&self.objects)?.pieces_in_tiles().cloned().collect();
+        let mut pieces: Vec<Piece> = self.state.read()?.objects.pieces_in_tiles().cloned().collect();
         pieces.retain(|piece| !piece.is_backdrop() && piece.role != Role::AreaVolume);
         pieces.sort_unstable_by_key(Piece::order);
         ObjDump::write(path, "a world", |dump| pieces.iter().try_for_each(|piece| dump_piece(dump, self.grid, piece)))

@@ -1,17 +1,19 @@
 //! Edits, alone or in a batch. Each is checked in full before anything changes.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Release;
 
 use rustc_hash::FxHashMap;
 
 use super::objects::{Object, Objects};
 use super::options::check_area;
-use super::{ObjectOptions, ObjectUsage, WaterOptions, World, lock};
+use super::state::{State, broken_world};
+use super::{ObjectOptions, ObjectUsage, WaterOptions, World};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Aabb, Placement, Transform, UpAxis};
 use crate::limits::MAX_OBJECTS;
 use crate::mesh::Mesh;
-use crate::scene::{Scene, broken_world};
+use crate::scene::Scene;
 use crate::tiles::{Piece, Role};
 
 #[derive(Clone, Debug)]
@@ -65,7 +67,7 @@ impl Edit {
         }
     }
 
-    /// Returns the mesh that the object gave up, which is best freed outside the locks.
+    /// Returns the mesh that the object gave up, which is best freed outside the lock.
     fn apply(&self, id: u64, checked: &Checked, scene: &mut Scene, objects: &mut Objects) -> Option<Arc<Mesh>> {
         let scene_slot = objects.scene_slot(id).into_iter();
         match (self, checked) {
@@ -234,7 +236,7 @@ impl World {
 
     /// Applies every edit of a batch in order, or none. Queries and tiles see all of them or none.
     pub fn apply(&self, batch: &EditBatch) -> Result<()> {
-        self.while_editing(|scene, objects| {
+        self.while_editing(batch.edits.len(), |scene, objects| {
             let checked = batch.check(objects, self.grid.up_axis)?;
             let edits = batch.edits.iter().zip(&checked);
             Ok(edits.filter_map(|((id, edit), checked)| edit.apply(*id, checked, scene, objects)).collect::<Vec<_>>())
@@ -242,18 +244,8 @@ impl World {
         .map(drop)
     }
 
-    /// Removes everything and starts a new generation of versions. The focus stays.
-    pub fn clear(&self) -> Result<()> {
-        self.while_editing(|scene, objects| {
-            scene.clear();
-            Ok(objects.clear())
-        })?;
-        // Frees the cached tile meshes now.
-        self.current_tiles().map(drop)
-    }
-
     fn edit(&self, id: u64, edit: &Edit) -> Result<()> {
-        self.while_editing(|scene, objects| {
+        self.while_editing(1, |scene, objects| {
             // In a large world the records come from main memory, and arrive while the edit is checked.
             if let Some(slot) = objects.scene_slot(id) {
                 scene.prefetch_move(slot);
@@ -264,12 +256,26 @@ impl World {
         .map(drop)
     }
 
-    /// A panic in `change` poisons both locks, and every later call takes one of them.
-    pub(super) fn while_editing<T>(&self, change: impl FnOnce(&mut Scene, &mut Objects) -> Result<T>) -> Result<T> {
+    /// `edits` is how many objects `change` may add.
+    #[inline]
+    pub(super) fn while_editing<T>(
+        &self,
+        edits: usize,
+        change: impl FnOnce(&mut Scene, &mut Objects) -> Result<T>,
+    ) -> Result<T> {
+        let (_leftovers, result) =
+            self.with_state(|state| Ok((state.take_leftovers(edits), change(&mut state.scene, &mut state.objects))))?;
+        result
+    }
+
+    /// A panic in `change` poisons the lock, and every later call checks for that.
+    #[inline]
+    pub(super) fn with_state<T>(&self, change: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
         if self.tiles.is_poisoned() {
             return Err(broken_world());
         }
-        let mut scene = self.scene.write()?;
-        change(&mut scene, &mut *lock(&self.objects)?)
+        let mut state = self.state.write()?;
+        self.is_edited.store(true, Release);
+        change(&mut state)
     }
 }

@@ -1,36 +1,25 @@
-//! The table of a world's objects, and which of them the tiles have yet to see.
-//!
-//! An edit only flags its slot. Its cost is thus the same for any number of tiles, and a host that never asks about
-//! tiles holds one flag an object however much it edits.
+//! The table of a world's objects.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
-
+use super::news::{Kind, News, Slice};
+use crate::error::Result;
 use crate::geometry::{Aabb, Placement};
 use crate::mesh::Mesh;
-use crate::tiles::{Piece, Revision, table_bytes};
-use crate::util::simd::prefetch_whole;
+use crate::tiles::Piece;
+use crate::util::sharded_map::ShardedMap;
+use crate::util::slots::Slots;
+use crate::util::storage::reserve_total;
 
 pub(super) struct Object {
     pub piece: Piece,
     pub in_tiles: bool,
 }
 
-/// What has happened to a slot since the tiles last looked. Each kind covers those before it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum News {
-    Nothing,
-    Moved,
-    NewMesh,
-    Replaced,
-}
-
-struct Slot {
-    object: Option<Object>,
-    news: News,
-    /// While the news is `Moved`: the box of the poses taken.
-    moved_through: Aabb,
+impl Object {
+    fn piece_in_tiles(&self) -> Option<&Piece> {
+        self.in_tiles.then_some(&self.piece)
+    }
 }
 
 /// Where an object's records are. With both in one entry, their cache misses overlap.
@@ -45,12 +34,16 @@ const NOT_IN_SCENE: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(super) struct Objects {
-    by_id: FxHashMap<u64, Address>,
-    slots: Vec<Slot>,
+    by_id: ShardedMap<Address>,
+    slots: Slots<Object>,
     free: Vec<u32>,
-    with_news: Vec<u32>,
-    /// How often the world was cleared since the tiles last looked.
-    clearings: u64,
+    /// A tile call takes the news while it only reads the table. An edit has the table to itself, and needs no lock.
+    news: Mutex<News>,
+}
+
+/// A panic there poisons the tiles' lock too.
+fn own(news: &mut Mutex<News>) -> &mut News {
+    news.get_mut().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Objects {
@@ -59,37 +52,33 @@ impl Objects {
     }
 
     pub fn get(&self, id: u64) -> Option<&Object> {
-        self.slots[self.by_id.get(&id)?.slot as usize].object.as_ref()
+        Some(&self.slots[self.by_id.get(id)?.slot])
     }
 
     pub fn pieces_in_tiles(&self) -> impl Iterator<Item = &Piece> {
-        let objects = self.slots.iter().filter_map(|slot| slot.object.as_ref());
-        objects.filter(|object| object.in_tiles).map(|object| &object.piece)
+        self.slots.as_slice().iter().flatten().filter_map(Object::piece_in_tiles)
     }
 
-    /// An object's slot in the scene. It also asks for the object's own record, which an edit needs next.
-    pub fn scene_slot(&self, id: u64) -> Option<u32> {
-        let address = self.by_id.get(&id)?;
-        prefetch_whole(self.slots.as_ptr().wrapping_add(address.slot as usize));
-        (address.scene_slot != NOT_IN_SCENE).then_some(address.scene_slot)
+    /// An object's slot in the scene. It also asks for the object's own records, which an edit needs next.
+    pub fn scene_slot(&mut self, id: u64) -> Option<u32> {
+        let &Address { slot, scene_slot } = self.by_id.get(id)?;
+        self.slots.prefetch(slot);
+        own(&mut self.news).prefetch(slot);
+        (scene_slot != NOT_IN_SCENE).then_some(scene_slot)
     }
 
     pub fn insert(&mut self, object: Object, scene_slot: Option<u32>) {
-        let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot { object: None, news: News::Nothing, moved_through: Aabb::EMPTY });
-            self.slots.len() as u32 - 1
-        });
-        self.by_id.insert(object.piece.id, Address { slot: index, scene_slot: scene_slot.unwrap_or(NOT_IN_SCENE) });
-        self.slots[index as usize].object = Some(object);
-        self.note(index, News::Replaced);
+        let slot: u32 = self.free.pop().unwrap_or(self.slots.end());
+        self.by_id.get_or_insert(object.piece.id, Address { slot, scene_slot: scene_slot.unwrap_or(NOT_IN_SCENE) });
+        if object.in_tiles {
+            own(&mut self.news).note(slot, Kind::Replaced, None, &Aabb::EMPTY);
+        }
+        self.slots.replace(slot, Some(object));
     }
 
     pub fn move_to(&mut self, id: u64, placement: &Placement) {
-        let index = self.by_id[&id].slot;
-        let piece = &mut self.note(index, News::Moved).piece;
+        let piece: &mut Piece = self.edit(self.slot_of(id), Kind::Moved, &placement.bounds);
         (piece.transform, piece.bounds) = (placement.transform, placement.bounds);
-        let poses = &mut self.slots[index as usize].moved_through;
-        *poses = poses.union(&placement.bounds);
     }
 
     /// Returns the old mesh.
@@ -97,61 +86,80 @@ impl Objects {
         if self.get(id)?.piece.mesh.as_ref().is_some_and(|old| Arc::ptr_eq(old, &mesh)) {
             return None;
         }
-        let piece: &mut Piece = &mut self.note(self.by_id[&id].slot, News::NewMesh).piece;
+        let piece: &mut Piece = self.edit(self.slot_of(id), Kind::NewMesh, &Aabb::EMPTY);
         piece.bounds = placement.bounds;
         piece.mesh.replace(mesh)
     }
 
     pub fn set_area(&mut self, id: u64, area: u8) {
         if self.get(id).is_some_and(|object| object.piece.area != area) {
-            self.note(self.by_id[&id].slot, News::Replaced).piece.area = area;
+            self.edit(self.slot_of(id), Kind::Replaced, &Aabb::EMPTY).area = area;
         }
     }
 
     pub fn remove(&mut self, id: u64) -> Option<Object> {
-        let index = self.by_id.remove(&id)?.slot;
-        self.note(index, News::Replaced);
-        self.free.push(index);
-        self.slots[index as usize].object.take()
+        let slot: u32 = self.by_id.remove_if(id, |_| true)?.slot;
+        self.edit(slot, Kind::Replaced, &Aabb::EMPTY);
+        self.free.push(slot);
+        self.slots.replace(slot, None)
     }
 
-    /// Returns the old table, to be dropped outside the locks.
-    pub fn clear(&mut self) -> Self {
-        std::mem::replace(self, Self { clearings: self.clearings + 1, ..Self::default() })
+    pub fn reserve(&mut self, objects: usize) -> Result<()> {
+        self.slots.reserve(objects)?;
+        reserve_total(&mut self.free, objects)?;
+        own(&mut self.news).reserve(objects)
     }
 
-    /// How often the world was cleared, and what was edited after that.
-    pub fn take_news(&mut self) -> (u64, Vec<Revision>) {
-        let revisions = self.with_news.drain(..).map(|index| {
-            let slot = &mut self.slots[index as usize];
-            let news: News = std::mem::replace(&mut slot.news, News::Nothing);
-            let piece = slot.object.as_ref().filter(|object| object.in_tiles).map(|object| object.piece.clone());
-            Revision {
-                slot: index,
-                piece,
-                moved_through: (news == News::Moved).then_some(slot.moved_through),
-                has_new_mesh: news == News::NewMesh,
-            }
-        });
-        (std::mem::take(&mut self.clearings), revisions.collect())
+    /// Returns the old table, to be dropped outside the lock.
+    pub fn take_all(&mut self) -> Self {
+        let news: Mutex<News> = own(&mut self.news).after_clearing().into();
+        std::mem::replace(self, Self { news, ..Self::default() })
+    }
+
+    /// Keeps the memory, and leaves the meshes to `take_leftovers`.
+    pub fn clear(&mut self) {
+        self.by_id.clear();
+        self.slots.clear();
+        self.free.clear();
+        own(&mut self.news).clear();
+    }
+
+    pub fn has_leftovers(&self) -> bool {
+        self.slots.has_leftovers()
+    }
+
+    /// The meshes of up to `count` objects from before the last `clear`.
+    pub fn take_leftovers(&mut self, count: usize) -> impl Iterator<Item = Arc<Mesh>> {
+        self.slots.take_leftovers(count).filter_map(|object| object.piece.mesh)
+    }
+
+    /// A slice of the news, and whether edits have come since its round began.
+    pub fn take_news(&self) -> (Slice, bool) {
+        let mut news: MutexGuard<'_, News> = self.news();
+        (news.take_slice(|slot| self.slots.get(slot)?.piece_in_tiles()), news.has_next_round())
     }
 
     pub fn memory_bytes(&self) -> usize {
-        table_bytes::<(u64, Address)>(self.by_id.capacity())
-            + self.slots.capacity() * size_of::<Slot>()
-            + (self.free.capacity() + self.with_news.capacity()) * size_of::<u32>()
+        self.by_id.memory_bytes()
+            + self.slots.memory_bytes()
+            + self.free.capacity() * size_of::<u32>()
+            + self.news().memory_bytes()
     }
 
-    fn note(&mut self, index: u32, news: News) -> &mut Object {
-        let slot = &mut self.slots[index as usize];
-        let object = slot.object.as_mut().expect("a slot with an id has an object");
+    fn news(&self) -> MutexGuard<'_, News> {
+        self.news.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn slot_of(&self, id: u64) -> u32 {
+        self.by_id.get(id).expect("the edit was checked").slot
+    }
+
+    /// Tells the tiles of an edit that the caller is about to make.
+    fn edit(&mut self, slot: u32, kind: Kind, pose: &Aabb) -> &mut Piece {
+        let object: &mut Object = &mut self.slots[slot];
         if object.in_tiles {
-            if slot.news == News::Nothing {
-                self.with_news.push(index);
-                slot.moved_through = Aabb::EMPTY;
-            }
-            slot.news = slot.news.max(news);
+            own(&mut self.news).note(slot, kind, Some(&object.piece), pose);
         }
-        object
+        &mut object.piece
     }
 }

@@ -1,12 +1,11 @@
 //! The queries on a world. Each call sees one state of the world.
 
-use super::{World, lock};
+use super::World;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Capsule, CapsuleSweep, Hit, OrientedBox, Ray};
 use crate::query::{
     CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions, TouchedTriangle, answer_each,
 };
-use crate::util::filter_guard::check_not_in_filter;
 use crate::util::output::Output;
 
 /// Each query fills an output slice as long as its input. An invalid element gets a miss, the rest are answered, and
@@ -159,8 +158,7 @@ impl World {
     }
 
     pub(crate) fn hit_areas_into(&self, hits: &[Hit], areas: Output<'_, u8>) -> Result<()> {
-        check_not_in_filter()?;
-        let objects = lock(&self.objects)?;
+        let objects = &self.state.read()?.objects;
         answer_each((hits, "hit"), (areas, 0), |hit| {
             if !hit.is_hit() {
                 return Ok(0);

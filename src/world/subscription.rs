@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{World, lock};
+use super::World;
 use crate::error::Result;
 use crate::tiles::{Grid, Tile, TileChange, TileMesh, Version};
 
@@ -32,9 +32,23 @@ impl Subscription {
         Ok(self.world.lock_tiles()?.limits().focus.unwrap_or_default())
     }
 
-    /// Replaces `changes` with all that wait, as one drain. `afresh` voids what has been proven, and gives every tile.
-    pub fn take_changes(&self, afresh: bool, changes: &mut Vec<TileChange>) -> Result<()> {
-        self.world.current_tiles()?.take_for(self.number, afresh, changes)
+    /// Voids what has been proven, and makes every tile a change.
+    pub fn start_afresh(&self) -> Result<()> {
+        self.world.lock_tiles()?.start_afresh(self.number);
+        Ok(())
+    }
+
+    /// Replaces `changes` with all that wait, or with those that a bounded amount of work finds. Says whether that was
+    /// all. `drains` is how many updates the host has made since the last call.
+    pub fn take_changes(&self, takes_all: bool, drains: u64, changes: &mut Vec<TileChange>) -> Result<bool> {
+        changes.clear();
+        let mut tiles = if takes_all { self.world.current_tiles()? } else { self.world.lock_tiles()? };
+        // A round that is under way may lack edits from before the last update.
+        let is_behind: bool = tiles.rounds.is_under_way;
+        let is_whole: bool = takes_all || self.world.catch_up_a_step(&mut tiles)?;
+        let was_all: bool = is_whole && tiles.take_for(self.number, takes_all, changes)?;
+        tiles.count_drains(drains);
+        Ok(was_all && !is_behind)
     }
 
     /// The mesh to bake and then report.
@@ -48,6 +62,12 @@ impl Subscription {
         self.world.tile_mesh(tile)
     }
 
+    /// Reports a tile that has geometry and is not baked.
+    pub fn report_skipped(&self, tile: Tile, navmesh_version: Version) -> Result<()> {
+        self.world.current_tiles()?.report_skipped(tile, navmesh_version);
+        Ok(())
+    }
+
     pub fn report_navmesh(&self, tile: Tile, mesh_version: Version, navmesh_version: Version) -> Result<()> {
         self.world.current_tiles()?.report_if_alone(tile, mesh_version, navmesh_version);
         Ok(())
@@ -57,7 +77,7 @@ impl Subscription {
 impl Drop for Subscription {
     fn drop(&mut self) {
         // Not `lock_tiles`, which would refuse inside a query's filter and leave the subscriber there for good.
-        if let Ok(mut tiles) = lock(&self.world.tiles) {
+        if let Some(mut tiles) = self.world.tiles.lock() {
             tiles.remove_subscriber(self.number);
         }
     }

@@ -1,12 +1,10 @@
 //! The world's calls about tiles.
 
-use std::sync::{Arc, MutexGuard};
+use std::sync::Arc;
 
-use super::{World, lock};
+use super::World;
 use crate::error::{Error, Result};
-use crate::scene::broken_world;
-use crate::tiles::{Fetch, Tile, TileChange, TileManager, TileMesh, TileRect, Version};
-use crate::util::filter_guard::check_not_in_filter;
+use crate::tiles::{Fetch, Tile, TileChange, TileMesh, TileRect, Version};
 use crate::util::output::Output;
 
 /// What a world holds and has done.
@@ -102,9 +100,10 @@ impl World {
 
     /// Costs a walk over the cached tiles.
     pub fn stats(&self) -> Result<WorldStats> {
-        let scene_bytes = self.scene.read()?.memory_bytes();
         let tiles = self.current_tiles()?;
-        let (objects, object_bytes) = lock(&self.objects).map(|objects| (objects.len(), objects.memory_bytes()))?;
+        let state = self.state.read()?;
+        let (objects, object_bytes) = (state.objects.len(), state.objects.memory_bytes() + state.scene.memory_bytes());
+        drop(state);
         let cache_bytes: usize = tiles.cached_meshes().map(TileMesh::memory_bytes).sum();
         Ok(WorldStats {
             objects: objects as u64,
@@ -115,7 +114,7 @@ impl World {
             cache_misses: tiles.counters.cache_misses,
             moves_held_back: tiles.counters.moves_held_back,
             poses_held: tiles.held_pose_count() as u64,
-            memory_bytes: (size_of::<Self>() + scene_bytes + object_bytes + tiles.memory_bytes() + cache_bytes) as u64,
+            memory_bytes: (size_of::<Self>() + object_bytes + tiles.memory_bytes() + cache_bytes) as u64,
             generation: tiles.generation(),
         })
     }
@@ -125,19 +124,5 @@ impl World {
         let mut tiles: Vec<Tile> = self.lock_tiles()?.taken_tiles().iter().copied().collect();
         tiles.sort_unstable();
         Ok(tiles)
-    }
-
-    /// The tile manager, once it has seen every edit that has returned.
-    pub(super) fn current_tiles(&self) -> Result<MutexGuard<'_, TileManager>> {
-        let mut tiles = self.lock_tiles()?;
-        let (clearings, revisions) = lock(&self.objects)?.take_news();
-        (0..clearings).for_each(|_| tiles.clear());
-        tiles.revise(revisions);
-        Ok(tiles)
-    }
-
-    pub(super) fn lock_tiles(&self) -> Result<MutexGuard<'_, TileManager>> {
-        check_not_in_filter()?;
-        if self.objects.is_poisoned() { Err(broken_world()) } else { lock(&self.tiles) }
     }
 }

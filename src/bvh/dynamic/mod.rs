@@ -13,7 +13,9 @@ use glam::{Vec3, Vec3A};
 use super::node::{LEAF, Node};
 use super::traverse::WideTree;
 use super::view::TreeView;
+use crate::error::Result;
 use crate::geometry::Aabb;
+use crate::util::storage::reserve_total;
 
 /// Holds each class's root in that class's lane.
 const TOP: u32 = 0;
@@ -166,6 +168,26 @@ impl DynamicTree {
         self.classes[class].items -= 1;
         self.classes[class].total_size -= i64::from(size);
         self.remove_child(class, self.places[item as usize]);
+    }
+
+    /// Makes room for the items below `count`, however they come, move and go.
+    pub fn reserve(&mut self, count: usize) -> Result<()> {
+        // Only a root has fewer than three children.
+        let nodes: usize = count / (MIN_CHILDREN - 1) + 32;
+        reserve_total(&mut self.nodes, nodes)?;
+        reserve_total(&mut self.free_nodes, nodes)?;
+        reserve_total(&mut self.items, count)?;
+        reserve_total(&mut self.places, count)
+    }
+
+    /// Keeps the memory.
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.nodes.resize(2, Node::EMPTY);
+        self.free_nodes.clear();
+        self.items.clear();
+        self.places.clear();
+        self.classes = Default::default();
     }
 
     #[inline(always)]

@@ -6,11 +6,11 @@ use glam::{Affine3A, Vec3};
 
 use crate::geometry::{Placement, SlantedLine};
 use crate::query::ray::LineQuery;
-use crate::scene::{Scene, SharedScene};
+use crate::scene::Scene;
 use crate::shape::{Shape, with_shape};
 use crate::testing::*;
 use crate::util::simd::on_each_path;
-use crate::{ErrorKind, Hit, Mesh, QueryOptions, Ray, Transform, UpAxis};
+use crate::{Hit, Mesh, QueryOptions, Ray, Transform, UpAxis};
 
 pub(super) fn add(scene: &mut Scene, id: u64, mesh: &Arc<Mesh>, transform: &Transform, layers: u32) -> u32 {
     scene.insert(id, mesh.clone(), &Placement::new(transform, mesh.aabb()).unwrap(), layers, 63)
@@ -145,18 +145,6 @@ fn a_heap_of_overlapping_objects_overflows_no_fixed_list() {
         clamp(&scene, &rays.iter().map(|_| offset(&mut rng, 5.0).into()).collect::<Vec<_>>(), &options);
     rays.iter().zip(cast(&scene, &rays, &options)).for_each(|(ray, hit)| check_hit(&all, ray, &hit));
     drops.iter().zip(landings).for_each(|(ray, hit)| check_hit(&all, ray, &hit));
-}
-
-#[test]
-fn a_filter_cannot_take_the_lock_and_a_failed_edit_closes_it() {
-    let shared = SharedScene::new(Scene::new(UpAxis::Y));
-    add(&mut shared.write().unwrap(), 1, &Arc::new(Soup::cube().mesh()), &Transform::IDENTITY, 1);
-    let refused = |_, _, _| shared.read().is_err() && shared.write().is_err();
-    let options = QueryOptions { filter: Some(&refused), ..Default::default() };
-    assert!(cast(&shared.read().unwrap(), &[ray(Vec3::ZERO, Vec3::X, 9.0)], &options)[0].is_hit());
-
-    assert!(std::panic::catch_unwind(|| shared.write().unwrap().remove(99)).is_err());
-    assert_eq!(shared.read().err().unwrap().kind(), ErrorKind::Internal);
 }
 
 /// A square from 0 to 1 in x and z.

@@ -1,6 +1,6 @@
 //! Which tiles are active: the square round the focus, or a rectangle that the host gives.
 
-use super::TileManager;
+use super::{STEP, TileManager};
 use crate::error::{Error, Result};
 use crate::tiles::{Tile, TileRect};
 
@@ -40,7 +40,7 @@ impl TileManager {
         self.limits
     }
 
-    /// Frees the tiles that leave. Those that enter are found when changes are next taken.
+    /// Starts to free the tiles that leave. Those that enter are found when changes are next taken.
     pub fn set_limits(&mut self, change: impl FnOnce(&mut Limits)) {
         let before = self.limits.active();
         change(&mut self.limits);
@@ -48,23 +48,48 @@ impl TileManager {
         self.explored = self.explored.intersection(active);
         for left in before.without(active) {
             self.version.revision += 1;
-            self.mark_gone(left);
+            self.forget_later(left);
         }
-        self.fetched.shrink_to(self.fetched.len() * 4);
+        // The list must not grow without end for a host that makes no other call about tiles.
+        while !self.forget_some() && self.to_forget.len() > 4 * self.tiles_listed() {}
     }
 
-    pub(super) fn mark_gone(&mut self, rect: TileRect) {
-        let mut tiles = Vec::new();
+    /// At least as many as have state or are pending.
+    fn tiles_listed(&self) -> usize {
+        self.changes.known().len() + self.changes.pending().len() + self.fetched.len()
+    }
+
+    pub(super) fn forget_later(&mut self, rect: TileRect) {
+        let mut tiles: Vec<Tile> = std::mem::take(&mut self.to_forget);
         self.tiles_with_state(rect, &mut tiles);
         let pending = self.changes.pending();
-        if rect.area() <= pending.len() as u64 {
+        if rect.area() <= pending.len() as u64 / 8 {
             tiles.extend(rect.tiles().filter(|tile| pending.contains(tile)));
         } else {
             tiles.extend(pending.iter().filter(|&&tile| rect.contains(tile)));
         }
-        for tile in tiles {
+        self.to_forget = tiles;
+    }
+
+    pub fn has_tiles_to_forget(&self) -> bool {
+        !self.to_forget.is_empty()
+    }
+
+    /// Frees some of what is void, and says whether no tile is left to forget.
+    pub fn forget_some(&mut self) -> bool {
+        self.contents.drop_leftovers(STEP);
+        if !self.has_tiles_to_forget() {
+            return true;
+        }
+        for _ in 0..STEP {
+            let Some(tile) = self.to_forget.pop() else { break };
             self.forget(tile);
             self.changes.mark_gone(tile);
         }
+        if !self.has_tiles_to_forget() {
+            self.to_forget.shrink_to(STEP);
+            self.fetched.shrink_to(self.fetched.len() * 4);
+        }
+        !self.has_tiles_to_forget()
     }
 }

@@ -20,8 +20,7 @@ impl TileManager {
         if !self.limits.active().contains(tile) {
             return Fetch::Ready(None);
         }
-        let now = self.version.revision;
-        let fresh = Fetched { first_revision: now, revision: now, static_revision: now, mesh: None };
+        let fresh = Fetched::new(self.version.revision);
         let state = self.fetched.get(&tile).unwrap_or(&fresh);
         if let Some(mesh) = state.mesh.as_ref().filter(|mesh| mesh.version.revision == state.revision) {
             self.counters.cache_hits += 1;

@@ -5,6 +5,7 @@
 
 mod active;
 mod fetch;
+mod gather;
 mod revise;
 #[cfg(feature = "navigator")]
 mod subscribers;
@@ -19,10 +20,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::contents::Contents;
 use super::oscillation::Oscillation;
 use super::{ChangeSet, Grid, Tile, TileMesh, TileRect, Version, table_bytes};
+use crate::error::Result;
 use active::Limits;
 pub(crate) use active::focus_reach;
 pub(crate) use fetch::Fetch;
 pub(crate) use revise::Revision;
+
+/// The most tiles, or pieces, that one step of long work handles.
+const STEP: usize = 512;
 
 /// A tile whose mesh has been asked for.
 struct Fetched {
@@ -32,6 +37,30 @@ struct Fetched {
     static_revision: u64,
     /// The newest mesh with the current static part. It is out of date if its revision is.
     mesh: Option<Arc<TileMesh>>,
+    /// Whether a navigator has left it out, so that its reports say nothing of what a bake would give.
+    #[cfg(feature = "navigator")]
+    is_skipped: bool,
+}
+
+impl Fetched {
+    fn new(revision: u64) -> Self {
+        Self {
+            first_revision: revision,
+            revision,
+            static_revision: revision,
+            mesh: None,
+            #[cfg(feature = "navigator")]
+            is_skipped: false,
+        }
+    }
+}
+
+/// How far the world has come in handing over its edits.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Rounds {
+    pub begun: u64,
+    /// While this is set the pieces may show a part of a batch, so no tile may be taken or fetched.
+    pub is_under_way: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -54,12 +83,16 @@ pub(crate) struct TileManager {
     /// For each navigator, what has been taken from `changes` and has yet to reach it.
     subscribers: BTreeMap<u64, ChangeSet>,
     oscillation: Oscillation,
-    /// Pieces that may reach tiles which `changes` has not heard of.
-    unannounced: FxHashSet<u32>,
+    /// Tiles whose state is void, as they have left or the world was cleared. No tile is taken or fetched until all
+    /// have been forgotten.
+    to_forget: Vec<Tile>,
+    /// Tiles that may have content, and that `changes` has not heard of.
+    to_mark: Vec<TileRect>,
     /// For a changed tile, a piece that moved in it: most likely proof that it has content, with no search.
     witnesses: FxHashMap<Tile, u32>,
     /// The tiles that have stayed active since changes were last taken.
     explored: TileRect,
+    pub rounds: Rounds,
     pub counters: Counters,
 }
 
@@ -76,21 +109,33 @@ impl TileManager {
             changes: ChangeSet::default(),
             subscribers: BTreeMap::new(),
             oscillation: Oscillation::default(),
-            unannounced: FxHashSet::default(),
+            to_forget: Vec::new(),
+            to_mark: Vec::new(),
             witnesses: FxHashMap::default(),
             explored: TileRect::ALL,
+            rounds: Rounds::default(),
             counters: Counters::default(),
         }
     }
 
-    /// Drops every piece and starts a new generation.
-    pub fn clear(&mut self) {
-        self.version.generation += 1;
-        self.contents = Contents::default();
-        self.fetched = FxHashMap::default();
+    /// Drops every piece, and goes on by so many generations.
+    pub fn clear(&mut self, generations: u64, keeps_tables: bool) {
+        self.version.generation += generations;
+        if keeps_tables {
+            self.contents.clear();
+        } else {
+            self.contents = Contents::default();
+            self.fetched = FxHashMap::default();
+        }
         self.oscillation = Oscillation::default();
-        self.unannounced = FxHashSet::default();
-        self.mark_gone(TileRect::ALL);
+        self.to_mark.clear();
+        self.forget_later(TileRect::ALL);
+    }
+
+    /// Also drops the pieces that a clear has left.
+    pub fn reserve(&mut self, pieces: usize) -> Result<()> {
+        self.contents.drop_leftovers(usize::MAX);
+        self.contents.reserve(pieces)
     }
 
     pub fn generation(&self) -> u64 {
@@ -118,7 +163,8 @@ impl TileManager {
             + self.oscillation.memory_bytes()
             + table_bytes::<(Tile, Fetched)>(self.fetched.capacity())
             + table_bytes::<(Tile, u32)>(self.witnesses.capacity())
-            + table_bytes::<u32>(self.unannounced.capacity())
+            + self.to_forget.capacity() * size_of::<Tile>()
+            + self.to_mark.capacity() * size_of::<TileRect>()
     }
 
     /// Gives a tile the current revision, which the caller has raised.
@@ -143,11 +189,12 @@ impl TileManager {
     /// Lists the tiles of `rect` that were taken or fetched, at the cost of the rectangle or the tables if less.
     fn tiles_with_state(&self, rect: TileRect, tiles: &mut Vec<Tile>) {
         let known = self.changes.known();
-        if rect.area() <= (known.len() + self.fetched.len()) as u64 {
+        // Looking a tile up costs several steps along a table.
+        if rect.area() <= (known.len() + self.fetched.len()) as u64 / 4 + 4 {
             tiles.extend(rect.tiles().filter(|tile| known.contains(tile) || self.fetched.contains_key(tile)));
         } else if !rect.is_empty() {
-            let only_fetched = self.fetched.keys().filter(|tile| !known.contains(tile));
-            tiles.extend(known.iter().chain(only_fetched).filter(|&&tile| rect.contains(tile)));
+            tiles.extend(known.iter().filter(|&&tile| rect.contains(tile)));
+            tiles.extend(self.fetched.keys().filter(|&&tile| rect.contains(tile) && !known.contains(&tile)));
         }
     }
 }

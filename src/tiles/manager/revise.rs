@@ -66,10 +66,8 @@ impl TileManager {
         let new = self.contents.get(slot);
         let only_movable = [old, new].into_iter().flatten().all(|indexed| indexed.piece.movable);
         let [before, after] = [old, new].map(|indexed| indexed.map_or(TileRect::EMPTY, |indexed| indexed.tiles));
-        if new.is_some_and(|indexed| !indexed.piece.is_backdrop()) {
-            self.unannounced.insert(slot);
-        } else {
-            self.unannounced.remove(&slot);
+        if new.is_some() {
+            self.contents.announce_later(slot);
         }
         self.tiles_to_revise(before, after, tiles);
         tiles.append(&mut self.oscillation.forget_object(slot));
@@ -107,7 +105,7 @@ impl TileManager {
         self.counters.moves_held_back += u64::from(any_held);
         let covered = after.intersection(self.limits.active());
         if (tiles.iter().filter(|&&tile| covered.contains(tile)).count() as u64) < covered.area() {
-            self.unannounced.insert(slot);
+            self.contents.announce_later(slot);
         }
         for tile in self.oscillation.forget_trail(slot, covered) {
             self.forget_if_unused(tile);

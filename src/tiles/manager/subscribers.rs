@@ -1,6 +1,6 @@
 //! The navigators of a world. Each gets every change, whoever takes it first.
 
-use super::{Fetch, TileManager};
+use super::{Fetch, Fetched, STEP, TileManager};
 use crate::error::Result;
 use crate::tiles::{ChangeSet, Tile, TileChange, Version};
 
@@ -18,29 +18,54 @@ impl TileManager {
         self.forget_reports();
     }
 
-    /// Replaces `changes` with all of a subscriber's changes, as one drain.
-    ///
-    /// `afresh` voids what has been proven, and gives every tile.
-    pub fn take_for(&mut self, subscriber: u64, afresh: bool, changes: &mut Vec<TileChange>) -> Result<()> {
-        if afresh {
-            self.forget_reports();
+    /// Voids what has been proven, and makes every tile a change for one subscriber.
+    pub fn start_afresh(&mut self, subscriber: u64) {
+        self.forget_reports();
+        let own: &mut ChangeSet = self.subscribers.get_mut(&subscriber).expect("it was added");
+        self.changes.known().iter().for_each(|&tile| own.mark(tile));
+    }
+
+    /// A subscriber's updates count as drains, whether or not they have taken every change.
+    pub fn count_drains(&mut self, drains: u64) {
+        self.drains += drains;
+    }
+
+    /// Replaces `changes` with all of a subscriber's changes, or with one step's. Says whether that was all.
+    pub fn take_for(&mut self, subscriber: u64, takes_all: bool, changes: &mut Vec<TileChange>) -> Result<bool> {
+        let most: usize = if takes_all { usize::MAX } else { STEP };
+        changes.clear();
+        if takes_all {
+            self.gather_changes()?;
+        } else if !self.gather_some(most)? {
+            return Ok(false);
         }
-        changes.resize(self.gather_changes()?, TileChange::default());
-        self.take(changes);
+        changes.resize(self.changes.pending().len().min(most), TileChange::default());
+        self.take_some(changes, most);
         let (own, known) = (self.subscribers.get_mut(&subscriber).expect("it was added"), self.changes.known());
-        if afresh {
-            known.iter().for_each(|&tile| own.mark(tile));
-        }
-        changes.resize(own.pending().len(), TileChange::default());
-        let count = own.take(self.limits.focus.unwrap_or_default(), changes, |tile| known.contains(&tile));
+        changes.resize(own.pending().len().min(most), TileChange::default());
+        let count = own.take_some(self.limits.focus.unwrap_or_default(), changes, most, |tile| known.contains(&tile));
         changes.truncate(count);
-        Ok(())
+        Ok(own.pending().is_empty() && self.changes.pending().is_empty() && self.explored == self.limits.active())
     }
 
     /// As `fetch`, for a mesh that a subscriber will bake and report.
     pub fn fetch_to_bake(&mut self, tile: Tile) -> Fetch {
+        if self.fetched.get_mut(&tile).is_some_and(|fetched| std::mem::take(&mut fetched.is_skipped)) {
+            let released: Vec<u32> = self.oscillation.forget_tile(tile);
+            self.release(released.into_iter().map(|slot| (tile, slot)));
+        }
         self.oscillation.discount_unbaked_poses(tile);
         self.fetch(tile)
+    }
+
+    /// Reports a tile that a subscriber leaves out, as it is now. No mesh is cut for that.
+    pub fn report_skipped(&mut self, tile: Tile, navmesh: Version) {
+        if self.limits.active().contains(tile) && self.changes.known().contains(&tile) {
+            let fetched: &mut Fetched = self.fetched.entry(tile).or_insert(Fetched::new(self.version.revision));
+            (fetched.is_skipped, fetched.mesh) = (true, None);
+            let mesh = Version { revision: fetched.revision, ..self.version };
+            self.report_if_alone(tile, mesh, navmesh);
+        }
     }
 
     /// What is harmless to one subscriber may not be to another, so nothing is held back while there are several.

@@ -1,53 +1,24 @@
 //! Hands out the changed tiles.
 
 use super::TileManager;
-use super::active::MAX_PENDING_TILES;
 use super::fetch::for_each_shown;
-use crate::error::{Error, Result};
 use crate::geometry::Transform;
 use crate::tiles::contents::IndexedPiece;
 use crate::tiles::mesh_in_tile::MeshInTile;
-use crate::tiles::union::disjoint_union;
-use crate::tiles::{Piece, Role, Tile, TileChange, TileChangeKind, TileRect};
+use crate::tiles::{Piece, Role, Tile, TileChange, TileChangeKind};
 
 impl TileManager {
-    /// Finds every change that waits, and returns the most that `take` can then give.
-    pub fn gather_changes(&mut self) -> Result<usize> {
-        if self.settle_after > 0 {
-            self.settle(self.settle_after);
-        }
-        let active = self.limits.active();
-        let reached = self.unannounced.iter().filter_map(|&slot| self.contents.get(slot));
-        let mut rects: Vec<TileRect> = reached.map(|indexed| indexed.tiles.intersection(self.explored)).collect();
-        for entered in active.without(self.explored) {
-            self.contents.for_each_in(entered, |_, indexed| rects.push(indexed.tiles.intersection(entered)));
-        }
-        let pending = self.changes.pending();
-        let at_most = rects.iter().fold(pending.len() as u64, |sum, rect| sum.saturating_add(rect.area()));
-        let has_square = self.limits.focus.is_some() && self.limits.rect.is_none();
-        let limit = if has_square { u64::MAX } else { MAX_PENDING_TILES.into() };
-        let too_many = || {
-            Error::limit(format!("over {limit} changed tiles are waiting: set a focus, or a smaller tile rectangle"))
-        };
-        if at_most > limit {
-            let waiting = pending.iter().map(|&tile| TileRect::around(tile, 0).intersection(active));
-            disjoint_union(rects.iter().copied().chain(waiting).collect(), limit).ok_or_else(too_many)?;
-        }
-        // A tile that was taken before has had its changes marked as they came.
-        for tile in disjoint_union(rects, limit).ok_or_else(too_many)?.into_iter().flat_map(TileRect::tiles) {
-            if !self.changes.known().contains(&tile) {
-                self.changes.mark(tile);
-            }
-        }
-        self.unannounced = Default::default();
-        self.explored = active;
-        Ok(self.changes.pending().len())
-    }
-
     /// Follows `gather_changes`.
     pub fn take(&mut self, changes: &mut [TileChange]) -> usize {
+        let count: usize = self.take_some(changes, usize::MAX);
+        self.drains += u64::from(self.changes.pending().is_empty());
+        count
+    }
+
+    /// Looks at up to `most` tiles, and counts no drain.
+    pub(super) fn take_some(&mut self, changes: &mut [TileChange], most: usize) -> usize {
         let (mut set, mut empty) = (std::mem::take(&mut self.changes), Vec::new());
-        let count = set.take(self.limits.focus.unwrap_or_default(), changes, |tile| {
+        let count = set.take_some(self.limits.focus.unwrap_or_default(), changes, most, |tile| {
             let witness = self.witnesses.remove(&tile);
             let has_content = self.limits.active().contains(tile) && self.has_content(tile, witness);
             if !has_content && self.fetched.contains_key(&tile) {
@@ -62,7 +33,6 @@ impl TileManager {
             }
         }
         empty.into_iter().for_each(|tile| self.forget_if_unused(tile));
-        self.drains += u64::from(self.changes.pending().is_empty());
         count
     }
 

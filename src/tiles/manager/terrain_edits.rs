@@ -31,7 +31,7 @@ impl TileManager {
                 tiles.extend(reached.tiles());
             } else {
                 self.tiles_with_state(reached, &mut tiles);
-                self.unannounced.insert(slot);
+                self.contents.announce_later(slot);
             }
         }
         let (grid, transform) = (self.grid, self.grid.transform_to_recast(&new.transform));

@@ -49,15 +49,25 @@ fn world_with_cube() -> World {
 #[test]
 fn a_world_refuses_use_after_a_panic_in_an_edit() {
     let world = world_with_cube();
-    assert!(catch_unwind(AssertUnwindSafe(|| world.while_editing::<()>(|_, _| panic!("forced")))).is_err());
+    assert!(catch_unwind(AssertUnwindSafe(|| world.while_editing::<()>(0, |_, _| panic!("forced")))).is_err());
     let results = [
         world.remove_object(1),
         world.set_focus([0.0; 3]),
         world.tile_mesh(Tile::default()).map(drop),
         world.take_changed_tiles(&mut []).map(drop),
-        world.scene.read().map(drop),
+        world.scene().map(drop),
     ];
     assert_eq!(results.map(|result| result.unwrap_err().kind()), [ErrorKind::Internal; 5]);
+}
+
+#[test]
+fn a_filter_cannot_take_the_lock() {
+    let (world, mut blocked) = (world_with_cube(), [false]);
+    let refused = |_, _, _| world.state.read().is_err() && world.state.write().is_err();
+    let options = crate::QueryOptions { filter: Some(&refused), ..Default::default() };
+    let ray = crate::Ray { origin: [2.0, 0.0, 2.0], direction: [1.0, 0.0, 0.0], max_distance: 9.0 };
+    world.occluded(&[ray], &options, &mut blocked).unwrap();
+    assert!(blocked[0]);
 }
 
 #[test]
@@ -65,7 +75,7 @@ fn edits_and_queries_do_not_wait_for_the_tiles() {
     let world = world_with_cube();
     let _busy_with_tiles = world.current_tiles().unwrap();
     world.update_object(1, &Transform::IDENTITY).unwrap();
-    assert!(world.scene.read().is_ok());
+    assert!(world.scene().is_ok());
 }
 
 #[test]
