@@ -63,4 +63,14 @@ TEST(Obj, EachFailureHasItsStatusAndCause) {
     EXPECT_EQ(mesh, nullptr);
 }
 
+TEST(Obj, AMessageShowsAnyPathAsOneShortLineThatEndsWithTheCause) {
+    uf_mesh* mesh = nullptr;
+    EXPECT_FAILS(uf_mesh_load_obj("no\nsuch\x1b[2J\\caf\xc3\xa9.obj", nullptr, &mesh), UF_ERROR_IO,
+                 "no\\nsuch\\u{1b}[2J\\caf\xc3\xa9.obj: cannot be read");
+    const std::string path = "first/" + std::string(100'000, '\n') + "/last.obj";
+    EXPECT_FAILS(uf_mesh_load_obj(path.c_str(), nullptr, &mesh), UF_ERROR_IO, "/last.obj: cannot be read: ");
+    const std::string message = uf_last_error();
+    EXPECT_TRUE(message.rfind("first/", 0) == 0 && message.size() < 600 && message.find('\n') == std::string::npos);
+}
+
 }  // namespace

@@ -74,6 +74,8 @@ pub(super) struct Contents {
     /// Slots whose pieces may reach tiles that no list of changes has heard of, and a flag for each slot in that list.
     unannounced: Vec<u32>,
     is_unannounced: Vec<bool>,
+    /// How many slots the tables have room for.
+    pub room: usize,
 }
 
 impl Contents {
@@ -146,7 +148,9 @@ impl Contents {
         self.slots.reserve(slots)?;
         reserve_total(&mut self.unannounced, slots)?;
         reserve_total(&mut self.is_unannounced, slots)?;
-        self.index.reserve(slots)
+        self.index.reserve(slots)?;
+        self.room = self.room.max(slots);
+        Ok(())
     }
 
     /// Keeps the memory, and leaves the pieces to `drop_leftovers`.

@@ -10,7 +10,7 @@ use crate::mesh::Mesh;
 use crate::shape::{Corners, Shape, with_shape};
 
 /// Each of a rectangle's sides adds one corner to a triangle, and rounding can add more.
-pub(super) type Polygon = ArrayVec<DVec3, 16>;
+pub(crate) type Polygon = ArrayVec<DVec3, 16>;
 
 pub(super) struct MeshInTile<'a> {
     pub mesh: &'a Mesh,
@@ -93,7 +93,7 @@ impl MeshInTile<'_> {
 }
 
 /// The part of a triangle over the rectangle from `min` to `max` (Sutherland and Hodgman, 1974).
-pub(super) fn clip(corners: [DVec3; 3], min: DVec2, max: DVec2) -> Polygon {
+pub(crate) fn clip(corners: [DVec3; 3], min: DVec2, max: DVec2) -> Polygon {
     let mut polygon: Polygon = corners.into_iter().collect();
     for (axis, edge, inward) in [(0, min.x, 1.0), (0, max.x, -1.0), (2, min.y, 1.0), (2, max.y, -1.0)] {
         let depth = |point: DVec3| (point[axis] - edge) * inward;

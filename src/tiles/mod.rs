@@ -19,6 +19,8 @@ pub use changes::{TileChange, TileChangeKind};
 pub(crate) use contents::{Piece, Role};
 pub(crate) use grid::{Grid, RecastPoint, RecastRect};
 pub(crate) use manager::{Fetch, Revision, TileManager, focus_reach};
+#[cfg(feature = "navigator")]
+pub(crate) use mesh_in_tile::clip;
 pub(crate) use obj_dump::ObjDump;
 pub(crate) use tile::TileRect;
 pub use tile::{Tile, Version};

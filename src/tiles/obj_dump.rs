@@ -7,6 +7,7 @@ use std::path::Path;
 
 use super::RecastPoint;
 use crate::error::{Error, ErrorKind, Result};
+use crate::util::shown_path::ShownPath;
 
 pub(crate) struct ObjDump {
     file: BufWriter<File>,
@@ -22,7 +23,7 @@ impl ObjDump {
             fill(&mut dump)?;
             dump.file.flush()
         });
-        written.map_err(|cause| Error::new(ErrorKind::Io, format!("{}: cannot be written: {cause}", path.display())))
+        written.map_err(|cause| Error::new(ErrorKind::Io, format!("{}: cannot be written: {cause}", ShownPath(path))))
     }
 
     /// Each triangle is three indices into `vertices`, and an area.

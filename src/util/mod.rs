@@ -7,6 +7,7 @@ pub(crate) mod handoff_mutex;
 pub(crate) mod output;
 mod phase_fair_lock;
 pub(crate) mod sharded_map;
+pub(crate) mod shown_path;
 pub(crate) mod simd;
 pub(crate) mod slots;
 pub(crate) mod storage;

@@ -12,15 +12,51 @@ pub(crate) fn large_vec<T>(capacity: usize) -> Result<Vec<T>> {
     Ok(vector)
 }
 
+/// `count` copies of a value.
+pub(crate) fn filled_vec<T: Clone>(count: usize, value: T) -> Result<Vec<T>> {
+    let mut vector: Vec<T> = large_vec(count)?;
+    vector.resize(count, value);
+    Ok(vector)
+}
+
+pub(crate) fn copied_vec<T: Copy>(elements: &[T]) -> Result<Vec<T>> {
+    let mut vector: Vec<T> = large_vec(elements.len())?;
+    vector.extend_from_slice(elements);
+    Ok(vector)
+}
+
+/// Gives back spare room, unless there is no memory for the move.
+pub(crate) fn shrink<T: Copy>(vector: &mut Vec<T>) {
+    if vector.capacity() > vector.len()
+        && let Ok(copy) = copied_vec(vector)
+    {
+        *vector = copy;
+    }
+}
+
+/// Finds out whether there is room, before work whose allocations cannot report failure.
+pub(crate) fn check_room(bytes: usize) -> Result<()> {
+    let mut room: Vec<u8> = Vec::new();
+    reserve(&mut room, bytes)?;
+    // The compiler may leave out an allocation that nothing uses.
+    std::hint::black_box(room.as_ptr());
+    Ok(())
+}
+
+/// The error for any failed allocation. It needs no memory itself.
+pub(crate) fn out_of_memory<Cause>(_: Cause) -> Error {
+    Error::limit("out of memory")
+}
+
 /// Makes room for `additional` more elements.
 #[inline]
 pub(crate) fn reserve<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
-    vector.try_reserve(additional).map_err(|_| Error::limit("out of memory"))
+    vector.try_reserve(additional).map_err(out_of_memory)
 }
 
 /// Makes room for `total` elements in all.
 pub(crate) fn reserve_total<T>(vector: &mut Vec<T>, total: usize) -> Result<()> {
-    vector.try_reserve_exact(total.saturating_sub(vector.len())).map_err(|_| Error::limit("out of memory"))
+    vector.try_reserve_exact(total.saturating_sub(vector.len())).map_err(out_of_memory)
 }
 
 /// About what a hash table with room for `capacity` entries holds: a control byte each, and an eighth spare.

@@ -38,6 +38,10 @@ enum Checked {
 }
 
 impl Edit {
+    fn adds(&self) -> bool {
+        matches!(self, Self::Add(..) | Self::AddWater(_))
+    }
+
     fn check(&self, id: u64, existing: Option<Content>, object_count: usize, up_axis: UpAxis) -> Result<Checked> {
         match (self, existing) {
             (Self::Add(..) | Self::AddWater(_), Some(_)) => {
@@ -236,7 +240,7 @@ impl World {
 
     /// Applies every edit of a batch in order, or none. Queries and tiles see all of them or none.
     pub fn apply(&self, batch: &EditBatch) -> Result<()> {
-        self.while_editing(batch.edits.len(), |scene, objects| {
+        self.while_editing(batch.edits.iter().filter(|(_, edit)| edit.adds()).count(), |scene, objects| {
             let checked = batch.check(objects, self.grid.up_axis)?;
             let edits = batch.edits.iter().zip(&checked);
             Ok(edits.filter_map(|((id, edit), checked)| edit.apply(*id, checked, scene, objects)).collect::<Vec<_>>())
@@ -245,7 +249,7 @@ impl World {
     }
 
     fn edit(&self, id: u64, edit: &Edit) -> Result<()> {
-        self.while_editing(1, |scene, objects| {
+        self.while_editing(edit.adds().into(), |scene, objects| {
             // In a large world the records come from main memory, and arrive while the edit is checked.
             if let Some(slot) = objects.scene_slot(id) {
                 scene.prefetch_move(slot);
@@ -256,15 +260,17 @@ impl World {
         .map(drop)
     }
 
-    /// `edits` is how many objects `change` may add.
+    /// `change` may add up to `new_objects`.
     #[inline]
     pub(super) fn while_editing<T>(
         &self,
-        edits: usize,
+        new_objects: usize,
         change: impl FnOnce(&mut Scene, &mut Objects) -> Result<T>,
     ) -> Result<T> {
-        let (_leftovers, result) =
-            self.with_state(|state| Ok((state.take_leftovers(edits), change(&mut state.scene, &mut state.objects))))?;
+        let (_leftovers, result) = self.with_state(|state| {
+            state.make_room(new_objects)?;
+            Ok((state.take_leftovers(new_objects), change(&mut state.scene, &mut state.objects)))
+        })?;
         result
     }
 

@@ -8,11 +8,11 @@
 
 use std::collections::VecDeque;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::Aabb;
 use crate::tiles::{Piece, Revision};
 use crate::util::simd::prefetch;
-use crate::util::storage::reserve_total;
+use crate::util::storage::{out_of_memory, reserve_total};
 
 /// A slice has this many moves, or a quarter as many other edits, which cost the tiles more.
 const SLICE_MOVES: usize = 1024;
@@ -136,7 +136,7 @@ impl News {
 
     pub fn reserve(&mut self, slots: usize) -> Result<()> {
         for list in [&mut self.next_round, &mut self.this_round] {
-            list.try_reserve_exact(slots.saturating_sub(list.len())).map_err(|_| Error::limit("out of memory"))?;
+            list.try_reserve_exact(slots.saturating_sub(list.len())).map_err(out_of_memory)?;
         }
         reserve_total(&mut self.entries, slots)
     }

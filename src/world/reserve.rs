@@ -21,10 +21,12 @@ impl World {
         if objects > MAX_OBJECTS {
             return Err(Error::limit(format!("{objects} is past the limit of {MAX_OBJECTS} objects in a world")));
         }
-        self.current_tiles()?.reserve(objects)?;
+        let mut tiles = self.current_tiles()?;
+        tiles.drop_leftovers();
+        tiles.reserve(objects)?;
+        drop(tiles);
         self.with_state(|state| {
-            state.scene.reserve(objects)?;
-            state.objects.reserve(objects)?;
+            state.reserve(objects)?;
             state.is_reserved = objects > 0;
             Ok(state.take_leftovers(usize::MAX))
         })
@@ -33,12 +35,13 @@ impl World {
 
     /// Removes everything and starts a new generation of versions. The focus stays.
     pub fn clear(&self) -> Result<()> {
-        let old_tables = self.with_state(|State { scene, objects, is_reserved }| {
+        let old_tables = self.with_state(|State { scene, objects, room, is_reserved }| {
             if *is_reserved {
                 scene.clear();
                 objects.clear();
                 return Ok(None);
             }
+            *room = 0;
             Ok(Some((std::mem::replace(scene, Scene::new(self.grid.up_axis)), objects.take_all())))
         })?;
         // This frees the cached tile meshes too.
@@ -47,14 +50,28 @@ impl World {
 }
 
 impl State {
-    /// The meshes of some objects from before a clear, which are best freed outside the lock. They are enough for
-    /// `edits` new objects to find their slots empty.
+    /// Grows the tables ahead of an edit, which can then fail whole for lack of memory.
     #[inline]
-    pub(super) fn take_leftovers(&mut self, edits: usize) -> Vec<Arc<Mesh>> {
+    pub(super) fn make_room(&mut self, new_objects: usize) -> Result<()> {
+        let objects: usize = (self.objects.len() + new_objects).min(MAX_OBJECTS);
+        if objects <= self.room { Ok(()) } else { self.reserve(objects.max(2 * self.room).min(MAX_OBJECTS)) }
+    }
+
+    fn reserve(&mut self, objects: usize) -> Result<()> {
+        self.scene.reserve(objects)?;
+        self.objects.reserve(objects)?;
+        self.room = self.room.max(objects);
+        Ok(())
+    }
+
+    /// The meshes of some objects from before a clear, which are best freed outside the lock. They are enough for
+    /// so many new objects to find their slots empty.
+    #[inline]
+    pub(super) fn take_leftovers(&mut self, new_objects: usize) -> Vec<Arc<Mesh>> {
         if !(self.scene.has_leftovers() || self.objects.has_leftovers()) {
             return Vec::new();
         }
-        let count: usize = edits.saturating_add(LEFTOVERS_AN_EDIT);
+        let count: usize = new_objects.saturating_add(LEFTOVERS_AN_EDIT);
         self.scene.take_leftovers(count).chain(self.objects.take_leftovers(count)).collect()
     }
 }

@@ -12,6 +12,8 @@ use crate::util::filter_guard::check_not_in_filter;
 pub(super) struct State {
     pub scene: Scene,
     pub objects: Objects,
+    /// How many objects the tables have room for.
+    pub room: usize,
     /// Whether a clear keeps the tables.
     pub is_reserved: bool,
 }
@@ -31,7 +33,12 @@ impl Deref for SceneGuard<'_> {
 
 impl SharedState {
     pub fn new(up_axis: UpAxis) -> Self {
-        Self(BiasedLock::new(State { scene: Scene::new(up_axis), objects: Objects::default(), is_reserved: false }))
+        Self(BiasedLock::new(State {
+            scene: Scene::new(up_axis),
+            objects: Objects::default(),
+            room: 0,
+            is_reserved: false,
+        }))
     }
 
     #[inline(always)]

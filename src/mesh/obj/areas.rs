@@ -7,6 +7,7 @@ use super::statements::{Keyword, words};
 use crate::error::{Error, Result};
 use crate::log::{self, Level};
 use crate::mesh::{AREA_OF_OBJECT, WALKABLE_AREA};
+use crate::util::storage::{out_of_memory, reserve, shrink};
 
 /// A name in an OBJ file. It matches whole, and case matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +34,7 @@ pub(super) struct AreaTracker<'a> {
 impl<'a> AreaTracker<'a> {
     pub fn new(rules: &'a [(ObjName<'a>, u8)]) -> Result<Self> {
         let mut first_rule_by_name = HashMap::new();
+        first_rule_by_name.try_reserve(rules.len()).map_err(out_of_memory)?;
         for (index, &(name, area)) in rules.iter().enumerate() {
             if area > WALKABLE_AREA && area != AREA_OF_OBJECT {
                 return Err(Error::invalid(format!("the area is {area}, not 0 to 63 or 255")).at("OBJ area", index));
@@ -51,13 +53,15 @@ impl<'a> AreaTracker<'a> {
     }
 
     /// Takes a naming statement that comes after `triangle_count` triangles.
-    pub fn enter(&mut self, keyword: Keyword, arguments: &str, comment: &str, triangle_count: usize) {
+    pub fn enter(&mut self, keyword: Keyword, arguments: &str, comment: &str, triangle_count: usize) -> Result<()> {
         if self.rules.is_empty() {
-            return;
+            return Ok(());
         }
-        self.fill_to(triangle_count);
+        self.fill_to(triangle_count)?;
         // Exporters write names with spaces and `#` in them, though `g a b` also means two groups.
-        let with_comment = [arguments, comment].concat();
+        let mut with_comment = String::new();
+        with_comment.try_reserve_exact(arguments.len() + comment.len()).map_err(out_of_memory)?;
+        with_comment.extend([arguments, comment]);
         let several = words(arguments).filter(|_| keyword == Keyword::Group);
         let name = if keyword == Keyword::Material { ObjName::Material } else { ObjName::Group };
         let glued = !comment.is_empty() && !arguments.ends_with(char::is_whitespace);
@@ -72,24 +76,28 @@ impl<'a> AreaTracker<'a> {
             Keyword::Object => self.object_rule = rule,
             _ => self.material_rule = rule,
         }
+        Ok(())
     }
 
     /// One area a triangle, or `None` where no name matched.
-    pub fn finish(mut self, triangle_count: usize, file: &dyn fmt::Display) -> Option<Vec<u8>> {
+    pub fn finish(mut self, triangle_count: usize, file: &dyn fmt::Display) -> Result<Option<Vec<u8>>> {
         if !self.any_rule_matched {
             // One table may serve many files, so a single unused name is no cause for a warning.
             if !self.rules.is_empty() {
                 log::emit(Level::Warning, format_args!("{file}: no group or material has a name from the area table"));
             }
-            return None;
+            return Ok(None);
         }
-        self.fill_to(triangle_count);
-        self.areas.shrink_to_fit();
-        Some(self.areas)
+        self.fill_to(triangle_count)?;
+        shrink(&mut self.areas);
+        Ok(Some(self.areas))
     }
 
-    fn fill_to(&mut self, triangle_count: usize) {
+    fn fill_to(&mut self, triangle_count: usize) -> Result<()> {
+        let added: usize = triangle_count - self.areas.len();
+        reserve(&mut self.areas, added)?;
         let rule = [self.group_rule, self.object_rule, self.material_rule].into_iter().flatten().min();
         self.areas.resize(triangle_count, rule.map_or(AREA_OF_OBJECT, |rule| self.rules[rule].1));
+        Ok(())
     }
 }

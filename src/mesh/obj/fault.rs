@@ -41,7 +41,7 @@ pub(super) fn find(text: &str) -> Fault {
     let mut so_far = 0;
     for Statement { line, keyword, arguments, .. } in Statements::new(text) {
         let checked = match keyword {
-            Keyword::Vertex => check_vertex(&arguments).map(|()| so_far += 1),
+            Keyword::Vertex => check_vertex(&arguments).map(|_| so_far += 1),
             Keyword::Face => check_face(&arguments, so_far, total),
             Keyword::Damaged => Err(unreadable(&arguments, "is not an OBJ statement")),
             _ => Ok(()),
@@ -71,21 +71,23 @@ pub(super) fn check_counts(text: &str) -> Result<(), Fault> {
     Ok(())
 }
 
-pub(super) fn check_vertex(arguments: &str) -> Result<(), Fault> {
-    let mut words = words(arguments);
-    for count in 0..3 {
+pub(super) fn check_vertex(arguments: &str) -> Result<[f32; 3], Fault> {
+    let (mut words, mut position) = (words(arguments), [0.0; 3]);
+    for (count, coordinate) in position.iter_mut().enumerate() {
         let word = words.next();
-        check_coordinate(word.ok_or_else(|| Fault::malformed(format!("a vertex needs three numbers, not {count}")))?)?;
+        *coordinate = check_coordinate(
+            word.ok_or_else(|| Fault::malformed(format!("a vertex needs three numbers, not {count}")))?,
+        )?;
     }
     if words.any(|word| word.ends_with('v') || word == "f") {
         return Err(Fault::malformed("another statement follows the vertex: each needs a line of its own"));
     }
-    Ok(())
+    Ok(position)
 }
 
-fn check_coordinate(word: &str) -> Result<(), Fault> {
+fn check_coordinate(word: &str) -> Result<f32, Fault> {
     match word.parse::<f32>() {
-        Ok(value) if value.abs() <= MAX_COORDINATE => Ok(()),
+        Ok(value) if value.abs() <= MAX_COORDINATE => Ok(value),
         Ok(value) if value.is_finite() => {
             Err(Fault::limit(format!("{} is past the coordinate limit of {MAX_COORDINATE:e}", quoted(word))))
         }

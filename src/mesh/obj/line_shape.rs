@@ -8,7 +8,6 @@ const HIGH_BITS: u64 = ONES << 7;
 pub(super) struct LineShape {
     word_starts: u128,
     digits: u128,
-    pub has_slash: bool,
     /// Any byte above `9`.
     pub has_letter: bool,
 }
@@ -20,14 +19,13 @@ impl LineShape {
         if line.len() > u128::BITS as usize {
             return None;
         }
-        let (mut visible, mut digits, mut slashes, mut letters, mut odd) = (0_u128, 0_u128, 0, 0, 0);
+        let (mut visible, mut digits, mut letters, mut odd) = (0_u128, 0_u128, 0, 0);
         let mut take = |bytes: u64| {
             // Adding to an ASCII byte cannot carry into the next.
             let at_least = |lowest: u8| bytes.wrapping_add(ONES * u64::from(0x80 - lowest)) & HIGH_BITS;
             let gather = |flags: u64| u128::from((flags >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56);
             visible = visible << 8 | gather(at_least(b'!'));
             digits = digits << 8 | gather(at_least(b'0'));
-            slashes |= at_least(b'/') ^ at_least(b'0');
             letters |= at_least(b':');
             let tabs = at_least(b'\t') ^ at_least(b'\n');
             odd |= bytes | !(at_least(b' ') | tabs);
@@ -41,17 +39,7 @@ impl LineShape {
         take(tail | u64::from_le_bytes([b' '; 8]) << tail_bits);
         whole.iter().rev().for_each(|&bytes| take(u64::from_le_bytes(bytes)));
         let word_starts = visible & !(visible << 1);
-        (odd & HIGH_BITS == 0).then_some(Self {
-            word_starts,
-            digits,
-            has_slash: slashes != 0,
-            has_letter: letters != 0,
-        })
-    }
-
-    #[inline(always)]
-    pub fn word_count(&self) -> usize {
-        self.word_starts.count_ones() as usize
+        (odd & HIGH_BITS == 0).then_some(Self { word_starts, digits, has_letter: letters != 0 })
     }
 
     /// The offset of each word.

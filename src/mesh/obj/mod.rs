@@ -1,14 +1,17 @@
 //! Meshes from OBJ files as people save them.
 //!
-//! tobj parses, and is fed only the vertices and faces (`feed`): it refuses or misreads much else that we never need.
-//! It cannot say where it failed, so a failure is followed by a slow pass that finds the line (`fault`).
+//! tobj refuses or misreads much that we never need, and cannot report that memory has run out. So we cut the file into
+//! statements, and give tobj the vertices in small batches. A failure is followed by a slow pass that finds the line
+//! (`fault`).
 
 mod areas;
+mod faces;
 mod fault;
-mod feed;
 mod line_shape;
 mod statements;
+mod text;
 mod triangulate;
+mod vertices;
 
 #[cfg(test)]
 mod tests;
@@ -17,12 +20,16 @@ use std::{fmt, fs, io, path::Path};
 
 use self::areas::AreaTracker;
 pub use self::areas::ObjName;
+use self::faces::Faces;
 use self::fault::Fault;
-use self::feed::Feed;
+use self::statements::{Keyword, Statement, Statements};
+use self::vertices::Vertices;
 use super::{Mesh, MeshOptions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::MAX_TRIANGLES;
 use crate::log::{self, Level};
+use crate::util::shown_path::ShownPath;
+use crate::util::storage::out_of_memory;
 
 /// Bytes in one OBJ file: 4 GiB.
 const MAX_OBJ_BYTES: u64 = 1 << 32;
@@ -38,7 +45,7 @@ impl Mesh {
         let path = path.as_ref();
         let tracker = AreaTracker::new(areas)?;
         // In a statement of its own, so that the file's bytes are freed before the BVH is built.
-        let surface = Surface::parse(&read_file(path)?, &path.display(), tracker)?;
+        let surface = Surface::parse(&read_file(path)?, &ShownPath(path), tracker)?;
         surface.into_mesh(options)
     }
 
@@ -55,15 +62,17 @@ pub(crate) fn seed_obj_parser() {
 
 fn read_file(path: &Path) -> Result<Vec<u8>> {
     let failed = |cause: io::Error| {
-        let kind = if cause.kind() == io::ErrorKind::OutOfMemory { ErrorKind::Limit } else { ErrorKind::Io };
-        Error::new(kind, format!("{}: cannot be read: {cause}", path.display()))
+        if cause.kind() == io::ErrorKind::OutOfMemory {
+            return out_of_memory(cause);
+        }
+        Error::new(ErrorKind::Io, format!("{}: cannot be read: {cause}", ShownPath(path)))
     };
     let metadata = fs::metadata(path).map_err(failed)?;
     // A pipe or a device may block, or never end.
     if !metadata.is_file() {
         return Err(failed(io::Error::other("it is not a regular file")));
     }
-    check_size(metadata.len()).map_err(|fault| fault.in_file(&path.display()))?;
+    check_size(metadata.len()).map_err(|fault| fault.in_file(&ShownPath(path)))?;
     fs::read(path).map_err(failed)
 }
 
@@ -73,6 +82,21 @@ fn check_size(bytes: u64) -> std::result::Result<(), Fault> {
     }
     Ok(())
 }
+
+/// Why a reading stopped.
+enum Failure {
+    /// `fault::find` can say where and how.
+    Malformed,
+    Refused(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+type Reading<T> = std::result::Result<T, Failure>;
 
 /// What a file holds for us.
 struct Surface {
@@ -84,25 +108,40 @@ struct Surface {
 impl Surface {
     fn parse(bytes: &[u8], file: &dyn fmt::Display, areas: AreaTracker<'_>) -> Result<Self> {
         check_size(bytes.len() as u64).map_err(|fault| fault.in_file(file))?;
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let text = text::decode(bytes)?;
         if may_pass_count_limits(&text) {
             fault::check_counts(&text).map_err(|fault| fault.in_file(file))?;
         }
-        let mut feed = Feed::new(&text, areas);
-        // With no group statements there is one model, so groups share vertices and faces may name later ones.
-        let parsed = tobj::load_obj_buf(&mut feed, &tobj::LoadOptions::default(), |_| Ok(Default::default()));
-        let model = parsed.ok().and_then(|(mut models, _)| models.pop()).filter(|model| !model.mesh.indices.is_empty());
-        let Some(tobj::Model { mesh, .. }) = model else {
-            return Err(fault::find(&text).in_file(file));
-        };
+        Self::read(&text, file, areas).map_err(|failure| match failure {
+            Failure::Malformed => fault::find(&text).in_file(file),
+            Failure::Refused(error) => error,
+        })
+    }
 
-        if let Some(line) = feed.first_curved_surface {
+    fn read(text: &str, file: &dyn fmt::Display, mut areas: AreaTracker<'_>) -> Reading<Self> {
+        let (mut vertices, mut faces, mut first_curved_surface) = (Vertices::new()?, Faces::default(), None);
+        for Statement { line, keyword, arguments, comment } in Statements::new(text) {
+            match keyword {
+                Keyword::Vertex => vertices.push(&arguments)?,
+                Keyword::Face => faces.push(&arguments, vertices.len())?,
+                Keyword::Group | Keyword::Object | Keyword::Material => {
+                    areas.enter(keyword, &arguments, comment, faces.triangle_count())?;
+                }
+                Keyword::CurvedSurface => _ = first_curved_surface.get_or_insert(line),
+                Keyword::Damaged => return Err(Failure::Malformed),
+                Keyword::TooLong => return Err(out_of_memory(()).into()),
+                Keyword::Unused => {}
+            }
+        }
+        let positions: Vec<[f32; 3]> = faces.keep_used(&vertices.finish()?)?;
+        if positions.is_empty() {
+            return Err(Failure::Malformed);
+        }
+        if let Some(line) = first_curved_surface {
             log::emit(Level::Warning, format_args!("{file}, line {line}: curved surfaces are left out; export faces"));
         }
-        let positions = mesh.positions.as_chunks().0.to_vec();
-        let triangles = triangulate::faces(&positions, &mesh.indices, &mesh.face_arities);
-        let areas = feed.areas.finish(triangles.len(), file);
-        Ok(Self { positions, triangles, areas })
+        let triangles: Vec<[u32; 3]> = triangulate::faces(&positions, &faces)?;
+        Ok(Self { areas: areas.finish(triangles.len(), file)?, positions, triangles })
     }
 
     fn into_mesh(self, options: &MeshOptions) -> Result<Mesh> {

@@ -14,6 +14,8 @@ pub(super) enum Keyword {
     CurvedSurface,
     /// What may be a damaged vertex or face. To skip it would shift indices or leave a hole.
     Damaged,
+    /// Continued lines that there is no memory to join.
+    TooLong,
     /// Normals, lines, material libraries, an exporter's own statements and so on.
     Unused,
 }
@@ -59,8 +61,10 @@ impl<'a> Statements<'a> {
     }
 
     #[cold]
-    fn join_continued_lines(&mut self, first: &str) -> String {
-        let mut joined = first.trim_ascii_end().to_owned();
+    fn join_continued_lines(&mut self, first: &str) -> Option<String> {
+        let mut joined = String::new();
+        joined.try_reserve(first.len()).ok()?;
+        joined.push_str(first.trim_ascii_end());
         while joined.ends_with('\\') {
             joined.pop();
             // A name or a Windows path may end in a backslash too, and must not swallow the statement after it.
@@ -68,10 +72,11 @@ impl<'a> Statements<'a> {
             if !matches!(split_keyword(next).0, Keyword::Unused | Keyword::Damaged) {
                 break;
             }
+            joined.try_reserve(next.len() + 1).ok()?;
             joined.push(' ');
             joined.push_str(self.take_line().0.trim_ascii_end());
         }
-        joined
+        Some(joined)
     }
 }
 
@@ -86,9 +91,12 @@ impl<'a> Iterator for Statements<'a> {
         let (content, comment) = self.take_line();
         let line = self.line;
         if content.trim_ascii_end().ends_with('\\') {
-            let joined = self.join_continued_lines(content);
+            let Some(mut joined) = self.join_continued_lines(content) else {
+                return Some(Statement { line, keyword: Keyword::TooLong, arguments: "".into(), comment: "" });
+            };
             let (keyword, arguments) = split_keyword(&joined);
-            return Some(Statement { line, keyword, arguments: arguments.to_owned().into(), comment: "" });
+            joined.replace_range(..joined.len() - arguments.len(), "");
+            return Some(Statement { line, keyword, arguments: joined.into(), comment: "" });
         }
         let (keyword, arguments) = split_keyword(content);
         Some(Statement { line, keyword, arguments: arguments.into(), comment })

@@ -3,14 +3,21 @@
 use earcut::Earcut;
 use glam::{DVec2, DVec3, Vec3};
 
-/// `corner_counts` has an entry for each face, or is empty where all are triangles. A face of n corners gives n - 2.
-pub(super) fn faces(positions: &[[f32; 3]], indices: &[u32], corner_counts: &[u32]) -> Vec<[u32; 3]> {
-    if corner_counts.is_empty() {
-        return indices.as_chunks().0.to_vec();
-    }
-    let mut triangles = Vec::with_capacity(indices.len() - 2 * corner_counts.len());
+use super::faces::Faces;
+use crate::error::Result;
+use crate::util::storage::{check_room, large_vec};
+
+/// More than the ear clipper allocates for each corner of a face.
+const CLIPPER_BYTES: usize = 512;
+
+/// A face of n corners gives n - 2.
+pub(super) fn faces(positions: &[[f32; 3]], faces: &Faces) -> Result<Vec<[u32; 3]>> {
+    let Faces { indices, corner_counts } = faces;
+    let mut triangles: Vec<[u32; 3]> = large_vec(faces.triangle_count())?;
+    let most_corners: usize = corner_counts.iter().copied().max().unwrap_or(0).into();
+    check_room(CLIPPER_BYTES * most_corners)?;
     let (mut outline, mut ears, mut clipper) = (Vec::new(), Vec::<u32>::new(), Earcut::new());
-    let mut rest = indices;
+    let mut rest: &[u32] = indices;
     for &count in corner_counts {
         let face;
         (face, rest) = rest.split_at(count as usize);
@@ -24,7 +31,7 @@ pub(super) fn faces(positions: &[[f32; 3]], indices: &[u32], corner_counts: &[u3
         // The clipper skips repeated corners. Triangles of no area keep the count that hosts map faces by.
         triangles.resize(end, [face[0]; 3]);
     }
-    triangles
+    Ok(triangles)
 }
 
 /// Projects a face along the axis nearest its normal, so that it runs counter-clockwise. False if it has no normal.

@@ -118,7 +118,7 @@ impl Surface {
             underfoot_surface_ceilings(voxels.field, &rect, ceilings.as_mut_ptr());
             Self { rect, cells, spans, areas, ceilings }
         };
-        surface.check_size()?;
+        check_voxel_count(surface.spans.len())?;
         // Recast leaves an empty column's index at 0, and `append` needs them all to ascend.
         let (mut index, mut most_floors) = (0, 0);
         for cell in &mut surface.cells {
@@ -148,7 +148,7 @@ impl Surface {
             result.append(patch, first..first + part.width as usize);
         }
         result.append(self, result.cells.len()..self.cells.len());
-        result.check_size()?;
+        check_voxel_count(result.spans.len())?;
         Ok(result)
     }
 
@@ -221,13 +221,13 @@ impl Surface {
         self.areas.extend_from_slice(&from.areas[spans.clone()]);
         self.ceilings.extend_from_slice(&from.ceilings[spans]);
     }
+}
 
-    fn check_size(&self) -> Result<()> {
-        if self.spans.len() > MAX_WALKABLE_VOXELS {
-            return Err(Error::limit(format!("it has over {MAX_WALKABLE_VOXELS} walkable voxels: lower tile_size")));
-        }
-        Ok(())
+pub(crate) fn check_voxel_count(walkable_voxels: usize) -> Result<()> {
+    if walkable_voxels > MAX_WALKABLE_VOXELS {
+        return Err(Error::limit(format!("it has over {MAX_WALKABLE_VOXELS} walkable voxels: lower tile_size")));
     }
+    Ok(())
 }
 
 fn span_range(cell: u32) -> Range<usize> {

@@ -132,9 +132,17 @@ impl TileManager {
         self.forget_later(TileRect::ALL);
     }
 
-    /// Also drops the pieces that a clear has left.
-    pub fn reserve(&mut self, pieces: usize) -> Result<()> {
+    /// Drops all the pieces that a clear has left.
+    pub fn drop_leftovers(&mut self) {
         self.contents.drop_leftovers(usize::MAX);
+    }
+
+    /// How many pieces the tables have room for.
+    pub fn room(&self) -> usize {
+        self.contents.room
+    }
+
+    pub fn reserve(&mut self, pieces: usize) -> Result<()> {
         self.contents.reserve(pieces)
     }
 

@@ -195,6 +195,7 @@ fn a_host_that_follows_the_changes_ends_with_the_tiles_of_a_fresh_world() {
     for seed in 0..40 {
         println!("seed {seed}");
         let mut game = Game::new(seed);
+        game.world.reserve(seed as usize % 2).unwrap();
         (0..600).for_each(|_| game.step());
         game.settle_and_compare();
         moves_held_back += game.world.stats().unwrap().moves_held_back;

@@ -2,6 +2,7 @@
 
 mod cutting;
 mod history;
+mod rounds;
 mod terrain;
 
 use std::collections::BTreeMap;

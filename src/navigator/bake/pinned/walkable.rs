@@ -4,9 +4,12 @@ use super::triangles::Triangles;
 use super::voxel_space::{HeightRange, VoxelSpace};
 use crate::error::Result;
 use crate::navigator::bake::volumes::{Crossing, Layer, Volumes};
-use crate::navigator::bridge::{CellRect, FIELD_HEIGHT, SavedVoxels, Surface, Voxels, Water};
+use crate::navigator::bridge::{CellRect, FIELD_HEIGHT, SavedVoxels, Surface, Voxels, Water, check_voxel_count};
 use crate::navigator::settings::BakeSettings;
 use crate::tiles::{TileVolume, TileWater};
+
+/// A field that is no wider than this passes the limit on floors before that on voxels.
+const LARGE_FIELD: i32 = 512;
 
 /// The standing places of a whole field.
 pub(super) struct WalkableField {
@@ -21,10 +24,15 @@ pub(crate) struct StaticWalkable {
     field: WalkableField,
 }
 
-fn rasterized(parts: &[&Triangles], space: VoxelSpace, settings: &BakeSettings) -> Voxels {
-    let mut voxels = Voxels::new(settings.field_width());
+fn rasterized(parts: &[&Triangles], space: VoxelSpace, settings: &BakeSettings) -> Result<Voxels> {
+    let width: i32 = settings.field_width();
+    // A large field takes seconds and a gigabyte to count, so it is first judged by its triangles.
+    if width > LARGE_FIELD {
+        check_voxel_count(parts.iter().map(|part| part.walkable_cells(width)).sum::<f64>() as usize)?;
+    }
+    let mut voxels = Voxels::new(width);
     parts.iter().for_each(|part| part.rasterize(&mut voxels, space, settings.walker.climb));
-    voxels
+    Ok(voxels)
 }
 
 impl WalkableField {
@@ -43,7 +51,7 @@ impl WalkableField {
             return Ok(None);
         }
         let space = space.standing_on(walkable)?;
-        let mut voxels = rasterized(parts, space, settings);
+        let mut voxels = rasterized(parts, space, settings)?;
         water.iter().for_each(|water| voxels.add_water(&water_in_cells(water, space, settings), settings.walker.climb));
         Self::of_voxels(voxels, space, settings).map(Some)
     }
@@ -93,7 +101,7 @@ impl StaticWalkable {
     /// Some of the triangles must be walkable.
     pub(super) fn new(triangles: &Triangles, space: VoxelSpace, settings: &BakeSettings) -> Result<Self> {
         let space = space.standing_on(triangles.walkable)?;
-        let voxels = rasterized(&[triangles], space, settings);
+        let voxels = rasterized(&[triangles], space, settings)?;
         Ok(Self {
             walkable: triangles.walkable,
             voxels: voxels.save(),
