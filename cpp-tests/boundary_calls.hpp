@@ -216,6 +216,7 @@ inline const Entry ENTRIES[] = {
     CALL(uf_world_set_object_layers, s.world(), FLOOR_ID, 2),
     CALL(uf_world_remove_object, s.world(), FLOOR_ID),
     CALL(uf_world_apply_edits, s.world(), s.batch()),
+    CALL(uf_world_reserve, s.world(), count(10)),
     CALL(uf_world_clear, s.world()),
     CALL(uf_world_get_stats, s.world(), STATS(uf_world_stats)),
 

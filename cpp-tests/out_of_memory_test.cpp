@@ -53,7 +53,7 @@ TEST(OutOfMemory, ParsingAnObjFileFailsSoftlyAtEveryBudget) {
     const std::string latin = level_text();
     std::string utf16 = "\xff\xfe";
     for (const char byte : latin) utf16 += {byte, '\0'};
-    const uf_obj_area road{"road", UF_OBJ_GROUP, 5, {}};
+    const uf_obj_area road{"road", UF_OBJ_GROUP, 5};
     for (const std::string& text : {latin.substr(7), latin, utf16}) {
         try_every_budget([&](uf_mesh** mesh) {
             const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());

@@ -314,6 +314,7 @@ public:
     uf_status set_object_layers(uint64_t id, uint32_t layers) { return uf_world_set_object_layers(get(), id, layers); }
     uf_status remove_object(uint64_t id) { return uf_world_remove_object(get(), id); }
     uf_status apply_edits(const EditBatch& batch) { return uf_world_apply_edits(get(), batch.get()); }
+    uf_status reserve(size_t object_count) { return uf_world_reserve(get(), object_count); }
     uf_status clear() { return uf_world_clear(get()); }
 
     // Queries.

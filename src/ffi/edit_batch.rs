@@ -78,19 +78,14 @@ pub unsafe extern "C" fn uf_edit_batch_get_stats(
 
 unsafe fn record(batch: *mut uf_edit_batch, edit: impl FnOnce(&mut EditBatch) -> Result<()>) -> uf_status {
     // SAFETY: the caller's promise.
-    guard(|| edit(&mut *unsafe { locked(batch) }?))
+    guard(|| unsafe { locked(batch) }.and_then(|mut batch| batch.make_room().and_then(|()| edit(&mut batch))))
 }
 
 /// Empties a batch, and keeps its memory for the next frame.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_edit_batch_clear(batch: *mut uf_edit_batch) -> uf_status {
     // SAFETY: the caller's promise.
-    unsafe {
-        record(batch, |batch| {
-            batch.clear();
-            Ok(())
-        })
-    }
+    guard(|| unsafe { locked(batch) }.map(|mut batch| batch.clear()))
 }
 
 /// Records uf_world_add_object. The batch keeps the mesh alive.

@@ -9,7 +9,7 @@ use super::types::{UF_UP_Y, up_axis_from};
 use crate::error::{Error, Result};
 use crate::mesh::{AREA_OF_OBJECT, Mesh, MeshOptions, check_counts};
 use crate::shape::Diagonal;
-use crate::util::storage::large_vec;
+use crate::util::storage::{copied_vec, large_vec};
 
 /// Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
 pub struct uf_mesh;
@@ -108,7 +108,7 @@ pub(super) unsafe fn build_mesh(
         let (up_axis, diagonal) = (up_axis_from(options.up_axis)?, diagonal_from(options.diagonal)?);
         let built = make(&MeshOptions { up_axis, ground_index, diagonal })?;
         let has_areas = !options.triangle_areas.is_null();
-        *mesh = uf_mesh::wrap(Arc::new(if has_areas { built.with_areas(areas.to_vec())? } else { built }));
+        *mesh = uf_mesh::wrap(Arc::new(if has_areas { built.with_areas(copied_vec(areas)?)? } else { built }));
         Ok(())
     })
 }
@@ -133,9 +133,7 @@ pub unsafe extern "C" fn uf_mesh_create(
             check_counts(vertex_count, triangle_count)?;
             let indices = input_slice(indices.cast::<[u32; 3]>(), triangle_count, "indices")?;
             let positions = copy_positions(positions, vertex_count, stride_bytes)?;
-            let mut triangles = large_vec(triangle_count)?;
-            triangles.extend_from_slice(indices);
-            Mesh::new(positions, triangles, options)
+            Mesh::new(positions, copied_vec(indices)?, options)
         })
     }
 }

@@ -6,6 +6,7 @@ use super::heightfield::check_length;
 use super::{Mesh, MeshOptions};
 use crate::error::{Error, Result};
 use crate::geometry::UpAxis;
+use crate::util::storage::large_vec;
 
 /// Segments round a cylinder, capsule or sphere.
 pub(crate) const MAX_SEGMENTS: u32 = 1024;
@@ -16,7 +17,7 @@ impl Mesh {
         half_extents.into_iter().try_for_each(|half| check_length("a half extent", half))?;
         let [x, z] = half_extents;
         let corners = [[-x, 0.0, -z], [-x, 0.0, z], [x, 0.0, z], [x, 0.0, -z]];
-        Self::new(stand_up(corners, options.up_axis), vec![[0, 1, 2], [0, 2, 3]], options)
+        Self::new(stand_up(corners, options.up_axis).collect(), vec![[0, 1, 2], [0, 2, 3]], options)
     }
 
     /// A box. The half extents are along x, y and z, whichever is up.
@@ -71,10 +72,11 @@ fn lathe(rings: &[(f64, f64)], tip: f64, segments: u32, options: &MeshOptions) -
             [(radius * sin) as f32, height as f32, (radius * cos) as f32]
         })
     });
-    let positions = stand_up(on_rings.chain([-tip, tip].map(|height| [0.0, height as f32, 0.0])), options.up_axis);
+    let mut positions: Vec<[f32; 3]> = large_vec(rings.len() * segments as usize + 2)?;
+    positions.extend(stand_up(on_rings.chain([-tip, tip].map(|height| [0.0, height as f32, 0.0])), options.up_axis));
     let bottom = rings.len() as u32 * segments;
     let (top, last_ring) = (bottom + 1, bottom - segments);
-    let mut triangles = Vec::new();
+    let mut triangles: Vec<[u32; 3]> = large_vec(2 * bottom as usize)?;
     for (here, next) in (0..segments).map(|segment| (segment, (segment + 1) % segments)) {
         triangles.extend([[bottom, next, here], [top, last_ring + here, last_ring + next]]);
         for (a, b) in (0..last_ring).step_by(segments as usize).map(|ring| (ring + here, ring + next)) {
@@ -85,6 +87,6 @@ fn lathe(rings: &[(f64, f64)], tip: f64, segments: u32, options: &MeshOptions) -
 }
 
 /// Turns Y-up points so that `up_axis` is up.
-fn stand_up(points: impl IntoIterator<Item = [f32; 3]>, up_axis: UpAxis) -> Vec<[f32; 3]> {
-    points.into_iter().map(|[x, y, z]| if up_axis == UpAxis::Y { [x, y, z] } else { [x, 0.0 - z, y] }).collect()
+fn stand_up(points: impl IntoIterator<Item = [f32; 3]>, up_axis: UpAxis) -> impl Iterator<Item = [f32; 3]> {
+    points.into_iter().map(move |[x, y, z]| if up_axis == UpAxis::Y { [x, y, z] } else { [x, 0.0 - z, y] })
 }

@@ -5,6 +5,8 @@
 //! adds to the cost of an edit. A query looks at one cell on each level in use, so objects share levels where they can.
 //! A cell lists up to eight objects. Where there are more, as under a tower, the query goes to the tree.
 
+use glam::Vec2;
+
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
 use crate::util::sharded_map::ShardedMap;
@@ -23,37 +25,60 @@ pub(crate) type PlanPoint = [i64; 2];
 
 /// It never reverses the order of two coordinates, so comparing the results needs no margin.
 #[inline(always)]
-pub(crate) fn plan_point(position: [f32; 3], up: UpAxis) -> PlanPoint {
+fn fixed_point(point: Vec2) -> PlanPoint {
     // Adding this rounds a number to an integer and leaves that in the low bits, which is quicker than a cast.
     const ROUNDER: f64 = (3_u64 << (51 - FRACTION_BITS)) as f64;
     let fixed =
         |coordinate: f32| (f64::from(coordinate) + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed();
-    [fixed(position[0]), fixed(if up == UpAxis::Y { position[2] } else { position[1] })]
+    [fixed(point.x), fixed(point.y)]
+}
+
+#[inline(always)]
+fn in_plan([x, y, z]: [f32; 3], up: UpAxis) -> Vec2 {
+    Vec2::new(x, if up == UpAxis::Y { z } else { y })
+}
+
+#[inline(always)]
+pub(crate) fn plan_point(position: [f32; 3], up: UpAxis) -> PlanPoint {
+    fixed_point(in_plan(position, up))
 }
 
 /// Where an object is listed: a rectangle that holds it, and a level.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Listing {
-    min: PlanPoint,
-    max: PlanPoint,
+    min: Vec2,
+    max: Vec2,
     shift: u32,
 }
 
 impl Listing {
+    /// It has no level yet.
+    pub fn of(bounds: &Aabb, up: UpAxis) -> Self {
+        Self { min: in_plan(bounds.min.into(), up), max: in_plan(bounds.max.into(), up), shift: 0 }
+    }
+
+    /// With half its size to spare, so that most moves change nothing.
+    pub fn padded(self) -> Self {
+        let margin: f32 = (self.max - self.min).max_element() / 2.0;
+        Self { min: self.min - margin, max: self.max + margin, shift: 0 }
+    }
+
     fn side(&self) -> i64 {
-        (self.max[0] - self.min[0]).max(self.max[1] - self.min[1])
+        let (min, max) = (fixed_point(self.min), fixed_point(self.max));
+        (max[0] - min[0]).max(max[1] - min[1])
     }
 
     /// The column and row of each of its cells.
     fn cells(self) -> impl Iterator<Item = PlanPoint> {
-        let [columns, rows] = [0, 1].map(|axis| self.min[axis] >> self.shift..(self.max[axis] >> self.shift) + 1);
+        let (min, max) = (fixed_point(self.min), fixed_point(self.max));
+        let [columns, rows] = [0, 1].map(|axis| min[axis] >> self.shift..(max[axis] >> self.shift) + 1);
         rows.flat_map(move |row| columns.clone().map(move |column| [column, row]))
     }
 
     /// Its part of a cell, in the form of `Cell::rects`.
     fn rect_in(&self, cell: PlanPoint) -> [u8; 4] {
-        let steps = |point: PlanPoint, axis: usize| -> u8 {
-            ((point[axis] >> (self.shift - RECT_BITS)) - (cell[axis] << RECT_BITS)).clamp(0, 255) as u8
+        let steps = |point: Vec2, axis: usize| -> u8 {
+            ((fixed_point(point)[axis] >> (self.shift - RECT_BITS)) - (cell[axis] << RECT_BITS)).clamp(0, 255) as u8
         };
         [steps(self.min, 0), steps(self.min, 1), !steps(self.max, 0), !steps(self.max, 1)]
     }
@@ -119,30 +144,25 @@ pub(super) struct ColumnIndex {
     levels: Vec<Level>,
 }
 
-fn rectangle(bounds: &Aabb, up: UpAxis) -> Listing {
-    Listing { min: plan_point(bounds.min.into(), up), max: plan_point(bounds.max.into(), up), shift: 0 }
-}
-
 impl ColumnIndex {
     pub fn insert(&mut self, slot: u32, bounds: &Aabb, up: UpAxis) -> Listing {
-        self.list(slot, rectangle(bounds, up))
+        self.list(slot, Listing::of(bounds, up))
     }
 
-    /// An object that leaves its rectangle gets one with half its size to spare, so that most moves change nothing.
+    #[inline]
     pub fn update(&mut self, slot: u32, listing: &mut Listing, bounds: &Aabb, up: UpAxis) {
-        let tight: Listing = rectangle(bounds, up);
-        if (0..2).all(|axis| listing.min[axis] <= tight.min[axis] && tight.max[axis] <= listing.max[axis]) {
-            return;
+        let tight = Listing::of(bounds, up);
+        if !(listing.min.cmple(tight.min) & tight.max.cmple(listing.max)).all() {
+            // One that has jumped clear of its old place is not likely to creep on from the new one.
+            let has_jumped: bool = (listing.max.cmplt(tight.min) | tight.max.cmplt(listing.min)).any();
+            self.relist(slot, listing, if has_jumped { tight } else { tight.padded() });
         }
+    }
+
+    #[inline(never)]
+    pub fn relist(&mut self, slot: u32, listing: &mut Listing, rect: Listing) {
         self.remove(slot, listing);
-        // One that has jumped clear of its old place is not likely to creep on from the new one.
-        let has_jumped: bool =
-            (0..2).any(|axis| listing.max[axis] < tight.min[axis] || tight.max[axis] < listing.min[axis]);
-        let margin: i64 = if has_jumped { 0 } else { tight.side() / 2 };
-        *listing = self.list(
-            slot,
-            Listing { min: tight.min.map(|at| at - margin), max: tight.max.map(|at| at + margin), shift: 0 },
-        );
+        *listing = self.list(slot, rect);
     }
 
     fn list(&mut self, slot: u32, rect: Listing) -> Listing {

@@ -13,7 +13,7 @@ use crate::mesh::Mesh;
 use crate::util::simd::Lanes;
 use crate::util::slots::Slots;
 use crate::util::storage::reserve_total;
-use column_index::{ColumnIndex, plan_point};
+use column_index::{ColumnIndex, Listing, plan_point};
 pub(crate) use instance::Instance;
 pub(crate) use placed_mesh::{PlacedMesh, translated};
 
@@ -55,6 +55,14 @@ impl Scene {
         self.remove(slot);
         let same: u32 = self.insert(id, mesh, placement, layers, area);
         debug_assert_eq!(same, slot);
+    }
+
+    /// Makes an object's first small moves as cheap as its later ones.
+    pub fn expect_moves(&mut self, slot: u32) {
+        let instance: &mut Instance = &mut self.slots[slot];
+        if !instance.bounds.is_empty() {
+            self.columns.relist(slot, &mut instance.listing, Listing::of(&instance.bounds, self.up_axis).padded());
+        }
     }
 
     /// Asks early for the memory that a move will touch.

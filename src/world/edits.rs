@@ -15,6 +15,7 @@ use crate::limits::MAX_OBJECTS;
 use crate::mesh::Mesh;
 use crate::scene::Scene;
 use crate::tiles::{Piece, Role};
+use crate::util::storage::{large_vec, out_of_memory, reserve};
 
 #[derive(Clone, Debug)]
 enum Edit {
@@ -84,6 +85,7 @@ impl Edit {
                 };
                 let scene_slot = matches!(usage, ObjectUsage::All | ObjectUsage::QueriesOnly)
                     .then(|| scene.insert(id, Arc::clone(mesh), placement, layers, area));
+                scene_slot.into_iter().filter(|_| movable).for_each(|slot| scene.expect_moves(slot));
                 let &Placement { bounds, transform, .. } = placement;
                 let piece = Piece { bounds, transform, mesh: Some(Arc::clone(mesh)), id, area, movable, role };
                 objects.insert(Object { piece, in_tiles: usage != ObjectUsage::QueriesOnly }, scene_slot);
@@ -178,10 +180,15 @@ impl EditBatch {
         size_of::<Self>() + self.edits.capacity() * size_of::<(u64, Edit)>()
     }
 
+    /// Makes room for one more edit, or says that there is no memory for it.
+    pub(crate) fn make_room(&mut self) -> Result<()> {
+        reserve(&mut self.edits, 1)
+    }
+
     /// Checks each edit against the world as the earlier ones would leave it.
     fn check(&self, objects: &Objects, up_axis: UpAxis) -> Result<Vec<Checked>> {
         let mut edited = FxHashMap::<u64, Option<Content>>::default();
-        let (mut count, mut all) = (objects.len(), Vec::with_capacity(self.edits.len()));
+        let (mut count, mut all) = (objects.len(), large_vec(self.edits.len())?);
         // Only a new mesh is checked against an earlier move, so most batches need not note their moves.
         let swaps_meshes: bool = self.edits.iter().any(|(_, edit)| matches!(edit, Edit::SetMesh(_)));
         for (index, (id, edit)) in self.edits.iter().enumerate() {
@@ -196,6 +203,7 @@ impl EditBatch {
                 _ => continue,
             };
             count = count + usize::from(after.is_some()) - usize::from(before.is_some());
+            edited.try_reserve(1).map_err(out_of_memory)?;
             edited.insert(*id, after);
         }
         Ok(all)

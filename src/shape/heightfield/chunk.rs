@@ -204,6 +204,12 @@ impl Chunk {
         ((far - near).mul_add(v - cell, near), cell)
     }
 
+    /// More than a chunk of so many cells takes, with its share of the levels above it.
+    pub fn most_bytes(cells: [u32; 2]) -> usize {
+        let [stride, rows] = padded_samples(cells);
+        (HEADER + stride * rows + coarse_samples(stride) * coarse_samples(rows)) * size_of::<f32>() + 256
+    }
+
     pub fn shares_heights_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.floats, &other.floats)
     }

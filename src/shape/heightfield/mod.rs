@@ -21,7 +21,7 @@ use crate::error::Result;
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
 use crate::util::simd::Lanes;
-use crate::util::storage::large_vec;
+use crate::util::storage::check_room;
 use chunk::Chunk;
 use grid::Cell;
 pub(crate) use grid::SampleGrid;
@@ -57,7 +57,8 @@ impl Heightfield {
     /// `make` takes a chunk's first cell and its size.
     fn of_chunks(grid: SampleGrid, make: impl Fn(Cell, [u32; 2]) -> Chunk) -> Result<Self> {
         // A chunk's allocation cannot report failure, so find out first whether there is room for them all.
-        drop(large_vec::<[u8; 5]>(grid.triangle_count() / 2)?);
+        let chunks: usize = (0..2).map(|axis| grid.cells[axis].div_ceil(CHUNK_CELLS[axis]) as usize).product();
+        check_room(chunks * Chunk::most_bytes(Self::chunk_size(&grid, [0; 2])))?;
         let starts = |axis: usize| (0..grid.cells[axis]).step_by(CHUNK_CELLS[axis] as usize);
         let chunk = |first: Cell| make(first, Self::chunk_size(&grid, first));
         let is_needed = |level: &u32| (0..2).any(|axis| grid.cells[axis] > 1 << span(level - 1)[axis]);

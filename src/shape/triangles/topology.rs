@@ -3,7 +3,7 @@
 use crate::bvh::Block;
 use crate::error::Result;
 use crate::shape::Arrays;
-use crate::util::storage::{large_vec, reserve};
+use crate::util::storage::{large_vec, reserve, shrink};
 
 pub(super) enum Indices {
     Short(Vec<[u16; 3]>),
@@ -41,7 +41,7 @@ impl Topology {
             short.extend(triangles.iter().map(|triangle| triangle.map(|vertex| vertex as u16)));
             Indices::Short(short)
         } else {
-            triangles.shrink_to_fit();
+            shrink(&mut triangles);
             Indices::Long(triangles)
         };
         Self::with_indices(indices, &is_held, |vertex| positions[vertex])

@@ -9,7 +9,7 @@ use super::{CONTINUED, Cell, GroundIndex, LANES, Levels, NOTHING, REFINED, SHIFT
 use crate::bvh::Bvh;
 use crate::error::Result;
 use crate::geometry::UpAxis;
-use crate::util::storage::{large_vec, reserve};
+use crate::util::storage::{copied_vec, large_vec, out_of_memory, reserve, shrink};
 
 /// A grid is as fine as gives its cells this many entries on average, so that few pass 16.
 const ENTRIES_PER_CELL: f64 = 9.5;
@@ -104,7 +104,7 @@ impl GroundIndex {
         builder.add_grid(&grid, ByCell::new(&grid, entries)?)?;
         builder.refine_dense_cells(budget)?;
 
-        builder.cells.shrink_to_fit();
+        shrink(&mut builder.cells);
         let scale = (1_u64 << 32) as f64 / cell_size;
         let (columns, rows) = (grid.columns as u64, grid.rows as u64);
         let tolerance = (builder.finest_cell_size * MARGIN / 2.0) as f32;
@@ -149,8 +149,7 @@ impl ByCell {
         starts.resize(grid.columns * grid.rows + 1, 0_u32);
         unsorted.iter().for_each(|entry| starts[entry.cell as usize] += 1);
         (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
-        let mut entries = large_vec(unsorted.len())?;
-        entries.extend_from_slice(&unsorted);
+        let mut entries = copied_vec(&unsorted)?;
         for entry in unsorted {
             starts[entry.cell as usize] -= 1;
             entries[starts[entry.cell as usize] as usize] = entry;
@@ -173,20 +172,26 @@ impl Builder<'_> {
             if members.len() > LANES {
                 let position = DVec2::new((index % grid.columns) as f64, (index / grid.columns) as f64);
                 let corner = grid.corner + position * grid.cell_size;
+                self.queue.try_reserve(1).map_err(out_of_memory)?;
+                reserve(&mut self.dense_cells, 1)?;
                 self.queue.push((members.len(), self.dense_cells.len()));
                 self.dense_cells.push(DenseCell {
                     slot: self.cells.len(),
                     corner,
                     size: grid.cell_size,
-                    entries: members.to_vec(),
+                    entries: copied_vec(members)?,
                 });
-                self.cells.push(NOTHING);
+                self.push(NOTHING)?;
             } else {
                 let cell = self.list(members)?;
-                self.cells.push(cell);
+                self.push(cell)?;
             }
         }
         Ok(())
+    }
+
+    fn push(&mut self, cell: Cell) -> Result<()> {
+        reserve(&mut self.cells, 1).map(|()| self.cells.push(cell))
     }
 
     fn refine_dense_cells(&mut self, budget: usize) -> Result<()> {
@@ -247,8 +252,7 @@ impl Builder<'_> {
             cell.min[LAST] = [0, 1].map(|axis| rest.iter().fold(u8::MAX, |least, entry| least.min(entry.min[axis])));
             cell.max[LAST] = [0, 1].map(|axis| rest.iter().fold(0, |most, entry| most.max(entry.max[axis])));
             (cell.top[LAST], cell.bottom[LAST]) = (next.top[0], next.bottom.into_iter().fold(i16::MAX, i16::min));
-            reserve(&mut self.cells, 1)?;
-            self.cells.push(next);
+            self.push(next)?;
         }
         Ok(cell)
     }
