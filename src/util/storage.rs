@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 /// An empty vector with room for `capacity` elements.
 pub(crate) fn large_vec<T>(capacity: usize) -> Result<Vec<T>> {
     let mut vector: Vec<T> = Vec::new();
-    reserve(&mut vector, capacity)?;
+    reserve_total(&mut vector, capacity)?;
     #[cfg(target_os = "linux")]
     advise_huge_pages(vector.as_mut_ptr().cast(), capacity * size_of::<T>());
     Ok(vector)

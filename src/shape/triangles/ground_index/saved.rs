@@ -63,7 +63,6 @@ impl GroundIndex {
             require(references.add_those_of(&cell, block_count as u32), "its ground index has a false cell")?;
             cells.push(cell);
         }
-        cells.shrink_to_fit();
         let levels = Levels { middle: middle_level, scale: level_scale };
         Ok(Self { scale, offset: offset.into(), columns, rows, levels, tolerance, cells, guesses: guesses.to_vec()? })
     }
