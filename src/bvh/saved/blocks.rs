@@ -1,7 +1,9 @@
 //! Makes blocks from saved ones, and checks that they hold exactly the triangles that have an area.
 
+use std::hint::select_unpredictable;
+
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Vec3A};
+use glam::{DVec3, Mat4, Vec3A, Vec4};
 
 use crate::bvh::block::{Block, VERTICES, WALL_Y_UP, WALL_Z_UP};
 use crate::bvh::triangles::area_normal;
@@ -10,10 +12,14 @@ use crate::geometry::Aabb;
 use crate::saved::{Array, malformed, require};
 use crate::util::bits::{lanes_of, set_bits};
 use crate::util::simd::{Kernel, Lanes, dispatch};
-use crate::util::storage::large_vec;
+use crate::util::storage::{filled_vec, large_vec};
 
 /// The part of a lane's word that names its corners.
 const CORNER_BITS: u16 = 0xfff;
+/// A one in each of four words.
+const EACH_WORD: u64 = 0x0001_0001_0001_0001;
+/// How many blocks are made at a time.
+const GROUP: usize = 16;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -47,16 +53,14 @@ pub(super) struct BlockLoader<'a, Index> {
     positions: &'a [[u8; 12]],
     triangles: &'a [[Index; 3]],
     blocks: Vec<Block>,
-    /// For each triangle and for each vertex, whether it is in a block.
+    /// The boxes of the last group of those.
+    bounds: [Aabb; GROUP],
+    /// How many of them the tree has taken.
+    taken: usize,
+    /// For each triangle and for each vertex, whether it is in a block. Spare lanes mark one more triangle at the end.
     is_listed: Vec<bool>,
     is_held: Vec<bool>,
     lanes_in_use: usize,
-}
-
-fn all_false(count: usize) -> Result<Vec<bool>> {
-    let mut flags: Vec<bool> = large_vec(count)?;
-    flags.resize(count, false);
-    Ok(flags)
 }
 
 impl<'a, Index: Copy + Into<u32>> BlockLoader<'a, Index> {
@@ -71,28 +75,30 @@ impl<'a, Index: Copy + Into<u32>> BlockLoader<'a, Index> {
             positions: positions.bytes().as_chunks().0,
             triangles,
             blocks: large_vec(saved.len())?,
-            is_listed: all_false(triangles.len())?,
-            is_held: all_false(positions.len())?,
+            bounds: [Aabb::EMPTY; GROUP],
+            taken: 0,
+            is_listed: filled_vec(triangles.len() + 1, false)?,
+            is_held: filled_vec(positions.len(), false)?,
             lanes_in_use: 0,
         })
     }
 
-    pub fn count(&self) -> usize {
-        self.blocks.len()
-    }
-
-    /// Appends a block, and gives its box.
+    /// The next block's index, and its box.
     #[inline(always)]
-    pub fn load_next(&mut self) -> Result<Aabb> {
-        require(self.blocks.len() < self.saved.len(), "its tree has more blocks than it says")?;
-        dispatch(self).map_err(malformed)
+    pub fn next(&mut self) -> Result<(u32, Aabb)> {
+        if self.taken == self.blocks.len() {
+            require(self.taken < self.saved.len(), "its tree has more blocks than it says")?;
+            dispatch(&mut *self)?;
+        }
+        self.taken += 1;
+        Ok((self.taken as u32 - 1, self.bounds[(self.taken - 1) % GROUP]))
     }
 
     /// Gives the blocks, and for each vertex whether it is in one.
     pub fn finish(self) -> Result<(Vec<Block>, Vec<bool>)> {
-        require(self.blocks.len() == self.saved.len(), "a block is not in its tree")?;
+        require(self.taken == self.saved.len(), "a block is not in its tree")?;
         let count_in = |flags: &[bool]| usize::from(flags.iter().map(|&flag| u8::from(flag)).sum::<u8>());
-        let listed: usize = self.is_listed.chunks(128).map(count_in).sum();
+        let listed: usize = self.is_listed[..self.triangles.len()].chunks(128).map(count_in).sum();
         require(listed == self.lanes_in_use, "a triangle is in its tree twice")?;
         if listed < self.triangles.len() {
             for (triangle, _) in self.triangles.iter().zip(&self.is_listed).filter(|(_, is_listed)| !**is_listed) {
@@ -104,73 +110,131 @@ impl<'a, Index: Copy + Into<u32>> BlockLoader<'a, Index> {
     }
 }
 
+/// What the stages pass on about one block.
+#[derive(Clone, Copy, Zeroable)]
+struct Vertices {
+    /// Each corner's vertex index, by corner and then lane. A spare lane has the first lane's.
+    of_corners: [[u32; 8]; 3],
+    /// The index of each of the block's vertices.
+    of_slots: [u32; VERTICES],
+}
+
+/// Takes a group of blocks through each stage in turn. So the waits for memory overlap, and no vector is loaded while
+/// the stores that make it are under way.
 impl<Index: Copy + Into<u32>> Kernel for &mut BlockLoader<'_, Index> {
-    type Output = std::result::Result<Aabb, &'static str>;
+    type Output = Result<()>;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Self::Output {
-        let SavedBlock { triangles, words, sources } = self.saved.at(self.blocks.len());
-        let (positions, all_triangles) = (self.positions, self.triangles);
-        let is_listed: &mut [bool] = &mut self.is_listed[..all_triangles.len()];
-        let is_held: &mut [bool] = &mut self.is_held[..positions.len()];
-
-        // Each corner's vertex index, by corner and then lane. A spare lane stands for the first, to spare a branch.
-        let (mut indices, in_use): ([u32; 32], u32) = ([0; 32], !L::top_bits(&triangles) & 0xff);
-        for lane in 0..8 {
-            let triangle = std::hint::select_unpredictable(triangles[lane] == u32::MAX, triangles[0], triangles[lane]);
-            let vertices = all_triangles.get(triangle as usize).ok_or("a block's triangle is out of range")?;
-            is_listed[triangle as usize] = true;
-            (0..3).for_each(|corner| indices[8 * corner + lane] = vertices[corner].into());
-        }
-        self.lanes_in_use += in_use.count_ones() as usize;
-
-        let mut block = Block { vertices: [[0.0; VERTICES]; 3], triangles, words };
-        let (mut slot_indices, mut bounds): ([u32; VERTICES], Aabb) = ([0; VERTICES], Aabb::EMPTY);
-        for slot in 0..VERTICES {
-            let vertex: u32 = indices[usize::from(sources[slot]).min(23)];
-            let position: [f32; 3] = bytemuck::cast(positions[vertex as usize]);
-            (is_held[vertex as usize], slot_indices[slot]) = (true, vertex);
-            (0..3).for_each(|axis| block.vertices[axis][slot] = position[axis]);
-            bounds = bounds.union(&Aabb { min: Vec3A::from(position), max: Vec3A::from(position) });
-        }
-
-        // A corner that does not have its vertex's index must still have its position, as in an unwelded mesh.
-        let slot_indices: [f32; VERTICES] = bytemuck::cast(slot_indices);
-        let halves = [slot_indices.first_chunk(), slot_indices.last_chunk()];
-        let picked: [L; 3] =
-            block.by_corner([L::load(halves[0].expect("it has eight")), L::load(halves[1].expect("it has eight"))]);
-        let mut others: u32 = 0;
-        for corner in 0..3 {
-            let picked: [u32; 8] = bytemuck::cast(picked[corner].to_array());
-            let differs: [u32; 8] =
-                std::array::from_fn(|lane| if picked[lane] == indices[8 * corner + lane] { 0 } else { !0 });
-            others |= (L::top_bits(&differs) & in_use) << (8 * corner);
-        }
-        for other in set_bits::<32>(others) {
-            let (vertex, slot) = (indices[other] as usize, slot_of(words[other % 8], other / 8));
-            let held: [f32; 3] = [block.vertices[0][slot], block.vertices[1][slot], block.vertices[2][slot]];
-            if positions[vertex] != bytemuck::cast::<_, [u8; 12]>(held) {
-                return Err("a block's corner is not its triangle's");
+    fn run<L: Lanes>(self) -> Result<()> {
+        let (first, positions) = (self.blocks.len(), self.positions);
+        let saved: &[[u8; size_of::<SavedBlock>()]] = &self.saved.bytes().as_chunks().0[first..];
+        let saved: &[[u8; size_of::<SavedBlock>()]] = &saved[..saved.len().min(GROUP)];
+        let mut group: [Vertices; GROUP] = Zeroable::zeroed();
+        for (&saved, vertices) in saved.iter().zip(&mut group) {
+            let SavedBlock { triangles, words, .. } = bytemuck::cast(saved);
+            for lane in 0..8 {
+                let triangle: u32 = select_unpredictable(triangles[lane] == u32::MAX, triangles[0], triangles[lane]);
+                let Some(&[a, b, c]) = self.triangles.get(triangle as usize) else {
+                    return Err(malformed("a block's triangle is out of range"));
+                };
+                let [first, second, third] = &mut vertices.of_corners;
+                (first[lane], second[lane], third[lane]) = (a.into(), b.into(), c.into());
             }
-            is_held[vertex] = true;
+            self.blocks.push(Block { vertices: [[0.0; VERTICES]; 3], triangles, words });
         }
 
-        let ([x, y, z], zero) = ([sides::<L>(&block, 0), sides::<L>(&block, 1), sides::<L>(&block, 2)], L::splat(0.0));
-        let surely_with_area: u32 = surely_not_parallel(x, y) | surely_not_parallel(y, z) | surely_not_parallel(z, x);
-        if lanes_of(in_use & !surely_with_area).any(|lane| has_area(block.corners(lane)) == Some(false)) {
-            return Err("a triangle with no area is in its tree");
+        let blocks: &mut [Block] = &mut self.blocks[first..];
+        for ((saved, vertices), block) in saved.iter().zip(&mut group).zip(&mut *blocks) {
+            let sources: &[u8; VERTICES] = saved.last_chunk().expect("they come last");
+            for (slot, &source) in sources.iter().enumerate() {
+                let vertex: u32 = vertices.of_corners.as_flattened()[usize::from(source).min(23)];
+                let [x, y, z]: [f32; 3] = bytemuck::cast(positions[vertex as usize]);
+                (block.vertices[0][slot], block.vertices[1][slot], block.vertices[2][slot]) = (x, y, z);
+                vertices.of_slots[slot] = vertex;
+            }
         }
-        let (mut walls_y_up, mut walls_z_up): (u32, u32) = (0, 0);
-        for side in 0..3 {
-            walls_y_up |= x[side].abs().max(z[side].abs()).le(zero);
-            walls_z_up |= x[side].abs().max(y[side].abs()).le(zero);
+
+        let (is_listed, is_held): (&mut [bool], &mut [bool]) = (&mut self.is_listed, &mut self.is_held);
+        for ((vertices, block), bounds) in group.iter().zip(&mut *blocks).zip(&mut self.bounds) {
+            let in_use: u32 = !L::top_bits(&block.triangles) & 0xff;
+            self.lanes_in_use += in_use.count_ones() as usize;
+            // A corner that does not have its vertex's index must still have its position, as in an unwelded mesh.
+            for other in set_bits::<32>(corners_with_other_indices::<L>(block, vertices) & (in_use * 0x01_0101)) {
+                let (vertex, slot) =
+                    (vertices.of_corners[other / 8][other % 8], slot_of(block.words[other % 8], other / 8));
+                let is_there: bool = positions[vertex as usize] == positions[vertices.of_slots[slot] as usize];
+                require(is_there, "a block's corner is not its triangle's")?;
+                is_held[vertex as usize] = true;
+            }
+            check_areas_and_mark_walls::<L>(block, in_use)?;
+            *bounds = bounds_of(block);
         }
-        for (lane, word) in block.words.iter_mut().enumerate() {
-            let bit = |walls: u32, bit: u32| u16::from((walls & in_use) as u16 & 1 << lane != 0) << bit;
-            *word = *word & CORNER_BITS | bit(walls_y_up, WALL_Y_UP) | bit(walls_z_up, WALL_Z_UP);
+
+        for (vertices, block) in group.iter().zip(&*blocks) {
+            for triangle in block.triangles {
+                is_listed[(triangle as usize).min(self.triangles.len())] = true;
+            }
+            for vertex in vertices.of_slots {
+                is_held[vertex as usize] = true;
+            }
         }
-        self.blocks.push(block);
-        Ok(bounds)
+        Ok(())
+    }
+}
+
+/// A bit for each corner, by corner and then lane.
+#[inline(always)]
+fn corners_with_other_indices<L: Lanes>(block: &Block, vertices: &Vertices) -> u32 {
+    let of_slots: &[f32; VERTICES] = bytemuck::cast_ref(&vertices.of_slots);
+    let (low, high) = (of_slots.first_chunk().expect("it has eight"), of_slots.last_chunk().expect("it has eight"));
+    let mut others: u32 = 0;
+    for (corner, picked) in block.by_corner([L::load(low), L::load(high)]).into_iter().enumerate() {
+        let mut differences: [u32; 8] = bytemuck::cast(picked.to_array());
+        for (difference, own) in differences.iter_mut().zip(vertices.of_corners[corner]) {
+            // No index has its top bit set, so this has that bit unless the two are equal.
+            *difference = (*difference ^ own).wrapping_neg();
+        }
+        others |= L::top_bits(&differences) << (8 * corner);
+    }
+    others
+}
+
+#[inline(always)]
+fn check_areas_and_mark_walls<L: Lanes>(block: &mut Block, in_use: u32) -> Result<()> {
+    let ([x, y, z], zero) = ([sides::<L>(block, 0), sides::<L>(block, 1), sides::<L>(block, 2)], L::splat(0.0));
+    let surely_with_area: u32 = surely_not_parallel(x, y) | surely_not_parallel(y, z) | surely_not_parallel(z, x);
+    for lane in lanes_of(in_use & !surely_with_area) {
+        require(has_area(block.corners(lane)) != Some(false), "a triangle with no area is in its tree")?;
+    }
+    let (walls_y_up, walls_z_up) = (shortest_side(x, z).le(zero) & in_use, shortest_side(x, y).le(zero) & in_use);
+    // Moves each of four bits to the lowest bit of its own word.
+    let spread = |bits: u32| (u64::from(bits & 15) * 0x2000_4000_8001) & EACH_WORD;
+    for (half, words) in bytemuck::cast_slice_mut::<u16, u64>(&mut block.words).iter_mut().enumerate() {
+        let walls: u64 = spread(walls_y_up >> (4 * half)) << WALL_Y_UP | spread(walls_z_up >> (4 * half)) << WALL_Z_UP;
+        *words = *words & (u64::from(CORNER_BITS) * EACH_WORD) | walls;
+    }
+    Ok(())
+}
+
+/// Seen along the third axis, and measured along the first two.
+#[inline(always)]
+fn shortest_side<L: Lanes>(u: [L; 3], v: [L; 3]) -> L {
+    (u[0].abs() + v[0].abs()).min(u[1].abs() + v[1].abs()).min(u[2].abs() + v[2].abs())
+}
+
+/// Every vertex is a corner, also those that no lane names.
+#[inline(always)]
+fn bounds_of(block: &Block) -> Aabb {
+    let (mut low, mut high): ([Vec4; 4], [Vec4; 4]) = ([Vec4::ZERO; 4], [Vec4::ZERO; 4]);
+    for (axis, row) in block.vertices.iter().enumerate() {
+        let [a, b, c]: [Vec4; 3] = [Vec4::from_slice(row), Vec4::from_slice(&row[4..]), Vec4::from_slice(&row[8..])];
+        (low[axis], high[axis]) = (a.min(b).min(c), a.max(b).max(c));
+    }
+    let low: Mat4 = Mat4::from_cols(low[0], low[1], low[2], low[3]).transpose();
+    let high: Mat4 = Mat4::from_cols(high[0], high[1], high[2], high[3]).transpose();
+    Aabb {
+        min: Vec3A::from_vec4(low.x_axis.min(low.y_axis).min(low.z_axis.min(low.w_axis))),
+        max: Vec3A::from_vec4(high.x_axis.max(high.y_axis).max(high.z_axis.max(high.w_axis))),
     }
 }
 

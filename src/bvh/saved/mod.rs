@@ -92,7 +92,7 @@ impl<Index: Copy + Into<u32>> TreeLoader<'_, Index> {
         let mut bounds: Aabb = Aabb::EMPTY;
         for lane in 0..usize::from(child_count) {
             let (child, child_bounds): (u32, Aabb) = if leaves >> lane & 1 != 0 {
-                (LEAF | self.blocks.count() as u32, self.blocks.load_next()?)
+                self.blocks.next().map(|(block, bounds)| (LEAF | block, bounds))?
             } else {
                 next_node += 1;
                 (next_node as u32 - 1, self.load_subtree(next_node - 1, depth + 1)?)

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec4;
 
 use super::grid::Cell;
-use super::levels::{CHUNK_CELLS, CHUNK_LEVEL, ChildHeights, greater, lane_of, lesser, span};
+use super::levels::{CHUNK_CELLS, CHUNK_LEVEL, ChildHeights, lane_of, span};
 use super::roughness::{ROUGHNESS_CELLS, Roughness, coarse_roughness_of, coarse_samples, coarsen, roughness_of};
 use crate::util::simd::{Lanes, prefetch, prefetch_whole};
 
@@ -224,18 +225,18 @@ impl Chunk {
 fn nodes_over(heights: &[f32], stride: usize) -> Nodes {
     let mut nodes: Nodes = [ChildHeights::EMPTY; 9];
     let [wide, deep] = PATCH_CELLS.map(|cells| cells as usize);
+    // Three vectors cover the nine samples of a patch's row.
+    const { assert!(PATCH_CELLS[0] == 8) };
     for row in (0..heights.len() / stride - 1).step_by(deep) {
-        // Whole rows first, which the compiler does several floats at a time.
-        let (mut low, mut high) =
-            ([f32::INFINITY; CHUNK_CELLS[0] as usize + 1], [f32::NEG_INFINITY; CHUNK_CELLS[0] as usize + 1]);
-        for heights in heights[row * stride..].chunks_exact(stride).take(deep + 1) {
-            for ((low, high), &height) in low.iter_mut().zip(&mut high).zip(heights) {
-                (*low, *high) = (lesser(*low, height), greater(*high, height));
-            }
-        }
         for column in (0..stride - 1).step_by(wide) {
-            let low: f32 = low[column..=column + wide].iter().copied().fold(f32::INFINITY, lesser);
-            let high: f32 = high[column..=column + wide].iter().copied().fold(f32::NEG_INFINITY, greater);
+            let (mut low, mut high) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+            for row in row..=row + deep {
+                let samples: &[f32] = &heights[row * stride + column..][..9];
+                let [a, b, c] =
+                    [Vec4::from_slice(samples), Vec4::from_slice(&samples[4..]), Vec4::from_slice(&samples[5..])];
+                (low, high) = (low.min(a.min(b).min(c)), high.max(a.max(b).max(c)));
+            }
+            let (low, high): (f32, f32) = (low.min_element(), high.max_element());
             let first: Cell = [column as u32, row as u32];
             nodes[1 + lane_of(CHUNK_LEVEL, first)].set(lane_of(2, first), [low, high]);
         }
