@@ -77,7 +77,7 @@ impl BakeScheduler {
         let sizes = intact(self.agents.read())?.sizes().map(|(_, size)| size.settings.tiles_in_reach()).max();
         let Some(tiles_in_reach) = sizes else { return Ok(()) };
         if self.intake.has_new_size.swap(false, AcqRel) {
-            self.world.start_afresh()?;
+            self.world.start_afresh(tiles_in_reach)?;
         }
         let focus: Tile = self.world.focus_tile()?;
         let was_all: Result<bool> = self.world.take_changes(takes_all, updates, changes);

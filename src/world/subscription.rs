@@ -32,9 +32,11 @@ impl Subscription {
         Ok(self.world.lock_tiles()?.limits().focus.unwrap_or_default())
     }
 
-    /// Voids what has been proven, and makes every tile a change.
-    pub fn start_afresh(&self) -> Result<()> {
-        self.world.lock_tiles()?.start_afresh(self.number);
+    /// Voids what has been proven, and makes every tile a change. A bake looks at most `tiles_in_reach` to each side.
+    pub fn start_afresh(&self, tiles_in_reach: i32) -> Result<()> {
+        let mut tiles = self.world.lock_tiles()?;
+        tiles.watch_outside(tiles_in_reach);
+        tiles.start_afresh(self.number);
         Ok(())
     }
 
@@ -57,9 +59,10 @@ impl Subscription {
         self.world.finish_fetch(tile, fetch)
     }
 
-    /// A tile's mesh, for a look from another tile's bake.
+    /// A tile's mesh, for a look from another tile's bake. It need not be active.
     pub fn neighbour_mesh(&self, tile: Tile) -> Result<Option<Arc<TileMesh>>> {
-        self.world.tile_mesh(tile)
+        let fetch = self.world.current_tiles()?.fetch_anywhere(tile);
+        self.world.finish_fetch(tile, fetch)
     }
 
     /// Reports a tile that has geometry and is not baked.

@@ -6,6 +6,7 @@
 mod active;
 mod fetch;
 mod gather;
+mod outside;
 mod revise;
 #[cfg(feature = "navigator")]
 mod subscribers;
@@ -82,6 +83,8 @@ pub(crate) struct TileManager {
     changes: ChangeSet,
     /// For each navigator, what has been taken from `changes` and has yet to reach it.
     subscribers: BTreeMap<u64, ChangeSet>,
+    /// How many tiles past the active ones a subscriber looks.
+    outside_reach: i32,
     oscillation: Oscillation,
     /// Tiles whose state is void, as they have left or the world was cleared. No tile is taken or fetched until all
     /// have been forgotten.
@@ -108,6 +111,7 @@ impl TileManager {
             fetched: FxHashMap::default(),
             changes: ChangeSet::default(),
             subscribers: BTreeMap::new(),
+            outside_reach: 0,
             oscillation: Oscillation::default(),
             to_forget: Vec::new(),
             to_mark: Vec::new(),

@@ -69,6 +69,7 @@ impl TileManager {
         if new.is_some() {
             self.contents.announce_later(slot);
         }
+        [before, after].into_iter().for_each(|rect| self.change_outside(rect));
         self.tiles_to_revise(before, after, tiles);
         tiles.append(&mut self.oscillation.forget_object(slot));
         tiles.iter().for_each(|&tile| self.change(tile, only_movable));
@@ -83,6 +84,7 @@ impl TileManager {
         let (transform, bounds) = (new.piece.transform, new.piece.bounds);
         // Poses on the way count only if they were over the same tiles: movement elsewhere must not widen a box.
         let passed = if *passed == bounds || grid.tiles_reached(passed) == after { passed } else { &bounds };
+        [old.tiles, after].into_iter().for_each(|rect| self.change_outside(rect));
         self.tiles_to_revise(old.tiles, after, tiles);
         let mut any_held = false;
         for &tile in tiles.iter() {

@@ -25,8 +25,9 @@ impl TileManager {
         let (mut tiles, active) = (Vec::<Tile>::new(), self.limits.active());
         for region in &regions {
             let placed: Option<Aabb> = Placement::new(&new.transform, region).ok().map(|placement| placement.bounds);
-            let reached: TileRect =
-                placed.map_or(active, |bounds| self.grid.tiles_reached(&bounds).intersection(active));
+            let reached: TileRect = placed.map_or(TileRect::ALL, |bounds| self.grid.tiles_reached(&bounds));
+            self.change_outside(reached);
+            let reached: TileRect = reached.intersection(active);
             if reached.area() <= MAX_TILES_WALKED {
                 tiles.extend(reached.tiles());
             } else {
