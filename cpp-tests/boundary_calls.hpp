@@ -273,6 +273,7 @@ inline const Entry ENTRIES[] = {
     INIT(uf_path_options),
 
     CALL(uf_navigator_create, s.world(), OPTIONS(navigator), &s.new_navigator),
+    CALL(uf_tile_store_merge, ".", ".", nullable(s.out<uint64_t>())),
     CALL(uf_navigator_add_agent, s.navigator(), OPTIONS(agent), s.out<uint32_t>()),
     CALL(uf_navigator_remove_agent, AGENT),
     CALL(uf_navigator_add_link, s.navigator(), choice(2, INVALID), s.here, s.there, OPTIONS(link)),

@@ -82,6 +82,7 @@ TEST(Boundary, CoversEveryExport) {
     for (const std::string& name : covered) EXPECT_EQ(declared.count(name), 1U) << name;
     for (const std::string& name : declared) {
 #ifdef UF_NO_NAVIGATOR
+        if (name == "uf_tile_store_merge") continue;
         const auto starts = [&](const char* prefix) { return name.rfind(prefix, 0) == 0; };
         if (starts("uf_navigator_") || starts("uf_agent_") || starts("uf_link_") || starts("uf_path_")) continue;
 #endif

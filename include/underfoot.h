@@ -39,9 +39,10 @@
  * 10. Tiles and water
  * 11. Batches of edits
  * 12. Looking at a world
- * 13. The navigator: settings, agents and jobs
- * 14. The navigator: links, paths and other queries
- * 15. The navigator: tiles for your own Detour, and statistics
+ * 13. The navigator: tile stores
+ * 14. The navigator: settings, agents and jobs
+ * 15. The navigator: links, paths and other queries
+ * 16. The navigator: tiles for your own Detour, and statistics
  */
 
 #ifdef __cplusplus
@@ -1919,7 +1920,40 @@ uf_status uf_world_get_tile_triangles(struct uf_world *world,
 uf_status uf_world_dump_obj(struct uf_world *world, const struct uf_tile *tile, const char *utf8_path);
 
 /* ==================================================================================================================
- * 13. The navigator: settings, agents and jobs
+ * 13. The navigator: tile stores
+ * ================================================================================================================== */
+
+/**
+ * The size of a key in a tile store. Its bytes are a hash of all that the tile depends on, and are evenly spread.
+ */
+#define UF_TILE_KEY_BYTES 16
+
+/**
+ * Looks up a key of UF_TILE_KEY_BYTES in your own tile store. Give the size of what is under it, or 0 if nothing is,
+ * and copy it to `bytes` if it fits in `capacity`. If it does not, you are called again with more room. Wrong bytes
+ * cost a bake and a warning.
+ *
+ * It runs wherever jobs run, on several threads at once. It must not throw, or call the navigator.
+ */
+typedef size_t (*uf_store_get_callback)(const uint8_t *key, uint8_t *bytes, size_t capacity, void *user);
+
+/**
+ * Keeps a copy of `bytes` under a key, in place of what it has, and says whether that worked. No entry ever goes out
+ * of date, and you may drop any at any time. It runs as uf_store_get_callback does.
+ */
+typedef bool (*uf_store_put_callback)(const uint8_t *key, const uint8_t *bytes, size_t size, void *user);
+
+/**
+ * Copies the tiles of one built-in store that another lacks, as when a build farm has shared the baking. Both paths
+ * are folders, as for store_path, and both stores may be in use meanwhile. `copied` may be NULL.
+ *
+ * The first folder is made if it is missing, and nothing is removed from it. A tile that is damaged or cannot be read
+ * is left out, with a warning. If a folder cannot be listed or written, the status is UF_ERROR_IO.
+ */
+uf_status uf_tile_store_merge(const char *utf8_into, const char *utf8_from, uint64_t *copied);
+
+/* ==================================================================================================================
+ * 14. The navigator: settings, agents and jobs
  * ================================================================================================================== */
 
 /**
@@ -2052,6 +2086,35 @@ typedef struct uf_navigator_options {
      * other objects that change a tile every frame. The last pose is always baked. A wait ignores it. Default: 0.
      */
     uint32_t bake_interval;
+    /**
+     * A folder, in UTF-8, where baked tiles last between runs. It is made if it is missing. Only jobs touch it, and
+     * any trouble with it costs a bake and a warning. Several processes may share it. Default: NULL, none.
+     */
+    const char *store_path;
+    /**
+     * Looks tiles up in your own store. With a store_path as well, this is asked first. Default: NULL, none.
+     */
+    uf_store_get_callback store_get;
+    /**
+     * Keeps baked tiles in your own store. With a store_path as well, both get them. Default: NULL, none.
+     */
+    uf_store_put_callback store_put;
+    /**
+     * Passed to store_get and store_put, for as long as the navigator lives. Default: NULL.
+     */
+    void *store_user;
+    /**
+     * The most that the tiles in store_path take. The least recently used go first. Default: 1 GiB.
+     */
+    uint64_t store_max_bytes;
+    /**
+     * If true, nothing is written to either store, as on a shipped disc. Default: false.
+     */
+    bool store_read_only;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved3[7];
 } uf_navigator_options;
 
 /**
@@ -2191,7 +2254,7 @@ uf_status uf_navigator_wait_near_focus(struct uf_navigator *navigator,
                                        void *user);
 
 /* ==================================================================================================================
- * 14. The navigator: links, paths and other queries
+ * 15. The navigator: links, paths and other queries
  * ================================================================================================================== */
 
 /**
@@ -2654,7 +2717,7 @@ uf_status uf_navigator_random_point(const struct uf_navigator *navigator,
                                     struct uf_vec3 *point);
 
 /* ==================================================================================================================
- * 15. The navigator: tiles for your own Detour, and statistics
+ * 16. The navigator: tiles for your own Detour, and statistics
  * ================================================================================================================== */
 
 /**
@@ -2818,6 +2881,18 @@ typedef struct uf_navigator_stats {
      * All that the navigator holds between bakes: navmeshes, cache, search memory and queue. The world is apart.
      */
     uint64_t memory_bytes;
+    /**
+     * Tiles that came from a store and needed no bake.
+     */
+    uint64_t store_hits;
+    /**
+     * Tiles that were written to a store.
+     */
+    uint64_t store_writes;
+    /**
+     * Times that a store could not be read or written, or gave a damaged tile. The log has the causes.
+     */
+    uint64_t store_failures;
 } uf_navigator_stats;
 
 /**

@@ -528,4 +528,8 @@ public:
     }
 };
 
+inline uf_status merge_tile_stores(const char* utf8_into, const char* utf8_from, uint64_t* copied = nullptr) {
+    return uf_tile_store_merge(utf8_into, utf8_from, copied);
+}
+
 }  // namespace uf

@@ -69,7 +69,7 @@ pub use mesh::{AREA_OF_OBJECT, Mesh, MeshOptions, ObjName};
 pub use navigator::{
     AgentOptions, BakeFailure, DROP_LINK, DetourParams, FoundPath, JUMP_LINK, LinkOptions, LinkState, Navigator,
     NavigatorOptions, NavigatorStats, NavmeshRayHit, NavmeshTriangle, NavmeshWall, Partition, PathCorner, PathOptions,
-    PathRequest, PathStatus, PathSummary, PolyRefWidth,
+    PathRequest, PathStatus, PathSummary, PolyRefWidth, TileStore, merge_tile_stores,
 };
 pub use query::{CapsuleMove, Filter, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions, TouchedTriangle};
 pub use shape::{Diagonal, GridRect};

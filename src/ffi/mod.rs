@@ -57,6 +57,10 @@ mod edit_batch;
 // Section: Looking at a world
 mod debug;
 
+// Section: The navigator: tile stores
+#[cfg(feature = "navigator")]
+mod tile_store;
+
 // Section: The navigator: settings, agents and jobs
 #[cfg(feature = "navigator")]
 mod navigator;

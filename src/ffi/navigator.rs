@@ -1,10 +1,14 @@
 //! The navigator's handle, and the settings that it is made with.
 
+use std::ptr;
 use std::sync::Arc;
 
+use libc::{c_char, c_void};
+
 use super::options::{CBool, Growable, init_options, read_options};
-use super::pointers::{Handle, output_handle};
+use super::pointers::{Handle, input_text, output_handle};
 use super::status::{guard, uf_status};
+use super::tile_store::{CallbackStore, uf_store_get_callback, uf_store_put_callback};
 use super::world::uf_world;
 use crate::error::{Error, Result};
 use crate::navigator::{Navigator, NavigatorOptions, Partition, PolyRefWidth};
@@ -89,6 +93,21 @@ pub struct uf_navigator_options {
     /// The least number of uf_navigator_update calls from the start of one bake of a tile to the next, for lifts and
     /// other objects that change a tile every frame. The last pose is always baked. A wait ignores it. Default: 0.
     pub bake_interval: u32,
+    /// A folder, in UTF-8, where baked tiles last between runs. It is made if it is missing. Only jobs touch it, and
+    /// any trouble with it costs a bake and a warning. Several processes may share it. Default: NULL, none.
+    pub store_path: *const c_char,
+    /// Looks tiles up in your own store. With a store_path as well, this is asked first. Default: NULL, none.
+    pub store_get: uf_store_get_callback,
+    /// Keeps baked tiles in your own store. With a store_path as well, both get them. Default: NULL, none.
+    pub store_put: uf_store_put_callback,
+    /// Passed to store_get and store_put, for as long as the navigator lives. Default: NULL.
+    pub store_user: *mut c_void,
+    /// The most that the tiles in store_path take. The least recently used go first. Default: 1 GiB.
+    pub store_max_bytes: u64,
+    /// If true, nothing is written to either store, as on a shipped disc. Default: false.
+    pub store_read_only: CBool,
+    /// Must be 0.
+    pub reserved3: [u8; 7],
 }
 
 /// `None` for 0.
@@ -96,7 +115,7 @@ pub(super) fn chosen<T: Default + PartialEq>(value: T) -> Option<T> {
     (value != T::default()).then_some(value)
 }
 
-// SAFETY: plain numbers, and no tail padding.
+// SAFETY: plain numbers and pointers that may be NULL, and no tail padding.
 unsafe impl Growable for uf_navigator_options {
     fn defaults() -> Self {
         let options = NavigatorOptions::default();
@@ -123,17 +142,28 @@ unsafe impl Growable for uf_navigator_options {
             reserved2: [0; 7],
             tile_budget: options.tile_budget,
             bake_interval: options.bake_interval,
+            store_path: ptr::null(),
+            store_get: None,
+            store_put: None,
+            store_user: ptr::null_mut(),
+            store_max_bytes: options.store_max_bytes,
+            store_read_only: options.store_read_only.into(),
+            reserved3: [0; 7],
         }
     }
 
     fn sets_reserved_bytes(&self) -> bool {
-        self.reserved != 0 || self.reserved2 != [0; 7]
+        self.reserved != 0 || self.reserved2 != [0; 7] || self.reserved3 != [0; 7]
     }
 }
 
 impl uf_navigator_options {
-    fn to_core(self) -> Result<NavigatorOptions> {
+    /// `store_path` must be NULL or a string.
+    pub(super) unsafe fn to_core(self) -> Result<NavigatorOptions> {
         let default = Self::defaults();
+        // SAFETY: the caller's promise.
+        let store_path = (!self.store_path.is_null()).then(|| unsafe { input_text(self.store_path, "store_path") });
+        let store = CallbackStore { get: self.store_get, put: self.store_put, user: self.store_user };
         Ok(NavigatorOptions {
             worker_threads: self.worker_threads,
             cell_height: self.cell_height,
@@ -163,6 +193,10 @@ impl uf_navigator_options {
             pin_voxels: self.pin_voxels.into(),
             tile_budget: self.tile_budget,
             bake_interval: self.bake_interval,
+            store_path: store_path.transpose()?.map(Into::into),
+            store_max_bytes: chosen(self.store_max_bytes).unwrap_or(default.store_max_bytes),
+            store: (store.get.is_some() || store.put.is_some()).then(|| Arc::new(store) as _),
+            store_read_only: self.store_read_only.into(),
         })
     }
 }

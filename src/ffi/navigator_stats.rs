@@ -43,6 +43,12 @@ pub struct uf_navigator_stats {
     pub cache_bytes: u64,
     /// All that the navigator holds between bakes: navmeshes, cache, search memory and queue. The world is apart.
     pub memory_bytes: u64,
+    /// Tiles that came from a store and needed no bake.
+    pub store_hits: u64,
+    /// Tiles that were written to a store.
+    pub store_writes: u64,
+    /// Times that a store could not be read or written, or gave a damaged tile. The log has the causes.
+    pub store_failures: u64,
 }
 
 // SAFETY: plain numbers, and no tail padding.
@@ -100,6 +106,9 @@ pub unsafe extern "C" fn uf_navigator_get_stats(
             cache_hits: counts.cache_hits,
             cache_bytes: counts.cache_bytes as u64,
             memory_bytes: counts.memory_bytes as u64,
+            store_hits: counts.store_hits,
+            store_writes: counts.store_writes,
+            store_failures: counts.store_failures,
         };
         write_sized(value, stats, size, "stats")
     })

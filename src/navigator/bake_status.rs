@@ -23,7 +23,7 @@ pub(super) struct BakeStatus {
     /// By tile and size of agent, for as long as the tile's last bake is the one that failed.
     failures: BTreeMap<(Tile, u64), Failure>,
     /// How many tiles took each `Effort`.
-    efforts: [u64; 3],
+    efforts: [u64; 4],
 }
 
 struct Failure {

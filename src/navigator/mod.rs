@@ -25,7 +25,9 @@ mod scheduler;
 mod search;
 mod settings;
 mod stats;
+mod store;
 mod tile_budget;
+mod tile_store;
 
 #[cfg(test)]
 mod tests;
@@ -44,6 +46,9 @@ pub use self::queries::{NavmeshRayHit, NavmeshWall};
 use self::query::SearchPool;
 use self::scheduler::BakeScheduler;
 pub use self::stats::{BakeFailure, NavigatorStats};
+pub(crate) use self::store::buffer_for;
+pub use self::store::merge_tile_stores;
+pub use self::tile_store::TileStore;
 use crate::error::{Error, ErrorKind, Result};
 use crate::util::filter_guard::check_not_in_filter;
 use crate::world::{Subscription, World};
@@ -97,7 +102,7 @@ impl Navigator {
 
     /// Bakes the next queued tile, and gives false if no job could start. An error is that tile's failure.
     pub fn run_job(&self) -> Result<bool> {
-        self.scheduler.run_job()
+        self.scheduler.run_job().inspect(|_| self.scheduler.stores.write_due())
     }
 
     /// Updates, then helps to bake until nothing is queued or running. `progress` gets the jobs done and their total.
@@ -118,7 +123,9 @@ impl Navigator {
         let grid = self.scheduler.world.grid();
         // The focus and a place near it may each be anywhere in their tiles.
         let tiles = f64::from(grid.length_to_recast(radius)) / grid.tile_width() + std::f64::consts::SQRT_2;
-        self.scheduler.wait((tiles * tiles) as u64, progress)
+        let outcome: Result<()> = self.scheduler.wait((tiles * tiles) as u64, progress);
+        self.scheduler.stores.flush();
+        outcome
     }
 }
 

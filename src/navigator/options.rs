@@ -1,5 +1,10 @@
 //! The settings of a navigator and of its agents.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::tile_store::TileStore;
+
 /// How walkable ground is cut into regions, from which polygons are made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -76,6 +81,14 @@ pub struct NavigatorOptions {
     pub tile_budget: u32,
     /// The least number of updates from the start of one bake of a tile to the next. A wait ignores it.
     pub bake_interval: u32,
+    /// A folder where baked tiles last between runs. It is made if it is missing.
+    pub store_path: Option<PathBuf>,
+    /// The most that the tiles in that folder take. The least recently used go first.
+    pub store_max_bytes: u64,
+    /// The host's own store. With a folder as well, this is asked first, and both get what is baked.
+    pub store: Option<Arc<dyn TileStore>>,
+    /// Whether nothing is written to either store.
+    pub store_read_only: bool,
 }
 
 impl Default for NavigatorOptions {
@@ -100,6 +113,10 @@ impl Default for NavigatorOptions {
             pin_voxels: false,
             tile_budget: 0,
             bake_interval: 0,
+            store_path: None,
+            store_max_bytes: 1 << 30,
+            store: None,
+            store_read_only: false,
         }
     }
 }
@@ -124,6 +141,17 @@ pub struct AgentOptions {
     pub max_jump: f32,
     /// The area of those drop and jump links, for costs and filters: 1 to 63.
     pub jump_area: u8,
+}
+
+impl AgentOptions {
+    /// Equal for two agents that share a navmesh.
+    pub(super) fn to_numbers(&self) -> [f32; 8] {
+        let Self { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area } = *self;
+        let area: u8 = if max_drop > 0.0 || max_jump > 0.0 { jump_area } else { 1 };
+        // Adding zero turns -0 into 0.
+        [radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, area.into()]
+            .map(|number| number + 0.0)
+    }
 }
 
 impl Default for AgentOptions {

@@ -15,6 +15,7 @@ use super::jobs::{Job, REMOVALS_IN_A_ROW, Task};
 use super::links::Links;
 use super::options::{AgentOptions, NavigatorOptions};
 use super::settings::BakeSettings;
+use super::store::Stores;
 use crate::error::{Error, ErrorKind, Result};
 use crate::log;
 use crate::tiles::{Tile, TileMesh};
@@ -32,6 +33,7 @@ pub(super) struct BakeScheduler {
     pub intake: Intake,
     pub links: Mutex<Links>,
     pub cache: Mutex<Cache>,
+    pub stores: Stores,
     pub bake_status: Mutex<BakeStatus>,
     /// A job was queued or has ended, there is a backlog, or the workers are to stop.
     pub jobs_changed: Condvar,
@@ -44,6 +46,7 @@ impl BakeScheduler {
             intake: Intake::default(),
             links: Mutex::new(Links::new(world.grid())),
             cache: Mutex::new(Cache::new(options.cache_bytes)),
+            stores: Stores::new(&options),
             bake_status: Mutex::new(BakeStatus::new(&options)),
             jobs_changed: Condvar::new(),
             world,
@@ -151,6 +154,7 @@ impl BakeScheduler {
             // It fails only if the bake status is unusable, and then so does the next `await_job`.
             self.run(job).ok();
         }
+        self.stores.flush();
     }
 
     pub fn stop_workers(&self) {
@@ -161,6 +165,7 @@ impl BakeScheduler {
     fn await_job(&self) -> Result<Option<Job>> {
         loop {
             self.work_on_backlog(false);
+            self.stores.write_due();
             let mut bake_status = intact(self.bake_status.lock())?;
             if bake_status.stopping {
                 return Ok(None);
@@ -169,7 +174,10 @@ impl BakeScheduler {
                 return Ok(Some(job));
             }
             if !self.intake.has_backlog() {
-                drop(intact(self.jobs_changed.wait(bake_status))?);
+                match self.stores.time_until_due() {
+                    Some(time) => drop(intact(self.jobs_changed.wait_timeout(bake_status, time))?),
+                    None => drop(intact(self.jobs_changed.wait(bake_status))?),
+                }
             }
         }
     }
@@ -227,7 +235,7 @@ impl BakeScheduler {
         let neighbours = tiles_round(tile, settings.tiles_in_reach());
         let neighbours: Vec<Arc<TileMesh>> =
             neighbours.filter_map(|tile| self.world.neighbour_mesh(tile).transpose()).collect::<Result<_>>()?;
-        Bake { tile, agent, settings, mesh, neighbours: &neighbours, cache: &self.cache }.run()
+        Bake { tile, agent, settings, mesh, neighbours: &neighbours, cache: &self.cache, stores: &self.stores }.run()
     }
 
     /// Records how a tile went for one size, of which `agent` is the first.

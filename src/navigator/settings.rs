@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use bytemuck::cast_slice;
 use twox_hash::XxHash3_128;
 
 use super::bake::AdaptiveSettings;
@@ -29,7 +30,7 @@ const ROUNDING: f64 = 1e-4;
 /// All that decides one agent's tiles, besides their content.
 #[derive(Clone, Debug)]
 pub(super) struct BakeSettings {
-    /// A hash of the agent's options. Within one navigator, equal keys mean equal settings.
+    /// A hash of every option that shapes a tile, the same in every process.
     pub key: u128,
     pub grid: Grid,
     pub cell_height: f32,
@@ -84,14 +85,21 @@ fn check_length(name: &str, value: f32) -> Result<()> {
     Err(Error::invalid(format!("{name} is {value}, but must be finite and not negative")))
 }
 
+pub(super) fn check_search_nodes(count: u32) -> Result<()> {
+    if count > u16::MAX.into() {
+        return Err(Error::limit(format!("max_search_nodes is {count}, past the limit of {}", u16::MAX)));
+    }
+    check("max_search_nodes", count, 16..=u16::MAX.into())
+}
+
 pub(super) fn check_navigator(options: &NavigatorOptions, grid: Grid) -> Result<()> {
     if options.worker_threads > MAX_WORKER_THREADS {
         let count = options.worker_threads;
         return Err(Error::limit(format!("worker_threads is {count}, past the limit of {MAX_WORKER_THREADS}")));
     }
-    if options.max_search_nodes > u16::MAX.into() {
-        let count = options.max_search_nodes;
-        return Err(Error::limit(format!("max_search_nodes is {count}, past the limit of {}", u16::MAX)));
+    check_search_nodes(options.max_search_nodes)?;
+    if options.store_path.as_ref().is_some_and(|path| path.as_os_str().is_empty()) {
+        return Err(Error::invalid("is empty").about("store_path"));
     }
     check("cell_height", options.cell_height, 1e-6..=1e6)?;
     check("region_min_size", options.region_min_size, 0..=4096)?;
@@ -102,7 +110,6 @@ pub(super) fn check_navigator(options: &NavigatorOptions, grid: Grid) -> Result<
     check("vertices_per_polygon", options.vertices_per_polygon, 3..=6)?;
     check("detail_sample_distance", options.detail_sample_distance, 1.0..=f32::INFINITY)?;
     check("detail_max_error", options.detail_max_error, 0.0..=f32::INFINITY)?;
-    check("max_search_nodes", options.max_search_nodes, 16..=u16::MAX.into())?;
     if grid.border_size < BORDER_MARGIN as u32 {
         let cells = grid.border_size;
         return Err(Error::invalid(format!(
@@ -148,7 +155,7 @@ impl BakeSettings {
         // A ramp built at exactly the limit is walkable, however its corners were rounded.
         let min_flatness = f64::from(slope).to_radians().cos() * (1.0 - 1e-6);
         Ok(Self {
-            key: key(agent),
+            key: key(grid, options, agent),
             jumps: jumps(grid, options, agent)?,
             grid,
             adaptive: (!options.pin_voxels).then(|| AdaptiveSettings::new(grid, options, agent, min_flatness)),
@@ -226,14 +233,44 @@ fn walker(grid: Grid, options: &NavigatorOptions, agent: &AgentOptions) -> Resul
     })
 }
 
-fn key(agent: &AgentOptions) -> u128 {
-    let AgentOptions { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area } =
-        *agent;
-    let area = if max_drop > 0.0 || max_jump > 0.0 { jump_area.into() } else { 0.0 };
-    // Adding zero turns -0 into 0.
-    let numbers =
-        [radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, area].map(|number| number + 0.0);
-    XxHash3_128::oneshot(bytemuck::cast_slice(&numbers))
+/// Names every field, so that a new one cannot be left out by mistake.
+fn key(grid: Grid, options: &NavigatorOptions, agent: &AgentOptions) -> u128 {
+    // A tile mesh is in Recast space, whichever way is up.
+    let Grid { up_axis: _, scale, cell_size, tile_size, border_size } = grid;
+    let NavigatorOptions {
+        cell_height,
+        partition,
+        region_min_size,
+        region_merge_size,
+        edge_max_length,
+        edge_max_error,
+        vertices_per_polygon,
+        detail_sample_distance,
+        detail_max_error,
+        filter_low_obstacles,
+        filter_ledges,
+        filter_low_ceilings,
+        pin_voxels,
+        worker_threads: _,
+        poly_ref_width: _,
+        max_search_nodes: _,
+        cache_bytes: _,
+        tile_budget: _,
+        bake_interval: _,
+        store_path: _,
+        store_max_bytes: _,
+        store: _,
+        store_read_only: _,
+    } = *options;
+    let lengths: [f32; 7] =
+        [scale, cell_size, cell_height, edge_max_length, edge_max_error, detail_sample_distance, detail_max_error];
+    let counts: [u32; 6] =
+        [tile_size, border_size, partition as u32, region_min_size, region_merge_size, vertices_per_polygon];
+    let flags: [bool; 4] = [filter_low_obstacles, filter_ledges, filter_low_ceilings, pin_voxels];
+    XxHash3_128::oneshot(
+        &[cast_slice::<_, u8>(&lengths), cast_slice(&counts), cast_slice(&flags), cast_slice(&agent.to_numbers())]
+            .concat(),
+    )
 }
 
 fn jumps(grid: Grid, options: &NavigatorOptions, agent: &AgentOptions) -> Result<Option<JumpSettings>> {

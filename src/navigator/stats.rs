@@ -37,6 +37,12 @@ pub struct NavigatorStats {
     pub cache_bytes: usize,
     /// All that the navigator holds between bakes, the cache included.
     pub memory_bytes: usize,
+    /// Tiles that came from a store and needed no bake.
+    pub store_hits: u64,
+    /// Tiles that were written to a store.
+    pub store_writes: u64,
+    /// Times that a store could not be read or written, or gave a damaged tile.
+    pub store_failures: u64,
 }
 
 /// A tile whose last bake failed. It has no navmesh for that agent until it changes again.
@@ -69,6 +75,9 @@ impl Navigator {
             bakes: bake_status.tiles_that_took(Effort::Full) + bake_status.tiles_that_took(Effort::Partial),
             partial_bakes: bake_status.tiles_that_took(Effort::Partial),
             cache_hits: bake_status.tiles_that_took(Effort::None),
+            store_hits: bake_status.tiles_that_took(Effort::Read),
+            store_writes: scheduler.stores.write_count(),
+            store_failures: scheduler.stores.failure_count(),
             cache_bytes,
             memory_bytes: bake_status.memory_bytes(),
             ..NavigatorStats::default()

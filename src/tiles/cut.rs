@@ -43,7 +43,7 @@ impl CutJob {
         if let Some(earlier) = &self.earlier {
             cutter.copy_static_part(earlier);
         } else {
-            fixed.iter().try_for_each(|piece| cutter.add(piece))?;
+            fixed.iter().try_for_each(|piece| cutter.add_object(piece))?;
             cutter.cut.static_part = StaticPart {
                 version: self.static_version,
                 vertex_count: cutter.cut.positions.len(),
@@ -51,7 +51,7 @@ impl CutJob {
                 backdrop_count: 2 * fixed.iter().filter(|piece| piece.is_backdrop()).count(),
             };
         }
-        movable.iter().try_for_each(|piece| cutter.add(piece))?;
+        movable.iter().try_for_each(|piece| cutter.add_object(piece))?;
         Ok(cutter.finish())
     }
 }
@@ -72,6 +72,8 @@ impl Cutter {
         self.cut.static_part = part;
         self.cut.water.clone_from(&earlier.water);
         self.cut.volumes.extend(earlier.volumes.iter().filter(|volume| !volume.movable).cloned());
+        let static_ends = earlier.object_ends.iter().take_while(|ends| ends[0] as usize <= part.triangle_count);
+        self.cut.object_ends.extend(static_ends);
         // The movable objects will most likely need the room that they had.
         self.cut.positions.reserve_exact(earlier.positions.len());
         self.cut.triangles.reserve_exact(earlier.triangles.len());
@@ -79,6 +81,19 @@ impl Cutter {
         self.cut.positions.extend_from_slice(&earlier.positions[..part.vertex_count]);
         self.cut.triangles.extend_from_slice(&earlier.triangles[..part.triangle_count]);
         self.cut.areas.extend_from_slice(&earlier.areas[..part.triangle_count]);
+    }
+
+    /// Also notes where its part of the arrays ends.
+    fn add_object(&mut self, piece: &Piece) -> Result<()> {
+        let (triangles, vertices) = (self.cut.triangles.len(), self.cut.positions.len());
+        self.add(piece)?;
+        if self.cut.triangles.len() > triangles {
+            self.cut.object_ends.push([self.cut.triangles.len() as u32, self.cut.positions.len() as u32]);
+        } else {
+            // Clipping can leave a vertex and no triangle, which must not count as the next object's.
+            self.cut.positions.truncate(vertices);
+        }
+        Ok(())
     }
 
     fn add(&mut self, piece: &Piece) -> Result<()> {
@@ -169,6 +184,7 @@ impl Cutter {
         cut.positions.shrink_to_fit();
         cut.triangles.shrink_to_fit();
         cut.areas.shrink_to_fit();
+        cut.object_ends.shrink_to_fit();
         cut
     }
 }

@@ -7,6 +7,8 @@ mod grid;
 mod manager;
 mod mesh_in_tile;
 mod obj_dump;
+#[cfg(feature = "navigator")]
+mod objects_in_tile;
 mod oscillation;
 mod tile;
 mod tile_mesh;
@@ -22,6 +24,8 @@ pub(crate) use manager::{Fetch, Revision, TileManager, focus_reach};
 #[cfg(feature = "navigator")]
 pub(crate) use mesh_in_tile::clip;
 pub(crate) use obj_dump::ObjDump;
+#[cfg(feature = "navigator")]
+pub(crate) use objects_in_tile::ObjectInTile;
 pub(crate) use tile::TileRect;
 pub use tile::{Tile, Version};
 pub use tile_mesh::{TileMesh, TileWater};

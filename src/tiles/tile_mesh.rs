@@ -30,6 +30,8 @@ pub struct TileMesh {
     pub(super) water: Vec<TileWater>,
     /// By id. Only the navigator reads them.
     pub(super) volumes: Vec<TileVolume>,
+    /// For each object and body of water with a triangle here: the counts of triangles and of vertices up to its end.
+    pub(super) object_ends: Vec<[u32; 2]>,
     pub(super) bounds: [[f32; 3]; 2],
     pub(super) version: Version,
     pub(super) static_part: StaticPart,
@@ -53,6 +55,7 @@ impl TileMesh {
             areas: Vec::new(),
             water: Vec::new(),
             volumes: Vec::new(),
+            object_ends: Vec::new(),
             bounds: [[0.0; 3]; 2],
             version,
             static_part: StaticPart::default(),
@@ -101,6 +104,7 @@ impl TileMesh {
             + size_of_val(self.triangles())
             + size_of_val(self.areas())
             + size_of_val(self.water())
+            + size_of_val(self.object_ends.as_slice())
             + self.volumes.iter().map(|volume| size_of_val(volume) + size_of_val(&volume.triangles[..])).sum::<usize>()
     }
 
@@ -124,10 +128,6 @@ impl TileMesh {
 impl TileMesh {
     pub(crate) fn corners(&self, triangle: usize) -> [[f32; 3]; 3] {
         self.triangles[triangle].map(|vertex| self.positions[vertex as usize])
-    }
-
-    pub(crate) fn static_positions(&self) -> &[[f32; 3]] {
-        &self.positions[..self.static_part.vertex_count]
     }
 
     /// The static triangles without those of water, which has two for each surface.

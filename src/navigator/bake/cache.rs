@@ -1,4 +1,7 @@
-//! Earlier results, found by a hash of all their input. The least recently used go first.
+//! Earlier results, found by a hash of all their input.
+//!
+//! A finished tile is far smaller than the field that it was made from, and spares a whole bake. So the two are kept
+//! apart, and so are the tiles for a moving object's earlier poses. Within each kind the least recently used go first.
 
 use std::sync::{Arc, Mutex};
 
@@ -6,86 +9,124 @@ use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
 use super::adaptive::FieldStages;
+use super::keys::Keys;
 use super::pinned::StaticWalkable;
 use crate::error::Result;
-use crate::navigator::bridge::TileData;
 use crate::navigator::intact;
+use crate::navigator::store::Finished;
 
 /// What an entry costs beyond its content: its key, its node and its place in the table.
-const ENTRY_BYTES: usize = 96;
+const ENTRY_BYTES: usize = 112;
 
 /// What it took to get a tile.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Effort {
     /// It was in the cache.
     None,
-    /// Its static part was.
+    /// It was in the store.
+    Read,
+    /// Its static part was in the cache.
     Partial,
     Full,
 }
 
+/// What a baker keeps of a tile's static part.
 #[derive(Clone)]
 pub(super) enum Cached {
-    /// `None` for a tile in which nothing is walkable.
-    Tile(Option<Arc<TileData>>),
     /// The rows of a tile's latest bake.
     Field(Arc<FieldStages>),
     StaticWalkable(Arc<StaticWalkable>),
 }
 
-impl Cached {
-    fn memory_bytes(&self) -> usize {
-        ENTRY_BYTES
-            + match self {
-                Self::Tile(data) => data.as_ref().map_or(0, |data| data.memory_bytes()),
-                Self::Field(field) => field.memory_bytes(),
-                Self::StaticWalkable(field) => field.memory_bytes(),
-            }
+/// Entries of one kind, each with its size. With 128 bits, a collision is far less likely than a fault in the hardware.
+struct Entries<T> {
+    by_key: LruCache<u128, (T, usize), FxBuildHasher>,
+    bytes: usize,
+}
+
+impl<T> Entries<T> {
+    fn new() -> Self {
+        Self { by_key: LruCache::unbounded_with_hasher(FxBuildHasher), bytes: 0 }
+    }
+
+    fn get(&mut self, key: u128) -> Option<&T> {
+        self.by_key.get(&key).map(|(value, _)| value)
+    }
+
+    fn remove(&mut self, key: u128) -> Option<(T, usize)> {
+        self.by_key.pop(&key).inspect(|(_, bytes)| self.bytes -= bytes)
+    }
+
+    /// Gives the entry that this one replaces.
+    fn insert(&mut self, key: u128, value: T, bytes: usize) -> Option<(T, usize)> {
+        self.bytes += bytes;
+        self.by_key.put(key, (value, bytes)).inspect(|(_, bytes)| self.bytes -= bytes)
+    }
+
+    /// Drops the oldest entry if they take more than `bytes`, and says whether it did.
+    fn drop_one_over(&mut self, bytes: usize) -> bool {
+        self.bytes > bytes && self.by_key.pop_lru().inspect(|(_, (_, oldest))| self.bytes -= oldest).is_some()
     }
 }
 
 pub(crate) struct Cache {
-    /// Each with its size. With 128 bits, a collision is far less likely than a fault in the hardware.
-    entries: LruCache<u128, (Cached, usize), FxBuildHasher>,
-    bytes: usize,
+    /// By the key of its static part: the tile that was last asked for, with its whole key.
+    latest_tiles: Entries<(u128, Finished)>,
+    /// By their whole keys: the tiles that those have replaced.
+    earlier_tiles: Entries<Finished>,
+    fields: Entries<Cached>,
     max_bytes: usize,
 }
 
 impl Cache {
     pub fn new(max_bytes: usize) -> Self {
-        Self { entries: LruCache::unbounded_with_hasher(FxBuildHasher), bytes: 0, max_bytes }
-    }
-
-    fn get(&mut self, key: u128) -> Option<Cached> {
-        self.entries.get(&key).map(|(value, _)| value.clone())
-    }
-
-    fn remove(&mut self, key: u128) -> Option<Cached> {
-        let (value, bytes) = self.entries.pop(&key)?;
-        self.bytes -= bytes;
-        Some(value)
-    }
-
-    fn insert(&mut self, key: u128, value: Cached) {
-        let bytes = value.memory_bytes();
-        if bytes > self.max_bytes {
-            return;
-        }
-        self.bytes += bytes;
-        self.bytes -= self.entries.put(key, (value, bytes)).map_or(0, |(_, replaced)| replaced);
-        while self.bytes > self.max_bytes
-            && let Some((_, (_, oldest))) = self.entries.pop_lru()
-        {
-            self.bytes -= oldest;
-        }
+        Self { latest_tiles: Entries::new(), earlier_tiles: Entries::new(), fields: Entries::new(), max_bytes }
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.bytes
+        self.latest_tiles.bytes + self.earlier_tiles.bytes + self.fields.bytes
+    }
+
+    pub(super) fn tile(&mut self, keys: Keys) -> Option<Finished> {
+        if let Some((_, tile)) = self.latest_tiles.get(keys.static_part).filter(|(whole, _)| *whole == keys.whole) {
+            return Some(tile.clone());
+        }
+        let (tile, _) = self.earlier_tiles.remove(keys.whole)?;
+        self.insert_tile(keys, tile.clone());
+        Some(tile)
+    }
+
+    pub(super) fn insert_tile(&mut self, keys: Keys, tile: Finished) {
+        let bytes: usize = ENTRY_BYTES + tile.as_ref().map_or(0, |data| data.memory_bytes());
+        if bytes <= self.max_bytes {
+            if let Some(((whole, earlier), bytes)) =
+                self.latest_tiles.insert(keys.static_part, (keys.whole, tile), bytes)
+            {
+                self.earlier_tiles.insert(whole, earlier, bytes);
+            }
+            self.trim();
+        }
+    }
+
+    fn insert_field(&mut self, key: u128, field: Cached, bytes: usize) {
+        if bytes <= self.max_bytes {
+            self.fields.insert(key, field, bytes);
+            self.trim();
+        }
+    }
+
+    /// Fields keep a share, or a cache that had filled with tiles would make every move of a door a whole bake.
+    fn trim(&mut self) {
+        while self.memory_bytes() > self.max_bytes
+            && (self.fields.drop_one_over(self.max_bytes / 2)
+                || self.earlier_tiles.drop_one_over(0)
+                || self.fields.drop_one_over(self.max_bytes / 4)
+                || self.latest_tiles.drop_one_over(0))
+        {}
     }
 }
 
-/// One key's place in a shared cache.
+/// The place of one static part's field in a shared cache.
 pub(super) struct CacheEntry<'a> {
     pub cache: &'a Mutex<Cache>,
     pub key: u128,
@@ -93,15 +134,19 @@ pub(super) struct CacheEntry<'a> {
 
 impl CacheEntry<'_> {
     pub fn get(&self) -> Result<Option<Cached>> {
-        Ok(intact(self.cache.lock())?.get(self.key))
+        Ok(intact(self.cache.lock())?.fields.get(self.key).cloned())
     }
 
     pub fn take(&self) -> Result<Option<Cached>> {
-        Ok(intact(self.cache.lock())?.remove(self.key))
+        Ok(intact(self.cache.lock())?.fields.remove(self.key).map(|(field, _)| field))
     }
 
-    pub fn set(&self, value: Cached) -> Result<()> {
-        intact(self.cache.lock())?.insert(self.key, value);
+    pub fn set(&self, field: Cached) -> Result<()> {
+        let bytes: usize = match &field {
+            Cached::Field(field) => field.memory_bytes(),
+            Cached::StaticWalkable(field) => field.memory_bytes(),
+        };
+        intact(self.cache.lock())?.insert_field(self.key, field, ENTRY_BYTES + bytes);
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! From one tile mesh to one agent's Detour tile.
 //!
-//! The bytes depend on the input alone. The cache only decides how much of the work is done again.
+//! The bytes depend on the input alone. The cache and the stores only decide how much of the work is done again.
 
 mod adaptive;
 mod cache;
@@ -11,7 +11,11 @@ mod triangulation;
 mod volumes;
 
 #[cfg(test)]
+mod revision_test;
+#[cfg(test)]
 mod test_levels;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, Mutex};
 
@@ -24,7 +28,9 @@ use self::jumps::{MAX_JUMPS_PER_TILE, Surroundings};
 use self::keys::Keys;
 use self::pinned::{PinnedBake, VoxelSpace};
 use super::bridge::{PolygonMesh, RecastLink, TileData, TileParts};
+use super::intact;
 use super::settings::BakeSettings;
+use super::store::{Finished, Stores};
 use crate::error::{ErrorKind, Result};
 use crate::log;
 use crate::tiles::{RecastPoint, Tile, TileMesh};
@@ -38,20 +44,64 @@ pub(super) struct Bake<'a> {
     /// The meshes of the tiles that its jumps can reach, in a fixed order.
     pub neighbours: &'a [Arc<TileMesh>],
     pub cache: &'a Mutex<Cache>,
+    pub stores: &'a Stores,
 }
 
-type Baked = (Option<Arc<TileData>>, Effort);
+type Polygons = (PolygonMesh, Effort);
 
 impl Bake<'_> {
-    /// Gives no data where nothing is walkable.
-    pub fn run(&self) -> Result<Baked> {
-        let space = VoxelSpace::new(self.tile, self.settings)?;
-        let Some(settings) = &self.settings.adaptive else { return self.run_pinned() };
-        let (tile, mesh, grid) = (self.tile, self.mesh, self.settings.grid);
-        match self.run_adaptive(&AdaptiveBake { tile, grid, settings, mesh }, space) {
+    /// Asks the cache and then the stores, and bakes only if neither has the tile.
+    pub fn run(&self) -> Result<(Finished, Effort)> {
+        let Self { tile, settings, mesh, neighbours, .. } = *self;
+        let space = VoxelSpace::new(tile, settings)?;
+        let adaptive: Option<AdaptiveBake<'_>> = self.adaptive();
+        // Any tile may end up with pinned voxels, so what those see always counts.
+        let sees = |corners: [[f32; 3]; 3]| {
+            space.sees(corners, settings) || adaptive.as_ref().is_some_and(|bake| bake.sees(corners))
+        };
+        let (keys, order) = Keys::new(tile, settings.key, mesh, sees);
+        let surroundings: Option<Surroundings> =
+            settings.jumps.as_ref().map(|jumps| Surroundings::new(tile, mesh, neighbours, settings.grid, jumps.reach));
+        let keys: Keys = surroundings.as_ref().map_or(keys, |surroundings| keys.with_surroundings(surroundings.hash()));
+        let cached: Option<Finished> = intact(self.cache.lock())?.tile(keys);
+        if let Some(finished) = cached {
+            return Ok((finished, Effort::None));
+        }
+        let (finished, effort) = match self.stores.get(tile, settings.grid, keys.whole) {
+            Some(finished) => (finished, Effort::Read),
+            None => {
+                let reordered: Option<TileMesh> = order.apply(mesh);
+                let bake = Bake { mesh: reordered.as_ref().unwrap_or(mesh), ..*self };
+                let baked: (Finished, Effort) = bake.bake(keys.static_part, space, surroundings.as_ref())?;
+                self.stores.put(keys.static_part, keys.whole, &baked.0);
+                baked
+            }
+        };
+        intact(self.cache.lock())?.insert_tile(keys, finished.clone());
+        Ok((finished, effort))
+    }
+
+    fn adaptive(&self) -> Option<AdaptiveBake<'_>> {
+        let Self { tile, mesh, settings, .. } = *self;
+        settings.adaptive.as_ref().map(|adaptive| AdaptiveBake { tile, grid: settings.grid, settings: adaptive, mesh })
+    }
+
+    fn bake(
+        &self,
+        static_key: u128,
+        space: VoxelSpace,
+        surroundings: Option<&Surroundings>,
+    ) -> Result<(Finished, Effort)> {
+        let Self { tile, agent, settings, mesh, cache, .. } = *self;
+        let finish = |(polygons, effort): Polygons| Ok((self.finish(&polygons, surroundings)?, effort));
+        // Each baker has its own entry for the static part.
+        let pinned =
+            || PinnedBake { tile, settings, mesh }.run(&CacheEntry { cache, key: !static_key }).and_then(finish);
+        let Some(adaptive) = self.adaptive() else { return pinned() };
+        match self.run_adaptive(&adaptive, space, &CacheEntry { cache, key: static_key }).and_then(finish) {
             // Wider cells see less detail, and may stay within the limit.
-            Err(cause) if cause.kind() == ErrorKind::Limit => self.run_pinned().inspect(|_| {
-                let (Tile { x, y }, agent) = (tile, self.agent);
+            Err(cause) if cause.kind() == ErrorKind::Limit => pinned().inspect(|_| {
+                let Tile { x, y } = tile;
                 let message =
                     format_args!("tile ({x}, {y}) has coarse voxels for agent {agent}: with fine ones, {cause}");
                 log::emit(log::Level::Warning, message);
@@ -60,62 +110,41 @@ impl Bake<'_> {
         }
     }
 
-    fn run_adaptive(&self, bake: &AdaptiveBake<'_>, space: VoxelSpace) -> Result<Baked> {
-        let keys = Keys::new(self.tile, self.settings.key, self.mesh, |corners| bake.sees(corners));
-        self.unless_cached(keys, |static_entry| {
-            // No other job runs for this tile, so the cache's field is ours to change.
-            let earlier = match static_entry.take()? {
-                Some(Cached::Field(field)) => Arc::into_inner(field),
-                _ => None,
-            };
-            let effort = if earlier.is_some() { Effort::Partial } else { Effort::Full };
-            let field = bake.field(earlier)?;
-            let polygons = bake.polygons(&field)?;
-            // The rows are worth their memory only where something moves.
-            if self.mesh.has_movable_objects() {
-                static_entry.set(Cached::Field(Arc::new(field)))?;
-            }
-            space.check_heights(height_range(&polygons))?;
-            Ok((polygons, effort))
-        })
-    }
-
-    fn run_pinned(&self) -> Result<Baked> {
-        let Self { tile, settings, mesh, .. } = *self;
-        let keys = Keys::new(tile, settings.key, mesh, |_| true).with(b"pinned");
-        self.unless_cached(keys, |static_entry| PinnedBake { tile, settings, mesh }.run(static_entry))
-    }
-
-    /// `bake` gets the cache's entry for what the tile's static part decides.
-    fn unless_cached(
+    fn run_adaptive(
         &self,
-        keys: Keys,
-        bake: impl FnOnce(&CacheEntry<'_>) -> Result<(PolygonMesh, Effort)>,
-    ) -> Result<Baked> {
-        let Self { tile, settings, mesh, neighbours, .. } = *self;
-        let jumps = settings
-            .jumps
-            .as_ref()
-            .map(|jumps| (jumps, Surroundings::new(tile, mesh, neighbours, settings.grid, jumps.reach)));
-        let keys = jumps.as_ref().map_or(keys, |(_, surroundings)| keys.with_surroundings(surroundings.hash()));
-        let entry = CacheEntry { cache: self.cache, key: keys.whole };
-        if let Some(Cached::Tile(data)) = entry.get()? {
-            return Ok((data, Effort::None));
+        bake: &AdaptiveBake<'_>,
+        space: VoxelSpace,
+        static_entry: &CacheEntry<'_>,
+    ) -> Result<Polygons> {
+        // No other job runs for this tile, so the cache's field is ours to change.
+        let earlier = match static_entry.take()? {
+            Some(Cached::Field(field)) => Arc::into_inner(field),
+            _ => None,
+        };
+        let effort = if earlier.is_some() { Effort::Partial } else { Effort::Full };
+        let field = bake.field(earlier)?;
+        let polygons = bake.polygons(&field)?;
+        // The rows are worth their memory only where something moves.
+        if self.mesh.has_movable_objects() {
+            static_entry.set(Cached::Field(Arc::new(field)))?;
         }
-        let (polygons, effort) = bake(&CacheEntry { cache: self.cache, key: keys.static_part })?;
-        let mut links =
-            jumps.map_or_else(Vec::new, |(jumps, surroundings)| jumps::find(&polygons, &surroundings, settings, jumps));
+        space.check_heights(height_range(&polygons))?;
+        Ok((polygons, effort))
+    }
+
+    /// Adds the drops and jumps, and makes the bytes.
+    fn finish(&self, polygons: &PolygonMesh, surroundings: Option<&Surroundings>) -> Result<Finished> {
+        let find = |(surroundings, jumps)| jumps::find(polygons, surroundings, self.settings, jumps);
+        let mut links: Vec<RecastLink> = surroundings.zip(self.settings.jumps.as_ref()).map_or_else(Vec::new, find);
         if links.len() > MAX_JUMPS_PER_TILE {
             links.truncate(MAX_JUMPS_PER_TILE);
-            let Tile { x, y } = tile;
+            let Tile { x, y } = self.tile;
             let message = format_args!(
                 "tile ({x}, {y}) has only its first {MAX_JUMPS_PER_TILE} drops and jumps: lower tile_size"
             );
             log::emit(log::Level::Warning, message);
         }
-        let data = if polygons.is_empty() { None } else { Some(Arc::new(self.tile_data(&polygons, &links)?)) };
-        entry.set(Cached::Tile(data.clone()))?;
-        Ok((data, effort))
+        (!polygons.is_empty()).then(|| self.tile_data(polygons, &links).map(Arc::new)).transpose()
     }
 
     fn tile_data(&self, polygons: &PolygonMesh, links: &[RecastLink]) -> Result<TileData> {

@@ -6,6 +6,7 @@
 mod memory;
 mod polygon_mesh;
 mod polygons;
+mod saved_tile;
 mod surface;
 mod tile_data;
 mod tile_layout;

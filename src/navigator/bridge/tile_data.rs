@@ -83,7 +83,9 @@ impl TileData {
         for (stored, &vertex) in words[size_of::<Header>() / 4..].chunks_exact_mut(3).zip(&polygons.vertices) {
             stored.copy_from_slice(&vertex.map(f32::to_bits));
         }
-        Ok(Self(words.into()))
+        let data = Self(words.into());
+        debug_assert_eq!(data.check(), Ok(()));
+        Ok(data)
     }
 
     /// The size of the tile for polygon refs of this many bits.

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 /// The polygon flag that a stock `dtQueryFilter` lets through.
 pub(super) const WALKABLE_FLAG: u16 = 1;
 /// Marks a polygon's neighbour as being in the next tile.
-const SEAM_FLAG: u16 = 0x8000;
+pub(super) const SEAM_FLAG: u16 = 0x8000;
 
 /// An off-mesh link in Recast space.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -23,21 +23,21 @@ pub(crate) struct RecastLink {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Header {
-    identity: [u32; 6],
+    pub identity: [u32; 6],
     pub polygon_count: u32,
     pub vertex_count: u32,
     pub link_count: u32,
     /// Off-mesh links are polygons too, and come after these.
-    ground_polygon_count: u32,
-    detail_vertex_count: u32,
-    detail_triangle_count: u32,
-    tree_node_count: u32,
+    pub ground_polygon_count: u32,
+    pub detail_vertex_count: u32,
+    pub detail_triangle_count: u32,
+    pub tree_node_count: u32,
     pub connection_count: u32,
-    first_connection_polygon: u32,
+    pub first_connection_polygon: u32,
     /// Height, radius and climb.
     pub agent: [f32; 3],
     pub bounds: [[f32; 3]; 2],
-    tree_scale: f32,
+    pub tree_scale: f32,
 }
 
 /// Detour's `dtPoly`.
@@ -56,12 +56,20 @@ pub(crate) struct StoredPolygon {
 /// Detour's `dtPolyDetail`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct StoredDetail {
-    first_vertex: u32,
-    first_triangle: u32,
-    vertex_count: u8,
-    triangle_count: u8,
+pub(super) struct StoredDetail {
+    pub first_vertex: u32,
+    pub first_triangle: u32,
+    pub vertex_count: u8,
+    pub triangle_count: u8,
     padding: u16,
+}
+
+/// Detour's `dtBVNode`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct TreeNode {
+    bounds: [[u16; 3]; 2],
+    pub number: i32,
 }
 
 /// Detour's `dtOffMeshConnection`.
@@ -92,10 +100,11 @@ pub(crate) struct Sections<'a> {
     pub(super) header: &'a Header,
     pub(super) vertices: &'a [[f32; 3]],
     pub(super) polygons: &'a [StoredPolygon],
-    details: &'a [StoredDetail],
+    pub(super) details: &'a [StoredDetail],
     pub(super) detail_vertices: &'a [[f32; 3]],
-    triangles: &'a [[u8; 4]],
-    connections: &'a [StoredConnection],
+    pub(super) triangles: &'a [[u8; 4]],
+    pub(super) tree: &'a [TreeNode],
+    pub(super) connections: &'a [StoredConnection],
 }
 
 impl Header {
@@ -134,9 +143,9 @@ impl<'a> Sections<'a> {
         let details = take(&mut bytes, header.ground_polygon_count);
         let detail_vertices = take(&mut bytes, header.detail_vertex_count);
         let triangles = take(&mut bytes, header.detail_triangle_count);
-        take::<[u32; 4]>(&mut bytes, header.tree_node_count);
+        let tree = take(&mut bytes, header.tree_node_count);
         let connections = take(&mut bytes, header.connection_count);
-        Self { header, vertices, polygons, details, detail_vertices, triangles, connections }
+        Self { header, vertices, polygons, details, detail_vertices, triangles, tree, connections }
     }
 
     pub fn ground_polygons(&self) -> &'a [StoredPolygon] {

@@ -6,8 +6,8 @@ use super::tile_data::TileData;
 use super::tile_layout::{Header, RecastLink, Sections, StoredConnection, StoredPolygon, WALKABLE_FLAG};
 
 /// Detour's `DT_POLYTYPE_OFFMESH_CONNECTION`, where it stands beside the area.
-const CONNECTION_TYPE: u8 = 1 << 6;
-const INSIDE: u8 = 0xff;
+pub(super) const CONNECTION_TYPE: u8 = 1 << 6;
+pub(super) const INSIDE: u8 = 0xff;
 
 impl TileData {
     /// A copy with more links. Those that start in the tile are stored, and those that end in it get room to be joined.

@@ -35,8 +35,9 @@ fn redoing_rows_gives_the_bytes_of_a_whole_bake() {
             (&BakeSettings::new(world.grid(), &options, &agent).unwrap(), Mutex::new(Cache::new(1 << 30)));
         for step in 0..6 {
             world.update_object(rng.u64(2..=3), &transform_of(tumbled_box(&mut rng))).unwrap();
-            let mesh = &world.tile_mesh(TILE).unwrap().unwrap();
-            let bake = |cache| Bake { tile: TILE, agent: 0, settings, mesh, neighbours: &[], cache }.run().unwrap();
+            let (mesh, stores) = (&world.tile_mesh(TILE).unwrap().unwrap(), &Default::default());
+            let bake =
+                |cache| Bake { tile: TILE, agent: 0, settings, mesh, neighbours: &[], cache, stores }.run().unwrap();
             let none = Mutex::new(Cache::new(0));
             let ((redone, effort), (whole, _)) = (bake(&kept), bake(&none));
             assert!(redone == whole);

@@ -95,6 +95,8 @@ impl<'a> Section<'a> {
         // Of two that coincide, such as a floor and the underside of what stands on it, the walkable one counts.
         let lift = self.jumps.radius / 256.0;
         let rank = |&(height, is_walkable): &(f64, bool)| height + if is_walkable { lift } else { 0.0 };
+        // No tie is left to the order of the triangles, which is that of their objects' ids.
+        let by_height = |a: &(f64, bool), b: &(f64, bool)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
         let crossed =
             self.segments.iter().filter(|Segment { ends: [near, far], .. }| near.x <= along && along <= far.x);
         let ground = crossed
@@ -102,7 +104,7 @@ impl<'a> Section<'a> {
                 (near.y + (far.y - near.y) * ((along - near.x) / (far.x - near.x)), is_walkable)
             })
             .filter(|&(height, _)| height <= top)
-            .max_by(|a, b| rank(a).total_cmp(&rank(b)));
+            .max_by(|a, b| rank(a).total_cmp(&rank(b)).then(by_height(a, b)));
         let plan = (self.start + self.direction * along).as_vec2();
         let wadeable = ground.map_or(f64::NEG_INFINITY, |(height, _)| height + f64::from(self.settings.wade_depth));
         let over = self
@@ -112,7 +114,7 @@ impl<'a> Section<'a> {
             .filter(|water| plan.cmpge(Vec2::from(water.min)).all() && plan.cmple(water.max.into()).all());
         over.map(|water| (f64::from(water.level), water.area != 0))
             .filter(|&(level, _)| level > wadeable && level <= top)
-            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .max_by(by_height)
             .or(ground)
     }
 

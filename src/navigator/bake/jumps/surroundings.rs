@@ -49,11 +49,13 @@ impl Surroundings {
         kept
     }
 
+    /// A sum, since the order of the triangles and of the water makes no difference to a jump.
     pub fn hash(&self) -> u128 {
-        let water = self.water.iter().flat_map(|water| [water.min, water.max, [water.level, water.area.into()]]);
-        let water: Vec<[f32; 2]> = water.collect();
-        let arrays: [&[u8]; 3] = [cast_slice(&self.triangles), &self.areas, cast_slice(&water)];
-        XxHash3_128::oneshot(cast_slice(&arrays.map(XxHash3_128::oneshot)))
+        let triangles =
+            self.triangles.iter().zip(&self.areas).map(|(&[a, b, c], &area)| [a, b, c, [area.into(), 0.0, 0.0]]);
+        let water = self.water.iter().map(|water| [water.min, water.max, [water.level, water.area.into()]]);
+        let hashes = triangles.map(|numbers| XxHash3_128::oneshot(cast_slice(&numbers)));
+        hashes.chain(water.map(|numbers| XxHash3_128::oneshot(cast_slice(&numbers)))).fold(0, u128::wrapping_add)
     }
 
     fn squares_in(&self, rect: [DVec2; 2]) -> impl Iterator<Item = usize> {

@@ -16,7 +16,7 @@ use crate::{ErrorKind, ObjectOptions, Transform, World, WorldOptions};
 fn bake(world: &World, options: &NavigatorOptions, agent: &AgentOptions) -> Result<Option<Arc<TileData>>> {
     let settings = &BakeSettings::new(world.grid(), &NavigatorOptions { pin_voxels: true, ..options.clone() }, agent)?;
     let (mesh, cache) = (&world.tile_mesh(TILE)?.unwrap(), &Mutex::new(Cache::new(0)));
-    Ok(Bake { tile: TILE, agent: 0, settings, mesh, neighbours: &[], cache }.run()?.0)
+    Ok(Bake { tile: TILE, agent: 0, settings, mesh, neighbours: &[], cache, stores: &Default::default() }.run()?.0)
 }
 
 /// The heights of the part of a triangle that is in one column, less a hair on its far sides, by clipping.

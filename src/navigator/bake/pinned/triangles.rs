@@ -30,7 +30,7 @@ impl Triangles {
             let points = triangle.map(|vertex| mesh.positions()[vertex as usize]);
             let corners @ [a, b, c] = points.map(|point| space.to_field(point));
             let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-            if high.x.min(high.z) < 0.0 || low.x.max(low.z) > width {
+            if !VoxelSpace::touches_field([low, high], settings) {
                 continue;
             }
             let area = if is_flat_enough(points, settings.min_flatness) { area } else { 0 };

@@ -93,6 +93,17 @@ impl VoxelSpace {
         glam::Vec3::from(point).as_dvec3() / self.cell - self.corner
     }
 
+    /// Whether a triangle is near enough to the tile to matter.
+    pub fn sees(self, corners: [[f32; 3]; 3], settings: &BakeSettings) -> bool {
+        let [a, b, c] = corners.map(|corner| self.to_field(corner));
+        Self::touches_field([a.min(b).min(c), a.max(b).max(c)], settings)
+    }
+
+    /// Takes a box's corners in cells.
+    pub(super) fn touches_field([low, high]: [DVec3; 2], settings: &BakeSettings) -> bool {
+        high.x.min(high.z) >= 0.0 && low.x.max(low.z) <= f64::from(settings.field_width())
+    }
+
     /// Places a point that counts from the corner of the tile without its border, as polygons do.
     pub fn to_recast(self, in_tile: [f32; 3]) -> RecastPoint {
         let cells = self.corner + DVec3::new(self.border, 0.0, self.border) + glam::Vec3::from(in_tile).as_dvec3();

@@ -1,0 +1,135 @@
+//! The built-in store: a folder with a file for each tile.
+//!
+//! A tile is written under another name and then renamed, so readers need no lock and a kill leaves no half of one.
+//! Nothing is flushed to the disk: what a power cut damages fails its checksum, and is baked again.
+
+use std::fs::{self, DirEntry, File, Metadata};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use super::record::{Key, buffer_for};
+use super::usage::Usage;
+use crate::navigator::tile_store::TileStore;
+
+const EXTENSION: &str = ".uftile";
+/// Only the holder of the lock writes it, so one name will do, and kills leave at most one behind.
+const INCOMING: &str = "incoming.ufpart";
+/// A file counts as whole blocks of this size, as it does on most disks.
+const BLOCK_BYTES: u64 = 4096;
+/// A file's time says when it was last used, to within this.
+const TIME_STEP: Duration = Duration::from_secs(600);
+
+pub(super) struct Folder {
+    path: PathBuf,
+    /// `None` if it is read-only.
+    max_bytes: Option<u64>,
+    /// Threads queue here, so that only processes poll for the file's lock. It holds whether that last timed out.
+    writing: Mutex<bool>,
+}
+
+fn size_on_disk(size: u64) -> u64 {
+    size.div_ceil(BLOCK_BYTES).saturating_mul(BLOCK_BYTES)
+}
+
+fn name_of(key: &Key) -> String {
+    format!("{:032x}{EXTENSION}", u128::from_be_bytes(*key))
+}
+
+/// `None` for any file that is not ours.
+fn key_of(entry: &DirEntry) -> Option<Key> {
+    let name: String = entry.file_name().into_string().ok()?;
+    let key: Key = u128::from_str_radix(name.strip_suffix(EXTENSION)?, 16).ok()?.to_be_bytes();
+    (name_of(&key) == name).then_some(key)
+}
+
+/// Names the path after the cause. Its control characters are escaped.
+fn at(path: &Path, cause: io::Error) -> io::Error {
+    io::Error::other(format!("{cause}, at {path:?}"))
+}
+
+impl Folder {
+    /// Touches no file.
+    pub fn new(path: PathBuf, max_bytes: Option<u64>) -> Self {
+        Self { path, max_bytes, writing: Mutex::new(false) }
+    }
+
+    pub fn keys(&self) -> io::Result<Vec<Key>> {
+        let list = || -> io::Result<Vec<Key>> {
+            fs::read_dir(&self.path)?.filter_map(|entry| entry.map(|entry| key_of(&entry)).transpose()).collect()
+        };
+        list().map_err(|cause| at(&self.path, cause))
+    }
+
+    pub fn create(&self) -> io::Result<()> {
+        fs::create_dir_all(&self.path).map_err(|cause| at(&self.path, cause))
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let mut file: File = File::open(path)?;
+        let metadata: Metadata = file.metadata()?;
+        let mut bytes: Vec<u8> = buffer_for(metadata.len())?;
+        file.read_exact(&mut bytes)?;
+        let age: Option<Duration> = metadata.modified().ok().and_then(|time| time.elapsed().ok());
+        if self.max_bytes.is_some() && age.is_none_or(|age| age > TIME_STEP) {
+            // If this fails, the tile only goes sooner than it might.
+            File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now())).ok();
+        }
+        Ok(bytes)
+    }
+
+    fn write(&self, key: &Key, bytes: &[u8], max_bytes: u64) -> io::Result<()> {
+        let size: u64 = size_on_disk(bytes.len() as u64);
+        let room: u64 =
+            max_bytes.checked_sub(size).ok_or_else(|| io::Error::other("a tile is past store_max_bytes"))?;
+        let mut has_timed_out = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut usage: Usage = Usage::lock(&self.path, &mut has_timed_out)?;
+        let used: u64 = match usage.read() {
+            Some(used) if used <= room => used,
+            // An eighth goes at a time, as each time costs a look at every file.
+            _ => self.make_room(room, room.saturating_sub(max_bytes / 8))?,
+        };
+        // The count rises first, so a kill or a failure can only leave it too high, which the next look corrects.
+        usage.write(used + size)?;
+        let incoming: PathBuf = self.path.join(INCOMING);
+        let written = fs::write(&incoming, bytes).and_then(|()| fs::rename(&incoming, self.path.join(name_of(key))));
+        written.inspect_err(|_| _ = fs::remove_file(&incoming))
+    }
+
+    /// Counts the tiles' bytes. If they are over `goal`, removes the least recently used until they are not, and fails
+    /// if that leaves more than `most`. Gives what is left.
+    fn make_room(&self, most: u64, goal: u64) -> io::Result<u64> {
+        let mut tiles: Vec<(SystemTime, Key, u64)> = Vec::new();
+        for entry in fs::read_dir(&self.path)? {
+            let entry: DirEntry = entry?;
+            if let Some((key, metadata)) = key_of(&entry).and_then(|key| Some((key, entry.metadata().ok()?))) {
+                tiles.try_reserve(1)?;
+                tiles.push((metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH), key, size_on_disk(metadata.len())));
+            }
+        }
+        tiles.sort_unstable();
+        let mut used: u64 = tiles.iter().fold(0, |sum, &(.., size)| sum.saturating_add(size));
+        for (_, key, size) in tiles {
+            if used > goal && fs::remove_file(self.path.join(name_of(&key))).is_ok() {
+                used = used.saturating_sub(size);
+            }
+        }
+        if used <= most { Ok(used) } else { Err(io::Error::other("old tiles cannot be removed to make room")) }
+    }
+}
+
+impl TileStore for Folder {
+    fn get(&self, key: &Key) -> io::Result<Option<Vec<u8>>> {
+        let path: PathBuf = self.path.join(name_of(key));
+        match self.read(&path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            outcome => outcome.map(Some).map_err(|cause| at(&path, cause)),
+        }
+    }
+
+    fn put(&self, key: &Key, bytes: &[u8]) -> io::Result<()> {
+        let max_bytes: u64 = self.max_bytes.ok_or(ErrorKind::Unsupported)?;
+        self.write(key, bytes, max_bytes).map_err(|cause| at(&self.path, cause))
+    }
+}
