@@ -86,6 +86,11 @@ public:
         }
         return navigator_;
     }
+
+    const std::vector<uint8_t>& saved_navmesh() {
+        if (saved_navmesh_.empty()) saved_navmesh_ = support::saved(uf_navigator_save, navigator());
+        return saved_navmesh_;
+    }
 #endif
 
     template <class Options>
@@ -131,7 +136,7 @@ public:
     uf_navigator* new_navigator = nullptr;
 
 private:
-    std::vector<uint8_t> saved_mesh_;
+    std::vector<uint8_t> saved_mesh_, saved_navmesh_;
     uf_mesh* mesh_ = nullptr;
     uf_mesh* terrain_ = nullptr;
     uf_world* world_ = nullptr;
@@ -273,6 +278,9 @@ inline const Entry ENTRIES[] = {
     INIT(uf_path_options),
 
     CALL(uf_navigator_create, s.world(), OPTIONS(navigator), &s.new_navigator),
+    CALL(uf_navigator_save, s.navigator(), OUT(uint8_t), count(4096, TOO_SMALL), s.out<size_t>()),
+    CALL(uf_navigator_load, array(s.saved_navmesh().data()), count(s.saved_navmesh().size(), UF_ERROR_PARSE),
+         OPTIONS(navigator), &s.new_navigator),
     CALL(uf_tile_store_merge, ".", ".", nullable(s.out<uint64_t>())),
     CALL(uf_navigator_add_agent, s.navigator(), OPTIONS(agent), s.out<uint32_t>()),
     CALL(uf_navigator_remove_agent, AGENT),

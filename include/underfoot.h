@@ -42,7 +42,8 @@
  * 13. The navigator: tile stores
  * 14. The navigator: settings, agents and jobs
  * 15. The navigator: links, paths and other queries
- * 16. The navigator: tiles for your own Detour, and statistics
+ * 16. The navigator: saved navmeshes
+ * 17. The navigator: tiles for your own Detour, and statistics
  */
 
 #ifdef __cplusplus
@@ -2717,7 +2718,32 @@ uf_status uf_navigator_random_point(const struct uf_navigator *navigator,
                                     struct uf_vec3 *point);
 
 /* ==================================================================================================================
- * 16. The navigator: tiles for your own Detour, and statistics
+ * 16. The navigator: saved navmeshes
+ * ================================================================================================================== */
+
+/**
+ * Writes every agent, navmesh and off-mesh link as they are now, as bytes that this release and every later one can
+ * load. Call uf_navigator_wait first, for a navmesh that is up to date.
+ *
+ * `size` is always set, also with UF_ERROR_BUFFER_TOO_SMALL, so ask with a capacity of 0 first. While jobs run, it can
+ * grow between two calls.
+ */
+uf_status uf_navigator_save(const struct uf_navigator *navigator, uint8_t *bytes, size_t capacity, size_t *size);
+
+/**
+ * Makes a navigator from what uf_navigator_save gave, for a server that has no geometry. It gives the same paths at
+ * once. Its agents and links have their old numbers, and you may add more, but no agent of a new size.
+ *
+ * Of the options, only max_search_nodes and poly_ref_bits count. With NULL they are as they were saved. The bytes may
+ * have any alignment, and are not needed afterwards. Any bytes are safe to pass: damaged ones give UF_ERROR_PARSE.
+ */
+uf_status uf_navigator_load(const uint8_t *bytes,
+                            size_t size,
+                            const struct uf_navigator_options *options,
+                            struct uf_navigator **navigator);
+
+/* ==================================================================================================================
+ * 17. The navigator: tiles for your own Detour, and statistics
  * ================================================================================================================== */
 
 /**

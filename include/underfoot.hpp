@@ -429,6 +429,12 @@ public:
     uf_status create(World& world, const uf_navigator_options* options = nullptr) {
         return make(uf_navigator_create, world.get(), options);
     }
+    uf_status load(Span<const uint8_t> bytes, const uf_navigator_options* options = nullptr) {
+        return make(uf_navigator_load, bytes.data(), bytes.size(), options);
+    }
+    uf_status save(Span<uint8_t> bytes, size_t& size) const {
+        return uf_navigator_save(get(), bytes.data(), bytes.size(), &size);
+    }
     uf_status add_agent(uint32_t& agent, const uf_agent_options* options = nullptr) {
         return uf_navigator_add_agent(get(), options, &agent);
     }

@@ -84,6 +84,10 @@ mod navigator_path_batch;
 #[cfg(feature = "navigator")]
 mod navigator_queries;
 
+// Section: The navigator: saved navmeshes
+#[cfg(feature = "navigator")]
+mod saved_navmesh;
+
 // Section: The navigator: tiles for your own Detour, and statistics
 #[cfg(feature = "navigator")]
 mod navigator_tiles;

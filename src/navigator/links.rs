@@ -53,9 +53,9 @@ pub struct LinkState {
 /// A link as the host gave it.
 #[derive(Clone)]
 pub(super) struct Link {
-    ends: [RecastPoint; 2],
+    pub ends: [RecastPoint; 2],
     tiles: [Tile; 2],
-    options: LinkOptions,
+    pub options: LinkOptions,
     pub is_enabled: bool,
 }
 
@@ -98,6 +98,10 @@ impl Links {
 
     pub fn add(&mut self, id: u32, [start, end]: [[f32; 3]; 2], options: &LinkOptions) -> Result<()> {
         let ends = [checked_position(self.grid, start, "start")?, checked_position(self.grid, end, "end")?];
+        self.add_in_recast_space(id, ends, options)
+    }
+
+    pub fn add_in_recast_space(&mut self, id: u32, ends: [RecastPoint; 2], options: &LinkOptions) -> Result<()> {
         self.check_options(options)?;
         if id == NO_LINK {
             return Err(Error::invalid(format!("a link's id cannot be {NO_LINK}, which stands for no link")));
@@ -128,6 +132,11 @@ impl Links {
 
     pub fn get(&self, id: u32) -> Option<&Link> {
         self.by_id.get(&id)
+    }
+
+    /// In no useful order.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &Link)> {
+        self.by_id.iter().map(|(&id, link)| (id, link))
     }
 
     /// Every link, for the navmesh that has these settings.

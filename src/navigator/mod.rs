@@ -21,6 +21,7 @@ mod position;
 mod queries;
 mod query;
 mod random_point;
+mod saved;
 mod scheduler;
 mod search;
 mod settings;
@@ -61,6 +62,8 @@ pub struct Navigator {
     scheduler: Arc<BakeScheduler>,
     workers: Vec<JoinHandle<()>>,
     searches: SearchPool,
+    /// Whether it came from saved bytes, and so has nothing to bake from.
+    is_loaded: bool,
 }
 
 impl Navigator {
@@ -72,6 +75,7 @@ impl Navigator {
             scheduler: Arc::new(BakeScheduler::new(Subscription::new(world)?, options.clone())),
             workers: Vec::new(),
             searches: SearchPool::new(options.max_search_nodes as usize),
+            is_loaded: false,
         };
         for _ in 0..options.worker_threads {
             let scheduler = Arc::clone(&navigator.scheduler);
@@ -86,6 +90,9 @@ impl Navigator {
     ///
     /// Agents with equal options share one navmesh. For other options, the next update queues the tiles.
     pub fn add_agent(&self, options: &AgentOptions) -> Result<u32> {
+        if self.is_loaded {
+            self.check_size_is_saved(options)?;
+        }
         self.scheduler.add_agent(options)
     }
 

@@ -152,6 +152,11 @@ impl AgentOptions {
         [radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, area.into()]
             .map(|number| number + 0.0)
     }
+
+    pub(super) fn from_numbers(numbers: [f32; 8]) -> Self {
+        let [radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, area] = numbers;
+        Self { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area: area as u8 }
+    }
 }
 
 impl Default for AgentOptions {

@@ -32,6 +32,7 @@ const ROUNDING: f64 = 1e-4;
 pub(super) struct BakeSettings {
     /// A hash of every option that shapes a tile, the same in every process.
     pub key: u128,
+    pub agent: AgentOptions,
     pub grid: Grid,
     pub cell_height: f32,
     /// `None` if the voxels are pinned. The next five are for that case, and for tiles past the limits of this one.
@@ -156,6 +157,7 @@ impl BakeSettings {
         let min_flatness = f64::from(slope).to_radians().cos() * (1.0 - 1e-6);
         Ok(Self {
             key: key(grid, options, agent),
+            agent: agent.clone(),
             jumps: jumps(grid, options, agent)?,
             grid,
             adaptive: (!options.pin_voxels).then(|| AdaptiveSettings::new(grid, options, agent, min_flatness)),

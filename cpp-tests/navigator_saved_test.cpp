@@ -1,0 +1,134 @@
+// Saved navmeshes, and the committed file of their format, which every later release must open.
+#include <random>
+#include <underfoot.hpp>
+
+#include "navigator_store_support.hpp"
+
+namespace {
+
+using namespace support;
+
+const fs::path FORMATS = UNDERFOOT_SOURCE_DIR "/tests/formats";
+
+void load(Site& site, const std::vector<uint8_t>& bytes, const uf_navigator_options* options = nullptr) {
+    uf::Navigator loaded;
+    ASSERT_OK(loaded.load(bytes, options));
+    site.navigator.reset(loaded.detach());
+}
+
+// An end of one of the twelve links.
+uf_vec3 link_end(uint32_t id, float z) {
+    const float x = 8 + 5 * static_cast<float>(id);
+    return {x, hill_height(x - 3, z - 3), z};
+}
+
+// Gives how many of the paths arrive, and how many corners take a link.
+std::pair<int, int> expect_same_paths(const Site& first, const Site& second, uint32_t agent) {
+    std::mt19937 random(agent);
+    const auto place = [&] {
+        const float x = 4 + static_cast<float>(random() % 6800) / 100;
+        const float z = 4 + static_cast<float>(random() % 6800) / 100;
+        return uf_vec3{x, hill_height(x - 3, z - 3) + (random() % 4 == 0 ? 2.5F : 0), z};
+    };
+    auto dear = defaults(uf_path_options_init);
+    dear.area_costs[7] = 5;
+    std::pair<int, int> counts;
+    for (uint32_t pair = 0; pair < 300; ++pair) {
+        const uf_vec3 ends[]{pair < 36 ? link_end(pair / 3, 20) : place(),
+                             pair < 36 ? link_end(pair / 3, 36) : place()};
+        const uf_path_options* options = pair % 3 == 0 ? &dear : nullptr;
+        const Route expected = first.route(ends[0], ends[1], options, agent);
+        const Route found = second.route(ends[0], ends[1], options, agent);
+        const auto same = [&](const uf_path_corner& a, const uf_path_corner& b) {
+            counts.second += a.link != UF_NO_LINK ? 1 : 0;
+            return a.position.x == b.position.x && a.position.y == b.position.y && a.position.z == b.position.z &&
+                   a.link == b.link;
+        };
+        EXPECT_TRUE(found.status == expected.status && found.complete == expected.complete) << pair;
+        EXPECT_TRUE(std::equal(found.corners.begin(), found.corners.end(), expected.corners.begin(),
+                               expected.corners.end(), same))
+            << pair;
+        counts.first += found.complete ? 1 : 0;
+    }
+    return counts;
+}
+
+TEST(SavedNavmesh, AServerWithNoGeometryGetsTheSamePaths) {
+    auto options = defaults(uf_navigator_options_init);
+    options.worker_threads = 2;
+    const Village game(options);
+    uf_navigator* navigator = game.navigator.get();
+    uint32_t agent = 0;
+    for (int more = 0; more < 2; ++more) EXPECT_OK(uf_navigator_add_agent(navigator, nullptr, &agent));
+    EXPECT_OK(uf_navigator_remove_agent(navigator, 0));
+    auto link = defaults(uf_link_options_init);
+    for (uint32_t id = 0; id < 12; ++id) {
+        link.one_way = id % 2 == 0;
+        link.excluded_agents = id % 3 == 0 ? 8 : 0;
+        link.radius = id % 5 == 0 ? 3 : link.radius;
+        EXPECT_OK(uf_navigator_add_link(navigator, id, link_end(id, 20), link_end(id, 36), &link));
+        EXPECT_OK(uf_navigator_set_link_enabled(navigator, id, id % 4 != 1));
+    }
+    EXPECT_OK(uf_world_set_focus(game.world.get(), {70, 0, 40}));
+    game.bake();
+
+    Site server;
+    const std::vector<uint8_t> bytes = saved(uf_navigator_save, navigator);
+    load(server, bytes);
+    server.bake();
+    EXPECT_EQ(saved(uf_navigator_save, server.navigator.get()), bytes);
+    for (const uint32_t number : {1U, 2U, 3U}) {
+        const auto [arrivals, links] = expect_same_paths(game, server, number);
+        EXPECT_GT(arrivals, 100);
+        EXPECT_GT(links, 5);
+        EXPECT_TRUE(server.all_bytes(number) == game.all_bytes(number));
+    }
+
+    for (uf_navigator* each : {navigator, server.navigator.get()}) {
+        EXPECT_OK(uf_navigator_add_agent(each, nullptr, &agent));
+        EXPECT_EQ(agent, 0U);
+        EXPECT_OK(uf_navigator_set_link_enabled(each, 1, true));
+        EXPECT_OK(uf_navigator_remove_link(each, 2));
+    }
+    expect_same_paths(game, server, 0);
+    auto giant = defaults(uf_agent_options_init);
+    giant.radius = 1;
+    EXPECT_FAILS(uf_navigator_add_agent(server.navigator.get(), &giant, &agent), UF_ERROR_INVALID_ARGUMENT, "geometry");
+
+    options.poly_ref_bits = 64;
+    load(server, bytes, &options);
+    EXPECT_GT(server.bytes({1, 1}, 2).size(), game.bytes({1, 1}, 2).size());
+}
+
+// The committed files are of two floors with a gap between them, which link 5 crosses and agent 1 can jump. A wall
+// stands on the first floor.
+void expect_sample_paths(const Site& site) {
+    const auto takes = [&](uint32_t agent, uint32_t link) {
+        const Route route = site.route({4, 0, 5}, {18, 0.5F, 5}, nullptr, agent);
+        const auto is_it = [&](const uf_path_corner& corner) { return corner.link == link; };
+        return route.complete && std::any_of(route.corners.begin(), route.corners.end(), is_it);
+    };
+    EXPECT_TRUE(takes(0, 5));
+    EXPECT_OK(uf_navigator_set_link_enabled(site.navigator.get(), 5, false));
+    EXPECT_FALSE(site.route({4, 0, 5}, {18, 0.5F, 5}).complete);
+    EXPECT_TRUE(takes(1, UF_JUMP_LINK));
+    EXPECT_GT(site.route({4, 0, 6}, {11, 0, 6}).length(), 7.5F);
+}
+
+TEST(Formats, TheNavmeshOfVersion1OpensWholeAndNoDamageToItDoes) {
+    const std::vector<uint8_t> bytes = read_file(FORMATS / "navmesh-1.ufnav");
+    Site server;
+    load(server, bytes);
+    EXPECT_EQ(server.stats().agents, 2U);
+    EXPECT_EQ(server.stats().tiles, 4U);
+    expect_sample_paths(server);
+    uf::Navigator refused;
+    for (size_t at = 0; at < bytes.size(); ++at) {
+        std::vector<uint8_t> damaged = bytes;
+        damaged[at] ^= 1U << (at % 8);
+        EXPECT_FAILS(refused.load(damaged), UF_ERROR_PARSE, "saved navmesh");
+        EXPECT_FAILS(refused.load({bytes.data(), at}), UF_ERROR_PARSE, "saved navmesh");
+    }
+}
+
+}  // namespace
