@@ -140,7 +140,7 @@ inline std::vector<Comparison> compare_with_jolt(const Stage& stage, const std::
 
     constexpr size_t walkers = 256;
     constexpr int frames = 30;
-    const uf_move_options options{sizeof options, 0.4F * stage.metre, 0.4F * stage.metre, 45, 0.01F * stage.metre};
+    const uf_move_options options{sizeof options, 0.4F * stage.metre, 0.4F * stage.metre, 45, 0.01F * stage.metre, 0};
     std::vector<uf_capsule_move> starts;
     for (size_t index = 0; index < walkers; ++index) {
         const uf_capsule_sweep& stride = workloads[0].sweeps[index];

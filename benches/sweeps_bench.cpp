@@ -17,7 +17,7 @@ std::string time_alone(const Level& level, const Stage& stage, const std::vector
     const uf_world* world = stage.world.get();
     const float metre = stage.metre;
     const uf_ground_options foot{sizeof foot, 0.4F * metre, 0.5F * metre, 2 * metre, 45};
-    const uf_move_options walking{sizeof walking, 0.4F * metre, 0.4F * metre, 45, 0.01F * metre};
+    const uf_move_options walking{sizeof walking, 0.4F * metre, 0.4F * metre, 45, 0.01F * metre, 0};
     std::vector<uf_vec3> feet;
     std::vector<uf_capsule> capsules;
     std::vector<uf_oriented_box> boxes;

@@ -120,6 +120,9 @@ public:
     const uf_capsule_sweep sweep{capsule, {1, 0, 0}, 1};
     const uf_capsule_move move{capsule, {1, 0, 0}, 0};
     const uf_oriented_box box{here, {1, 1, 1}, {0, 0, 0, 1}};
+    const uf_box_sweep box_sweep{box, {1, 0, 0}, 1};
+    const uf_character character{move, {0, 0.1F, 0}, FLOOR, 0, false, {}};
+    const std::array<uf_vec3, 4> hull{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     const uf_hit hit{FLOOR, 0, 1, here, {0, 1, 0}, 0, 0};
     const uf_path_request request{here, there, nullptr, 0};
     const uf_path_corner corner{here, UF_NO_LINK, 63, {}};
@@ -204,6 +207,8 @@ inline const Entry ENTRIES[] = {
     CALL(uf_mesh_create_box, uf_vec3{1, 1, 1}, NEW_MESH),
     CALL(uf_mesh_create_cylinder, 1, 1, choice(8, UF_ERROR_LIMIT), NEW_MESH),
     CALL(uf_mesh_create_capsule, 1, 1, choice(8, UF_ERROR_LIMIT), NEW_MESH),
+    CALL(uf_mesh_create_round_capsule, 1, 1, NEW_MESH),
+    CALL(uf_mesh_create_convex_hull, array(s.hull.data()), count(4, INVALID), NEW_MESH),
     CALL(uf_mesh_save, s.mesh(), OUT(uint8_t), count(4096, TOO_SMALL), s.out<size_t>()),
     CALL(uf_mesh_load, array(s.saved_mesh().data()), count(s.saved_mesh().size(), UF_ERROR_PARSE), &s.new_mesh),
     CALL(uf_mesh_get_data, s.mesh(), s.out<uf_mesh_data>()),
@@ -216,6 +221,8 @@ inline const Entry ENTRIES[] = {
     CALL(uf_world_add_object, s.world(), UNUSED_ID, s.mesh(), &s.pose, OPTIONS(object)),
     CALL(uf_world_add_water, s.world(), UNUSED_ID, without_usable_defaults(s.sea())),
     CALL(uf_world_update_object, s.world(), FLOOR_ID, &s.pose),
+    CALL(uf_world_update_objects, s.world(), array(&FLOOR), array(&s.pose), count(1)),
+    CALL(uf_world_get_object, s.world(), FLOOR_ID, nullable(s.out<uf_transform>()), nullable(&s.new_mesh)),
     CALL(uf_world_set_object_mesh, s.world(), FLOOR_ID, s.terrain()),
     CALL(uf_world_set_object_area, s.world(), FLOOR_ID, choice(1, INVALID)),
     CALL(uf_world_set_object_layers, s.world(), FLOOR_ID, 2),
@@ -241,6 +248,8 @@ inline const Entry ENTRIES[] = {
     CALL(uf_world_clamp, s.world(), array(&s.here), count(1), 1, 1, OPTIONS(query), OUT(uf_hit)),
     CALL(uf_world_raycast_all, s.world(), ONE(ray), LIST(uf_hit)),
     CALL(uf_world_sweep_capsule, s.world(), ONE(sweep), OUT(uf_hit)),
+    CALL(uf_world_sweep_box, s.world(), ONE(box_sweep), OUT(uf_hit)),
+    CALL(uf_world_point_inside, s.world(), ONE(here), OUT(uint64_t), count(8), OUT(size_t)),
     CALL(uf_world_closest_point, s.world(), array(&s.here), count(1), 1, OPTIONS(query), OUT(uf_hit)),
     CALL(uf_world_get_hit_areas, s.world(), array(&s.hit), count(1), OUT(uint8_t)),
     CALL(uf_world_overlap_capsule, s.world(), ONE(capsule), OUT(bool)),
@@ -253,6 +262,8 @@ inline const Entry ENTRIES[] = {
          OUT(uf_ground)),
     CALL(uf_world_move_capsule, s.world(), array(&s.move), count(1), OPTIONS(move), OPTIONS(query),
          OUT(uf_move_result)),
+    CALL(uf_world_move_characters, s.world(), array(&s.character), count(1), OPTIONS(move), OPTIONS(query),
+         OUT(uf_character_result), OUT(uf_hit), count(2)),
 
     CALL(uf_world_set_focus, s.world(), s.here),
     CALL(uf_world_set_tile_rect, s.world(), nullable(&s.rect)),

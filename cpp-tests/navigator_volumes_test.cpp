@@ -1,5 +1,7 @@
 // Solid objects, area volumes and wading, with either baker.
 
+#include <array>
+
 #include "navigator_scenes.hpp"
 
 namespace {
@@ -70,6 +72,46 @@ TEST_P(Volumes, ASolidWithNoUndersideReachesTheGroundButNotTheCaveBelow) {
             EXPECT_EQ(scene.area_at({1, 6, 0.5F}), 63) << bottom;
         }
     });
+}
+
+// How many corners of a square of floor round a point are in a solid.
+size_t corners_held(const Scene& scene, const Pose& pose, uf_vec3 point) {
+    size_t held = 0;
+    for (const auto& [x, z] : {std::pair{-1.0F, -1.0F}, {-1.0F, 1.0F}, {1.0F, -1.0F}, {1.0F, 1.0F}}) {
+        const uf_vec3 corner = pose.to_world({point.x + 1.3F * x, point.y + 0.01F, point.z + 1.3F * z});
+        uint64_t object = 0;
+        size_t count = 0;
+        EXPECT_OK(uf_world_point_inside(scene.site.world.get(), &corner, 1, nullptr, &object, 1, &count));
+        held += count;
+    }
+    return held;
+}
+
+TEST_P(Volumes, QueriesFindTheSameInsideAsTheNavmesh) {
+    std::array<int, 5> seen{};
+    sweep(3, [&](const Pose& pose, Random& random) {
+        for (const int kind : {0, 1, 2, 3}) {
+            Scene scene = scene_at(pose);
+            for (const float y : {-12.0F, 0.0F}) scene.add(floor_quad(-14, -14, 14, 14, y));
+            const Triangles block = box({-5, kind == 0 ? -1.0F : 3.0F, -5}, {5, 8, 5});
+            if (kind < 3) {
+                scene.add(kind == 2 ? without_underside(block) : block, solid());
+            } else {
+                uf_mesh* ball = nullptr;
+                ASSERT_OK(uf_mesh_create_round_capsule(6, 0, nullptr, &ball));
+                const uf_transform transform = pose.transform();
+                ASSERT_OK(uf_world_add_object(scene.site.world.get(), 9, Mesh(ball).get(), &transform, nullptr));
+            }
+            for (int count = 0; count < 40; ++count) {
+                const uf_vec3 point{random.between(-9, 9), count % 4 == 0 ? -12.0F : 0, random.between(-9, 9)};
+                const size_t held = corners_held(scene, pose, point);
+                ++seen.at(held);
+                if (held % 4 != 0) continue;
+                EXPECT_EQ(scene.area_at(point), held == 4 ? 0 : 63) << kind;
+            }
+        }
+    });
+    EXPECT_GT(std::min(seen[0], seen[4]), 20);
 }
 
 TEST_P(Volumes, GroundUnderASolidBridgeStaysOpenAlsoWhenMirrored) {

@@ -530,6 +530,26 @@ uf_status uf_mesh_create_capsule(float radius,
                                  struct uf_mesh **mesh);
 
 /**
+ * Builds a true capsule along the up axis, or a sphere where `half_height` is 0, for bodies and hitboxes.
+ *
+ * It is always solid, and hits give triangle 0. Its object may be moved, turned, mirrored and scaled evenly; a transform
+ * that would stretch it is refused. Tiles and uf_mesh_get_data have triangles whose corners lie on it.
+ */
+uf_status uf_mesh_create_round_capsule(float radius,
+                                       float half_height,
+                                       const struct uf_mesh_options *options,
+                                       struct uf_mesh **mesh);
+
+/**
+ * Builds the smallest convex mesh that holds `count` points, which must not all lie in one plane. It is closed, faces
+ * outwards and stays where the points are. Set `solid` in its object's options to make it a volume.
+ */
+uf_status uf_mesh_create_convex_hull(const struct uf_vec3 *points,
+                                     size_t count,
+                                     const struct uf_mesh_options *options,
+                                     struct uf_mesh **mesh);
+
+/**
  * Writes a mesh of any kind, with its areas, as bytes that this release and every later one can load. Equal meshes give
  * equal bytes, on every platform.
  *
@@ -737,8 +757,9 @@ typedef struct uf_object_options {
      */
     uint32_t usage;
     /**
-     * If true, a navigator makes no navmesh inside the object. One with no underside, such as a rock or a house,
-     * reaches down to the ground. Default: false.
+     * If true, the object is a volume: there is no navmesh inside it, a shape inside it overlaps it, and a capsule inside
+     * it is pushed outwards. One with no underside, such as a rock or a house, reaches down to the ground. A round capsule
+     * is always solid. Default: false.
      */
     bool solid;
     /**
@@ -769,12 +790,32 @@ uf_status uf_world_add_object(struct uf_world *world,
 uf_status uf_world_update_object(struct uf_world *world, uint64_t id, const struct uf_transform *transform);
 
 /**
+ * Moves many objects as one edit, such as the hitboxes of a frame. `ids` and `transforms` hold `count` each.
+ *
+ * It moves all of them, or none: the message then names the first bad one by its index.
+ */
+uf_status uf_world_update_objects(struct uf_world *world,
+                                  const uint64_t *ids,
+                                  const struct uf_transform *transforms,
+                                  size_t count);
+
+/**
  * Swaps an object's mesh in one edit. It keeps its id, pose and options.
  *
  * Between two edits of one heightfield, only the tiles where they differ change. Otherwise all of the object's do. The
  * same mesh again changes none.
  */
 uf_status uf_world_set_object_mesh(struct uf_world *world, uint64_t id, const struct uf_mesh *mesh);
+
+/**
+ * Gives an object's transform and its mesh, such as to blend the normals of a hit's corners. Either pointer may be NULL.
+ *
+ * The mesh is the very handle that the object was given, with one more reference: release it with uf_mesh_release.
+ */
+uf_status uf_world_get_object(const struct uf_world *world,
+                              uint64_t id,
+                              struct uf_transform *transform,
+                              struct uf_mesh **mesh);
 
 /**
  * Sets an object's area: 0 (not walkable) to 63. A new area always changes the object's tiles.
@@ -973,6 +1014,20 @@ typedef struct uf_query_options {
      * Passed to `filter`. Default: NULL.
      */
     void *filter_user;
+    /**
+     * NULL, or one id for each element of the batch, which that element skips too: each shooter's own body, say. Give an
+     * unused id to an element that has none. A bare mesh ignores it. Default: NULL.
+     */
+    const uint64_t *ignore_objects;
+    /**
+     * If true, a sweep may leave what it starts in, as a camera needs. A solid that holds its centre does not stop it.
+     * What it only reaches into stops it only from going deeper, at distance 0. Default: false.
+     */
+    bool leave_start;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved2[7];
 } uf_query_options;
 
 /**
@@ -1088,8 +1143,8 @@ typedef struct uf_capsule_sweep {
  * Finds where each capsule first meets a triangle. `sweeps` and `hits` hold `count` each.
  *
  * The hit's normal points from the surface to the shape. A shape that starts inside gets minus its depth as distance,
- * for the triangle that it is deepest in, and the normal is the way out. One that only touches a surface, to within
- * the rounding of its coordinates, is not stopped by it unless it moves into it.
+ * for the triangle or the solid that it is deepest in, and the normal is the way out. One that only touches a surface, to
+ * within the rounding of its coordinates, is not stopped by it unless it moves into it.
  */
 uf_status uf_world_sweep_capsule(const struct uf_world *world,
                                  const struct uf_capsule_sweep *sweeps,
@@ -1175,7 +1230,8 @@ typedef struct uf_touched_triangle {
 /**
  * Finds whether each capsule touches any triangle. `capsules` and `touching` hold `count` each.
  *
- * Meshes are surfaces: a shape wholly inside a closed one does not touch it.
+ * A shape whose centre is inside a `solid` object touches it too. Other meshes are surfaces: a shape wholly inside a
+ * closed one does not touch it.
  */
 uf_status uf_world_overlap_capsule(const struct uf_world *world,
                                    const struct uf_capsule *capsules,
@@ -1245,6 +1301,47 @@ uf_status uf_world_overlap_box_triangles(const struct uf_world *world,
                                          struct uf_touched_triangle *triangles,
                                          size_t capacity,
                                          size_t *counts);
+
+/**
+ * Lists the solid objects that each point is in or on, by id. Round capsules are solid too.
+ *
+ * `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
+ */
+uf_status uf_world_point_inside(const struct uf_world *world,
+                                const struct uf_vec3 *points,
+                                size_t count,
+                                const struct uf_query_options *options,
+                                uint64_t *objects,
+                                size_t capacity,
+                                size_t *counts);
+
+/**
+ * A box that moves in a straight line, without turning.
+ */
+typedef struct uf_box_sweep {
+    /**
+     * Where it starts.
+     */
+    struct uf_oriented_box shape;
+    /**
+     * Which way it goes. Any length but zero.
+     */
+    struct uf_vec3 direction;
+    /**
+     * How far it goes in world units, inclusive. INFINITY is allowed.
+     */
+    float max_distance;
+} uf_box_sweep;
+
+/**
+ * As uf_world_sweep_capsule, for boxes. Where a face or an edge lands flat, the hit's position is in the middle of what
+ * touches one triangle.
+ */
+uf_status uf_world_sweep_box(const struct uf_world *world,
+                             const struct uf_box_sweep *sweeps,
+                             size_t count,
+                             const struct uf_query_options *options,
+                             struct uf_hit *hits);
 
 /* ==================================================================================================================
  * 9. Characters
@@ -1342,6 +1439,11 @@ typedef struct uf_move_options {
      * opening must be two skins larger than the capsule. Default: 0.01.
      */
     float skin_width;
+    /**
+     * The least depth of a ledge that it can step or land on. A face with narrower ledges is a wall. More than the
+     * capsule's radius counts as the radius. Default: 0, which means a sixth of the radius.
+     */
+    float least_tread;
 } uf_move_options;
 
 /**
@@ -1406,8 +1508,8 @@ typedef struct uf_move_result {
      */
     struct uf_hit ground;
     /**
-     * The last wall or ceiling that stopped or turned it, or a miss. The normal points to the capsule, and the
-     * distance is 0.
+     * The last wall or ceiling that pushed, stopped or turned it, or a miss. The normal points to the capsule, and
+     * the distance is 0.
      */
     struct uf_hit obstacle;
     /**
@@ -1424,7 +1526,8 @@ typedef struct uf_move_result {
  * Moves each capsule as far as it can: out of what it starts in, along walls, up steps, and down on to the ground.
  *
  * It passes through nothing at any speed, and does not snag on seams. The capsules do not see each other, and the
- * world is not changed. `moves` and `results` hold `count` each.
+ * world is not changed: for that, and for platforms, see uf_world_move_characters. `moves` and `results` hold `count`
+ * each.
  */
 uf_status uf_world_move_capsule(const struct uf_world *world,
                                 const struct uf_capsule_move *moves,
@@ -1432,6 +1535,71 @@ uf_status uf_world_move_capsule(const struct uf_world *world,
                                 const struct uf_move_options *move_options,
                                 const struct uf_query_options *options,
                                 struct uf_move_result *results);
+
+/**
+ * A move, with the ground that carries it and its own object. Leave zero what it does not have.
+ */
+typedef struct uf_character {
+    /**
+     * Its own wish, without the ground's motion.
+     */
+    struct uf_capsule_move movement;
+    /**
+     * How far the ground under its feet has moved since its last move. It is carried so far, unless something is in the
+     * way. A rise here is no jump.
+     */
+    struct uf_vec3 ground_motion;
+    /**
+     * The object that moved so: the `ground.object` of its last move.
+     */
+    uint64_t ground_object;
+    /**
+     * Its own object, if has_body is set. The move ignores it, and then puts its origin at the capsule's centre.
+     */
+    uint64_t body;
+    /**
+     * Whether it has an object of its own.
+     */
+    bool has_body;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved[7];
+} uf_character;
+
+/**
+ * What came of a character's move.
+ */
+typedef struct uf_character_result {
+    /**
+     * Its displacement includes the ground's motion.
+     */
+    struct uf_move_result movement;
+    /**
+     * With UF_MOVE_PUSHED_OUT what pushed it, with UF_MOVE_STUCK what crushes it, and otherwise a miss. The normal is the
+     * way of the push, and the distance is minus the depth.
+     */
+    struct uf_hit pusher;
+} uf_character_result;
+
+/**
+ * As uf_world_move_capsule, for characters that ride platforms or collide with each other. Move the platforms first.
+ *
+ * The characters move in their order, and each one's body is put where it ends, so they never walk into each other. That
+ * edits the world; with no bodies, the call only reads it. A body that does not exist gives UF_ERROR_NOT_FOUND, and the
+ * rest are moved. `characters` and `results` hold `count` each.
+ *
+ * `contacts` holds `contacts_each` for each character, and may be NULL if that is 0. They are its ground, obstacle and
+ * pusher, then the other surfaces that it touches where it ends, and then misses. Their distances are 0.
+ */
+uf_status uf_world_move_characters(struct uf_world *world,
+                                   const struct uf_character *characters,
+                                   size_t count,
+                                   const struct uf_move_options *move_options,
+                                   const struct uf_query_options *options,
+                                   struct uf_character_result *results,
+                                   struct uf_hit *contacts,
+                                   size_t contacts_each);
 
 /* ==================================================================================================================
  * 10. Tiles and water

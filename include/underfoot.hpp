@@ -219,6 +219,12 @@ public:
                              const uf_mesh_options* options = nullptr) {
         return make(uf_mesh_create_capsule, radius, half_height, segments, options);
     }
+    uf_status create_round_capsule(float radius, float half_height, const uf_mesh_options* options = nullptr) {
+        return make(uf_mesh_create_round_capsule, radius, half_height, options);
+    }
+    uf_status create_convex_hull(Span<const uf_vec3> points, const uf_mesh_options* options = nullptr) {
+        return make(uf_mesh_create_convex_hull, points.data(), points.size(), options);
+    }
 
     uf_status load(Span<const uint8_t> bytes) { return make(uf_mesh_load, bytes.data(), bytes.size()); }
     uf_status save(Span<uint8_t> bytes, size_t& size) const {
@@ -309,6 +315,9 @@ public:
     uf_status update_object(uint64_t id, const uf_transform& transform) {
         return uf_world_update_object(get(), id, &transform);
     }
+    uf_status update_objects(Span<const uint64_t> ids, Span<const uf_transform> transforms) {
+        return uf_world_update_objects(get(), ids.data(), detail::each(transforms, ids), ids.size());
+    }
     uf_status set_object_mesh(uint64_t id, const Mesh& mesh) { return uf_world_set_object_mesh(get(), id, mesh.get()); }
     uf_status set_object_area(uint64_t id, uint8_t area) { return uf_world_set_object_area(get(), id, area); }
     uf_status set_object_layers(uint64_t id, uint32_t layers) { return uf_world_set_object_layers(get(), id, layers); }
@@ -319,6 +328,15 @@ public:
 
     // Queries.
 
+    uf_status get_object(uint64_t id, uf_transform& transform) const {
+        return uf_world_get_object(get(), id, &transform, nullptr);
+    }
+    uf_status get_object(uint64_t id, uf_transform& transform, Mesh& mesh) const {
+        uf_mesh* shared = nullptr;
+        const uf_status status = uf_world_get_object(get(), id, &transform, &shared);
+        if (status == UF_OK) mesh.reset(shared);
+        return status;
+    }
     uf_status raycast(Span<const uf_ray> rays, Span<uf_hit> hits, const uf_query_options* options = nullptr) const {
         return uf_world_raycast(get(), rays.data(), rays.size(), options, detail::each(hits, rays));
     }
@@ -338,6 +356,15 @@ public:
     uf_status sweep_capsule(Span<const uf_capsule_sweep> sweeps, Span<uf_hit> hits,
                             const uf_query_options* options = nullptr) const {
         return uf_world_sweep_capsule(get(), sweeps.data(), sweeps.size(), options, detail::each(hits, sweeps));
+    }
+    uf_status sweep_box(Span<const uf_box_sweep> sweeps, Span<uf_hit> hits,
+                        const uf_query_options* options = nullptr) const {
+        return uf_world_sweep_box(get(), sweeps.data(), sweeps.size(), options, detail::each(hits, sweeps));
+    }
+    uf_status point_inside(Span<const uf_vec3> points, Span<uint64_t> objects, Span<size_t> counts,
+                           const uf_query_options* options = nullptr) const {
+        return uf_world_point_inside(get(), points.data(), points.size(), options, objects.data(), objects.size(),
+                                     detail::each(counts, points));
     }
     uf_status closest_point(Span<const uf_vec3> points, float max_distance, Span<uf_hit> hits,
                             const uf_query_options* options = nullptr) const {
@@ -387,6 +414,14 @@ public:
                            const uf_query_options* options = nullptr) const {
         return uf_world_move_capsule(get(), moves.data(), moves.size(), move_options, options,
                                      detail::each(results, moves));
+    }
+    /// Each character gets an equal part of `contacts`, which may be empty.
+    uf_status move_characters(Span<const uf_character> characters, Span<uf_character_result> results,
+                              Span<uf_hit> contacts = {}, const uf_move_options* move_options = nullptr,
+                              const uf_query_options* options = nullptr) {
+        const size_t each = characters.size() == 0 ? 0 : contacts.size() / characters.size();
+        return uf_world_move_characters(get(), characters.data(), characters.size(), move_options, options,
+                                        detail::each(results, characters), contacts.data(), each);
     }
 
     // Tiles.

@@ -62,7 +62,7 @@ mod testing;
 
 pub use bvh::BvhBox;
 pub use error::{Error, ErrorKind, Result};
-pub use geometry::{Capsule, CapsuleSweep, OrientedBox};
+pub use geometry::{BoxSweep, Capsule, CapsuleSweep, OrientedBox};
 pub use geometry::{Hit, Ray, Transform, UpAxis};
 pub use mesh::{AREA_OF_OBJECT, Mesh, MeshOptions, ObjName};
 #[cfg(feature = "navigator")]
@@ -71,7 +71,10 @@ pub use navigator::{
     NavigatorOptions, NavigatorStats, NavmeshRayHit, NavmeshTriangle, NavmeshWall, Partition, PathCorner, PathOptions,
     PathRequest, PathStatus, PathSummary, PolyRefWidth, TileStore, merge_tile_stores,
 };
-pub use query::{CapsuleMove, Filter, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions, TouchedTriangle};
+pub use query::{
+    CapsuleMove, Character, CharacterResult, Filter, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions,
+    TouchedTriangle,
+};
 pub use shape::{Diagonal, GridRect};
 pub use tiles::{Tile, TileChange, TileChangeKind, TileMesh, TileWater, Version};
 pub use world::{

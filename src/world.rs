@@ -4,11 +4,13 @@
 //! enough to copy a few of the edits at a time. So no edit or query ever waits for work on tiles.
 
 mod catch_up;
+mod characters;
 mod debug;
 mod edits;
 mod news;
 mod objects;
 mod options;
+mod poses;
 mod queries;
 mod reserve;
 mod state;

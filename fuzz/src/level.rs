@@ -137,7 +137,7 @@ pub fn mesh_options(up_axis: UpAxis) -> MeshOptions {
 fn mesh(draw: &mut Draw<'_>, up_axis: UpAxis) -> Option<Mesh> {
     let mut options = mesh_options(draw.mostly(up_axis, Draw::up_axis));
     options.ground_index = draw.mostly(true, Draw::flag);
-    let mesh = accepted(match draw.below(6) {
+    let mesh = accepted(match draw.below(8) {
         0 => Mesh::cuboid(from_fn(|_| draw.length() / 2.0), &options),
         1 => Mesh::cylinder(draw.length(), draw.length(), draw.below(24).into(), &options),
         2 => Mesh::capsule(draw.length(), draw.length(), draw.below(16).into(), &options),
@@ -147,6 +147,8 @@ fn mesh(draw: &mut Draw<'_>, up_axis: UpAxis) -> Option<Mesh> {
             let heights: Vec<f32> = pattern.into_iter().cycle().take(columns * rows).collect();
             Mesh::heightfield(&heights, columns, rows, [draw.length(), draw.length()], &options)
         }
+        6 => Mesh::round_capsule(draw.length(), draw.length(), &options),
+        7 => Mesh::convex_hull(&draw.list(24, Draw::point), &options),
         _ => {
             let positions = draw.list(24, Draw::point);
             let count = positions.len() as u8;

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::slice::from_ref;
 
 use underfoot::{
-    CapsuleMove, CapsuleSweep, Ground, GroundOptions, Hit, Mesh, MoveOptions, MoveResult, QueryOptions, Ray, Result,
+    BoxSweep, CapsuleMove, CapsuleSweep, Ground, GroundOptions, Hit, Mesh, MoveOptions, MoveResult, QueryOptions, Ray, Result,
     TouchedTriangle, UpAxis, World,
 };
 
@@ -89,8 +89,8 @@ pub fn check_level(draw: &mut Draw<'_>, level: &Level) {
         (options.layer_mask, options.cull_back_faces) = (draw.below(4).into(), draw.flag());
         options.ignore_object = draw.flag().then(|| draw.below(32).into());
         options.filter = draw.flag().then_some(&|object, triangle, _| (object + u64::from(triangle)) % 3 != 0);
-        let QueryOptions { layer_mask, cull_back_faces, ignore_object, filter, .. } = options;
-        trace!("mask {layer_mask} cull {cull_back_faces} ignore {ignore_object:?} filter {}", filter.is_some());
+        options.leave_start = draw.flag();
+        trace!("{options:?}");
     }
     let (world, options) = (&*level.world, &options);
     let below = draw.mostly(f32::INFINITY, Draw::length);
@@ -107,6 +107,10 @@ pub fn check_level(draw: &mut Draw<'_>, level: &Level) {
             |at, hits| world.clamp(at, 0.0, below, options, hits),
             &|rays, hits| world.raycast(rays, options, hits),
         ),
+        3 if draw.flag() => {
+            let sweep = BoxSweep { shape: draw.oriented_box(), direction: draw.point(), max_distance: below };
+            check_hits(&answer(&[sweep], Hit::MISS, |sweeps, hits| world.sweep_box(sweeps, options, hits)));
+        }
         3 => {
             let sweeps = draw.list(3, |draw| CapsuleSweep {
                 capsule: draw.capsule(),
@@ -158,7 +162,8 @@ fn check_overlaps(draw: &mut Draw<'_>, world: &World, options: &QueryOptions<'_>
         accepted(world.overlap_box_triangles(&shape, options, &mut triangles, &mut triangle_count));
         answer(&shape, false, |shape, touching| world.overlap_box(shape, options, touching))
     };
-    assert_eq!([object_count[0] > 0, triangle_count[0] > 0], [touching[0]; 2]);
+    // A shape that is wholly inside a solid touches no triangle.
+    assert_eq!(object_count[0] > 0, touching[0]);
     let objects = &objects[..object_count[0]];
     assert!(triangles.iter().take(triangle_count[0]).all(|triangle| objects.contains(&triangle.object)));
 }
@@ -176,7 +181,7 @@ fn place_on_ground(draw: &mut Draw<'_>, world: &World, options: &QueryOptions<'_
 
 fn move_capsules(draw: &mut Draw<'_>, world: &World, options: &QueryOptions<'_>) {
     let mut gait = MoveOptions::default();
-    for length in [&mut gait.step_height, &mut gait.snap_distance, &mut gait.skin_width, &mut gait.max_slope_degrees] {
+    for length in [&mut gait.step_height, &mut gait.snap_distance, &mut gait.skin_width, &mut gait.max_slope_degrees, &mut gait.least_tread] {
         *length = draw.mostly(*length, Draw::length);
     }
     trace!("{gait:?}");

@@ -1,12 +1,15 @@
 //! Ground placement, and move and slide.
 
-use super::options::{Growable, init_options, read_options};
-use super::query::{run_query, uf_hit, uf_query_options};
+use super::options::{CBool, Growable, init_options, read_options};
+use super::pointers::{Handle, input_slice, output_array};
+use super::query::{run_query, uf_hit, uf_query_options, with_query_options};
 use super::shapes::uf_capsule;
-use super::status::uf_status;
+use super::status::{guard, uf_status};
 use super::types::{same_layout, uf_vec3};
 use super::world::uf_world;
-use crate::query::{CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult};
+use crate::error::{Error, Result};
+use crate::geometry::Capsule;
+use crate::query::{CapsuleMove, Character, CharacterResult, Ground, GroundOptions, MoveOptions, MoveResult};
 
 /// How to look for the ground under a character. Lengths are in world units.
 #[derive(Clone, Copy)]
@@ -97,14 +100,32 @@ pub struct uf_move_options {
     /// The gap that it keeps to every surface, which hides rounding. Use about a thirtieth of the radius, and not 0. An
     /// opening must be two skins larger than the capsule. Default: 0.01.
     pub skin_width: f32,
+    /// The least depth of a ledge that it can step or land on. A face with narrower ledges is a wall. More than the
+    /// capsule's radius counts as the radius. Default: 0, which means a sixth of the radius.
+    pub least_tread: f32,
 }
 
 // SAFETY: numbers, with no padding.
 unsafe impl Growable for uf_move_options {
     fn defaults() -> Self {
-        let MoveOptions { step_height, snap_distance, max_slope_degrees, skin_width } = MoveOptions::default();
-        Self { struct_size: size_of::<Self>() as u32, step_height, snap_distance, max_slope_degrees, skin_width }
+        let MoveOptions { step_height, snap_distance, max_slope_degrees, skin_width, least_tread } =
+            MoveOptions::default();
+        Self {
+            struct_size: size_of::<Self>() as u32,
+            step_height,
+            snap_distance,
+            max_slope_degrees,
+            skin_width,
+            least_tread,
+        }
     }
+}
+
+unsafe fn read_move_options(options: *const uf_move_options) -> Result<MoveOptions> {
+    // SAFETY: the caller's promise.
+    let uf_move_options { step_height, snap_distance, max_slope_degrees, skin_width, least_tread, .. } =
+        unsafe { read_options(options) }?;
+    Ok(MoveOptions { step_height, snap_distance, max_slope_degrees, skin_width, least_tread })
 }
 
 /// Fills in the defaults. `size` is sizeof *options.
@@ -152,8 +173,8 @@ const _: () = assert!(
 pub struct uf_move_result {
     /// What it stands on, or a miss. The normal is on the upper side, and the distance is 0.
     pub ground: uf_hit,
-    /// The last wall or ceiling that stopped or turned it, or a miss. The normal points to the capsule, and the
-    /// distance is 0.
+    /// The last wall or ceiling that pushed, stopped or turned it, or a miss. The normal points to the capsule, and
+    /// the distance is 0.
     pub obstacle: uf_hit,
     /// How far it went. Add this to the character's position.
     pub displacement: uf_vec3,
@@ -165,7 +186,8 @@ same_layout!(uf_move_result, MoveResult, ground, obstacle, displacement, flags);
 /// Moves each capsule as far as it can: out of what it starts in, along walls, up steps, and down on to the ground.
 ///
 /// It passes through nothing at any speed, and does not snag on seams. The capsules do not see each other, and the
-/// world is not changed. `moves` and `results` hold `count` each.
+/// world is not changed: for that, and for platforms, see uf_world_move_characters. `moves` and `results` hold `count`
+/// each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_move_capsule(
     world: *const uf_world,
@@ -179,10 +201,83 @@ pub unsafe extern "C" fn uf_world_move_capsule(
     // SAFETY: the caller's promise, and the layouts are the same.
     unsafe {
         run_query((world, "world"), moves, results, count, options, |world, moves, options, results| {
-            let uf_move_options { step_height, snap_distance, max_slope_degrees, skin_width, .. } =
-                read_options(move_options)?;
-            let move_options = MoveOptions { step_height, snap_distance, max_slope_degrees, skin_width };
+            let move_options: MoveOptions = read_move_options(move_options)?;
             world.scene()?.move_capsule(moves, &move_options, options, results)
         })
     }
+}
+
+/// A move, with the ground that carries it and its own object. Leave zero what it does not have.
+#[repr(C)]
+pub struct uf_character {
+    /// Its own wish, without the ground's motion.
+    pub movement: uf_capsule_move,
+    /// How far the ground under its feet has moved since its last move. It is carried so far, unless something is in the
+    /// way. A rise here is no jump.
+    pub ground_motion: uf_vec3,
+    /// The object that moved so: the `ground.object` of its last move.
+    pub ground_object: u64,
+    /// Its own object, if has_body is set. The move ignores it, and then puts its origin at the capsule's centre.
+    pub body: u64,
+    /// Whether it has an object of its own.
+    pub has_body: CBool,
+    /// Must be 0.
+    pub reserved: [u8; 7],
+}
+
+fn read_character(character: &uf_character) -> Result<Character> {
+    let &uf_character { ref movement, ground_motion, ground_object, body, has_body, reserved } = character;
+    if reserved != [0; 7] {
+        return Err(Error::invalid("reserved must be 0"));
+    }
+    let &uf_capsule_move { capsule: uf_capsule { a, b, radius }, displacement, previous_flags } = movement;
+    let capsule = Capsule { a: a.into(), b: b.into(), radius };
+    Ok(Character {
+        movement: CapsuleMove { capsule, displacement: displacement.into(), previous_flags },
+        ground_motion: ground_motion.into(),
+        ground_object,
+        body: bool::from(has_body).then_some(body),
+    })
+}
+
+/// What came of a character's move.
+#[repr(C)]
+pub struct uf_character_result {
+    /// Its displacement includes the ground's motion.
+    pub movement: uf_move_result,
+    /// With UF_MOVE_PUSHED_OUT what pushed it, with UF_MOVE_STUCK what crushes it, and otherwise a miss. The normal is the
+    /// way of the push, and the distance is minus the depth.
+    pub pusher: uf_hit,
+}
+same_layout!(uf_character_result, CharacterResult, movement, pusher);
+
+/// As uf_world_move_capsule, for characters that ride platforms or collide with each other. Move the platforms first.
+///
+/// The characters move in their order, and each one's body is put where it ends, so they never walk into each other. That
+/// edits the world; with no bodies, the call only reads it. A body that does not exist gives UF_ERROR_NOT_FOUND, and the
+/// rest are moved. `characters` and `results` hold `count` each.
+///
+/// `contacts` holds `contacts_each` for each character, and may be NULL if that is 0. They are its ground, obstacle and
+/// pusher, then the other surfaces that it touches where it ends, and then misses. Their distances are 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_move_characters(
+    world: *mut uf_world,
+    characters: *const uf_character,
+    count: usize,
+    move_options: *const uf_move_options,
+    options: *const uf_query_options,
+    results: *mut uf_character_result,
+    contacts: *mut uf_hit,
+    contacts_each: usize,
+) -> uf_status {
+    // SAFETY: the caller's promise, and the layouts are the same.
+    guard(|| unsafe {
+        let (world, characters) = (uf_world::get(world, "world")?, input_slice(characters, count, "characters")?);
+        let results = output_array(results.cast(), count, "results")?;
+        let contacts = output_array(contacts.cast(), count.saturating_mul(contacts_each), "contacts")?;
+        let move_options: MoveOptions = read_move_options(move_options)?;
+        with_query_options(options, count, |options| {
+            world.move_characters_into((characters, read_character), &move_options, options, results, contacts)
+        })
+    })
 }

@@ -1,11 +1,11 @@
-//! Overlaps of capsules and boxes.
+//! Overlaps of capsules, boxes and points, and box sweeps.
 
-use super::query::{run_query, uf_query_options};
+use super::query::{run_query, uf_hit, uf_query_options};
 use super::shapes::{run_listing, uf_capsule};
 use super::status::uf_status;
 use super::types::{same_layout, uf_vec3};
 use super::world::uf_world;
-use crate::geometry::{Capsule, OrientedBox};
+use crate::geometry::{BoxSweep, Capsule, OrientedBox};
 use crate::query::TouchedTriangle;
 use crate::scene::Scene;
 
@@ -37,7 +37,8 @@ same_layout!(uf_touched_triangle, TouchedTriangle, object, triangle, area, reser
 
 /// Finds whether each capsule touches any triangle. `capsules` and `touching` hold `count` each.
 ///
-/// Meshes are surfaces: a shape wholly inside a closed one does not touch it.
+/// A shape whose centre is inside a `solid` object touches it too. Other meshes are surfaces: a shape wholly inside a
+/// closed one does not touch it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_overlap_capsule(
     world: *const uf_world,
@@ -145,4 +146,53 @@ pub unsafe extern "C" fn uf_world_overlap_box_triangles(
     let (boxes, triangles) = ((boxes.cast(), count, "boxes"), (triangles.cast(), capacity, "triangles"));
     // SAFETY: the caller's promise, and the layouts are the same.
     unsafe { run_listing(world, boxes, options, triangles, counts, Scene::overlap_triangles::<OrientedBox>) }
+}
+
+/// Lists the solid objects that each point is in or on, by id. Round capsules are solid too.
+///
+/// `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_point_inside(
+    world: *const uf_world,
+    points: *const uf_vec3,
+    count: usize,
+    options: *const uf_query_options,
+    objects: *mut u64,
+    capacity: usize,
+    counts: *mut usize,
+) -> uf_status {
+    let (points, objects) = ((points.cast(), count, "points"), (objects, capacity, "objects"));
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe { run_listing(world, points, options, objects, counts, Scene::overlap_objects::<[f32; 3]>) }
+}
+
+/// A box that moves in a straight line, without turning.
+#[repr(C)]
+pub struct uf_box_sweep {
+    /// Where it starts.
+    pub shape: uf_oriented_box,
+    /// Which way it goes. Any length but zero.
+    pub direction: uf_vec3,
+    /// How far it goes in world units, inclusive. INFINITY is allowed.
+    pub max_distance: f32,
+}
+same_layout!(uf_box_sweep, BoxSweep, shape, direction, max_distance);
+
+/// As uf_world_sweep_capsule, for boxes. Where a face or an edge lands flat, the hit's position is in the middle of what
+/// touches one triangle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_sweep_box(
+    world: *const uf_world,
+    sweeps: *const uf_box_sweep,
+    count: usize,
+    options: *const uf_query_options,
+    hits: *mut uf_hit,
+) -> uf_status {
+    let (sweeps, hits) = ((sweeps.cast(), "sweeps"), (hits.cast(), "hits"));
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe {
+        run_query((world, "world"), sweeps, hits, count, options, |world, sweeps, options, hits| {
+            world.scene()?.sweep_box(sweeps, options, hits)
+        })
+    }
 }

@@ -78,10 +78,20 @@ pub struct uf_query_options {
     pub filter: uf_filter,
     /// Passed to `filter`. Default: NULL.
     pub filter_user: *mut c_void,
+    /// NULL, or one id for each element of the batch, which that element skips too: each shooter's own body, say. Give an
+    /// unused id to an element that has none. A bare mesh ignores it. Default: NULL.
+    pub ignore_objects: *const u64,
+    /// If true, a sweep may leave what it starts in, as a camera needs. A solid that holds its centre does not stop it.
+    /// What it only reaches into stops it only from going deeper, at distance 0. Default: false.
+    pub leave_start: CBool,
+    /// Must be 0.
+    pub reserved2: [u8; 7],
 }
 
 // SAFETY: integers and nullable pointers, with no padding at the end.
 unsafe impl Growable for uf_query_options {
+    const EARLIER_SIZE: Option<usize> = Some(std::mem::offset_of!(Self, ignore_objects));
+
     #[inline(always)]
     fn defaults() -> Self {
         Self {
@@ -93,11 +103,14 @@ unsafe impl Growable for uf_query_options {
             ignore_object: 0,
             filter: None,
             filter_user: std::ptr::null_mut(),
+            ignore_objects: std::ptr::null(),
+            leave_start: false.into(),
+            reserved2: [0; 7],
         }
     }
 
     fn sets_reserved_bytes(&self) -> bool {
-        self.reserved != [0; 6]
+        self.reserved != [0; 6] || self.reserved2 != [0; 7]
     }
 }
 
@@ -108,14 +121,18 @@ pub unsafe extern "C" fn uf_query_options_init(options: *mut uf_query_options, s
     unsafe { init_options(options, size) }
 }
 
-/// Runs `query` with the caller's options.
+/// Runs `query` with the caller's options for a batch of `count` elements.
 #[inline(always)]
 pub(super) unsafe fn with_query_options(
     options: *const uf_query_options,
+    count: usize,
     query: impl FnOnce(&QueryOptions<'_>) -> Result<()>,
 ) -> Result<()> {
     // SAFETY: the caller's promise.
     let options = unsafe { read_options(options)? };
+    let ignored_count: usize = if options.ignore_objects.is_null() { 0 } else { count };
+    // SAFETY: the caller's promise.
+    let ignore_objects: &[u64] = unsafe { input_slice(options.ignore_objects, ignored_count, "ignore_objects")? };
     let user = options.filter_user;
     // SAFETY: the host gave us the function and its argument together.
     let filter =
@@ -125,6 +142,8 @@ pub(super) unsafe fn with_query_options(
         cull_back_faces: options.cull_back_faces.into(),
         ignore_object: bool::from(options.use_ignore_object).then_some(options.ignore_object),
         filter: filter.as_ref().map(|filter| filter as Filter<'_>),
+        ignore_objects,
+        leave_start: options.leave_start.into(),
     })
 }
 
@@ -175,6 +194,6 @@ unsafe fn run_any_query<H: Handle, I, O: Copy>(
         let target = H::get(handle, handle_name)?;
         let inputs = input_slice(inputs, count, inputs_name)?;
         let outputs = output_array(outputs, count, outputs_name)?;
-        with_query_options(options, |options| query(target, inputs, options, outputs))
+        with_query_options(options, count, |options| query(target, inputs, options, outputs))
     })
 }

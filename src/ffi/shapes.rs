@@ -38,8 +38,8 @@ same_layout!(uf_capsule_sweep, CapsuleSweep, capsule, direction, max_distance);
 /// Finds where each capsule first meets a triangle. `sweeps` and `hits` hold `count` each.
 ///
 /// The hit's normal points from the surface to the shape. A shape that starts inside gets minus its depth as distance,
-/// for the triangle that it is deepest in, and the normal is the way out. One that only touches a surface, to within
-/// the rounding of its coordinates, is not stopped by it unless it moves into it.
+/// for the triangle or the solid that it is deepest in, and the normal is the way out. One that only touches a surface, to
+/// within the rounding of its coordinates, is not stopped by it unless it moves into it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_sweep_capsule(
     world: *const uf_world,
@@ -129,6 +129,6 @@ pub(super) unsafe fn run_listing<I, O: Copy>(
     guard(|| unsafe {
         let (world, inputs) = (uf_world::get(world, "world")?, input_slice(inputs, count, inputs_name)?);
         let (items, counts) = (output_array(items, capacity, items_name)?, output_array(counts, count, "counts")?);
-        with_query_options(options, |options| query(&*world.scene()?, inputs, options, items, counts))
+        with_query_options(options, count, |options| query(&*world.scene()?, inputs, options, items, counts))
     })
 }

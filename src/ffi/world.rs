@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::mesh::uf_mesh;
 use super::options::{CBool, Growable, init_options, read_options, write_sized};
-use super::pointers::{Handle, input, output_handle};
+use super::pointers::{Handle, input, input_slice, output, output_handle};
 use super::status::{guard, uf_status};
 use super::types::{UF_UP_Y, uf_transform, up_axis_from};
 use crate::error::{Error, Result};
@@ -109,8 +109,9 @@ pub struct uf_object_options {
     pub reserved: [u8; 2],
     /// One of the UF_USAGE_ values. Default: UF_USAGE_ALL.
     pub usage: u32,
-    /// If true, a navigator makes no navmesh inside the object. One with no underside, such as a rock or a house,
-    /// reaches down to the ground. Default: false.
+    /// If true, the object is a volume: there is no navmesh inside it, a shape inside it overlaps it, and a capsule inside
+    /// it is pushed outwards. One with no underside, such as a rock or a house, reaches down to the ground. A round capsule
+    /// is always solid. Default: false.
     pub solid: CBool,
     /// Must be 0.
     pub reserved2: [u8; 3],
@@ -192,6 +193,23 @@ pub unsafe extern "C" fn uf_world_update_object(
     guard(|| unsafe { uf_world::get(world, "world")?.update_object(id, read_transform(transform)?) })
 }
 
+/// Moves many objects as one edit, such as the hitboxes of a frame. `ids` and `transforms` hold `count` each.
+///
+/// It moves all of them, or none: the message then names the first bad one by its index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_update_objects(
+    world: *mut uf_world,
+    ids: *const u64,
+    transforms: *const uf_transform,
+    count: usize,
+) -> uf_status {
+    // SAFETY: the caller's promise; the two kinds of transform have one layout.
+    guard(|| unsafe {
+        let (world, ids) = (uf_world::get(world, "world")?, input_slice(ids, count, "ids")?);
+        world.update_objects(ids, input_slice(transforms.cast(), count, "transforms")?)
+    })
+}
+
 /// Swaps an object's mesh in one edit. It keeps its id, pose and options.
 ///
 /// Between two edits of one heightfield, only the tiles where they differ change. Otherwise all of the object's do. The
@@ -200,6 +218,31 @@ pub unsafe extern "C" fn uf_world_update_object(
 pub unsafe extern "C" fn uf_world_set_object_mesh(world: *mut uf_world, id: u64, mesh: *const uf_mesh) -> uf_status {
     // SAFETY: the caller's promise.
     guard(|| unsafe { uf_world::get(world, "world")?.set_object_mesh(id, uf_mesh::share(mesh, "mesh")?) })
+}
+
+/// Gives an object's transform and its mesh, such as to blend the normals of a hit's corners. Either pointer may be NULL.
+///
+/// The mesh is the very handle that the object was given, with one more reference: release it with uf_mesh_release.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_get_object(
+    world: *const uf_world,
+    id: u64,
+    transform: *mut uf_transform,
+    mesh: *mut *mut uf_mesh,
+) -> uf_status {
+    // SAFETY: the caller's promise; the two kinds of transform have one layout.
+    guard(|| unsafe {
+        let mesh = (!mesh.is_null()).then(|| output_handle(mesh, "mesh")).transpose()?;
+        let transform = (!transform.is_null()).then(|| output(transform.cast(), "transform")).transpose()?;
+        let (pose, shared): (Transform, _) = uf_world::get(world, "world")?.object(id)?;
+        if let Some(transform) = transform {
+            transform.write(pose);
+        }
+        if let Some(mesh) = mesh {
+            *mesh = uf_mesh::wrap(shared);
+        }
+        Ok(())
+    })
 }
 
 /// Sets an object's area: 0 (not walkable) to 63. A new area always changes the object's tiles.

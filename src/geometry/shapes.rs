@@ -41,9 +41,12 @@ pub struct CapsuleSweep {
 impl CapsuleSweep {
     pub(crate) fn check(&self) -> Result<()> {
         self.capsule.check()?;
-        let path = Ray { origin: self.capsule.a, direction: self.direction, max_distance: self.max_distance };
-        if path.is_valid() { Ok(()) } else { Err(path.fault()) }
+        check_path(Ray { origin: self.capsule.a, direction: self.direction, max_distance: self.max_distance })
     }
+}
+
+fn check_path(path: Ray) -> Result<()> {
+    if path.is_valid() { Ok(()) } else { Err(path.fault()) }
 }
 
 /// A solid box, turned any way.
@@ -68,6 +71,25 @@ impl OrientedBox {
         } else {
             Err(Error::invalid("the rotation is zero or not finite"))
         }
+    }
+}
+
+/// A box that moves in a straight line, without turning.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct BoxSweep {
+    /// Where it starts.
+    pub shape: OrientedBox,
+    /// Which way it goes. Any length but zero.
+    pub direction: [f32; 3],
+    /// How far it goes in world units, inclusive. May be infinite.
+    pub max_distance: f32,
+}
+
+impl BoxSweep {
+    pub(crate) fn check(&self) -> Result<()> {
+        self.shape.check()?;
+        check_path(Ray { origin: self.shape.center, direction: self.direction, max_distance: self.max_distance })
     }
 }
 

@@ -79,10 +79,14 @@ impl SolidBox {
         Self { center, half_extents: DVec3::ZERO, to_own_axes: DMat3::IDENTITY }
     }
 
+    #[inline]
+    pub(super) fn in_own_axes(&self, triangle: &Triangle) -> Triangle {
+        Triangle { corners: triangle.corners.map(|corner| self.to_own_axes * (corner - self.center)), ..*triangle }
+    }
+
     /// Looks for a gap along the 13 directions in which a box and a triangle can have one.
     pub fn touches(&self, triangle: &Triangle) -> bool {
-        let corners = triangle.corners.map(|corner| self.to_own_axes * (corner - self.center));
-        let local = Triangle { corners, mirrored: false };
+        let local @ Triangle { corners, .. } = self.in_own_axes(triangle);
         let half_extents = self.half_extents + NOISE * local.magnitude();
         let separates = |direction: DVec3| {
             let heights = DVec3::new(direction.dot(corners[0]), direction.dot(corners[1]), direction.dot(corners[2]));

@@ -2,13 +2,14 @@
 //!
 //! Seen from one end of the capsule, the triangle is a prism (itself, drawn out backwards along the axis) with a
 //! rounded skin as thick as the radius. The sweep is a ray against that skin's flat faces, cylinders and spheres.
+//! A round capsule is a lone edge, and its own radius adds to the skin.
 
 use glam::DVec3;
 
-use super::{Contact, SolidCapsule, Triangle};
+use super::{Collider, Contact, SolidCapsule, Triangle};
 
 /// The relative rounding of the caller's numbers.
-const INPUT_ROUNDING: f64 = f32::EPSILON as f64;
+pub(super) const INPUT_ROUNDING: f64 = f32::EPSILON as f64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Sweep {
@@ -21,9 +22,18 @@ pub(crate) struct Sweep {
 }
 
 impl Sweep {
-    /// Where a triangle stops the capsule, or minus the depth if it starts inside. A triangle that the capsule would
-    /// never do more than touch does not stop it. Contacts past `limit` may be left out.
-    pub fn contact(&self, triangle: &Triangle, limit: f64) -> Option<Contact> {
+    /// Where a collider stops the capsule, or minus the depth if it starts inside. One that the capsule would never do
+    /// more than touch does not stop it. Contacts past `limit` may be left out.
+    #[inline]
+    pub fn contact(&self, collider: &Collider, limit: f64) -> Option<Contact> {
+        match collider {
+            Collider::Triangle(triangle) => self.triangle_contact(triangle, limit),
+            Collider::Round(round) => self.round_contact(round, limit),
+        }
+    }
+
+    /// As `contact`.
+    pub fn triangle_contact(&self, triangle: &Triangle, limit: f64) -> Option<Contact> {
         let SolidCapsule { start, axis, radius } = self.capsule;
         let local = triangle.relative_to(start);
         let noise = self.capsule.noise(&local);
@@ -42,7 +52,42 @@ impl Sweep {
             Some(nearest) => Contact { distance: (nearest.distance - radius).min(0.0), ..nearest },
             None => prism.entry(limit)?,
         };
-        let contact = Contact { point: contact.point + start, ..contact };
+        self.if_it_stops(Contact { point: contact.point + start, ..contact }, radius, noise, |radius| {
+            Prism { radius, ..prism }.entry(f64::INFINITY).is_some()
+        })
+    }
+
+    fn round_contact(&self, round: &SolidCapsule, limit: f64) -> Option<Contact> {
+        let SolidCapsule { start, axis, radius } = self.capsule;
+        let (nearest, noise) = (round.nearest_to_capsule(&self.capsule), round.noise_beside(&self.capsule));
+        let (corner, radius) = (round.start - start, radius + round.radius);
+        let entry = |radius: f64, limit: f64| {
+            let triangle = Triangle { corners: [corner; 3], mirrored: false };
+            Prism { triangle, axis, radius, direction: self.direction }.edge_entry(corner, round.axis, limit)
+        };
+        let contact: Contact = if nearest.distance <= noise {
+            Contact { distance: nearest.distance.min(0.0), ..nearest }
+        } else {
+            // The plane between the two settles most, and is the whole answer for two that only part.
+            let approach: f64 = -nearest.normal.dot(self.direction);
+            if approach <= 0.0 || nearest.distance - noise > approach * limit {
+                return None;
+            }
+            let on_axis: Contact = entry(radius, limit)?;
+            Contact { point: on_axis.point + on_axis.normal * round.radius + start, ..on_axis }
+        };
+        self.if_it_stops(contact, radius, noise, |radius| entry(radius, f64::INFINITY).is_some())
+    }
+
+    /// Drops a contact that is only a touch. `meets` says whether a skin of another radius would be met at all.
+    #[inline(always)]
+    fn if_it_stops(
+        &self,
+        contact: Contact,
+        radius: f64,
+        noise: f64,
+        meets: impl FnOnce(f64) -> bool,
+    ) -> Option<Contact> {
         let slop = self.slop_at(&contact) + noise;
         if contact.distance < -slop {
             return Some(contact);
@@ -52,20 +97,19 @@ impl Sweep {
         }
         // The skin holds a ball that touches it here, so a steep approach is sure to go deep.
         let approach = contact.normal.dot(self.direction);
-        let goes_deep = radius * approach * approach > 4.0 * slop
-            || radius < 2.0 * slop
-            || Prism { radius: radius - slop - noise, ..prism }.entry(f64::INFINITY).is_some();
+        let goes_deep =
+            radius * approach * approach > 4.0 * slop || radius < 2.0 * slop || meets(radius - slop - noise);
         let is_rounding = self.slop.is_none() && contact.distance < 0.0;
         goes_deep.then_some(if is_rounding { Contact { distance: 0.0, ..contact } } else { contact })
     }
 
-    /// Whether the direction leads into a surface by more than its own rounding.
     pub fn approaches(&self, normal: DVec3) -> bool {
-        normal.dot(self.direction) < -INPUT_ROUNDING * normal.abs().dot(self.direction.abs()) - 1e-12
+        approaches(self.direction, normal)
     }
 
     /// A capsule that moves is judged by its direction, as a ray is, and one that starts inside by its centre.
-    pub fn is_from_behind(&self, triangle: &Triangle, contact: &Contact) -> bool {
+    pub fn is_from_behind(&self, collider: &Collider, contact: &Contact) -> bool {
+        let Some(triangle) = collider.as_triangle() else { return false };
         if contact.distance < 0.0 {
             triangle.has_behind(self.capsule.center())
         } else {
@@ -79,6 +123,12 @@ impl Sweep {
             INPUT_ROUNDING * (contact.normal.abs().dot(magnitudes) + self.capsule.radius)
         })
     }
+}
+
+/// Whether a unit direction leads into a surface by more than its own rounding.
+#[inline]
+pub(super) fn approaches(direction: DVec3, normal: DVec3) -> bool {
+    normal.dot(direction) < -INPUT_ROUNDING * normal.abs().dot(direction.abs()) - 1e-12
 }
 
 /// The rounded prism, and a ray from the origin, which is outside it.
@@ -126,6 +176,23 @@ impl Prism {
                 self.meet_corner(corner, &mut first);
             }
         }
+        self.finish(first)
+    }
+
+    /// As `entry`, for one edge in place of the triangle.
+    #[inline(never)]
+    fn edge_entry(&self, corner: DVec3, edge: DVec3, limit: f64) -> Option<Contact> {
+        let mut first = Contact { distance: limit, point: DVec3::NAN, normal: DVec3::ZERO };
+        self.meet_edge(corner, edge, DVec3::ZERO, &mut first);
+        self.meet_edge(corner, edge, self.axis, &mut first);
+        self.meet_edge_with_side(corner, edge, &mut first);
+        self.meet_corner(corner, &mut first);
+        self.meet_corner(corner + edge, &mut first);
+        self.finish(first)
+    }
+
+    #[inline(always)]
+    fn finish(&self, first: Contact) -> Option<Contact> {
         (!first.point.is_nan()).then(|| Contact { normal: first.normal.normalize_or(-self.direction), ..first })
     }
 
@@ -157,7 +224,7 @@ impl Prism {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn meet_edge(&self, corner: DVec3, edge: DVec3, end: DVec3, first: &mut Contact) {
         if let Some((distance, share)) = self.enter_cylinder(corner - end, edge)
             && (0.0..=1.0).contains(&share)
@@ -166,7 +233,7 @@ impl Prism {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn meet_edge_with_side(&self, corner: DVec3, edge: DVec3, first: &mut Contact) {
         let across = edge.cross(self.axis);
         let whole = across.length_squared();
@@ -183,7 +250,7 @@ impl Prism {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn meet_corner(&self, corner: DVec3, first: &mut Contact) {
         // A ray that misses the cylinder misses the spheres in it.
         let across = self.direction.cross(self.axis);
@@ -216,6 +283,6 @@ impl Prism {
 
 /// Whether a cross product is mostly rounding, given its square and the product of its factors' squares.
 #[inline]
-fn is_parallel(cross_squared: f64, factors_squared: f64) -> bool {
+pub(super) fn is_parallel(cross_squared: f64, factors_squared: f64) -> bool {
     cross_squared <= 1e-24 * factors_squared
 }

@@ -32,6 +32,8 @@ impl Transform {
 }
 
 /// A transform that has been checked for one mesh, with what follows from it.
+///
+/// A round mesh is tested in world space, so its inverse is the identity and it is never mirrored.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Placement {
     pub transform: Transform,

@@ -17,7 +17,7 @@ pub(crate) struct Triangle {
 #[derive(Clone, Copy)]
 pub(crate) struct Contact {
     pub distance: f64,
-    /// On the triangle.
+    /// On the triangle, or on whatever else the shape meets.
     pub point: DVec3,
     /// Unit length, from the triangle to the shape.
     pub normal: DVec3,
@@ -172,7 +172,7 @@ impl Triangle {
 
 /// How far along a segment from the origin its nearest point to `offset` is, from 0 to 1.
 #[inline]
-fn share_along(segment: DVec3, offset: DVec3) -> f64 {
+pub(super) fn share_along(segment: DVec3, offset: DVec3) -> f64 {
     clamped_ratio(segment.dot(offset), segment.length_squared())
 }
 
@@ -183,7 +183,7 @@ fn clamped_ratio(part: f64, whole: f64) -> f64 {
 
 /// The nearest points of an edge and of the segment from the origin to `axis`.
 #[inline]
-fn nearest_between(start: DVec3, edge: DVec3, axis: DVec3) -> (DVec3, DVec3) {
+pub(super) fn nearest_between(start: DVec3, edge: DVec3, axis: DVec3) -> (DVec3, DVec3) {
     let across = axis.cross(edge);
     let on_axis = axis * clamped_ratio(start.cross(edge).dot(across), across.length_squared());
     let on_edge = start + edge * share_along(edge, on_axis - start);

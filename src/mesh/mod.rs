@@ -3,6 +3,7 @@
 mod heightfield;
 mod obj;
 mod primitives;
+mod round;
 mod saved;
 
 use std::fmt;
@@ -16,6 +17,8 @@ use crate::shape::{AnyShape, Arrays, Diagonal, Shape, TriangleMesh, with_shape};
 pub(crate) use heightfield::sample_count;
 pub use obj::ObjName;
 pub(crate) use obj::seed_obj_parser;
+pub(crate) use primitives::check_hull_count;
+use round::RoundSize;
 
 /// As a triangle's area: take the object's.
 pub const AREA_OF_OBJECT: u8 = 255;
@@ -47,6 +50,8 @@ pub struct Mesh {
     /// The edits of a terrain share these.
     areas: Option<Arc<Vec<u8>>>,
     up_axis: UpAxis,
+    /// If set, queries see this and not the triangles.
+    round: Option<RoundSize>,
     /// Set once someone has asked for them.
     arrays: OnceLock<Arrays>,
 }
@@ -93,7 +98,7 @@ impl Mesh {
     }
 
     fn of_shape(shape: AnyShape, up_axis: UpAxis) -> Self {
-        Self { shape, areas: None, up_axis, arrays: OnceLock::new() }
+        Self { shape, areas: None, up_axis, round: None, arrays: OnceLock::new() }
     }
 
     /// Gives each triangle an area: 0 (not walkable) to 63, or [`AREA_OF_OBJECT`].

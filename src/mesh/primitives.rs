@@ -5,11 +5,13 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use super::heightfield::check_length;
 use super::{Mesh, MeshOptions};
 use crate::error::{Error, Result};
-use crate::geometry::UpAxis;
-use crate::util::storage::large_vec;
+use crate::geometry::{UpAxis, check_position, convex_hull};
+use crate::util::storage::{copied_vec, large_vec};
 
 /// Segments round a cylinder, capsule or sphere.
 pub(crate) const MAX_SEGMENTS: u32 = 1024;
+/// Points that a convex hull is made from.
+pub(crate) const MAX_HULL_POINTS: usize = 1 << 20;
 
 impl Mesh {
     /// A level rectangle that faces up. The half extents are along x and the other level axis.
@@ -54,6 +56,33 @@ impl Mesh {
         rings.dedup();
         lathe(&rings, half_height + radius, segments, options)
     }
+
+    /// The smallest convex mesh that holds all the points, which must not lie in one plane. It stays where they are, and
+    /// its vertices are some of them, in their order.
+    pub fn convex_hull(points: &[[f32; 3]], options: &MeshOptions) -> Result<Self> {
+        check_hull_count(points.len())?;
+        for (index, &point) in points.iter().enumerate() {
+            check_position(point.into()).map_err(|error| error.at("point", index))?;
+        }
+        let mut triangles: Vec<[u32; 3]> = convex_hull(points)?;
+        let mut used: Vec<u32> = copied_vec(triangles.as_flattened())?;
+        used.sort_unstable();
+        used.dedup();
+        for corner in triangles.as_flattened_mut() {
+            *corner = used.partition_point(|point| point < corner) as u32;
+        }
+        let mut positions: Vec<[f32; 3]> = large_vec(used.len())?;
+        positions.extend(used.into_iter().map(|point| points[point as usize]));
+        Self::new(positions, triangles, options)
+    }
+}
+
+/// Refuses too many points, before anything is allocated for them.
+pub(crate) fn check_hull_count(count: usize) -> Result<()> {
+    if count > MAX_HULL_POINTS {
+        return Err(Error::limit(format!("{count} points are past the limit of {MAX_HULL_POINTS} for a convex hull")));
+    }
+    Ok(())
 }
 
 fn check_round(radius: f32, segments: u32) -> Result<()> {

@@ -1,5 +1,6 @@
 //! What every query over an array shares: a bad element gets a miss, the rest are answered, and the first is named.
 
+use super::QueryOptions;
 use crate::error::{Error, Result};
 use crate::util::output::Output;
 
@@ -26,4 +27,20 @@ pub(crate) fn answer_each<I, O: Copy>(
         }));
     }
     status
+}
+
+/// As `answer_each`, and gives each input its own options.
+#[inline]
+pub(super) fn query_each<I, O: Copy>(
+    inputs: (&[I], &'static str),
+    options: &QueryOptions<'_>,
+    outputs: (Output<'_, O>, O),
+    mut answer: impl FnMut(&I, &QueryOptions<'_>) -> Result<O>,
+) -> Result<()> {
+    options.check_count(inputs.0.len())?;
+    let mut index: usize = 0;
+    answer_each(inputs, outputs, |input| {
+        index += 1;
+        answer(input, &options.of_element(index - 1))
+    })
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::QueryOptions;
-use super::batch::answer_each;
+use super::batch::query_each;
 use super::contact::Nearest;
 use crate::error::{Error, Result};
 use crate::geometry::{Hit, SolidBox, check_position};
@@ -22,14 +22,13 @@ impl Scene {
             hits.fill(Hit::MISS);
             return Err(Error::invalid("max_distance is negative or NaN"));
         }
-        answer_each((points, "point"), (hits, Hit::MISS), |&point| {
+        query_each((points, "point"), options, (hits, Hit::MISS), |&point, options| {
             check_position(point.into())?;
             let point = Vec3::from(point).as_dvec3();
             let mut nearest = Nearest::within(max_distance);
             self.near_box(&SolidBox::point(point), max_distance, options, &mut |candidate| {
-                let triangle = &candidate.triangle;
-                nearest
-                    .offer(candidate, Some(triangle.nearest_to_point(point)), options, |_| triangle.has_behind(point))
+                let (contact, is_behind) = candidate.collider.nearest_to_point(point);
+                nearest.offer(candidate, Some(contact), options, |_| is_behind())
             });
             Ok(nearest.found.map_or(Hit::MISS, |found| found.hit()))
         })

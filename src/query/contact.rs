@@ -1,11 +1,13 @@
 //! The nearest contact of a shape with the world, and the hit that it becomes.
 
+use glam::DVec3;
+
 use super::QueryOptions;
 use super::midphase::{Candidate, Next};
 use super::ranking::beats;
 use crate::geometry::{Contact, Hit};
 
-/// A contact, and the triangle that it is with.
+/// A contact, and the collider that it is with.
 #[derive(Clone, Copy)]
 pub(super) struct Found<'a> {
     pub candidate: Candidate<'a>,
@@ -13,9 +15,14 @@ pub(super) struct Found<'a> {
 }
 
 impl Found<'_> {
+    /// The outward unit normal of the surface at the contact.
+    pub fn front(&self) -> DVec3 {
+        self.candidate.collider.front_at(self.contact.point)
+    }
+
     pub fn hit(&self) -> Hit {
         let Contact { distance, point, normal } = self.contact;
-        let weights = self.candidate.triangle.weights(point).abs();
+        let weights = self.candidate.collider.as_triangle().map_or(DVec3::X, |triangle| triangle.weights(point).abs());
         Hit {
             object: self.candidate.instance.id,
             triangle: self.candidate.index,

@@ -3,9 +3,10 @@
 use glam::{DVec3, Vec3};
 
 use super::QueryOptions;
-use super::batch::answer_each;
+use super::batch::query_each;
+use super::midphase::Candidate;
 use crate::error::{Error, Result};
-use crate::geometry::{Contact, Hit, SolidCapsule, Sweep, Triangle, check_size};
+use crate::geometry::{Collider, Contact, Hit, SolidCapsule, Sweep, UpAxis, check_size};
 use crate::scene::Scene;
 use crate::util::output::Output;
 
@@ -59,13 +60,13 @@ pub(in crate::query) struct SlopeLimit {
 }
 
 impl SlopeLimit {
-    pub fn new(degrees: f32, scene: &Scene) -> Result<Self> {
+    pub fn new(degrees: f32, up_axis: UpAxis) -> Result<Self> {
         if !(0.0..=90.0).contains(&degrees) {
             return Err(Error::invalid("max_slope_degrees is not from 0 to 90"));
         }
         // A ramp that is built at the limit is within it, however its corners were rounded.
         let cosine = (f64::from(degrees) + 0.01).to_radians().cos().max(1e-3);
-        Ok(Self { up: scene.up_axis().vector().as_dvec3(), cosine })
+        Ok(Self { up: up_axis.vector().as_dvec3(), cosine })
     }
 
     pub fn allows(&self, normal: DVec3) -> bool {
@@ -85,7 +86,7 @@ impl GroundOptions {
         if self.below < 0.0 || self.below.is_nan() {
             return Err(Error::invalid("below is negative or NaN"));
         }
-        SlopeLimit::new(self.max_slope_degrees, scene)
+        SlopeLimit::new(self.max_slope_degrees, scene.up_axis())
     }
 }
 
@@ -98,7 +99,7 @@ impl Scene {
         mut grounds: Output<'_, Ground>,
     ) -> Result<()> {
         let slope = foot.check(self).inspect_err(|_| _ = grounds.fill(Ground::MISS))?;
-        answer_each((positions, "position"), (grounds, Ground::MISS), |&position| {
+        query_each((positions, "position"), options, (grounds, Ground::MISS), |&position, options| {
             let mut below = [Hit::MISS];
             self.clamp(&[position], (foot.above, foot.below), options, (&mut below).into())?;
             let ([below], up) = (below, self.up_axis().index());
@@ -134,12 +135,14 @@ impl Scene {
         let sweep =
             Sweep { capsule: SolidCapsule::sphere(top + up * (2.0 * ball), ball), direction: -up, slop: Some(0.0) };
 
-        let lower_ball = |counts: &dyn Fn(&Triangle, &Contact) -> bool| {
-            let found = self.first_contact(&sweep, reach + 2.0 * foot.radius, options, |triangle, contact| {
+        let lower_ball = |counts: &dyn Fn(&Candidate<'_>, &Contact) -> bool| {
+            let found = self.first_contact(&sweep, reach + 2.0 * foot.radius, options, |candidate, contact| {
                 let is_low_enough = contact.distance >= 0.0 && (contact.point - top).dot(up) <= 1e-9 * ball;
-                is_low_enough && slope.allows_either_side(triangle.unit_front()) && counts(triangle, contact)
+                is_low_enough
+                    && slope.allows_either_side(candidate.collider.front_at(contact.point))
+                    && counts(candidate, contact)
             })?;
-            let (point, front) = (found.contact.point, found.candidate.triangle.unit_front());
+            let (point, front) = (found.contact.point, found.front());
             // On a slope or a crest the ball touches the very ground that is below, a little uphill.
             let clearance = (point - on_ground).dot(normal) * normal.dot(up).signum();
             if slope.allows_either_side(normal) && clearance <= 0.01 * ball + rounding {
@@ -148,48 +151,55 @@ impl Scene {
             let depth = ((top - point).dot(front) / front.dot(up)).max((top - point).dot(up)).max(0.0);
             (depth as f32 <= reach).then_some((found, depth))
         };
-        let has_room = |triangle: &Triangle, contact: &Contact| {
-            self.has_foot_room(top, (contact.point, triangle.unit_front()), ball, slope, options)
-                && !self.is_covered(triangle, contact.point, LEAST_TREAD * ball, up, options)
+        let has_room = |Candidate { collider, .. }: &Candidate<'_>, contact: &Contact| {
+            self.has_foot_room(
+                top,
+                (contact.point, collider.front_at(contact.point)),
+                (ball, LEAST_TREAD * ball),
+                slope,
+                options,
+            ) && !self.is_covered(collider, contact.point, LEAST_TREAD * ball, up, options)
         };
         // Room costs a sweep and a ray for each contact, so open ground is not asked for it.
         let (found, depth) = Some(lower_ball(&|_, _| true)?)
-            .filter(|(found, _)| has_room(&found.candidate.triangle, &found.contact))
+            .filter(|(found, _)| has_room(&found.candidate, &found.contact))
             .or_else(|| lower_ball(&has_room))?;
-        let normal = found.candidate.triangle.unit_front().as_vec3().into();
+        let normal = found.front().as_vec3().into();
         Some((Hit { distance: depth as f32, normal, ..found.hit() }, (top.dot(up) - depth) as f32))
     }
 
-    /// Whether another surface lies close over a triangle, just in from `point`. The underside of a wedge has no wall.
-    fn is_covered(&self, triangle: &Triangle, point: DVec3, toe: f64, up: DVec3, options: &QueryOptions<'_>) -> bool {
-        let inside = point.move_towards(triangle.corners.iter().sum::<DVec3>() / 3.0, toe / 2.0);
+    /// Whether another surface lies close over a collider, just in from `point`. The underside of a wedge has no wall.
+    fn is_covered(&self, collider: &Collider, point: DVec3, toe: f64, up: DVec3, options: &QueryOptions<'_>) -> bool {
+        let inside = collider
+            .as_triangle()
+            .map_or(point, |triangle| point.move_towards(triangle.corners.iter().sum::<DVec3>() / 3.0, toe / 2.0));
         let ray = Sweep { capsule: SolidCapsule::sphere(inside + up * (2.0 * toe), 0.0), direction: -up, slop: None };
         self.first_contact(&ray, (1.98 * toe) as f32, options, |_, _| true).is_some()
     }
 
     /// Whether a foot that is over or under `from` can use a point of gentle ground with this normal: a thin upright
     /// capsule can go level to it and stand there. A face's winding says nothing, as any may be flipped, but an
-    /// underside, a buried face or a lip has a wall at it or before it.
+    /// underside, a buried face or a lip has a wall at it, before it or within `least_tread` beyond it.
     pub(in crate::query) fn has_foot_room(
         &self,
         from: DVec3,
         (point, normal): (DVec3, DVec3),
-        radius: f64,
+        (radius, least_tread): (f64, f64),
         slope: &SlopeLimit,
         options: &QueryOptions<'_>,
     ) -> bool {
-        let (up, toe) = (slope.up, LEAST_TREAD * radius);
+        let (up, toe) = (slope.up, least_tread.min(LEAST_TREAD * radius));
         let way = (point - from).reject_from_normalized(up);
         let Some(direction) = way.try_normalize() else { return true };
         // Just clear of the ground's plane, and so of the riser under its edge.
         let start = point - way + up * (1.02 * toe / normal.dot(up).abs());
         let capsule = SolidCapsule { start, axis: up * radius, radius: toe };
-        let is_in_the_way = |triangle: &Triangle, contact: &Contact| {
+        let is_in_the_way = |candidate: &Candidate<'_>, contact: &Contact| {
             // A wall that is beside the way or behind it takes nothing from the ground ahead.
-            let front = triangle.unit_front();
+            let front = candidate.collider.front_at(contact.point);
             !slope.allows_either_side(front) && front.dot(direction).abs() > 0.01 && contact.normal.dot(direction) < 0.0
         };
         let sweep = Sweep { capsule, direction, slop: Some(0.0) };
-        self.first_contact(&sweep, way.length() as f32, options, is_in_the_way).is_none()
+        self.first_contact(&sweep, (way.length() + (least_tread - toe)) as f32, options, is_in_the_way).is_none()
     }
 }

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::batch::answer_each;
+use super::QueryOptions;
+use super::batch::query_each;
 use crate::error::{Error, ErrorKind, Result};
 use crate::util::output::{Output, OutputList};
 
@@ -45,14 +46,15 @@ impl<T: Copy> Listing<'_, T> {
 /// gets the start of what a long one would.
 pub(super) fn list_each<I, T: Copy>(
     inputs: (&[I], &'static str),
+    options: &QueryOptions<'_>,
     (mut buffer, counts): (Output<'_, T>, Output<'_, usize>),
     order: fn(&T, &T) -> Ordering,
-    mut list: impl FnMut(&I, &mut Listing<'_, T>) -> Result<()>,
+    mut list: impl FnMut(&I, &QueryOptions<'_>, &mut Listing<'_, T>) -> Result<()>,
 ) -> Result<()> {
     let (mut used, mut is_short) = (0, false);
-    let status = answer_each(inputs, (counts, 0), |input| {
+    let status = query_each(inputs, options, (counts, 0), |input, options| {
         let mut listing = Listing { kept: buffer.list_from(used), count: 0, order };
-        list(input, &mut listing)?;
+        list(input, options, &mut listing)?;
         let kept: &mut [T] = listing.kept.written();
         kept.sort_unstable_by(order);
         used += kept.len();

@@ -7,6 +7,8 @@ mod listing;
 mod midphase;
 mod options;
 mod ranking;
+mod solids;
+mod way_out;
 
 mod clamp;
 mod closest_point;
@@ -21,6 +23,7 @@ mod tests;
 
 pub(crate) use batch::answer_each;
 pub use ground_placement::{Ground, GroundOptions};
-pub use movement::{CapsuleMove, MoveOptions, MoveResult};
+pub(crate) use movement::MoveRules;
+pub use movement::{CapsuleMove, Character, CharacterResult, MoveOptions, MoveResult};
 pub use options::{Filter, QueryOptions};
 pub use overlap::TouchedTriangle;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::error::{Error, Result};
 use crate::scene::{Instance, PlacedMesh};
 use crate::util::filter_guard::as_filter;
 
@@ -20,6 +21,11 @@ pub struct QueryOptions<'a> {
     pub ignore_object: Option<u64>,
     /// Called in no set order, maybe more than once for a triangle. It may use meshes, but no world or navigator.
     pub filter: Option<Filter<'a>>,
+    /// Empty, or one id for each element of the batch, which that element skips too. A bare mesh ignores it.
+    pub ignore_objects: &'a [u64],
+    /// Lets a sweep leave what it starts in, as a camera needs. What holds its centre does not stop it, and what it only
+    /// reaches into stops it only from going deeper, at distance 0.
+    pub leave_start: bool,
 }
 
 impl Default for QueryOptions<'_> {
@@ -32,13 +38,36 @@ impl fmt::Debug for QueryOptions<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = formatter.debug_struct("QueryOptions");
         fields.field("layer_mask", &self.layer_mask).field("cull_back_faces", &self.cull_back_faces);
-        fields.field("ignore_object", &self.ignore_object).field("filter", &self.filter.map(|_| ..)).finish()
+        fields.field("ignore_object", &self.ignore_object).field("filter", &self.filter.map(|_| ..));
+        fields.field("ignore_objects", &self.ignore_objects).field("leave_start", &self.leave_start).finish()
     }
 }
 
 impl QueryOptions<'_> {
-    pub(crate) const DEFAULT: Self =
-        Self { layer_mask: u32::MAX, cull_back_faces: false, ignore_object: None, filter: None };
+    pub(crate) const DEFAULT: Self = Self {
+        layer_mask: u32::MAX,
+        cull_back_faces: false,
+        ignore_object: None,
+        filter: None,
+        ignore_objects: &[],
+        leave_start: false,
+    };
+
+    /// Checks that the options suit a batch of this many elements.
+    #[inline(always)]
+    pub(crate) fn check_count(&self, count: usize) -> Result<()> {
+        if self.ignore_objects.is_empty() || self.ignore_objects.len() == count {
+            Ok(())
+        } else {
+            Err(Error::invalid("ignore_objects and the input array differ in length"))
+        }
+    }
+
+    /// The options for one element of a batch. It skips every id that is left in `ignore_objects`.
+    #[inline(always)]
+    pub(crate) fn of_element(&self, index: usize) -> Self {
+        Self { ignore_objects: self.ignore_objects.get(index..index + 1).unwrap_or_default(), ..*self }
+    }
 
     /// Whether a triangle that is hit may still be skipped.
     #[inline(always)]
@@ -46,10 +75,12 @@ impl QueryOptions<'_> {
         self.cull_back_faces || self.filter.is_some()
     }
 
-    /// Whether the query may look at an object at all.
+    /// Whether one element's query may look at an object at all.
     #[inline(always)]
     pub(super) fn sees(&self, instance: &Instance) -> bool {
-        instance.layers & self.layer_mask != 0 && self.ignore_object != Some(instance.id)
+        instance.layers & self.layer_mask != 0
+            && self.ignore_object != Some(instance.id)
+            && self.ignore_objects.iter().all(|&ignored| ignored != instance.id)
     }
 
     /// Whether a triangle that the query meets counts. Ask this last, since it may run the host's filter.

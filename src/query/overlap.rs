@@ -1,11 +1,13 @@
-//! What a capsule or a box touches: anything, which objects, which triangles.
+//! What a capsule or a box touches or is inside: anything, which objects, which triangles.
+
+use glam::{DVec3, Vec3};
 
 use super::QueryOptions;
-use super::batch::answer_each;
+use super::batch::query_each;
 use super::listing::list_each;
 use super::midphase::{Candidate, Next};
 use crate::error::Result;
-use crate::geometry::{Capsule, Contact, OrientedBox, SolidBox, SolidCapsule};
+use crate::geometry::{Capsule, Contact, OrientedBox, SolidBox, SolidCapsule, check_position};
 use crate::scene::{PlacedMesh, Scene};
 use crate::util::output::Output;
 
@@ -26,7 +28,9 @@ pub struct TouchedTriangle {
 pub(crate) trait Volume {
     /// What an error calls it.
     const NOUN: &'static str;
-    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) -> Result<()>;
+    fn check(&self) -> Result<()>;
+    fn center(&self) -> DVec3;
+    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>);
 }
 
 /// Takes each triangle that a shape touches, in no set order.
@@ -37,27 +41,61 @@ const GO_ON: Next = Next::Within(0.0);
 impl Volume for Capsule {
     const NOUN: &'static str = "capsule";
 
-    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) -> Result<()> {
-        self.check()?;
+    fn check(&self) -> Result<()> {
+        self.check()
+    }
+
+    fn center(&self) -> DVec3 {
+        SolidCapsule::from(self).center()
+    }
+
+    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) {
         let solid = SolidCapsule::from(self);
         scene.touching_capsule(&solid, options, |candidate, _| {
             if candidate.counts_from(solid.center(), options) { visit(candidate) } else { GO_ON }
         });
-        Ok(())
     }
 }
 
 impl Volume for OrientedBox {
     const NOUN: &'static str = "box";
 
-    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) -> Result<()> {
-        self.check()?;
+    fn check(&self) -> Result<()> {
+        self.check()
+    }
+
+    fn center(&self) -> DVec3 {
+        Vec3::from(self.center).as_dvec3()
+    }
+
+    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) {
         let solid = SolidBox::from(self);
         scene.near_box(&solid, 0.0, options, &mut |candidate| {
-            let counts = solid.touches(&candidate.triangle) && candidate.counts_from(solid.center, options);
+            let counts = candidate.collider.touches_box(&solid) && candidate.counts_from(solid.center, options);
             if counts { visit(candidate) } else { GO_ON }
         });
-        Ok(())
+    }
+}
+
+/// A point, which overlaps solids alone.
+impl Volume for [f32; 3] {
+    const NOUN: &'static str = "point";
+
+    fn check(&self) -> Result<()> {
+        check_position((*self).into())
+    }
+
+    fn center(&self) -> DVec3 {
+        Vec3::from(*self).as_dvec3()
+    }
+
+    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) {
+        scene.touching_capsule(&SolidCapsule::sphere(self.center(), 0.0), options, |candidate, _| {
+            if !candidate.instance.is_solid() {
+                return Next::OtherObjects;
+            }
+            if options.accepts(candidate.instance, candidate.index, || false) { visit(candidate) } else { GO_ON }
+        });
     }
 }
 
@@ -72,7 +110,7 @@ impl Scene {
         mut visit: impl FnMut(&Candidate<'a>, Contact) -> Next,
     ) {
         self.near_capsule(capsule, options, &mut |candidate| {
-            capsule.overlap(&candidate.triangle).map_or(GO_ON, |contact| visit(candidate, contact))
+            candidate.collider.overlap(capsule).map_or(GO_ON, |contact| visit(candidate, contact))
         });
     }
 
@@ -82,12 +120,19 @@ impl Scene {
         options: &QueryOptions<'_>,
         touching: Output<'_, bool>,
     ) -> Result<()> {
-        answer_each((shapes, V::NOUN), (touching, false), |shape| {
+        query_each((shapes, V::NOUN), options, (touching, false), |shape, options| {
+            shape.check()?;
             let mut touches = false;
             shape.touch(self, options, &mut |_| {
                 touches = true;
                 Next::Nothing
-            })?;
+            });
+            if !touches {
+                self.solids_holding(shape.center(), options, &mut |_| {
+                    touches = true;
+                    false
+                });
+            }
             Ok(touches)
         })
     }
@@ -99,11 +144,21 @@ impl Scene {
         objects: Output<'_, u64>,
         counts: Output<'_, usize>,
     ) -> Result<()> {
-        list_each((shapes, V::NOUN), (objects, counts), u64::cmp, |shape, listing| {
+        list_each((shapes, V::NOUN), options, (objects, counts), u64::cmp, |shape, options, listing| {
+            shape.check()?;
+            let mut is_held: bool = false;
+            self.solids_holding(shape.center(), options, &mut |face| {
+                listing.add(face.instance.id);
+                is_held = true;
+                true
+            });
             shape.touch(self, options, &mut |candidate| {
-                listing.add(candidate.instance.id);
+                if !is_held || self.solid_face_over(candidate.instance, shape.center(), options).is_none() {
+                    listing.add(candidate.instance.id);
+                }
                 Next::OtherObjects
-            })
+            });
+            Ok(())
         })
     }
 
@@ -114,7 +169,8 @@ impl Scene {
         triangles: Output<'_, TouchedTriangle>,
         counts: Output<'_, usize>,
     ) -> Result<()> {
-        list_each((shapes, V::NOUN), (triangles, counts), TouchedTriangle::cmp, |shape, listing| {
+        list_each((shapes, V::NOUN), options, (triangles, counts), TouchedTriangle::cmp, |shape, options, listing| {
+            shape.check()?;
             shape.touch(self, options, &mut |candidate| {
                 let (object, triangle) = candidate.key();
                 listing.add(TouchedTriangle {
@@ -124,7 +180,8 @@ impl Scene {
                     reserved: [0; 3],
                 });
                 GO_ON
-            })
+            });
+            Ok(())
         })
     }
 }

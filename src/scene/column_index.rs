@@ -19,6 +19,8 @@ const RECT_BITS: u32 = 8;
 /// A level may take objects whose longer side is from a sixteenth of its cells' to three times that.
 const MOST_CELLS_ACROSS: i64 = 3;
 const MOST_OBJECTS_ACROSS: i64 = 16;
+/// An object that moves every frame is listed with room for this many more steps.
+const FRAMES_AHEAD: f32 = 16.0;
 
 /// A point in plan, in fixed point.
 pub(crate) type PlanPoint = [i64; 2];
@@ -156,6 +158,19 @@ impl ColumnIndex {
             // One that has jumped clear of its old place is not likely to creep on from the new one.
             let has_jumped: bool = (listing.max.cmplt(tight.min) | tight.max.cmplt(listing.min)).any();
             self.relist(slot, listing, if has_jumped { tight } else { tight.padded() });
+        }
+    }
+
+    /// As `update`, for an object that is likely to go as far again in each of the next frames.
+    #[inline]
+    pub fn follow(&mut self, slot: u32, listing: &mut Listing, [from, to]: [&Aabb; 2], up: UpAxis) {
+        let tight = Listing::of(to, up);
+        if !(listing.min.cmple(tight.min) & tight.max.cmple(listing.max)).all() {
+            let (step, size) = ((tight.min - Listing::of(from, up).min).length(), (to.max - to.min).max_element());
+            let margin: f32 = if step > 4.0 * size { 0.0 } else { (FRAMES_AHEAD * step).min(8.0 * size) };
+            let roomy: Listing = tight.padded();
+            let (min, max) = (roomy.min.min(tight.min - margin), roomy.max.max(tight.max + margin));
+            self.relist(slot, listing, Listing { min, max, ..roomy });
         }
     }
 

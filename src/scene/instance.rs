@@ -7,17 +7,31 @@ use glam::{DAffine3, DMat2, DMat3, DVec2, DVec3, Vec3};
 use super::PlacedMesh;
 use super::column_index::Listing;
 use crate::bvh::{TraversalRay, VerticalRay};
-use crate::geometry::{Aabb, Line, Placement, Transform, UpAxis, VerticalLine};
+use crate::geometry::{Aabb, Line, Placement, SolidCapsule, Transform, UpAxis, VerticalLine};
 use crate::mesh::Mesh;
 use crate::shape::{Corners, Shape, in_f64, with_shape};
 
 /// Up to this many triangles, prefetching a mesh costs a clamp more than it saves.
 const CACHED_TRIANGLES: usize = 1000;
 
+/// What an object's options say about the space inside and under it.
+#[derive(Clone, Copy)]
+pub(crate) struct SceneRole {
+    pub is_solid: bool,
+    /// Whether a solid with no underside ends on it. As for the navmesh, only what is in the tiles is ground.
+    pub is_ground: bool,
+}
+
+impl SceneRole {
+    pub const SURFACE: Self = Self { is_solid: false, is_ground: true };
+}
+
 pub(crate) struct Instance {
     pub layers: u32,
     pub area: u8,
     pub mirrored: bool,
+    pub is_round: bool,
+    pub(super) role: SceneRole,
     /// Whether vertical lines stay vertical in the mesh's space, so that clamps can skip its tree.
     upright: bool,
     /// Whether the transform only moves the mesh.
@@ -55,6 +69,8 @@ impl Instance {
             layers,
             area,
             mirrored: false,
+            is_round: mesh.is_round(),
+            role: SceneRole::SURFACE,
             upright: false,
             is_translation: false,
             is_single_layer: false,
@@ -74,8 +90,21 @@ impl Instance {
         instance
     }
 
+    #[inline]
     pub fn place(&mut self, placement: &Placement, up: UpAxis) {
+        (self.transform, self.mirrored, self.bounds) = (placement.transform, placement.mirrored, placement.bounds);
+        // With no negative zero here, a translation's short form gives the same bits as the whole transform.
+        self.transform.rows.iter_mut().for_each(|row| row[3] += 0.0);
+        // A round object is tested in world space.
+        if !self.is_round {
+            self.set_mesh_space(placement, up);
+        }
+    }
+
+    /// Works out what takes a query into the mesh's space.
+    fn set_mesh_space(&mut self, placement: &Placement, up: UpAxis) {
         let DAffine3 { matrix3: linear, translation } = placement.transform.to_affine();
+        (self.inverse, self.is_translation) = (placement.inverse, linear == DMat3::IDENTITY);
         let condition = norm(&linear.to_cols_array()) * norm(&placement.inverse.to_cols_array());
         let drift = f64::EPSILON * (placement.inverse.abs() * translation.abs()).max_element();
         let reach = f64::from(self.mesh.aabb().min.abs().max(self.mesh.aabb().max.abs()).max_element());
@@ -86,10 +115,6 @@ impl Instance {
         let round_up = |square: f64| square.sqrt() as f32 * (1.0 + 4.0 * f32::EPSILON);
         self.ball_extent = gram.diagonal().to_array().map(round_up).into();
         self.ball_radius = round_up((gram.abs() * DVec3::ONE).max_element());
-        (self.transform, self.inverse, self.mirrored) = (placement.transform, placement.inverse, placement.mirrored);
-        (self.bounds, self.is_translation) = (placement.bounds, linear == DMat3::IDENTITY);
-        // With no negative zero here, a translation's short form gives the same bits as the whole transform.
-        self.transform.rows.iter_mut().for_each(|row| row[3] += 0.0);
 
         // The mesh's x, across and up axes, in the world's x, across and up.
         let own_up = self.mesh.up_axis();
@@ -104,6 +129,21 @@ impl Instance {
             && with_shape!(self.mesh.shape(), shape => shape.cast_down_tolerance())
                 .is_some_and(|most| self.drift <= most);
         self.is_single_layer = self.upright && with_shape!(self.mesh.shape(), shape => shape.is_single_layer());
+    }
+
+    #[inline(always)]
+    pub fn is_solid(&self) -> bool {
+        self.role.is_solid || self.is_round
+    }
+
+    /// Whether it is solid, and only its triangles tell what is inside.
+    #[inline(always)]
+    pub fn is_solid_mesh(&self) -> bool {
+        self.role.is_solid && !self.is_round && !self.bounds.is_empty()
+    }
+
+    pub fn is_ground(&self) -> bool {
+        self.role.is_ground
     }
 
     #[inline(always)]
@@ -137,6 +177,16 @@ impl PlacedMesh for Instance {
     #[inline(always)]
     fn is_mirrored(&self) -> bool {
         self.mirrored
+    }
+
+    #[inline(always)]
+    fn is_round(&self) -> bool {
+        self.is_round
+    }
+
+    #[inline]
+    fn round_capsule(&self) -> SolidCapsule {
+        self.mesh.round_under(&self.transform.to_affine())
     }
 
     #[inline(always)]

@@ -14,7 +14,7 @@ use crate::util::simd::Lanes;
 use crate::util::slots::Slots;
 use crate::util::storage::reserve_total;
 use column_index::{ColumnIndex, Listing, plan_point};
-pub(crate) use instance::Instance;
+pub(crate) use instance::{Instance, SceneRole};
 pub(crate) use placed_mesh::{PlacedMesh, translated};
 
 /// Objects live in slots, which are reused. The tree's items are the slots.
@@ -22,6 +22,8 @@ pub(crate) struct Scene {
     up_axis: UpAxis,
     tree: DynamicTree,
     columns: ColumnIndex,
+    /// How many are solid meshes. Where there are none, asking what holds a point costs nothing.
+    solid_meshes: usize,
     slots: Slots<Instance>,
     free_slots: Vec<u32>,
 }
@@ -32,6 +34,7 @@ impl Scene {
             up_axis,
             tree: DynamicTree::default(),
             columns: ColumnIndex::default(),
+            solid_meshes: 0,
             slots: Slots::default(),
             free_slots: Vec::new(),
         }
@@ -51,10 +54,17 @@ impl Scene {
 
     /// The object keeps its slot, as that is the last one freed.
     pub fn set_mesh(&mut self, slot: u32, mesh: Arc<Mesh>, placement: &Placement) {
-        let &Instance { id, layers, area, .. } = self.instance(slot);
+        let &Instance { id, layers, area, role, .. } = self.instance(slot);
         self.remove(slot);
         let same: u32 = self.insert(id, mesh, placement, layers, area);
         debug_assert_eq!(same, slot);
+        self.set_role(slot, role);
+    }
+
+    /// Only for an object that has just been inserted.
+    pub fn set_role(&mut self, slot: u32, role: SceneRole) {
+        self.instance_mut(slot).role = role;
+        self.solid_meshes += usize::from(self.instance(slot).is_solid_mesh());
     }
 
     /// Makes an object's first small moves as cheap as its later ones.
@@ -89,6 +99,17 @@ impl Scene {
         }
     }
 
+    /// As `move_to`, for one of many objects that move a little every frame.
+    #[inline]
+    pub fn follow(&mut self, slot: u32, placement: &Placement) {
+        let instance: &mut Instance = &mut self.slots[slot];
+        if !placement.bounds.is_empty() {
+            self.columns.follow(slot, &mut instance.listing, [&instance.bounds, &placement.bounds], self.up_axis);
+            self.tree.follow(slot, &placement.bounds);
+        }
+        instance.place(placement, self.up_axis);
+    }
+
     pub fn set_area(&mut self, slot: u32, area: u8) {
         self.instance_mut(slot).area = area;
     }
@@ -100,6 +121,7 @@ impl Scene {
     pub fn remove(&mut self, slot: u32) {
         let instance = self.slots.replace(slot, None).expect("the slot is in use");
         self.free_slots.push(slot);
+        self.solid_meshes -= usize::from(instance.is_solid_mesh());
         if !instance.mesh.aabb().is_empty() {
             self.tree.remove(slot);
             self.columns.remove(slot, &instance.listing);
@@ -118,6 +140,7 @@ impl Scene {
         self.columns.clear();
         self.slots.clear();
         self.free_slots.clear();
+        self.solid_meshes = 0;
     }
 
     pub fn has_leftovers(&self) -> bool {
@@ -168,6 +191,11 @@ impl Scene {
     #[inline(always)]
     pub fn view(&self) -> TreeView<'_> {
         self.tree.view().with_leaves(self.slots.as_slice())
+    }
+
+    #[inline(always)]
+    pub fn has_solid_meshes(&self) -> bool {
+        self.solid_meshes != 0
     }
 
     #[inline(always)]

@@ -1,9 +1,9 @@
 //! What rays and clamps need to know of where a mesh stands. A bare mesh stands where it is.
 
-use glam::{DVec2, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 
 use crate::bvh::{TraversalRay, VerticalRay};
-use crate::geometry::{Line, UpAxis, VerticalLine};
+use crate::geometry::{Line, SolidCapsule, UpAxis, VerticalLine};
 use crate::mesh::{Mesh, WALKABLE_AREA};
 use crate::shape::{Corners, Shape, in_f64, with_shape};
 
@@ -13,6 +13,10 @@ pub(crate) trait PlacedMesh {
     fn id(&self) -> u64;
     fn area_of(&self, triangle: u32) -> u8;
     fn is_mirrored(&self) -> bool;
+    /// Whether queries must test `round_capsule`, and not the mesh's triangles.
+    fn is_round(&self) -> bool;
+    /// In world space. Only for a round mesh.
+    fn round_capsule(&self) -> SolidCapsule;
     fn to_world(&self, corners: Corners) -> [DVec3; 3];
     /// The offset of an object whose transform only moves it.
     fn as_translation(&self) -> Option<DVec3>;
@@ -53,6 +57,15 @@ impl PlacedMesh for Mesh {
     #[inline(always)]
     fn is_mirrored(&self) -> bool {
         false
+    }
+
+    #[inline(always)]
+    fn is_round(&self) -> bool {
+        self.round_size().is_some()
+    }
+
+    fn round_capsule(&self) -> SolidCapsule {
+        self.round_under(&DAffine3::IDENTITY)
     }
 
     #[inline(always)]

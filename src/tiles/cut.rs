@@ -109,7 +109,7 @@ impl Cutter {
             return Err(Error::limit(format!("tile ({x}, {y}) is past the limit of {MAX_TILE_TRIANGLES} triangles")));
         }
         let winding = if in_tile.is_mirrored() { [0, 2, 1] } else { [0, 1, 2] };
-        if piece.role != Role::Surface {
+        if piece.role != Role::Surface || mesh.round_size().is_some() {
             let placed = candidates.iter().map(|&(_, corners)| in_tile.place(corners));
             let shown = placed.filter(|corners| in_tile.shows(corners)).map(|corners| winding.map(|at| corners[at]));
             self.cut.volumes.extend(TileVolume::new(piece, shown, self.grid));

@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Aabb, Placement, Transform, UpAxis};
 use crate::limits::MAX_OBJECTS;
 use crate::mesh::Mesh;
-use crate::scene::Scene;
+use crate::scene::{Scene, SceneRole};
 use crate::tiles::{Piece, Role};
 use crate::util::storage::{large_vec, out_of_memory, reserve};
 
@@ -53,20 +53,14 @@ impl Edit {
             }
             (Self::Add(mesh, transform, options), None) => {
                 check_area(options.area)?;
-                Placement::new(transform, mesh.aabb()).map(Checked::Placed)
+                mesh.placement(transform).map(Checked::Placed)
             }
             (Self::AddWater(water), None) => check_area(water.area).and(water.bounds(up_axis)).map(Checked::Flooded),
             (_, None) => Err(not_found(id)),
-            (Self::Move(transform), Some(Some((mesh, _)))) => {
-                Placement::new(transform, mesh.aabb()).map(Checked::Placed)
-            }
-            (Self::SetMesh(mesh), Some(Some((_, transform)))) => {
-                Placement::new(transform, mesh.aabb()).map(Checked::Placed)
-            }
+            (Self::Move(transform), Some(Some((mesh, _)))) => mesh.placement(transform).map(Checked::Placed),
+            (Self::SetMesh(mesh), Some(Some((_, transform)))) => mesh.placement(transform).map(Checked::Placed),
             (Self::SetMesh(_), Some(None)) => Err(Error::invalid(format!("object {id} is water, which has no mesh"))),
-            (Self::Move(_), Some(None)) => {
-                Err(Error::invalid(format!("object {id} is water, which has no transform: remove it and add it again")))
-            }
+            (Self::Move(_), Some(None)) => Err(water_cannot_move(id)),
             (Self::SetArea(area), Some(_)) => check_area(*area).map(|()| Checked::Plain),
             (Self::SetLayers(_) | Self::Remove, Some(_)) => Ok(Checked::Plain),
         }
@@ -85,7 +79,12 @@ impl Edit {
                 };
                 let scene_slot = matches!(usage, ObjectUsage::All | ObjectUsage::QueriesOnly)
                     .then(|| scene.insert(id, Arc::clone(mesh), placement, layers, area));
-                scene_slot.into_iter().filter(|_| movable).for_each(|slot| scene.expect_moves(slot));
+                if let Some(slot) = scene_slot {
+                    scene.set_role(slot, SceneRole { is_solid: solid, is_ground: usage == ObjectUsage::All });
+                    if movable {
+                        scene.expect_moves(slot);
+                    }
+                }
                 let &Placement { bounds, transform, .. } = placement;
                 let piece = Piece { bounds, transform, mesh: Some(Arc::clone(mesh)), id, area, movable, role };
                 objects.insert(Object { piece, in_tiles: usage != ObjectUsage::QueriesOnly }, scene_slot);
@@ -98,7 +97,7 @@ impl Edit {
             }
             (Self::Move(_), Checked::Placed(placement)) => {
                 scene_slot.for_each(|slot| scene.move_to(slot, placement));
-                objects.move_to(id, placement);
+                objects.move_to(objects.address(id)?, placement);
             }
             (Self::SetMesh(mesh), Checked::Placed(placement)) => {
                 scene_slot.for_each(|slot| scene.set_mesh(slot, Arc::clone(mesh), placement));
@@ -119,8 +118,12 @@ impl Edit {
     }
 }
 
-fn not_found(id: u64) -> Error {
+pub(super) fn not_found(id: u64) -> Error {
     Error::new(ErrorKind::NotFound, format!("object {id} does not exist"))
+}
+
+pub(super) fn water_cannot_move(id: u64) -> Error {
+    Error::invalid(format!("object {id} is water, which has no transform: remove it and add it again"))
 }
 
 fn content_of(objects: &Objects, id: u64) -> Option<Content<'_>> {

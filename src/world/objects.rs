@@ -24,13 +24,19 @@ impl Object {
 
 /// Where an object's records are. With both in one entry, their cache misses overlap.
 #[derive(Clone, Copy)]
-struct Address {
+pub(super) struct Address {
     slot: u32,
     /// `NOT_IN_SCENE` if no query finds the object. An `Option` would make each entry half as large again.
     scene_slot: u32,
 }
 
 const NOT_IN_SCENE: u32 = u32::MAX;
+
+impl Address {
+    pub fn scene_slot(self) -> Option<u32> {
+        (self.scene_slot != NOT_IN_SCENE).then_some(self.scene_slot)
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Objects {
@@ -52,7 +58,18 @@ impl Objects {
     }
 
     pub fn get(&self, id: u64) -> Option<&Object> {
-        Some(&self.slots[self.by_id.get(id)?.slot])
+        Some(self.at(self.address(id)?))
+    }
+
+    /// It holds until the object is removed.
+    #[inline]
+    pub fn address(&self, id: u64) -> Option<Address> {
+        self.by_id.get(id).copied()
+    }
+
+    #[inline]
+    pub fn at(&self, address: Address) -> &Object {
+        &self.slots[address.slot]
     }
 
     pub fn pieces_in_tiles(&self) -> impl Iterator<Item = &Piece> {
@@ -61,10 +78,10 @@ impl Objects {
 
     /// An object's slot in the scene. It also asks for the object's own records, which an edit needs next.
     pub fn scene_slot(&mut self, id: u64) -> Option<u32> {
-        let &Address { slot, scene_slot } = self.by_id.get(id)?;
-        self.slots.prefetch(slot);
-        own(&mut self.news).prefetch(slot);
-        (scene_slot != NOT_IN_SCENE).then_some(scene_slot)
+        let address: Address = self.address(id)?;
+        self.slots.prefetch(address.slot);
+        own(&mut self.news).prefetch(address.slot);
+        address.scene_slot()
     }
 
     pub fn insert(&mut self, object: Object, scene_slot: Option<u32>) {
@@ -76,8 +93,9 @@ impl Objects {
         self.slots.replace(slot, Some(object));
     }
 
-    pub fn move_to(&mut self, id: u64, placement: &Placement) {
-        let piece: &mut Piece = self.edit(self.slot_of(id), Kind::Moved, &placement.bounds);
+    #[inline]
+    pub fn move_to(&mut self, address: Address, placement: &Placement) {
+        let piece: &mut Piece = self.edit(address.slot, Kind::Moved, &placement.bounds);
         (piece.transform, piece.bounds) = (placement.transform, placement.bounds);
     }
 

@@ -70,7 +70,8 @@ pub struct ObjectOptions {
     pub movable: bool,
     /// What the object takes part in. Default: queries and tiles.
     pub usage: ObjectUsage,
-    /// Whether a navigator makes no navmesh inside it. With no underside, it reaches down to the ground. Default: false.
+    /// Whether it is a volume: there is no navmesh inside it, a shape inside it overlaps it, and a capsule inside it is
+    /// pushed outwards. With no underside, it reaches down to the ground. A round capsule always is. Default: false.
     pub solid: bool,
 }
 

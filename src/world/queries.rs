@@ -1,8 +1,12 @@
 //! The queries on a world. Each call sees one state of the world.
 
+use std::sync::Arc;
+
 use super::World;
+use super::edits::not_found;
 use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Capsule, CapsuleSweep, Hit, OrientedBox, Ray};
+use crate::geometry::{BoxSweep, Capsule, CapsuleSweep, Hit, OrientedBox, Ray, Transform};
+use crate::mesh::Mesh;
 use crate::query::{
     CapsuleMove, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions, TouchedTriangle, answer_each,
 };
@@ -48,6 +52,11 @@ impl World {
         self.scene()?.sweep_capsule(sweeps, options, hits.into())
     }
 
+    /// As [`sweep_capsule`](Self::sweep_capsule), for boxes.
+    pub fn sweep_box(&self, sweeps: &[BoxSweep], options: &QueryOptions<'_>, hits: &mut [Hit]) -> Result<()> {
+        self.scene()?.sweep_box(sweeps, options, hits.into())
+    }
+
     /// Finds the nearest point of any triangle within `max_distance`. The normal points from there to the point.
     pub fn closest_point(
         &self,
@@ -70,7 +79,7 @@ impl World {
         self.scene()?.raycast_all(rays, options, hits.into(), counts.into())
     }
 
-    /// Finds whether each capsule touches any triangle.
+    /// Finds whether each capsule touches any triangle, or is in a solid.
     pub fn overlap_capsule(
         &self,
         capsules: &[Capsule],
@@ -80,7 +89,7 @@ impl World {
         self.scene()?.overlap(capsules, options, touching.into())
     }
 
-    /// Lists the objects that each capsule touches, by id.
+    /// Lists the objects that each capsule touches or is in, by id.
     pub fn overlap_capsule_objects(
         &self,
         capsules: &[Capsule],
@@ -102,12 +111,12 @@ impl World {
         self.scene()?.overlap_triangles(capsules, options, triangles.into(), counts.into())
     }
 
-    /// Finds whether each box touches any triangle.
+    /// Finds whether each box touches any triangle, or is in a solid.
     pub fn overlap_box(&self, boxes: &[OrientedBox], options: &QueryOptions<'_>, touching: &mut [bool]) -> Result<()> {
         self.scene()?.overlap(boxes, options, touching.into())
     }
 
-    /// Lists the objects that each box touches, by id.
+    /// Lists the objects that each box touches or is in, by id.
     pub fn overlap_box_objects(
         &self,
         boxes: &[OrientedBox],
@@ -127,6 +136,17 @@ impl World {
         counts: &mut [usize],
     ) -> Result<()> {
         self.scene()?.overlap_triangles(boxes, options, triangles.into(), counts.into())
+    }
+
+    /// Lists the solid objects that each point is in or on, by id.
+    pub fn point_inside(
+        &self,
+        points: &[[f32; 3]],
+        options: &QueryOptions<'_>,
+        objects: &mut [u64],
+        counts: &mut [usize],
+    ) -> Result<()> {
+        self.scene()?.overlap_objects(points, options, objects.into(), counts.into())
     }
 
     /// Finds the ground under each position, with a foot that bridges gaps.
@@ -149,6 +169,14 @@ impl World {
         results: &mut [MoveResult],
     ) -> Result<()> {
         self.scene()?.move_capsule(moves, move_options, options, results.into())
+    }
+
+    /// Gives an object's transform and its mesh, such as to blend the normals of a hit's corners.
+    pub fn object(&self, id: u64) -> Result<(Transform, Arc<Mesh>)> {
+        let state = self.state.read()?;
+        let piece = &state.objects.get(id).ok_or_else(|| not_found(id))?.piece;
+        let is_water = || Error::invalid(format!("object {id} is water, which has no mesh and no transform"));
+        Ok((piece.transform, piece.mesh.clone().ok_or_else(is_water)?))
     }
 
     /// Gives the area of each hit's triangle, as tile meshes have it now. A miss gets 0, and so does a hit on an object

@@ -74,7 +74,7 @@ impl DynamicTree {
     fn fill(&mut self, index: u32, entries: &[Entry]) {
         let node = &mut self.nodes[index as usize];
         *node = Node { extra: node.extra, ..Node::EMPTY };
-        node.extra[1] = entries.len() as u32;
+        (node.extra[1], node.extra[3]) = (entries.len() as u32, 0);
         for (lane, (child, bounds)) in entries.iter().enumerate() {
             self.attach(Place::new(index, lane), *child, bounds);
         }

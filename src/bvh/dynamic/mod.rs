@@ -3,6 +3,7 @@
 //! It is a forest of R-trees, one for each class of size, under one top node. In a single R-tree a terrain's box would
 //! swallow its neighbours', and every later box would seem to fit there for free.
 
+mod follow;
 mod insert;
 pub(super) mod prefetch;
 #[cfg(test)]
@@ -311,12 +312,17 @@ impl DynamicTree {
             }
             self.refit(index);
         } else {
-            let node = *node;
-            self.free_nodes.push(index);
-            self.remove_child(class, node.place());
-            for lane in 0..node.count() {
-                self.insert_child(class, node.children[lane], &node.child_bounds(lane), node.level());
-            }
+            self.dissolve(class, index);
+        }
+    }
+
+    /// Takes a node that is not a root out of the tree, and inserts its children again.
+    fn dissolve(&mut self, class: usize, index: u32) {
+        let node: Node = self.nodes[index as usize];
+        self.free_nodes.push(index);
+        self.remove_child(class, node.place());
+        for lane in 0..node.count() {
+            self.insert_child(class, node.children[lane], &node.child_bounds(lane), node.level());
         }
     }
 }

@@ -44,6 +44,7 @@ fn holds_exactly_what_a_map_holds() {
             let emptying = step >= 15_000;
             if !emptying && rng.u8(..4) > 0 {
                 match model.insert(item, bounds) {
+                    Some(_) if step % 2 == 0 => tree.follow(item, &bounds),
                     Some(_) => tree.update(item, &bounds),
                     None => tree.insert(item, &bounds),
                 }
@@ -86,4 +87,32 @@ fn a_box_that_creeps_away_is_always_found_and_drags_no_other_along() {
         let leaf = tree.nodes[tree.places[0].node() as usize].bounds();
         assert!(count < 30 || leaf.min.x > 20.0, "{leaf:?}");
     }
+}
+
+#[test]
+fn groups_that_run_through_each_other_keep_a_tree_nearly_as_good_as_a_new_one() {
+    let mut rng = Rng::with_seed(4);
+    let runs: Vec<[Vec3; 2]> = (0..60).map(|_| [(); 2].map(|()| offset(&mut rng, 20.0).with_y(0.0))).collect();
+    let parts: Vec<Vec3> = (0..8).map(|_| offset(&mut rng, 0.5)).collect();
+    let at = |item: u32, share: f32| {
+        let [from, to] = runs[item as usize / 8];
+        let min = Vec3A::from(from.lerp(to, share) + parts[item as usize % 8]);
+        Aabb { min, max: min + 0.3 }
+    };
+    let [mut followed, new] = [0.0, 1.0].map(|share| {
+        let mut tree = DynamicTree::default();
+        (0..480).for_each(|item| tree.insert(item, &at(item, share)));
+        tree
+    });
+    for share in (1..=300).map(|frame| frame as f32 / 300.0) {
+        (0..480).for_each(|item| followed.follow(item, &at(item, share)));
+    }
+    let [followed, new] = [followed, new].map(|tree| {
+        let mut held = BTreeMap::new();
+        tree.validate(Place::new(TOP, 0), None, &mut held);
+        assert!(held.into_iter().eq((0..480).map(|item| (item, at(item, 1.0)))));
+        let in_use = (2..tree.nodes.len() as u32).filter(|node| !tree.free_nodes.contains(node));
+        in_use.map(|node| tree.nodes[node as usize].bounds().half_area()).sum::<f32>()
+    });
+    assert!(followed < 1.6 * new, "{followed} beside {new}");
 }

@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use super::{Mesh, sample_count};
+use super::{Mesh, MeshOptions, RoundSize, sample_count};
 use crate::error::Result;
 use crate::geometry::UpAxis;
 use crate::saved::{Array, Format, Reader, Writer, as_malformed, malformed};
@@ -14,6 +14,7 @@ const FORMAT: Format = Format { name: "saved mesh", magic: *b"UFMESH\r\n", versi
 
 const TRIANGLES: u32 = 0;
 const HEIGHTFIELD: u32 = 1;
+const ROUND_CAPSULE: u32 = 2;
 
 impl Mesh {
     /// The mesh with its areas, as bytes that [`Mesh::load`] opens in this release and in every later one. Equal meshes
@@ -34,11 +35,17 @@ impl Mesh {
     }
 
     fn write(&self, writer: &mut Writer<'_>) -> Result<()> {
-        let Self { shape, areas, up_axis, arrays: _ } = self;
+        let Self { shape, areas, up_axis, round, arrays: _ } = self;
         let areas: &[u8] = areas.as_deref().map_or(&[], Vec::as_slice);
         writer.put(u32::from(*up_axis == UpAxis::Z));
         writer.put(areas.len() as u32);
         writer.put_all(areas);
+        if let &Some(RoundSize { radius, half_height }) = round {
+            writer.put(ROUND_CAPSULE);
+            writer.put(radius);
+            writer.put(half_height);
+            return Ok(());
+        }
         match shape {
             AnyShape::Triangles(triangles) => {
                 writer.put(TRIANGLES);
@@ -55,12 +62,16 @@ impl Mesh {
     fn read(reader: &mut Reader<'_>) -> Result<Self> {
         let up_axis: UpAxis = if reader.take_flag()? { UpAxis::Z } else { UpAxis::Y };
         let areas: Array<'_, u8> = reader.take_list()?;
-        let shape: AnyShape = match reader.take::<u32>()? {
-            TRIANGLES => AnyShape::Triangles(TriangleMesh::load(reader, up_axis)?),
-            HEIGHTFIELD => AnyShape::Heightfield(Heightfield::load(reader, up_axis, sample_count)?),
+        let of_shape = |shape: AnyShape| Self::of_shape(shape, up_axis);
+        let mesh: Self = match reader.take::<u32>()? {
+            TRIANGLES => of_shape(AnyShape::Triangles(TriangleMesh::load(reader, up_axis)?)),
+            HEIGHTFIELD => of_shape(AnyShape::Heightfield(Heightfield::load(reader, up_axis, sample_count)?)),
+            ROUND_CAPSULE => {
+                let options = MeshOptions { up_axis, ..MeshOptions::default() };
+                as_malformed(Self::round_capsule(reader.take()?, reader.take()?, &options))?
+            }
             kind => return Err(malformed(format_args!("it is of kind {kind}, which this release does not have"))),
         };
-        let mesh = Self::of_shape(shape, up_axis);
         if areas.len() == 0 { Ok(mesh) } else { as_malformed(mesh.with_areas(areas.to_vec()?)) }
     }
 }

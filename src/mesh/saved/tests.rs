@@ -98,6 +98,28 @@ fn a_loaded_mesh_is_the_saved_one() {
 }
 
 #[test]
+fn a_loaded_round_capsule_is_still_round() {
+    let mut rng = Rng::with_seed(1);
+    for half_height in [0.0, 0.6, 0.0, 0.25] {
+        let options = MeshOptions { up_axis: any_up(&mut rng), ..MeshOptions::default() };
+        let built = with_any_areas(&mut rng, Mesh::round_capsule(0.3, half_height, &options).unwrap());
+        let loaded = Mesh::load(&built.save().unwrap()).unwrap();
+        assert!(loaded.round_size().is_some() && loaded.round_size() == built.round_size());
+        assert_same(&mut rng, &loaded, &built);
+    }
+}
+
+#[test]
+fn a_round_capsule_has_the_bytes_of_its_file_of_version_1() {
+    let bytes: &[u8] = include_bytes!("../../../tests/formats/round-capsule-1.ufmesh");
+    let built = Mesh::round_capsule(0.25, 0.5, &MeshOptions::default()).unwrap();
+    let areas = (0..built.triangle_count()).map(|at| at as u8 % 64).collect();
+    let built = built.with_areas(areas).unwrap();
+    assert!(built.save().unwrap() == bytes);
+    assert_same(&mut Rng::with_seed(1), &Mesh::load(bytes).unwrap(), &built);
+}
+
+#[test]
 fn an_edited_terrain_has_the_bytes_of_one_that_was_built_so() {
     let build = |height: f32| Mesh::heightfield(&[height; 70 * 40], 70, 40, [1.0; 2], &MeshOptions::default()).unwrap();
     let (all, cell) =

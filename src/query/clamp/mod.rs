@@ -108,6 +108,7 @@ impl Scene {
         options: &QueryOptions<'_>,
         mut hits: Output<'_, Hit>,
     ) -> Result<()> {
+        options.check_count(positions.len())?;
         let range: ClampRange = checked_range(positions, reach, &mut hits)?;
         let all_valid: bool = match self.up_axis() {
             UpAxis::Y => self.clamp_along::<false>(positions, range, options, hits),
@@ -125,6 +126,12 @@ impl Scene {
         options: &QueryOptions<'_>,
         mut hits: Output<'_, Hit>,
     ) -> bool {
+        if options.ignore_objects.len() > 1 {
+            return positions.iter().zip(hits.slots()).enumerate().fold(true, |all_valid, (index, (position, hit))| {
+                let options: &QueryOptions<'_> = &options.of_element(index);
+                all_valid & dispatch(SceneClamp::<Z_UP> { scene: self, position, range, options, hit })
+            });
+        }
         if positions.len() >= LEAST_BATCH {
             return dispatch(SceneBatch::<Z_UP> { scene: self, positions, range, options, hits });
         }

@@ -15,18 +15,18 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use super::QueryOptions;
 use super::ranking::TriangleKey;
 use crate::bvh::{Block, Node, WideTree};
-use crate::geometry::{Aabb, SolidBox, SolidCapsule, Sweep, Triangle};
+use crate::geometry::{Aabb, Collider, SolidBox, SolidCapsule, Sweep, Triangle};
 use crate::scene::{Instance, PlacedMesh, Scene};
 use crate::shape::{Shape, with_shape};
 use crate::util::bits::lanes_of;
 use crate::util::simd::{Kernel, Lanes, dispatch};
 
-/// A triangle that the midphase let through.
+/// A triangle or a round object that the midphase let through.
 #[derive(Clone, Copy)]
 pub(crate) struct Candidate<'a> {
     pub instance: &'a Instance,
     pub index: u32,
-    pub triangle: Triangle,
+    pub collider: Collider,
 }
 
 impl Candidate<'_> {
@@ -37,7 +37,7 @@ impl Candidate<'_> {
 
     /// Whether the options accept the triangle for a shape that rests with its centre at `center`.
     pub fn counts_from(&self, center: DVec3, options: &QueryOptions<'_>) -> bool {
-        options.accepts(self.instance, self.index, || self.triangle.has_behind(center))
+        options.accepts(self.instance, self.index, || self.collider.faces_away_from(center))
     }
 }
 
@@ -160,7 +160,12 @@ impl<Q: QueryShape> Kernel for Walk<'_, '_, Q> {
             #[inline(always)]
             |slot, _| {
                 let instance = scene.instance(slot);
-                if self.options.sees(instance) {
+                if !self.options.sees(instance) {
+                    return self.distance;
+                }
+                if instance.is_round {
+                    self.distance = offer_round(instance, self.distance, self.visit);
+                } else {
                     with_shape!(instance.mesh.shape(), shape => self.through_shape::<L>(instance, shape));
                 }
                 self.distance
@@ -205,6 +210,16 @@ impl<'a, Q: QueryShape> Walk<'_, 'a, Q> {
     }
 }
 
+/// Returns the distance that is still of interest.
+#[inline(never)]
+fn offer_round<'a>(instance: &'a Instance, distance: f32, visit: Visit<'_, 'a>) -> f32 {
+    match visit(&Candidate { instance, index: 0, collider: Collider::Round(instance.round_capsule()) }) {
+        Next::Within(nearer) => as_limit(nearer),
+        Next::OtherObjects => distance,
+        Next::Nothing => STOP,
+    }
+}
+
 /// Offers some lanes of a block in the order of their bounds. Returns whether to go on with this object.
 #[inline(never)]
 fn offer<'a>(
@@ -219,7 +234,7 @@ fn offer<'a>(
     {
         mask &= !(1 << lane);
         let triangle = Triangle { corners: instance.to_world(block.corners(lane)), mirrored: instance.mirrored };
-        match visit(&Candidate { instance, index: block.triangles[lane], triangle }) {
+        match visit(&Candidate { instance, index: block.triangles[lane], collider: Collider::Triangle(triangle) }) {
             Next::Within(nearer) => *distance = as_limit(nearer),
             Next::OtherObjects => return false,
             Next::Nothing => {

@@ -88,7 +88,7 @@ fn the_midphase_drops_nothing_that_the_shape_meets() {
             let aside = direction.cross(axis).normalize_or(direction.any_orthonormal_vector()) * (radius * 0.999_999);
             let start = corner + aside - axis * rng.f64() - direction * vector(&mut rng, 30.0 * size).length();
             let sweep = Sweep { capsule: SolidCapsule { start, axis, radius }, direction, slop: Some(0.0) };
-            let until_contact = |triangle: &Triangle| Some(sweep.contact(triangle, f64::INFINITY)?.distance);
+            let until_contact = |triangle: &Triangle| Some(sweep.triangle_contact(triangle, f64::INFINITY)?.distance);
             checked += check(&level, &mut rng, until_contact, |limit, visit| {
                 level.scene.along_sweep(&sweep, limit, &options, visit)
             });
@@ -141,6 +141,7 @@ fn extreme_shapes_get_finite_answers() {
             let foot = GroundOptions { radius, above: 0.0, below: reach, max_slope_degrees };
             level.scene.place_on_ground(&[b.into()], &foot, &options, (&mut grounds).into()).unwrap();
             let settings = MoveOptions {
+                least_tread: 0.0,
                 step_height: height,
                 snap_distance: reach,
                 max_slope_degrees,

@@ -7,11 +7,27 @@ use std::iter;
 use glam::DVec3;
 
 use super::Mover;
-use crate::geometry::{Contact, SolidCapsule, Sweep};
+use crate::geometry::{Contact, SolidCapsule, Sweep, Triangle};
 use crate::query::contact::Found;
 use crate::query::ground_placement::LEAST_TREAD;
 
 impl<'a> Mover<'_, 'a> {
+    /// Whether a contact is gentle enough to walk on, and is not with the edge of a ledge that is too narrow.
+    #[inline]
+    pub(super) fn is_floor(&self, found: &Found<'a>, position: DVec3) -> bool {
+        let Contact { point, normal, .. } = found.contact;
+        // The round end cannot rest gently on a ledge that is narrower than its toe.
+        self.slope.allows(normal)
+            && (self.least_tread <= self.toe()
+                || normal.dot(self.up) > 0.99
+                || !is_on_edge(found)
+                || self.has_foot_room(self.lower_end(position), point, self.up))
+    }
+
+    fn has_foot_room(&self, from: DVec3, point: DVec3, normal: DVec3) -> bool {
+        self.scene.has_foot_room(from, (point, normal), (self.body.radius, self.least_tread), &self.slope, self.options)
+    }
+
     /// Whether a steep contact stops a fall.
     pub(super) fn holds(&self, found: &Found<'a>, position: DVec3) -> bool {
         let Contact { point, normal, .. } = found.contact;
@@ -29,9 +45,7 @@ impl<'a> Mover<'_, 'a> {
             let at_foot = iter::once_with(move || self.foot_of(&found.contact, depth));
             under_capsule.map(move |from| ground_under(from, depth)).chain(at_foot).flatten()
         };
-        let has_room = |at: DVec3, normal: DVec3| {
-            self.scene.has_foot_room(center, (at, normal), self.body.radius, &self.slope, self.options)
-        };
+        let has_room = |at: DVec3, normal: DVec3| self.has_foot_room(center, at, normal);
         if self.tread_behind(found).is_some_and(|tread| has_room(tread.contact.point, tread.contact.normal)) {
             // One that walks off a cliff is let go, and not pulled round the edge.
             let is_leaving = self.heading.dot(normal) > 0.1 * self.heading.length();
@@ -52,8 +66,8 @@ impl<'a> Mover<'_, 'a> {
 
     /// The height at which the ground just before a steep contact meets it, if that is within `depth` below.
     pub(super) fn foot_of(&self, contact: &Contact, depth: f64) -> Option<f64> {
-        let back = self.level_part(contact.normal).normalize_or_zero() * self.least_tread();
-        let Contact { point, normal, .. } = self.gentle_under(contact.point + back, depth + self.least_tread())?;
+        let back = self.level_part(contact.normal).normalize_or_zero() * self.toe();
+        let Contact { point, normal, .. } = self.gentle_under(contact.point + back, depth + self.toe())?;
         let foot = self.height(point) + back.dot(normal) / normal.dot(self.up);
         (self.height(contact.point) - foot <= depth + self.slop).then_some(foot)
     }
@@ -62,7 +76,8 @@ impl<'a> Mover<'_, 'a> {
         Some(self.ray(from, -self.up, depth + self.slop)?.contact).filter(|ground| self.slope.allows(ground.normal))
     }
 
-    pub(super) fn least_tread(&self) -> f64 {
+    /// The least tread that it has unless the options set one.
+    pub(super) fn toe(&self) -> f64 {
         LEAST_TREAD * self.body.radius
     }
 
@@ -74,7 +89,7 @@ impl<'a> Mover<'_, 'a> {
     /// For a contact with an edge: the standable surface that starts there.
     fn tread_behind(&self, found: &Found<'a>) -> Option<Found<'a>> {
         let Contact { point, normal, .. } = found.contact;
-        if found.candidate.triangle.unit_front().dot(normal).abs() > 1.0 - 1e-9 {
+        if !is_on_edge(found) {
             return None;
         }
         let inwards = self.level_part(-normal).normalize_or_zero() * (self.skin / 4.0);
@@ -87,4 +102,10 @@ impl<'a> Mover<'_, 'a> {
         let sweep = Sweep { capsule: SolidCapsule::sphere(origin, 0.0), direction, slop: None };
         self.surroundings.first_contact(&sweep, distance.max(0.0) as f32, |_, _| true)
     }
+}
+
+/// Whether a contact is with an edge or a corner of a triangle, and not with a face.
+fn is_on_edge(found: &Found<'_>) -> bool {
+    let is_off_face = |triangle: &Triangle| triangle.unit_front().dot(found.contact.normal).abs() <= 1.0 - 1e-9;
+    found.candidate.collider.as_triangle().is_some_and(is_off_face)
 }

@@ -3,6 +3,8 @@
 //! The capsule is swept with a skin round it. A triangle stops it only if it would go more than a little way into the
 //! skin, so seams and rounding stop nothing. Every change of position is such a sweep, so nothing is ever jumped over.
 
+mod character;
+mod escape;
 mod footing;
 mod planes;
 mod push_out;
@@ -10,104 +12,38 @@ mod slide;
 mod surroundings;
 #[cfg(test)]
 mod tests;
+mod types;
 mod walk;
 
-use glam::{DVec3, Vec3, Vec3A};
+use glam::{DVec3, Vec3};
 
 use super::QueryOptions;
-use super::batch::answer_each;
+use super::batch::query_each;
 use super::contact::Found;
-use super::ground_placement::SlopeLimit;
+use super::ground_placement::{LEAST_TREAD, SlopeLimit};
 use crate::error::{Error, Result};
-use crate::geometry::{Capsule, Hit, SolidCapsule, check_position, check_size};
+use crate::geometry::{Hit, SolidCapsule, UpAxis, check_size};
 use crate::scene::Scene;
 use crate::util::output::Output;
 use surroundings::Surroundings;
+pub use types::{CapsuleMove, Character, CharacterResult, MoveOptions, MoveResult};
 
-/// How a character moves. Lengths are in world units.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct MoveOptions {
-    /// The highest step that it walks up.
-    pub step_height: f32,
-    /// How far it is pulled down to stay on slopes and stairs.
-    pub snap_distance: f32,
-    /// The steepest ground that it can stand on and walk up, from 0 to 90.
-    pub max_slope_degrees: f32,
-    /// The gap that it keeps to every surface. Above zero.
-    pub skin_width: f32,
+/// Options that have been checked.
+pub(crate) struct MoveRules {
+    settings: MoveOptions,
+    slope: SlopeLimit,
 }
 
-impl Default for MoveOptions {
-    fn default() -> Self {
-        Self { step_height: 0.4, snap_distance: 0.4, max_slope_degrees: 45.0, skin_width: 0.01 }
-    }
-}
-
-/// One character's wish for one frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C)]
-pub struct CapsuleMove {
-    /// Where it is.
-    pub capsule: Capsule,
-    /// How far it wants to go, gravity included. May be zero.
-    pub displacement: [f32; 3],
-    /// The flags of its last move, or 0. They keep it on ground that has sunk away since.
-    pub previous_flags: u32,
-}
-
-/// What came of a move.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C)]
-pub struct MoveResult {
-    /// What it stands on, or a miss. The normal is the surface's, on the upper side, and the distance is 0.
-    pub ground: Hit,
-    /// The last wall or ceiling that stopped or turned it, or a miss. The normal points to it, and the distance is 0.
-    pub obstacle: Hit,
-    /// How far it went.
-    pub displacement: [f32; 3],
-    /// Any of the constants of this type.
-    pub flags: u32,
-}
-
-impl MoveResult {
-    /// It ends on ground that it can stand on.
-    pub const GROUNDED: u32 = 1;
-    /// A wall or a slope that is too steep stopped or turned it.
-    pub const HIT_WALL: u32 = 2;
-    /// A surface that faces down, within 45 degrees, stopped or turned it.
-    pub const HIT_CEILING: u32 = 4;
-    /// It climbed a step.
-    pub const STEPPED_UP: u32 = 8;
-    /// It started inside something, and was pushed.
-    pub const PUSHED_OUT: u32 = 16;
-    /// It started inside something, and there was no room to get out.
-    pub const STUCK: u32 = 32;
-
-    /// No movement and no contact, which is the answer to an invalid move.
-    pub const NONE: Self = Self { ground: Hit::MISS, obstacle: Hit::MISS, displacement: [0.0; 3], flags: 0 };
-}
-
-impl MoveOptions {
-    fn check(&self, scene: &Scene) -> Result<SlopeLimit> {
-        check_size(self.step_height, "step_height is negative or not finite")?;
-        check_size(self.snap_distance, "snap_distance is negative or not finite")?;
-        check_size(self.skin_width, "skin_width is negative or not finite")?;
-        if self.skin_width == 0.0 {
+impl MoveRules {
+    pub fn new(settings: &MoveOptions, up_axis: UpAxis) -> Result<Self> {
+        check_size(settings.step_height, "step_height is negative or not finite")?;
+        check_size(settings.snap_distance, "snap_distance is negative or not finite")?;
+        check_size(settings.skin_width, "skin_width is negative or not finite")?;
+        check_size(settings.least_tread, "least_tread is negative or not finite")?;
+        if settings.skin_width == 0.0 {
             return Err(Error::invalid("skin_width is zero"));
         }
-        SlopeLimit::new(self.max_slope_degrees, scene)
-    }
-}
-
-impl CapsuleMove {
-    fn check(&self) -> Result<()> {
-        self.capsule.check()?;
-        let displacement = Vec3A::from(self.displacement);
-        if !displacement.is_finite() {
-            return Err(Error::invalid("the displacement is not finite"));
-        }
-        check_position(Vec3A::from(self.capsule.a) + displacement)
+        Ok(Self { settings: *settings, slope: SlopeLimit::new(settings.max_slope_degrees, up_axis)? })
     }
 }
 
@@ -119,11 +55,12 @@ impl Scene {
         options: &QueryOptions<'_>,
         mut results: Output<'_, MoveResult>,
     ) -> Result<()> {
-        let slope = settings.check(self).inspect_err(|_| _ = results.fill(MoveResult::NONE))?;
-        let mut surroundings = Surroundings::new(self, options);
-        answer_each((moves, "move"), (results, MoveResult::NONE), |wish| {
+        let rules = MoveRules::new(settings, self.up_axis()).inspect_err(|_| _ = results.fill(MoveResult::NONE))?;
+        query_each((moves, "move"), options, (results, MoveResult::NONE), |wish, options| {
             wish.check()?;
-            Ok(Mover::new(self, wish, settings, slope, options, &mut surroundings).run(wish))
+            let mut surroundings = Surroundings::new(self, options);
+            let mut mover = Mover::new((&wish.capsule).into(), wish.displacement, &rules, &mut surroundings);
+            Ok(mover.run(wish.previous_flags).0.movement)
         })
     }
 }
@@ -139,11 +76,17 @@ struct Mover<'s, 'a> {
     up: DVec3,
     /// The level part of the wish.
     heading: DVec3,
+    rise: f64,
     step_height: f64,
     snap_distance: f64,
+    least_tread: f64,
     skin: f64,
     /// How far a triangle may reach into the skin unnoticed.
     slop: f64,
+    /// How far the host may have moved it by rounding its last position.
+    rounding: f64,
+    /// The centre and radius of the circle in plan that no slide takes it out of.
+    range: (DVec3, f64),
 }
 
 /// How far a move has come.
@@ -153,53 +96,73 @@ struct Progress<'a> {
     ground: Option<Found<'a>>,
     obstacle: Option<Found<'a>>,
     flags: u32,
+    /// Whether a step might get over something that it ran into.
+    may_step: bool,
 }
 
 impl Progress<'_> {
     fn at(position: DVec3) -> Self {
-        Self { position, ground: None, obstacle: None, flags: 0 }
+        Self { position, ground: None, obstacle: None, flags: 0, may_step: false }
     }
+}
+
+/// A contact as a move reports it.
+fn touch(found: &Found<'_>) -> Hit {
+    Hit { distance: 0.0, ..found.hit() }
 }
 
 impl<'s, 'a> Mover<'s, 'a> {
     fn new(
-        scene: &'a Scene,
-        wish: &CapsuleMove,
-        settings: &MoveOptions,
-        slope: SlopeLimit,
-        options: &'a QueryOptions<'a>,
+        capsule: SolidCapsule,
+        displacement: [f32; 3],
+        &MoveRules { ref settings, slope }: &MoveRules,
         surroundings: &'s mut Surroundings<'a>,
     ) -> Self {
-        let capsule = SolidCapsule::from(&wish.capsule);
-        let displacement = Vec3::from(wish.displacement).as_dvec3();
+        let displacement = Vec3::from(displacement).as_dvec3();
         // The host rounds the new position to f32, which must not use up the skin.
         let rounding = f64::from(f32::EPSILON) * (capsule.magnitudes() + displacement.abs()).max_element();
         let skin = f64::from(settings.skin_width).max(2.0 * rounding);
         let body = SolidCapsule { radius: capsule.radius + skin, ..capsule };
         // Enough to follow a slope of 45 degrees, and to look at an edge that it ends on.
         surroundings.gather(&body, 1.5 * displacement.length() + 4.0 * skin);
+        let least_tread = f64::from(settings.least_tread);
         Self {
+            scene: surroundings.scene,
+            options: surroundings.options,
             surroundings,
-            scene,
-            options,
             body,
             slope,
             up: slope.up,
             heading: displacement.reject_from_normalized(slope.up),
+            rise: displacement.dot(slope.up),
             step_height: settings.step_height.into(),
             snap_distance: f64::from(settings.snap_distance).max(2.0 * skin),
+            least_tread: if least_tread > 0.0 { least_tread.min(body.radius) } else { LEAST_TREAD * body.radius },
             skin,
             slop: skin / 16.0,
+            rounding,
+            range: (body.start, f64::INFINITY),
         }
     }
 
-    fn run(&self, wish: &CapsuleMove) -> MoveResult {
-        let rise = Vec3::from(wish.displacement).as_dvec3().dot(self.up);
-        let mut progress = self.push_out();
+    /// Also gives the position where it ends.
+    fn run(&mut self, previous_flags: u32) -> (CharacterResult, DVec3) {
+        let (rise, was_grounded) = (self.rise, previous_flags & MoveResult::GROUNDED != 0);
+        let mut progress = Progress::at(self.body.start);
+        let mut pusher: Option<Found<'a>> = self.push_out(&mut progress);
+        let is_walking: bool = rise <= 0.0 && (was_grounded || progress.ground.is_some());
+        // A steep face turns a fall or a jump aside.
+        let asked: f64 = self.heading.length().max(if is_walking { 0.0 } else { rise.abs() }) + 1e-3 * self.skin;
+        let pushed: f64 = self.level_part(progress.position - self.body.start).length();
+        if pusher.is_some() && pushed > asked {
+            progress.flags |= MoveResult::PUSHED_OUT;
+        }
+        pusher = pusher.filter(|_| progress.flags != 0);
+        self.range = if pusher.is_some() { (progress.position, asked) } else { (self.body.start, asked.max(pushed)) };
+
         if rise > 0.0 {
             progress.ground = None;
         } else if progress.ground.is_none() {
-            let was_grounded = wish.previous_flags & MoveResult::GROUNDED != 0;
             self.settle(&mut progress, if was_grounded { self.snap_distance } else { 2.0 * self.skin });
         }
         if progress.ground.is_some() {
@@ -207,13 +170,15 @@ impl<'s, 'a> Mover<'s, 'a> {
         } else {
             self.fly(&mut progress, self.heading, rise);
         }
-        let hit = |found: Option<Found<'_>>| found.map_or(Hit::MISS, |found| Hit { distance: 0.0, ..found.hit() });
-        MoveResult {
-            ground: hit(progress.ground.map(|found| self.surface_under(&found))),
-            obstacle: hit(progress.obstacle),
+        let is_stuck: bool = progress.flags & MoveResult::STUCK != 0;
+        let pushing_wall = pusher.as_ref().filter(|found| is_stuck || !self.slope.allows(found.contact.normal));
+        let movement = MoveResult {
+            ground: progress.ground.as_ref().map_or(Hit::MISS, |found| touch(&self.surface_under(found))),
+            obstacle: progress.obstacle.as_ref().or(pushing_wall).map_or(Hit::MISS, touch),
             displacement: (progress.position - self.body.start).as_vec3().into(),
             flags: progress.flags | if progress.ground.is_some() { MoveResult::GROUNDED } else { 0 },
-        }
+        };
+        (CharacterResult { movement, pusher: pusher.map_or(Hit::MISS, |found| found.hit()) }, progress.position)
     }
 
     fn body_at(&self, position: DVec3) -> SolidCapsule {

@@ -51,6 +51,11 @@ impl Planes {
         nearest_allowed(motion, self.normals(None))
     }
 
+    /// The greatest part along a direction of any normal that only turns motion.
+    pub fn most_facing(&self, direction: DVec3) -> f64 {
+        self.normals(Some(Role::Slide)).fold(0.0, |most, normal| normal.dot(direction).max(most))
+    }
+
     fn normals(&self, role: Option<Role>) -> impl Iterator<Item = DVec3> + Clone {
         self.0.iter().filter(move |plane| role.is_none_or(|role| plane.role == role)).map(|plane| plane.normal)
     }

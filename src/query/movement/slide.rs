@@ -6,8 +6,12 @@ use glam::DVec3;
 
 use super::planes::{MAX_CONTACTS, Planes, Role};
 use super::{MoveResult, Mover, Progress};
-use crate::geometry::{Contact, Sweep, Triangle};
+use crate::geometry::{Collider, Contact, Sweep};
 use crate::query::contact::Found;
+use crate::query::midphase::Candidate;
+
+/// Says whether to pass through something that the capsule starts in.
+pub(super) type Ignores<'i> = &'i dyn Fn(&Candidate<'_>, &Contact) -> bool;
 
 impl<'a> Mover<'_, 'a> {
     /// Moves in a straight line as far as it can. Gives what stopped it, and the share of `motion` that was made.
@@ -16,7 +20,7 @@ impl<'a> Mover<'_, 'a> {
         &self,
         position: &mut DVec3,
         motion: DVec3,
-        ignores: &dyn Fn(&Triangle, &Contact) -> bool,
+        ignores: Ignores<'_>,
     ) -> Option<(Found<'a>, f64)> {
         let length = motion.length();
         if length <= self.negligible() {
@@ -25,8 +29,8 @@ impl<'a> Mover<'_, 'a> {
         let sweep = Sweep { capsule: self.body_at(*position), direction: motion / length, slop: Some(self.slop) };
         // A triangle that is already in the skin stops only a motion towards it: any other never gets nearer.
         // The deepest wins, as the edges of its neighbours would turn the capsule askew.
-        let found = self.surroundings.first_contact(&sweep, length as f32, |triangle, contact| {
-            contact.distance >= 0.0 || (sweep.approaches(contact.normal) && !ignores(triangle, contact))
+        let found = self.surroundings.first_contact(&sweep, length as f32, |candidate, contact| {
+            contact.distance >= 0.0 || (sweep.approaches(contact.normal) && !ignores(candidate, contact))
         });
         let share = found.as_ref().map_or(1.0, |found| (found.contact.distance / length).clamp(0.0, 1.0));
         *position += motion * share;
@@ -44,25 +48,22 @@ impl<'a> Mover<'_, 'a> {
         let mut slope = None;
         for _ in 0..MAX_CONTACTS {
             let motion = planes.allow(level, rise, self.up);
-            let Some((found, share)) = self.advance(&mut progress.position, motion, &|_, _| false) else { break };
+            let in_range: f64 = self.share_in_range(progress.position, motion);
+            let Some((found, share)) = self.advance(&mut progress.position, motion * in_range, &|_, _| false) else {
+                break;
+            };
+            let share: f64 = share * in_range;
             (level, rise) = (level * (1.0 - share), rise * (1.0 - share));
             let (position, normal) = (progress.position, found.contact.normal);
             planes.keep_near(position, self.skin);
 
-            if self.slope.allows(normal) && self.height(found.contact.point) <= highest_floor {
-                planes.add(normal, position, Role::Floor);
+            let is_floor: bool = self.height(found.contact.point) <= highest_floor && self.is_floor(&found, position);
+            self.lean_on(&mut planes, normal, position, is_floor);
+            if is_floor {
                 progress.ground = Some(found);
                 continue;
             }
-            planes.add(normal, position, Role::Slide);
-            let upwards = normal.dot(self.up);
-            // What overhangs by less than the slop over the capsule's radius is a wall too.
-            if upwards * self.body.radius > -self.slop
-                && let Some(upright) = self.level_part(normal).try_normalize()
-            {
-                planes.add(upright, position, Role::Wall);
-            }
-            if upwards > 1e-3 {
+            if normal.dot(self.up) > 1e-3 {
                 slope = Some(found);
             }
             if rise < 0.0 && self.holds(&found, position) {
@@ -70,16 +71,56 @@ impl<'a> Mover<'_, 'a> {
             } else if rise < 0.0 && slope.is_some() && self.is_wedged(&planes) {
                 (progress.ground, rise) = (slope, 0.0);
             } else {
-                progress.obstacle = Some(found);
-                progress.flags |= if upwards < -FRAC_1_SQRT_2 { MoveResult::HIT_CEILING } else { MoveResult::HIT_WALL };
+                self.run_into(&mut progress, found);
             }
         }
         progress
     }
 
+    /// Adds the planes of a surface that the capsule has met.
+    pub(super) fn lean_on(&self, planes: &mut Planes, normal: DVec3, position: DVec3, is_floor: bool) {
+        planes.add(normal, position, if is_floor { Role::Floor } else { Role::Slide });
+        // What overhangs by less than the slop over the capsule's radius is a wall too.
+        if !is_floor
+            && normal.dot(self.up) * self.body.radius > -self.slop
+            && let Some(upright) = self.level_part(normal).try_normalize()
+        {
+            planes.add(upright, position, Role::Wall);
+        }
+    }
+
+    pub(super) fn run_into(&self, progress: &mut Progress<'a>, found: Found<'a>) {
+        let is_ceiling: bool = found.contact.normal.dot(self.up) < -FRAC_1_SQRT_2;
+        progress.flags |= if is_ceiling { MoveResult::HIT_CEILING } else { MoveResult::HIT_WALL };
+        progress.may_step = progress.may_step || !self.is_pillar(&found, progress.position);
+        progress.obstacle = Some(found);
+    }
+
+    /// Whether a contact is with the side of an upright round object that no step gets over, such as another character.
+    fn is_pillar(&self, found: &Found<'a>, position: DVec3) -> bool {
+        let Collider::Round(round) = &found.candidate.collider else { return false };
+        let top: f64 = self.height(round.start) + self.height(round.axis).max(0.0);
+        self.level_part(round.axis).length_squared() <= self.negligible().powi(2)
+            && self.height(found.contact.normal).abs() <= 1e-6
+            && top >= self.height(self.lower_end(position)) + 2.0 * self.step_height
+    }
+
+    /// How much of a motion keeps the capsule within its range. Coming down a steep face would take it further.
+    fn share_in_range(&self, position: DVec3, motion: DVec3) -> f64 {
+        let (center, radius) = self.range;
+        let (from, way) = (self.level_part(position - center), self.level_part(motion));
+        if (from + way).length_squared() <= radius * radius || way.length_squared() <= self.negligible().powi(2) {
+            return 1.0;
+        }
+        let (ahead, spare) = (from.dot(way), (radius * radius - from.length_squared()).max(0.0));
+        (((ahead * ahead + way.length_squared() * spare).sqrt() - ahead) / way.length_squared()).min(1.0)
+    }
+
     /// Between steep slopes a capsule would otherwise fall for ever without moving, and could never jump.
     fn is_wedged(&self, planes: &Planes) -> bool {
-        planes.project(-self.up).length_squared() < 1.0 - self.slope.cosine.powi(2)
+        // The edge of a ledge that is too narrow may be gentle, and does not wedge it by itself.
+        let cosine: f64 = self.slope.cosine.max(planes.most_facing(self.up) + 1e-9);
+        planes.project(-self.up).length_squared() < 1.0 - cosine.powi(2)
     }
 
     /// Lowers the capsule on to ground within `reach`, or leaves it where it is, with no ground.

@@ -7,7 +7,7 @@
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use crate::geometry::{Contact, SolidCapsule, Sweep, Triangle};
+use crate::geometry::{Contact, SolidCapsule, Sweep};
 use crate::query::QueryOptions;
 use crate::query::contact::{Found, Nearest};
 use crate::query::midphase::{Candidate, Next};
@@ -36,8 +36,8 @@ impl Neighbour<'_> {
 }
 
 pub(super) struct Surroundings<'a> {
-    scene: &'a Scene,
-    options: &'a QueryOptions<'a>,
+    pub scene: &'a Scene,
+    pub options: &'a QueryOptions<'a>,
     /// Every triangle that touches this is a neighbour. `None` if nothing was gathered.
     space: Option<SolidCapsule>,
     neighbours: ArrayVec<Neighbour<'a>, CAPACITY>,
@@ -48,10 +48,8 @@ impl<'a> Surroundings<'a> {
         Self { scene, options, space: None, neighbours: ArrayVec::new() }
     }
 
-    /// Forgets what was gathered before, and gathers the triangles within `margin` of a capsule.
+    /// Gathers the triangles and round objects within `margin` of a capsule. Call it once.
     pub fn gather(&mut self, body: &SolidCapsule, margin: f64) {
-        self.neighbours.clear();
-        self.space = None;
         // A move that is long beside the body would gather far more than it meets.
         if margin > body.radius {
             return;
@@ -67,10 +65,8 @@ impl<'a> Surroundings<'a> {
         }
         let size: f64 = space.magnitudes().max_element() + space.radius;
         for Neighbour { candidate, normal, offset } in &mut self.neighbours {
-            let [a, b, c] = candidate.triangle.corners;
-            *normal = space.nearest_point(&candidate.triangle).normal;
-            let highest: f64 = DVec3::new(normal.dot(a), normal.dot(b), normal.dot(c)).max_element();
-            *offset = highest + ROUNDING * (size + a.abs().max(b.abs()).max(c.abs()).max_element());
+            *normal = candidate.collider.normal_towards(&space);
+            *offset = candidate.collider.highest_along(*normal) + ROUNDING * (size + candidate.collider.magnitude());
         }
         self.space = Some(SolidCapsule { radius: space.radius - 1e3 * ROUNDING * size, ..space });
     }
@@ -81,7 +77,7 @@ impl<'a> Surroundings<'a> {
         &self,
         sweep: &Sweep,
         distance: f32,
-        counts: impl Fn(&Triangle, &Contact) -> bool,
+        counts: impl Fn(&Candidate<'_>, &Contact) -> bool,
     ) -> Option<Found<'a>> {
         // Rounded down so far that a contact which ties with one inside the gathered space is inside it too.
         if let Some(room) =
@@ -100,7 +96,7 @@ impl<'a> Surroundings<'a> {
         &self,
         sweep: &Sweep,
         distance: f32,
-        counts: impl Fn(&Triangle, &Contact) -> bool,
+        counts: impl Fn(&Candidate<'_>, &Contact) -> bool,
     ) -> Option<Found<'a>> {
         let mut nearest = Nearest::within(distance);
         // How far the capsule goes before it reaches each plane, and a bit for each that it does reach.
@@ -131,7 +127,7 @@ impl<'a> Surroundings<'a> {
         for Neighbour { candidate, .. } in
             self.neighbours.iter().filter(|neighbour| neighbour.least_gap(capsule) <= 0.0)
         {
-            if let Some(contact) = capsule.overlap(&candidate.triangle) {
+            if let Some(contact) = candidate.collider.overlap(capsule) {
                 visit(candidate, contact);
             }
         }

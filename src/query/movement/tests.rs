@@ -1,4 +1,7 @@
+mod characters;
+mod known_faults;
 mod room;
+mod stage;
 mod surroundings;
 mod treads;
 

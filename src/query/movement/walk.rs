@@ -23,7 +23,7 @@ impl<'a> Mover<'_, 'a> {
         let (mut left, most) = (strides, strides / LEAST_TREAD);
         while left > 0.0 {
             let from = progress.position;
-            let may_shorten = strides < most && length / strides > self.least_tread();
+            let may_shorten = strides < most && length / strides > self.toe();
             if self.take_stride(progress, self.heading / strides, may_shorten).is_err() {
                 (strides, left) = (2.0 * strides, 2.0 * left);
                 continue;
@@ -69,7 +69,7 @@ impl<'a> Mover<'_, 'a> {
     ) -> Result<Option<Progress<'a>>, TooLong> {
         let (Some(ground), Some(obstacle)) = (&start.ground, &plain.obstacle) else { return Ok(None) };
         let lost = (start.position + stride - plain.position).dot(stride);
-        if self.step_height == 0.0 || lost <= 1e-3 * stride.length_squared() {
+        if !plain.may_step || self.step_height == 0.0 || lost <= 1e-3 * stride.length_squared() {
             return Ok(None);
         }
         // Steps are measured between the points touched, since the round end would ride up higher ones.
@@ -80,11 +80,17 @@ impl<'a> Mover<'_, 'a> {
         let highest_floor = base + self.step_height + self.slop;
         let feet = self.height(self.lower_end(start.position)) - self.body.radius;
         let gain = |step: &Progress<'_>| (step.position - plain.position).dot(stride);
+        // Beside a wall that takes most of the stride, all that a step can win is the little that is left along the wall.
+        let is_worth = |step: &Progress<'_>| {
+            let won: f64 = self.level_part(step.position - plain.position).length_squared();
+            gain(step) > 0.01 * lost
+                || (step.flags & MoveResult::STEPPED_UP != 0 && gain(step) > (0.5 * won).max(1e-6 * lost))
+        };
         let attempt = |top: f64| {
             let step = self.step(start.position, stride, top - feet, highest_floor);
             match step.ground.map(|landing| self.height(landing.contact.point) <= highest_floor) {
                 Some(false) if may_shorten => Err(TooLong),
-                Some(true) if gain(&step) > 0.01 * lost => Ok(Some(step)),
+                Some(true) if is_worth(&step) => Ok(Some(step)),
                 _ => Ok(None),
             }
         };

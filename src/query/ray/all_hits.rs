@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use glam::DVec3;
 
-use super::line_query::accepted;
+use super::line_query::{accepted, round_crossings};
 use crate::error::Result;
 use crate::geometry::{Aabb, Crossing, Hit, Line, Ray, SlantedLine};
 use crate::query::QueryOptions;
@@ -23,7 +23,7 @@ impl Scene {
         hits: Output<'_, Hit>,
         counts: Output<'_, usize>,
     ) -> Result<()> {
-        list_each((rays, "ray"), (hits, counts), nearest_first, |ray, listing| {
+        list_each((rays, "ray"), options, (hits, counts), nearest_first, |ray, options, listing| {
             if !ray.is_valid() {
                 return Err(ray.fault());
             }
@@ -57,6 +57,10 @@ impl Kernel for Gather<'_, '_> {
             options,
             #[inline(always)]
             |instance| {
+                if instance.is_round {
+                    self.crossings.list_round(instance, self.listing);
+                    return distance;
+                }
                 let visit = |triangle: u32, corners: Corners| {
                     self.crossings.list(instance, triangle, corners, self.listing);
                     distance
@@ -91,6 +95,14 @@ impl Crossings<'_> {
         {
             listing.add(self.line.hit(&crossing, instance.id, triangle));
         }
+    }
+
+    #[inline(never)]
+    fn list_round(&self, instance: &Instance, listing: &mut Listing<'_, Hit>) {
+        round_crossings(&self.line, instance)
+            .filter(|crossing| self.line.distance(crossing) <= self.distance)
+            .filter_map(|crossing| accepted(&self.line, instance, 0, crossing, self.options))
+            .for_each(|crossing| listing.add(self.line.hit(&crossing, instance.id, 0)));
     }
 
     fn accepted(&self, instance: &Instance, triangle: u32, corners: Corners) -> Option<Crossing> {

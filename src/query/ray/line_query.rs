@@ -85,6 +85,11 @@ impl<R: Line, const NEAREST: bool> LineQuery<R, NEAREST> {
         placed: &impl PlacedMesh,
         options: &QueryOptions<'_>,
     ) {
+        if placed.is_round() {
+            // It works on a copy, so that the usual path can keep this query in registers.
+            *self = self.through_round(placed, options);
+            return;
+        }
         let is_sure_hit: bool = shape.cast_ray::<L, NEAREST>(
             &placed.local_ray(&self.line),
             (self.distance, Self::takes_any_hit(options)),
@@ -94,6 +99,15 @@ impl<R: Line, const NEAREST: bool> LineQuery<R, NEAREST> {
         if is_sure_hit {
             self.end_with_hit();
         }
+    }
+
+    /// Searches a round object.
+    #[inline(never)]
+    pub fn through_round(mut self, placed: &impl PlacedMesh, options: &QueryOptions<'_>) -> Self {
+        for crossing in round_crossings(&self.line, placed) {
+            self.offer_crossing(placed, 0, crossing, options);
+        }
+        self
     }
 
     /// As `through_tree`, but keeps the tree's code and stack out of a path that seldom needs them.
@@ -107,6 +121,16 @@ impl<R: Line, const NEAREST: bool> LineQuery<R, NEAREST> {
         );
         *self = copy;
     }
+}
+
+/// Where a line's forward half enters and leaves a round object.
+pub(super) fn round_crossings<R: Line, P: PlacedMesh>(
+    line: &R,
+    placed: &P,
+) -> impl Iterator<Item = Crossing> + use<R, P> {
+    let both: Option<[Crossing; 2]> = placed.round_capsule().crossings(line.origin(), line.direction());
+    let count: usize = both.map_or(0, |[enter, leave]| 1 + usize::from(enter.time < leave.time));
+    both.into_iter().flatten().take(count).filter(|crossing| crossing.time >= 0.0)
 }
 
 /// The crossing with its normal turned outwards, if the options accept it.

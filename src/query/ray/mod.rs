@@ -10,7 +10,7 @@ use super::batch::check_lengths;
 use crate::error::Result;
 use crate::geometry::{Hit, Ray, SlantedLine};
 use crate::mesh::Mesh;
-use crate::scene::Scene;
+use crate::scene::{PlacedMesh, Scene};
 use crate::shape::{Shape, with_shape};
 use crate::util::output::{Output, OutputSlot};
 use crate::util::simd::{Kernel, Lanes, dispatch};
@@ -44,7 +44,7 @@ impl Mesh {
         answers: Output<'_, A>,
     ) -> Result<()> {
         with_shape!(self.shape(), shape => {
-            let as_stream = shape.stream_tree().map(|tree| move |batch| dispatch(MeshStream { mesh: self, tree, batch }));
+            let as_stream = shape.stream_tree().filter(|_| !self.is_round()).map(|tree| move |batch| dispatch(MeshStream { mesh: self, tree, batch }));
             cast_rays((self, shape), rays, options, answers, as_stream)
         })
     }
@@ -58,6 +58,7 @@ impl Scene {
         options: &QueryOptions<'_>,
         answers: Output<'_, A>,
     ) -> Result<()> {
+        options.check_count(rays.len())?;
         cast_rays(self, rays, options, answers, Some(|batch| dispatch(SceneStream { scene: self, batch })))
     }
 }
@@ -88,8 +89,9 @@ fn one_by_one<A: Answer<NEAREST>, const NEAREST: bool>(
     options: &QueryOptions<'_>,
     mut answers: Output<'_, A>,
 ) -> bool {
-    let casts = rays.iter().zip(answers.slots()).map(|(ray, answer)| LoneRay { target, ray, options, answer });
-    casts.fold(true, |all_valid, cast| all_valid & dispatch(cast))
+    rays.iter().zip(answers.slots()).enumerate().fold(true, |all_valid, (index, (ray, answer))| {
+        all_valid & dispatch(LoneRay { target, ray, options: &options.of_element(index), answer })
+    })
 }
 
 #[cold]

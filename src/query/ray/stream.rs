@@ -119,10 +119,10 @@ impl<T: RayTarget, P: PlacedMesh, A: Answer<NEAREST>, const NEAREST: bool> RaySt
 
     #[inline(always)]
     fn finish_alone<L: Lanes>(&mut self, slot: usize) {
-        let query = &mut self.slots[slot].query;
+        let ActiveRay { query, index, .. } = &mut self.slots[slot];
         L::out_of_line(
             #[inline(always)]
-            || self.target.cast::<L, NEAREST>(query, self.batch.options),
+            || self.target.cast::<L, NEAREST>(query, &self.batch.options.of_element(*index)),
         );
         query.distance = -1.0;
     }
@@ -137,7 +137,11 @@ impl<'a, A: Answer<NEAREST>, const NEAREST: bool> NestedRayStream<'a> for Stream
     #[inline(always)]
     fn enter<L: Lanes>(&mut self, slot: usize, object: u32) -> Option<(&'a Bvh, TraversalRay)> {
         let (instance, active, options) = (self.target.instance(object), &mut self.slots[slot], self.batch.options);
-        if !options.sees(instance) {
+        if !options.of_element(active.index).sees(instance) {
+            return None;
+        }
+        if instance.is_round {
+            active.query = active.query.through_round(instance, options);
             return None;
         }
         let Some(tree) = with_shape!(instance.mesh.shape(), shape => shape.stream_tree()) else {

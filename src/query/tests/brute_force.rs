@@ -104,3 +104,38 @@ pub fn lower_ball(face: &Face, top: DVec3, up: DVec3, radius: f64) -> Option<(f6
     });
     Some((clear, at(clear) - DVec3::from(slope).normalize() * radius))
 }
+
+/// Whether the box, grown by `margin`, touches the face on its way to `shift`. Seen from the box, the face sweeps a prism.
+pub fn box_meets(face: &Face, shape: &OrientedBox, shift: DVec3, margin: f64) -> bool {
+    let ([a, b, c], [p, q, r]) = (face.corners, face.corners.map(|corner| corner - shift));
+    let hull = [[a, b, c], [p, q, r], [a, b, p], [b, q, p], [b, c, q], [c, r, q], [c, a, r], [a, p, r]];
+    let center = wide(shape.center);
+    let until_plane = face.outward.dot(a - center) / face.outward.dot(shift);
+    hull.into_iter().any(|corners| touches_box(&Face { corners, ..*face }, shape, margin))
+        || ((0.0..=1.0).contains(&until_plane) && distance_to_point(face, center + shift * until_plane) < 1e-12)
+}
+
+pub fn distance_to_box(shape: &OrientedBox, point: DVec3) -> f64 {
+    let rotation = glam::DQuat::from_array(shape.rotation.map(f64::from)).normalize();
+    ((rotation.inverse() * (point - wide(shape.center))).abs() - wide(shape.half_extents)).max(DVec3::ZERO).length()
+}
+
+/// How many times the faces wrap round a point, by adding up their solid angles.
+pub fn winding_number<'a>(faces: impl Iterator<Item = &'a Face>, point: DVec3) -> f64 {
+    let angle = |face: &Face| {
+        let [a, b, c] = face.corners.map(|corner| (corner - point).normalize());
+        let size = 2.0 * a.cross(b).dot(c).abs().atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a));
+        size.copysign(face.outward.dot(a))
+    };
+    faces.map(angle).sum::<f64>() / (4.0 * std::f64::consts::PI)
+}
+
+/// Where a convex function that starts above zero first comes down to it within `0..=reach`, and its least value.
+pub fn first_zero(reach: f64, function: impl Fn(f64) -> f64) -> (Option<f64>, f64) {
+    let (mut clear, (mut inside, least)) = (0.0, minimise(0.0, reach, &function));
+    for _ in 0..if least <= 0.0 { 40 } else { 0 } {
+        let middle = f64::midpoint(clear, inside);
+        *(if function(middle) > 0.0 { &mut clear } else { &mut inside }) = middle;
+    }
+    ((least <= 0.0).then_some(inside), least)
+}

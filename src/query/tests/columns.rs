@@ -61,7 +61,8 @@ fn clamps_equal_rays_among_movers_towers_giants_and_far_specks() {
                     1 => *size = between(&mut rng, sizes.0, sizes.1).exp2(),
                     _ => *at += offset(&mut rng, *size).with_y(0.0),
                 }
-                scene.move_to(*slot, &Placement::new(&pose(*size, f32::from(rng.bool()), *at), cube.aabb()).unwrap());
+                let placement = Placement::new(&pose(*size, f32::from(rng.bool()), *at), cube.aabb()).unwrap();
+                [Scene::move_to, Scene::follow][step as usize % 2](&mut scene, *slot, &placement);
                 if rng.u8(..8) == 0 {
                     scene.remove(objects.swap_remove(chosen).0);
                 }

@@ -1,11 +1,16 @@
+mod boxes;
 mod brute_force;
 mod cases;
 mod columns;
 mod ground;
 mod heightfields;
+mod hulls;
+mod ignoring;
 mod mesh_rays;
 mod properties;
+mod round;
 mod scene_rays;
+mod solids;
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -13,10 +18,11 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 
 use crate::geometry::Placement;
-use crate::scene::Scene;
+use crate::query::overlap::Volume;
+use crate::scene::{Scene, SceneRole};
 use crate::testing::{Face, Soup, faces, transform_of};
 use crate::util::simd::on_each_path;
-use crate::{Capsule, CapsuleSweep, Hit, QueryOptions, Transform, UpAxis};
+use crate::{BoxSweep, Capsule, CapsuleSweep, Hit, Mesh, QueryOptions, Transform, UpAxis};
 pub(in crate::query) use brute_force::{distance_to_axis, is_far};
 
 /// A scene, and all its triangles for brute force. Objects get the ids 1, 2 and so on.
@@ -39,6 +45,18 @@ impl Level {
         self.scene.insert(self.objects, mesh, &placement, 1 << (self.objects % 2), 63);
     }
 
+    /// Returns the object's id.
+    pub fn add_solid(&mut self, mesh: Mesh, transform: &Transform) -> u64 {
+        self.objects += 1;
+        if mesh.round_size().is_none() {
+            self.faces.extend(faces(self.objects, &mesh, transform));
+        }
+        let placement = mesh.placement(transform).unwrap();
+        let slot = self.scene.insert(self.objects, Arc::new(mesh), &placement, 1, 63);
+        self.scene.set_role(slot, SceneRole { is_solid: true, is_ground: true });
+        self.objects
+    }
+
     pub fn with(mut self, soup: &Soup) -> Self {
         self.add(soup, &Transform::IDENTITY);
         self
@@ -59,6 +77,23 @@ impl Level {
             self.scene.sweep_capsule(&[sweep], options, (&mut hit).into()).unwrap();
             hit[0]
         })
+    }
+
+    fn sweep_box(&self, sweep: BoxSweep, options: &QueryOptions<'_>) -> Hit {
+        same_on_each_path(|| {
+            let mut hit = [Hit::MISS];
+            self.scene.sweep_box(&[sweep], options, (&mut hit).into()).unwrap();
+            hit[0]
+        })
+    }
+
+    /// Also checks that the plain overlap agrees.
+    fn objects_at<V: Volume + Copy>(&self, shape: V, options: &QueryOptions<'_>) -> Vec<u64> {
+        let objects = listed(0, |ids, counts| self.scene.overlap_objects(&[shape], options, ids.into(), counts.into()));
+        let mut touching = [false];
+        self.scene.overlap(&[shape], options, (&mut touching).into()).unwrap();
+        assert_eq!(touching[0], !objects.is_empty());
+        objects
     }
 
     fn sweep(&self, capsule: Capsule, direction: [f32; 3], max_distance: f32) -> Hit {

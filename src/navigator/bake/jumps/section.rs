@@ -136,7 +136,7 @@ impl<'a> Section<'a> {
             let high = pair[0].max(pair[1]) + DVec2::new(radius, self.agent_height);
             let mut near =
                 self.triangles.iter().filter(|(_, bounds)| bounds[0].cmple(high).all() && bounds[1].cmpge(low).all());
-            near.all(|(triangle, _)| sweep.contact(triangle, from.distance(to)).is_none())
+            near.all(|(triangle, _)| sweep.triangle_contact(triangle, from.distance(to)).is_none())
         })
     }
 }
