@@ -34,6 +34,48 @@ public:
     void set_heights(uint32_t column, uint32_t row, uint32_t side, const float* heights);
 
 private:
+    friend class JoltMob;
+    friend class JoltHitboxes;
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+// Characters on a floor who collide with each other, as inner bodies or through CharacterVsCharacterCollisionSimple.
+class JoltMob {
+public:
+    JoltMob(const Jolt& floor, const std::vector<uf_capsule_move>& moves, bool as_bodies);
+    JoltMob(const JoltMob&) = delete;
+    JoltMob& operator=(const JoltMob&) = delete;
+    ~JoltMob();
+
+    // One frame. Each makes its displacement, and its capsule is then put where it ends.
+    void step(std::vector<uf_capsule_move>& moves);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+// A capsule or a sphere, and its pose.
+struct Hitbox {
+    float radius, half_height;
+    uf_vec3 center;
+    float rotation[4];
+};
+
+// Kinematic bodies over a floor, used without locks.
+class JoltHitboxes {
+public:
+    JoltHitboxes(const Jolt& floor, const std::vector<Hitbox>& hitboxes);
+    JoltHitboxes(const JoltHitboxes&) = delete;
+    JoltHitboxes& operator=(const JoltHitboxes&) = delete;
+    ~JoltHitboxes();
+
+    // A move only widens the broad phase's boxes, until it is rebuilt.
+    void pose(const std::vector<Hitbox>& hitboxes, bool rebuild);
+    void raycast(const std::vector<uf_ray>& rays, std::vector<float>& answers) const;
+
+private:
     struct State;
     std::unique_ptr<State> state_;
 };
