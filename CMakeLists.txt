@@ -9,11 +9,22 @@ project(Underfoot
 
 option(UNDERFOOT_NAVIGATOR "Build the navigator. Without it the library holds no C++." ON)
 option(UNDERFOOT_INSTALL "Add the install and CPack rules." ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+set(underfoot_is_native ON)
+if(CMAKE_CROSSCOMPILING)
+    set(underfoot_is_native OFF)
+endif()
+cmake_dependent_option(UNDERFOOT_TOOL "Build the command `underfoot`." ${underfoot_is_native}
+                       "PROJECT_IS_TOP_LEVEL;UNDERFOOT_NAVIGATOR" OFF)
 set(UNDERFOOT_RUST_TARGET "" CACHE STRING "Rust's target triple, for a cross build. Empty means this machine.")
 set(UNDERFOOT_CARGO_PROFILE "dist" CACHE STRING "Cargo's profile: dist is what ships, dev rebuilds fastest.")
 set(UNDERFOOT_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds. Build trees may share one.")
 
 include(cmake/Library.cmake)
+
+if(UNDERFOOT_TOOL)
+    include(cmake/Tool.cmake)
+endif()
 
 if(UNDERFOOT_INSTALL)
     include(cmake/Install.cmake)

@@ -42,6 +42,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/exports.sh" "$<TARGET_FILE:Underfoot::underfoot>"
                 "$<TARGET_FILE:Underfoot::underfoot_static>")
     add_subdirectory(linking)
+    if(UNDERFOOT_NAVIGATOR)
+        add_subdirectory(tool)
+    endif()
     # The header and the baseline include the navigator.
     if(UNDERFOOT_NAVIGATOR AND CMAKE_SIZEOF_VOID_P EQUAL 8)
         add_test(NAME abi COMMAND "${PROJECT_SOURCE_DIR}/scripts/abi" check "$<TARGET_FILE:Underfoot::underfoot>")

@@ -56,7 +56,7 @@ offer_peers() {
     fi
 }
 
-# configure BUILD-DIRECTORY CMAKE-OPTION...
+# configure BUILD-DIRECTORY CMAKE-OPTION...: without the command, which would be a second build with LTO.
 configure() {
-    cmake -S "$root" -B "$1" -G Ninja -DUNDERFOOT_CARGO_TARGET_DIR="$cargo_dir" "${@:2}"
+    cmake -S "$root" -B "$1" -G Ninja -DUNDERFOOT_CARGO_TARGET_DIR="$cargo_dir" -DUNDERFOOT_TOOL=OFF "${@:2}"
 }

@@ -10,8 +10,8 @@ elseif(GIT_URL)
 else()
     find_package(Underfoot 1.0 REQUIRED)
 endif()
-if(TARGET c99_test OR TARGET benchmarks)
-    message(FATAL_ERROR "Underfoot's tests and benchmarks have leaked into the host's build.")
+if(TARGET c99_test OR TARGET benchmarks OR TARGET underfoot_tool)
+    message(FATAL_ERROR "Underfoot's tests, benchmarks or command have leaked into the host's build.")
 endif()
 
 # In C, so that the static library's C++ runtime must come from its target.

@@ -1,0 +1,43 @@
+//! Numbers for people to read, and the escaping that keeps a name from acting on a terminal.
+
+/// Control characters, line separators, and the marks that reorder the text round them.
+fn acts_on_terminals(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Gives one line of plain text. The escapes are JSON's, so JSON that passes through keeps its meaning.
+pub fn escaped(line: &str) -> String {
+    let mut plain = String::with_capacity(line.len());
+    for character in line.chars() {
+        match acts_on_terminals(character) {
+            true => plain += &format!("\\u{:04x}", u32::from(character)),
+            false => plain.push(character),
+        }
+    }
+    plain
+}
+
+/// As in "1,234".
+pub fn grouped(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+/// As in "1 tile" and "1,234 tiles".
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count: u64 = count.try_into().unwrap_or(u64::MAX);
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with("sh") => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", grouped(count))
+}
+
+pub fn bytes(count: u64) -> String {
+    indicatif::BinaryBytes(count).to_string()
+}
+
+pub fn point([x, y, z]: [f32; 3]) -> String {
+    format!("({x:.2}, {y:.2}, {z:.2})")
+}
