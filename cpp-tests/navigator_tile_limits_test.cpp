@@ -25,7 +25,7 @@ struct LargeTile {
         site->add(++objects, floor_quad(at(x), at(z), at(x + width), at(z + depth)), translation(0, 0, 0), false, area);
     }
 
-    uf_status bake() const {
+    uf_navigator* start() const {
         uf_navigator* navigator = nullptr;
         EXPECT_OK(uf_navigator_create(site->world.get(), &options, &navigator));
         site->navigator.reset(navigator);
@@ -33,8 +33,10 @@ struct LargeTile {
         agent.radius = 0;
         uint32_t number = 0;
         EXPECT_OK(uf_navigator_add_agent(navigator, &agent, &number));
-        return uf_navigator_wait(navigator, nullptr, nullptr);
+        return navigator;
     }
+
+    uf_status bake() const { return uf_navigator_wait(start(), nullptr, nullptr); }
 
     std::unique_ptr<Site> site;
     uf_navigator_options options = defaults(uf_navigator_options_init);
@@ -42,15 +44,16 @@ struct LargeTile {
 };
 
 TEST(TileLimits, TooManyVoxelsAreRefusedBeforeAnyIsMade) {
-    const WatchedHeap heap;
+    WatchedHeap heap;
     for (const auto& [cells, floors] : {std::pair{4096, 1}, std::pair{1024, 17}}) {
         LargeTile tile(cells);
         for (int floor = 0; floor < floors; ++floor) {
             tile.site->add(floor, floor_quad(-1e4F, -1e4F, 1e4F, 1e4F, 4 * static_cast<float>(floor)));
         }
-        EXPECT_FAILS(tile.bake(), UF_ERROR_LIMIT, "walkable voxels");
+        uf_navigator* const navigator = tile.start();
+        const auto bake = [&] { EXPECT_FAILS(uf_navigator_wait(navigator, nullptr, nullptr), UF_ERROR_LIMIT, "walkable voxels"); };
+        EXPECT_LT(heap.traffic_of(bake), 1'000'000U);
     }
-    EXPECT_LT(heap.peak, 1'000'000U);
 }
 
 TEST(TileLimits, WithoutPinnedVoxelsTheLargestFlatTileBakes) {
