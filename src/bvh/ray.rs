@@ -124,22 +124,39 @@ impl TraversalRay {
     /// Which triangles the ray may cross by the time `limit`, by edge tests in a space sheared along the ray.
     #[inline(always)]
     pub fn candidates<L: Lanes>(&self, block: &Block, limit: f32) -> Candidates {
+        self.candidates_among(
+            #[inline(always)]
+            |axis| block.axis::<L>(axis),
+            (&block.words, !L::top_bits(&block.triangles)),
+            limit,
+        )
+    }
+
+    /// The same for the parts of a block: what `Block::axis` would give, its words, and a bit for each lane in use.
+    #[inline(always)]
+    pub fn candidates_among<L: Lanes>(
+        &self,
+        axis: impl Fn(usize) -> [L; 2],
+        (words, in_use): (&[u16; 8], u32),
+        limit: f32,
+    ) -> Candidates {
         let (first, second, longest) = (self.axes[0] as usize, self.axes[1] as usize, self.axes[2] as usize);
         let (origin, slope): (&[f32; 3], &[f32; 3]) = (self.origin.as_ref(), self.slope.as_ref());
         let zero = L::splat(0.0);
-        let (mut x, mut y, mut time) = (block.axis::<L>(first), block.axis::<L>(second), block.axis::<L>(longest));
+        let (mut x, mut y, mut time) = (axis(first), axis(second), axis(longest));
         for half in 0..2 {
             time[half] = (time[half] - L::splat(origin[longest])) * L::splat(slope[longest]);
             x[half] = time[half].mul_sub(L::splat(slope[first]), x[half] - L::splat(origin[first]));
             y[half] = time[half].mul_sub(L::splat(slope[second]), y[half] - L::splat(origin[second]));
         }
-        let (x, y, time) = (block.by_corner(x), block.by_corner(y), block.by_corner(time));
+        let (x, y, time) =
+            (L::pick_by_nibbles(x, words), L::pick_by_nibbles(y, words), L::pick_by_nibbles(time, words));
         let (earliest, latest) = (time[0].min(time[1]).min(time[2]), time[0].max(time[1]).max(time[2]));
         let slack = L::splat(self.slack);
         let doubt = latest.max(zero - earliest).mul_add(L::splat(7.0 * ROUNDING), slack + slack);
         let in_range = earliest.le(L::splat(limit)) & (zero - slack).le(latest);
         let (outside, inside) = surely_outside_and_inside(x, y, doubt * doubt, USUAL_GAIN);
-        let lanes: u32 = in_range & !(outside | L::top_bits(&block.triangles));
+        let lanes: u32 = in_range & !outside & in_use;
         // The limit was rounded up, and the triangle's times have a doubt of their own.
         let margin: L = doubt + doubt + latest * L::splat(128.0 * ROUNDING);
         Candidates { lanes, has_sure_hit: lanes & inside & margin.lt(earliest.min(L::splat(limit) - latest)) != 0 }
@@ -168,8 +185,13 @@ impl RaySegment {
     #[inline(always)]
     pub fn bounds(&self) -> Aabb {
         let (start, end) = (self.origin + self.slope * self.times[0], self.origin + self.slope * self.times[1]);
-        let padding: Vec3A = self.origin.abs() * (8.0 * ROUNDING) + 2.0 * self.error;
-        Aabb { min: start.min(end) - padding, max: start.max(end) + padding }
+        Aabb { min: start.min(end) - self.padding(), max: start.max(end) + self.padding() }
+    }
+
+    /// How far the true ray may be from a point of this one that is worked out in f32.
+    #[inline(always)]
+    pub fn padding(&self) -> Vec3A {
+        self.origin.abs() * (8.0 * ROUNDING) + 2.0 * self.error
     }
 }
 

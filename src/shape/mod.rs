@@ -81,11 +81,15 @@ pub(crate) trait Shape: Sized {
 
     /// Appends the triangles of `for_each_triangle` to an empty list, in the order of their indices.
     fn list_triangles(&self, keep: impl FnMut(&Node) -> u32, list: &mut Vec<(u32, Corners)>) {
+        // Small keys sort much faster than whole triangles.
+        let (mut keys, mut found) = (Vec::<u64>::new(), Vec::<Corners>::new());
         self.for_each_triangle(keep, |triangle, corners| {
-            list.push((triangle, corners));
+            keys.push(u64::from(triangle) << 32 | found.len() as u64);
+            found.push(corners);
             true
         });
-        list.sort_unstable_by_key(|&(triangle, _)| triangle);
+        keys.sort_unstable();
+        list.extend(keys.iter().map(|&key| ((key >> 32) as u32, found[key as u32 as usize])));
     }
 
     /// Offers each triangle that a ray may cross within `distance`. `visit` returns the world distance that is still
@@ -100,6 +104,10 @@ pub(crate) trait Shape: Sized {
     ) -> bool {
         walk_along::<L, SORTED>(self, ray, (distance, takes_any_hit), visit)
     }
+
+    /// Asks for the memory near the origin of a ray that a batch will soon cast alone. Any numbers will do.
+    #[inline(always)]
+    fn prefetch_ray(&self, _origin: [f32; 3]) {}
 
     /// The tree that a ray stream can step through, if the shape has one in memory.
     #[inline(always)]

@@ -108,7 +108,8 @@ impl Cutter {
             let Tile { x, y } = self.tile;
             return Err(Error::limit(format!("tile ({x}, {y}) is past the limit of {MAX_TILE_TRIANGLES} triangles")));
         }
-        let winding = if in_tile.is_mirrored() { [0, 2, 1] } else { [0, 1, 2] };
+        let is_mirrored: bool = in_tile.is_mirrored();
+        let winding = if is_mirrored { [0, 2, 1] } else { [0, 1, 2] };
         if piece.role != Role::Surface || mesh.round_size().is_some() {
             let placed = candidates.iter().map(|&(_, corners)| in_tile.place(corners));
             let shown = placed.filter(|corners| in_tile.shows(corners)).map(|corners| winding.map(|at| corners[at]));
@@ -136,20 +137,32 @@ impl Cutter {
                 continue;
             }
             let indices = with_shape!(mesh.shape(), shape => shape.vertex_indices(triangle));
-            let positions = &mut self.cut.positions;
-            let mut vertex =
-                |at: usize| *self.vertices.entry(indices[at]).or_insert_with(|| push_position(positions, corners[at]));
-            self.cut.triangles.push([vertex(winding[0]), vertex(winding[1]), vertex(winding[2])]);
+            let [a, b, c] = corners;
+            let (second, third) = ((indices[1], b), (indices[2], c));
+            let (second, third) = if is_mirrored { (third, second) } else { (second, third) };
+            let triangle: [i32; 3] = [self.vertex((indices[0], a)), self.vertex(second), self.vertex(third)];
+            self.cut.triangles.push(triangle);
             self.cut.areas.push(area);
         }
         self.candidates = candidates;
         Ok(())
     }
 
+    /// The tile's index for a vertex of the current mesh.
+    #[inline(always)]
+    fn vertex(&mut self, (index, position): (u32, DVec3)) -> i32 {
+        *self.vertices.entry(index).or_insert_with(|| push_position(&mut self.cut.positions, position))
+    }
+
+    #[inline(always)]
     fn needs_clipping(&self, &[a, b, c]: &[DVec3; 3]) -> bool {
+        let cell = f64::from(self.grid.cell_size);
+        // It touches the tile, so a small one neither rises nor reaches far.
+        if ((b - a).abs() + (c - a).abs()).element_sum() < MAX_RISE_CELLS / 2.0 * cell {
+            return false;
+        }
         let (low, high) = (a.min(b).min(c), a.max(b).max(c));
         let overhang = (self.rect.min - low.xz()).max(high.xz() - self.rect.max).max_element();
-        let cell = f64::from(self.grid.cell_size);
         overhang > MAX_OVERHANG_CELLS * cell || (high.y - low.y > MAX_RISE_CELLS * cell && overhang > cell)
     }
 

@@ -1,13 +1,13 @@
 //! One placed mesh seen through one tile: finds and clips its triangles, all in Recast space and f64.
 
 use arrayvec::ArrayVec;
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::RecastRect;
 use super::grid::RecastTransform;
 use crate::bvh::Node;
 use crate::mesh::Mesh;
-use crate::shape::{Corners, Shape, with_shape};
+use crate::shape::{Corners, Shape, in_f64, with_shape};
 
 /// Each of a rectangle's sides adds one corner to a triangle, and rounding can add more.
 pub(crate) type Polygon = ArrayVec<DVec3, 16>;
@@ -40,17 +40,20 @@ impl MeshInTile<'_> {
         found
     }
 
+    #[inline(always)]
     pub fn place(&self, corners: Corners) -> [DVec3; 3] {
-        corners.map(|corner| self.transform.0.transform_point3(Vec3::from(corner).into()))
+        let (affine, [a, b, c]) = (&self.transform.0, in_f64(corners));
+        [affine.transform_point3(a), affine.transform_point3(b), affine.transform_point3(c)]
     }
 
     /// Whether a triangle, seen from above, touches the tile: a separating axis test.
-    pub fn shows(&self, corners: &[DVec3; 3]) -> bool {
+    #[inline(always)]
+    pub fn shows(&self, [a, b, c]: &[DVec3; 3]) -> bool {
+        (a.xz().cmpge(self.rect.min) & a.xz().cmple(self.rect.max)).all() || self.touches([a.xz(), b.xz(), c.xz()])
+    }
+
+    fn touches(&self, [a, b, c]: [DVec2; 3]) -> bool {
         let RecastRect { min, max } = self.rect;
-        let [a, b, c] = corners.map(|corner| corner.xz());
-        if (a.cmpge(min) & a.cmple(max)).all() {
-            return true;
-        }
         if (a.min(b).min(c).cmpgt(max) | a.max(b).max(c).cmplt(min)).any() {
             return false;
         }

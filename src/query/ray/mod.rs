@@ -20,6 +20,8 @@ use target::{Answer, RayTarget};
 
 /// Fewer rays than this are quicker one by one than as a stream.
 const LEAST_STREAM: usize = 16;
+/// Rays that go one by one ask for their memory this many turns ahead.
+const PREFETCHED_RAYS: usize = 2;
 
 /// Each query fills an output slice as long as its input. An invalid element gets a miss, the rest are answered, and
 /// the error names the first.
@@ -90,6 +92,7 @@ fn one_by_one<A: Answer<NEAREST>, const NEAREST: bool>(
     mut answers: Output<'_, A>,
 ) -> bool {
     rays.iter().zip(answers.slots()).enumerate().fold(true, |all_valid, (index, (ray, answer))| {
+        rays.get(index + PREFETCHED_RAYS).inspect(|ray| target.prefetch(ray));
         all_valid & dispatch(LoneRay { target, ray, options: &options.of_element(index), answer })
     })
 }

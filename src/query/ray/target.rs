@@ -2,7 +2,7 @@
 
 use super::line_query::LineQuery;
 use crate::bvh::{TraversalRay, WideTree};
-use crate::geometry::{Hit, Line, SlantedLine};
+use crate::geometry::{Hit, Line, Ray, SlantedLine};
 use crate::mesh::Mesh;
 use crate::query::QueryOptions;
 use crate::scene::{Instance, Scene};
@@ -39,6 +39,10 @@ impl Answer<false> for bool {
 /// Geometry that one ray can search by itself.
 pub(super) trait RayTarget: Copy {
     fn cast<L: Lanes, const NEAREST: bool>(self, query: &mut RayQuery<NEAREST>, options: &QueryOptions<'_>);
+
+    /// Asks for the memory that a later ray will read.
+    #[inline(always)]
+    fn prefetch(self, _: &Ray) {}
 }
 
 /// A bare mesh whose kind of shape is known, so that each kind gets a kernel of its own.
@@ -46,6 +50,11 @@ impl<S: Shape> RayTarget for (&Mesh, &S) {
     #[inline(always)]
     fn cast<L: Lanes, const NEAREST: bool>(self, query: &mut RayQuery<NEAREST>, options: &QueryOptions<'_>) {
         query.through_tree_of::<L>(self.1, self.0, options);
+    }
+
+    #[inline(always)]
+    fn prefetch(self, ray: &Ray) {
+        self.1.prefetch_ray(ray.origin);
     }
 }
 

@@ -160,3 +160,31 @@ fn the_longest_heightfield_finds_its_cells_and_a_longer_one_is_a_mesh() {
     let fine = Mesh::heightfield(&[0.0; 4], 2, 2, [1e-40, 1.0], &Default::default()).unwrap();
     assert!(fine.triangles().len() == 2 && fine.with_heights(GridRect::default(), &[]).is_err());
 }
+
+#[test]
+fn long_lines_of_sight_are_blocked_only_where_the_triangles_block_them() {
+    let (mut rng, mut counts) = (Rng::with_seed(7), [0; 2]);
+    for round in 0..60 {
+        let terrain = edited_terrain(&mut rng, [UpAxis::Y, UpAxis::Z][round % 2]);
+        let (twin, size) = (terrain.twin(), terrain.spacing[0].min(terrain.spacing[1]));
+        // Holes count as ground here, so that some lines go down through one.
+        let samples = terrain.mesh.positions();
+        let mut eye = || Vec3::from(*rng.choice(samples).unwrap()) + offset(&mut rng, 3.0 * size);
+        let sights: Vec<Ray> = (0..150).map(|_| (eye(), eye())).map(|(a, b)| ray(a, b - a, a.distance(b))).collect();
+        let hits = mesh_rays::cast(&terrain.mesh, &sights, &QueryOptions::default());
+        assert_eq!(hits, mesh_rays::cast(&twin, &sights, &QueryOptions::default()));
+        hits.iter().for_each(|hit| counts[usize::from(hit.is_hit())] += 1);
+    }
+    assert!(counts.iter().all(|&count| count > 1000), "{counts:?}");
+}
+
+#[test]
+fn a_long_line_of_sight_passes_through_a_hole() {
+    let ground = Mesh::heightfield(&[0.0; 200 * 200], 200, 200, [1.0; 2], &MeshOptions::default()).unwrap();
+    let pit = ground.with_holes(GridRect { column: 99, row: 99, columns: 2, rows: 2 }, &[true; 4]).unwrap();
+    let sight = [ray(Vec3::new(10.3, 9.0, 100.4), Vec3::new(10.0, -1.0, 0.0), 180.0)];
+    assert_eq!(
+        [ground, pit].map(|mesh| mesh_rays::cast(&mesh, &sight, &QueryOptions::default())[0].is_hit()),
+        [true, false]
+    );
+}

@@ -176,6 +176,14 @@ impl Chunk {
         (ground, L::gather(&self.floats, index))
     }
 
+    /// Asks for what a ray from a cell most likely reads.
+    #[inline(always)]
+    pub fn prefetch_round(&self, [column, row]: Cell) {
+        self.prefetch_coarse();
+        let first: usize = HEADER + (row.saturating_sub(3) * self.stride + column) as usize;
+        (0..8).for_each(|row| prefetch(self.floats.as_ptr().wrapping_add(first + row * self.stride as usize)));
+    }
+
     /// Asks for the roughness and the coarse heights.
     #[inline(always)]
     pub fn prefetch_coarse(&self) {

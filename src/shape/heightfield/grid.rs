@@ -146,6 +146,15 @@ impl SampleGrid {
     }
 }
 
+/// The cell that a coordinate from 0 to 2^21 is in. On the line between two cells it gives either. A cast would take
+/// several more instructions, to test for overflow.
+#[inline(always)]
+pub(super) fn cell_at(cells: f32) -> u32 {
+    // Adding this rounds a number to an integer and leaves that in the low bits.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    (cells - 0.5 + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits())
+}
+
 /// Chooses by masking bits, as the compiler would branch on a choice between floats.
 #[inline(always)]
 fn either(is_first: bool, first: f32, second: f32) -> f32 {

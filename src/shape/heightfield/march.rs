@@ -10,12 +10,12 @@
 use std::hint::select_unpredictable;
 
 use super::Heightfield;
-use super::grid::Cell;
+use super::grid::{Cell, cell_at};
 use super::levels::{CHUNK_CELLS, CHUNK_LEVEL, greater, lesser};
 use super::roughness::COARSE_CELLS;
 use super::tree::CellRange;
 use crate::bvh::{RaySegment, TraversalRay, WideTree};
-use crate::shape::{Corners, offer_lanes, walk_along};
+use crate::shape::{Corners, walk_along};
 use crate::util::bits::{lanes_of, set_bits};
 use crate::util::simd::Lanes;
 
@@ -96,10 +96,9 @@ impl Heightfield {
     pub(super) fn march<L: Lanes, const SORTED: bool>(
         &self,
         ray: &TraversalRay,
-        distance: f32,
+        (segment, distance): (RaySegment, f32),
         mut visit: impl FnMut(u32, Corners) -> f32,
     ) {
-        let Some(segment) = ray.clip(&self.bounds, distance) else { return };
         let Some(cells @ [low, high]) = self.cells_under(&segment.bounds()) else { return };
         if Self::are_few(cells) {
             self.offer_cells::<L>(ray, cells, segment.times[1], &mut visit);
@@ -153,31 +152,7 @@ impl Heightfield {
         ([ends(0).0, ends(1).0], [ends(0).1, ends(1).1])
     }
 
-    /// Like the next function, it takes the ray's time limit and returns it anew, or a negative one to stop.
-    #[inline(always)]
-    fn offer_cells<L: Lanes>(
-        &self,
-        ray: &TraversalRay,
-        cells: CellRange,
-        mut limit: f32,
-        visit: &mut impl FnMut(u32, Corners) -> f32,
-    ) -> f32 {
-        L::out_of_line(
-            #[inline(always)]
-            move || {
-                self.for_each_block_in(
-                    cells,
-                    #[inline(always)]
-                    |block| {
-                        limit = offer_lanes(block, ray.candidates::<L>(block, limit).lanes, ray, limit, visit);
-                        limit >= 0.0
-                    },
-                );
-                limit
-            },
-        )
-    }
-
+    /// Takes the ray's time limit and returns it anew, or a negative one to stop.
     #[inline(always)]
     fn march_over_chunk<L: Lanes, const SORTED: bool>(
         &self,
@@ -207,7 +182,7 @@ impl Heightfield {
         }
         // A crossing on a grid line belongs to the slabs on both sides.
         let slabs: [u32; 2] =
-            [greater(range[0] - line.error, 0.0) as u32, ((range[1] + line.error) as u32).min(size[major] - 1)];
+            [cell_at(greater(range[0] - line.error, 0.0)), cell_at(range[1] + line.error).min(size[major] - 1)];
         // A sideways error costs at most the steepest slope, which is at most the chunk's range in one cell.
         let tolerance = L::splat(height_error + 2.0 * line.error * (high - low));
         let (minor_rate, rise) = (line.minor.rate as f32, line.height.rate as f32);
@@ -246,13 +221,16 @@ impl Heightfield {
                     #[inline(always)]
                     |slab| {
                         let sides = [slab as f32, slab as f32 + 1.0].map(|u| minor_at_zero + minor_rate * u);
-                        let cell = |v: f32| first[minor] + lesser(greater(v, 0.0), width - 1.0) as u32;
+                        let cell = |v: f32| first[minor] + cell_at(lesser(greater(v, 0.0), width - 0.5));
                         let least: u32 = cell(lesser(sides[0], sides[1]) - 2.0 * line.error);
                         let most: u32 = cell(greater(sides[0], sides[1]) + 2.0 * line.error);
                         let at: u32 = first[major] + slab;
                         let cells: CellRange =
                             select_unpredictable(major == 0, [[at, least], [at, most]], [[least, at], [most, at]]);
-                        limit = self.offer_cells::<L>(ray, cells, limit, visit);
+                        limit = L::out_of_line(
+                            #[inline(always)]
+                            || self.offer_cells::<L>(ray, cells, limit, visit),
+                        );
                         // Out of order, the end of the ray says nothing of the slabs that are left.
                         if SORTED { !is_past(slab as f32 + greater(line.step, 0.0), limit) } else { limit >= 0.0 }
                     },

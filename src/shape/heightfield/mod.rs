@@ -1,12 +1,14 @@
 //! Terrain as a grid of heights. It stores no triangle: each is made from the grid when a query needs it, with the
 //! very corners that a mesh of the same triangles would have. So the exact tests give the same answers on both.
 
+mod blocks;
 mod chunk;
 mod edit;
 mod grid;
 mod levels;
 mod lookup;
 mod march;
+mod probe;
 mod roughness;
 mod saved;
 mod tree;
@@ -44,6 +46,8 @@ pub(crate) struct Heightfield {
     column_bits: u32,
     /// Holes do not shrink it.
     bounds: Aabb,
+    /// It stays set when holes are filled.
+    may_have_holes: bool,
 }
 
 impl Heightfield {
@@ -72,6 +76,7 @@ impl Heightfield {
                 .collect(),
             column_bits: grid.cells[0].div_ceil(2).next_power_of_two().ilog2(),
             bounds: Aabb::EMPTY,
+            may_have_holes: false,
         };
         starts(1).for_each(|row| starts(0).for_each(|column| field.refit_above([column, row])));
         Ok(field)
@@ -94,8 +99,9 @@ impl Heightfield {
         (chunk, [column % CHUNK_CELLS[0], row % CHUNK_CELLS[1]])
     }
 
-    /// Brings the upper levels and the bounds up to date with the chunk that starts at `first`.
+    /// Brings the upper levels, the bounds and `may_have_holes` up to date with the chunk that starts at `first`.
     fn refit_above(&mut self, first: Cell) {
+        self.may_have_holes |= self.chunk_at(first).0.holes.is_some();
         let mut range: [f32; 2] = self.chunk_at(first).0.range;
         for (level, upper) in (CHUNK_LEVEL + 1..).zip(&mut self.upper_levels) {
             let node = &mut upper.nodes[upper.index_of(first)];
@@ -210,11 +216,21 @@ impl Shape for Heightfield {
     fn cast_ray<L: Lanes, const SORTED: bool>(
         &self,
         ray: &TraversalRay,
-        (distance, _): (f32, bool),
+        (distance, takes_any_hit): (f32, bool),
         visit: impl FnMut(u32, Corners) -> f32,
     ) -> bool {
-        self.march::<L, SORTED>(ray, distance, visit);
+        let Some(segment) = ray.clip(&self.bounds, distance) else { return false };
+        if takes_any_hit && self.is_surely_crossed::<L>(&segment) {
+            return true;
+        }
+        self.march::<L, SORTED>(ray, (segment, distance), visit);
         false
+    }
+
+    #[inline(always)]
+    fn prefetch_ray(&self, origin: [f32; 3]) {
+        let (chunk, within) = self.chunk_at(self.locate(self.grid.split(origin.into()).0.as_dvec2()).0);
+        chunk.prefetch_round(within);
     }
 
     fn cast_down_tolerance(&self) -> Option<f32> {

@@ -3,10 +3,10 @@
 use glam::Vec4;
 
 use super::Heightfield;
-use super::grid::{Cell, SampleGrid};
-use super::levels::{CHUNK_CELLS, CHUNK_LEVEL, ChildHeights, child_steps, span};
-use crate::bvh::{Block, LEAF, Node, WideTree};
-use crate::geometry::{Aabb, UpAxis};
+use super::grid::{Cell, cell_at};
+use super::levels::{CHUNK_LEVEL, ChildHeights, child_steps, span};
+use crate::bvh::{LEAF, Node, WideTree};
+use crate::geometry::Aabb;
 use crate::util::simd::Lanes;
 
 /// A child's number holds its level from this bit up. Below that are the row and the column of its first block.
@@ -24,28 +24,6 @@ pub(super) struct GridTree<'a, const LEAF_LEVEL: u32> {
     field: &'a Heightfield,
     root: u32,
 }
-
-/// A block's lanes hold its four cells row after row, each with both its triangles.
-const LANE_COLUMNS: [u32; 8] = [0, 0, 1, 1, 0, 0, 1, 1];
-const LANE_ROWS: [u32; 8] = [0, 0, 0, 0, 1, 1, 1, 1];
-
-/// A block's vertices are three rows of four samples. These are its lanes' words, by whether Z is up, whether the first
-/// cell has the anti-diagonal, and whether the cells beside it have.
-static LANE_WORDS: [[u16; 8]; 8] = {
-    let mut table = [[0; 8]; 8];
-    let mut at: usize = 0;
-    while at < 8 * 8 {
-        let (pattern, lane) = (at / 8, at % 8);
-        let up: UpAxis = if pattern & 4 != 0 { UpAxis::Z } else { UpAxis::Y };
-        let is_anti: bool = pattern & if LANE_COLUMNS[lane] == LANE_ROWS[lane] { 2 } else { 1 } != 0;
-        let [a, b, c] = SampleGrid::corner_steps(up, is_anti, lane & 1 != 0);
-        let first: u32 = 4 * LANE_ROWS[lane] + LANE_COLUMNS[lane];
-        table[pattern][lane] =
-            Block::lane_word([first + 4 * a[1] + a[0], first + 4 * b[1] + b[0], first + 4 * c[1] + c[0]]);
-        at += 1;
-    }
-    table
-};
 
 /// In this form the compiler converts all eight at once.
 #[inline(always)]
@@ -96,77 +74,18 @@ impl Heightfield {
         }
         let (min, max) =
             (self.grid.split(region.min.max(self.bounds.min)).0, self.grid.split(region.max.min(self.bounds.max)).0);
-        // The factors cover the rounding of a sample's coordinate.
-        let cell = |axis: usize, at: f32, factor: f64| -> u32 {
-            ((f64::from(at) * self.cells_per_unit[axis] * factor) as u32).min(self.grid.cells[axis] - 1)
-        };
-        let (less, more) = (1.0 - f64::from(f32::EPSILON), 1.0 + f64::from(f32::EPSILON));
-        Some([[cell(0, min[0], less), cell(1, min[1], less)], [cell(0, max[0], more), cell(1, max[1], more)]])
+        // The factors cover the rounding of a sample's coordinate, and that of these products.
+        let (scale, [columns, rows]) =
+            (self.cells_per_unit.as_vec2(), self.grid.cells.map(|cells| (cells - 1).cast_signed() as f32));
+        let factors = Vec4::ONE + Vec4::new(-4.0, -4.0, 4.0, 4.0) * f32::EPSILON;
+        let cells: Vec4 = Vec4::from((min, max)) * Vec4::from((scale, scale)) * factors;
+        let [left, near, right, far] = cells.min(Vec4::new(columns, rows, columns, rows) + 0.25).to_array();
+        Some([[cell_at(left), cell_at(near)], [cell_at(right), cell_at(far)]])
     }
 
     #[inline(always)]
     pub(super) fn are_few([low, high]: CellRange) -> bool {
         (high[0] - low[0]).max(high[1] - low[1]) < DIRECT_CELLS
-    }
-
-    /// Visits blocks that cover a range of cells, and no more, until `visit` returns false.
-    #[inline(always)]
-    pub(super) fn for_each_block_in(&self, [low, high]: CellRange, mut visit: impl FnMut(&Block) -> bool) {
-        // A block stays within one chunk.
-        let length = |axis: usize, at: u32| -> u32 {
-            1 + u32::from(at < high[axis] && !(at + 1).is_multiple_of(CHUNK_CELLS[axis]))
-        };
-        let mut first: Cell = low;
-        while first[1] <= high[1] {
-            let size: [u32; 2] = [length(0, first[0]), length(1, first[1])];
-            if !visit(&self.block(first, size)) {
-                return;
-            }
-            first = if first[0] + size[0] <= high[0] {
-                [first[0] + size[0], first[1]]
-            } else {
-                [low[0], first[1] + size[1]]
-            };
-        }
-    }
-
-    /// The block of a leaf of the tree.
-    #[inline(always)]
-    pub(super) fn leaf_block(&self, leaf: u32) -> Block {
-        let first: Cell = self.first_cell(leaf);
-        self.block(first, [(self.grid.cells[0] - first[0]).min(2), (self.grid.cells[1] - first[1]).min(2)])
-    }
-
-    /// The triangles of up to 2 x 2 cells of one chunk.
-    #[inline(always)]
-    fn block(&self, first: Cell, size: [u32; 2]) -> Block {
-        let (grid, (chunk, within)) = (&self.grid, self.chunk_at(first));
-        let pattern: usize = 4 * usize::from(grid.up == UpAxis::Z)
-            + 2 * usize::from(grid.has_anti_diagonal(first))
-            + usize::from(grid.has_anti_diagonal([first[0] + 1, first[1]]));
-        let xs: [f32; 4] = ((Vec4::new(0.0, 1.0, 2.0, 2.0) + first[0] as f32) * grid.spacing[0]).into();
-        let row = |row: u32| [grid.coordinate(1, first[1] + row); 4];
-        let (heights, acrosses) = (chunk.block_heights(within, size[1]), [row(0), row(1), row(2)]);
-        let mut block = Block { vertices: [bytemuck::cast([xs; 3]); 3], triangles: [0; 8], words: LANE_WORDS[pattern] };
-        block.vertices[grid.up.index()] = bytemuck::cast(heights);
-        block.vertices[grid.up.across()] = bytemuck::cast(acrosses);
-        // By the block's size: all bits set in the lanes that it lacks.
-        static SPARE: [[u32; 8]; 4] = {
-            const X: u32 = u32::MAX;
-            [[0, 0, X, X, X, X, X, X], [0, 0, 0, 0, X, X, X, X], [0, 0, X, X, 0, 0, X, X], [0; 8]]
-        };
-        let (base, spare) = (grid.first_triangle(first), &SPARE[(size[0] >> 1 | size[1] & 2) as usize & 3]);
-        for (lane, triangle) in block.triangles.iter_mut().enumerate() {
-            *triangle = (base + LANE_ROWS[lane] * 2 * grid.cells[0] + (lane as u32 & 3)) | spare[lane];
-        }
-        if chunk.holes.is_some() {
-            for (lane, triangle) in block.triangles.iter_mut().enumerate() {
-                if chunk.is_hole([within[0] + LANE_COLUMNS[lane], within[1] + LANE_ROWS[lane]]) {
-                    *triangle = u32::MAX;
-                }
-            }
-        }
-        block
     }
 }
 

@@ -171,6 +171,11 @@ impl<const HAS_512: bool> Lanes for Avx<HAS_512> {
     }
 
     #[inline(always)]
+    fn join(low: [f32; 4], high: [f32; 4]) -> Self {
+        Self(avx!(_mm256_set_m128(bytemuck::cast(high), bytemuck::cast(low))))
+    }
+
+    #[inline(always)]
     fn to_array(self) -> [f32; 8] {
         bytemuck::cast(self.0)
     }

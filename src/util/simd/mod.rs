@@ -16,6 +16,8 @@ pub(crate) use portable::Portable;
 pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
     fn splat(value: f32) -> Self;
     fn load(values: &[f32; 8]) -> Self;
+    /// Unlike a load, it does not wait for the two halves to reach memory.
+    fn join(low: [f32; 4], high: [f32; 4]) -> Self;
     fn to_array(self) -> [f32; 8];
     /// `self * factor - term`, fused or not.
     fn mul_sub(self, factor: Self, term: Self) -> Self;

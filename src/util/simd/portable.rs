@@ -60,6 +60,11 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
+    fn join(low: [f32; 4], high: [f32; 4]) -> Self {
+        Self::load(&bytemuck::cast([low, high]))
+    }
+
+    #[inline(always)]
     fn to_array(self) -> [f32; 8] {
         bytemuck::cast([self.0.to_array(), self.1.to_array()])
     }
