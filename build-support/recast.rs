@@ -21,7 +21,9 @@ pub fn compile() {
         build.include(source.join(folder));
     }
     let compiler = build.get_compiler();
-    if compiler.is_like_gnu() && env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "linux") {
+    let target: String = env::var("TARGET").expect("cargo sets TARGET");
+    let is_linux: bool = env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "linux");
+    if compiler.is_like_gnu() && (is_linux || target == "x86_64-pc-windows-gnu") {
         build.cpp_link_stdlib(None).define("UNDERFOOT_NO_CPP_LIBRARY", None).flag("-fno-threadsafe-statics");
     }
     if compiler.is_like_msvc() {

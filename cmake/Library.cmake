@@ -28,6 +28,12 @@ set(underfoot_environment --unset=MAKEFLAGS "RUSTC=${UNDERFOOT_RUSTC}")
 if(UNDERFOOT_NAVIGATOR)
     # recastnavigation-sys runs CMake, which an IDE may keep off the PATH.
     list(APPEND underfoot_environment "CMAKE=${CMAKE_COMMAND}")
+    # Left alone, that run wants make.
+    find_program(underfoot_make NAMES gmake make NO_CMAKE_FIND_ROOT_PATH NO_CMAKE_SYSTEM_PATH NO_CACHE)
+    if(NOT underfoot_make AND CMAKE_GENERATOR MATCHES "^Ninja" AND NOT MSVC)
+        cmake_path(GET CMAKE_MAKE_PROGRAM PARENT_PATH underfoot_ninja_dir)
+        list(APPEND underfoot_environment CMAKE_GENERATOR=Ninja "CMAKE_PROGRAM_PATH=${underfoot_ninja_dir}")
+    endif()
 endif()
 if(CMAKE_OSX_DEPLOYMENT_TARGET)
     list(APPEND underfoot_environment "MACOSX_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET}")
@@ -53,8 +59,14 @@ set(underfoot_files ${underfoot_shared} ${underfoot_static} ${underfoot_import})
 list(TRANSFORM underfoot_files PREPEND "${underfoot_lib_dir}/")
 set(underfoot_copies "")
 foreach(built final IN ZIP_LISTS underfoot_built_files underfoot_files)
-    list(APPEND underfoot_copies
-        COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${underfoot_built_dir}/${built}" "${final}")
+    if(built STREQUAL underfoot_static AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_READELF AND CMAKE_OBJCOPY)
+        list(APPEND underfoot_copies
+            COMMAND "${CMAKE_COMMAND}" "-Dbuilt=${underfoot_built_dir}/${built}" "-Dfinal=${final}"
+                    "-Dreadelf=${CMAKE_READELF}" "-Dobjcopy=${CMAKE_OBJCOPY}" -P "${CMAKE_CURRENT_LIST_DIR}/RenameMaths.cmake")
+    else()
+        list(APPEND underfoot_copies
+            COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${underfoot_built_dir}/${built}" "${final}")
+    endif()
 endforeach()
 
 # Always runs, since only cargo knows what is stale. Leaving out the rlib is what lets rustc use LTO.

@@ -61,13 +61,14 @@ function(underfoot_ask_native_libraries result)
 endfunction()
 
 underfoot_ask_native_libraries(underfoot_native_libraries)
-# The runtime that the cc crate compiles Recast against. With GCC on Linux, Recast uses none of it.
+# The runtime that the cc crate compiles Recast against. With GCC on Linux or 64-bit Windows, Recast uses none of it.
 if(UNDERFOOT_NAVIGATOR AND NOT MSVC)
     if(ANDROID)
         list(PREPEND underfoot_native_libraries -lc++_shared)
     elseif(APPLE OR CMAKE_SYSTEM_NAME MATCHES "FreeBSD|OpenBSD")
         list(PREPEND underfoot_native_libraries -lc++)
-    elseif(NOT (CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"))
+    elseif(NOT (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND
+                (CMAKE_SYSTEM_NAME STREQUAL "Linux" OR UNDERFOOT_RUST_TARGET STREQUAL "x86_64-pc-windows-gnu")))
         list(PREPEND underfoot_native_libraries -lstdc++)
     endif()
 endif()

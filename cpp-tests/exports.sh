@@ -22,3 +22,11 @@ if grep -E '^ *([a-z ]+ )?(rc|dt)[A-Z]' <<<"$global"; then
     echo "The static library has the symbols above, which a host's own Recast or Detour would replace." >&2
     exit 1
 fi
+
+defined=$(readelf --wide --symbols "$2" | awk '($5 == "GLOBAL" || $5 == "WEAK") && $7 != "UND" { print $8 }' | sort -u)
+maths=$(nm --dynamic --defined-only --format=just-symbols "$(cc -print-file-name=libm.so.6)" | sed 's/@.*//' | sort -u)
+grep -qx sqrt <<<"$maths"
+if comm -12 <(echo "$defined") <(echo "$maths") | grep .; then
+    echo "The static library has the symbols above, which would replace the C library's in a host." >&2
+    exit 1
+fi

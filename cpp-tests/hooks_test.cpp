@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <new>
@@ -68,6 +69,31 @@ private:
     std::atomic<size_t> bytes_{0};
     std::atomic<size_t> peak_{0};
 };
+
+#ifdef __linux__
+// The mappings that have been advised to use huge pages.
+int advised_mappings() {
+    std::ifstream maps("/proc/self/smaps");
+    int count = 0;
+    for (std::string line; std::getline(maps, line);) count += line.rfind("VmFlags:", 0) == 0 && line.find(" hg") != std::string::npos;
+    return count;
+}
+
+TEST(Allocator, ItsMemoryGetsNoAdviceAboutPages) {
+    // Triangles with no area make a large array, and a quick build.
+    support::Triangles floor = support::floor_quad(0, 0, 1, 1);
+    floor.indices.resize(3'000'000);
+    const int before = advised_mappings();
+    Ledger ledger;
+    ASSERT_OK(ledger.install());
+    Mesh mesh = support::make_mesh(floor);
+    EXPECT_EQ(advised_mappings(), before);
+    mesh.reset();
+    ASSERT_OK(uf_set_allocator(nullptr));
+    mesh = support::make_mesh(floor);
+    if (advised_mappings() == before) GTEST_SKIP() << "this system takes no such advice";
+}
+#endif
 
 TEST(Allocator, GetsEveryByteBackAndAgreesWithTheStatistics) {
     Ledger ledger;

@@ -8,3 +8,10 @@ endforeach()
 
 # These run cargo in this build's target directory, where their outputs have the same names.
 set_tests_properties(link_archive link_subdirectory link_multi_config link_fetch_content PROPERTIES RESOURCE_LOCK cargo)
+
+if(UNDERFOOT_NAVIGATOR)
+    add_executable(unload unload.c)
+    target_include_directories(unload PRIVATE "${PROJECT_SOURCE_DIR}/include")
+    target_link_libraries(unload PRIVATE ${CMAKE_DL_LIBS})
+    add_test(NAME unload COMMAND unload "$<TARGET_FILE:Underfoot::underfoot>")
+endif()

@@ -86,6 +86,8 @@ archive() {
 # With Makefiles, the other common generator.
 subdirectory() {
     copy_sources sources
+    # A host may have Rust of its own, with a workspace above our folder.
+    printf '[workspace]\nresolver = "3"\n' >Cargo.toml
     chmod -R a-w sources
     trap 'chmod -R u+w "$work/sources"' EXIT
     # Permissions do not stop root, so we also look for writes.

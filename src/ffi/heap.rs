@@ -5,15 +5,16 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::{Cell, UnsafeCell};
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use libc::c_void;
 
 use crate::error::{Error, Result};
+use crate::util::storage::note_host_allocator;
 
-/// Set in the count while the allocator changes.
-const SWITCHING: usize = 1 << (usize::BITS - 1);
+/// Set in the count while the allocator changes. The count has 64 bits everywhere, as a 32-bit heap could reach its top one.
+const SWITCHING: u64 = 1 << 63;
 
 #[cfg_attr(feature = "c-library", global_allocator)]
 pub(super) static HEAP: Heap = Heap::new();
@@ -48,7 +49,7 @@ pub(super) struct HostAllocator {
 }
 
 pub(super) struct Heap {
-    held: AtomicUsize,
+    held: AtomicU64,
     peak: AtomicUsize,
     host: UnsafeCell<Option<HostAllocator>>,
 }
@@ -58,11 +59,11 @@ unsafe impl Sync for Heap {}
 
 impl Heap {
     const fn new() -> Self {
-        Self { held: AtomicUsize::new(0), peak: AtomicUsize::new(0), host: UnsafeCell::new(None) }
+        Self { held: AtomicU64::new(0), peak: AtomicUsize::new(0), host: UnsafeCell::new(None) }
     }
 
     pub fn bytes(&self) -> usize {
-        self.held.load(Relaxed) & !SWITCHING
+        (self.held.load(Relaxed) & !SWITCHING) as usize
     }
 
     pub fn peak(&self) -> usize {
@@ -77,6 +78,7 @@ impl Heap {
         }
         // SAFETY: we set `SWITCHING`.
         unsafe { *self.host.get() = host };
+        note_host_allocator(host.is_some());
         self.peak.store(0, Relaxed);
         self.held.fetch_and(!SWITCHING, Release);
         Ok(())
@@ -88,6 +90,7 @@ impl Heap {
         if BYPASS.get() {
             return allocate(None);
         }
+        let size: u64 = size as u64;
         // No heap has a block this large, and the count must not run into `SWITCHING`.
         if size >= SWITCHING / 2 {
             return std::ptr::null_mut();
@@ -101,8 +104,8 @@ impl Heap {
         let block = allocate(unsafe { *self.host.get() });
         if block.is_null() {
             self.held.fetch_sub(size, Release);
-        } else if held > self.peak.load(Relaxed) {
-            self.peak.fetch_max(held, Relaxed);
+        } else if held as usize > self.peak.load(Relaxed) {
+            self.peak.fetch_max(held as usize, Relaxed);
         }
         block
     }
@@ -143,7 +146,7 @@ unsafe impl GlobalAlloc for Heap {
                 None => System.dealloc(block, layout),
             }
         }
-        self.held.fetch_sub(layout.size(), Release);
+        self.held.fetch_sub(layout.size() as u64, Release);
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
@@ -158,7 +161,7 @@ unsafe impl GlobalAlloc for Heap {
             moved
         });
         if !moved.is_null() && !BYPASS.get() {
-            self.held.fetch_sub(layout.size(), Release);
+            self.held.fetch_sub(layout.size() as u64, Release);
         }
         moved
     }

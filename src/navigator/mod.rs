@@ -29,13 +29,13 @@ mod stats;
 mod store;
 mod tile_budget;
 mod tile_store;
+mod worker;
 
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
 use std::sync::{Arc, LockResult};
-use std::thread::{self, JoinHandle};
 
 pub use self::bake::{DROP_LINK, JUMP_LINK};
 pub use self::export::{DetourParams, NavmeshTriangle};
@@ -60,7 +60,7 @@ use crate::world::{Subscription, World};
 /// gets every change, but no movement is held back meanwhile.
 pub struct Navigator {
     scheduler: Arc<BakeScheduler>,
-    workers: Vec<JoinHandle<()>>,
+    workers: Vec<worker::Worker>,
     searches: SearchPool,
     /// Whether it came from saved bytes, and so has nothing to bake from.
     is_loaded: bool,
@@ -78,10 +78,8 @@ impl Navigator {
             is_loaded: false,
         };
         for _ in 0..options.worker_threads {
-            let scheduler = Arc::clone(&navigator.scheduler);
-            let worker = thread::Builder::new().name("underfoot-bake".into()).spawn(move || scheduler.work());
             let refused = |cause| Error::limit(format!("the system refused one of the worker_threads: {cause}"));
-            navigator.workers.push(worker.map_err(refused)?);
+            navigator.workers.push(worker::Worker::start(&navigator.scheduler).map_err(refused)?);
         }
         Ok(navigator)
     }
@@ -147,10 +145,7 @@ impl Drop for Navigator {
     /// Waits for the tiles that workers are baking, and drops the rest of the queue.
     fn drop(&mut self) {
         self.scheduler.stop_workers();
-        for worker in self.workers.drain(..) {
-            // A worker's panic has already been recorded as its tile's failure.
-            worker.join().ok();
-        }
+        self.workers.clear();
     }
 }
 

@@ -1,7 +1,16 @@
 //! Large arrays: allocation that can fail, on huge pages where the system offers them.
 #![allow(unsafe_code)]
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use crate::error::{Error, Result};
+
+static HAS_HOST_ALLOCATOR: AtomicBool = AtomicBool::new(false);
+
+/// Advice about pages outlasts the block, so a host's memory gets none.
+pub(crate) fn note_host_allocator(is_set: bool) {
+    HAS_HOST_ALLOCATOR.store(is_set, Ordering::Relaxed);
+}
 
 /// An empty vector with room for `capacity` elements.
 pub(crate) fn large_vec<T>(capacity: usize) -> Result<Vec<T>> {
@@ -70,7 +79,7 @@ fn advise_huge_pages(start: *mut u8, bytes: usize) {
     const HUGE_PAGE: usize = 2 << 20;
     let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
     let whole_pages = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-    if whole_pages > 0 {
+    if whole_pages > 0 && !HAS_HOST_ALLOCATOR.load(Ordering::Relaxed) {
         // SAFETY: the range lies inside our allocation, and the advice changes no content. A refusal costs only speed.
         unsafe { libc::madvise(start.add(skipped).cast(), whole_pages, libc::MADV_HUGEPAGE) };
     }

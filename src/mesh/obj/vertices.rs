@@ -67,7 +67,9 @@ impl Vertices {
         self.text.extend_from_slice(&self.face[..4 * self.waiting]);
         let parsed = tobj::load_obj_buf(&mut &self.text[..], &tobj::LoadOptions::default(), |_| Ok(Default::default()));
         let model: tobj::Model = parsed.ok().and_then(|(mut models, _)| models.pop()).ok_or(Failure::Malformed)?;
-        self.positions.extend_from_slice(model.mesh.positions.as_chunks().0);
+        #[allow(clippy::unnecessary_cast, reason = "another crate may turn on tobj's feature `use_f64`")]
+        self.positions
+            .extend(model.mesh.positions.as_chunks().0.iter().map(|&[x, y, z]| [x as f32, y as f32, z as f32]));
         self.text.clear();
         self.waiting = 0;
         Ok(())
