@@ -5,9 +5,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cargo_dir=${CARGO_TARGET_DIR:-$root/target}
 PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
 
-# Whether a command, or a header if the name ends in .h or .hpp, is installed.
+# Whether a command is installed, or a header if the name ends in .h or .hpp, or a file if it starts with a slash.
 have() {
     case $1 in
+        /*) [[ -e $1 ]] ;;
         *.h | *.hpp) "${CXX:-c++}" -x c++ -E -o /dev/null - 2>/dev/null <<<"#if !__has_include(<$1>)
 #error
 #endif" ;;
@@ -54,6 +55,21 @@ offer_peers() {
     if have micromamba && prefix=$(conda_environment peers 'embree=4' 'jolt-physics=5'); then
         export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$prefix
     fi
+}
+
+# Prints the folder of the source of this rustc's standard library, for -Zbuild-std.
+rust_sources() {
+    local version prefix
+    version=$(rustc --version | cut -d' ' -f2)
+    prefix=$(conda_environment "rust-src-$version" --no-deps "rust-src=$version") && echo "$prefix/lib/rustlib/src/rust/library"
+}
+
+# Prints the folder of the Recast source that the library is built from.
+recast_sources() {
+    local carrier
+    carrier=$(cargo metadata --locked --format-version 1 --filter-platform "$(rustc --print host-tuple)" |
+        grep -o '"manifest_path":"[^"]*recastnavigation-sys[^"]*' | cut -d'"' -f4)
+    echo "$(dirname "$carrier")/recastnavigation"
 }
 
 # configure BUILD-DIRECTORY CMAKE-OPTION...: without the command, which would be a second build with LTO.
