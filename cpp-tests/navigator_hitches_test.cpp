@@ -89,9 +89,8 @@ TEST(Hitches, NoTileCostsMuchMoreThanAnotherHoweverManyThereAre) {
         traffic.push_back(heap.traffic_of([&] { EXPECT_OK(uf_navigator_run_job(site.navigator.get(), &ran)); }));
     }
     EXPECT_EQ(site.stats().tiles, 66U * 66);
-    for (size_t i=0;i<traffic.size();++i) if (traffic[i]>400000) printf("%zu %zu\n", i, traffic[i]); //DBG
     std::sort(traffic.begin(), traffic.end());
-    EXPECT_LT(traffic.back(), traffic[traffic.size() / 2] + site.stats().memory_bytes / 10);
+    EXPECT_LT(traffic.back(), 2 * traffic[traffic.size() / 2]);
 }
 
 TEST(Hitches, JobsFinishWhatOneUpdateAfterATeleportLeaves) {

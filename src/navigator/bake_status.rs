@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-
 use super::bake::Effort;
 use super::jobs::{Jobs, Task};
 use super::options::NavigatorOptions;
 use super::tile_budget::TileBudget;
 use crate::error::{Error, Result};
-use crate::tiles::{Tile, TileChange, TileChangeKind, Version, table_bytes};
+use crate::tiles::{Tile, TileChange, TileChangeKind, TileMap, Version};
 
 #[derive(Default)]
 pub(super) struct BakeStatus {
@@ -17,7 +15,7 @@ pub(super) struct BakeStatus {
     /// Whether the workers are to end.
     pub stopping: bool,
     /// The navmesh version of each tile that the world has said has geometry.
-    versions: FxHashMap<Tile, Version>,
+    versions: TileMap<Version>,
     last_revision: u64,
     budget: TileBudget,
     /// By tile and size of agent, for as long as the tile's last bake is the one that failed.
@@ -50,16 +48,16 @@ impl BakeStatus {
         let mut has_other_tiles: bool = false;
         for &TileChange { tile, kind } in changes {
             if kind == TileChangeKind::Removed {
-                self.versions.remove(&tile);
+                self.versions.remove(tile);
             } else {
-                self.versions.entry(tile).or_insert(Version::NEVER_BUILT);
+                self.versions.get_or_insert(tile, Version::NEVER_BUILT);
             }
             has_other_tiles |= kind != TileChangeKind::Updated;
         }
         if self.budget.is_outdated(focus, has_other_tiles) {
             let before: TileBudget = self.budget;
-            self.budget.choose(focus, self.versions.keys().copied());
-            for &tile in self.versions.keys().filter(|&&tile| before.covers(tile) != self.budget.covers(tile)) {
+            self.budget.choose(focus, self.versions.tiles());
+            for tile in self.versions.tiles().filter(|&tile| before.covers(tile) != self.budget.covers(tile)) {
                 self.jobs.push(tile, self.task_for(tile));
             }
         }
@@ -70,7 +68,7 @@ impl BakeStatus {
 
     /// Queues a tile for a reason that the world knows nothing of, if it has geometry.
     pub fn rebake(&mut self, tile: Tile) {
-        if self.versions.contains_key(&tile) {
+        if self.versions.contains(tile) {
             self.jobs.push(tile, self.task_for(tile));
         }
     }
@@ -81,7 +79,7 @@ impl BakeStatus {
 
     /// The version to report for a tile over the budget: zero, unless a neighbour's jumps have raised it since.
     pub fn version_after_skip(&mut self, tile: Tile, had_navmesh: bool) -> Version {
-        let Some(version) = self.versions.get_mut(&tile) else { return Version::NEVER_BUILT };
+        let Some(version) = self.versions.get_mut(tile) else { return Version::NEVER_BUILT };
         if had_navmesh {
             *version = Version::NEVER_BUILT;
         }
@@ -96,7 +94,7 @@ impl BakeStatus {
 
     /// The version to report. It stays zero until the tile has a navmesh, and then rises only when that changes.
     pub fn version_after_job(&mut self, tile: Tile, changed: bool, has_navmesh: bool) -> Version {
-        let Some(version) = self.versions.get_mut(&tile) else { return Version::NEVER_BUILT };
+        let Some(version) = self.versions.get_mut(tile) else { return Version::NEVER_BUILT };
         if changed || (has_navmesh && *version == Version::NEVER_BUILT) {
             self.last_revision += 1;
             *version = Version { generation: 1, revision: self.last_revision };
@@ -144,6 +142,6 @@ impl BakeStatus {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.jobs.memory_bytes() + table_bytes::<(Tile, Version)>(self.versions.capacity())
+        self.jobs.memory_bytes() + self.versions.memory_bytes()
     }
 }

@@ -67,6 +67,8 @@ fn a_far_change_is_queued_though_every_update_has_too_many_near_ones() {
     (0..900).for_each(|id| world.add_object(id, Arc::clone(&cube), &pose(id, 0.0), &Default::default()).unwrap());
     let navigator = Navigator::new(Arc::clone(&world), &Default::default()).unwrap();
     navigator.add_agent(&Default::default()).unwrap();
+    navigator.wait(|_, _| {}).unwrap();
+    world.update_object(899, &pose(899, 1.0)).unwrap();
     let queued_after = |frame: u8| {
         (0..899).for_each(|id| world.update_object(id, &pose(id, frame.into())).unwrap());
         navigator.update().unwrap();

@@ -11,6 +11,7 @@ mod obj_dump;
 mod objects_in_tile;
 mod oscillation;
 mod tile;
+mod tile_map;
 mod tile_mesh;
 mod union;
 mod volume;
@@ -28,6 +29,7 @@ pub(crate) use obj_dump::ObjDump;
 pub(crate) use objects_in_tile::ObjectInTile;
 pub(crate) use tile::TileRect;
 pub use tile::{Tile, Version};
+pub(crate) use tile_map::TileMap;
 pub use tile_mesh::{TileMesh, TileWater};
 pub(crate) use volume::TileVolume;
 #[cfg(feature = "navigator")]

@@ -8,7 +8,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Tile, TileRect, Version, table_bytes};
+use super::{Tile, TileMap, TileRect, Version, table_bytes};
 use crate::geometry::{Aabb, Transform};
 
 /// How many tracks an object may keep in tiles that it has left, beyond as many as it covers.
@@ -72,7 +72,7 @@ struct Watch {
 
 #[derive(Default)]
 pub(super) struct Oscillation {
-    watches: FxHashMap<Tile, Watch>,
+    watches: TileMap<Watch>,
     tracked_tiles: FxHashMap<u32, FxHashSet<Tile>>,
     held: FxHashSet<(Tile, u32)>,
     /// No held pose has been still for longer than since this drain.
@@ -82,7 +82,7 @@ pub(super) struct Oscillation {
 impl Oscillation {
     /// Records a move, and tells whether it is held back.
     pub fn holds(&mut self, tile: Tile, slot: u32, step: &Move) -> bool {
-        let Some(watch) = self.watches.get_mut(&tile) else { return false };
+        let Some(watch) = self.watches.get_mut(tile) else { return false };
         let track = match watch.tracks.entry(slot) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
@@ -124,7 +124,7 @@ impl Oscillation {
     /// Other skipped poses still count, or a fan that turns faster than its tile bakes would never be held back.
     #[cfg(feature = "navigator")]
     pub fn discount_unbaked_poses(&mut self, tile: Tile) {
-        for track in self.watches.get_mut(&tile).into_iter().flat_map(|watch| watch.tracks.values_mut()) {
+        for track in self.watches.get_mut(tile).into_iter().flat_map(|watch| watch.tracks.values_mut()) {
             track.poses = match track.at_last_bake {
                 // Even the pose that a track began from may have come during a bake.
                 None => Poses::only(track.latest),
@@ -139,7 +139,7 @@ impl Oscillation {
     /// Takes in a report, and returns the objects whose held poses it releases.
     pub fn report(&mut self, tile: Tile, mesh_revision: u64, navmesh: Version) -> Vec<u32> {
         let first = Watch { mesh_revision, navmesh, proven_revision: 0, tracks: FxHashMap::default() };
-        let watch = self.watches.entry(tile).or_insert(first);
+        let watch = self.watches.get_or_insert(tile, first);
         // Zero after a real version is an older version too.
         if mesh_revision < watch.mesh_revision || navmesh < watch.navmesh {
             return Vec::new();
@@ -161,7 +161,7 @@ impl Oscillation {
         }
         self.oldest_move = drains;
         let has_rested = |(tile, slot): &(Tile, u32)| {
-            let track = self.watches.get_mut(tile).and_then(|watch| watch.tracks.get_mut(slot));
+            let track = self.watches.get_mut(*tile).and_then(|watch| watch.tracks.get_mut(slot));
             let held = &mut track.expect("a held pose has a track").held;
             held.take_if(|held| drains - held.moved_at >= drains_of_rest);
             self.oldest_move = held.as_ref().map_or(drains, |held| held.moved_at).min(self.oldest_move);
@@ -191,19 +191,19 @@ impl Oscillation {
     /// Sets a tile's navmesh version back to zero, and returns the objects whose held poses that releases.
     #[cfg(feature = "navigator")]
     pub fn forget_navmesh(&mut self, tile: Tile) -> Vec<u32> {
-        let before = self.watches.get_mut(&tile).map(|watch| std::mem::take(&mut watch.navmesh));
+        let before = self.watches.get_mut(tile).map(|watch| std::mem::take(&mut watch.navmesh));
         if before > Some(Version::NEVER_BUILT) { self.restart(tile) } else { Vec::new() }
     }
 
     /// Returns the objects that were held there.
     pub fn forget_tile(&mut self, tile: Tile) -> Vec<u32> {
         let released: Vec<u32> = self.restart(tile);
-        self.watches.remove(&tile);
+        self.watches.remove(tile);
         released
     }
 
     pub fn has_tracks(&self, tile: Tile) -> bool {
-        self.watches.get(&tile).is_some_and(|watch| !watch.tracks.is_empty())
+        self.watches.get(tile).is_some_and(|watch| !watch.tracks.is_empty())
     }
 
     pub fn is_held(&self, tile: Tile, slot: u32) -> bool {
@@ -212,7 +212,7 @@ impl Oscillation {
 
     /// The objects that a tile shows in an earlier pose.
     pub fn shown_poses(&self, tile: Tile) -> impl Iterator<Item = (u32, &Transform)> {
-        let tracks = self.watches.get(&tile).into_iter().flat_map(|watch| &watch.tracks);
+        let tracks = self.watches.get(tile).into_iter().flat_map(|watch| &watch.tracks);
         tracks.filter_map(|(&slot, track)| Some((slot, track.held.as_ref()?.shown.as_ref()?)))
     }
 
@@ -222,7 +222,7 @@ impl Oscillation {
 
     pub fn memory_bytes(&self) -> usize {
         let tracks: usize = self.watches.values().map(|watch| watch.tracks.capacity()).sum();
-        table_bytes::<(Tile, Watch)>(self.watches.capacity())
+        self.watches.memory_bytes()
             + table_bytes::<(u32, Track)>(tracks)
             + table_bytes::<(u32, FxHashSet<Tile>)>(self.tracked_tiles.capacity())
             + table_bytes::<Tile>(self.tracked_tiles.values().map(FxHashSet::capacity).sum())
@@ -231,7 +231,7 @@ impl Oscillation {
 
     /// Drops a tile's tracks, and returns the objects that were held there.
     fn restart(&mut self, tile: Tile) -> Vec<u32> {
-        let tracks = self.watches.get_mut(&tile).map(|watch| std::mem::take(&mut watch.tracks)).unwrap_or_default();
+        let tracks = self.watches.get_mut(tile).map(|watch| std::mem::take(&mut watch.tracks)).unwrap_or_default();
         for &slot in tracks.keys() {
             if let Entry::Occupied(mut tiles) = self.tracked_tiles.entry(slot) {
                 tiles.get_mut().remove(&tile);
@@ -245,7 +245,7 @@ impl Oscillation {
 
     /// Tells whether the track held a pose.
     fn drop_track(&mut self, tile: Tile, slot: u32) -> bool {
-        if let Some(watch) = self.watches.get_mut(&tile) {
+        if let Some(watch) = self.watches.get_mut(tile) {
             watch.tracks.remove(&slot);
         }
         self.held.remove(&(tile, slot))

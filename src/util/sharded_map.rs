@@ -46,6 +46,19 @@ impl<V> ShardedMap<V> {
         self.shards[self.shard_of(hash)].find(hash, |entry| entry.0 == key).map(|entry| &entry.1)
     }
 
+    pub fn get_mut(&mut self, key: u64) -> Option<&mut V> {
+        let shard: usize = self.shard_of(hash(key));
+        self.shards[shard].find_mut(hash(key), |entry| entry.0 == key).map(|entry| &mut entry.1)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &(u64, V)> {
+        self.shards.iter().flatten()
+    }
+
+    pub fn release_spare_memory(&mut self) {
+        self.shards.iter_mut().for_each(|shard| shard.shrink_to(4 * shard.len(), |entry| hash(entry.0)));
+    }
+
     /// Where a key's entry most likely is, found without reading it. Only for prefetching.
     #[inline(always)]
     pub fn likely_entry(&self, key: u64) -> Option<&(u64, V)> {

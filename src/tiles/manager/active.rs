@@ -88,7 +88,7 @@ impl TileManager {
         }
         if !self.has_tiles_to_forget() {
             self.to_forget.shrink_to(STEP);
-            self.fetched.shrink_to(self.fetched.len() * 4);
+            self.fetched.release_spare_memory();
         }
         !self.has_tiles_to_forget()
     }

@@ -21,7 +21,7 @@ impl TileManager {
             return Fetch::Ready(None);
         }
         let fresh = Fetched::new(self.version.revision);
-        let state = self.fetched.get(&tile).unwrap_or(&fresh);
+        let state = self.fetched.get(tile).unwrap_or(&fresh);
         if let Some(mesh) = state.mesh.as_ref().filter(|mesh| mesh.version.revision == state.revision) {
             self.counters.cache_hits += 1;
             return Fetch::Ready(unless_empty(mesh));
@@ -39,7 +39,7 @@ impl TileManager {
             pieces.extend(self.contents.backdrops().cloned());
         }
         self.counters.cache_misses += 1;
-        let state = self.fetched.entry(tile).or_insert(fresh);
+        let state = self.fetched.get_or_insert(tile, fresh);
         let [version, static_version] =
             [state.revision, state.static_revision].map(|revision| Version { revision, ..self.version });
         Fetch::Cut(CutJob { grid: self.grid, tile, version, static_version, earlier, pieces })
@@ -47,7 +47,7 @@ impl TileManager {
 
     /// Caches a mesh unless the tile has moved on. Workers that cut the same version all get the first one stored.
     pub fn store(&mut self, tile: Tile, mesh: &Arc<TileMesh>) -> Option<Arc<TileMesh>> {
-        if let Some(state) = self.fetched.get_mut(&tile)
+        if let Some(state) = self.fetched.get_mut(tile)
             && mesh.static_version() == (Version { revision: state.static_revision, ..self.version })
         {
             match &state.mesh {

@@ -20,7 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::contents::Contents;
 use super::oscillation::Oscillation;
-use super::{ChangeSet, Grid, Tile, TileMesh, TileRect, Version, table_bytes};
+use super::{ChangeSet, Grid, Tile, TileMap, TileMesh, TileRect, Version, table_bytes};
 use crate::error::Result;
 use active::Limits;
 pub(crate) use active::focus_reach;
@@ -79,7 +79,7 @@ pub(crate) struct TileManager {
     version: Version,
     drains: u64,
     contents: Contents,
-    fetched: FxHashMap<Tile, Fetched>,
+    fetched: TileMap<Fetched>,
     changes: ChangeSet,
     /// For each navigator, what has been taken from `changes` and has yet to reach it.
     subscribers: BTreeMap<u64, ChangeSet>,
@@ -108,7 +108,7 @@ impl TileManager {
             version: Version { generation: 1, revision: 1 },
             drains: 0,
             contents: Contents::default(),
-            fetched: FxHashMap::default(),
+            fetched: TileMap::default(),
             changes: ChangeSet::default(),
             subscribers: BTreeMap::new(),
             outside_reach: 0,
@@ -129,7 +129,7 @@ impl TileManager {
             self.contents.clear();
         } else {
             self.contents = Contents::default();
-            self.fetched = FxHashMap::default();
+            self.fetched = TileMap::default();
         }
         self.oscillation = Oscillation::default();
         self.to_mark.clear();
@@ -173,7 +173,7 @@ impl TileManager {
             + self.changes.memory_bytes()
             + self.subscribers.values().map(ChangeSet::memory_bytes).sum::<usize>()
             + self.oscillation.memory_bytes()
-            + table_bytes::<(Tile, Fetched)>(self.fetched.capacity())
+            + self.fetched.memory_bytes()
             + table_bytes::<(Tile, u32)>(self.witnesses.capacity())
             + self.to_forget.capacity() * size_of::<Tile>()
             + self.to_mark.capacity() * size_of::<TileRect>()
@@ -181,7 +181,7 @@ impl TileManager {
 
     /// Gives a tile the current revision, which the caller has raised.
     fn change(&mut self, tile: Tile, only_movable: bool) {
-        if let Some(fetched) = self.fetched.get_mut(&tile) {
+        if let Some(fetched) = self.fetched.get_mut(tile) {
             fetched.revision = self.version.revision;
             if !only_movable {
                 fetched.static_revision = self.version.revision;
@@ -193,7 +193,7 @@ impl TileManager {
 
     fn forget(&mut self, tile: Tile) {
         self.witnesses.remove(&tile);
-        if self.fetched.remove(&tile).is_some() {
+        if self.fetched.remove(tile).is_some() {
             self.oscillation.forget_tile(tile);
         }
     }
@@ -203,10 +203,10 @@ impl TileManager {
         let known = self.changes.known();
         // Looking a tile up costs several steps along a table.
         if rect.area() <= (known.len() + self.fetched.len()) as u64 / 4 + 4 {
-            tiles.extend(rect.tiles().filter(|tile| known.contains(tile) || self.fetched.contains_key(tile)));
+            tiles.extend(rect.tiles().filter(|tile| known.contains(tile) || self.fetched.contains(*tile)));
         } else if !rect.is_empty() {
             tiles.extend(known.iter().filter(|&&tile| rect.contains(tile)));
-            tiles.extend(self.fetched.keys().filter(|&&tile| rect.contains(tile) && !known.contains(&tile)));
+            tiles.extend(self.fetched.tiles().filter(|&tile| rect.contains(tile) && !known.contains(&tile)));
         }
     }
 }

@@ -40,7 +40,7 @@ impl TileManager {
         let is_ours = mesh.generation == self.version.generation
             && self
                 .fetched
-                .get(&tile)
+                .get(tile)
                 .is_some_and(|tile| (tile.first_revision..=tile.revision).contains(&mesh.revision));
         if is_ours {
             let released = self.oscillation.report(tile, mesh.revision, navmesh);
@@ -97,7 +97,7 @@ impl TileManager {
                 revision: self.version.revision,
                 drains: self.drains,
             };
-            if self.fetched.contains_key(&tile) && self.oscillation.holds(tile, slot, &step()) {
+            if self.fetched.contains(tile) && self.oscillation.holds(tile, slot, &step()) {
                 any_held = true;
             } else {
                 self.change(tile, movable);

@@ -50,7 +50,7 @@ impl TileManager {
 
     /// As `fetch`, for a mesh that a subscriber will bake and report.
     pub fn fetch_to_bake(&mut self, tile: Tile) -> Fetch {
-        if self.fetched.get_mut(&tile).is_some_and(|fetched| std::mem::take(&mut fetched.is_skipped)) {
+        if self.fetched.get_mut(tile).is_some_and(|fetched| std::mem::take(&mut fetched.is_skipped)) {
             let released: Vec<u32> = self.oscillation.forget_tile(tile);
             self.release(released.into_iter().map(|slot| (tile, slot)));
         }
@@ -61,7 +61,7 @@ impl TileManager {
     /// Reports a tile that a subscriber leaves out, as it is now. No mesh is cut for that.
     pub fn report_skipped(&mut self, tile: Tile, navmesh: Version) {
         if self.limits.active().contains(tile) && self.changes.known().contains(&tile) {
-            let fetched: &mut Fetched = self.fetched.entry(tile).or_insert(Fetched::new(self.version.revision));
+            let fetched: &mut Fetched = self.fetched.get_or_insert(tile, Fetched::new(self.version.revision));
             (fetched.is_skipped, fetched.mesh) = (true, None);
             let mesh = Version { revision: fetched.revision, ..self.version };
             self.report_if_alone(tile, mesh, navmesh);

@@ -21,7 +21,7 @@ impl TileManager {
         let count = set.take_some(self.limits.focus.unwrap_or_default(), changes, most, |tile| {
             let witness = self.witnesses.remove(&tile);
             let has_content = self.limits.active().contains(tile) && self.has_content(tile, witness);
-            if !has_content && self.fetched.contains_key(&tile) {
+            if !has_content && self.fetched.contains(tile) {
                 empty.push(tile);
             }
             has_content
@@ -45,7 +45,7 @@ impl TileManager {
 
     /// Whether the tile's mesh would have a triangle. It stops at the first, so a change is never one of bounds alone.
     fn has_content(&self, tile: Tile, witness: Option<u32>) -> bool {
-        let cached = self.fetched.get(&tile).and_then(|fetched| fetched.mesh.as_deref());
+        let cached = self.fetched.get(tile).and_then(|fetched| fetched.mesh.as_deref());
         if cached.is_some_and(|mesh| mesh.static_part.triangle_count > mesh.static_part.backdrop_count) {
             return true;
         }
