@@ -1,6 +1,7 @@
 // One valid call of every export that gives a status. A new export needs a line here.
 #pragma once
 
+#include <algorithm>
 #include <cstdio>
 
 #include "boundary_probe.hpp"
@@ -22,6 +23,7 @@ public:
     ~Stage() {
         std::remove(DUMP_PATH);
 #ifndef UF_NO_NAVIGATOR
+        for (uf_crowd* handle : {crowd_, new_crowd}) uf_crowd_destroy(handle);
         for (uf_navigator* handle : {navigator_, new_navigator}) uf_navigator_destroy(handle);
 #endif
         for (uf_mesh* handle : {mesh_, terrain_, new_mesh}) uf_mesh_release(handle);
@@ -91,6 +93,32 @@ public:
         if (saved_navmesh_.empty()) saved_navmesh_ = support::saved(uf_navigator_save, navigator());
         return saved_navmesh_;
     }
+
+    // Walker 1 is on its way from `here` to `there`, and body 1 stands by.
+    uf_crowd* crowd() {
+        if (crowd_ == nullptr) {
+            EXPECT_OK(uf_crowd_create(navigator(), nullptr, &crowd_));
+            EXPECT_OK(uf_crowd_add(crowd_, 1, 0, here, nullptr));
+            EXPECT_OK(uf_crowd_set_target(crowd_, 1, there));
+            EXPECT_OK(uf_crowd_set_body(crowd_, 1, {9, 0, 9}, {}, 1, 2));
+            EXPECT_OK(uf_crowd_update(crowd_, 0));
+        }
+        return crowd_;
+    }
+
+    // Walking is so dear that walker 1 takes a link, at whose start it waits.
+    uf_crowd* crowd_at_link() {
+        uf_link_options* link = defaults(uf_link_options_init);
+        uf_walker_options* walker = defaults(uf_walker_options_init);
+        std::fill_n(walker->area_costs, 64, 100.0F);
+        link->area = 5;
+        walker->area_costs[5] = 1;
+        walker->manual_links = true;
+        EXPECT_OK(uf_navigator_add_link(navigator(), 2, here, there, link));
+        EXPECT_OK(uf_crowd_set_options(crowd(), 1, walker));
+        EXPECT_OK(uf_crowd_update(crowd(), 1));
+        return crowd();
+    }
 #endif
 
     template <class Options>
@@ -132,11 +160,13 @@ public:
     const std::array<float, 4> heights{};
     const std::array<uint16_t, 4> samples{};
     const bool hole = true;
+    const uint64_t walker_id = 1;
     uf_mesh* new_mesh = nullptr;
     uf_world* new_world = nullptr;
     uf_tile_mesh* new_tile_mesh = nullptr;
     uf_edit_batch* new_batch = nullptr;
     uf_navigator* new_navigator = nullptr;
+    uf_crowd* new_crowd = nullptr;
 
 private:
     std::vector<uint8_t> saved_mesh_, saved_navmesh_;
@@ -146,6 +176,7 @@ private:
     uf_tile_mesh* tile_mesh_ = nullptr;
     uf_edit_batch* batch_ = nullptr;
     [[maybe_unused]] uf_navigator* navigator_ = nullptr;
+    [[maybe_unused]] uf_crowd* crowd_ = nullptr;
     std::vector<std::vector<uint64_t>> outputs_;
 };
 
@@ -171,10 +202,14 @@ inline constexpr uint8_t OBJ[] = "v 0 0 0\nv 0 0 1\nv 1 0 0\ng floor\nf 1 2 3\n"
 #define LIST(type) OUT(type), count(8, TOO_SMALL), OUT(size_t)
 #define NEW_MESH OPTIONS(mesh), &s.new_mesh
 #define AGENT s.navigator(), choice(0, UF_ERROR_NOT_FOUND)
+#define WALKER s.crowd(), choice(1, UF_ERROR_NOT_FOUND)
 #define FLOOR_ID choice(FLOOR, UF_ERROR_NOT_FOUND)
 
 inline void ignore_message(uint32_t /*level*/, const char* /*message*/, void* /*user*/) {}
 inline void ignore_progress(size_t /*done*/, size_t /*total*/, void* /*user*/) {}
+inline void run_in_turn(size_t count, void (*task)(size_t, void*), void* context, void* /*user*/) {
+    for (size_t index = 0; index < count; ++index) task(index, context);
+}
 
 inline const Entry ENTRIES[] = {
     CALL(uf_check_version, choice(UF_VERSION, INVALID)),
@@ -324,6 +359,25 @@ inline const Entry ENTRIES[] = {
     CALL(uf_navigator_dump_obj, AGENT, nullable(&s.tile), DUMP_PATH),
     CALL(uf_navigator_get_stats, s.navigator(), STATS(uf_navigator_stats)),
     CALL(uf_navigator_get_failures, s.navigator(), OUT(uf_bake_failure), count(8), s.out<size_t>()),
+
+    INIT(uf_crowd_options),
+    INIT(uf_walker_options),
+
+    CALL(uf_crowd_create, s.navigator(), OPTIONS(crowd), &s.new_crowd),
+    CALL(uf_crowd_add, s.crowd(), UNUSED_ID, choice(0, UF_ERROR_NOT_FOUND), s.there, OPTIONS(walker)),
+    CALL(uf_crowd_remove, WALKER),
+    CALL(uf_crowd_set_options, WALKER, OPTIONS(walker)),
+    CALL(uf_crowd_set_target, WALKER, s.here),
+    CALL(uf_crowd_set_velocity, WALKER, uf_vec3{1, 0, 0}),
+    CALL(uf_crowd_teleport, WALKER, s.there),
+    CALL(uf_crowd_finish_link, s.crowd_at_link(), choice(1, UF_ERROR_NOT_FOUND)),
+    CALL(uf_crowd_set_body, s.crowd(), UNUSED_ID, s.there, uf_vec3{1, 0, 0}, 1, 2),
+    CALL(uf_crowd_remove_body, s.crowd(), choice(1, UF_ERROR_NOT_FOUND)),
+    CALL(uf_crowd_update, s.crowd(), 0.1F),
+    CALL(uf_crowd_update_parallel, s.crowd(), 0.1F, run_in_turn, nullable(&s)),
+    CALL(uf_crowd_get_walkers, s.crowd(), array(&s.walker_id), count(1), OUT(uf_walker)),
+    CALL(uf_crowd_get_path, WALKER, OUT(uf_vec3), count(8, TOO_SMALL), s.out<size_t>()),
+    CALL(uf_crowd_get_stats, s.crowd(), STATS(uf_crowd_stats)),
 #endif
 };
 

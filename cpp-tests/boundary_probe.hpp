@@ -119,7 +119,9 @@ struct Export;
 template <class... Types, uf_status (*Function)(Types...)>
 struct Export<Function> {
     static Call with(Parameter<Types>... arguments) {
-        return {{arguments...}, invoke, ((points_to<Types, uf_world> || points_to<Types, uf_navigator>) || ...)};
+        return {{arguments...},
+                invoke,
+                ((points_to<Types, uf_world> || points_to<Types, uf_navigator> || points_to<Types, uf_crowd>) || ...)};
     }
 
 private:

@@ -74,9 +74,10 @@ std::set<std::string> declared_functions() {
 }
 
 TEST(Boundary, CoversEveryExport) {
-    std::set<std::string> covered{"uf_last_error",       "uf_library_version",    "uf_mesh_release",
-                                  "uf_world_destroy",    "uf_edit_batch_destroy", "uf_tile_mesh_release",
-                                  "uf_navigator_destroy"};  // These give no status, and are in the next test.
+    // These give no status, and are in the next test.
+    std::set<std::string> covered{"uf_last_error",        "uf_library_version",    "uf_mesh_release",
+                                  "uf_world_destroy",     "uf_edit_batch_destroy", "uf_tile_mesh_release",
+                                  "uf_navigator_destroy", "uf_crowd_destroy"};
     for (const Entry& entry : ENTRIES) covered.insert(entry.name);
     const std::set<std::string> declared = declared_functions();
     for (const std::string& name : covered) EXPECT_EQ(declared.count(name), 1U) << name;
@@ -85,6 +86,7 @@ TEST(Boundary, CoversEveryExport) {
         if (name == "uf_tile_store_merge") continue;
         const auto starts = [&](const char* prefix) { return name.rfind(prefix, 0) == 0; };
         if (starts("uf_navigator_") || starts("uf_agent_") || starts("uf_link_") || starts("uf_path_")) continue;
+        if (starts("uf_crowd_") || starts("uf_walker_")) continue;
 #endif
         EXPECT_EQ(covered.count(name), 1U) << name << " needs a line in boundary_calls.hpp";
     }
@@ -99,6 +101,7 @@ TEST(Boundary, DestroyingNullDoesNothing) {
     uf_tile_mesh_release(nullptr);
 #ifndef UF_NO_NAVIGATOR
     uf_navigator_destroy(nullptr);
+    uf_crowd_destroy(nullptr);
 #endif
     EXPECT_EQ(uf_last_error(), earlier);
 }
@@ -188,6 +191,7 @@ TEST(Boundary, ReservedBytesMustBeZeroSoThatTheyCanBeGivenAMeaning) {
 #ifndef UF_NO_NAVIGATOR
     expect_refusal(uf_navigator_create(s.world(), with_reserved_set(OPTIONS(navigator)), &s.new_navigator));
     expect_refusal(uf_navigator_add_link(s.navigator(), 2, s.here, s.there, with_reserved_set(OPTIONS(link))));
+    expect_refusal(uf_crowd_set_options(s.crowd(), 1, with_reserved_set(OPTIONS(walker))));
     const uf_path_options* path = with_reserved_set(OPTIONS(path));
     expect_refusal(uf_navigator_random_point(s.navigator(), 0, s.here, 1, 7, path, s.out<uf_vec3>()));
 #endif

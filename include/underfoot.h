@@ -44,6 +44,7 @@
  * 15. The navigator: links, paths and other queries
  * 16. The navigator: saved navmeshes
  * 17. The navigator: tiles for your own Detour, and statistics
+ * 18. Crowds
  */
 
 #ifdef __cplusplus
@@ -3124,6 +3125,363 @@ uf_status uf_navigator_get_failures(const struct uf_navigator *navigator,
                                     struct uf_bake_failure *failures,
                                     size_t capacity,
                                     size_t *count);
+
+/* ==================================================================================================================
+ * 18. Crowds
+ * ================================================================================================================== */
+
+/**
+ * Characters that walk a navigator's navmesh to their targets and give way to each other. It keeps its navigator
+ * alive. Calls on one crowd take turns, so each waits for an update that is under way.
+ *
+ * A library built without the navigator has no crowds.
+ */
+typedef struct uf_crowd uf_crowd;
+
+/**
+ * A crowd's settings.
+ */
+typedef struct uf_crowd_options {
+    /**
+     * Set by uf_crowd_options_init.
+     */
+    uint32_t struct_size;
+    /**
+     * The layers of the objects that walkers stand on. Leave out those of characters' own bodies. Default: all.
+     */
+    uint32_t ground_layers;
+    /**
+     * The steps of search after which an update starts no more paths. A step is about one polygon. A search that has
+     * begun runs to its end, within the navigator's max_search_nodes. Default: 0, which means four for each walker,
+     * and at least 1,024.
+     */
+    uint32_t planning_budget;
+} uf_crowd_options;
+
+/**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_crowd_options_init(struct uf_crowd_options *options, size_t size);
+
+/**
+ * Makes an empty crowd. A navigator may have several, whose walkers do not see each other.
+ */
+uf_status uf_crowd_create(struct uf_navigator *navigator,
+                          const struct uf_crowd_options *options,
+                          struct uf_crowd **crowd);
+
+/**
+ * Destroys a crowd with its walkers and bodies.
+ */
+void uf_crowd_destroy(struct uf_crowd *crowd);
+
+/**
+ * Call once a frame. It plans some of the paths that walkers wait for, moves everyone on by `seconds`, and clamps
+ * their feet to the ground. `seconds` may be from 0 to 10, and more than 0.1 is taken in several steps.
+ *
+ * It sees the navmesh as it is when the call begins, and allocates nothing unless that has changed.
+ */
+uf_status uf_crowd_update(struct uf_crowd *crowd, float seconds);
+
+/**
+ * As uf_crowd_update, with the very same result, but your threads do the work.
+ *
+ * `parallel_for` must call `task(index, context)` once for each index below `count`, on any threads and in any order,
+ * and return when all those calls have. It is called on this thread, at most once a step. A task moves 64 walkers or
+ * plans paths, waits for no other task, and needs a stack of 64 KiB. Do not call this crowd from `parallel_for`, nor
+ * from other work that it waits for.
+ */
+uf_status uf_crowd_update_parallel(struct uf_crowd *crowd,
+                                   float seconds,
+                                   void (*parallel_for)(size_t count,
+                                                        void (*task)(size_t index, void *context),
+                                                        void *context,
+                                                        void *user),
+                                   void *user);
+
+/**
+ * What a crowd holds and has done.
+ */
+typedef struct uf_crowd_stats {
+    /**
+     * The size that was passed to uf_crowd_get_stats.
+     */
+    uint32_t struct_size;
+    /**
+     * How many walkers it has.
+     */
+    uint32_t walkers;
+    /**
+     * How many bodies it has.
+     */
+    uint32_t bodies;
+    /**
+     * The walkers that wait for a path.
+     */
+    uint32_t planning;
+    /**
+     * The paths that have been planned since the crowd was made.
+     */
+    uint64_t plans;
+    /**
+     * The steps of search that all planning has taken, in the unit of planning_budget.
+     */
+    uint64_t planning_steps;
+    /**
+     * All that the crowd holds. The navigator is apart.
+     */
+    uint64_t memory_bytes;
+} uf_crowd_stats;
+
+/**
+ * Fills in the statistics. `size` is sizeof the struct.
+ */
+uf_status uf_crowd_get_stats(const struct uf_crowd *crowd, struct uf_crowd_stats *stats, size_t size);
+
+/**
+ * How one walker moves. Lengths are in world units.
+ */
+typedef struct uf_walker_options {
+    /**
+     * Set by uf_walker_options_init.
+     */
+    uint32_t struct_size;
+    /**
+     * Its top speed in plan, in units a second. With 0, it stays put and others go round it. Default: 3.5.
+     */
+    float speed;
+    /**
+     * How quickly it speeds up, brakes and turns, in units a second squared. Only a wall or another's body stops it
+     * sooner. Default: 8.
+     */
+    float acceleration;
+    /**
+     * It stops, and has arrived, when this much of its path is left. Default: 0.
+     */
+    float stop_distance;
+    /**
+     * How far to look for navmesh round its positions and targets, in plan. Default: 0, which means twice the agent's
+     * radius plus three cells.
+     */
+    float search_radius;
+    /**
+     * How far to look above and below them. Default: 0, which means twice the agent's height.
+     */
+    float search_height;
+    /**
+     * Of two walkers, the one with the lower priority gives way. One at rest steps aside only for those whose priority
+     * is at least its own. Default: 0.
+     */
+    uint8_t priority;
+    /**
+     * If true, it waits at the start of each off-mesh link until you call uf_crowd_finish_link. Default: false.
+     */
+    bool manual_links;
+    /**
+     * Must be 0.
+     */
+    uint8_t reserved[6];
+    /**
+     * Bit n closes area n, as if it had no navmesh. Default: 0.
+     */
+    uint64_t excluded_areas;
+    /**
+     * The cost of a unit of length in each area, as in uf_path_options. Default: 1 each.
+     */
+    float area_costs[64];
+} uf_walker_options;
+
+/**
+ * Fills in the defaults. `size` is sizeof the struct.
+ */
+uf_status uf_walker_options_init(struct uf_walker_options *options, size_t size);
+
+/**
+ * Adds an idle walker at the navmesh's nearest point to `position`. It has its agent's size. You choose `id`.
+ * UF_ERROR_NOT_FOUND means that there is no navmesh near `position`, or no such agent.
+ */
+uf_status uf_crowd_add(struct uf_crowd *crowd,
+                       uint64_t id,
+                       uint32_t agent,
+                       struct uf_vec3 position,
+                       const struct uf_walker_options *options);
+
+/**
+ * Removes a walker.
+ */
+uf_status uf_crowd_remove(struct uf_crowd *crowd, uint64_t id);
+
+/**
+ * Replaces a walker's options, as when it breaks into a run. It plans again if its areas or their costs have changed.
+ */
+uf_status uf_crowd_set_options(struct uf_crowd *crowd, uint64_t id, const struct uf_walker_options *options);
+
+/**
+ * Sends a walker to the navmesh's nearest point to `target`, or gives UF_ERROR_NOT_FOUND if there is none nearby.
+ * A later update plans its path. Until then it keeps to its last one, so a target may move every frame.
+ */
+uf_status uf_crowd_set_target(struct uf_crowd *crowd, uint64_t id, struct uf_vec3 target);
+
+/**
+ * Has a walker keep to a velocity in place of a target, as far as its speed, the others and the navmesh allow. It
+ * takes no links. The upward part is ignored. Zero makes it idle: it brakes, or first finishes the link that it is on.
+ */
+uf_status uf_crowd_set_velocity(struct uf_crowd *crowd, uint64_t id, struct uf_vec3 velocity);
+
+/**
+ * Puts a walker at the navmesh's nearest point to `position`, at rest and off any link. It keeps its target or its
+ * wanted velocity. UF_ERROR_NOT_FOUND also means that there is no navmesh near `position`.
+ */
+uf_status uf_crowd_teleport(struct uf_crowd *crowd, uint64_t id, struct uf_vec3 position);
+
+/**
+ * Puts a walker that is UF_WALKER_ON_LINK at the link's end, from where it walks on. Call it when your own animation
+ * has ended. For a walker in any other state, it gives UF_ERROR_INVALID_ARGUMENT.
+ */
+uf_status uf_crowd_finish_link(struct uf_crowd *crowd, uint64_t id);
+
+/**
+ * Adds or moves a body: an upright cylinder that walkers avoid and never push, such as the player. `position` is the
+ * middle of its base, and need not be on the navmesh. `velocity` tells walkers where it is going, but only you move
+ * it. Paths ignore bodies, until one has held a walker up for some seconds. You choose `id`, and bodies' ids are apart from walkers'.
+ */
+uf_status uf_crowd_set_body(struct uf_crowd *crowd,
+                            uint64_t id,
+                            struct uf_vec3 position,
+                            struct uf_vec3 velocity,
+                            float radius,
+                            float height);
+
+/**
+ * Removes a body.
+ */
+uf_status uf_crowd_remove_body(struct uf_crowd *crowd, uint64_t id);
+
+/**
+ * It has no target and no wanted velocity. It still steps aside.
+ */
+#define UF_WALKER_IDLE 0
+
+/**
+ * It is on its way, or waits for its path.
+ */
+#define UF_WALKER_WALKING 1
+
+/**
+ * It is at its target, or as near as those who came first allow. If it is pushed off, it walks back.
+ */
+#define UF_WALKER_ARRIVED 2
+
+/**
+ * It is crossing an off-mesh link, or waits at its start for uf_crowd_finish_link. After the update in which it came
+ * to the link, it is always still at the start.
+ */
+#define UF_WALKER_ON_LINK 3
+
+/**
+ * Its target cannot be reached, and it has gone as near as it can. It goes on if a way opens.
+ */
+#define UF_WALKER_NO_WAY 4
+
+/**
+ * Its navmesh has gone, and there is none nearby. It stays where it was until some comes back or you teleport it.
+ */
+#define UF_WALKER_OFF_NAVMESH 5
+
+/**
+ * The crowd has no walker with this id.
+ */
+#define UF_WALKER_UNKNOWN 6
+
+/**
+ * A walker after the last update, in world space.
+ */
+typedef struct uf_walker {
+    /**
+     * The feet, on the world's true ground. Where there is none within half the agent's height of the navmesh, as on
+     * deep water, they are on the navmesh.
+     */
+    struct uf_vec3 position;
+    /**
+     * In units a second. It is level, except on a link.
+     */
+    struct uf_vec3 velocity;
+    /**
+     * One of the UF_WALKER_ values.
+     */
+    uint32_t state;
+    /**
+     * The id of the link that it is on, or UF_NO_LINK. The navigator's own are UF_DROP_LINK and UF_JUMP_LINK.
+     */
+    uint32_t link;
+    /**
+     * The id of the object that it stands on, if ground_triangle is not UF_NO_HIT.
+     */
+    uint64_t ground_object;
+    /**
+     * The triangle that it stands on, or UF_NO_HIT.
+     */
+    uint32_t ground_triangle;
+    /**
+     * That triangle's unit normal, or else straight up.
+     */
+    struct uf_vec3 ground_normal;
+    /**
+     * A level unit vector for the character to face. It turns smoothly, and stays as it is at rest. It starts as +X.
+     */
+    struct uf_vec3 heading;
+    /**
+     * The point that it is making for: a corner of its path, the end of its link, or else its own position.
+     */
+    struct uf_vec3 next_corner;
+    /**
+     * The length of the rest of its path, or 0.
+     */
+    float distance_left;
+    /**
+     * For how long it has come no nearer to its target, though it has tried.
+     */
+    float blocked_seconds;
+    /**
+     * How much of its link it has crossed, from 0 to 1.
+     */
+    float link_progress;
+    /**
+     * The area of the navmesh under it, or of its link. It is 0 off the navmesh.
+     */
+    uint8_t area;
+    /**
+     * Whether it waits for a path.
+     */
+    bool planning;
+    /**
+     * Whether its path ends short of its target, so that it will end as UF_WALKER_NO_WAY.
+     */
+    bool partial_path;
+    /**
+     * Always 0.
+     */
+    uint8_t reserved[9];
+} uf_walker;
+
+/**
+ * Gives a walker for each id. An unknown id gets UF_WALKER_UNKNOWN, the rest are answered, and the status and message
+ * name the first such id.
+ */
+uf_status uf_crowd_get_walkers(const struct uf_crowd *crowd,
+                               const uint64_t *ids,
+                               size_t count,
+                               struct uf_walker *walkers);
+
+/**
+ * Gives the corners that a walker has yet to pass, as for drawing them. Of a long path, it keeps the next 31 at most.
+ * `count` is always set, also with UF_ERROR_BUFFER_TOO_SMALL.
+ */
+uf_status uf_crowd_get_path(const struct uf_crowd *crowd,
+                            uint64_t id,
+                            struct uf_vec3 *points,
+                            size_t capacity,
+                            size_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"

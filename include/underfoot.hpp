@@ -51,6 +51,8 @@ inline uf_status init(uf_navigator_options& o) { return uf_navigator_options_ini
 inline uf_status init(uf_agent_options& o) { return uf_agent_options_init(&o, sizeof o); }
 inline uf_status init(uf_link_options& o) { return uf_link_options_init(&o, sizeof o); }
 inline uf_status init(uf_path_options& o) { return uf_path_options_init(&o, sizeof o); }
+inline uf_status init(uf_crowd_options& o) { return uf_crowd_options_init(&o, sizeof o); }
+inline uf_status init(uf_walker_options& o) { return uf_walker_options_init(&o, sizeof o); }
 
 }  // namespace detail
 
@@ -572,5 +574,49 @@ public:
 inline uf_status merge_tile_stores(const char* utf8_into, const char* utf8_from, uint64_t* copied = nullptr) {
     return uf_tile_store_merge(utf8_into, utf8_from, copied);
 }
+
+/// A uf_crowd: walkers that follow paths and give way to each other.
+class Crowd : public Handle<uf_crowd, uf_crowd_destroy> {
+public:
+    using Handle::Handle;
+    using Task = void (*)(size_t index, void* context);
+    using ParallelFor = void (*)(size_t count, Task task, void* context, void* user);
+
+    uf_status create(Navigator& navigator, const uf_crowd_options* options = nullptr) {
+        return make(uf_crowd_create, navigator.get(), options);
+    }
+
+    // Walkers and bodies.
+
+    uf_status add(uint64_t id, uint32_t agent, uf_vec3 position, const uf_walker_options* options = nullptr) {
+        return uf_crowd_add(get(), id, agent, position, options);
+    }
+    uf_status remove(uint64_t id) { return uf_crowd_remove(get(), id); }
+    uf_status set_options(uint64_t id, const uf_walker_options* options) {
+        return uf_crowd_set_options(get(), id, options);
+    }
+    uf_status set_target(uint64_t id, uf_vec3 target) { return uf_crowd_set_target(get(), id, target); }
+    uf_status set_velocity(uint64_t id, uf_vec3 velocity) { return uf_crowd_set_velocity(get(), id, velocity); }
+    uf_status teleport(uint64_t id, uf_vec3 position) { return uf_crowd_teleport(get(), id, position); }
+    uf_status finish_link(uint64_t id) { return uf_crowd_finish_link(get(), id); }
+    uf_status set_body(uint64_t id, uf_vec3 position, uf_vec3 velocity, float radius, float height) {
+        return uf_crowd_set_body(get(), id, position, velocity, radius, height);
+    }
+    uf_status remove_body(uint64_t id) { return uf_crowd_remove_body(get(), id); }
+
+    // Each frame.
+
+    uf_status update(float seconds) { return uf_crowd_update(get(), seconds); }
+    uf_status update_parallel(float seconds, ParallelFor parallel_for, void* user = nullptr) {
+        return uf_crowd_update_parallel(get(), seconds, parallel_for, user);
+    }
+    uf_status get_walkers(Span<const uint64_t> ids, Span<uf_walker> walkers) const {
+        return uf_crowd_get_walkers(get(), ids.data(), ids.size(), detail::each(walkers, ids));
+    }
+    uf_status get_path(uint64_t id, Span<uf_vec3> points, size_t& count) const {
+        return uf_crowd_get_path(get(), id, points.data(), points.size(), &count);
+    }
+    uf_status get_stats(uf_crowd_stats& stats) const { return uf_crowd_get_stats(get(), &stats, sizeof stats); }
+};
 
 }  // namespace uf

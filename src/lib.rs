@@ -71,6 +71,8 @@ pub use navigator::{
     NavigatorOptions, NavigatorStats, NavmeshRayHit, NavmeshTriangle, NavmeshWall, Partition, PathCorner, PathOptions,
     PathRequest, PathStatus, PathSummary, PolyRefWidth, TileStore, merge_tile_stores,
 };
+#[cfg(feature = "navigator")]
+pub use navigator::{Crowd, CrowdBody, CrowdOptions, CrowdStats, Walker, WalkerOptions, WalkerState};
 pub use query::{
     CapsuleMove, Character, CharacterResult, Filter, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions,
     TouchedTriangle,

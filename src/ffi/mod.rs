@@ -95,5 +95,15 @@ mod navigator_tiles;
 #[cfg(feature = "navigator")]
 mod navigator_stats;
 
+// Section: Crowds
+#[cfg(feature = "navigator")]
+mod crowd;
+
+#[cfg(feature = "navigator")]
+mod crowd_walkers;
+
+#[cfg(feature = "navigator")]
+mod crowd_reports;
+
 #[cfg(test)]
 mod tests;

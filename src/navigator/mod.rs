@@ -5,6 +5,7 @@ mod agents;
 mod bake;
 mod bake_status;
 mod bridge;
+mod crowd;
 mod export;
 mod graph;
 mod intake;
@@ -38,6 +39,7 @@ use std::fmt;
 use std::sync::{Arc, LockResult};
 
 pub use self::bake::{DROP_LINK, JUMP_LINK};
+pub use self::crowd::{Crowd, CrowdBody, CrowdOptions, CrowdStats, Walker, WalkerOptions, WalkerState};
 pub use self::export::{DetourParams, NavmeshTriangle};
 pub use self::links::{LinkOptions, LinkState};
 pub use self::options::{AgentOptions, NavigatorOptions, Partition, PolyRefWidth};

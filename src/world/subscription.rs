@@ -18,6 +18,10 @@ impl Subscription {
         Ok(Self { world, number })
     }
 
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
     pub fn grid(&self) -> Grid {
         self.world.grid
     }

@@ -5,6 +5,7 @@
 
 mod area_counts;
 mod baked_tile;
+mod difference;
 mod editor;
 mod islands;
 mod joined_tile;

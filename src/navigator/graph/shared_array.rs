@@ -44,3 +44,20 @@ impl<T: Clone + Default> IndexMut<u32> for SharedArray<T> {
         &mut Arc::make_mut(&mut page[index / CHUNK % CHUNKS_IN_PAGE])[index % CHUNK]
     }
 }
+
+impl<T> SharedArray<T> {
+    /// Each index at which the two arrays may differ, with the element of each that is long enough.
+    pub fn unshared<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (u32, [Option<&'a T>; 2])> {
+        fn differ<Part>(parts: [Option<&Arc<Part>>; 2]) -> bool {
+            parts[0].map(Arc::as_ptr) != parts[1].map(Arc::as_ptr)
+        }
+        let pages = move |page: usize| [self, other].map(|array| array.pages.get(page));
+        let chunks = move |chunk: usize| pages(chunk / CHUNKS_IN_PAGE).map(|page| Some(&page?[chunk % CHUNKS_IN_PAGE]));
+        (0..self.pages.len().max(other.pages.len()))
+            .filter(move |&page| differ(pages(page)))
+            .flat_map(|page| page * CHUNKS_IN_PAGE..(page + 1) * CHUNKS_IN_PAGE)
+            .filter(move |&chunk| differ(chunks(chunk)))
+            .flat_map(|chunk| chunk * CHUNK..(chunk + 1) * CHUNK)
+            .map(move |index| (index as u32, chunks(index / CHUNK).map(|chunk| Some(&chunk?[index % CHUNK]))))
+    }
+}

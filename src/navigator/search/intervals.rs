@@ -7,7 +7,7 @@
 
 use std::hint::select_unpredictable;
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
 use super::cone::{Cone, Estimate, Order};
 use super::coverage::Coverage;
@@ -52,6 +52,20 @@ impl IntervalMemory {
     }
 }
 
+/// Names a portal by its ends, in either order.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct PortalKey(Vec2);
+
+impl PortalKey {
+    /// It equals no key, not even itself.
+    const NONE: Self = Self(Vec2::NAN);
+
+    #[inline(always)]
+    pub fn new(side: &Side, following: &Side) -> Self {
+        Self(side.start + following.start)
+    }
+}
+
 /// One search. All open ground costs 1 in it, and links cost what the rules say.
 pub(super) struct IntervalSearch<'a> {
     rules: &'a Rules<'a>,
@@ -64,6 +78,7 @@ pub(super) struct IntervalSearch<'a> {
     /// The most roots, and the most polygons on one way.
     nodes: usize,
     order: Order,
+    closed: PortalKey,
     /// The most promising cone that the last step made, and its priority. It often goes next, without being queued.
     held: Option<(f64, Cone)>,
 }
@@ -85,6 +100,7 @@ impl<'a> IntervalSearch<'a> {
         frontier.visited.reset(nodes);
         Self {
             order: Order::GREEDY,
+            closed: PortalKey::NONE,
             rules,
             memory,
             frontier,
@@ -93,6 +109,11 @@ impl<'a> IntervalSearch<'a> {
             nodes,
             held: None,
         }
+    }
+
+    /// Makes it look only for a way that leaves out a portal and costs less than `limit`.
+    pub fn avoiding(self, closed: PortalKey, limit: f64) -> Self {
+        Self { closed, order: Order::proving(limit), ..self }
     }
 
     /// Appends the path to `path`, which ends at its start, and gives its cost. Each cone takes one of the `steps`.
@@ -204,7 +225,9 @@ impl<'a> IntervalSearch<'a> {
                 self.expand_cone(&Cone { right, left, polygon, root: number, depth, estimate: Estimate::default() })?;
                 is_hidden = true;
             }
-            let Some(next) = self.rules.beyond(exit) else { break };
+            let is_closed: bool =
+                PortalKey::new(&sides[vertex], if turns_left { before } else { after }) == self.closed;
+            let Some(next) = self.rules.beyond(exit).filter(|_| !is_closed) else { break };
             (polygon, sides) = (next, self.rules.graph.sides(next));
             let Some(found) = sides.iter().position(|side| side.start.as_dvec2() == point) else { break };
             vertex = found;
@@ -242,7 +265,7 @@ impl<'a> IntervalSearch<'a> {
                 if let Some(polygon) = self.rules.beyond(side) {
                     let right: DVec2 = select_unpredictable(cone.right.perp_dot(from) >= 0.0, from, cone.right);
                     let left: DVec2 = select_unpredictable(to.perp_dot(cone.left) >= 0.0, to, cone.left);
-                    if !is_in_line & (right.perp_dot(left) > 0.0) {
+                    if !is_in_line & (right.perp_dot(left) > 0.0) & (PortalKey::new(side, side_after) != self.closed) {
                         let estimate = Estimate::through(cost, [right, left], [from, to], to_goal);
                         let next = Cone { right, left, polygon, root: cone.root, depth: cone.depth + 1, estimate };
                         self.rules.graph.prefetch_polygon(polygon);

@@ -23,6 +23,8 @@ pub(crate) struct SearchMemory {
     pub(super) outline: Vec<Crossing>,
     /// What the planner found.
     pub path: Vec<Waypoint>,
+    /// Counts the work of the planner's searches, for a caller that shares one budget among several paths.
+    pub steps_taken: usize,
 }
 
 impl SearchMemory {
@@ -36,6 +38,7 @@ impl SearchMemory {
             corridor: Vec::with_capacity(nodes.min(LONGEST_CORRIDOR)),
             outline: Vec::with_capacity(nodes.min(LONGEST_CORRIDOR)),
             path: Vec::with_capacity(nodes + 3),
+            steps_taken: 0,
         }
     }
 

@@ -25,6 +25,7 @@ mod surroundings;
 mod walk;
 mod waypoints;
 
+pub(super) use self::intervals::PortalKey;
 pub(super) use self::memory::SearchMemory;
 pub(super) use self::planner::{Destination, Planner};
 pub(super) use self::rules::Rules;

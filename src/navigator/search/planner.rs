@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::cell::Cell;
 use super::corridor::{Crossing, tighten};
 use super::frontier::Keyed;
-use super::intervals::IntervalSearch;
+use super::intervals::{IntervalSearch, PortalKey};
 use super::memory::{LABELS_PER_NODE, SearchMemory};
 use super::portals::PortalSearch;
 use super::reach::Reach;
@@ -47,10 +47,14 @@ impl Planner<'_> {
     ) -> Result<Destination, Exhausted> {
         let graph = self.rules.graph;
         let mut reach: Reach<'_> = self.reach(start, wanted.plan());
-        match goal {
-            Some(goal) if reach.includes(graph.region(goal.polygon))? => Ok(Destination::Goal(goal)),
-            _ => reach.nearest_to(wanted, start).map(Destination::Nearest),
-        }
+        let destination: Result<Destination, Exhausted> = goal
+            .map_or(Ok(false), |goal| reach.includes(graph.region(goal.polygon)))
+            .and_then(|is_reached| match goal.filter(|_| is_reached) {
+                Some(goal) => Ok(Destination::Goal(goal)),
+                None => reach.nearest_to(wanted, start).map(Destination::Nearest),
+            });
+        self.memory.steps_taken += reach.regions_seen();
+        destination
     }
 
     /// Whether `goal` can be reached from `start`.
@@ -67,6 +71,19 @@ impl Planner<'_> {
         let rounding: f64 = self.rules.graph.tolerances.rounding(start.point);
         drop_needless(&mut self.memory.path, rounding / 4.0);
         outcome
+    }
+
+    /// Whether the shortest path that leaves out a portal costs less than `limit`. If so, it is in the memory's `path`.
+    pub fn plan_avoiding(&mut self, ends: [Place; 2], portal: PortalKey, limit: f64) -> bool {
+        let SearchMemory { intervals, frontier, path, steps_taken, .. } = self.memory;
+        let mut steps: usize = STEPS_PER_NODE * self.nodes;
+        path.clear();
+        path.push(ends[0].into());
+        let search = IntervalSearch::new(self.rules, intervals, frontier, ends, self.nodes).avoiding(portal, limit);
+        let cost: Result<f64, Exhausted> = search.run(&mut steps, path);
+        *steps_taken += STEPS_PER_NODE * self.nodes - steps;
+        drop_needless(path, self.rules.graph.tolerances.rounding(ends[0].point) / 4.0);
+        cost.is_ok_and(|cost| self.rules.is_ground_cheapest() || cost + self.dear_ground_on_path() < limit)
     }
 
     fn reach(&mut self, start: Place, heading: DVec2) -> Reach<'_> {
@@ -113,12 +130,15 @@ impl Planner<'_> {
     /// Extends the path by the shortest way that `rules` allow, and gives that way's cost if all ground costs 1.
     fn add_shortest(&mut self, rules: &Rules<'_>, goal: Place, steps: &mut usize) -> Result<f64, Exhausted> {
         let start: Place = self.last();
-        let SearchMemory { intervals, frontier, path, .. } = self.memory;
+        let SearchMemory { intervals, frontier, path, steps_taken, .. } = self.memory;
         // No link can be cheaper than a straight walk, since none costs less than the distance that it covers.
         if rules.walk(start, goal.point, self.nodes).is_ok_and(|end| rules.has_arrived(&end, goal)) {
             return push_within(path, goal.into()).map(|()| start.point.distance(goal.point));
         }
-        IntervalSearch::new(rules, intervals, frontier, [start, goal], self.nodes).run(steps, path)
+        let allowed: usize = *steps;
+        let cost = IntervalSearch::new(rules, intervals, frontier, [start, goal], self.nodes).run(steps, path);
+        *steps_taken += allowed - *steps;
+        cost
     }
 
     /// Leaves a corridor in the memory. `guide` is the part of the outline to keep near. Each label takes a step.
@@ -128,11 +148,12 @@ impl Planner<'_> {
         guide: std::ops::Range<usize>,
         steps: &mut usize,
     ) -> Result<(), Exhausted> {
-        let SearchMemory { labels, frontier, corridor, outline, .. } = self.memory;
+        let SearchMemory { labels, frontier, corridor, outline, steps_taken, .. } = self.memory;
         let limit: usize = (LABELS_PER_NODE * self.nodes).min(*steps);
         let mut search = PortalSearch { rules: self.rules, labels, frontier, ends, guide: &outline[guide], limit };
         let outcome: Result<(), Exhausted> = search.run::<C>(corridor, self.nodes.min(corridor.capacity()));
         *steps = steps.saturating_sub(labels.len());
+        *steps_taken += labels.len();
         outcome
     }
 

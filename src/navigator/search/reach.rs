@@ -64,6 +64,11 @@ impl<'a> Reach<'a> {
         Self { rules, memory, frontier, start: rules.graph.region(start.polygon), heading, limit, has_begun: false }
     }
 
+    /// How many regions the floods have come to.
+    pub fn regions_seen(&self) -> usize {
+        if self.has_begun { self.frontier.visited.keys().len() } else { 0 }
+    }
+
     /// The target's area must be open.
     #[inline]
     pub fn includes(&mut self, target: RegionRef) -> Result<bool, Exhausted> {
