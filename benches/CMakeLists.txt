@@ -43,6 +43,13 @@ else()
     list(APPEND missing "Recast (Debian: librecast-dev)")
 endif()
 
+find_library(STOCK_DETOUR_CROWD_LIBRARY DetourCrowd)
+mark_as_advanced(STOCK_DETOUR_CROWD_LIBRARY)
+if(TARGET stock_recast AND STOCK_DETOUR_CROWD_LIBRARY)
+    target_link_libraries(peers INTERFACE "${STOCK_DETOUR_CROWD_LIBRARY}")
+    target_compile_definitions(peers INTERFACE HAVE_DETOUR_CROWD)
+endif()
+
 if(missing)
     list(JOIN missing ", " missing)
     message(STATUS "Underfoot: the benchmarks lack these peers: ${missing}")
