@@ -1,66 +1,61 @@
 #include "crowd.hpp"
 
-#include <algorithm>
+Crowd::Crowd(Level& level, Vec3 home, size_t count) : walkers(count) {
+    auto crowd_options = uf::defaults<uf_crowd_options>();
+    crowd_options.ground_layers = level_layer;  // Nobody stands on a prop.
+    check(crowd_.create(level.navigator, &crowd_options));
 
-Crowd::Crowd(const Level& level, Vec3 home, size_t count)
-    : walkers(count), positions(count), ground(count), level_(level) {
-    for (size_t index = 0; index < count; ++index) {
+    auto options = uf::defaults<uf_walker_options>();
+    options.acceleration *= level.metre;
+    options.stop_distance = level.metre / 2;
+    for (uint64_t id = 0; id < count; ++id) {
         uf_vec3 place{};
-        check(level.navigator.random_point(level.agent, home, 120 * level.metre, index, place));
-        positions[index] = place;
-        walkers[index].metres_a_second = 2 + static_cast<float>(random_() % 100) / 50;
+        check(level.navigator.random_point(level.agent, home, 120 * level.metre, id, place));
+        options.speed = (2 + static_cast<float>(random_() % 100) / 100) * level.metre;
+        check(crowd_.add(id, level.agent, place, &options));
+        ids_.push_back(id);
+        places_.emplace_back(place);
     }
-    places_ = positions;
+    check(crowd_.get_walkers(ids_, walkers));
 }
 
-// Those who have stopped get a new goal. After a change to the navmesh, those in a changed tile look for their way
-// again at once, and the rest take turns, so that no frame pays for a thousand paths.
-void Crowd::plan(const std::vector<uf_tile>& changed_tiles, int frame) {
-    constexpr size_t turns = 16;
-    const auto has_changed = [&](Vec3 position) {
-        return !changed_tiles.empty() &&
-               std::count(changed_tiles.begin(), changed_tiles.end(), level_.tile_at(position)) != 0;
-    };
-    for (size_t index = 0; index < walkers.size(); ++index) {
-        Walker& walker = walkers[index];
-        const bool has_turn = index % turns == static_cast<size_t>(frame) % turns;
-        const bool stopped = walker.next_corner == walker.path.size();
-        walker.stale |= !changed_tiles.empty();
-        if (!(has_turn && (stopped || walker.stale)) && !has_changed(positions[index])) continue;
-
-        if (stopped) walker.goal = places_[random_() % places_.size()];
-        level_.find_path(positions[index], walker.goal, walker.path);
-        walker.next_corner = 0;
-        walker.stale = false;
-        ++paths_found;
+void Crowd::give_targets() {
+    for (const uint64_t id : ids_) {
+        const uint32_t state = walkers[id].state;
+        if (state != UF_WALKER_IDLE && state != UF_WALKER_ARRIVED && state != UF_WALKER_NO_WAY) continue;
+        const uf_status status = crowd_.set_target(id, choose_place(walkers[id].position));
+        // The crate may stand on that place by now. Then the next frame picks another.
+        if (status == UF_ERROR_NOT_FOUND) continue;
+        check(status);
+        arrivals += state == UF_WALKER_ARRIVED ? 1 : 0;
     }
 }
 
-void Crowd::walk(float seconds) {
-    for (size_t index = 0; index < walkers.size(); ++index) {
-        Walker& walker = walkers[index];
-        Vec3& position = positions[index];
-        float stride = walker.metres_a_second * level_.metre * seconds;
-        while (walker.next_corner < walker.path.size()) {
-            const Vec3 way = in_plan(walker.path[walker.next_corner] - position);
-            const float distance = length(way);
-            if (distance > stride) {
-                position = position + way * (stride / distance);
-                break;
-            }
-            position = position + way;
-            stride -= distance;
-            const bool is_last = ++walker.next_corner == walker.path.size();
-            if (is_last && length(position - walker.goal) < level_.metre) ++arrivals;
-        }
+// The nearest of a few, since most errands are close to home.
+Vec3 Crowd::choose_place(Vec3 from) {
+    Vec3 nearest = places_[random_() % places_.size()];
+    for (int others = 0; others < 3; ++others) {
+        const Vec3 place = places_[random_() % places_.size()];
+        if (length(place - from) < length(nearest - from)) nearest = place;
     }
+    return nearest;
 }
 
-// Looking from only a step's height above the feet keeps a character under a bridge off its deck.
-void Crowd::clamp() {
-    const uf_query_options options = only(level_layer);
-    check(level_.world.clamp(positions, level_.metre, 2 * level_.metre, ground, &options));
-    for (size_t index = 0; index < positions.size(); ++index) {
-        if (ground[index].triangle != UF_NO_HIT) positions[index].y = ground[index].position.y;
-    }
+void Crowd::update(float seconds) {
+    check(crowd_.update(seconds));
+    check(crowd_.get_walkers(ids_, walkers));
+}
+
+std::vector<Vec3> Crowd::path(uint64_t id) const {
+    std::vector<Vec3> corners(31);
+    size_t count = 0;
+    check(crowd_.get_path(id, corners, count));
+    corners.resize(count);
+    return corners;
+}
+
+uf_crowd_stats Crowd::stats() const {
+    uf_crowd_stats stats{};
+    check(crowd_.get_stats(stats));
+    return stats;
 }

@@ -1,36 +1,33 @@
-// Characters who walk from place to place: the navmesh steers them in plan, and a clamp gives their height.
+// Characters who walk from place to place. The library's crowd moves them, so the host only gives them targets.
 #pragma once
 
 #include <random>
 
 #include "level.hpp"
 
-struct Walker {
-    Vec3 goal;
-    std::vector<Vec3> path;
-    size_t next_corner = 0;
-    float metres_a_second = 0;
-    // Whether the navmesh has changed since the path was found.
-    bool stale = false;
-};
-
 class Crowd {
 public:
     // Scatters the characters over what can be reached from `home`.
-    Crowd(const Level& level, Vec3 home, size_t count);
+    Crowd(Level& level, Vec3 home, size_t count);
 
-    void plan(const std::vector<uf_tile>& changed_tiles, int frame);
-    void walk(float seconds);
-    void clamp();
+    // Gives those who have stopped a new target.
+    void give_targets();
+    // Plans, avoids, moves and clamps, and then reads `walkers`.
+    void update(float seconds);
 
-    std::vector<Walker> walkers;
-    // Apart from the rest, so that one call clamps them all.
-    std::vector<Vec3> positions;
-    std::vector<uf_hit> ground;
-    size_t paths_found = 0, arrivals = 0;
+    // The corners that a character has yet to pass.
+    std::vector<Vec3> path(uint64_t id) const;
+    uf_crowd_stats stats() const;
+
+    // A character's id is its index.
+    std::vector<uf_walker> walkers;
+    size_t arrivals = 0;
 
 private:
-    const Level& level_;
+    Vec3 choose_place(Vec3 from);
+
+    uf::Crowd crowd_;
+    std::vector<uint64_t> ids_;
     std::vector<Vec3> places_;
     std::minstd_rand random_;
 };

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 Evidence::Evidence(const Level& level, const Stage& stage, const Crowd& crowd)
-    : level_(level), stage_(stage), crowd_(crowd), last_positions_(crowd.positions) {}
+    : level_(level), stage_(stage), crowd_(crowd), last_(crowd.walkers) {}
 
 void Evidence::watch(int frame) {
     const uf_query_options walls = only(level_layer);
-    for (size_t index = 0; index < last_positions_.size(); ++index) {
-        const Vec3 from = last_positions_[index], to = crowd_.positions[index];
-        missed_clamps_ += crowd_.ground[index].triangle == UF_NO_HIT ? 1 : 0;
+    for (size_t index = 0; index < last_.size(); ++index) {
+        const Vec3 from = last_[index].position, to = crowd_.walkers[index].position;
+        missed_clamps_ += crowd_.walkers[index].ground_triangle == UF_NO_HIT ? 1 : 0;
         if (length(to - from) == 0) continue;
 
         // The level's triangles know nothing of the navmesh, so a ray at chest height is a fair judge of a step.
@@ -32,7 +32,8 @@ void Evidence::watch(int frame) {
             farthest_from_navmesh_ = std::max(farthest_from_navmesh_, metres);
         }
     }
-    last_positions_ = crowd_.positions;
+    last_ = crowd_.walkers;
+    if (frame % frames_a_second == frames_a_second - 1) count_overlaps();
 
     if (frame + 1 == door_shuts) open_walk_metres_ = walk_metres();
     if (frame + 1 == only_fan_moves) {
@@ -55,6 +56,9 @@ bool Evidence::report() const {
     std::printf("%zu clamps missed; feet at most %.2f m from the navmesh's height\n", missed_clamps_,
                 farthest_from_navmesh_);
 
+    claim(200 * overlaps_ < looks_, "Its characters keep apart");
+    std::printf("%zu of %zu looks found one more than a fifth of a width inside another\n", overlaps_, looks_);
+
     const float shut_walk_metres = walk_metres();
     claim(through_open_door_ > 0 && through_shut_door_ == 0 && std::isfinite(shut_walk_metres),
           "It reroutes at the door");
@@ -75,6 +79,17 @@ bool Evidence::report() const {
     std::printf("%zu jobs and %zu bakes in the last %d frames; %zu moves held back\n", jobs,
                 size_t{now.bakes - before_fan_alone_.bakes}, frame_count - only_fan_moves, held_back);
     return all_hold;
+}
+
+void Evidence::count_overlaps() {
+    const float least = 0.8F * 2 * character_radius * level_.metre;
+    for (const uf_walker& one : last_) {
+        const auto overlaps = [&](const uf_walker& other) {
+            return &other != &one && length(Vec3(other.position) - one.position) < least;
+        };
+        overlaps_ += std::any_of(last_.begin(), last_.end(), overlaps) ? 1 : 0;
+    }
+    looks_ += last_.size();
 }
 
 bool Evidence::crosses_doorway(Vec3 from, Vec3 to) const {

@@ -14,14 +14,15 @@ public:
     bool report() const;
 
 private:
+    void count_overlaps();
     bool crosses_doorway(Vec3 from, Vec3 to) const;
     float walk_metres() const;
 
     const Level& level_;
     const Stage& stage_;
     const Crowd& crowd_;
-    std::vector<Vec3> last_positions_;
-    size_t steps_ = 0, steps_through_walls_ = 0, missed_clamps_ = 0;
+    std::vector<uf_walker> last_;
+    size_t steps_ = 0, steps_through_walls_ = 0, missed_clamps_ = 0, looks_ = 0, overlaps_ = 0;
     size_t through_open_door_ = 0, through_shut_door_ = 0;
     float farthest_from_navmesh_ = 0, open_walk_metres_ = 0;
     uf_navigator_stats before_fan_alone_{};

@@ -49,9 +49,9 @@ Level::Level(const char* obj_path) {
     check(world.add_object(level_id, mesh, uf::translation(0, 0, 0)));  // The world keeps the mesh alive.
 
     auto agent_options = uf::defaults<uf_agent_options>();
-    agent_options.radius = 0.55F * metre;
+    agent_options.radius = character_radius * metre;
     agent_options.height = character_height * metre;
-    agent_options.max_climb = 0.7F * metre;
+    agent_options.max_climb = 0.4F * metre;
     check(navigator.create(world));
     check(navigator.add_agent(agent, &agent_options));
 }

@@ -9,7 +9,7 @@ enum Object : uint64_t { level_id, crate_id, door_id, fan_id, first_character_id
 enum Layer : uint32_t { level_layer = 1, door_layer = 2, prop_layer = 4 };
 
 // In metres.
-constexpr float character_height = 1.9F;
+constexpr float character_radius = 0.25F, character_height = 1.8F;
 
 struct Level {
     uf::World world;

@@ -75,30 +75,28 @@ int main(int count, char** words) {
     level.bake();
     const Stage stage = in_village ? village_stage() : improvise_stage(level);
     Crowd crowd(level, stage.walk_start, character_count);
-    crowd.clamp();
     add_props(level, stage);
     level.rebake();
 
     Evidence evidence(level, stage, crowd);
-    Cost edits{"moving the props", {}}, bakes{"rebaking tiles", {}}, paths{"finding paths", {}}, steps{"walking", {}},
-        clamps{"clamping to the ground", {}};
+    Cost edits{"moving the props", {}}, bakes{"rebaking tiles", {}}, targets{"giving targets", {}},
+        steps{"updating the crowd", {}};
     std::vector<uf_tile> changed, rebuilt;
     std::printf("\nTiles whose navmesh changed, in each frame that reached a new one:\n");
     for (int frame = 0; frame < frame_count; ++frame) {
         edits.time([&] { move_props(level, stage, frame); });
         bakes.time([&] { changed = level.rebake(); });
-        paths.time([&] { crowd.plan(changed, frame); });
-        steps.time([&] { crowd.walk(1.0F / frames_a_second); });
-        clamps.time([&] { crowd.clamp(); });
+        targets.time([&] { crowd.give_targets(); });
+        steps.time([&] { crowd.update(1.0F / frames_a_second); });
 
         note_changes(frame, changed, rebuilt);
         evidence.watch(frame);
     }
 
     std::printf("\n%zu characters, %d frames, %zu paths, on one thread:\n", character_count, frame_count,
-                crowd.paths_found);
+                size_t{crowd.stats().plans});
     std::printf("  %-28s %9s %9s %9s\n", "microseconds a frame", "median", "mean", "worst");
-    for (Cost* cost : {&edits, &bakes, &paths, &steps, &clamps}) cost->print();
+    for (Cost* cost : {&edits, &bakes, &targets, &steps}) cost->print();
 
     std::printf(in_village ? "\nChecks:\n" : "\nChecks, which may fail here since the props were placed by guess:\n");
     const bool all_hold = evidence.report();

@@ -70,10 +70,10 @@ public:
     }
 
     // A path has corners only where it turns in plan, so each dot of the line is clamped, as a character is.
-    void draw_path(Vec3 position, const std::vector<Vec3>& corners, size_t next_corner, Colour colour, int radius) {
+    void draw_path(Vec3 position, const std::vector<Vec3>& corners, Colour colour, int radius) {
         const uf_query_options ground = only(level_layer);
-        for (; next_corner < corners.size(); ++next_corner) {
-            const Vec3 way = in_plan(corners[next_corner] - position);
+        for (const Vec3 corner : corners) {
+            const Vec3 way = in_plan(corner - position);
             const int dots = 1 + static_cast<int>(length(way) / camera_.sample);
             for (int done = 0; done < dots; ++done) {
                 uf_hit hit{};
@@ -138,13 +138,15 @@ private:
 
 void add_characters(Level& level, const Crowd& crowd) {
     uf::Mesh body;
-    check(body.create_capsule(0.17F * level.metre, 0.35F * level.metre, 10));
+    check(body.create_capsule(character_radius * level.metre, (character_height / 2 - character_radius) * level.metre,
+                              10));
     auto options = uf::defaults<uf_object_options>();
     options.usage = UF_USAGE_QUERIES_ONLY;
     options.layers = prop_layer;
     uint64_t id = first_character_id;
-    for (const Vec3 feet : crowd.positions) {
-        check(level.world.add_object(id++, body, uf::translation(feet.x, feet.y + level.metre / 2, feet.z), &options));
+    for (const uf_walker& walker : crowd.walkers) {
+        const Vec3 middle = Vec3(walker.position) + up * (character_height / 2 * level.metre);
+        check(level.world.add_object(id++, body, uf::translation(middle.x, middle.y, middle.z), &options));
     }
 }
 
@@ -158,13 +160,12 @@ void write_picture(const char* path, Level& level, const Stage& stage, const Cro
     Canvas canvas(level);
     canvas.draw_world(NavmeshPaint(level, rebuilt_tiles));
 
-    for (size_t index = 0; index < crowd.walkers.size(); index += 50) {
-        const Walker& walker = crowd.walkers[index];
-        canvas.draw_path(crowd.positions[index], walker.path, walker.next_corner, path_blue, 1);
+    for (uint64_t id = 0; id < crowd.walkers.size(); id += 50) {
+        canvas.draw_path(crowd.walkers[id].position, crowd.path(id), path_blue, 1);
     }
     std::vector<Vec3> detour;
     level.find_path(stage.walk_start, stage.walk_end, detour);
-    canvas.draw_path(stage.walk_start, detour, 0, door_red, 3);
+    canvas.draw_path(stage.walk_start, detour, door_red, 3);
 
     if (!canvas.save(path)) fail(("cannot write " + std::string(path)).c_str());
 }
