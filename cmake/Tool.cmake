@@ -4,6 +4,16 @@ set(underfoot_tool_name "underfoot${CMAKE_EXECUTABLE_SUFFIX}")
 set(underfoot_tool_file "${PROJECT_BINARY_DIR}/bin/${underfoot_tool_name}")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+# The command's build makes C libraries too, with the same names and other features, so it has a directory of its own.
+if(NOT underfoot_tool_target_dir)
+    set(underfoot_tool_target_dir "${UNDERFOOT_CARGO_TARGET_DIR}/tool")
+endif()
+# LTO is there to hide symbols in the static library. The command need not wait for it.
+string(REGEX REPLACE "^dist$" "release" underfoot_tool_profile "${UNDERFOOT_CARGO_PROFILE}")
+string(REGEX REPLACE "^dev$" "debug" underfoot_tool_profile_dir "${underfoot_tool_profile}")
+cmake_path(APPEND underfoot_tool_target_dir ${UNDERFOOT_RUST_TARGET} "${underfoot_tool_profile_dir}" "${underfoot_tool_name}"
+           OUTPUT_VARIABLE underfoot_built_tool)
+
 # A cross build's linker is the tool's too, but the shared library's name and version are not.
 set(underfoot_tool_flags ${underfoot_link_flags})
 list(FILTER underfoot_tool_flags EXCLUDE REGEX "-soname|-install_name|_version,")
@@ -11,9 +21,9 @@ list(FILTER underfoot_tool_flags EXCLUDE REGEX "-soname|-install_name|_version,"
 add_custom_target(underfoot_tool ALL
     COMMAND "${CMAKE_COMMAND}" -E env ${underfoot_environment}
             "${UNDERFOOT_CARGO}" rustc --locked --package underfoot-tool --bin underfoot
-            --profile ${UNDERFOOT_CARGO_PROFILE} --target-dir "${UNDERFOOT_CARGO_TARGET_DIR}"
+            --profile ${underfoot_tool_profile} --target-dir "${underfoot_tool_target_dir}"
             ${underfoot_rust_target_flag} -- ${underfoot_tool_flags}
-    COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${underfoot_built_dir}/${underfoot_tool_name}" "${underfoot_tool_file}"
+    COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${underfoot_built_tool}" "${underfoot_tool_file}"
     BYPRODUCTS "${underfoot_tool_file}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     COMMENT "Building the underfoot command with cargo"

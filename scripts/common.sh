@@ -72,7 +72,7 @@ recast_sources() {
     echo "$(dirname "$carrier")/recastnavigation"
 }
 
-# configure BUILD-DIRECTORY CMAKE-OPTION...: without the command, which would be a second build with LTO.
+# configure BUILD-DIRECTORY CMAKE-OPTION...: without the command, which would be a second optimised build.
 configure() {
     cmake -S "$root" -B "$1" -G Ninja -DUNDERFOOT_CARGO_TARGET_DIR="$cargo_dir" -DUNDERFOOT_TOOL=OFF "${@:2}"
 }
