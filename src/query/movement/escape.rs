@@ -16,6 +16,8 @@ const MAX_SOLIDS: usize = 4;
 /// How many radii a capsule whose centre is still free may go, if its shortest way is blocked. Further than that it would
 /// jump out from under a press, where it should be crushed.
 const MOST_RADII: f64 = 3.0;
+/// The same for one whose whole axis is free, in depths, so that a pinch does not throw it aside.
+const MOST_DEPTHS: f64 = 2.0;
 
 impl<'a> Mover<'_, 'a> {
     /// Leaves the solid meshes that hold its centre, and gives the first, or the one that it cannot leave.
@@ -43,16 +45,22 @@ impl<'a> Mover<'_, 'a> {
     }
 
     /// Takes the shortest way out of a mesh that nothing else blocks, and gives it with minus its length as the distance.
-    /// With no such way, or with its axis clear of the mesh, the capsule stays where it is.
+    /// With no such way, or with its axis clear of a hollow mesh, the capsule stays where it is.
     #[cold]
     pub(super) fn escape(&self, position: &mut DVec3, instance: &'a Instance) -> Option<Found<'a>> {
         let is_inside: bool = self.scene.enclosing_face(instance, self.body_at(*position).center()).is_some();
-        if !is_inside && self.depth_in(*position, instance) < self.body.radius {
+        let depth: f64 = self.depth_in(*position, instance);
+        let is_clear: bool = !is_inside && depth < self.body.radius;
+        if is_clear && !instance.is_solid() {
             return None;
         }
         let ways = self.ways_out(*position, instance, is_inside);
         let shortest: f64 = -ways.first()?.contact.distance;
-        let longest: f64 = if is_inside { f64::INFINITY } else { shortest.max(MOST_RADII * self.body.radius) };
+        let longest: f64 = match (is_inside, is_clear) {
+            (true, _) => f64::INFINITY,
+            (_, true) => MOST_DEPTHS * depth,
+            _ => shortest.max(MOST_RADII * self.body.radius),
+        };
         ways.into_iter().take_while(|way| -way.contact.distance <= longest).find(|way| {
             let end: DVec3 = self.pass_out(*position, way.contact.normal * -way.contact.distance, instance);
             let is_held: bool =

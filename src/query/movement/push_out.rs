@@ -17,7 +17,7 @@ impl<'a> Mover<'_, 'a> {
     /// to see.
     pub(super) fn push_out(&self, progress: &mut Progress<'a>) -> Option<Found<'a>> {
         let mut pusher: Option<Found<'a>> = self.leave_solids(progress);
-        // Where it starts again from if the triangles of a hollow mesh only push it at each other.
+        // Where it starts again from if the triangles of a mesh only push it at each other.
         let mut restart: Option<DVec3> = Some(progress.position);
         let mut round: usize = 0;
         while progress.flags & MoveResult::STUCK == 0 {
@@ -30,9 +30,9 @@ impl<'a> Mover<'_, 'a> {
             if depth > self.skin + self.slop {
                 progress.flags |= MoveResult::PUSHED_OUT;
             }
+            let (instance, is_pierced) = (found.candidate.instance, depth >= self.body.radius);
+            let is_in_solid: bool = is_pierced && instance.is_solid_mesh();
             if round < MAX_ROUNDS {
-                let (instance, is_pierced) = (found.candidate.instance, depth >= self.body.radius);
-                let is_in_solid: bool = is_pierced && instance.is_solid_mesh();
                 let may_escape: bool = is_in_solid || (is_pierced && self.is_astride(&found, from));
                 match may_escape.then(|| self.escape(&mut progress.position, instance)).flatten() {
                     Some(way) => found = way,
@@ -51,9 +51,9 @@ impl<'a> Mover<'_, 'a> {
             if !self.is_deep(&found.contact) {
                 break;
             }
-            if !found.candidate.instance.is_solid()
+            if !(instance.is_round || is_in_solid)
                 && let Some(mut position) = restart.take()
-                && let Some(way) = self.escape(&mut position, found.candidate.instance)
+                && let Some(way) = self.escape(&mut position, instance)
             {
                 (progress.position, pusher, round) = (position, Some(way), 0);
             } else if round > MAX_ROUNDS || !self.leave_through(&mut progress.position, &found.candidate) {

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::stage::{Person, SKIN, assert_near, block, sweep};
+use crate::testing::offset;
 use crate::*;
 
 #[test]
@@ -90,6 +91,24 @@ fn it_leaves_a_solid_by_the_nearest_side_that_no_wall_blocks() {
         let mut person = Person::at(x, SKIN, 0.3);
         stage.step(&mut person);
         assert_near(person.feet.distance(Vec3::new(x, SKIN, 3.0 + stage.radius + SKIN)), 0.0, 2e-3);
+    });
+}
+
+#[test]
+fn it_gets_clear_of_a_lone_rock_unless_that_presses_it_down() {
+    sweep(120, |stage| {
+        let points: Vec<[f32; 3]> = (0..20).map(|_| (offset(&mut stage.rng, 1.5) + Vec3::Y * 0.8).into()).collect();
+        stage.add_floor();
+        stage.add(2, Mesh::convex_hull(&points, &Default::default()).unwrap(), true);
+        for _ in 0..10 {
+            let mut person = Person { feet: offset(&mut stage.rng, 1.5).with_y(SKIN), ..Person::at(0.0, 0.0, 0.0) };
+            stage.step(&mut person);
+            let (capsule, mut touching) = (stage.capsule(person.feet), [false]);
+            let core = Capsule { radius: 0.9 * capsule.radius, ..capsule };
+            stage.world.overlap_capsule(&[core], &Default::default(), &mut touching).unwrap();
+            let is_pressed = person.has(MoveResult::STUCK) && stage.rise_of(person.last.pusher.normal) < -0.5;
+            assert!(!touching[0] || is_pressed, "{:?}", person.last);
+        }
     });
 }
 

@@ -116,6 +116,11 @@ impl Stage {
         Capsule { a: a.into(), b: b.into(), radius: self.radius * self.metre }
     }
 
+    /// The upward part of a vector in the world.
+    pub fn rise_of(&self, vector: [f32; 3]) -> f32 {
+        vector[self.up_axis.index()]
+    }
+
     /// One frame with gravity. No one may go further in plan than was asked, unless pushed or sliding down.
     #[track_caller]
     pub fn frame(&self, people: &mut [Person]) {
