@@ -3,6 +3,7 @@
 //   characters_bench
 #include <array>
 #include <underfoot.hpp>
+#include <valarray>
 
 #include "stage.hpp"
 
@@ -24,8 +25,11 @@ const bench::Level& floor_level() {
     return floor;
 }
 
+float dot(uf_vec3 a, uf_vec3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
 float length(uf_vec3 vector) {
-    return std::hypot(vector.x, vector.y, vector.z);
+    return std::sqrt(dot(vector, vector));
 }
 
 // The floor, and round objects whose ids count from 0.
@@ -202,6 +206,40 @@ std::vector<uf_ray> shots_at(const std::vector<Hitbox>& hitboxes, bench::Random&
     return shots;
 }
 
+// Steps along a shot by the gap to one hitbox, in double precision, until it touches or has passed.
+double march(const uf_ray& shot, const Hitbox& hitbox) {
+    using Vector = std::valarray<double>;
+    const auto wide = [](uf_vec3 vector) { return Vector{vector.x, vector.y, vector.z}; };
+    const uf_transform pose = transform_of(hitbox);
+    const Vector axis{pose.m[1], pose.m[5], pose.m[9]};
+    const Vector way = wide(shot.direction);
+    Vector point = wide(shot.origin) - wide(hitbox.center);
+    for (double gone = 0; gone < shot.max_distance;) {
+        const Vector out =
+            point - axis * std::clamp<double>((point * axis).sum(), -hitbox.half_height, hitbox.half_height);
+        const double gap = std::sqrt((out * out).sum()) - hitbox.radius;
+        if (gap < 1e-7) return gone;
+        if ((out * way).sum() > 0) break;
+        point += way * gap;
+        gone += gap;
+    }
+    return INFINITY;
+}
+
+float brute_force(const uf_ray& shot, const std::vector<Hitbox>& hitboxes) {
+    const float to_floor = -shot.origin.y / shot.direction.y;
+    const uf_vec3 landing = shot.origin + shot.direction * to_floor;
+    const bool lands =
+        to_floor > 0 && to_floor <= shot.max_distance && std::max(std::abs(landing.x), std::abs(landing.z)) <= 50;
+    double nearest = lands ? to_floor : INFINITY;
+    for (const Hitbox& hitbox : hitboxes) {
+        const uf_vec3 to = hitbox.center - shot.origin;
+        const uf_vec3 aside = to - shot.direction * dot(to, shot.direction);
+        if (dot(aside, aside) < 0.1F) nearest = std::min(nearest, march(shot, hitbox));
+    }
+    return static_cast<float>(nearest);
+}
+
 struct Frame {
     std::vector<Hitbox> hitboxes;
     std::vector<uf_ray> shots;
@@ -229,16 +267,16 @@ struct Contender {
     }
 };
 
-void print_fight(const std::vector<Contender>& contenders) {
+void print_fight(const std::vector<Contender>& contenders, const std::vector<float>& right) {
     const Contender& ours = contenders[0];
     std::printf(
-        "\n| %zu hitboxes and %zu shots, microseconds a frame | Posing | Shooting | Both | Ratio | Answers that differ "
+        "\n| %zu hitboxes and %zu shots, microseconds a frame | Posing | Shooting | Both | Ratio | Shots over 1 cm off "
         "|\n|---|---|---|---|---|---|\n",
         FIGHTERS * PARTS, FIGHTERS);
     for (const Contender& one : contenders) {
         size_t differing = 0;
         for (size_t index = 0; index < ours.answers.size(); ++index)
-            differing += std::abs(one.answers[index] - ours.answers[index]) > 0.01F ? 1 : 0;
+            differing += std::abs(one.answers[index] - right[index]) > 0.01F ? 1 : 0;
         const auto a_frame = [](const std::vector<double>& seconds) {
             return 1e6 * bench::median(seconds) / FIGHT_FRAMES;
         };
@@ -276,15 +314,17 @@ void compare_fights(const bench::Jolt& floor) {
     }
 
     bench::Random random(3);
+    std::vector<float> right;
     std::vector<Frame> frames(FIGHT_FRAMES);
     for (int round = 0, time = 0; round < ROUNDS; ++round) {
         for (Frame& frame : frames) {
             frame.hitboxes = hitboxes_at(++time);
             frame.shots = shots_at(frame.hitboxes, random);
+            for (const uf_ray& shot : frame.shots) right.push_back(brute_force(shot, frame.hitboxes));
         }
         for (Contender& contender : contenders) contender.run(frames);
     }
-    print_fight(contenders);
+    print_fight(contenders, right);
 }
 
 }  // namespace
