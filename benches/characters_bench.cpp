@@ -258,6 +258,7 @@ struct Contender {
         shooting.push_back(0);
         for (int frame = 0; frame < FIGHT_FRAMES; ++frame) {
             // An engine has just worked its poses out, so they are in the cache.
+            // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the copy puts them there
             const Frame now = frames[static_cast<size_t>(frame)];
             posing.back() += bench::seconds([&] { pose(now.hitboxes, frame); });
             shooting.back() += bench::seconds([&] { shoot(now.shots, distances); });

@@ -4,8 +4,8 @@ use std::fmt::Debug;
 use std::slice::from_ref;
 
 use underfoot::{
-    BoxSweep, CapsuleMove, CapsuleSweep, Ground, GroundOptions, Hit, Mesh, MoveOptions, MoveResult, QueryOptions, Ray, Result,
-    TouchedTriangle, UpAxis, World,
+    BoxSweep, CapsuleMove, CapsuleSweep, Ground, GroundOptions, Hit, Mesh, MoveOptions, MoveResult, QueryOptions, Ray,
+    Result, TouchedTriangle, UpAxis, World,
 };
 
 use crate::draw::Draw;
@@ -181,7 +181,13 @@ fn place_on_ground(draw: &mut Draw<'_>, world: &World, options: &QueryOptions<'_
 
 fn move_capsules(draw: &mut Draw<'_>, world: &World, options: &QueryOptions<'_>) {
     let mut gait = MoveOptions::default();
-    for length in [&mut gait.step_height, &mut gait.snap_distance, &mut gait.skin_width, &mut gait.max_slope_degrees, &mut gait.least_tread] {
+    for length in [
+        &mut gait.step_height,
+        &mut gait.snap_distance,
+        &mut gait.skin_width,
+        &mut gait.max_slope_degrees,
+        &mut gait.least_tread,
+    ] {
         *length = draw.mostly(*length, Draw::length);
     }
     trace!("{gait:?}");
