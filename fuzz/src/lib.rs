@@ -3,6 +3,7 @@
 pub mod draw;
 pub mod level;
 pub mod queries;
+pub mod saved;
 
 use underfoot::{ErrorKind, Result};
 
