@@ -30,6 +30,12 @@ fn plan_bounds(corners: &[[f32; 3]; 3]) -> [DVec2; 2] {
     [a.min(b).min(c), a.max(b).max(c)].map(|corner| corner.as_dvec2())
 }
 
+/// A bit for each side of a rectangle that a point is beyond, in plan.
+fn outcode([x, _, z]: [f32; 3], [low, high]: [DVec2; 2]) -> u8 {
+    let at = DVec2::new(x.into(), z.into());
+    (at.cmplt(low).bitmask() | at.cmpgt(high).bitmask() << 2) as u8
+}
+
 impl Surroundings {
     /// Keeps what is within `reach` of the tile in plan.
     pub fn new(tile: Tile, mesh: &TileMesh, neighbours: &[Arc<TileMesh>], grid: Grid, reach: f64) -> Self {
@@ -37,11 +43,19 @@ impl Surroundings {
         let bounds = [corner - reach, corner + grid.tile_width() + reach];
         let is_near = |[low, high]: [DVec2; 2]| low.cmple(bounds[1]).all() && high.cmpge(bounds[0]).all();
         let mut kept = Self { triangles: Vec::new(), areas: Vec::new(), water: Vec::new(), bounds };
+        let mut outcodes: Vec<u8> = Vec::new();
         for mesh in std::iter::once(mesh).chain(neighbours.iter().map(Arc::as_ref)) {
-            let all = mesh.static_object_triangles().chain(mesh.movable_triangles());
-            for index in all.filter(|&index| is_near(plan_bounds(&mesh.corners(index)))) {
-                kept.triangles.push(mesh.corners(index));
-                kept.areas.push(mesh.areas()[index]);
+            // This runs also for a tile that a store has, and most of a neighbour's triangles are out of reach.
+            outcodes.clear();
+            outcodes.extend(mesh.positions().iter().map(|&position| outcode(position, bounds)));
+            for part in [mesh.static_object_triangles(), mesh.movable_triangles()] {
+                for (&vertices, &area) in mesh.triangles()[part.clone()].iter().zip(&mesh.areas()[part]) {
+                    let [a, b, c]: [usize; 3] = [vertices[0] as usize, vertices[1] as usize, vertices[2] as usize];
+                    if outcodes[a] & outcodes[b] & outcodes[c] == 0 {
+                        kept.triangles.push([mesh.positions()[a], mesh.positions()[b], mesh.positions()[c]]);
+                        kept.areas.push(area);
+                    }
+                }
             }
             let rect = |water: &TileWater| [water.min, water.max].map(|corner| Vec2::from(corner).as_dvec2());
             kept.water.extend(mesh.water().iter().filter(|water| is_near(rect(water))));
