@@ -103,6 +103,39 @@ TEST(Store, OtherSettingsAndAModGetTheirOwnTiles) {
     EXPECT_EQ(restart(folder.options()).bakes, 0U);
 }
 
+TEST(Store, EveryKindOfMeshHasItsOwnKeyWhichItsSavedCopyShares) {
+    const std::vector<uf_vec3> points{{-3, -1, -3}, {3, -1, -3}, {0, -1, 3}, {0, 1.5F, 0}, {0, 0, 0}};
+    const std::vector<float> heights{0, 0, 1, 0.5F};
+    std::vector<uf::Mesh> meshes(7);
+    ASSERT_OK(meshes[0].create_round_capsule(4, 1));
+    // The same triangles, but hollow.
+    ASSERT_OK(meshes[1].create_capsule(4, 1, 24));
+    ASSERT_OK(meshes[2].create_round_capsule(4, 0));
+    ASSERT_OK(meshes[3].create_convex_hull(points));
+    ASSERT_OK(meshes[4].create_heightfield(heights, 2, 2, 4, 4));
+    ASSERT_OK(meshes[5].create_cylinder(2, 1, 9));
+    ASSERT_OK(meshes[6].create_box({2, 1, 2}));
+
+    const Folder folder;
+    const uf_navigator_options options = folder.options();
+    const auto bake = [&](const uf::Mesh& mesh, uint64_t id) {
+        const Site site(&options);
+        const uf_transform pose = translation(9.5F, 0, 9.5F);
+        site.add(1, floor_quad(3, 3, 16, 16));
+        EXPECT_OK(uf_world_add_object(site.world.get(), id, mesh.get(), &pose, nullptr));
+        site.bake();
+        return std::pair(site.stats().bakes, site.all_bytes());
+    };
+    for (const uf::Mesh& mesh : meshes) {
+        uf::Mesh loaded;
+        const std::vector<uint8_t> bytes = saved(uf_mesh_save, mesh.get());
+        ASSERT_OK(loaded.load(bytes));
+        const auto [bakes, tiles] = bake(mesh, 0);
+        EXPECT_EQ(bakes, 1U);
+        EXPECT_TRUE(bake(loaded, 2) == std::pair(uint64_t{0}, tiles));
+    }
+}
+
 TEST(Store, ADoorIsStoredWhereItComesToRestAndNotInEveryPose) {
     const Folder folder;
     const uf_navigator_options options = folder.options();
