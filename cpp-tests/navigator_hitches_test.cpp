@@ -89,6 +89,8 @@ TEST(Hitches, NoTileCostsMuchMoreThanAnotherHoweverManyThereAre) {
         traffic.push_back(heap.traffic_of([&] { EXPECT_OK(uf_navigator_run_job(site.navigator.get(), &ran)); }));
     }
     EXPECT_EQ(site.stats().tiles, 66U * 66);
+    // The last job frees the queue, and the call after it finds none.
+    traffic.resize(traffic.size() - 2);
     std::sort(traffic.begin(), traffic.end());
     EXPECT_LT(traffic.back(), 2 * traffic[traffic.size() / 2]);
 }
