@@ -115,7 +115,7 @@ public:
         walker->area_costs[5] = 1;
         walker->manual_links = true;
         EXPECT_OK(uf_navigator_add_link(navigator(), 2, here, there, link));
-        EXPECT_OK(uf_crowd_set_options(crowd(), 1, walker));
+        EXPECT_OK(uf_crowd_set_walker_options(crowd(), 1, walker));
         EXPECT_OK(uf_crowd_update(crowd(), 1));
         return crowd();
     }
@@ -366,7 +366,7 @@ inline const Entry ENTRIES[] = {
     CALL(uf_crowd_create, s.navigator(), OPTIONS(crowd), &s.new_crowd),
     CALL(uf_crowd_add, s.crowd(), UNUSED_ID, choice(0, UF_ERROR_NOT_FOUND), s.there, OPTIONS(walker)),
     CALL(uf_crowd_remove, WALKER),
-    CALL(uf_crowd_set_options, WALKER, OPTIONS(walker)),
+    CALL(uf_crowd_set_walker_options, WALKER, OPTIONS(walker)),
     CALL(uf_crowd_set_target, WALKER, s.here),
     CALL(uf_crowd_set_velocity, WALKER, uf_vec3{1, 0, 0}),
     CALL(uf_crowd_teleport, WALKER, s.there),

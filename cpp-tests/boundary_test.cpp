@@ -191,7 +191,7 @@ TEST(Boundary, ReservedBytesMustBeZeroSoThatTheyCanBeGivenAMeaning) {
 #ifndef UF_NO_NAVIGATOR
     expect_refusal(uf_navigator_create(s.world(), with_reserved_set(OPTIONS(navigator)), &s.new_navigator));
     expect_refusal(uf_navigator_add_link(s.navigator(), 2, s.here, s.there, with_reserved_set(OPTIONS(link))));
-    expect_refusal(uf_crowd_set_options(s.crowd(), 1, with_reserved_set(OPTIONS(walker))));
+    expect_refusal(uf_crowd_set_walker_options(s.crowd(), 1, with_reserved_set(OPTIONS(walker))));
     const uf_path_options* path = with_reserved_set(OPTIONS(path));
     expect_refusal(uf_navigator_random_point(s.navigator(), 0, s.here, 1, 7, path, s.out<uf_vec3>()));
 #endif

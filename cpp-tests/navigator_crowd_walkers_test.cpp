@@ -87,7 +87,7 @@ TEST(Walker, TakesAVelocityATeleportNewOptionsAndAStop) {
     auto options = uf::defaults<uf_walker_options>();
     options.speed = 1;
     options.stop_distance = 2;
-    ASSERT_OK(walkers.crowd.set_options(id, &options));
+    ASSERT_OK(walkers.crowd.set_walker_options(id, &options));
     ASSERT_OK(walkers.crowd.set_target(id, {0, 0, 0}));
     ASSERT_OK(walkers.crowd.teleport(id, {-8, 1, 0}));
     walkers.read();
@@ -184,7 +184,7 @@ TEST(Walkers, TheLowerPriorityGivesWay) {
         send(walkers, {8, 0, 0}, {-8, 0, 0});
         auto options = uf::defaults<uf_walker_options>();
         options.priority = 3;
-        ASSERT_OK(walkers.crowd.set_options(important, &options));
+        ASSERT_OK(walkers.crowd.set_walker_options(important, &options));
         float swerve = 0;
         run(walkers, 7, [&] {
             EXPECT_LT(std::abs(walkers[important].position.z), 0.05F);
@@ -535,9 +535,9 @@ TEST(CrowdCalls, BadInputIsNamedAndChangesNothing) {
         EXPECT_FAILS(crowd.add(500, 8, {}), UF_ERROR_NOT_FOUND, "agent 8");
         EXPECT_FAILS(crowd.add(500, 0, {900, 0, 0}), UF_ERROR_NOT_FOUND, "position has no navmesh");
         EXPECT_FAILS(crowd.add(500, 0, {}, with(&uf_walker_options::speed, -1)), INVALID, "speed");
-        EXPECT_FAILS(crowd.set_options(3, with(&uf_walker_options::acceleration, 0)), INVALID, "acceleration");
-        EXPECT_FAILS(crowd.set_options(3, with(&uf_walker_options::speed, 1e30F)), UF_ERROR_LIMIT, "speed");
-        EXPECT_FAILS(crowd.set_options(3, with(&uf_walker_options::search_radius, NAN)), INVALID, "search_radius");
+        EXPECT_FAILS(crowd.set_walker_options(3, with(&uf_walker_options::acceleration, 0)), INVALID, "acceleration");
+        EXPECT_FAILS(crowd.set_walker_options(3, with(&uf_walker_options::speed, 1e30F)), UF_ERROR_LIMIT, "speed");
+        EXPECT_FAILS(crowd.set_walker_options(3, with(&uf_walker_options::search_radius, NAN)), INVALID, "search_radius");
         EXPECT_FAILS(crowd.set_target(500, {}), UF_ERROR_NOT_FOUND, "no walker with id 500");
         EXPECT_FAILS(crowd.set_target(3, {0, 50, 0}), UF_ERROR_NOT_FOUND, "target has no navmesh");
         EXPECT_FAILS(crowd.set_target(3, {NAN, 0, 0}), INVALID, "target");

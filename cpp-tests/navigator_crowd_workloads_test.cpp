@@ -135,7 +135,7 @@ TEST_P(CrowdSeeds, NoOrdersBodiesOrChangesTakeAWalkerOffTheNavmesh) {
         options.speed = std::max(0.0F, random(-2, 12));
         options.acceleration = random(0.5F, 50);
         options.priority = static_cast<uint8_t>(random(0, 3));
-        check(walkers.crowd.set_options(anyone(), &options));
+        check(walkers.crowd.set_walker_options(anyone(), &options));
         for (int order = 0; order < 3; ++order) may_miss(walkers.crowd.set_target(anyone(), anywhere()));
         check(walkers.crowd.set_velocity(anyone(), any_velocity()));
         may_miss(walkers.crowd.teleport(anyone(), anywhere()));

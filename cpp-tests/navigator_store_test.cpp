@@ -300,6 +300,24 @@ TEST(Store, TheGameThreadNeverTouchesIt) {
     EXPECT_EQ(table.calls_on_game_thread, 0);
 }
 
+TEST(Store, IsLeftAloneOnceItsNavigatorIsDestroyedThoughACrowdLivesOn) {
+    Table table;
+    uf_navigator_options options = table.options();
+    options.worker_threads = 1;
+    Site site(&options);
+    site.add(1, floor_quad(-300, -300, 300, 300));
+    uf_crowd* crowd = nullptr;
+    ASSERT_OK(uf_crowd_create(site.navigator.get(), nullptr, &crowd));
+    EXPECT_OK(uf_navigator_update(site.navigator.get()));
+    EXPECT_GT(site.stats().queued_jobs, 0U);
+    site.navigator.reset();
+    const size_t written = table.entries.size();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    EXPECT_OK(uf_crowd_update(crowd, 0.1F));
+    uf_crowd_destroy(crowd);
+    EXPECT_EQ(table.entries.size(), written);
+}
+
 // A merge copies only the tiles that pass every check.
 TEST(Formats, TheStoreOfVersion1OpensWhole) {
     const Folder folder;

@@ -347,7 +347,7 @@ typedef struct uf_mesh_options {
     /**
      * Must be 0.
      */
-    uint32_t reserved_2;
+    uint32_t reserved2;
 } uf_mesh_options;
 
 /**
@@ -575,7 +575,7 @@ uf_status uf_mesh_load(const uint8_t *bytes, size_t size, struct uf_mesh **mesh)
  *
  * Columns run along +x, and rows along +z (+y where the options say Z is up). Cell i, also counted row after row, has
  * triangles 2i and 2i + 1, which face up and meet on the diagonal that the options choose. The first is on the
- * cell's low x side. It needs at least 2 x 2 samples, and takes as many as 8193 x 8193, at about 4.5 bytes each.
+ * cell's low x side. It needs at least 2 x 2 samples, and takes as many as 8193 x 8193, at about 4.9 bytes each.
  */
 uf_status uf_mesh_create_heightfield(const float *heights,
                                      size_t columns,
@@ -2301,7 +2301,8 @@ uf_status uf_navigator_create(struct uf_world *world,
                               struct uf_navigator **navigator);
 
 /**
- * Drops the queued jobs, and waits for the tiles that workers are baking.
+ * Drops the queued jobs, and waits for the tiles that workers are baking. No store is called after that. Its crowds
+ * walk on, on the navmesh as it then is.
  */
 void uf_navigator_destroy(struct uf_navigator *navigator);
 
@@ -2584,7 +2585,7 @@ typedef struct uf_path_options {
     /**
      * Must be 0.
      */
-    uint8_t reserved_2[7];
+    uint8_t reserved2[7];
 } uf_path_options;
 
 /**
@@ -3314,7 +3315,7 @@ uf_status uf_crowd_remove(struct uf_crowd *crowd, uint64_t id);
 /**
  * Replaces a walker's options, as when it breaks into a run. It plans again if its areas or their costs have changed.
  */
-uf_status uf_crowd_set_options(struct uf_crowd *crowd, uint64_t id, const struct uf_walker_options *options);
+uf_status uf_crowd_set_walker_options(struct uf_crowd *crowd, uint64_t id, const struct uf_walker_options *options);
 
 /**
  * Sends a walker to the navmesh's nearest point to `target`, or gives UF_ERROR_NOT_FOUND if there is none nearby.
@@ -3385,6 +3386,7 @@ uf_status uf_crowd_remove_body(struct uf_crowd *crowd, uint64_t id);
 
 /**
  * Its navmesh has gone, and there is none nearby. It stays where it was until some comes back or you teleport it.
+ * If the last agent of its size was removed, remove the walker and add it again.
  */
 #define UF_WALKER_OFF_NAVMESH 5
 

@@ -592,8 +592,8 @@ public:
         return uf_crowd_add(get(), id, agent, position, options);
     }
     uf_status remove(uint64_t id) { return uf_crowd_remove(get(), id); }
-    uf_status set_options(uint64_t id, const uf_walker_options* options) {
-        return uf_crowd_set_options(get(), id, options);
+    uf_status set_walker_options(uint64_t id, const uf_walker_options* options) {
+        return uf_crowd_set_walker_options(get(), id, options);
     }
     uf_status set_target(uint64_t id, uf_vec3 target) { return uf_crowd_set_target(get(), id, target); }
     uf_status set_velocity(uint64_t id, uf_vec3 velocity) { return uf_crowd_set_velocity(get(), id, velocity); }

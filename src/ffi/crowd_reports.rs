@@ -20,6 +20,7 @@ pub const UF_WALKER_ON_LINK: u32 = 3;
 /// Its target cannot be reached, and it has gone as near as it can. It goes on if a way opens.
 pub const UF_WALKER_NO_WAY: u32 = 4;
 /// Its navmesh has gone, and there is none nearby. It stays where it was until some comes back or you teleport it.
+/// If the last agent of its size was removed, remove the walker and add it again.
 pub const UF_WALKER_OFF_NAVMESH: u32 = 5;
 /// The crowd has no walker with this id.
 pub const UF_WALKER_UNKNOWN: u32 = 6;

@@ -111,13 +111,13 @@ pub unsafe extern "C" fn uf_crowd_remove(crowd: *mut uf_crowd, id: u64) -> uf_st
 
 /// Replaces a walker's options, as when it breaks into a run. It plans again if its areas or their costs have changed.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_crowd_set_options(
+pub unsafe extern "C" fn uf_crowd_set_walker_options(
     crowd: *mut uf_crowd,
     id: u64,
     options: *const uf_walker_options,
 ) -> uf_status {
     // SAFETY: the caller's promise.
-    guard(|| unsafe { uf_crowd::get(crowd, "crowd")?.set_options(id, &read_options(options)?.to_core()) })
+    guard(|| unsafe { uf_crowd::get(crowd, "crowd")?.set_walker_options(id, &read_options(options)?.to_core()) })
 }
 
 /// Sends a walker to the navmesh's nearest point to `target`, or gives UF_ERROR_NOT_FOUND if there is none nearby.
@@ -164,7 +164,7 @@ pub unsafe extern "C" fn uf_crowd_set_body(
     radius: f32,
     height: f32,
 ) -> uf_status {
-    let body = CrowdBody { position: position.into(), velocity: velocity.into(), radius, height };
+    let body = CrowdBody::new(position.into(), velocity.into(), radius, height);
     // SAFETY: the caller's promise.
     guard(|| unsafe { uf_crowd::get(crowd, "crowd")?.set_body(id, &body) })
 }

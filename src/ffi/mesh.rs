@@ -62,7 +62,7 @@ pub struct uf_mesh_options {
     /// How a heightfield's cells are cut into triangles. Other meshes ignore it. Default: UF_DIAGONAL_MAIN.
     pub diagonal: u32,
     /// Must be 0.
-    pub reserved_2: u32,
+    pub reserved2: u32,
 }
 
 // SAFETY: integers and a raw pointer, with no padding at the end.
@@ -76,12 +76,12 @@ unsafe impl Growable for uf_mesh_options {
             skip_ground_index: false.into(),
             reserved: [0; 7],
             diagonal: UF_DIAGONAL_MAIN,
-            reserved_2: 0,
+            reserved2: 0,
         }
     }
 
     fn sets_reserved_bytes(&self) -> bool {
-        self.reserved != [0; 7] || self.reserved_2 != 0
+        self.reserved != [0; 7] || self.reserved2 != 0
     }
 }
 

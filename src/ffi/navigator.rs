@@ -225,9 +225,14 @@ pub unsafe extern "C" fn uf_navigator_create(
     })
 }
 
-/// Drops the queued jobs, and waits for the tiles that workers are baking.
+/// Drops the queued jobs, and waits for the tiles that workers are baking. No store is called after that. Its crowds
+/// walk on, on the navmesh as it then is.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_destroy(navigator: *mut uf_navigator) {
+    if !navigator.is_null() {
+        // SAFETY: the caller's promise.
+        guard(|| unsafe { uf_navigator::get(navigator, "navigator") }.map(Navigator::stop_workers));
+    }
     // SAFETY: the caller's promise.
     unsafe { uf_navigator::release(navigator) }
 }

@@ -40,7 +40,7 @@ pub struct uf_path_options {
     /// nearest place that can be reached. Default: false.
     pub allow_end_off_navmesh: CBool,
     /// Must be 0.
-    pub reserved_2: [u8; 7],
+    pub reserved2: [u8; 7],
 }
 
 // SAFETY: plain numbers, and no tail padding.
@@ -57,12 +57,12 @@ unsafe impl Growable for uf_path_options {
             end_tolerance: 0.0,
             max_nodes: 0,
             allow_end_off_navmesh: false.into(),
-            reserved_2: [0; 7],
+            reserved2: [0; 7],
         }
     }
 
     fn sets_reserved_bytes(&self) -> bool {
-        self.reserved != [0; 3] || self.reserved_2 != [0; 7]
+        self.reserved != [0; 3] || self.reserved2 != [0; 7]
     }
 }
 

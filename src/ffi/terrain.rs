@@ -14,7 +14,7 @@ use crate::shape::GridRect;
 ///
 /// Columns run along +x, and rows along +z (+y where the options say Z is up). Cell i, also counted row after row, has
 /// triangles 2i and 2i + 1, which face up and meet on the diagonal that the options choose. The first is on the
-/// cell's low x side. It needs at least 2 x 2 samples, and takes as many as 8193 x 8193, at about 4.5 bytes each.
+/// cell's low x side. It needs at least 2 x 2 samples, and takes as many as 8193 x 8193, at about 4.9 bytes each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_mesh_create_heightfield(
     heights: *const f32,

@@ -36,7 +36,7 @@ mod worker;
 mod tests;
 
 use std::fmt;
-use std::sync::{Arc, LockResult};
+use std::sync::{Arc, LockResult, Mutex, PoisonError};
 
 pub use self::bake::{DROP_LINK, JUMP_LINK};
 pub use self::crowd::{Crowd, CrowdBody, CrowdOptions, CrowdStats, Walker, WalkerOptions, WalkerState};
@@ -62,7 +62,7 @@ use crate::world::{Subscription, World};
 /// gets every change, but no movement is held back meanwhile.
 pub struct Navigator {
     scheduler: Arc<BakeScheduler>,
-    workers: Vec<worker::Worker>,
+    workers: Mutex<Vec<worker::Worker>>,
     searches: SearchPool,
     /// Whether it came from saved bytes, and so has nothing to bake from.
     is_loaded: bool,
@@ -73,17 +73,24 @@ impl Navigator {
     pub fn new(world: Arc<World>, options: &NavigatorOptions) -> Result<Self> {
         check_not_in_filter()?;
         settings::check_navigator(options, world.grid())?;
-        let mut navigator = Self {
+        let navigator = Self {
             scheduler: Arc::new(BakeScheduler::new(Subscription::new(world)?, options.clone())),
-            workers: Vec::new(),
+            workers: Mutex::default(),
             searches: SearchPool::new(options.max_search_nodes as usize),
             is_loaded: false,
         };
         for _ in 0..options.worker_threads {
             let refused = |cause| Error::limit(format!("the system refused one of the worker_threads: {cause}"));
-            navigator.workers.push(worker::Worker::start(&navigator.scheduler).map_err(refused)?);
+            let worker = worker::Worker::start(&navigator.scheduler).map_err(refused)?;
+            intact(navigator.workers.lock())?.push(worker);
         }
         Ok(navigator)
+    }
+
+    /// Waits for the tiles that workers are baking. They start no more.
+    pub(crate) fn stop_workers(&self) {
+        self.scheduler.stop_workers();
+        self.workers.lock().unwrap_or_else(PoisonError::into_inner).clear();
     }
 
     /// Adds a character and gives its number: the lowest that is free, counting from 0.
@@ -146,8 +153,7 @@ impl fmt::Debug for Navigator {
 impl Drop for Navigator {
     /// Waits for the tiles that workers are baking, and drops the rest of the queue.
     fn drop(&mut self) {
-        self.scheduler.stop_workers();
-        self.workers.clear();
+        self.stop_workers();
     }
 }
 

@@ -125,7 +125,7 @@ impl Crowd {
     }
 
     /// Replaces a walker's options. It plans again if its areas or their costs have changed.
-    pub fn set_options(&self, id: u64, options: &WalkerOptions) -> Result<()> {
+    pub fn set_walker_options(&self, id: u64, options: &WalkerOptions) -> Result<()> {
         self.edit(id, |member, view| {
             let (old, settings) = (&member.itinerary.terms, &view.size.settings);
             let (traits, terms) = (Traits::new(options, settings)?, PathTerms::new(old.agent, options, settings)?);

@@ -72,6 +72,7 @@ impl WalkerOptions {
 
 /// An upright cylinder that the host moves and that walkers avoid, such as the player. It is in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct CrowdBody {
     /// The middle of its base.
     pub position: [f32; 3],
@@ -81,6 +82,13 @@ pub struct CrowdBody {
     pub radius: f32,
     /// From its base up.
     pub height: f32,
+}
+
+impl CrowdBody {
+    /// Each argument is the field of that name.
+    pub fn new(position: [f32; 3], velocity: [f32; 3], radius: f32, height: f32) -> Self {
+        Self { position, velocity, radius, height }
+    }
 }
 
 /// Takes a length, a speed or an acceleration to Recast units. An error calls it `name`.

@@ -115,7 +115,7 @@ impl Navigator {
             scheduler.read_links(reader.take_list()?).map(|()| scheduler)
         })?;
         let searches = SearchPool::new(scheduler.options.max_search_nodes as usize);
-        Ok(Self { scheduler: Arc::new(scheduler), workers: Vec::new(), searches, is_loaded: true })
+        Ok(Self { scheduler: Arc::new(scheduler), workers: Default::default(), searches, is_loaded: true })
     }
 
     pub(super) fn check_size_is_saved(&self, agent: &AgentOptions) -> Result<()> {
