@@ -5,6 +5,11 @@ if(NOT MSVC)
     add_compile_options(-O1)
 endif()
 
+set(time_limit 300)
+if(CMAKE_CROSSCOMPILING)
+    set(time_limit 1800)
+endif()
+
 set(underfoot_tested Underfoot::underfoot CACHE STRING "The library that the tests link: this, or Underfoot::underfoot_static.")
 mark_as_advanced(underfoot_tested)
 
@@ -21,7 +26,7 @@ foreach(source IN LISTS sources)
         target_link_libraries(${name} PRIVATE m)
     endif()
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES LABELS api TIMEOUT 300)
+    set_tests_properties(${name} PROPERTIES LABELS api TIMEOUT ${time_limit})
 endforeach()
 
 # The manual's examples, built as an engine would build them.
@@ -36,7 +41,7 @@ foreach(source IN LISTS sources)
         target_link_libraries(example_${name} PRIVATE m)
     endif()
     add_test(NAME example_${name} COMMAND example_${name})
-    set_tests_properties(example_${name} PROPERTIES LABELS examples TIMEOUT 300)
+    set_tests_properties(example_${name} PROPERTIES LABELS examples TIMEOUT ${time_limit})
 endforeach()
 
 # These read ELF files, and run what they build.
