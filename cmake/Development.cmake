@@ -37,7 +37,7 @@ option(UNDERFOOT_TESTS "Build the C++ tests. On where GoogleTest, Recast and glm
 function(underfoot_find_sources result pattern)
     file(GLOB sources CONFIGURE_DEPENDS "${pattern}")
     if(NOT UNDERFOOT_NAVIGATOR)
-        list(FILTER sources EXCLUDE REGEX "/navigator[^/]*$")
+        list(FILTER sources EXCLUDE REGEX "/(navigator|paths_bench|crowd_bench)[^/]*$")
     endif()
     set(${result} "${sources}" PARENT_SCOPE)
 endfunction()

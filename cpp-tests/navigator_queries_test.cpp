@@ -1,6 +1,8 @@
 // Paths, nearest points, rays and random points, on levels whose right answers are plain geometry.
 
+#ifndef _WIN32
 #include <pthread.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -354,6 +356,10 @@ TEST(Paths, AScaledZUpWorldGivesTheSamePathInItsOwnUnits) {
 }
 
 void run_on_small_stack(std::function<void()> work) {
+#ifdef _WIN32
+    // The stack's size is checked only where there are pthreads.
+    work();
+#else
     pthread_attr_t attributes;
     pthread_t thread{};
     pthread_attr_init(&attributes);
@@ -366,6 +372,7 @@ void run_on_small_stack(std::function<void()> work) {
     ASSERT_EQ(pthread_create(&thread, &attributes, call, &work), 0);
     pthread_join(thread, nullptr);
     pthread_attr_destroy(&attributes);
+#endif
 }
 
 uf_memory_stats memory() {
