@@ -18,6 +18,9 @@ pub(super) const MAX_DIRECTIONS: usize = 8;
 const ALIKE: f64 = 0.9;
 /// The most times that the shape is moved on along one direction.
 const MAX_STEPS: usize = 64;
+/// A later way may promise twice the length of the first, and this many of the shape's own lengths more. Unbounded, the
+/// search for one that does not exist would cover the world.
+const SPARE_LENGTHS: f32 = 4.0;
 
 pub(super) struct WaysOut<'a, S> {
     scene: &'a Scene,
@@ -26,11 +29,16 @@ pub(super) struct WaysOut<'a, S> {
     /// Whether the mesh encloses the shape's centre.
     is_inside: bool,
     proposed: ArrayVec<DVec3, MAX_DIRECTIONS>,
+    /// No way that promises more than this is proposed.
+    horizon: f32,
 }
 
 impl<'a, S: Convex> WaysOut<'a, S> {
     pub fn new(scene: &'a Scene, instance: &'a Instance, shape: S, is_inside: bool) -> Self {
-        Self { scene, instance, shape, is_inside, proposed: ArrayVec::new() }
+        let (capsule, bounds) = (shape.enclosing_capsule(), &instance.bounds);
+        let farthest: DVec3 = (capsule.center() - bounds.min.as_dvec3()).max(bounds.max.as_dvec3() - capsule.center());
+        let horizon = (1.001 * farthest.length() + capsule.axis.length() + 2.0 * capsule.radius) as f32;
+        Self { scene, instance, shape, is_inside, proposed: ArrayVec::new(), horizon }
     }
 
     /// The shortest of the ways, with minus its length as the distance.
@@ -50,6 +58,7 @@ impl<'a, S: Convex> WaysOut<'a, S> {
         if self.proposed.is_full() {
             return None;
         }
+        let limit: f32 = limit.min(self.horizon);
         let (capsule, mut nearest): (SolidCapsule, Nearest<'a>) =
             (self.shape.enclosing_capsule(), Nearest::within(limit));
         let (center, size) = (capsule.center(), (0.5 * capsule.axis.length() + capsule.radius) as f32 * 1.001);
@@ -70,7 +79,10 @@ impl<'a, S: Convex> WaysOut<'a, S> {
             }
             Next::Within(nearest.limit() as f32 + size)
         });
-        nearest.found.inspect(|found| self.proposed.push(found.contact.normal))
+        let found: Found<'a> = nearest.found?;
+        self.proposed.push(found.contact.normal);
+        self.horizon = self.horizon.min(2.0 * (found.contact.distance as f32 + SPARE_LENGTHS * size));
+        Some(found)
     }
 
     /// How far the shape must go along a unit vector until it is clear. `None` if that takes too many steps.
