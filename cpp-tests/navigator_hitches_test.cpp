@@ -92,7 +92,8 @@ TEST(Hitches, NoTileCostsMuchMoreThanAnotherHoweverManyThereAre) {
     // The last job frees the queue, and the call after it finds none.
     traffic.resize(traffic.size() - 2);
     std::sort(traffic.begin(), traffic.end());
-    EXPECT_LT(traffic.back(), 2 * traffic[traffic.size() / 2]);
+    // A shard of each table of tiles may grow in one job. Whole tables would take twelve times the median.
+    EXPECT_LT(traffic.back(), 3 * traffic[traffic.size() / 2]);
 }
 
 TEST(Hitches, JobsFinishWhatOneUpdateAfterATeleportLeaves) {
