@@ -56,6 +56,15 @@ TEST(TileLimits, TooManyVoxelsAreRefusedBeforeAnyIsMade) {
     }
 }
 
+TEST(TileLimits, FloorsThatLieInOneAnotherCountOnce) {
+    LargeTile tile(1024);
+    for (int layer = 0; layer < 17; ++layer) {
+        tile.site->add(layer, floor_quad(-1e4F, -1e4F, 1e4F, 1e4F, 0.001F * static_cast<float>(layer % 3)));
+    }
+    EXPECT_OK(tile.bake());
+    EXPECT_TRUE(tile.site->route({5, 0, 5}, {1000, 0, 1000}).complete);
+}
+
 TEST(TileLimits, WithoutPinnedVoxelsTheLargestFlatTileBakes) {
     const WatchedHeap heap;
     LargeTile tile(4096);

@@ -15,7 +15,7 @@ mod voxels;
 
 pub(super) use polygon_mesh::{DetailMesh, Neighbour, PolygonMesh};
 pub(super) use polygons::{MAX_TILE_VERTICES, Outlining, Polygon, Polygons};
-pub(super) use surface::{CellRect, MAX_FLOORS, Surface, Walker, check_voxel_count};
+pub(super) use surface::{CellRect, MAX_FLOORS, MAX_WALKABLE_VOXELS, Surface, Walker, check_voxel_count};
 pub(super) use tile_data::{TileData, TileParts};
 pub(super) use tile_layout::{Across, RecastLink, Sections};
 pub(super) use voxels::{FIELD_HEIGHT, SavedVoxels, Solid, Voxels, Water};

@@ -3,6 +3,7 @@
 mod detail;
 mod rasterize;
 mod triangles;
+mod voxel_estimate;
 mod voxel_space;
 mod walkable;
 

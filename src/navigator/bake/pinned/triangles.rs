@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec3, Vec3Swizzles};
 
 use super::rasterize::Rasterizer;
 use super::voxel_space::{HeightRange, VoxelSpace};
 use crate::navigator::bridge::{CellRect, Voxels};
 use crate::navigator::settings::BakeSettings;
-use crate::tiles::{TileMesh, clip};
+use crate::tiles::TileMesh;
 
 /// Heights count from Recast's y = 0.
 pub(super) struct Triangles {
@@ -50,15 +50,9 @@ impl Triangles {
         self.corners.is_empty()
     }
 
-    /// The area in plan of the walkable triangles over the field, in cells. It is about the number of walkable voxels.
-    pub fn walkable_cells(&self, field_width: i32) -> f64 {
-        let walkable = self.corners.iter().zip(&self.areas).filter(|&(_, &area)| area != 0);
-        let area_over_field = |(&corners, _)| -> f64 {
-            let part = clip(corners, DVec2::ZERO, DVec2::splat(field_width.into()));
-            let sides = part.iter().zip(part.iter().cycle().skip(1));
-            sides.map(|(from, to)| from.xz().perp_dot(to.xz())).sum::<f64>().abs() / 2.0
-        };
-        walkable.map(area_over_field).sum()
+    /// Each one's corners and area.
+    pub fn iter(&self) -> impl Iterator<Item = ([DVec3; 3], u8)> {
+        self.corners.iter().copied().zip(self.areas.iter().copied())
     }
 
     /// The columns that the triangles can touch.

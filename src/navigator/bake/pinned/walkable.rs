@@ -1,6 +1,7 @@
 //! From triangles to the places where an agent can stand, redoing only what is near the movable objects.
 
 use super::triangles::Triangles;
+use super::voxel_estimate::walkable_voxels;
 use super::voxel_space::{HeightRange, VoxelSpace};
 use crate::error::Result;
 use crate::navigator::bake::volumes::{Crossing, Layer, Volumes};
@@ -26,9 +27,8 @@ pub(crate) struct StaticWalkable {
 
 fn rasterized(parts: &[&Triangles], space: VoxelSpace, settings: &BakeSettings) -> Result<Voxels> {
     let width: i32 = settings.field_width();
-    // A large field takes seconds and a gigabyte to count, so it is first judged by its triangles.
     if width > LARGE_FIELD {
-        check_voxel_count(parts.iter().map(|part| part.walkable_cells(width)).sum::<f64>() as usize)?;
+        check_voxel_count(walkable_voxels(parts, settings))?;
     }
     let mut voxels = Voxels::new(width);
     parts.iter().for_each(|part| part.rasterize(&mut voxels, space, settings.walker.climb));
