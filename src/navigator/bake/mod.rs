@@ -4,6 +4,7 @@
 
 mod adaptive;
 mod cache;
+mod column_heights;
 mod jumps;
 mod keys;
 mod pinned;

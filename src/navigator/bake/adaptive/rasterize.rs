@@ -8,10 +8,10 @@ use super::settings::AdaptiveSettings;
 use super::span::{Line, NO_PEAK, Span};
 use super::triangle::{Triangle, cell_of, cells_between, greater, lesser};
 use super::walls::Walls;
+use crate::navigator::bake::column_heights::ColumnHeights;
 
 /// What is unwalkable and at most this many cells long is gathered by the column.
 const MAX_SLIVER: i32 = 6;
-const NO_HEIGHTS: DVec2 = DVec2::INFINITY;
 
 pub(super) struct Rasterizer<'a> {
     settings: &'a AdaptiveSettings,
@@ -20,8 +20,7 @@ pub(super) struct Rasterizer<'a> {
     waiting: Vec<u64>,
     /// The triangles in the current row, in the mesh's order.
     active: Vec<u32>,
-    /// For each column of a row, and one more at each end: the lowest height, and minus the highest.
-    heights: Vec<DVec2>,
+    heights: ColumnHeights,
     walls: Walls<'a>,
 }
 
@@ -30,7 +29,7 @@ impl<'a> Rasterizer<'a> {
         let key = |(index, triangle): (u64, &Triangle)| (triangle.first_row.max(0) as u64) << 32 | index;
         let mut waiting: Vec<u64> = (0..).zip(&triangles).map(key).collect();
         waiting.sort_unstable_by(|a, b| b.cmp(a));
-        let heights = vec![NO_HEIGHTS; settings.width() as usize + 2];
+        let heights = ColumnHeights::new(settings.width());
         Self { settings, triangles, waiting, active: Vec::new(), heights, walls: Walls::new(settings) }
     }
 
@@ -100,8 +99,9 @@ impl<'a> Rasterizer<'a> {
                 false => spans.push(solid(first, first + 1, Line::level(low as f32), Line::level(high as f32))),
             };
         }
-        self.trace(outline, first, last);
-        let heights = |x: i32| self.heights[(x + 1) as usize] * DVec2::new(1.0, -1.0);
+        let width = self.settings.width();
+        self.heights.trace(outline, |x| cell_of(x, width).max(first).min(last));
+        let heights = |x: i32| self.heights.get(x);
         let tolerance = self.settings.height_tolerance / 4.0;
         let mut start = span.start;
         while start < span.end {
@@ -126,30 +126,6 @@ impl<'a> Rasterizer<'a> {
             }
             start = end;
         }
-        self.heights[(first + 1) as usize..=(last + 1) as usize].fill(NO_HEIGHTS);
-    }
-
-    /// A convex shape is lowest and highest at a corner, or where a side leaves the column.
-    fn trace(&mut self, outline: &[DVec2; 5], first: i32, last: i32) {
-        let width = self.settings.width();
-        let columns: [i32; 5] = outline.map(|point| cell_of(point.x, width).max(first).min(last));
-        let (mut previous, mut previous_column) = (outline[4], columns[4]);
-        for (&point, &column) in outline.iter().zip(&columns) {
-            self.reach(column, point.y);
-            if column != previous_column {
-                let slope = (point.y - previous.y) / (point.x - previous.x);
-                for line in column.min(previous_column) + 1..=column.max(previous_column) {
-                    let height = point.y + slope * (f64::from(line) - point.x);
-                    self.reach(line - 1, height);
-                    self.reach(line, height);
-                }
-            }
-            (previous, previous_column) = (point, column);
-        }
-    }
-
-    fn reach(&mut self, column: i32, height: f64) {
-        let heights = &mut self.heights[(column + 1) as usize];
-        *heights = DVec2::new(lesser(heights.x, height), lesser(heights.y, -height));
+        self.heights.clear(first, last);
     }
 }

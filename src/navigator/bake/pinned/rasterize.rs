@@ -6,25 +6,24 @@
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use crate::navigator::bake::column_heights::ColumnHeights;
 use crate::navigator::bridge::{FIELD_HEIGHT, Solid};
 
 /// So little of a cell or voxel is rounding, not geometry.
 const GRAZE: f64 = 1e-6;
 /// How many spans go to Recast at a time.
 const BATCH: usize = 1024;
-const NO_HEIGHTS: DVec2 = DVec2::INFINITY;
 
 pub(super) struct Rasterizer<Sink> {
     width: i32,
     sink: Sink,
-    /// For each column of a row, and one more at each end: the lowest height, and minus the highest.
-    heights: Vec<DVec2>,
+    heights: ColumnHeights,
     solids: Vec<Solid>,
 }
 
 impl<Sink: FnMut(&[Solid])> Rasterizer<Sink> {
     pub fn new(width: i32, sink: Sink) -> Self {
-        Self { width, sink, heights: vec![NO_HEIGHTS; width as usize + 2], solids: Vec::with_capacity(2 * BATCH) }
+        Self { width, sink, heights: ColumnHeights::new(width), solids: Vec::with_capacity(2 * BATCH) }
     }
 
     /// The corners are in cells from the field's corner.
@@ -62,12 +61,8 @@ impl<Sink: FnMut(&[Solid])> Rasterizer<Sink> {
 
     /// The first and last cell that an interval enters. Those outside the field count as -1 or its width.
     fn cells_between(&self, low: f64, high: f64) -> (i32, i32) {
-        let first = self.cell(low + GRAZE);
-        (first, self.cell(high - GRAZE).max(first))
-    }
-
-    fn cell(&self, coordinate: f64) -> i32 {
-        ((coordinate + 1.0) as i32).clamp(0, self.width + 1) - 1
+        let first = cell_of(low + GRAZE, self.width);
+        (first, cell_of(high - GRAZE, self.width).max(first))
     }
 
     /// `outline` is the convex part of a triangle that is in the row, as x and height.
@@ -77,14 +72,13 @@ impl<Sink: FnMut(&[Solid])> Rasterizer<Sink> {
         // In a level row every column is alike.
         if first == last || low.y == high.y {
             for column in first.max(0)..=last.min(self.width - 1) {
-                self.emit(row, column, DVec2::new(low.y, -high.y), area);
+                self.emit(row, column, DVec2::new(low.y, high.y), area);
             }
         } else {
-            self.trace(outline, first, last);
-            for column in first..=last {
-                let heights = std::mem::replace(&mut self.heights[(column + 1) as usize], NO_HEIGHTS);
-                self.emit(row, column, heights, area);
-            }
+            let width = self.width;
+            self.heights.trace(outline, |x| cell_of(x, width).clamp(first, last));
+            (first..=last).for_each(|column| self.emit(row, column, self.heights.get(column), area));
+            self.heights.clear(first, last);
         }
         if self.solids.len() >= BATCH {
             (self.sink)(&self.solids);
@@ -92,36 +86,16 @@ impl<Sink: FnMut(&[Solid])> Rasterizer<Sink> {
         }
     }
 
-    /// A convex shape is lowest and highest at a corner, or where a side leaves the column.
-    fn trace(&mut self, outline: &[DVec2], first: i32, last: i32) {
-        let mut previous = outline[outline.len() - 1];
-        let mut previous_column = self.cell(previous.x).clamp(first, last);
-        for &point in outline {
-            let column = self.cell(point.x).clamp(first, last);
-            self.reach(column, point.y);
-            if column != previous_column {
-                let slope = (point.y - previous.y) / (point.x - previous.x);
-                for line in column.min(previous_column) + 1..=column.max(previous_column) {
-                    let height = point.y + slope * (f64::from(line) - point.x);
-                    self.reach(line - 1, height);
-                    self.reach(line, height);
-                }
-            }
-            (previous, previous_column) = (point, column);
-        }
-    }
-
-    fn reach(&mut self, column: i32, height: f64) {
-        let heights = &mut self.heights[(column + 1) as usize];
-        *heights = heights.min(DVec2::new(height, -height));
-    }
-
     fn emit(&mut self, row: i32, column: i32, heights: DVec2, area: u8) {
-        let (low, high, top) = (heights.x, -heights.y, f64::from(FIELD_HEIGHT));
+        let (low, high, top) = (heights.x, heights.y, f64::from(FIELD_HEIGHT));
         if row.min(column) >= 0 && row.max(column) < self.width && high >= 0.0 && low <= top {
             let bottom = (low + GRAZE) as u32;
             let top = ((high.min(top) + (1.0 - GRAZE)) as u32).max(bottom + 1);
             self.solids.push(Solid::new([column as u16, row as u16], bottom, top, area));
         }
     }
+}
+
+fn cell_of(coordinate: f64, width: i32) -> i32 {
+    ((coordinate + 1.0) as i32).clamp(0, width + 1) - 1
 }
