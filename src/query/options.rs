@@ -66,7 +66,13 @@ impl QueryOptions<'_> {
     /// The options for one element of a batch. It skips every id that is left in `ignore_objects`.
     #[inline(always)]
     pub(crate) fn of_element(&self, index: usize) -> Self {
-        Self { ignore_objects: self.ignore_objects.get(index..index + 1).unwrap_or_default(), ..*self }
+        self.of_elements(index, 1)
+    }
+
+    /// The options for some of a batch's elements. Until they are narrowed to one, they skip what any of those skips.
+    #[inline(always)]
+    pub(crate) fn of_elements(&self, first: usize, count: usize) -> Self {
+        Self { ignore_objects: self.ignore_objects.get(first..first + count).unwrap_or_default(), ..*self }
     }
 
     /// Whether a triangle that is hit may still be skipped.

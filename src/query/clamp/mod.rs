@@ -126,14 +126,14 @@ impl Scene {
         options: &QueryOptions<'_>,
         mut hits: Output<'_, Hit>,
     ) -> bool {
+        if positions.len() >= LEAST_BATCH {
+            return dispatch(SceneBatch::<Z_UP> { scene: self, positions, range, options, hits });
+        }
         if options.ignore_objects.len() > 1 {
             return positions.iter().zip(hits.slots()).enumerate().fold(true, |all_valid, (index, (position, hit))| {
                 let options: &QueryOptions<'_> = &options.of_element(index);
                 all_valid & dispatch(SceneClamp::<Z_UP> { scene: self, position, range, options, hit })
             });
-        }
-        if positions.len() >= LEAST_BATCH {
-            return dispatch(SceneBatch::<Z_UP> { scene: self, positions, range, options, hits });
         }
         positions.iter().zip(hits.slots()).fold(true, |all_valid, (position, hit)| {
             all_valid & dispatch(SceneClamp::<Z_UP> { scene: self, position, range, options, hit })

@@ -38,13 +38,15 @@ impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
     fn run<L: Lanes>(self) -> bool {
         let Self { scene, positions, range, options, mut hits } = self;
         let (mut layer, mut lines, mut all_valid) = (SingleLayer::EMPTY, Lines::<Z_UP>::EMPTY, true);
-        for (positions, mut hits) in positions.chunks(GROUP).zip(hits.chunks(GROUP)) {
+        for (group, (positions, mut hits)) in positions.chunks(GROUP).zip(hits.chunks(GROUP)).enumerate() {
+            let options: &QueryOptions<'_> = &options.of_elements(group * GROUP, positions.len());
             all_valid &= lines.start::<L>(positions, range);
             let hits: &mut [Hit] = hits.fill(Hit::MISS);
 
             (0..hits.len().min(GROUP)).for_each(|clamp| scene.prefetch_along(&lines.line(clamp)));
 
-            // Each pair is a clamp and the slot of an object under it. One terrain is kept apart, as a mask of clamps.
+            // Each pair is a clamp and the slot of an object under it. One terrain that they all see is kept apart, as a
+            // mask of clamps.
             let mut pairs = ArrayVec::<(u32, u32), { GROUP * OBJECTS_EACH }>::new();
             let (mut terrain, mut on_terrain, mut need_tree): (u32, u32, u32) = (u32::MAX, 0, 0);
             scene.for_each_along::<L, Z_UP>(&lines.line(0), |slot| {
@@ -85,7 +87,7 @@ impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
                     clamp,
                     &mut hits[clamp],
                     #[inline(always)]
-                    |query| query.through_object_tree::<L>(scene, options),
+                    |query| query.through_object_tree::<L>(scene, &options.of_element(clamp)),
                 );
             }
         }
@@ -105,7 +107,7 @@ fn search_pairs<L: Lanes, const Z_UP: bool>(
     for index in 0..pairs.len() {
         let (clamp, instance) = (pairs[index].0 as usize % GROUP, scene.instance(pairs[index].1));
         pairs[kept] = pairs[index];
-        kept += usize::from(may_meet(&lines.line(clamp), lines.distances[clamp], instance, options));
+        kept += usize::from(may_meet(&lines.line(clamp), lines.distances[clamp], instance, &options.of_element(clamp)));
     }
     let pairs = pairs[..kept].iter().map(|&(clamp, slot)| (clamp as usize % GROUP, scene.instance(slot)));
     for (clamp, instance) in pairs.clone() {

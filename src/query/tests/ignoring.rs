@@ -70,6 +70,23 @@ fn each_element_of_a_batch_ignores_its_own_object() {
 }
 
 #[test]
+fn a_clamp_ignores_its_own_terrain_while_the_rest_of_its_batch_stand_on_it() {
+    let (mut rng, mut level) = (Rng::with_seed(3), Level::new(UpAxis::Y));
+    for height in [0.5, -0.5] {
+        let terrain = Mesh::heightfield(&[height; 81], 9, 9, [1.0; 2], &Default::default()).unwrap();
+        level.add_solid(terrain, &Transform::from_translation([-4.0, 0.0, -4.0]));
+    }
+    let points: Vec<[f32; 3]> = (0..100).map(|_| offset(&mut rng, 2.0).with_y(0.0).into()).collect();
+    // Only some of the groups that a batch is cut into have a clamp that ignores the upper terrain, which is object 1.
+    let own: Vec<u64> = (0..100).map(|index| if index == 40 || index > 97 { 1 } else { 2 + index % 2 }).collect();
+    let (options, mut hits) = (QueryOptions { ignore_objects: &own, ..Default::default() }, vec![Hit::MISS; 100]);
+    level.scene.clamp(&points, (1.0, 2.0), &options, (&mut hits).into()).unwrap();
+    for (hit, own) in hits.iter().zip(own) {
+        assert_eq!((hit.object, hit.position[1]), if own == 1 { (2, -0.5) } else { (1, 0.5) });
+    }
+}
+
+#[test]
 fn a_camera_leaves_a_body_and_a_wall_but_goes_no_deeper() {
     let (mut rng, options) = (Rng::with_seed(2), QueryOptions { leave_start: true, ..Default::default() });
     for round in 0..60 {
