@@ -22,13 +22,17 @@ pub(super) fn walkable_voxels(parts: &[&Triangles], settings: &BakeSettings) -> 
     let (spacing, headroom) = (width / SAMPLES as f64, f64::from(settings.walker.height + 1));
     let samples = || (0..SAMPLES).map(|sample| (sample as f64 + 0.5) * spacing);
     let mut floors: usize = 0;
+    let mut row: Vec<([DVec3; 3], u8)> = Vec::new();
+    let mut crossings: Vec<(f64, u8)> = Vec::new();
     for z in samples() {
         let crosses_row =
             |([a, b, c], _): &([DVec3; 3], u8)| (a.z.min(b.z).min(c.z)..=a.z.max(b.z).max(c.z)).contains(&z);
-        let row: Vec<([DVec3; 3], u8)> = triangles().filter(crosses_row).collect();
+        row.clear();
+        row.extend(triangles().filter(crosses_row));
         for point in samples().map(|x| DVec2::new(x, z)) {
-            let crossings = row.iter().filter_map(|&(corners, area)| Some((height_at(corners, point)?, area)));
-            floors += floors_with(headroom, crossings.collect());
+            crossings.clear();
+            crossings.extend(row.iter().filter_map(|&(corners, area)| Some((height_at(corners, point)?, area))));
+            floors += floors_with(headroom, &mut crossings);
         }
     }
     area.min(floors as f64 * spacing * spacing) as usize
@@ -50,7 +54,7 @@ fn height_at([a, b, c]: [DVec3; 3], point: DVec2) -> Option<f64> {
 }
 
 /// Counts a column's walkable crossings that have room above them.
-fn floors_with(headroom: f64, mut crossings: Vec<(f64, u8)>) -> usize {
+fn floors_with(headroom: f64, crossings: &mut [(f64, u8)]) -> usize {
     crossings.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     let solids = crossings.chunk_by(|below, above| above.0 - below.0 < headroom);
     solids.filter(|solid| solid.last().is_some_and(|&(_, area)| area != 0)).count()
