@@ -1,8 +1,10 @@
 # Each *_test.cpp and *_test.c is a program and a ctest test of the same name.
 
 if(NOT MSVC)
-    # Enough for the brute-force checks, and much quicker to compile than -O2.
-    add_compile_options(-O1)
+    # Most tests take far longer to compile than to run. These spend their time in brute-force checks.
+    add_compile_options(-Og)
+    set_source_files_properties(navigator_accuracy_test.cpp navigator_crowd_workloads_test.cpp navigator_volumes_test.cpp
+                                PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
 set(time_limit 300)

@@ -115,7 +115,7 @@ fetch_content() {
     git -C repository add --all
     git -C repository -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false \
         commit --quiet --no-verify --message=Sources
-    build_and_run -DGIT_URL="file://$work/repository" "$(setting UNDERFOOT_CARGO_TARGET_DIR)" \
+    CARGO_PROFILE_DEV_OPT_LEVEL=0 build_and_run -DGIT_URL="file://$work/repository" "$(setting UNDERFOOT_CARGO_TARGET_DIR)" \
         -DUNDERFOOT_CARGO_PROFILE=dev -DUNDERFOOT_NAVIGATOR=OFF
     if nm --dynamic --demangle host/_deps/underfoot-build/lib/libunderfoot.so.* | grep -e uf_navigator -e CXX; then
         echo "Without the navigator, the library still has the symbols above." >&2
