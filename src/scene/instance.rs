@@ -9,7 +9,7 @@ use super::column_index::Listing;
 use crate::bvh::{TraversalRay, VerticalRay};
 use crate::geometry::{Aabb, Line, Placement, SolidCapsule, Transform, UpAxis, VerticalLine};
 use crate::mesh::Mesh;
-use crate::shape::{Corners, Shape, in_f64, with_shape};
+use crate::shape::{Corners, LocalClamp, Shape, in_f64, with_shape};
 
 /// Up to this many triangles, prefetching a mesh costs a clamp more than it saves.
 const CACHED_TRIANGLES: usize = 1000;
@@ -33,7 +33,7 @@ pub(crate) struct Instance {
     pub is_round: bool,
     pub(super) role: SceneRole,
     /// Whether vertical lines stay vertical in the mesh's space, so that clamps can skip its tree.
-    upright: bool,
+    pub upright: bool,
     /// Whether the transform only moves the mesh.
     is_translation: bool,
     /// Whether it is upright, and a vertical line crosses it at most once.
@@ -217,7 +217,7 @@ impl PlacedMesh for Instance {
     }
 
     #[inline(always)]
-    fn local_vertical_ray<const Z_UP: bool>(&self, line: &VerticalLine<Z_UP>) -> Option<(DVec2, VerticalRay, UpAxis)> {
+    fn local_vertical_ray<const Z_UP: bool>(&self, line: &VerticalLine<Z_UP>) -> Option<LocalClamp> {
         if !self.upright {
             return None;
         }

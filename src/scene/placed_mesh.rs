@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec2, DVec3};
 use crate::bvh::{TraversalRay, VerticalRay};
 use crate::geometry::{Line, SolidCapsule, UpAxis, VerticalLine};
 use crate::mesh::{Mesh, WALKABLE_AREA};
-use crate::shape::{Corners, Shape, in_f64, with_shape};
+use crate::shape::{Corners, LocalClamp, Shape, in_f64, with_shape};
 
 /// A mesh as it stands in world space.
 pub(crate) trait PlacedMesh {
@@ -26,9 +26,8 @@ pub(crate) trait PlacedMesh {
     fn is_single_layer(&self) -> bool;
     /// A world-space line in the mesh's space.
     fn local_ray(&self, line: &impl Line) -> TraversalRay;
-    /// A vertical line in the mesh's space: its point in plan, its ray, and which way is up there. `None` if the line
-    /// is not vertical in that space.
-    fn local_vertical_ray<const Z_UP: bool>(&self, line: &VerticalLine<Z_UP>) -> Option<(DVec2, VerticalRay, UpAxis)>;
+    /// A vertical line in the mesh's space. `None` if it is not vertical there.
+    fn local_vertical_ray<const Z_UP: bool>(&self, line: &VerticalLine<Z_UP>) -> Option<LocalClamp>;
 }
 
 /// The short form of `to_world`, for a transform that only moves.
@@ -94,7 +93,7 @@ impl PlacedMesh for Mesh {
     }
 
     #[inline(always)]
-    fn local_vertical_ray<const Z_UP: bool>(&self, line: &VerticalLine<Z_UP>) -> Option<(DVec2, VerticalRay, UpAxis)> {
+    fn local_vertical_ray<const Z_UP: bool>(&self, line: &VerticalLine<Z_UP>) -> Option<LocalClamp> {
         Some((line.horizontal(), VerticalRay::new(line), VerticalLine::<Z_UP>::UP))
     }
 }

@@ -1,11 +1,17 @@
 //! What a shape sees of a batch of clamps.
 
+use glam::DVec2;
+
 use super::Corners;
-use crate::geometry::VerticalLine;
+use crate::bvh::VerticalRay;
+use crate::geometry::UpAxis;
 use crate::util::simd::Lanes;
 
 /// The most clamps in a group. A mask has a bit for each.
 pub(crate) const CLAMP_GROUP_SIZE: usize = 32;
+
+/// A clamp in a shape's own space: its point in plan, its ray, and which way is up there.
+pub(crate) type LocalClamp = (DVec2, VerticalRay, UpAxis);
 
 /// A triangle for each of a group. They lie in rows, so that the compiler can work on several at once.
 pub(crate) struct TriangleRows {
@@ -34,9 +40,9 @@ impl TriangleRows {
 }
 
 /// Clamps that go through each stage together, so that one's wait for memory hides behind the others' work.
-pub(crate) trait ClampGroup<const Z_UP: bool> {
+pub(crate) trait ClampGroup {
     fn len(&self) -> usize;
-    fn line(&self, clamp: usize) -> VerticalLine<Z_UP>;
+    fn local(&self, clamp: usize) -> LocalClamp;
     /// How far down a hit may be and still count.
     fn distance(&self, clamp: usize) -> f32;
     /// Queues a triangle for the exact test. Each clamp may have one in the queue.

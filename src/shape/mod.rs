@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
 use crate::util::simd::Lanes;
-pub(crate) use clamp_group::{CLAMP_GROUP_SIZE, ClampGroup, TriangleRows};
+pub(crate) use clamp_group::{CLAMP_GROUP_SIZE, ClampGroup, LocalClamp, TriangleRows};
 pub use heightfield::{Diagonal, GridRect};
 pub(crate) use heightfield::{Heightfield, SampleGrid};
 pub(crate) use triangles::TriangleMesh;
@@ -152,6 +152,10 @@ pub(crate) trait Shape: Sized {
         found.indices.fill(u32::MAX);
     }
 
+    /// Asks for the triangles that `cast_down` is likeliest to read, for a clamp that has no others to work on meanwhile.
+    #[inline(always)]
+    fn prefetch_guess(&self, _: DVec2) {}
+
     /// Asks for the memory that `cast_down` reads first.
     #[inline(always)]
     fn prefetch_cell(&self, _: DVec2) {}
@@ -162,7 +166,7 @@ pub(crate) trait Shape: Sized {
 
     /// Finds the candidates of a group of clamps in the shape's own space.
     #[inline(always)]
-    fn clamp_group<L: Lanes, const Z_UP: bool>(&self, group: &mut impl ClampGroup<Z_UP>) {
+    fn clamp_group<L: Lanes>(&self, group: &mut impl ClampGroup) {
         (0..group.len()).for_each(
             #[inline(always)]
             |clamp| group.finish_alone::<L>(clamp),

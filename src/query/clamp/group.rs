@@ -5,6 +5,7 @@ use glam::{DVec3, Vec3};
 use super::line::{ClampQuery, ClampRange};
 use crate::geometry::{Hit, Line, VerticalLine};
 use crate::limits::MAX_COORDINATE;
+use crate::scene::{PlacedMesh, translated};
 use crate::shape::{CLAMP_GROUP_SIZE as GROUP, Corners, TriangleRows};
 use crate::util::bits::set_bits;
 use crate::util::simd::Lanes;
@@ -86,9 +87,29 @@ pub(super) struct Crossings {
 impl Crossings {
     pub const EMPTY: Self = Self { distances: [0.0; GROUP], details: [[0.0; GROUP]; 6] };
 
-    /// Tests the first `count` pairs. `outwards` is -1 for a mirrored object, and otherwise 1.
+    /// Tests the first so many pairs of a line and a triangle of `placed`.
     #[inline(always)]
-    pub fn test<const Z_UP: bool>(
+    pub fn test<const Z_UP: bool>(&mut self, pairs: (&PointRows, &TriangleRows, usize), placed: &impl PlacedMesh) {
+        if let Some(offset) = placed.as_translation() {
+            self.test_in_world::<Z_UP>(
+                pairs,
+                #[inline(always)]
+                |corners| translated(corners, offset),
+                1.0,
+            );
+        } else {
+            self.test_in_world::<Z_UP>(
+                pairs,
+                #[inline(always)]
+                |corners| placed.to_world(corners),
+                if placed.is_mirrored() { -1.0 } else { 1.0 },
+            );
+        }
+    }
+
+    /// `outwards` is -1 for a mirrored object, and otherwise 1.
+    #[inline(always)]
+    fn test_in_world<const Z_UP: bool>(
         &mut self,
         (origins, triangles, count): (&PointRows, &TriangleRows, usize),
         to_world: impl Fn(Corners) -> [DVec3; 3],

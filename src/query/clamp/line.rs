@@ -6,7 +6,7 @@ use crate::geometry::{Line, VerticalLine, is_within_limit};
 use crate::query::QueryOptions;
 use crate::query::ray::LineQuery;
 use crate::scene::{PlacedMesh, translated};
-use crate::shape::{Shape, with_shape};
+use crate::shape::{LocalClamp, Shape, with_shape};
 use crate::util::simd::Lanes;
 
 /// How far above its position a clamp starts, and how long it is.
@@ -36,9 +36,24 @@ impl<const Z_UP: bool> ClampQuery<Z_UP> {
         if self.through_single_layer(placed, options) {
             return;
         }
-        let is_done: bool = match placed.local_vertical_ray(&self.line) {
+        let local: Option<LocalClamp> = placed.local_vertical_ray(&self.line);
+        if let Some((point, ..)) = local {
+            with_shape!(placed.mesh().shape(), shape => shape.prefetch_guess(point));
+        }
+        self.through_layers::<L>(placed, local.as_ref(), options);
+    }
+
+    /// Searches a mesh for which the line has been taken into its space, if it is vertical there.
+    #[inline(always)]
+    pub(super) fn through_layers<L: Lanes>(
+        &mut self,
+        placed: &impl PlacedMesh,
+        local: Option<&LocalClamp>,
+        options: &QueryOptions<'_>,
+    ) {
+        let is_done: bool = match local {
             Some((point, ray, up)) => with_shape!(placed.mesh().shape(), shape => shape.cast_down::<L>(
-                (point, &ray, up),
+                (*point, ray, *up),
                 self.distance,
                 #[inline(always)]
                 |triangle, corners| self.offer(placed, triangle, corners, options),

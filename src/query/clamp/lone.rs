@@ -39,6 +39,7 @@ impl<S: Shape, const Z_UP: bool> Kernel for LoneClamp<'_, S, Z_UP> {
         }
         let (mut best, mut has_room) = (Best { distance: range.length, triangle: Hit::MISS.triangle }, true);
         let mut doubtful = ArrayVec::<(u32, Corners), MAX_DOUBTFUL>::new();
+        shape.prefetch_guess(line.horizontal());
         let is_done: bool = shape.cast_down::<L>(
             (line.horizontal(), &VerticalRay::new(&line), VerticalLine::<Z_UP>::UP),
             best.distance,

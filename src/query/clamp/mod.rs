@@ -4,6 +4,7 @@ mod group;
 mod line;
 mod lone;
 mod mesh_batch;
+mod multi_layer;
 mod scene;
 mod scene_batch;
 mod single_layer;

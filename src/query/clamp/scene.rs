@@ -1,12 +1,18 @@
 //! One clamp in a world. The column index gives the objects under it, and where that cannot, the tree does.
 
+use arrayvec::ArrayVec;
+
 use super::line::{ClampQuery, ClampRange};
 use crate::bvh::{VerticalRay, WideTree};
 use crate::geometry::{Hit, VerticalLine};
 use crate::query::QueryOptions;
-use crate::scene::{Instance, Scene};
+use crate::scene::{Instance, PlacedMesh, Scene};
+use crate::shape::{LocalClamp, Shape, with_shape};
 use crate::util::output::OutputSlot;
 use crate::util::simd::{Kernel, Lanes};
+
+/// A clamp that meets more meshes than this uses the tree.
+const MOST_WAITING: usize = 16;
 
 pub(super) struct SceneClamp<'a, const Z_UP: bool> {
     pub scene: &'a Scene,
@@ -29,6 +35,8 @@ impl<const Z_UP: bool> Kernel for SceneClamp<'_, Z_UP> {
         };
         let mut query = ClampQuery::new(line, range.length);
         scene.prefetch_along(&line);
+        // The waits for the meshes' memory overlap if all are asked for before the first is searched.
+        let (mut waiting, mut has_room) = (ArrayVec::<(&Instance, Option<LocalClamp>), MOST_WAITING>::new(), true);
         let has_seen_all: bool = scene.for_each_along::<L, Z_UP>(
             &line,
             #[inline(always)]
@@ -36,11 +44,28 @@ impl<const Z_UP: bool> Kernel for SceneClamp<'_, Z_UP> {
                 let instance: &Instance = scene.instance(slot);
                 if may_meet(&line, query.distance, instance, options) && !query.through_single_layer(instance, options)
                 {
-                    query.through_mesh_out_of_line::<L>(instance, options);
+                    let local: Option<LocalClamp> = instance.local_vertical_ray(&line);
+                    if instance.is_large
+                        && let Some((point, ..)) = local
+                    {
+                        with_shape!(instance.mesh.shape(), shape => {
+                            shape.prefetch_cell(point);
+                            shape.prefetch_guess(point);
+                        });
+                    }
+                    has_room &= waiting.try_push((instance, local)).is_ok();
                 }
             },
         );
-        if !has_seen_all {
+        for (instance, local) in &waiting {
+            if may_meet(&line, query.distance, instance, options) {
+                L::out_of_line(
+                    #[inline(always)]
+                    || query.through_layers::<L>(*instance, local.as_ref(), options),
+                );
+            }
+        }
+        if !(has_seen_all && has_room) {
             query.through_object_tree::<L>(scene, options);
         }
         hit.set(query.hit);

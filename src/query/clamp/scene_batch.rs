@@ -7,12 +7,13 @@ use arrayvec::ArrayVec;
 
 use super::group::Lines;
 use super::line::ClampRange;
+use super::multi_layer::MultiLayer;
 use super::scene::may_meet;
 use super::single_layer::SingleLayer;
-use crate::geometry::Hit;
+use crate::geometry::{Hit, VerticalLine};
 use crate::query::QueryOptions;
 use crate::scene::{Instance, PlacedMesh, Scene};
-use crate::shape::{CLAMP_GROUP_SIZE as GROUP, Shape, with_shape};
+use crate::shape::{CLAMP_GROUP_SIZE as GROUP, LocalClamp, Shape, with_shape};
 use crate::util::bits::set_bits;
 use crate::util::output::Output;
 use crate::util::simd::{Kernel, Lanes};
@@ -37,7 +38,8 @@ impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
     #[inline(always)]
     fn run<L: Lanes>(self) -> bool {
         let Self { scene, positions, range, options, mut hits } = self;
-        let (mut layer, mut lines, mut all_valid) = (SingleLayer::EMPTY, Lines::<Z_UP>::EMPTY, true);
+        let (mut layer, mut layers, mut lines, mut all_valid) =
+            (SingleLayer::EMPTY, MultiLayer::EMPTY, Lines::<Z_UP>::EMPTY, true);
         for (group, (positions, mut hits)) in positions.chunks(GROUP).zip(hits.chunks(GROUP)).enumerate() {
             let options: &QueryOptions<'_> = &options.of_elements(group * GROUP, positions.len());
             all_valid &= lines.start::<L>(positions, range);
@@ -48,12 +50,8 @@ impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
             // Each pair is a clamp and the slot of an object under it. One terrain that they all see is kept apart, as a
             // mask of clamps.
             let mut pairs = ArrayVec::<(u32, u32), { GROUP * OBJECTS_EACH }>::new();
-            let (mut terrain, mut on_terrain, mut need_tree): (u32, u32, u32) = (u32::MAX, 0, 0);
-            scene.for_each_along::<L, Z_UP>(&lines.line(0), |slot| {
-                if terrain == u32::MAX && scene.instance(slot).is_single_layer() && options.sees(scene.instance(slot)) {
-                    terrain = slot;
-                }
-            });
+            let terrain: u32 = likely_terrain::<L, Z_UP>(scene, &lines.line(0), options).unwrap_or(u32::MAX);
+            let (mut on_terrain, mut need_tree): (u32, u32) = (0, 0);
             for clamp in 0..hits.len().min(GROUP) {
                 let mut has_room = true;
                 let has_seen_all: bool = scene.for_each_along::<L, Z_UP>(
@@ -75,6 +73,12 @@ impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
                 let instance: &Instance = scene.instance(terrain);
                 with_shape!(instance.mesh.shape(), shape => if shape.is_single_layer() {
                     layer.clamp::<L, Z_UP>((instance, shape), (&mut lines, hits, on_terrain), options);
+                } else {
+                    let mut locals = ArrayVec::<LocalClamp, GROUP>::new();
+                    for clamp in 0..hits.len().min(GROUP) {
+                        locals.push(instance.local_vertical_ray(&lines.line(clamp)).expect("a terrain is upright"));
+                    }
+                    layers.clamp::<L, Z_UP>((instance, shape), (&mut lines, hits), options, #[inline(always)] |clamp, _| locals[clamp]);
                 });
             } else {
                 for clamp in set_bits::<GROUP>(on_terrain) {
@@ -95,6 +99,24 @@ impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
     }
 }
 
+/// The slot of an upright object under a line that the line's neighbours are likely to share: a heightfield if there is
+/// one, and otherwise the first that the column index gives, as it gives wide objects first.
+#[inline(always)]
+fn likely_terrain<L: Lanes, const Z_UP: bool>(
+    scene: &Scene,
+    line: &VerticalLine<Z_UP>,
+    options: &QueryOptions<'_>,
+) -> Option<u32> {
+    let (mut single_layer, mut widest): (Option<u32>, Option<u32>) = (None, None);
+    scene.for_each_along::<L, Z_UP>(line, |slot| {
+        let instance: &Instance = scene.instance(slot);
+        if single_layer.is_none() && instance.upright && options.sees(instance) {
+            (single_layer, widest) = (instance.is_single_layer().then_some(slot), widest.or(Some(slot)));
+        }
+    });
+    single_layer.or(widest)
+}
+
 /// Each pass prefetches what the next one reads.
 #[inline(always)]
 fn search_pairs<L: Lanes, const Z_UP: bool>(
@@ -109,27 +131,39 @@ fn search_pairs<L: Lanes, const Z_UP: bool>(
         pairs[kept] = pairs[index];
         kept += usize::from(may_meet(&lines.line(clamp), lines.distances[clamp], instance, &options.of_element(clamp)));
     }
-    let pairs = pairs[..kept].iter().map(|&(clamp, slot)| (clamp as usize % GROUP, scene.instance(slot)));
-    for (clamp, instance) in pairs.clone() {
-        if instance.is_large
-            && let Some((point, ..)) = instance.local_vertical_ray(&lines.line(clamp))
-        {
-            with_shape!(instance.mesh.shape(), shape => shape.prefetch_cell(point));
+    for pairs in pairs[..kept].chunks(GROUP) {
+        let mut meetings = ArrayVec::<(usize, &Instance, Option<LocalClamp>), GROUP>::new();
+        for &(clamp, slot) in pairs {
+            let (clamp, instance) = (clamp as usize % GROUP, scene.instance(slot));
+            let local: Option<LocalClamp> = instance.local_vertical_ray(&lines.line(clamp));
+            if let Some((point, ..)) = local {
+                with_shape!(instance.mesh.shape(), shape => shape.prefetch_cell(point));
+            }
+            meetings.push((clamp, instance, local));
         }
-    }
-    for (clamp, instance) in pairs.clone() {
-        if instance.is_large
-            && let Some((point, ray, _)) = instance.local_vertical_ray(&lines.line(clamp))
-        {
-            with_shape!(instance.mesh.shape(), shape => shape.prefetch_triangles::<L>(point, &ray));
+        for (_, instance, local) in &meetings {
+            if instance.is_large
+                && let Some((point, ray, _)) = local
+            {
+                with_shape!(instance.mesh.shape(), shape => shape.prefetch_triangles::<L>(*point, ray));
+            }
         }
-    }
-    for (clamp, instance) in pairs {
-        lines.resume(
-            clamp,
-            &mut hits[clamp],
-            #[inline(always)]
-            |query| query.through_mesh_out_of_line::<L>(instance, options),
-        );
+        for (clamp, instance, local) in &meetings {
+            lines.resume(
+                *clamp,
+                &mut hits[*clamp],
+                #[inline(always)]
+                |query| {
+                    L::out_of_line(
+                        #[inline(always)]
+                        || {
+                            if !query.through_single_layer(*instance, options) {
+                                query.through_layers::<L>(*instance, local.as_ref(), options);
+                            }
+                        },
+                    )
+                },
+            );
+        }
     }
 }

@@ -6,7 +6,7 @@ use glam::DVec2;
 use super::group::{Crossings, Lines};
 use crate::geometry::{Hit, Line};
 use crate::query::QueryOptions;
-use crate::scene::{PlacedMesh, translated};
+use crate::scene::PlacedMesh;
 use crate::shape::{CLAMP_GROUP_SIZE as GROUP, Shape, TriangleRows};
 use crate::util::bits::set_bits;
 use crate::util::simd::Lanes;
@@ -35,22 +35,7 @@ impl SingleLayer {
             (self.points[0][at], self.points[1][at]) = (x, y);
         }
         shape.triangles_under(&self.points, &mut self.triangles);
-        let pairs = (&lines.origins, &self.triangles, hits.len());
-        if let Some(offset) = placed.as_translation() {
-            self.crossings.test::<Z_UP>(
-                pairs,
-                #[inline(always)]
-                |corners| translated(corners, offset),
-                1.0,
-            );
-        } else {
-            self.crossings.test::<Z_UP>(
-                pairs,
-                #[inline(always)]
-                |corners| placed.to_world(corners),
-                if placed.is_mirrored() { -1.0 } else { 1.0 },
-            );
-        }
+        self.crossings.test::<Z_UP>((&lines.origins, &self.triangles, hits.len()), placed);
 
         // A bit for each clamp that has a triangle and crosses it plainly, and for each whose crossing is within reach.
         let (mut plain, mut within): (u32, u32) = (0, 0);

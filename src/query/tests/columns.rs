@@ -92,3 +92,16 @@ fn a_tower_sends_only_its_own_clamps_to_the_tree_and_only_while_it_stands() {
     slots[5..].iter().for_each(|&slot| scene.remove(slot));
     assert!(is_indexed(&scene, Vec3::ONE));
 }
+
+#[test]
+fn a_clamp_finds_the_highest_of_more_meshes_than_it_has_room_to_hold() {
+    let (mut scene, cube) = (Scene::new(UpAxis::Y), Arc::new(Soup::cube().mesh()));
+    for id in 0..24 {
+        let width: f32 = [1e4, 1e2, 1.0][id as usize / 8];
+        let place =
+            Affine3A::from_translation(Vec3::Y * id as f32 / 32.0) * Affine3A::from_scale(Vec3::new(width, 1.0, width));
+        add(&mut scene, id, &cube, &transform_of(place), 1);
+    }
+    assert!(is_indexed(&scene, Vec3::splat(0.25)));
+    assert!(clamp(&scene, &[[0.25; 3]; 40], &QueryOptions::default()).1.iter().all(|hit| hit.object == 23));
+}

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat3, Vec3};
 
 use crate::geometry::{Placement, SlantedLine};
 use crate::query::ray::LineQuery;
@@ -99,6 +99,43 @@ fn queries_match_brute_force_as_objects_come_move_and_go() {
             }
         }
     }
+}
+
+#[test]
+fn a_crowd_on_and_beside_one_placed_mesh_matches_brute_force() {
+    let (mut rng, cube, mut on_level) = (Rng::with_seed(6), Arc::new(Soup::cube().mesh()), 0);
+    for round in 0..40 {
+        let [up, own_up] = [round % 2, round / 2 % 2].map(|which| [UpAxis::Y, UpAxis::Z][which]);
+        let level = Arc::new(Soup::clutter(&mut rng, 60).build(own_up, true));
+        let mut scale = Vec3::new([-3.0, 2.0][rng.usize(..2)], 1.5, 1.5);
+        scale[own_up.index()] = 0.5;
+        let stood = if up == own_up { Mat3::IDENTITY } else { Mat3::from_cols(Vec3::X, Vec3::Z, Vec3::Y) };
+        let mut linear = Mat3::from_axis_angle(up.vector(), rng.f32() * 6.0) * stood * Mat3::from_diagonal(scale);
+        // A turn about an axis leaves it where it is only to within rounding.
+        *linear.col_mut(own_up.index()) = up.vector() * 0.5;
+        let linear = if up == own_up && round % 5 == 0 { Mat3::IDENTITY } else { linear };
+        let transform = transform_of(Affine3A::from_mat3_translation(linear, offset(&mut rng, 50.0)));
+        let mut scene = Scene::new(up);
+        let slot = add(&mut scene, 5, &level, &transform, 1);
+        assert!(scene.instance(slot).upright);
+
+        let mut all = faces(5, &level, &transform);
+        let near = |rng: &mut Rng, all: &[Face]| {
+            let [a, b, c] = all[rng.usize(..all.len())].corners.map(|corner| corner.as_vec3());
+            [a, (a + b + c) / 3.0, a + offset(rng, 30.0)][rng.usize(..3)]
+        };
+        for id in [1, 2, 8, 9] {
+            let transform = Transform::from_translation(near(&mut rng, &all).into());
+            add(&mut scene, id, &cube, &transform, 1);
+            all.extend(faces(id, &cube, &transform));
+        }
+        let positions: Vec<[f32; 3]> = (0..150).map(|_| near(&mut rng, &all).into()).collect();
+        let (drops, landings) = clamp(&scene, &positions, &QueryOptions::default());
+        drops.iter().zip(&landings).for_each(|(ray, hit)| check_hit(&all, ray, hit));
+        on_level += landings.iter().filter(|hit| hit.object == 5).count();
+        clamp(&scene, &positions, &QueryOptions { cull_back_faces: true, ..Default::default() });
+    }
+    assert!(on_level > 1000, "{on_level}");
 }
 
 #[test]

@@ -2,8 +2,7 @@
 //! prefetches what the next one reads.
 
 use super::ground_index::{CellPoint, Content, GroundIndex};
-use crate::bvh::{Block, Bvh, VerticalRay};
-use crate::geometry::VerticalLine;
+use crate::bvh::{Block, Bvh};
 use crate::shape::{CLAMP_GROUP_SIZE, ClampGroup};
 use crate::util::bits::set_bits;
 use crate::util::simd::Lanes;
@@ -21,11 +20,11 @@ struct Cursor<'a> {
 
 impl GroundIndex {
     #[inline(always)]
-    pub(super) fn clamp_group<L: Lanes, const Z_UP: bool>(&self, bvh: &Bvh, group: &mut impl ClampGroup<Z_UP>) {
+    pub(super) fn clamp_group<L: Lanes>(&self, bvh: &Bvh, group: &mut impl ClampGroup) {
         let idle = Cursor { at: CellPoint::default(), lanes: 0, block: &bvh.blocks()[0], candidates: 0 };
         let (mut cursors, count) = ([idle; CLAMP_GROUP_SIZE], group.len().min(CLAMP_GROUP_SIZE));
         for (clamp, cursor) in cursors[..count].iter_mut().enumerate() {
-            cursor.at = self.locate(group.line(clamp).horizontal());
+            cursor.at = self.locate(group.local(clamp).0);
             cursor.at.prefetch();
         }
 
@@ -36,7 +35,7 @@ impl GroundIndex {
                 group.finish_alone::<L>(clamp);
                 continue;
             };
-            (cursor.at, cursor.lanes) = (at, self.lanes::<L>(at, VerticalRay::new(&group.line(clamp)).high));
+            (cursor.at, cursor.lanes) = (at, self.lanes::<L>(at, group.local(clamp).1.high));
             bvh.prefetch_block(at.hint(cursor.lanes));
             searching |= u32::from(cursor.lanes != 0) << clamp;
         }
@@ -44,13 +43,13 @@ impl GroundIndex {
         while searching | testing != 0 {
             let mut unfinished: u32 = 0;
             for clamp in set_bits::<CLAMP_GROUP_SIZE>(searching) {
-                let (cursor, ray) = (&mut cursors[clamp], VerticalRay::new(&group.line(clamp)));
+                let (cursor, (_, ray, up)) = (&mut cursors[clamp], group.local(clamp));
                 match self.take_first(cursor.at, &mut cursor.lanes) {
                     Content::More(next) => (cursor.at, cursor.lanes) = (next, self.lanes::<L>(next, ray.high)),
                     Content::Block(block) => {
                         let low: f32 = ray.low(group.distance(clamp));
                         cursor.block = &bvh.blocks()[block as usize];
-                        cursor.candidates = ray.candidates::<L>(cursor.block, VerticalLine::<Z_UP>::UP, low);
+                        cursor.candidates = ray.candidates::<L>(cursor.block, up, low);
                         testing |= u32::from(cursor.candidates != 0) << clamp;
                     }
                 }
@@ -70,7 +69,7 @@ impl GroundIndex {
             searching = 0;
             for clamp in set_bits::<CLAMP_GROUP_SIZE>(unfinished & !testing) {
                 let cursor = &mut cursors[clamp];
-                let low: f32 = VerticalRay::new(&group.line(clamp)).low(group.distance(clamp));
+                let low: f32 = group.local(clamp).1.low(group.distance(clamp));
                 cursor.lanes = self.reaching::<L>(cursor.at, cursor.lanes, low);
                 bvh.prefetch_block(cursor.at.hint(cursor.lanes));
                 searching |= u32::from(cursor.lanes != 0) << clamp;

@@ -98,9 +98,7 @@ impl Shape for TriangleMesh {
         mut visit: impl FnMut(u32, Corners) -> f32,
     ) -> bool {
         let Some(index) = &self.ground_index else { return false };
-        let top = index.locate(point);
-        index.prefetch_guess(&self.bvh, top);
-        let Some(cell) = index.resolve(top) else { return false };
+        let Some(cell) = index.resolve(index.locate(point)) else { return false };
         index.descend::<L>(
             &self.bvh,
             cell,
@@ -114,6 +112,13 @@ impl Shape for TriangleMesh {
             },
         );
         true
+    }
+
+    #[inline(always)]
+    fn prefetch_guess(&self, point: DVec2) {
+        if let Some(index) = &self.ground_index {
+            index.prefetch_guess(&self.bvh, index.locate(point));
+        }
     }
 
     #[inline(always)]
@@ -133,9 +138,9 @@ impl Shape for TriangleMesh {
     }
 
     #[inline(always)]
-    fn clamp_group<L: Lanes, const Z_UP: bool>(&self, group: &mut impl ClampGroup<Z_UP>) {
+    fn clamp_group<L: Lanes>(&self, group: &mut impl ClampGroup) {
         match &self.ground_index {
-            Some(index) => index.clamp_group::<L, Z_UP>(&self.bvh, group),
+            Some(index) => index.clamp_group::<L>(&self.bvh, group),
             None => (0..group.len()).for_each(
                 #[inline(always)]
                 |clamp| group.finish_alone::<L>(clamp),
