@@ -4,10 +4,10 @@ use super::group::{Lines, first_bits};
 use super::line::ClampRange;
 use super::multi_layer::MultiLayer;
 use super::single_layer::SingleLayer;
-use crate::bvh::VerticalRay;
-use crate::geometry::{Hit, VerticalLine};
+use crate::geometry::Hit;
 use crate::mesh::Mesh;
 use crate::query::QueryOptions;
+use crate::scene::PlacedMesh;
 use crate::shape::{CLAMP_GROUP_SIZE as GROUP, Shape};
 use crate::util::output::Output;
 use crate::util::simd::{Kernel, Lanes};
@@ -41,9 +41,7 @@ impl<S: Shape, const Z_UP: bool> Kernel for MeshBatch<'_, S, Z_UP> {
                     (lines, hits),
                     options,
                     #[inline(always)]
-                    |_, line: VerticalLine<Z_UP>| {
-                        (line.horizontal(), VerticalRay::new(&line), VerticalLine::<Z_UP>::UP)
-                    },
+                    |_, line| mesh.local_vertical_ray(&line).expect("a bare mesh is upright"),
                 );
             }
         }

@@ -78,7 +78,13 @@ impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
                     for clamp in 0..hits.len().min(GROUP) {
                         locals.push(instance.local_vertical_ray(&lines.line(clamp)).expect("a terrain is upright"));
                     }
-                    layers.clamp::<L, Z_UP>((instance, shape), (&mut lines, hits), options, #[inline(always)] |clamp, _| locals[clamp]);
+                    layers.clamp::<L, Z_UP>(
+                        (instance, shape),
+                        (&mut lines, hits),
+                        options,
+                        #[inline(always)]
+                        |clamp, _| locals[clamp],
+                    );
                 });
             } else {
                 for clamp in set_bits::<GROUP>(on_terrain) {
@@ -107,14 +113,15 @@ fn likely_terrain<L: Lanes, const Z_UP: bool>(
     line: &VerticalLine<Z_UP>,
     options: &QueryOptions<'_>,
 ) -> Option<u32> {
-    let (mut single_layer, mut widest): (Option<u32>, Option<u32>) = (None, None);
+    let mut terrain: Option<u32> = None;
     scene.for_each_along::<L, Z_UP>(line, |slot| {
         let instance: &Instance = scene.instance(slot);
-        if single_layer.is_none() && instance.upright && options.sees(instance) {
-            (single_layer, widest) = (instance.is_single_layer().then_some(slot), widest.or(Some(slot)));
+        let is_better = |held: u32| instance.is_single_layer() && !scene.instance(held).is_single_layer();
+        if instance.upright && terrain.is_none_or(is_better) && options.sees(instance) {
+            terrain = Some(slot);
         }
     });
-    single_layer.or(widest)
+    terrain
 }
 
 /// Each pass prefetches what the next one reads.
