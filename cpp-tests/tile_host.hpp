@@ -46,7 +46,7 @@ public:
 
     void move(uint64_t id, uf_transform transform) const { EXPECT_OK(uf_world_update_object(world(), id, &transform)); }
 
-    // One drain.
+    // One frame.
     Changes take() const {
         std::vector<uf_tile_change> list(1024);
         size_t count = 0;

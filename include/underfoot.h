@@ -686,7 +686,7 @@ typedef struct uf_world_options {
      */
     uint32_t max_tiles;
     /**
-     * How many drains an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
+     * How many frames an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
      * that off. See uf_world_report_navmesh. Default: 30.
      */
     uint32_t settle_after;
@@ -1693,7 +1693,7 @@ uf_status uf_world_set_tile_rect(struct uf_world *world, const struct uf_tile_re
 /**
  * Takes up to `capacity` changes, nearest the focus first, and sets `count`. The rest wait for the next call.
  *
- * A call that takes every waiting change is called a drain, and settle_after counts those. If over 2^20 tiles wait and
+ * A call that takes every waiting change counts as a frame, and settle_after counts those. If over 2^20 tiles wait and
  * no focus limits the active tiles, the call gives UF_ERROR_LIMIT and loses nothing.
  */
 uf_status uf_world_take_changed_tiles(struct uf_world *world,
@@ -1791,7 +1791,7 @@ void uf_tile_mesh_release(struct uf_tile_mesh *mesh);
  * and report {0, 0} as navmesh_version for a tile that you will not bake.
  *
  * Movement that is shown to leave the navmesh alone stops changing the tile. Once such an object has rested for
- * settle_after drains, the tile changes one last time. Queries always see the true pose. A report is ignored if either
+ * settle_after frames, the tile changes one last time. Queries always see the true pose. A report is ignored if either
  * version is older than one already reported, or if the tile mesh is from another generation.
  */
 uf_status uf_world_report_navmesh(struct uf_world *world,

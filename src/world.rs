@@ -6,8 +6,8 @@
 mod catch_up;
 mod characters;
 mod debug;
+mod dirty;
 mod edits;
-mod news;
 mod objects;
 mod options;
 mod poses;

@@ -99,7 +99,7 @@ pub unsafe extern "C" fn uf_world_set_tile_rect(world: *mut uf_world, rect: *con
 
 /// Takes up to `capacity` changes, nearest the focus first, and sets `count`. The rest wait for the next call.
 ///
-/// A call that takes every waiting change is called a drain, and settle_after counts those. If over 2^20 tiles wait and
+/// A call that takes every waiting change counts as a frame, and settle_after counts those. If over 2^20 tiles wait and
 /// no focus limits the active tiles, the call gives UF_ERROR_LIMIT and loses nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_take_changed_tiles(
@@ -229,7 +229,7 @@ pub unsafe extern "C" fn uf_tile_mesh_release(mesh: *mut uf_tile_mesh) {
 /// and report {0, 0} as navmesh_version for a tile that you will not bake.
 ///
 /// Movement that is shown to leave the navmesh alone stops changing the tile. Once such an object has rested for
-/// settle_after drains, the tile changes one last time. Queries always see the true pose. A report is ignored if either
+/// settle_after frames, the tile changes one last time. Queries always see the true pose. A report is ignored if either
 /// version is older than one already reported, or if the tile mesh is from another generation.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_report_navmesh(

@@ -38,7 +38,7 @@ pub struct uf_world_options {
     pub border_size: u32,
     /// Sizes the square of active tiles once a focus is set: see uf_world_set_focus. At most 2^20. Default: 1024.
     pub max_tiles: u32,
-    /// How many drains an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
+    /// How many frames an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
     /// that off. See uf_world_report_navmesh. Default: 30.
     pub settle_after: u32,
 }

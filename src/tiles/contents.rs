@@ -14,7 +14,7 @@ use crate::util::storage::reserve_total;
 
 /// An object or a body of water, in world space.
 #[derive(Clone)]
-pub(crate) struct Piece {
+pub(crate) struct BuildSource {
     pub bounds: Aabb,
     pub transform: Transform,
     /// `None` for water, whose surface is its flat `bounds`.
@@ -25,7 +25,7 @@ pub(crate) struct Piece {
     pub role: Role,
 }
 
-/// What a piece's triangles are to the navmesh.
+/// What a source's triangles are to the navmesh.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
     Surface,
@@ -35,7 +35,7 @@ pub(crate) enum Role {
     AreaVolume,
 }
 
-impl Piece {
+impl BuildSource {
     /// Unbounded water joins tiles that have other content, and creates none.
     pub fn is_backdrop(&self) -> bool {
         self.mesh.is_none() && !self.bounds.min.is_finite()
@@ -47,15 +47,15 @@ impl Piece {
     }
 }
 
-/// A piece and the tiles that it reaches.
-pub(super) struct IndexedPiece {
-    pub piece: Piece,
+/// A source and the tiles that it reaches.
+pub(super) struct IndexedSource {
+    pub source: BuildSource,
     pub tiles: TileRect,
 }
 
-impl IndexedPiece {
+impl IndexedSource {
     fn index_box(&self) -> Option<Aabb> {
-        (!self.tiles.is_empty() && !self.piece.is_backdrop()).then(|| index_box(self.tiles))
+        (!self.tiles.is_empty() && !self.source.is_backdrop()).then(|| index_box(self.tiles))
     }
 }
 
@@ -65,13 +65,13 @@ fn index_box(TileRect { min, max }: TileRect) -> Aabb {
     Aabb::enclosing(corner(min), corner(max) + 0.75)
 }
 
-/// Pieces by the slot that the world gave them.
+/// Sources by the slot that the world gave them.
 #[derive(Default)]
 pub(super) struct Contents {
-    slots: Slots<IndexedPiece>,
+    slots: Slots<IndexedSource>,
     index: DynamicTree,
     backdrops: Vec<u32>,
-    /// Slots whose pieces may reach tiles that no list of changes has heard of, and a flag for each slot in that list.
+    /// Slots whose sources may reach tiles that no list of changes has heard of, and a flag for each slot in that list.
     unannounced: Vec<u32>,
     is_unannounced: Vec<bool>,
     /// How many slots the tables have room for.
@@ -79,7 +79,7 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    pub fn get(&self, slot: u32) -> Option<&IndexedPiece> {
+    pub fn get(&self, slot: u32) -> Option<&IndexedSource> {
         self.slots.get(slot)
     }
 
@@ -88,26 +88,26 @@ impl Contents {
     }
 
     /// Puts `new` in a slot, and returns what was there.
-    pub fn replace(&mut self, slot: u32, new: Option<IndexedPiece>) -> Option<IndexedPiece> {
+    pub fn replace(&mut self, slot: u32, new: Option<IndexedSource>) -> Option<IndexedSource> {
         let old = self.slots.replace(slot, new);
         let new = self.slots.get(slot);
-        match (old.as_ref().and_then(IndexedPiece::index_box), new.and_then(IndexedPiece::index_box)) {
+        match (old.as_ref().and_then(IndexedSource::index_box), new.and_then(IndexedSource::index_box)) {
             (None, Some(bounds)) => self.index.insert(slot, &bounds),
             (Some(before), Some(bounds)) if before != bounds => self.index.update(slot, &bounds),
             (Some(_), None) => self.index.remove(slot),
             _ => {}
         }
-        if old.as_ref().is_some_and(|indexed| indexed.piece.is_backdrop()) {
+        if old.as_ref().is_some_and(|indexed| indexed.source.is_backdrop()) {
             self.backdrops.retain(|&other| other != slot);
         }
-        if new.is_some_and(|indexed| indexed.piece.is_backdrop()) {
+        if new.is_some_and(|indexed| indexed.source.is_backdrop()) {
             self.backdrops.push(slot);
         }
         old
     }
 
     /// Visits what reaches any of `tiles`, except backdrops.
-    pub fn for_each_in<'a>(&'a self, tiles: TileRect, mut visit: impl FnMut(u32, &'a IndexedPiece)) {
+    pub fn for_each_in<'a>(&'a self, tiles: TileRect, mut visit: impl FnMut(u32, &'a IndexedSource)) {
         self.index.for_each_overlap(&index_box(tiles), |slot| {
             if let Some(indexed) = self.get(slot).filter(|indexed| !indexed.tiles.intersection(tiles).is_empty()) {
                 visit(slot, indexed);
@@ -115,11 +115,11 @@ impl Contents {
         });
     }
 
-    pub fn backdrops(&self) -> impl Iterator<Item = &Piece> {
-        self.backdrops.iter().filter_map(|&slot| Some(&self.get(slot)?.piece))
+    pub fn backdrops(&self) -> impl Iterator<Item = &BuildSource> {
+        self.backdrops.iter().filter_map(|&slot| Some(&self.get(slot)?.source))
     }
 
-    /// Notes that a piece may reach tiles that no list of changes has heard of.
+    /// Notes that a source may reach tiles that no list of changes has heard of.
     pub fn announce_later(&mut self, slot: u32) {
         self.is_unannounced.resize(self.is_unannounced.len().max(slot as usize + 1), false);
         if !std::mem::replace(&mut self.is_unannounced[slot as usize], true) {
@@ -131,13 +131,13 @@ impl Contents {
         !self.unannounced.is_empty()
     }
 
-    /// The tiles that up to `count` of those pieces reach.
+    /// The tiles that up to `count` of those sources reach.
     pub fn unannounced_tiles(&self, count: usize) -> impl Iterator<Item = TileRect> {
-        let pieces = self.unannounced.iter().rev().take(count).filter_map(|&slot| self.get(slot));
-        pieces.filter(|indexed| !indexed.piece.is_backdrop()).map(|indexed| indexed.tiles)
+        let sources = self.unannounced.iter().rev().take(count).filter_map(|&slot| self.get(slot));
+        sources.filter(|indexed| !indexed.source.is_backdrop()).map(|indexed| indexed.tiles)
     }
 
-    /// Takes the pieces of `unannounced_tiles` off the list.
+    /// Takes the sources of `unannounced_tiles` off the list.
     pub fn set_announced(&mut self, count: usize) {
         for slot in self.unannounced.drain(self.unannounced.len().saturating_sub(count)..) {
             self.is_unannounced[slot as usize] = false;
@@ -153,7 +153,7 @@ impl Contents {
         Ok(())
     }
 
-    /// Keeps the memory, and leaves the pieces to `drop_leftovers`.
+    /// Keeps the memory, and leaves the sources to `drop_leftovers`.
     pub fn clear(&mut self) {
         self.slots.clear();
         self.index.clear();

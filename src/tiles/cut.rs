@@ -1,4 +1,4 @@
-//! Cuts a tile mesh out of the pieces over a tile. A job owns all that it reads, so it runs under no lock.
+//! Cuts a tile mesh out of the sources over a tile. A job owns all that it reads, so it runs under no lock.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::mesh_in_tile::{MeshInTile, clip};
 use super::tile_mesh::StaticPart;
-use super::{Grid, Piece, RecastRect, Role, Tile, TileMesh, TileVolume, TileWater, Version};
+use super::{BuildSource, Grid, RecastRect, Role, Tile, TileMesh, TileVolume, TileWater, Version};
 use crate::error::{Error, Result};
 use crate::shape::{Corners, Shape, with_shape};
 
@@ -23,15 +23,15 @@ pub(crate) struct CutJob {
     pub(super) tile: Tile,
     pub(super) version: Version,
     pub(super) static_version: Version,
-    /// An earlier mesh with the same static part. With one, `pieces` holds only the movable objects.
+    /// An earlier mesh with the same static part. With one, `sources` holds only the movable objects.
     pub(super) earlier: Option<Arc<TileMesh>>,
-    pub(super) pieces: Vec<Piece>,
+    pub(super) sources: Vec<BuildSource>,
 }
 
 impl CutJob {
     pub fn run(mut self) -> Result<TileMesh> {
-        self.pieces.sort_unstable_by_key(Piece::order);
-        let (fixed, movable) = self.pieces.split_at(self.pieces.partition_point(|piece| !piece.movable));
+        self.sources.sort_unstable_by_key(BuildSource::order);
+        let (fixed, movable) = self.sources.split_at(self.sources.partition_point(|source| !source.movable));
         let mut cutter = Cutter {
             grid: self.grid,
             tile: self.tile,
@@ -43,15 +43,15 @@ impl CutJob {
         if let Some(earlier) = &self.earlier {
             cutter.copy_static_part(earlier);
         } else {
-            fixed.iter().try_for_each(|piece| cutter.add_object(piece))?;
+            fixed.iter().try_for_each(|source| cutter.add_object(source))?;
             cutter.cut.static_part = StaticPart {
                 version: self.static_version,
                 vertex_count: cutter.cut.positions.len(),
                 triangle_count: cutter.cut.triangles.len(),
-                backdrop_count: 2 * fixed.iter().filter(|piece| piece.is_backdrop()).count(),
+                backdrop_count: 2 * fixed.iter().filter(|source| source.is_backdrop()).count(),
             };
         }
-        movable.iter().try_for_each(|piece| cutter.add_object(piece))?;
+        movable.iter().try_for_each(|source| cutter.add_object(source))?;
         Ok(cutter.finish())
     }
 }
@@ -84,9 +84,9 @@ impl Cutter {
     }
 
     /// Also notes where its part of the arrays ends.
-    fn add_object(&mut self, piece: &Piece) -> Result<()> {
+    fn add_object(&mut self, source: &BuildSource) -> Result<()> {
         let (triangles, vertices) = (self.cut.triangles.len(), self.cut.positions.len());
-        self.add(piece)?;
+        self.add(source)?;
         if self.cut.triangles.len() > triangles {
             self.cut.object_ends.push([self.cut.triangles.len() as u32, self.cut.positions.len() as u32]);
         } else {
@@ -96,12 +96,12 @@ impl Cutter {
         Ok(())
     }
 
-    fn add(&mut self, piece: &Piece) -> Result<()> {
-        let Some(mesh) = piece.mesh.as_deref() else {
-            self.add_water(piece);
+    fn add(&mut self, source: &BuildSource) -> Result<()> {
+        let Some(mesh) = source.mesh.as_deref() else {
+            self.add_water(source);
             return Ok(());
         };
-        let in_tile = MeshInTile { mesh, transform: self.grid.transform_to_recast(&piece.transform), rect: self.rect };
+        let in_tile = MeshInTile { mesh, transform: self.grid.transform_to_recast(&source.transform), rect: self.rect };
         let mut candidates = std::mem::take(&mut self.candidates);
         in_tile.candidates(&mut candidates);
         if self.cut.triangles.len() + candidates.len() > MAX_TILE_TRIANGLES {
@@ -110,12 +110,12 @@ impl Cutter {
         }
         let is_mirrored: bool = in_tile.is_mirrored();
         let winding = if is_mirrored { [0, 2, 1] } else { [0, 1, 2] };
-        if piece.role != Role::Surface || mesh.round_size().is_some() {
+        if source.role != Role::Surface || mesh.round_size().is_some() {
             let placed = candidates.iter().map(|&(_, corners)| in_tile.place(corners));
             let shown = placed.filter(|corners| in_tile.shows(corners)).map(|corners| winding.map(|at| corners[at]));
-            self.cut.volumes.extend(TileVolume::new(piece, shown, self.grid));
+            self.cut.volumes.extend(TileVolume::new(source, shown, self.grid));
         }
-        if piece.role == Role::AreaVolume {
+        if source.role == Role::AreaVolume {
             candidates.clear();
         }
         // A new table, as clearing a terrain's would cost its size again for every pebble.
@@ -126,7 +126,7 @@ impl Cutter {
             if !in_tile.shows(&corners) {
                 continue;
             }
-            let area = mesh.area_of(triangle, piece.area);
+            let area = mesh.area_of(triangle, source.area);
             if self.needs_clipping(&corners) {
                 // A cell to spare, so that rounding leaves no gap at the border's edge.
                 let margin = f64::from(self.grid.cell_size);
@@ -166,14 +166,14 @@ impl Cutter {
         overhang > MAX_OVERHANG_CELLS * cell || (high.y - low.y > MAX_RISE_CELLS * cell && overhang > cell)
     }
 
-    fn add_water(&mut self, piece: &Piece) {
-        let footprint = self.grid.footprint(&piece.bounds);
+    fn add_water(&mut self, source: &BuildSource) {
+        let footprint = self.grid.footprint(&source.bounds);
         let [min, max] = [footprint.min, footprint.max].map(|corner| corner.clamp(self.rect.min, self.rect.max));
-        let level = self.grid.length_to_recast(piece.bounds.min[self.grid.up_axis.index()]);
+        let level = self.grid.length_to_recast(source.bounds.min[self.grid.up_axis.index()]);
         let corners = [(min.x, min.y), (min.x, max.y), (max.x, max.y), (max.x, min.y)];
-        self.add_fan(&corners.map(|(x, z)| DVec3::new(x, level.into(), z)), piece.area);
+        self.add_fan(&corners.map(|(x, z)| DVec3::new(x, level.into(), z)), source.area);
         let (min, max) = (min.as_vec2().into(), max.as_vec2().into());
-        self.cut.water.push(TileWater { min, max, level, area: piece.area, reserved: [0; 3] });
+        self.cut.water.push(TileWater { min, max, level, area: source.area, reserved: [0; 3] });
     }
 
     fn add_fan(&mut self, polygon: &[DVec3], area: u8) {

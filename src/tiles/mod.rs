@@ -19,7 +19,7 @@ mod volume;
 pub(crate) use crate::util::storage::table_bytes;
 pub(crate) use changes::ChangeSet;
 pub use changes::{TileChange, TileChangeKind};
-pub(crate) use contents::{Piece, Role};
+pub(crate) use contents::{BuildSource, Role};
 pub(crate) use grid::{Grid, RecastPoint, RecastRect};
 pub(crate) use manager::{Fetch, Revision, TileManager, focus_reach};
 #[cfg(feature = "navigator")]

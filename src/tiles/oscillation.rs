@@ -27,7 +27,7 @@ pub(super) struct Move<'a> {
     pub slack: f32,
     /// The revision that the tile gets if the move changes it.
     pub revision: u64,
-    pub drains: u64,
+    pub frames: u64,
 }
 
 /// A box of poses.
@@ -57,7 +57,7 @@ struct Track {
 struct Held {
     /// What the tile goes on showing: `None` if the object was out of it.
     shown: Option<Transform>,
-    /// The number of drains at the last move that reached this tile.
+    /// The number of frames at the last move that reached this tile.
     moved_at: u64,
 }
 
@@ -75,7 +75,7 @@ pub(super) struct Oscillation {
     watches: TileMap<Watch>,
     tracked_tiles: FxHashMap<u32, FxHashSet<Tile>>,
     held: FxHashSet<(Tile, u32)>,
-    /// No held pose has been still for longer than since this drain.
+    /// No held pose has been still for longer than since this frame.
     oldest_move: u64,
 }
 
@@ -109,7 +109,7 @@ impl Oscillation {
         let before = track.held.take();
         let shown = before.as_ref().map_or(step.from.map(|(transform, _)| *transform), |held| held.shown);
         if holds && (shown.is_some() || step.to.is_some()) {
-            track.held = Some(Held { shown, moved_at: step.drains });
+            track.held = Some(Held { shown, moved_at: step.frames });
         }
         match (before.is_some(), track.held.is_some()) {
             (false, true) => self.held.insert((tile, slot)),
@@ -154,17 +154,17 @@ impl Oscillation {
         self.restart(tile)
     }
 
-    /// Releases the poses that have rested for `drains_of_rest` drains. Their boxes stay proven.
-    pub fn settle(&mut self, drains: u64, drains_of_rest: u64) -> Vec<(Tile, u32)> {
-        if drains - self.oldest_move < drains_of_rest {
+    /// Releases the poses that have rested for `frames_of_rest` frames. Their boxes stay proven.
+    pub fn settle(&mut self, frames: u64, frames_of_rest: u64) -> Vec<(Tile, u32)> {
+        if frames - self.oldest_move < frames_of_rest {
             return Vec::new();
         }
-        self.oldest_move = drains;
+        self.oldest_move = frames;
         let has_rested = |(tile, slot): &(Tile, u32)| {
             let track = self.watches.get_mut(*tile).and_then(|watch| watch.tracks.get_mut(slot));
             let held = &mut track.expect("a held pose has a track").held;
-            held.take_if(|held| drains - held.moved_at >= drains_of_rest);
-            self.oldest_move = held.as_ref().map_or(drains, |held| held.moved_at).min(self.oldest_move);
+            held.take_if(|held| frames - held.moved_at >= frames_of_rest);
+            self.oldest_move = held.as_ref().map_or(frames, |held| held.moved_at).min(self.oldest_move);
             held.is_none()
         };
         self.held.extract_if(has_rested).collect()

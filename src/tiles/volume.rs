@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Grid, Piece, Role};
+use super::{BuildSource, Grid, Role};
 
 /// What a volume does to the ground inside it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,17 +27,18 @@ pub(crate) struct TileVolume {
 }
 
 impl TileVolume {
-    /// Gives `None` if the piece has no triangles over the tile.
-    pub(super) fn new(piece: &Piece, triangles: impl Iterator<Item = [DVec3; 3]>, grid: Grid) -> Option<Self> {
+    /// Gives `None` if the source has no triangles over the tile.
+    pub(super) fn new(source: &BuildSource, triangles: impl Iterator<Item = [DVec3; 3]>, grid: Grid) -> Option<Self> {
         // Adding zero turns -0 into 0, so that equal geometry has equal bytes.
         let rounded = |corner: DVec3| (corner.as_vec3() + Vec3::ZERO).to_array();
         let triangles: Vec<[[f32; 3]; 3]> = triangles.map(|corners| corners.map(rounded)).collect();
-        // The piece's own bounds are those of its true pose, and the tile may show an earlier one.
-        let (bounds, transform) = (piece.mesh.as_ref()?.aabb(), grid.transform_to_recast(&piece.transform).0);
+        // The source's own bounds are those of its true pose, and the tile may show an earlier one.
+        let (bounds, transform) = (source.mesh.as_ref()?.aabb(), grid.transform_to_recast(&source.transform).0);
         let up = transform.matrix3.row(1);
         let lowest = (up * bounds.min.as_dvec3()).min(up * bounds.max.as_dvec3());
         let bottom = (lowest.element_sum() + transform.translation.y) as f32;
-        let effect = if piece.role == Role::AreaVolume { VolumeEffect::Area(piece.area) } else { VolumeEffect::Solid };
-        (!triangles.is_empty()).then_some(Self { triangles, bottom, effect, movable: piece.movable, id: piece.id })
+        let effect =
+            if source.role == Role::AreaVolume { VolumeEffect::Area(source.area) } else { VolumeEffect::Solid };
+        (!triangles.is_empty()).then_some(Self { triangles, bottom, effect, movable: source.movable, id: source.id })
     }
 }

@@ -28,14 +28,14 @@ impl World {
     pub(super) fn catch_up_a_step(&self, tiles: &mut TileManager) -> Result<bool> {
         if tiles.forget_some() && (tiles.rounds.is_under_way || self.is_edited.load(Acquire)) {
             let mut state = self.state.read()?;
-            // The tables grow before the news is taken, so that a failure loses none, and while edits can go on.
+            // The tables grow before the flags are taken, so that a failure loses none, and while edits can go on.
             while tiles.room() < state.room {
                 let room: usize = state.room;
                 drop(state);
                 tiles.reserve(room)?;
                 state = self.state.read()?;
             }
-            let (slice, has_next_round) = state.objects.take_news();
+            let (slice, has_next_round) = state.objects.take_dirty();
             self.is_edited.store(has_next_round, Release);
             let keeps_tables: bool = state.is_reserved;
             drop(state);

@@ -141,7 +141,7 @@ struct Body {
 impl Body {
     fn of(character: &Character, objects: &Objects) -> Result<Option<Self>> {
         let Some(id) = character.body else { return Ok(None) };
-        let transform: Transform = objects.get(id).ok_or_else(|| not_found(id))?.piece.transform;
+        let transform: Transform = objects.get(id).ok_or_else(|| not_found(id))?.source.transform;
         Ok(Some(Self { id, transform, center: SolidCapsule::from(&character.movement.capsule).center().as_vec3() }))
     }
 

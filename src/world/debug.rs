@@ -12,7 +12,7 @@ use super::World;
 use crate::bvh::{BvhBox, boxes_of};
 use crate::error::{Error, Result};
 use crate::shape::{Shape, with_shape};
-use crate::tiles::{Grid, ObjDump, Piece, RecastPoint, RecastRect, Role, Tile, TileMesh, Version};
+use crate::tiles::{BuildSource, Grid, ObjDump, RecastPoint, RecastRect, Role, Tile, TileMesh, Version};
 use crate::util::filter_guard::check_not_in_filter;
 
 /// A tile's square without its border, in world space.
@@ -93,24 +93,26 @@ impl World {
 
     fn dump_objects(&self, path: &Path) -> Result<()> {
         // Copied, so that no edit waits for the disk.
-        let mut pieces: Vec<Piece> = self.state.read()?.objects.pieces_in_tiles().cloned().collect();
-        pieces.retain(|piece| !piece.is_backdrop() && piece.role != Role::AreaVolume);
-        pieces.sort_unstable_by_key(Piece::order);
-        ObjDump::write(path, "a world", |dump| pieces.iter().try_for_each(|piece| dump_piece(dump, self.grid, piece)))
+        let mut sources: Vec<BuildSource> = self.state.read()?.objects.sources_in_tiles().cloned().collect();
+        sources.retain(|source| !source.is_backdrop() && source.role != Role::AreaVolume);
+        sources.sort_unstable_by_key(BuildSource::order);
+        ObjDump::write(path, "a world", |dump| {
+            sources.iter().try_for_each(|source| dump_source(dump, self.grid, source))
+        })
     }
 }
 
-fn dump_piece(dump: &mut ObjDump, grid: Grid, piece: &Piece) -> io::Result<()> {
-    let Some(mesh) = &piece.mesh else {
-        let RecastPoint([_, level, _]) = grid.to_recast(piece.bounds.min.into());
-        let halves = [([0, 1, 2], piece.area), ([0, 2, 3], piece.area)];
+fn dump_source(dump: &mut ObjDump, grid: Grid, source: &BuildSource) -> io::Result<()> {
+    let Some(mesh) = &source.mesh else {
+        let RecastPoint([_, level, _]) = grid.to_recast(source.bounds.min.into());
+        let halves = [([0, 1, 2], source.area), ([0, 2, 3], source.area)];
         return dump.add(
-            format_args!("water_{}", piece.id),
-            level_corners(grid.footprint(&piece.bounds), level),
+            format_args!("water_{}", source.id),
+            level_corners(grid.footprint(&source.bounds), level),
             halves,
         );
     };
-    let affine = grid.transform_to_recast(&piece.transform).0;
+    let affine = grid.transform_to_recast(&source.transform).0;
     let place = |&vertex: &[f32; 3]| RecastPoint(affine.transform_point3(Vec3::from(vertex).into()).as_vec3().into());
     let mirrored = affine.matrix3.determinant() < 0.0;
     // These are not kept, so that a dump does not leave every mesh larger.
@@ -118,8 +120,8 @@ fn dump_piece(dump: &mut ObjDump, grid: Grid, piece: &Piece) -> io::Result<()> {
     let triangles = triangles
         .iter()
         .zip(0..)
-        .map(|(&[a, b, c], index)| (if mirrored { [a, c, b] } else { [a, b, c] }, mesh.area_of(index, piece.area)));
-    dump.add(format_args!("object_{}", piece.id), positions.iter().map(place), triangles)
+        .map(|(&[a, b, c], index)| (if mirrored { [a, c, b] } else { [a, b, c] }, mesh.area_of(index, source.area)));
+    dump.add(format_args!("object_{}", source.id), positions.iter().map(place), triangles)
 }
 
 /// Counter-clockwise from above.

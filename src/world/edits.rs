@@ -14,7 +14,7 @@ use crate::geometry::{Aabb, Placement, Transform, UpAxis};
 use crate::limits::MAX_OBJECTS;
 use crate::mesh::Mesh;
 use crate::scene::{Scene, SceneRole};
-use crate::tiles::{Piece, Role};
+use crate::tiles::{BuildSource, Role};
 use crate::util::storage::{large_vec, out_of_memory, reserve};
 
 #[derive(Clone, Debug)]
@@ -86,14 +86,21 @@ impl Edit {
                     }
                 }
                 let &Placement { bounds, transform, .. } = placement;
-                let piece = Piece { bounds, transform, mesh: Some(Arc::clone(mesh)), id, area, movable, role };
-                objects.insert(Object { piece, in_tiles: usage != ObjectUsage::QueriesOnly }, scene_slot);
+                let source = BuildSource { bounds, transform, mesh: Some(Arc::clone(mesh)), id, area, movable, role };
+                objects.insert(Object { source, in_tiles: usage != ObjectUsage::QueriesOnly }, scene_slot);
             }
             (Self::AddWater(water), &Checked::Flooded(bounds)) => {
                 let transform = Transform::IDENTITY;
-                let piece =
-                    Piece { bounds, transform, mesh: None, id, area: water.area, movable: false, role: Role::Surface };
-                objects.insert(Object { piece, in_tiles: true }, None);
+                let source = BuildSource {
+                    bounds,
+                    transform,
+                    mesh: None,
+                    id,
+                    area: water.area,
+                    movable: false,
+                    role: Role::Surface,
+                };
+                objects.insert(Object { source, in_tiles: true }, None);
             }
             (Self::Move(_), Checked::Placed(placement)) => {
                 scene_slot.for_each(|slot| scene.move_to(slot, placement));
@@ -110,7 +117,7 @@ impl Edit {
             (&Self::SetLayers(layers), _) => scene_slot.for_each(|slot| scene.set_layers(slot, layers)),
             (Self::Remove, _) => {
                 scene_slot.for_each(|slot| scene.remove(slot));
-                return objects.remove(id)?.piece.mesh;
+                return objects.remove(id)?.source.mesh;
             }
             _ => unreachable!("checking an edit gives what applying it needs"),
         }
@@ -127,7 +134,7 @@ pub(super) fn water_cannot_move(id: u64) -> Error {
 }
 
 fn content_of(objects: &Objects, id: u64) -> Option<Content<'_>> {
-    objects.get(id).map(|Object { piece, .. }| Some((piece.mesh.as_deref()?, &piece.transform)))
+    objects.get(id).map(|Object { source, .. }| Some((source.mesh.as_deref()?, &source.transform)))
 }
 
 /// Edits to apply as one with [`World::apply`], which is also where they are checked. Each method records the

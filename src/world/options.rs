@@ -23,7 +23,7 @@ pub struct WorldOptions {
     pub border_size: u32,
     /// Sizes the square of active tiles once a focus is set. Default: 1024.
     pub max_tiles: u32,
-    /// How many drains an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
+    /// How many frames an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
     /// that off. Default: 30.
     pub settle_after: u32,
 }

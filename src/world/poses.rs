@@ -12,14 +12,14 @@ use crate::util::storage::large_vec;
 #[inline(always)]
 pub(super) fn check_pose(id: u64, transform: &Transform, objects: &Objects) -> Result<Address> {
     let address: Address = objects.address(id).ok_or_else(|| not_found(id))?;
-    objects.at(address).piece.mesh.as_deref().ok_or_else(|| water_cannot_move(id))?.check_transform(transform)?;
+    objects.at(address).source.mesh.as_deref().ok_or_else(|| water_cannot_move(id))?.check_transform(transform)?;
     Ok(address)
 }
 
 /// Makes a move that has been checked.
 #[inline(always)]
 pub(super) fn set_pose(address: Address, transform: &Transform, scene: &mut Scene, objects: &mut Objects) {
-    let Some(mesh) = &objects.at(address).piece.mesh else { return };
+    let Some(mesh) = &objects.at(address).source.mesh else { return };
     let placement: Placement = mesh.checked_placement(transform);
     if let Some(slot) = address.scene_slot() {
         scene.follow(slot, &placement);

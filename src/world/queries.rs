@@ -174,9 +174,9 @@ impl World {
     /// Gives an object's transform and its mesh, such as to blend the normals of a hit's corners.
     pub fn object(&self, id: u64) -> Result<(Transform, Arc<Mesh>)> {
         let state = self.state.read()?;
-        let piece = &state.objects.get(id).ok_or_else(|| not_found(id))?.piece;
+        let source = &state.objects.get(id).ok_or_else(|| not_found(id))?.source;
         let is_water = || Error::invalid(format!("object {id} is water, which has no mesh and no transform"));
-        Ok((piece.transform, piece.mesh.clone().ok_or_else(is_water)?))
+        Ok((source.transform, source.mesh.clone().ok_or_else(is_water)?))
     }
 
     /// Gives the area of each hit's triangle, as tile meshes have it now. A miss gets 0, and so does a hit on an object
@@ -192,9 +192,9 @@ impl World {
                 return Ok(0);
             }
             let missing = |cause: &'static str| Error::new(ErrorKind::NotFound, cause);
-            let piece = &objects.get(hit.object).ok_or_else(|| missing("its object does not exist"))?.piece;
-            let mesh = piece.mesh.as_ref().filter(|mesh| (hit.triangle as usize) < mesh.triangle_count());
-            Ok(mesh.ok_or_else(|| missing("its object has no such triangle"))?.area_of(hit.triangle, piece.area))
+            let source = &objects.get(hit.object).ok_or_else(|| missing("its object does not exist"))?.source;
+            let mesh = source.mesh.as_ref().filter(|mesh| (hit.triangle as usize) < mesh.triangle_count());
+            Ok(mesh.ok_or_else(|| missing("its object has no such triangle"))?.area_of(hit.triangle, source.area))
         })
     }
 }

@@ -45,15 +45,15 @@ impl Subscription {
     }
 
     /// Replaces `changes` with all that wait, or with those that a bounded amount of work finds. Says whether that was
-    /// all. `drains` is how many updates the host has made since the last call.
-    pub fn take_changes(&self, takes_all: bool, drains: u64, changes: &mut Vec<TileChange>) -> Result<bool> {
+    /// all. `frames` is how many updates the host has made since the last call.
+    pub fn take_changes(&self, takes_all: bool, frames: u64, changes: &mut Vec<TileChange>) -> Result<bool> {
         changes.clear();
         let mut tiles = if takes_all { self.world.current_tiles()? } else { self.world.lock_tiles()? };
         // A round that is under way may lack edits from before the last update.
         let is_behind: bool = tiles.rounds.is_under_way;
         let is_whole: bool = takes_all || self.world.catch_up_a_step(&mut tiles)?;
         let was_all: bool = is_whole && tiles.take_for(self.number, takes_all, changes)?;
-        tiles.count_drains(drains);
+        tiles.count_frames(frames);
         Ok(was_all && !is_behind)
     }
 

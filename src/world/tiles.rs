@@ -56,7 +56,7 @@ impl World {
     }
 
     /// Fills the start of `changes`, nearest the focus first, and returns how many it wrote. The rest wait. A call
-    /// that leaves none is a drain.
+    /// that leaves none counts as a frame.
     pub fn take_changed_tiles(&self, changes: &mut [TileChange]) -> Result<usize> {
         self.take_changed_tiles_into(changes.into())
     }

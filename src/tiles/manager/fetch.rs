@@ -7,7 +7,7 @@ use crate::geometry::Transform;
 use crate::tiles::contents::Contents;
 use crate::tiles::cut::CutJob;
 use crate::tiles::oscillation::Oscillation;
-use crate::tiles::{Piece, Tile, TileMesh, TileRect, Version};
+use crate::tiles::{BuildSource, Tile, TileMesh, TileRect, Version};
 
 pub(crate) enum Fetch {
     Ready(Option<Arc<TileMesh>>),
@@ -26,23 +26,23 @@ impl TileManager {
             self.counters.cache_hits += 1;
             return Fetch::Ready(unless_empty(mesh));
         }
-        let (earlier, mut pieces) = (state.mesh.clone(), Vec::new());
-        for_each_shown(&self.contents, &self.oscillation, tile, |piece, &transform| {
-            if piece.movable || earlier.is_none() {
-                pieces.push(Piece { transform, ..piece.clone() });
+        let (earlier, mut sources) = (state.mesh.clone(), Vec::new());
+        for_each_shown(&self.contents, &self.oscillation, tile, |source, &transform| {
+            if source.movable || earlier.is_none() {
+                sources.push(BuildSource { transform, ..source.clone() });
             }
         });
         if earlier.is_none() {
-            if pieces.is_empty() {
+            if sources.is_empty() {
                 return Fetch::Ready(None);
             }
-            pieces.extend(self.contents.backdrops().cloned());
+            sources.extend(self.contents.backdrops().cloned());
         }
         self.counters.cache_misses += 1;
         let state = self.fetched.get_or_insert(tile, fresh);
         let [version, static_version] =
             [state.revision, state.static_revision].map(|revision| Version { revision, ..self.version });
-        Fetch::Cut(CutJob { grid: self.grid, tile, version, static_version, earlier, pieces })
+        Fetch::Cut(CutJob { grid: self.grid, tile, version, static_version, earlier, sources })
     }
 
     /// Caches a mesh unless the tile has moved on. Workers that cut the same version all get the first one stored.
@@ -69,14 +69,14 @@ pub(super) fn for_each_shown(
     contents: &Contents,
     oscillation: &Oscillation,
     tile: Tile,
-    mut visit: impl FnMut(&Piece, &Transform),
+    mut visit: impl FnMut(&BuildSource, &Transform),
 ) {
     contents.for_each_in(TileRect::around(tile, 0), |slot, indexed| {
         if !oscillation.is_held(tile, slot) {
-            visit(&indexed.piece, &indexed.piece.transform);
+            visit(&indexed.source, &indexed.source.transform);
         }
     });
     for (slot, transform) in oscillation.shown_poses(tile) {
-        visit(&contents.get(slot).expect("a removed piece has no track").piece, transform);
+        visit(&contents.get(slot).expect("a removed source has no track").source, transform);
     }
 }

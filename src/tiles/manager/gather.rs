@@ -1,4 +1,4 @@
-//! Finds the tiles that have got content and have no state yet: under new pieces, and where tiles have become active.
+//! Finds the tiles that have got content and have no state yet: under new sources, and where tiles have become active.
 
 use super::TileManager;
 use super::active::MAX_PENDING_TILES;
@@ -14,7 +14,7 @@ impl TileManager {
         Ok(self.changes.pending().len())
     }
 
-    /// Looks at about `most` pieces and tiles. Says whether all that is left to find lies further from the focus.
+    /// Looks at about `most` sources and tiles. Says whether all that is left to find lies further from the focus.
     pub(super) fn gather_some(&mut self, most: usize) -> Result<bool> {
         if self.settle_after > 0 {
             self.settle(self.settle_after);

@@ -27,7 +27,7 @@ pub(crate) use active::focus_reach;
 pub(crate) use fetch::Fetch;
 pub(crate) use revise::Revision;
 
-/// The most tiles, or pieces, that one step of long work handles.
+/// The most tiles, or sources, that one step of long work handles.
 const STEP: usize = 512;
 
 /// A tile whose mesh has been asked for.
@@ -60,7 +60,7 @@ impl Fetched {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Rounds {
     pub begun: u64,
-    /// While this is set the pieces may show a part of a batch, so no tile may be taken or fetched.
+    /// While this is set the sources may show a part of a batch, so no tile may be taken or fetched.
     pub is_under_way: bool,
 }
 
@@ -77,7 +77,7 @@ pub(crate) struct TileManager {
     limits: Limits,
     /// One counter for all tiles, so that versions stay ordered for a tile that goes and comes back.
     version: Version,
-    drains: u64,
+    frames: u64,
     contents: Contents,
     fetched: TileMap<Fetched>,
     changes: ChangeSet,
@@ -91,7 +91,7 @@ pub(crate) struct TileManager {
     to_forget: Vec<Tile>,
     /// Tiles that may have content, and that `changes` has not heard of.
     to_mark: Vec<TileRect>,
-    /// For a changed tile, a piece that moved in it: most likely proof that it has content, with no search.
+    /// For a changed tile, a source that moved in it: most likely proof that it has content, with no search.
     witnesses: FxHashMap<Tile, u32>,
     /// The tiles that have stayed active since changes were last taken.
     explored: TileRect,
@@ -106,7 +106,7 @@ impl TileManager {
             settle_after,
             limits: Limits { focus_reach, focus: None, rect: None },
             version: Version { generation: 1, revision: 1 },
-            drains: 0,
+            frames: 0,
             contents: Contents::default(),
             fetched: TileMap::default(),
             changes: ChangeSet::default(),
@@ -122,7 +122,7 @@ impl TileManager {
         }
     }
 
-    /// Drops every piece, and goes on by so many generations.
+    /// Drops every source, and goes on by so many generations.
     pub fn clear(&mut self, generations: u64, keeps_tables: bool) {
         self.version.generation += generations;
         if keeps_tables {
@@ -136,18 +136,18 @@ impl TileManager {
         self.forget_later(TileRect::ALL);
     }
 
-    /// Drops all the pieces that a clear has left.
+    /// Drops all the sources that a clear has left.
     pub fn drop_leftovers(&mut self) {
         self.contents.drop_leftovers(usize::MAX);
     }
 
-    /// How many pieces the tables have room for.
+    /// How many sources the tables have room for.
     pub fn room(&self) -> usize {
         self.contents.room
     }
 
-    pub fn reserve(&mut self, pieces: usize) -> Result<()> {
-        self.contents.reserve(pieces)
+    pub fn reserve(&mut self, sources: usize) -> Result<()> {
+        self.contents.reserve(sources)
     }
 
     pub fn generation(&self) -> u64 {

@@ -5,7 +5,7 @@ use super::TileManager;
 #[cfg(feature = "navigator")]
 use super::{Fetch, fetch::for_each_shown};
 #[cfg(feature = "navigator")]
-use crate::tiles::{Piece, cut::CutJob};
+use crate::tiles::{BuildSource, cut::CutJob};
 use crate::tiles::{Tile, TileRect};
 
 impl TileManager {
@@ -21,16 +21,16 @@ impl TileManager {
         if self.limits.active().contains(tile) {
             return self.fetch(tile);
         }
-        let mut pieces: Vec<Piece> = Vec::new();
-        for_each_shown(&self.contents, &self.oscillation, tile, |piece, _| pieces.push(piece.clone()));
-        pieces.extend(self.contents.backdrops().cloned());
+        let mut sources: Vec<BuildSource> = Vec::new();
+        for_each_shown(&self.contents, &self.oscillation, tile, |source, _| sources.push(source.clone()));
+        sources.extend(self.contents.backdrops().cloned());
         Fetch::Cut(CutJob {
             grid: self.grid,
             tile,
             version: self.version,
             static_version: self.version,
             earlier: None,
-            pieces,
+            sources,
         })
     }
 

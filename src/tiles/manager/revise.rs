@@ -2,9 +2,9 @@
 
 use super::TileManager;
 use crate::geometry::Aabb;
-use crate::tiles::contents::IndexedPiece;
+use crate::tiles::contents::IndexedSource;
 use crate::tiles::oscillation::Move;
-use crate::tiles::{Piece, Tile, TileRect, Version};
+use crate::tiles::{BuildSource, Tile, TileRect, Version};
 
 /// A fan's poses drift by rounding, and would leave their box by a hair on every turn.
 const SLACK_CELLS: f32 = 1.0 / 1024.0;
@@ -12,8 +12,8 @@ const SLACK_CELLS: f32 = 1.0 / 1024.0;
 /// What became of one slot since the tiles last looked.
 pub(crate) struct Revision {
     pub slot: u32,
-    pub piece: Option<Piece>,
-    /// If the piece has done nothing but move: the box of the poses that it took, the last included.
+    pub source: Option<BuildSource>,
+    /// If the source has done nothing but move: the box of the poses that it took, the last included.
     pub moved_through: Option<Aabb>,
     /// Whether it has a new mesh, and has otherwise at most moved.
     pub has_new_mesh: bool,
@@ -24,14 +24,14 @@ impl TileManager {
         self.version.revision += u64::from(!revisions.is_empty());
         let mut tiles = Vec::new();
         let mut revisions = revisions.into_iter();
-        while let Some(Revision { slot, piece, moved_through, has_new_mesh }) = revisions.next() {
+        while let Some(Revision { slot, source, moved_through, has_new_mesh }) = revisions.next() {
             // In a large world a record comes from main memory, which takes about as long as two revisions.
             revisions.as_slice().get(2).inspect(|later| self.contents.prefetch(later.slot));
-            let new = piece.map(|piece| IndexedPiece { tiles: self.grid.tiles_reached(&piece.bounds), piece });
+            let new = source.map(|source| IndexedSource { tiles: self.grid.tiles_reached(&source.bounds), source });
             match (self.contents.replace(slot, new), moved_through) {
-                (Some(old), Some(passed)) => self.move_piece(slot, &old, &passed, &mut tiles),
-                (Some(old), _) if has_new_mesh && self.edit_terrain(slot, &old.piece) => {}
-                (old, _) => self.replace_piece(slot, old.as_ref(), &mut tiles),
+                (Some(old), Some(passed)) => self.move_source(slot, &old, &passed, &mut tiles),
+                (Some(old), _) if has_new_mesh && self.edit_terrain(slot, &old.source) => {}
+                (old, _) => self.replace_source(slot, old.as_ref(), &mut tiles),
             }
         }
     }
@@ -48,23 +48,23 @@ impl TileManager {
         }
     }
 
-    /// Releases the held poses that have rested for this many drains.
-    pub fn settle(&mut self, drains_of_rest: u32) {
-        let released = self.oscillation.settle(self.drains, drains_of_rest.into());
+    /// Releases the held poses that have rested for this many frames.
+    pub fn settle(&mut self, frames_of_rest: u32) {
+        let released = self.oscillation.settle(self.frames, frames_of_rest.into());
         self.release(released.into_iter());
     }
 
     pub(super) fn release(&mut self, poses: impl ExactSizeIterator<Item = (Tile, u32)>) {
         self.version.revision += u64::from(poses.len() > 0);
         for (tile, slot) in poses {
-            self.change(tile, self.contents.get(slot).is_some_and(|indexed| indexed.piece.movable));
+            self.change(tile, self.contents.get(slot).is_some_and(|indexed| indexed.source.movable));
         }
     }
 
     /// An addition, a removal or a new area, none of which is ever held back.
-    fn replace_piece(&mut self, slot: u32, old: Option<&IndexedPiece>, tiles: &mut Vec<Tile>) {
+    fn replace_source(&mut self, slot: u32, old: Option<&IndexedSource>, tiles: &mut Vec<Tile>) {
         let new = self.contents.get(slot);
-        let only_movable = [old, new].into_iter().flatten().all(|indexed| indexed.piece.movable);
+        let only_movable = [old, new].into_iter().flatten().all(|indexed| indexed.source.movable);
         let [before, after] = [old, new].map(|indexed| indexed.map_or(TileRect::EMPTY, |indexed| indexed.tiles));
         if new.is_some() {
             self.contents.announce_later(slot);
@@ -75,13 +75,13 @@ impl TileManager {
         tiles.iter().for_each(|&tile| self.change(tile, only_movable));
     }
 
-    fn move_piece(&mut self, slot: u32, old: &IndexedPiece, passed: &Aabb, tiles: &mut Vec<Tile>) {
-        let new = self.contents.get(slot).expect("a piece that only moved is still there");
-        if new.piece.transform == old.piece.transform {
+    fn move_source(&mut self, slot: u32, old: &IndexedSource, passed: &Aabb, tiles: &mut Vec<Tile>) {
+        let new = self.contents.get(slot).expect("a source that only moved is still there");
+        if new.source.transform == old.source.transform {
             return;
         }
-        let (grid, after, movable) = (self.grid, new.tiles, new.piece.movable);
-        let (transform, bounds) = (new.piece.transform, new.piece.bounds);
+        let (grid, after, movable) = (self.grid, new.tiles, new.source.movable);
+        let (transform, bounds) = (new.source.transform, new.source.bounds);
         // Poses on the way count only if they were over the same tiles: movement elsewhere must not widen a box.
         let passed = if *passed == bounds || grid.tiles_reached(passed) == after { passed } else { &bounds };
         [old.tiles, after].into_iter().for_each(|rect| self.change_outside(rect));
@@ -90,12 +90,12 @@ impl TileManager {
         for &tile in tiles.iter() {
             let clip = |bounds| grid.clip_to_tile(bounds, tile);
             let step = || Move {
-                from: old.tiles.contains(tile).then(|| (&old.piece.transform, clip(&old.piece.bounds))),
+                from: old.tiles.contains(tile).then(|| (&old.source.transform, clip(&old.source.bounds))),
                 to: after.contains(tile).then(|| (&transform, clip(&bounds))),
                 passed: if after.contains(tile) { clip(passed) } else { Aabb::EMPTY },
                 slack: SLACK_CELLS * grid.cell_size / grid.scale,
                 revision: self.version.revision,
-                drains: self.drains,
+                frames: self.frames,
             };
             if self.fetched.contains(tile) && self.oscillation.holds(tile, slot, &step()) {
                 any_held = true;

@@ -25,9 +25,9 @@ impl TileManager {
         self.changes.known().iter().for_each(|&tile| own.mark(tile));
     }
 
-    /// A subscriber's updates count as drains, whether or not they have taken every change.
-    pub fn count_drains(&mut self, drains: u64) {
-        self.drains += drains;
+    /// A subscriber's updates count as frames, whether or not they have taken every change.
+    pub fn count_frames(&mut self, frames: u64) {
+        self.frames += frames;
     }
 
     /// Replaces `changes` with all of a subscriber's changes, or with one step's. Says whether that was all.

@@ -3,19 +3,19 @@
 use super::TileManager;
 use super::fetch::for_each_shown;
 use crate::geometry::Transform;
-use crate::tiles::contents::IndexedPiece;
+use crate::tiles::contents::IndexedSource;
 use crate::tiles::mesh_in_tile::MeshInTile;
-use crate::tiles::{Piece, Role, Tile, TileChange, TileChangeKind};
+use crate::tiles::{BuildSource, Role, Tile, TileChange, TileChangeKind};
 
 impl TileManager {
     /// Follows `gather_changes`.
     pub fn take(&mut self, changes: &mut [TileChange]) -> usize {
         let count: usize = self.take_some(changes, usize::MAX);
-        self.drains += u64::from(self.changes.pending().is_empty());
+        self.frames += u64::from(self.changes.pending().is_empty());
         count
     }
 
-    /// Looks at up to `most` tiles, and counts no drain.
+    /// Looks at up to `most` tiles, and counts no frame.
     pub(super) fn take_some(&mut self, changes: &mut [TileChange], most: usize) -> usize {
         let (mut set, mut empty) = (std::mem::take(&mut self.changes), Vec::new());
         let count = set.take_some(self.limits.focus.unwrap_or_default(), changes, most, |tile| {
@@ -50,25 +50,25 @@ impl TileManager {
             return true;
         }
         let rect = self.grid.bordered(tile);
-        let shows = |piece: &Piece, transform: &Transform| {
-            piece.role != Role::AreaVolume
-                && piece.mesh.as_deref().is_none_or(|mesh| {
+        let shows = |source: &BuildSource, transform: &Transform| {
+            source.role != Role::AreaVolume
+                && source.mesh.as_deref().is_none_or(|mesh| {
                     MeshInTile { mesh, transform: self.grid.transform_to_recast(transform), rect }.shows_any_triangle()
                 })
         };
-        // The slot may have a new piece by now, so it gets the checks that any other would.
+        // The slot may have a new source by now, so it gets the checks that any other would.
         if let Some(slot) = witness
-            && let Some(IndexedPiece { piece, tiles }) = self.contents.get(slot)
+            && let Some(IndexedSource { source, tiles }) = self.contents.get(slot)
             && tiles.contains(tile)
-            && !piece.is_backdrop()
+            && !source.is_backdrop()
             && !self.oscillation.is_held(tile, slot)
-            && shows(piece, &piece.transform)
+            && shows(source, &source.transform)
         {
             return true;
         }
         let mut found = false;
-        for_each_shown(&self.contents, &self.oscillation, tile, |piece, transform| {
-            found = found || shows(piece, transform)
+        for_each_shown(&self.contents, &self.oscillation, tile, |source, transform| {
+            found = found || shows(source, transform)
         });
         found
     }

@@ -6,7 +6,7 @@ use super::TileManager;
 use crate::geometry::{Aabb, Placement};
 use crate::shape::Heightfield;
 use crate::tiles::mesh_in_tile::MeshInTile;
-use crate::tiles::{Piece, Role, Tile, TileRect};
+use crate::tiles::{BuildSource, Role, Tile, TileRect};
 
 /// A changed region over more tiles than this is not walked. They are found when changes are next taken.
 const MAX_TILES_WALKED: u64 = 1024;
@@ -14,8 +14,8 @@ const MAX_TILES_WALKED: u64 = 1024;
 impl TileManager {
     /// Changes only the tiles that show a changed triangle. Gives false, having done nothing, if the swap is not from one
     /// heightfield to another of the same grid and pose.
-    pub(super) fn edit_terrain(&mut self, slot: u32, old: &Piece) -> bool {
-        let Some(new) = self.contents.get(slot).map(|indexed| indexed.piece.clone()) else { return false };
+    pub(super) fn edit_terrain(&mut self, slot: u32, old: &BuildSource) -> bool {
+        let Some(new) = self.contents.get(slot).map(|indexed| indexed.source.clone()) else { return false };
         let (Some(before), Some(after)) = (old.mesh.as_deref(), new.mesh.as_deref()) else { return false };
         // A volume's part in a tile also depends on the bounds of the whole.
         let is_in_place: bool = old.transform == new.transform && new.role == Role::Surface;

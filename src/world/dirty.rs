@@ -3,14 +3,14 @@
 //! An edit only flags its slot. Its cost is thus the same for any number of tiles, and a host that never asks about
 //! tiles holds one flag an object however much it edits.
 //!
-//! The tiles take the news in rounds, a slice at a time, and edits go on between the slices. A round gives the world as
-//! it was when the round began: an edit of an object that it has yet to take first sets aside a copy.
+//! The tiles take the flagged objects in rounds, a slice at a time, and edits go on between the slices. A round gives
+//! the world as it was when the round began: an edit of an object that it has yet to take first sets aside a copy.
 
 use std::collections::VecDeque;
 
 use crate::error::Result;
 use crate::geometry::Aabb;
-use crate::tiles::{Piece, Revision};
+use crate::tiles::{BuildSource, Revision};
 use crate::util::simd::prefetch;
 use crate::util::storage::{out_of_memory, reserve_total};
 
@@ -47,7 +47,7 @@ pub(super) struct Slice {
 }
 
 #[derive(Default)]
-pub(super) struct News {
+pub(super) struct DirtyObjects {
     entries: Vec<Entry>,
     /// The slots flagged since the last round began.
     next_round: VecDeque<u32>,
@@ -64,21 +64,21 @@ impl Entry {
         Aabb { min: self.moved_through[0].into(), max: self.moved_through[1].into() }
     }
 
-    fn take(&mut self, slot: u32, piece: Option<&Piece>) -> Revision {
+    fn take(&mut self, slot: u32, source: Option<&BuildSource>) -> Revision {
         let kind: Kind = std::mem::take(&mut self.kind);
         let moved_through: Option<Aabb> = (kind == Kind::Moved).then(|| self.poses());
-        Revision { slot, piece: piece.cloned(), moved_through, has_new_mesh: kind == Kind::NewMesh }
+        Revision { slot, source: source.cloned(), moved_through, has_new_mesh: kind == Kind::NewMesh }
     }
 }
 
-impl News {
+impl DirtyObjects {
     pub fn prefetch(&self, slot: u32) {
         prefetch(self.entries.as_ptr().wrapping_add(slot as usize));
     }
 
     /// Call it before the edit. `before` is what the tiles would see in the slot now, and `pose` the bounds after a move.
     #[inline]
-    pub fn note(&mut self, slot: u32, kind: Kind, before: Option<&Piece>, pose: &Aabb) {
+    pub fn note(&mut self, slot: u32, kind: Kind, before: Option<&BuildSource>, pose: &Aabb) {
         if self.entries.len() <= slot as usize {
             self.entries.resize(slot as usize + 1, Entry::default());
         }
@@ -102,8 +102,8 @@ impl News {
         };
     }
 
-    /// Goes on with the round, or begins one. `piece_in` gives what the tiles should see in a slot.
-    pub fn take_slice<'a>(&mut self, piece_in: impl Fn(u32) -> Option<&'a Piece>) -> Slice {
+    /// Goes on with the round, or begins one. `source_in` gives what the tiles should see in a slot.
+    pub fn take_slice<'a>(&mut self, source_in: impl Fn(u32) -> Option<&'a BuildSource>) -> Slice {
         let begins_round: bool = self.is_between_rounds();
         if begins_round {
             std::mem::swap(&mut self.this_round, &mut self.next_round);
@@ -116,7 +116,7 @@ impl News {
             let entry: &mut Entry = &mut self.entries[slot as usize];
             cost += if entry.kind == Kind::Moved { 1 } else { 4 };
             if entry.parity != self.parity {
-                revisions.push(entry.take(slot, piece_in(slot)));
+                revisions.push(entry.take(slot, source_in(slot)));
             }
         }
         if cost < SLICE_MOVES {
