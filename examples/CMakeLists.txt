@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(UnderfootSampleHost LANGUAGES CXX)
 
-find_package(Underfoot 1.1 REQUIRED COMPONENTS navigator)
+find_package(Underfoot 1.2 REQUIRED COMPONENTS navigator)
 
 add_executable(sample_host main.cpp level.cpp props.cpp crowd.cpp evidence.cpp picture.cpp)
 target_link_libraries(sample_host PRIVATE Underfoot::underfoot)

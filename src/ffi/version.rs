@@ -3,10 +3,10 @@
 use super::status::{guard, uf_status};
 use crate::error::Error;
 
-/// This header's major version. Within one, the API and the ABI only grow.
+/// This header's major version. Within one, no call or field is renamed or removed.
 pub const UF_VERSION_MAJOR: u32 = 1;
 /// This header's minor version, which rises when something is added.
-pub const UF_VERSION_MINOR: u32 = 1;
+pub const UF_VERSION_MINOR: u32 = 2;
 /// This header's patch version.
 pub const UF_VERSION_PATCH: u32 = 0;
 /// This header's version as one number: 1002003 is 1.2.3.
