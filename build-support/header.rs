@@ -19,7 +19,7 @@ pub fn generate() -> String {
     let flat = String::from_utf8(bytes).expect("the source is UTF-8");
 
     // Blank lines part the declarations, and each has a doc comment.
-    let (preamble, body) = flat.split_at(flat.find("/**").expect("the header declares something"));
+    let (preamble, body) = flat.split_at(flat.find("///").expect("the header declares something"));
     let paragraphs = body.split("\n\n").filter(|text| !text.starts_with("#ifdef __cplusplus"));
     let mut declarations: BTreeMap<&str, &str> = paragraphs.map(|text| (declared_name(text), text)).collect();
 
@@ -58,7 +58,8 @@ fn public_name(line: &str) -> Option<&str> {
 
 /// What a C declaration declares. A function's name follows its return type, and every other name comes first.
 fn declared_name(declaration: &str) -> &str {
-    let code: &str = declaration.split_once("*/\n").expect("each declaration has a doc comment").1;
+    assert!(declaration.starts_with("///"), "this has no doc comment: {declaration}");
+    let code: &str = declaration.lines().find(|line| !line.starts_with("///")).expect("code follows a comment");
     let is_function: bool = !code.starts_with("#define") && !code.starts_with("typedef");
     let name = if is_function {
         code.split('(').next().and_then(|head| api_names(head).last())

@@ -4,9 +4,9 @@
  * - A call that fails returns a status and leaves its cause in uf_last_error(). A failed edit changes nothing.
  * - Inputs are copied: the library keeps no pointer into your memory, except the hooks that you set. You own
  *   every output buffer.
- * - An options struct starts with struct_size and only grows at the end. X_options_init(&o, sizeof o) fills in
- *   the defaults, and a NULL options pointer means the defaults. Statistics structs grow in the same way.
- *   All other structs are frozen.
+ * - An options struct starts with struct_size, so that a release can add fields at its end. X_options_init(&o,
+ *   sizeof o) fills in the defaults, and a NULL options pointer means the defaults. Statistics structs work in the
+ *   same way. CHANGELOG.md says what each release asks of a program.
  * - Any call may run on any thread beside any other call, except a handle's own destroy or last release.
  *   A query sees an edit whole or not at all, and sees every edit that has returned: there is no commit.
  * - Handles may be destroyed in any order, and destroying NULL does nothing.
@@ -55,312 +55,192 @@ extern "C" {
  * 1. Statuses and versions
  * ================================================================================================================== */
 
-/**
- * UF_OK or one of the UF_ERROR_ values.
- */
+/// UF_OK or one of the UF_ERROR_ values.
 typedef int32_t uf_status;
 
-/**
- * The call succeeded.
- */
+/// The call succeeded.
 #define UF_OK 0
 
-/**
- * An argument has a value that the call cannot use.
- */
+/// An argument has a value that the call cannot use.
 #define UF_ERROR_INVALID_ARGUMENT 1
 
-/**
- * A file could not be read or written.
- */
+/// A file could not be read or written.
 #define UF_ERROR_IO 2
 
-/**
- * A file's content is malformed.
- */
+/// A file's content is malformed.
 #define UF_ERROR_PARSE 3
 
-/**
- * No such object, agent or place.
- */
+/// No such object, agent or place.
 #define UF_ERROR_NOT_FOUND 4
 
-/**
- * The id is taken.
- */
+/// The id is taken.
 #define UF_ERROR_ALREADY_EXISTS 5
 
-/**
- * The input is past a documented limit.
- */
+/// The input is past a documented limit.
 #define UF_ERROR_LIMIT 6
 
-/**
- * An output buffer cannot hold the answer.
- */
+/// An output buffer cannot hold the answer.
 #define UF_ERROR_BUFFER_TOO_SMALL 7
 
-/**
- * A fault in the library. After one in an edit, that handle refuses further use.
- */
+/// A fault in the library. After one in an edit, that handle refuses further use.
 #define UF_ERROR_INTERNAL 8
 
-/**
- * This thread's last failure: UTF-8, names the cause, never NULL. Valid until this thread's next failing call.
- */
+/// This thread's last failure: UTF-8, names the cause, never NULL. Valid until this thread's next failing call.
 const char *uf_last_error(void);
 
-/**
- * This header's major version. Within one, the API and the ABI only grow.
- */
+/// This header's major version. Within one, no call or field is renamed or removed.
 #define UF_VERSION_MAJOR 1
 
-/**
- * This header's minor version, which rises when something is added.
- */
-#define UF_VERSION_MINOR 1
+/// This header's minor version, which rises when something is added.
+#define UF_VERSION_MINOR 2
 
-/**
- * This header's patch version.
- */
+/// This header's patch version.
 #define UF_VERSION_PATCH 0
 
-/**
- * This header's version as one number: 1002003 is 1.2.3.
- */
+/// This header's version as one number: 1002003 is 1.2.3.
 #define UF_VERSION (((UF_VERSION_MAJOR * 1000000) + (UF_VERSION_MINOR * 1000)) + UF_VERSION_PATCH)
 
-/**
- * The version of the library that was loaded, in the form of UF_VERSION.
- */
+/// The version of the library that was loaded, in the form of UF_VERSION.
 uint32_t uf_library_version(void);
 
-/**
- * Pass UF_VERSION. Gives UF_OK if the library has all that your header declares: the same major version, and the same
- * or a later minor one. Otherwise gives UF_ERROR_INVALID_ARGUMENT, and the message names both versions.
- */
+/// Pass UF_VERSION. Gives UF_OK if the library has all that your header declares: the same major version, and the same
+/// or a later minor one. Otherwise gives UF_ERROR_INVALID_ARGUMENT, and the message names both versions.
 uf_status uf_check_version(uint32_t header_version);
 
 /* ==================================================================================================================
  * 2. The log and the allocator
  * ================================================================================================================== */
 
-/**
- * Work was lost, or the library has a fault.
- */
+/// Work was lost, or the library has a fault.
 #define UF_LOG_ERROR 0
 
-/**
- * A call succeeded, but perhaps not as you meant.
- */
+/// A call succeeded, but perhaps not as you meant.
 #define UF_LOG_WARNING 1
 
-/**
- * Takes a UF_LOG_ level and a UTF-8 message that is valid until it returns. Later versions may add higher levels,
- * which matter less. It may run on several threads at once. It must not throw, or call Underfoot.
- */
+/// Takes a UF_LOG_ level and a UTF-8 message that is valid until it returns. Later versions may add higher levels,
+/// which matter less. It may run on several threads at once. It must not throw, or call Underfoot.
 typedef void (*uf_log_callback)(uint32_t level, const char *message, void *user);
 
-/**
- * Sends the messages that no status can carry to `callback`, for the whole process. NULL, the default, drops them.
- * Once this returns, the callback that it replaced is not running and is not called again.
- */
+/// Sends the messages that no status can carry to `callback`, for the whole process. NULL, the default, drops them.
+/// Once this returns, the callback that it replaced is not running and is not called again.
 uf_status uf_set_log_callback(uf_log_callback callback, void *user);
 
-/**
- * Where all the library's heap memory comes from, Recast's and Detour's included. The functions may run on several
- * threads at once. They must not throw, or call Underfoot.
- */
+/// Where all the library's heap memory comes from, Recast's and Detour's included. The functions may run on several
+/// threads at once. They must not throw, or call Underfoot.
 typedef struct uf_allocator_options {
-    /**
-     * Set by uf_allocator_options_init.
-     */
+    /// Set by uf_allocator_options_init.
     uint32_t struct_size;
-    /**
-     * Leave at 0.
-     */
+    /// Leave at 0.
     uint32_t reserved;
-    /**
-     * Gives `size` bytes (never 0) at a multiple of `alignment` (a power of two). If it gives NULL, the process may
-     * abort. Default: NULL, the C runtime's heap.
-     */
+    /// Gives `size` bytes (never 0) at a multiple of `alignment` (a power of two). If it gives NULL, the process may
+    /// abort. Default: NULL, the C runtime's heap.
     void *(*allocate)(size_t size, size_t alignment, void *user);
-    /**
-     * Takes back a block, with the size and alignment that were asked for. Set both functions or neither.
-     */
+    /// Takes back a block, with the size and alignment that were asked for. Set both functions or neither.
     void (*deallocate)(void *block, size_t size, size_t alignment, void *user);
-    /**
-     * Passed to both functions. Default: NULL.
-     */
+    /// Passed to both functions. Default: NULL.
     void *user;
 } uf_allocator_options;
 
-/**
- * Fills in the defaults. Pass sizeof *options as `size`.
- */
+/// Fills in the defaults. Pass sizeof *options as `size`.
 uf_status uf_allocator_options_init(struct uf_allocator_options *options, size_t size);
 
-/**
- * Sets the allocator for the whole process; NULL goes back to the C runtime's. Call it before the first handle is made
- * or after the last is destroyed. While the library holds memory it gives UF_ERROR_INVALID_ARGUMENT, so a block always
- * goes back to the allocator that it came from.
- */
+/// Sets the allocator for the whole process; NULL goes back to the C runtime's. Call it before the first handle is made
+/// or after the last is destroyed. While the library holds memory it gives UF_ERROR_INVALID_ARGUMENT, so a block always
+/// goes back to the allocator that it came from.
 uf_status uf_set_allocator(const struct uf_allocator_options *options);
 
-/**
- * The heap memory of the whole library, as it was asked for: without the allocator's overhead or threads' stacks.
- */
+/// The heap memory of the whole library, as it was asked for: without the allocator's overhead or threads' stacks.
 typedef struct uf_memory_stats {
-    /**
-     * The size that was passed to uf_get_memory_stats.
-     */
+    /// The size that was passed to uf_get_memory_stats.
     uint32_t struct_size;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint32_t reserved;
-    /**
-     * Bytes held now. It is 0 when no handle exists and no call is running.
-     */
+    /// Bytes held now. It is 0 when no handle exists and no call is running.
     uint64_t bytes;
-    /**
-     * The most bytes held at once since the allocator was last set.
-     */
+    /// The most bytes held at once since the allocator was last set.
     uint64_t peak_bytes;
 } uf_memory_stats;
 
-/**
- * Tells what the whole library holds. Pass sizeof *stats as `size`.
- */
+/// Tells what the whole library holds. Pass sizeof *stats as `size`.
 uf_status uf_get_memory_stats(struct uf_memory_stats *stats, size_t size);
 
 /* ==================================================================================================================
  * 3. Vectors, transforms and axes
  * ================================================================================================================== */
 
-/**
- * A point or a direction.
- */
+/// A point or a direction.
 typedef struct uf_vec3 {
-    /**
-     * The first coordinate.
-     */
+    /// The first coordinate.
     float x;
-    /**
-     * The second coordinate.
-     */
+    /// The second coordinate.
     float y;
-    /**
-     * The third coordinate.
-     */
+    /// The third coordinate.
     float z;
 } uf_vec3;
 
-/**
- * Any invertible affine map from mesh space to world space.
- */
+/// Any invertible affine map from mesh space to world space.
 typedef struct uf_transform {
-    /**
-     * The rows of a 3x4 matrix: m[3], m[7] and m[11] are the translation.
-     */
+    /// The rows of a 3x4 matrix: m[3], m[7] and m[11] are the translation.
     float m[12];
 } uf_transform;
 
-/**
- * +Y is up.
- */
+/// +Y is up.
 #define UF_UP_Y 0
 
-/**
- * +Z is up.
- */
+/// +Z is up.
 #define UF_UP_Z 1
 
 /* ==================================================================================================================
  * 4. Meshes
  * ================================================================================================================== */
 
-/**
- * Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
- */
+/// Immutable triangles with their BVH, shared by reference count: a world keeps alive the meshes that it uses.
 typedef struct uf_mesh uf_mesh;
 
-/**
- * As a triangle's area: take the object's.
- */
+/// As a triangle's area: take the object's.
 #define UF_AREA_OF_OBJECT 255
 
-/**
- * A heightfield's cell is cut from its first sample, at its own column and row, to the opposite one.
- */
+/// A heightfield's cell is cut from its first sample, at its own column and row, to the opposite one.
 #define UF_DIAGONAL_MAIN 0
 
-/**
- * It is cut along the other diagonal.
- */
+/// It is cut along the other diagonal.
 #define UF_DIAGONAL_ANTI 1
 
-/**
- * As on a chessboard: along the main diagonal where column + row is even, and along the other elsewhere.
- */
+/// As on a chessboard: along the main diagonal where column + row is even, and along the other elsewhere.
 #define UF_DIAGONAL_ALTERNATING_MAIN 2
 
-/**
- * Along the main diagonal where column + row is odd, and along the other elsewhere.
- */
+/// Along the main diagonal where column + row is odd, and along the other elsewhere.
 #define UF_DIAGONAL_ALTERNATING_ANTI 3
 
-/**
- * How to build a mesh.
- */
+/// How to build a mesh.
 typedef struct uf_mesh_options {
-    /**
-     * Set by uf_mesh_options_init.
-     */
+    /// Set by uf_mesh_options_init.
     uint32_t struct_size;
-    /**
-     * Which way is up in the mesh's own space, for clamps. Vertices are never converted. Default: UF_UP_Y.
-     */
+    /// Which way is up in the mesh's own space, for clamps. Vertices are never converted. Default: UF_UP_Y.
     uint32_t up_axis;
-    /**
-     * One area for each triangle, in the mesh's own order: 0 (not walkable) to 63, or UF_AREA_OF_OBJECT. A triangle's
-     * area wins over its object's, except that an object with area 0 is not walkable anywhere. Default: NULL.
-     */
+    /// One area for each triangle, in the mesh's own order: 0 (not walkable) to 63, or UF_AREA_OF_OBJECT. A triangle's
+    /// area wins over its object's, except that an object with area 0 is not walkable anywhere. Default: NULL.
     const uint8_t *triangle_areas;
-    /**
-     * The length of triangle_areas: the mesh's number of triangles, or 0 with NULL. Default: 0.
-     */
+    /// The length of triangle_areas: the mesh's number of triangles, or 0 with NULL. Default: 0.
     size_t triangle_area_count;
-    /**
-     * If true, the mesh gets no ground index, which is a tenth to a third of its memory. Clamps then give the same
-     * answers at the speed of rays. A heightfield needs no index. Default: false.
-     */
+    /// If true, the mesh gets no ground index, which is a tenth to a third of its memory. Clamps then give the same
+    /// answers at the speed of rays. A heightfield needs no index. Default: false.
     bool skip_ground_index;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved[7];
-    /**
-     * How a heightfield's cells are cut into triangles. Other meshes ignore it. Default: UF_DIAGONAL_MAIN.
-     */
+    /// How a heightfield's cells are cut into triangles. Other meshes ignore it. Default: UF_DIAGONAL_MAIN.
     uint32_t diagonal;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint32_t reserved2;
 } uf_mesh_options;
 
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
+/// Fills in the defaults. `size` is sizeof *options.
 uf_status uf_mesh_options_init(struct uf_mesh_options *options, size_t size);
 
-/**
- * Builds a mesh from arrays. Release it with uf_mesh_release.
- *
- * Each vertex starts with three floats, `stride_bytes` after the last; 0 means 12. `indices` has three for each
- * triangle, counter-clockwise from the front. Zero-area triangles keep their place in the order and are never hit.
- */
+/// Builds a mesh from arrays. Release it with uf_mesh_release.
+///
+/// Each vertex starts with three floats, `stride_bytes` after the last; 0 means 12. `indices` has three for each
+/// triangle, counter-clockwise from the front. Zero-area triangles keep their place in the order and are never hit.
 uf_status uf_mesh_create(const float *positions,
                          size_t vertex_count,
                          size_t stride_bytes,
@@ -369,127 +249,81 @@ uf_status uf_mesh_create(const float *positions,
                          const struct uf_mesh_options *options,
                          struct uf_mesh **mesh);
 
-/**
- * Gives up your reference to a mesh. Objects that use it are not affected.
- */
+/// Gives up your reference to a mesh. Objects that use it are not affected.
 void uf_mesh_release(struct uf_mesh *mesh);
 
-/**
- * A mesh's own arrays. Valid while the mesh is.
- */
+/// A mesh's own arrays. Valid while the mesh is.
 typedef struct uf_mesh_data {
-    /**
-     * x, y and z of each vertex.
-     */
+    /// x, y and z of each vertex.
     const float *positions;
-    /**
-     * The number of vertices.
-     */
+    /// The number of vertices.
     size_t vertex_count;
-    /**
-     * Three vertex indices for each triangle.
-     */
+    /// Three vertex indices for each triangle.
     const uint32_t *indices;
-    /**
-     * The number of triangles.
-     */
+    /// The number of triangles.
     size_t triangle_count;
 } uf_mesh_data;
 
-/**
- * Gives a mesh's vertices and triangles, in the order that hits refer to.
- *
- * The mesh makes these arrays when first asked, and then keeps them: 12 more bytes for each vertex and each triangle. So
- * make the first call while loading. In a heightfield, a hole's triangles have one vertex three times.
- */
+/// Gives a mesh's vertices and triangles, in the order that hits refer to.
+///
+/// The mesh makes these arrays when first asked, and then keeps them: 12 more bytes for each vertex and each triangle. So
+/// make the first call while loading. In a heightfield, a hole's triangles have one vertex three times.
 uf_status uf_mesh_get_data(const struct uf_mesh *mesh,
                            struct uf_mesh_data *data);
 
-/**
- * What a mesh costs.
- */
+/// What a mesh costs.
 typedef struct uf_mesh_stats {
-    /**
-     * Set by uf_mesh_get_stats.
-     */
+    /// Set by uf_mesh_get_stats.
     uint32_t struct_size;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint32_t reserved;
-    /**
-     * All the memory that the mesh holds.
-     */
+    /// All the memory that the mesh holds.
     uint64_t memory_bytes;
-    /**
-     * The part of memory_bytes that is the ground index.
-     */
+    /// The part of memory_bytes that is the ground index.
     uint64_t ground_index_bytes;
 } uf_mesh_stats;
 
-/**
- * Tells what a mesh costs. `size` is sizeof *stats.
- */
+/// Tells what a mesh costs. `size` is sizeof *stats.
 uf_status uf_mesh_get_stats(const struct uf_mesh *mesh, struct uf_mesh_stats *stats, size_t size);
 
-/**
- * The name is that of a `g` or an `o` statement.
- */
+/// The name is that of a `g` or an `o` statement.
 #define UF_OBJ_GROUP 0
 
-/**
- * The name is that of a `usemtl` statement.
- */
+/// The name is that of a `usemtl` statement.
 #define UF_OBJ_MATERIAL 1
 
-/**
- * Gives an area to the faces that an OBJ file puts under a name.
- */
+/// Gives an area to the faces that an OBJ file puts under a name.
 typedef struct uf_obj_area {
-    /**
-     * UTF-8. It matches whole, and case matters.
-     */
+    /// UTF-8. It matches whole, and case matters.
     const char *name;
-    /**
-     * UF_OBJ_GROUP or UF_OBJ_MATERIAL.
-     */
+    /// UF_OBJ_GROUP or UF_OBJ_MATERIAL.
     uint32_t kind;
-    /**
-     * 0 (not walkable) to 63, or UF_AREA_OF_OBJECT.
-     */
+    /// 0 (not walkable) to 63, or UF_AREA_OF_OBJECT.
     uint8_t area;
 } uf_obj_area;
 
-/**
- * Makes a mesh of the faces in an OBJ file. No other file is opened.
- *
- * A face of n corners gives n - 2 triangles, in the file's order and with its winding; it may be concave. Vertices are
- * numbered in the order that faces first use them. Gives UF_ERROR_IO for a file that cannot be read, and
- * UF_ERROR_PARSE or UF_ERROR_LIMIT with the file, the line and the cause.
- */
+/// Makes a mesh of the faces in an OBJ file. No other file is opened.
+///
+/// A face of n corners gives n - 2 triangles, in the file's order and with its winding; it may be concave. Vertices are
+/// numbered in the order that faces first use them. Gives UF_ERROR_IO for a file that cannot be read, and
+/// UF_ERROR_PARSE or UF_ERROR_LIMIT with the file, the line and the cause.
 uf_status uf_mesh_load_obj(const char *utf8_path, const struct uf_mesh_options *options, struct uf_mesh **mesh);
 
-/**
- * Does what uf_mesh_load_obj does, for a file that is in memory. The bytes need no terminator.
- */
+/// Does what uf_mesh_load_obj does, for a file that is in memory. The bytes need no terminator.
 uf_status uf_mesh_parse_obj(const uint8_t *bytes,
                             size_t size,
                             const struct uf_mesh_options *options,
                             struct uf_mesh **mesh);
 
-/**
- * Does what uf_mesh_load_obj does, and gives each triangle the area of the first entry that names its group or
- * material. The other triangles take their object's area.
- */
+/// Does what uf_mesh_load_obj does, and gives each triangle the area of the first entry that names its group or
+/// material. The other triangles take their object's area.
 uf_status uf_mesh_load_obj_with_areas(const char *utf8_path,
                                       const struct uf_obj_area *areas,
                                       size_t area_count,
                                       const struct uf_mesh_options *options,
                                       struct uf_mesh **mesh);
 
-/**
- * Does what uf_mesh_load_obj_with_areas does, for a file that is in memory.
- */
+/// Does what uf_mesh_load_obj_with_areas does, for a file that is in memory.
 uf_status uf_mesh_parse_obj_with_areas(const uint8_t *bytes,
                                        size_t size,
                                        const struct uf_obj_area *areas,
@@ -497,86 +331,71 @@ uf_status uf_mesh_parse_obj_with_areas(const uint8_t *bytes,
                                        const struct uf_mesh_options *options,
                                        struct uf_mesh **mesh);
 
-/**
- * Builds flat ground: a rectangle centred on the origin that faces up. `half_width` is along x, and `half_length`
- * along the other level axis.
- */
+/// Builds flat ground: a rectangle centred on the origin that faces up. `half_width` is along x, and `half_length`
+/// along the other level axis.
 uf_status uf_mesh_create_plane(float half_width,
                                float half_length,
                                const struct uf_mesh_options *options,
                                struct uf_mesh **mesh);
 
-/**
- * Builds a box centred on the origin. Like the shapes below, it is closed and faces outwards.
- */
+/// Builds a box centred on the origin. Like the shapes below, it is closed and faces outwards.
 uf_status uf_mesh_create_box(struct uf_vec3 half_extents, const struct uf_mesh_options *options, struct uf_mesh **mesh);
 
-/**
- * Builds a cylinder along the up axis, whose ends are `half_height` from the origin. It has 3 to 1024 `segments`.
- */
+/// Builds a cylinder along the up axis, whose ends are `half_height` from the origin. It has 3 to 1024 `segments`.
 uf_status uf_mesh_create_cylinder(float radius,
                                   float half_height,
                                   uint32_t segments,
                                   const struct uf_mesh_options *options,
                                   struct uf_mesh **mesh);
 
-/**
- * Builds a capsule along the up axis, whose spheres' centres are `half_height` from the origin: a sphere where that is
- * 0. It has 3 to 1024 `segments` round the axis, and about their square in triangles.
- */
+/// Builds a capsule along the up axis, whose spheres' centres are `half_height` from the origin: a sphere where that is
+/// 0. It has 3 to 1024 `segments` round the axis, and about their square in triangles.
 uf_status uf_mesh_create_capsule(float radius,
                                  float half_height,
                                  uint32_t segments,
                                  const struct uf_mesh_options *options,
                                  struct uf_mesh **mesh);
 
-/**
- * Builds a true capsule along the up axis, or a sphere where `half_height` is 0, for bodies and hitboxes.
- *
- * It is always solid, and hits give triangle 0. Its object may be moved, turned, mirrored and scaled evenly; a transform
- * that would stretch it is refused. Tiles and uf_mesh_get_data have triangles whose corners lie on it.
- */
+/// Builds a true capsule along the up axis, or a sphere where `half_height` is 0, for bodies and hitboxes.
+///
+/// It is always solid, and hits give triangle 0. Its object may be moved, turned, mirrored and scaled evenly; a transform
+/// that would stretch it is refused. Tiles and uf_mesh_get_data have triangles whose corners lie on it.
 uf_status uf_mesh_create_round_capsule(float radius,
                                        float half_height,
                                        const struct uf_mesh_options *options,
                                        struct uf_mesh **mesh);
 
-/**
- * Builds the smallest convex mesh that holds `count` points, which must not all lie in one plane. It is closed, faces
- * outwards and stays where the points are. Set `solid` in its object's options to make it a volume.
- */
+/// Builds the smallest convex mesh that holds `count` points, which must not all lie in one plane. It is closed, faces
+/// outwards and stays where the points are. Set `solid` in its object's options to make it a volume.
 uf_status uf_mesh_create_convex_hull(const struct uf_vec3 *points,
                                      size_t count,
                                      const struct uf_mesh_options *options,
                                      struct uf_mesh **mesh);
 
-/**
- * Writes a mesh of any kind, with its areas, as bytes that this release and every later one can load. Equal meshes give
- * equal bytes, on every platform.
- *
- * `size` is always set, also with UF_ERROR_BUFFER_TOO_SMALL, so ask with a capacity of 0 first.
- */
-uf_status uf_mesh_save(const struct uf_mesh *mesh, uint8_t *bytes, size_t capacity, size_t *size);
+/// Writes a mesh of any kind, with its areas, as bytes that this release and every later one can load. Equal meshes give
+/// equal bytes, on every platform.
+///
+/// `size` is always set, also with UF_ERROR_BUFFER_TOO_SMALL, so ask with a capacity of 0 first.
+uf_status uf_mesh_save(const struct uf_mesh *mesh,
+                       uint8_t *bytes,
+                       size_t capacity,
+                       size_t *size);
 
-/**
- * Makes a mesh from what uf_mesh_save gave, far sooner than it could be built. Release it with uf_mesh_release.
- *
- * The bytes may have any alignment, and are not needed afterwards. Any bytes are safe to pass: damaged ones give
- * UF_ERROR_PARSE.
- */
+/// Makes a mesh from what uf_mesh_save gave, far sooner than it could be built. Release it with uf_mesh_release.
+///
+/// The bytes may have any alignment, and are not needed afterwards. Any bytes are safe to pass: damaged ones give
+/// UF_ERROR_PARSE.
 uf_status uf_mesh_load(const uint8_t *bytes, size_t size, struct uf_mesh **mesh);
 
 /* ==================================================================================================================
  * 5. Terrain
  * ================================================================================================================== */
 
-/**
- * Builds ground from columns * rows heights, row after row, with the first sample over the origin.
- *
- * Columns run along +x, and rows along +z (+y where the options say Z is up). Cell i, also counted row after row, has
- * triangles 2i and 2i + 1, which face up and meet on the diagonal that the options choose. The first is on the
- * cell's low x side. It needs at least 2 x 2 samples, and takes as many as 8193 x 8193, at about 4.9 bytes each.
- */
+/// Builds ground from columns * rows heights, row after row, with the first sample over the origin.
+///
+/// Columns run along +x, and rows along +z (+y where the options say Z is up). Cell i, also counted row after row, has
+/// triangles 2i and 2i + 1, which face up and meet on the diagonal that the options choose. The first is on the
+/// cell's low x side. It needs at least 2 x 2 samples, and takes as many as 8193 x 8193, at about 4.9 bytes each.
 uf_status uf_mesh_create_heightfield(const float *heights,
                                      size_t columns,
                                      size_t rows,
@@ -585,10 +404,8 @@ uf_status uf_mesh_create_heightfield(const float *heights,
                                      const struct uf_mesh_options *options,
                                      struct uf_mesh **mesh);
 
-/**
- * As uf_mesh_create_heightfield, from 16-bit samples. A height is sample * height_scale + height_offset, with the
- * product and then the sum rounded to float.
- */
+/// As uf_mesh_create_heightfield, from 16-bit samples. A height is sample * height_scale + height_offset, with the
+/// product and then the sum rounded to float.
 uf_status uf_mesh_create_heightfield_u16(const uint16_t *samples,
                                          size_t columns,
                                          size_t rows,
@@ -599,44 +416,30 @@ uf_status uf_mesh_create_heightfield_u16(const uint16_t *samples,
                                          const struct uf_mesh_options *options,
                                          struct uf_mesh **mesh);
 
-/**
- * A rectangle of a heightfield's samples or cells.
- */
+/// A rectangle of a heightfield's samples or cells.
 typedef struct uf_grid_rect {
-    /**
-     * The first column.
-     */
+    /// The first column.
     uint32_t column;
-    /**
-     * The first row.
-     */
+    /// The first row.
     uint32_t row;
-    /**
-     * How many columns it has.
-     */
+    /// How many columns it has.
     uint32_t columns;
-    /**
-     * How many rows it has.
-     */
+    /// How many rows it has.
     uint32_t rows;
 } uf_grid_rect;
 
-/**
- * Gives a new heightfield with new heights in a rectangle of samples. `heights` runs row after row over it.
- *
- * The new mesh shares what did not change with `terrain`, which stays as it is. Release each when you are done with it.
- * uf_world_set_object_mesh puts the new one in a world. A rectangle out of range, a height that is not finite or a mesh
- * of another kind gives UF_ERROR_INVALID_ARGUMENT.
- */
+/// Gives a new heightfield with new heights in a rectangle of samples. `heights` runs row after row over it.
+///
+/// The new mesh shares what did not change with `terrain`, which stays as it is. Release each when you are done with it.
+/// uf_world_set_object_mesh puts the new one in a world. A rectangle out of range, a height that is not finite or a mesh
+/// of another kind gives UF_ERROR_INVALID_ARGUMENT.
 uf_status uf_mesh_with_heights(const struct uf_mesh *terrain,
                                struct uf_grid_rect samples,
                                const float *heights,
                                struct uf_mesh **edited);
 
-/**
- * As uf_mesh_with_heights, but says for each of a rectangle of cells whether it is a hole. False fills a hole in again.
- * A hole's two triangles keep their indices, and are in no query and no tile.
- */
+/// As uf_mesh_with_heights, but says for each of a rectangle of cells whether it is a hole. False fills a hole in again.
+/// A hole's two triangles keep their indices, and are in no query and no tile.
 uf_status uf_mesh_with_holes(const struct uf_mesh *terrain,
                              struct uf_grid_rect cells,
                              const bool *holes,
@@ -646,420 +449,259 @@ uf_status uf_mesh_with_holes(const struct uf_mesh *terrain,
  * 6. Worlds and their objects
  * ================================================================================================================== */
 
-/**
- * Placed meshes. One edit feeds both the queries and the tiles.
- */
+/// Placed meshes. One edit feeds both the queries and the tiles.
 typedef struct uf_world uf_world;
 
-/**
- * A world's units and tiles.
- */
+/// A world's units and tiles.
 typedef struct uf_world_options {
-    /**
-     * Set by uf_world_options_init.
-     */
+    /// Set by uf_world_options_init.
     uint32_t struct_size;
-    /**
-     * Which way is up. Recast space is Y-up, so a Z-up point (x, y, z) becomes (x, z, -y) there. Default: UF_UP_Y.
-     */
+    /// Which way is up. Recast space is Y-up, so a Z-up point (x, y, z) becomes (x, z, -y) there. Default: UF_UP_Y.
     uint32_t up_axis;
-    /**
-     * Recast space is world space times this. Default: 1.
-     */
+    /// Recast space is world space times this. Default: 1.
     float recast_scale;
-    /**
-     * The side of a cell, in Recast space. Smaller cells give a finer navmesh and slower bakes. Default: 0.3.
-     */
+    /// The side of a cell, in Recast space. Smaller cells give a finer navmesh and slower bakes. Default: 0.3.
     float cell_size;
-    /**
-     * The side of a tile in cells, at most 4096. Tile (i, j) starts at Recast x = i * tile_size * cell_size, and z
-     * likewise. Smaller tiles are quicker to rebuild, and there are more of them. Default: 64.
-     */
+    /// The side of a tile in cells, at most 4096. Tile (i, j) starts at Recast x = i * tile_size * cell_size, and z
+    /// likewise. Smaller tiles are quicker to rebuild, and there are more of them. Default: 64.
     uint32_t tile_size;
-    /**
-     * How many cells a tile mesh reaches past its tile, at most 1024. It must be at least the widest agent's radius in
-     * cells, plus 3. Default: 8.
-     */
+    /// How many cells a tile mesh reaches past its tile, at most 1024. It must be at least the widest agent's radius in
+    /// cells, plus 3. Default: 8.
     uint32_t border_size;
-    /**
-     * Sizes the square of active tiles once a focus is set: see uf_world_set_focus. At most 2^20. Default: 1024.
-     */
+    /// Sizes the square of active tiles once a focus is set: see uf_world_set_focus. At most 2^20. Default: 1024.
     uint32_t max_tiles;
-    /**
-     * How many frames an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
-     * that off. See uf_world_report_navmesh. Default: 30.
-     */
+    /// How many frames an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
+    /// that off. See uf_world_report_navmesh. Default: 30.
     uint32_t settle_after;
 } uf_world_options;
 
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
+/// Fills in the defaults. `size` is sizeof *options.
 uf_status uf_world_options_init(struct uf_world_options *options, size_t size);
 
-/**
- * Makes an empty world. Destroy it with uf_world_destroy.
- */
+/// Makes an empty world. Destroy it with uf_world_destroy.
 uf_status uf_world_create(const struct uf_world_options *options, struct uf_world **world);
 
-/**
- * Gives up a world. Tile meshes that you hold, and a navigator made from it, stay usable.
- */
+/// Gives up a world. Tile meshes that you hold, and a navigator made from it, stay usable.
 void uf_world_destroy(struct uf_world *world);
 
-/**
- * The object is found by queries and is in the tiles.
- */
+/// The object is found by queries and is in the tiles.
 #define UF_USAGE_ALL 0
 
-/**
- * The object is in no tile: debris, or a character's body.
- */
+/// The object is in no tile: debris, or a character's body.
 #define UF_USAGE_QUERIES_ONLY 1
 
-/**
- * No query finds the object: an invisible ramp, or a fence for paths.
- */
+/// No query finds the object: an invisible ramp, or a fence for paths.
 #define UF_USAGE_NAVMESH_ONLY 2
 
-/**
- * The object is no geometry, in queries or in tile meshes. A navigator gives the ground inside it the object's area:
- * fire, a road, or with area 0 a place that no path enters.
- */
+/// The object is no geometry, in queries or in tile meshes. A navigator gives the ground inside it the object's area:
+/// fire, a road, or with area 0 a place that no path enters.
 #define UF_USAGE_AREA_VOLUME 3
 
-/**
- * How an object takes part in a world.
- */
+/// How an object takes part in a world.
 typedef struct uf_object_options {
-    /**
-     * Set by uf_object_options_init.
-     */
+    /// Set by uf_object_options_init.
     uint32_t struct_size;
-    /**
-     * A query finds the object if its layer_mask shares a bit with these. Tiles ignore layers. Default: 1.
-     */
+    /// A query finds the object if its layer_mask shares a bit with these. Tiles ignore layers. Default: 1.
     uint32_t layers;
-    /**
-     * From 0 (not walkable) to 63, which is Recast's walkable area. Default: 63.
-     */
+    /// From 0 (not walkable) to 63, which is Recast's walkable area. Default: 63.
     uint8_t area;
-    /**
-     * A hint for speed: moving such an object does not cut its tiles' static objects again. Any object may be moved.
-     * Default: false.
-     */
+    /// A hint for speed: moving such an object does not cut its tiles' static objects again. Any object may be moved.
+    /// Default: false.
     bool movable;
-    /**
-     * Ignored.
-     */
+    /// Ignored.
     uint8_t reserved[2];
-    /**
-     * One of the UF_USAGE_ values. Default: UF_USAGE_ALL.
-     */
+    /// One of the UF_USAGE_ values. Default: UF_USAGE_ALL.
     uint32_t usage;
-    /**
-     * If true, the object is a volume: there is no navmesh inside it, a shape inside it overlaps it, and a capsule inside
-     * it is pushed outwards. One with no underside, such as a rock or a house, reaches down to the ground. A round capsule
-     * is always solid. Default: false.
-     */
+    /// If true, the object is a volume: there is no navmesh inside it, a shape inside it overlaps it, and a capsule inside
+    /// it is pushed outwards. One with no underside, such as a rock or a house, reaches down to the ground. A round capsule
+    /// is always solid. Default: false.
     bool solid;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved2[3];
 } uf_object_options;
 
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
+/// Fills in the defaults. `size` is sizeof *options.
 uf_status uf_object_options_init(struct uf_object_options *options, size_t size);
 
-/**
- * Places a mesh under an id of your choice. The world keeps the mesh alive. The cost does not depend on the object's
- * size. An id that is in use gives UF_ERROR_ALREADY_EXISTS.
- */
+/// Places a mesh under an id of your choice. The world keeps the mesh alive. The cost does not depend on the object's
+/// size. An id that is in use gives UF_ERROR_ALREADY_EXISTS.
 uf_status uf_world_add_object(struct uf_world *world,
                               uint64_t id,
                               const struct uf_mesh *mesh,
                               const struct uf_transform *transform,
                               const struct uf_object_options *options);
 
-/**
- * Moves an object. The tiles that it leaves and those that it enters change; the same transform again changes none.
- * Here and below, an unknown id gives UF_ERROR_NOT_FOUND.
- */
+/// Moves an object. The tiles that it leaves and those that it enters change; the same transform again changes none.
+/// Here and below, an unknown id gives UF_ERROR_NOT_FOUND.
 uf_status uf_world_update_object(struct uf_world *world, uint64_t id, const struct uf_transform *transform);
 
-/**
- * Moves many objects as one edit, such as the hitboxes of a frame. `ids` and `transforms` hold `count` each.
- *
- * It moves all of them, or none: the message then names the first bad one by its index.
- */
+/// Moves many objects as one edit, such as the hitboxes of a frame. `ids` and `transforms` hold `count` each.
+///
+/// It moves all of them, or none: the message then names the first bad one by its index.
 uf_status uf_world_update_objects(struct uf_world *world,
                                   const uint64_t *ids,
                                   const struct uf_transform *transforms,
                                   size_t count);
 
-/**
- * Swaps an object's mesh in one edit. It keeps its id, pose and options.
- *
- * Between two edits of one heightfield, only the tiles where they differ change. Otherwise all of the object's do. The
- * same mesh again changes none.
- */
+/// Swaps an object's mesh in one edit. It keeps its id, pose and options.
+///
+/// Between two edits of one heightfield, only the tiles where they differ change. Otherwise all of the object's do. The
+/// same mesh again changes none.
 uf_status uf_world_set_object_mesh(struct uf_world *world, uint64_t id, const struct uf_mesh *mesh);
 
-/**
- * Gives an object's transform and its mesh, such as to blend the normals of a hit's corners. Either pointer may be NULL.
- *
- * The mesh is the very handle that the object was given, with one more reference: release it with uf_mesh_release.
- */
+/// Gives an object's transform and its mesh, such as to blend the normals of a hit's corners. Either pointer may be NULL.
+///
+/// The mesh is the very handle that the object was given, with one more reference: release it with uf_mesh_release.
 uf_status uf_world_get_object(const struct uf_world *world,
                               uint64_t id,
                               struct uf_transform *transform,
                               struct uf_mesh **mesh);
 
-/**
- * Sets an object's area: 0 (not walkable) to 63. A new area always changes the object's tiles.
- */
+/// Sets an object's area: 0 (not walkable) to 63. A new area always changes the object's tiles.
 uf_status uf_world_set_object_area(struct uf_world *world, uint64_t id, uint8_t area);
 
-/**
- * Sets the layers in which queries find an object. No tile changes.
- */
+/// Sets the layers in which queries find an object. No tile changes.
 uf_status uf_world_set_object_layers(struct uf_world *world, uint64_t id, uint32_t layers);
 
-/**
- * Removes an object or a body of water. If the tiles have seen it, its mesh lives until the next take, fetch or report.
- */
-uf_status uf_world_remove_object(struct uf_world *world, uint64_t id);
+/// Removes an object or a body of water. If the tiles have seen it, its mesh lives until the next take, fetch or report.
+uf_status uf_world_remove_object(struct uf_world *world,
+                                 uint64_t id);
 
-/**
- * Makes room for `object_count` objects in all, so that no edit has to move a large table. Call it behind a loading
- * screen. It sets aside about 1 KiB an object, which is not touched until it is used.
- *
- * From then on uf_world_clear keeps that room and takes next to no time. The old objects' meshes are let go a few
- * hundred at each later edit and call about tiles, or all at once by another call of this. A count of 0 goes back to
- * clears that free everything at once.
- */
+/// Makes room for `object_count` objects in all, so that no edit has to move a large table. Call it behind a loading
+/// screen. It sets aside about 1 KiB an object, which is not touched until it is used.
+///
+/// From then on uf_world_clear keeps that room and takes next to no time. The old objects' meshes are let go a few
+/// hundred at each later edit and call about tiles, or all at once by another call of this. A count of 0 goes back to
+/// clears that free everything at once.
 uf_status uf_world_reserve(struct uf_world *world, size_t object_count);
 
-/**
- * Removes everything and starts a new generation of versions, so reports about earlier tile meshes are ignored.
- * Every tile that was taken changes. The focus and the tile rectangle stay.
- */
+/// Removes everything and starts a new generation of versions, so reports about earlier tile meshes are ignored.
+/// Every tile that was taken changes. The focus and the tile rectangle stay.
 uf_status uf_world_clear(struct uf_world *world);
 
-/**
- * What a world holds and has done.
- */
+/// What a world holds and has done.
 typedef struct uf_world_stats {
-    /**
-     * Set by uf_world_get_stats.
-     */
+    /// Set by uf_world_get_stats.
     uint32_t struct_size;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint32_t reserved;
-    /**
-     * Objects, water included.
-     */
+    /// Objects, water included.
     uint64_t objects;
-    /**
-     * Tiles that were taken as added, and not since as removed.
-     */
+    /// Tiles that were taken as added, and not since as removed.
     uint64_t tiles;
-    /**
-     * Tile meshes in the cache.
-     */
+    /// Tile meshes in the cache.
     uint64_t cached_tiles;
-    /**
-     * The memory that they hold.
-     */
+    /// The memory that they hold.
     uint64_t cache_bytes;
-    /**
-     * Fetches of a tile mesh that the cache answered, since the world was made.
-     */
+    /// Fetches of a tile mesh that the cache answered, since the world was made.
     uint64_t cache_hits;
-    /**
-     * Fetches that had to cut one.
-     */
+    /// Fetches that had to cut one.
     uint64_t cache_misses;
-    /**
-     * Moves that were kept from at least one tile. An object's moves between two calls about tiles count as one.
-     */
+    /// Moves that were kept from at least one tile. An object's moves between two calls about tiles count as one.
     uint64_t moves_held_back;
-    /**
-     * Pairs of an object and a tile that shows it in an earlier pose now. It is 0 when everything has settled.
-     */
+    /// Pairs of an object and a tile that shows it in an earlier pose now. It is 0 when everything has settled.
     uint64_t poses_held;
-    /**
-     * All the world's memory: cache_bytes included, the meshes that objects share not.
-     */
+    /// All the world's memory: cache_bytes included, the meshes that objects share not.
     uint64_t memory_bytes;
-    /**
-     * The generation of the tile meshes' versions: 1 at first, and one more for each uf_world_clear.
-     */
+    /// The generation of the tile meshes' versions: 1 at first, and one more for each uf_world_clear.
     uint64_t generation;
 } uf_world_stats;
 
-/**
- * Tells what a world holds and has done, at the cost of a walk over its cached tiles. `size` is sizeof *stats.
- */
+/// Tells what a world holds and has done, at the cost of a walk over its cached tiles. `size` is sizeof *stats.
 uf_status uf_world_get_stats(const struct uf_world *world, struct uf_world_stats *stats, size_t size);
 
 /* ==================================================================================================================
  * 7. Rays and clamps
  * ================================================================================================================== */
 
-/**
- * A half-line or a segment.
- */
+/// A half-line or a segment.
 typedef struct uf_ray {
-    /**
-     * Where the ray starts.
-     */
+    /// Where the ray starts.
     struct uf_vec3 origin;
-    /**
-     * Which way it goes. Any length but zero.
-     */
+    /// Which way it goes. Any length but zero.
     struct uf_vec3 direction;
-    /**
-     * How far it reaches in world units, inclusive. INFINITY is allowed.
-     */
+    /// How far it reaches in world units, inclusive. INFINITY is allowed.
     float max_distance;
 } uf_ray;
 
-/**
- * The triangle of a miss.
- */
+/// The triangle of a miss.
 #define UF_NO_HIT UINT32_MAX
 
-/**
- * Where a query met a triangle, in world space. A miss has triangle UF_NO_HIT, distance INFINITY and zeros elsewhere.
- */
+/// Where a query met a triangle, in world space. A miss has triangle UF_NO_HIT, distance INFINITY and zeros elsewhere.
 typedef struct uf_hit {
-    /**
-     * The object's id, or 0 for a query on a bare mesh.
-     */
+    /// The object's id, or 0 for a query on a bare mesh.
     uint64_t object;
-    /**
-     * The triangle's index in the mesh's own order, or UF_NO_HIT.
-     */
+    /// The triangle's index in the mesh's own order, or UF_NO_HIT.
     uint32_t triangle;
-    /**
-     * How far the query went, in world units.
-     */
+    /// How far the query went, in world units.
     float distance;
-    /**
-     * The point on the triangle.
-     */
+    /// The point on the triangle.
     struct uf_vec3 position;
-    /**
-     * Unit length. For a ray or a clamp, that of the counter-clockwise front, whichever side was hit; mirroring
-     * keeps it outward.
-     */
+    /// Unit length. For a ray or a clamp, that of the counter-clockwise front, whichever side was hit; mirroring
+    /// keeps it outward.
     struct uf_vec3 normal;
-    /**
-     * The weight of the triangle's second corner in `position`.
-     */
+    /// The weight of the triangle's second corner in `position`.
     float u;
-    /**
-     * The weight of the triangle's third corner in `position`.
-     */
+    /// The weight of the triangle's third corner in `position`.
     float v;
 } uf_hit;
 
-/**
- * Says whether a triangle counts for a query. `area` is the one that its tile meshes give it.
- *
- * It runs on the querying thread, in no set order, and maybe more than once for a triangle. It may call uf_mesh_
- * functions. Calls on a world or a navigator are refused. It must not throw, longjmp or switch fibers.
- */
+/// Says whether a triangle counts for a query. `area` is the one that its tile meshes give it.
+///
+/// It runs on the querying thread, in no set order, and maybe more than once for a triangle. It may call uf_mesh_
+/// functions. Calls on a world or a navigator are refused. It must not throw, longjmp or switch fibers.
 typedef bool (*uf_filter)(uint64_t object, uint32_t triangle, uint8_t area, void *user);
 
-/**
- * What a query may hit.
- */
+/// What a query may hit.
 typedef struct uf_query_options {
-    /**
-     * Set by uf_query_options_init.
-     */
+    /// Set by uf_query_options_init.
     uint32_t struct_size;
-    /**
-     * Only objects with one of these layers are hit. A bare mesh has no layers and ignores it. Default: all bits.
-     */
+    /// Only objects with one of these layers are hit. A bare mesh has no layers and ignores it. Default: all bits.
     uint32_t layer_mask;
-    /**
-     * If true, triangles that are met from behind are skipped. Default: false.
-     */
+    /// If true, triangles that are met from behind are skipped. Default: false.
     bool cull_back_faces;
-    /**
-     * If true, the object `ignore_object` is skipped, such as the caller's own body. A bare mesh ignores it.
-     * Default: false.
-     */
+    /// If true, the object `ignore_object` is skipped, such as the caller's own body. A bare mesh ignores it.
+    /// Default: false.
     bool use_ignore_object;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved[6];
-    /**
-     * The id to skip, if use_ignore_object is set. Default: 0.
-     */
+    /// The id to skip, if use_ignore_object is set. Default: 0.
     uint64_t ignore_object;
-    /**
-     * Has the last word on each triangle that the query would accept. Default: NULL.
-     */
+    /// Has the last word on each triangle that the query would accept. Default: NULL.
     uf_filter filter;
-    /**
-     * Passed to `filter`. Default: NULL.
-     */
+    /// Passed to `filter`. Default: NULL.
     void *filter_user;
-    /**
-     * NULL, or one id for each element of the batch, which that element skips too: each shooter's own body, say. Give an
-     * unused id to an element that has none. A bare mesh ignores it. Default: NULL.
-     */
+    /// NULL, or one id for each element of the batch, which that element skips too: each shooter's own body, say. Give an
+    /// unused id to an element that has none. A bare mesh ignores it. Default: NULL.
     const uint64_t *ignore_objects;
-    /**
-     * If true, a sweep may leave what it starts in, as a camera needs. A solid that holds its centre does not stop it.
-     * What it only reaches into stops it only from going deeper, at distance 0. Default: false.
-     */
+    /// If true, a sweep may leave what it starts in, as a camera needs. A solid that holds its centre does not stop it.
+    /// What it only reaches into stops it only from going deeper, at distance 0. Default: false.
     bool leave_start;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved2[7];
 } uf_query_options;
 
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
+/// Fills in the defaults. `size` is sizeof *options.
 uf_status uf_query_options_init(struct uf_query_options *options, size_t size);
 
-/**
- * Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
- */
+/// Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
 uf_status uf_mesh_raycast(const struct uf_mesh *mesh,
                           const struct uf_ray *rays,
                           size_t count,
                           const struct uf_query_options *options,
                           struct uf_hit *hits);
 
-/**
- * Finds whether each ray hits anything, which is quicker than finding what. `rays` and `blocked` hold `count` each.
- */
+/// Finds whether each ray hits anything, which is quicker than finding what. `rays` and `blocked` hold `count` each.
 uf_status uf_mesh_occluded(const struct uf_mesh *mesh,
                            const struct uf_ray *rays,
                            size_t count,
                            const struct uf_query_options *options,
                            bool *blocked);
 
-/**
- * Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
- *
- * Neither may be negative, and `below` may be INFINITY. The distance counts from the ray's start.
- * `positions` and `hits` hold `count` each.
- */
+/// Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
+///
+/// Neither may be negative, and `below` may be INFINITY. The distance counts from the ray's start.
+/// `positions` and `hits` hold `count` each.
 uf_status uf_mesh_clamp(const struct uf_mesh *mesh,
                         const struct uf_vec3 *positions,
                         size_t count,
@@ -1068,30 +710,24 @@ uf_status uf_mesh_clamp(const struct uf_mesh *mesh,
                         const struct uf_query_options *options,
                         struct uf_hit *hits);
 
-/**
- * Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
- */
+/// Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
 uf_status uf_world_raycast(const struct uf_world *world,
                            const struct uf_ray *rays,
                            size_t count,
                            const struct uf_query_options *options,
                            struct uf_hit *hits);
 
-/**
- * Finds whether each ray hits anything, which is quicker than finding what. `rays` and `blocked` hold `count` each.
- */
+/// Finds whether each ray hits anything, which is quicker than finding what. `rays` and `blocked` hold `count` each.
 uf_status uf_world_occluded(const struct uf_world *world,
                             const struct uf_ray *rays,
                             size_t count,
                             const struct uf_query_options *options,
                             bool *blocked);
 
-/**
- * Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
- *
- * Neither may be negative, and `below` may be INFINITY. The distance counts from the ray's start.
- * `positions` and `hits` hold `count` each.
- */
+/// Finds the hit of a ray cast straight down from `above` over each position, `above + below` long.
+///
+/// Neither may be negative, and `below` may be INFINITY. The distance counts from the ray's start.
+/// `positions` and `hits` hold `count` each.
 uf_status uf_world_clamp(const struct uf_world *world,
                          const struct uf_vec3 *positions,
                          size_t count,
@@ -1104,60 +740,40 @@ uf_status uf_world_clamp(const struct uf_world *world,
  * 8. Sweeps, closest points and overlaps
  * ================================================================================================================== */
 
-/**
- * Every point within `radius` of the segment from `a` to `b`. A sphere where a == b.
- */
+/// Every point within `radius` of the segment from `a` to `b`. A sphere where a == b.
 typedef struct uf_capsule {
-    /**
-     * The centre of one end.
-     */
+    /// The centre of one end.
     struct uf_vec3 a;
-    /**
-     * The centre of the other end.
-     */
+    /// The centre of the other end.
     struct uf_vec3 b;
-    /**
-     * In world units. May be zero.
-     */
+    /// In world units. May be zero.
     float radius;
 } uf_capsule;
 
-/**
- * A capsule that moves in a straight line.
- */
+/// A capsule that moves in a straight line.
 typedef struct uf_capsule_sweep {
-    /**
-     * Where it starts.
-     */
+    /// Where it starts.
     struct uf_capsule capsule;
-    /**
-     * Which way it goes. Any length but zero.
-     */
+    /// Which way it goes. Any length but zero.
     struct uf_vec3 direction;
-    /**
-     * How far it goes in world units, inclusive. INFINITY is allowed.
-     */
+    /// How far it goes in world units, inclusive. INFINITY is allowed.
     float max_distance;
 } uf_capsule_sweep;
 
-/**
- * Finds where each capsule first meets a triangle. `sweeps` and `hits` hold `count` each.
- *
- * The hit's normal points from the surface to the shape. A shape that starts inside gets minus its depth as distance,
- * for the triangle or the solid that it is deepest in, and the normal is the way out. One that only touches a surface, to
- * within the rounding of its coordinates, is not stopped by it unless it moves into it.
- */
+/// Finds where each capsule first meets a triangle. `sweeps` and `hits` hold `count` each.
+///
+/// The hit's normal points from the surface to the shape. A shape that starts inside gets minus its depth as distance,
+/// for the triangle or the solid that it is deepest in, and the normal is the way out. One that only touches a surface, to
+/// within the rounding of its coordinates, is not stopped by it unless it moves into it.
 uf_status uf_world_sweep_capsule(const struct uf_world *world,
                                  const struct uf_capsule_sweep *sweeps,
                                  size_t count,
                                  const struct uf_query_options *options,
                                  struct uf_hit *hits);
 
-/**
- * Finds the nearest point of any triangle within `max_distance` of each point. `points` and `hits` hold `count` each.
- *
- * The hit's normal points from the surface to the point; for a point on the surface it is the front's.
- */
+/// Finds the nearest point of any triangle within `max_distance` of each point. `points` and `hits` hold `count` each.
+///
+/// The hit's normal points from the surface to the point; for a point on the surface it is the front's.
 uf_status uf_world_closest_point(const struct uf_world *world,
                                  const struct uf_vec3 *points,
                                  size_t count,
@@ -1165,13 +781,11 @@ uf_status uf_world_closest_point(const struct uf_world *world,
                                  const struct uf_query_options *options,
                                  struct uf_hit *hits);
 
-/**
- * Lists every hit along each ray, nearest first. An edge or vertex that an object's triangles share gives one hit.
- *
- * `rays` and `counts` hold `count` each, and `hits` holds `capacity`. The lists lie one after another in `hits`, and
- * `counts` gets each one's whole length. If their sum is past `capacity`, the status is UF_ERROR_BUFFER_TOO_SMALL,
- * even with an invalid ray, and `hits` holds the start of what a longer buffer would.
- */
+/// Lists every hit along each ray, nearest first. An edge or vertex that an object's triangles share gives one hit.
+///
+/// `rays` and `counts` hold `count` each, and `hits` holds `capacity`. The lists lie one after another in `hits`, and
+/// `counts` gets each one's whole length. If their sum is past `capacity`, the status is UF_ERROR_BUFFER_TOO_SMALL,
+/// even with an invalid ray, and `hits` holds the start of what a longer buffer would.
 uf_status uf_world_raycast_all(const struct uf_world *world,
                                const struct uf_ray *rays,
                                size_t count,
@@ -1180,71 +794,47 @@ uf_status uf_world_raycast_all(const struct uf_world *world,
                                size_t capacity,
                                size_t *counts);
 
-/**
- * Gives the area of each hit's triangle, as tile meshes have it now, for footstep sounds and the like.
- *
- * `hits` and `areas` hold `count` each. A miss gets 0. So does a hit on an object that has since been removed, which
- * gives UF_ERROR_NOT_FOUND; the rest are answered.
- */
+/// Gives the area of each hit's triangle, as tile meshes have it now, for footstep sounds and the like.
+///
+/// `hits` and `areas` hold `count` each. A miss gets 0. So does a hit on an object that has since been removed, which
+/// gives UF_ERROR_NOT_FOUND; the rest are answered.
 uf_status uf_world_get_hit_areas(const struct uf_world *world, const struct uf_hit *hits, size_t count, uint8_t *areas);
 
-/**
- * A solid box, turned any way.
- */
+/// A solid box, turned any way.
 typedef struct uf_oriented_box {
-    /**
-     * Its middle.
-     */
+    /// Its middle.
     struct uf_vec3 center;
-    /**
-     * Half its size along each of its own axes, in world units. May be zero.
-     */
+    /// Half its size along each of its own axes, in world units. May be zero.
     struct uf_vec3 half_extents;
-    /**
-     * A quaternion (x, y, z, w) from its own axes to the world's. Any length but zero; {0, 0, 0, 1} is no turn.
-     */
+    /// A quaternion (x, y, z, w) from its own axes to the world's. Any length but zero; {0, 0, 0, 1} is no turn.
     float rotation[4];
 } uf_oriented_box;
 
-/**
- * A triangle that a shape touches.
- */
+/// A triangle that a shape touches.
 typedef struct uf_touched_triangle {
-    /**
-     * The object's id.
-     */
+    /// The object's id.
     uint64_t object;
-    /**
-     * The triangle's index in the mesh's own order.
-     */
+    /// The triangle's index in the mesh's own order.
     uint32_t triangle;
-    /**
-     * The area that tile meshes give it.
-     */
+    /// The area that tile meshes give it.
     uint8_t area;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint8_t reserved[3];
 } uf_touched_triangle;
 
-/**
- * Finds whether each capsule touches any triangle. `capsules` and `touching` hold `count` each.
- *
- * A shape whose centre is inside a `solid` object touches it too. Other meshes are surfaces: a shape wholly inside a
- * closed one does not touch it.
- */
+/// Finds whether each capsule touches any triangle. `capsules` and `touching` hold `count` each.
+///
+/// A shape whose centre is inside a `solid` object touches it too. Other meshes are surfaces: a shape wholly inside a
+/// closed one does not touch it.
 uf_status uf_world_overlap_capsule(const struct uf_world *world,
                                    const struct uf_capsule *capsules,
                                    size_t count,
                                    const struct uf_query_options *options,
                                    bool *touching);
 
-/**
- * Lists the objects that each capsule touches, by id.
- *
- * `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
- */
+/// Lists the objects that each capsule touches, by id.
+///
+/// `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
 uf_status uf_world_overlap_capsule_objects(const struct uf_world *world,
                                            const struct uf_capsule *capsules,
                                            size_t count,
@@ -1253,11 +843,9 @@ uf_status uf_world_overlap_capsule_objects(const struct uf_world *world,
                                            size_t capacity,
                                            size_t *counts);
 
-/**
- * Lists the triangles that each capsule touches, by object id and then index.
- *
- * `triangles`, `capacity` and `counts` work as in uf_world_raycast_all.
- */
+/// Lists the triangles that each capsule touches, by object id and then index.
+///
+/// `triangles`, `capacity` and `counts` work as in uf_world_raycast_all.
 uf_status uf_world_overlap_capsule_triangles(const struct uf_world *world,
                                              const struct uf_capsule *capsules,
                                              size_t count,
@@ -1266,22 +854,18 @@ uf_status uf_world_overlap_capsule_triangles(const struct uf_world *world,
                                              size_t capacity,
                                              size_t *counts);
 
-/**
- * Finds whether each box touches any triangle. `boxes` and `touching` hold `count` each.
- *
- * Meshes are surfaces: a shape wholly inside a closed one does not touch it.
- */
+/// Finds whether each box touches any triangle. `boxes` and `touching` hold `count` each.
+///
+/// Meshes are surfaces: a shape wholly inside a closed one does not touch it.
 uf_status uf_world_overlap_box(const struct uf_world *world,
                                const struct uf_oriented_box *boxes,
                                size_t count,
                                const struct uf_query_options *options,
                                bool *touching);
 
-/**
- * Lists the objects that each box touches, by id.
- *
- * `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
- */
+/// Lists the objects that each box touches, by id.
+///
+/// `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
 uf_status uf_world_overlap_box_objects(const struct uf_world *world,
                                        const struct uf_oriented_box *boxes,
                                        size_t count,
@@ -1290,11 +874,9 @@ uf_status uf_world_overlap_box_objects(const struct uf_world *world,
                                        size_t capacity,
                                        size_t *counts);
 
-/**
- * Lists the triangles that each box touches, by object id and then index.
- *
- * `triangles`, `capacity` and `counts` work as in uf_world_raycast_all.
- */
+/// Lists the triangles that each box touches, by object id and then index.
+///
+/// `triangles`, `capacity` and `counts` work as in uf_world_raycast_all.
 uf_status uf_world_overlap_box_triangles(const struct uf_world *world,
                                          const struct uf_oriented_box *boxes,
                                          size_t count,
@@ -1303,11 +885,9 @@ uf_status uf_world_overlap_box_triangles(const struct uf_world *world,
                                          size_t capacity,
                                          size_t *counts);
 
-/**
- * Lists the solid objects that each point is in or on, by id. Round capsules are solid too.
- *
- * `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
- */
+/// Lists the solid objects that each point is in or on, by id. Round capsules are solid too.
+///
+/// `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
 uf_status uf_world_point_inside(const struct uf_world *world,
                                 const struct uf_vec3 *points,
                                 size_t count,
@@ -1316,28 +896,18 @@ uf_status uf_world_point_inside(const struct uf_world *world,
                                 size_t capacity,
                                 size_t *counts);
 
-/**
- * A box that moves in a straight line, without turning.
- */
+/// A box that moves in a straight line, without turning.
 typedef struct uf_box_sweep {
-    /**
-     * Where it starts.
-     */
+    /// Where it starts.
     struct uf_oriented_box shape;
-    /**
-     * Which way it goes. Any length but zero.
-     */
+    /// Which way it goes. Any length but zero.
     struct uf_vec3 direction;
-    /**
-     * How far it goes in world units, inclusive. INFINITY is allowed.
-     */
+    /// How far it goes in world units, inclusive. INFINITY is allowed.
     float max_distance;
 } uf_box_sweep;
 
-/**
- * As uf_world_sweep_capsule, for boxes. Where a face or an edge lands flat, the hit's position is in the middle of what
- * touches one triangle.
- */
+/// As uf_world_sweep_capsule, for boxes. Where a face or an edge lands flat, the hit's position is in the middle of what
+/// touches one triangle.
 uf_status uf_world_sweep_box(const struct uf_world *world,
                              const struct uf_box_sweep *sweeps,
                              size_t count,
@@ -1348,66 +918,40 @@ uf_status uf_world_sweep_box(const struct uf_world *world,
  * 9. Characters
  * ================================================================================================================== */
 
-/**
- * How to look for the ground under a character. Lengths are in world units.
- */
+/// How to look for the ground under a character. Lengths are in world units.
 typedef struct uf_ground_options {
-    /**
-     * Set by uf_ground_options_init.
-     */
+    /// Set by uf_ground_options_init.
     uint32_t struct_size;
-    /**
-     * The radius of the foot, which bridges gaps narrower than twice this. 0 gives a plain clamp, which is quicker.
-     * Default: 0.3.
-     */
+    /// The radius of the foot, which bridges gaps narrower than twice this. 0 gives a plain clamp, which is quicker.
+    /// Default: 0.3.
     float radius;
-    /**
-     * How far above the position the ground may be. Anything higher, such as a bridge, is never picked. Default: 0.5.
-     */
+    /// How far above the position the ground may be. Anything higher, such as a bridge, is never picked. Default: 0.5.
     float above;
-    /**
-     * How far below the position the ground may be. INFINITY is allowed. Default: 2.
-     */
+    /// How far below the position the ground may be. INFINITY is allowed. Default: 2.
     float below;
-    /**
-     * The steepest ground that can be stood on, from 0 to 90. Default: 45.
-     */
+    /// The steepest ground that can be stood on, from 0 to 90. Default: 45.
     float max_slope_degrees;
 } uf_ground_options;
 
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
+/// Fills in the defaults. `size` is sizeof *options.
 uf_status uf_ground_options_init(struct uf_ground_options *options, size_t size);
 
-/**
- * The ground under a character.
- */
+/// The ground under a character.
 typedef struct uf_ground {
-    /**
-     * What it rests on, or a miss. As from a clamp, except that the hit's position may lie up to a radius aside.
-     */
+    /// What it rests on, or a miss. As from a clamp, except that the hit's position may lie up to a radius aside.
     struct uf_hit hit;
-    /**
-     * The position, raised or lowered to the ground. Unchanged for a miss, and zero for an invalid one.
-     */
+    /// The position, raised or lowered to the ground. Unchanged for a miss, and zero for an invalid one.
     struct uf_vec3 position;
-    /**
-     * Whether there is ground, and it is within the slope limit.
-     */
+    /// Whether there is ground, and it is within the slope limit.
     bool standable;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint8_t reserved[3];
 } uf_ground;
 
-/**
- * Finds the ground under each position: a clamp, with a foot that does not fall between planks.
- *
- * The foot rests only on ground within the slope limit, so it does not climb walls; steeper ground is found straight
- * below. A kerb or ledge within its radius holds it as a plank does. `positions` and `grounds` hold `count` each.
- */
+/// Finds the ground under each position: a clamp, with a foot that does not fall between planks.
+///
+/// The foot rests only on ground within the slope limit, so it does not climb walls; steeper ground is found straight
+/// below. A kerb or ledge within its radius holds it as a plank does. `positions` and `grounds` hold `count` each.
 uf_status uf_world_place_on_ground(const struct uf_world *world,
                                    const struct uf_vec3 *positions,
                                    size_t count,
@@ -1415,121 +959,73 @@ uf_status uf_world_place_on_ground(const struct uf_world *world,
                                    const struct uf_query_options *options,
                                    struct uf_ground *grounds);
 
-/**
- * How a character moves. Lengths are in world units.
- */
+/// How a character moves. Lengths are in world units.
 typedef struct uf_move_options {
-    /**
-     * Set by uf_move_options_init.
-     */
+    /// Set by uf_move_options_init.
     uint32_t struct_size;
-    /**
-     * The highest step that it walks up. With 0, its round end still rolls over very low ones. Default: 0.4.
-     */
+    /// The highest step that it walks up. With 0, its round end still rolls over very low ones. Default: 0.4.
     float step_height;
-    /**
-     * How far it is pulled down to stay on slopes and stairs. With 0 it hops down them. Default: 0.4.
-     */
+    /// How far it is pulled down to stay on slopes and stairs. With 0 it hops down them. Default: 0.4.
     float snap_distance;
-    /**
-     * The steepest ground that it can stand on and walk up, from 0 to 90. Default: 45.
-     */
+    /// The steepest ground that it can stand on and walk up, from 0 to 90. Default: 45.
     float max_slope_degrees;
-    /**
-     * The gap that it keeps to every surface, which hides rounding. Use about a thirtieth of the radius, and not 0. An
-     * opening must be two skins larger than the capsule. Default: 0.01.
-     */
+    /// The gap that it keeps to every surface, which hides rounding. Use about a thirtieth of the radius, and not 0. An
+    /// opening must be two skins larger than the capsule. Default: 0.01.
     float skin_width;
-    /**
-     * The least depth of a ledge that it can step or land on. A face with narrower ledges is a wall. More than the
-     * capsule's radius counts as the radius. Default: 0, which means a sixth of the radius.
-     */
+    /// The least depth of a ledge that it can step or land on. A face with narrower ledges is a wall. More than the
+    /// capsule's radius counts as the radius. Default: 0, which means a sixth of the radius.
     float least_tread;
 } uf_move_options;
 
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
+/// Fills in the defaults. `size` is sizeof *options.
 uf_status uf_move_options_init(struct uf_move_options *options, size_t size);
 
-/**
- * One character's wish for one frame.
- */
+/// One character's wish for one frame.
 typedef struct uf_capsule_move {
-    /**
-     * Where it is.
-     */
+    /// Where it is.
     struct uf_capsule capsule;
-    /**
-     * How far it wants to go, gravity included. May be zero. Any upward part is a jump, and leaves the ground.
-     */
+    /// How far it wants to go, gravity included. May be zero. Any upward part is a jump, and leaves the ground.
     struct uf_vec3 displacement;
-    /**
-     * The flags of its last move, or 0. They keep it on ground that has sunk away since, such as a lift.
-     */
+    /// The flags of its last move, or 0. They keep it on ground that has sunk away since, such as a lift.
     uint32_t previous_flags;
 } uf_capsule_move;
 
-/**
- * It ends on ground that it can stand on.
- */
+/// It ends on ground that it can stand on.
 #define UF_MOVE_GROUNDED 1
 
-/**
- * A wall or a slope that is too steep stopped or turned it.
- */
+/// A wall or a slope that is too steep stopped or turned it.
 #define UF_MOVE_HIT_WALL 2
 
-/**
- * A surface that faces down, within 45 degrees, stopped or turned it.
- */
+/// A surface that faces down, within 45 degrees, stopped or turned it.
 #define UF_MOVE_HIT_CEILING 4
 
-/**
- * It climbed a step, or part of one.
- */
+/// It climbed a step, or part of one.
 #define UF_MOVE_STEPPED_UP 8
 
-/**
- * It started inside something, and was pushed.
- */
+/// It started inside something, and was pushed.
 #define UF_MOVE_PUSHED_OUT 16
 
-/**
- * It started inside something, and there was no room to get out: it is being crushed.
- */
+/// It started inside something, and there was no room to get out: it is being crushed.
 #define UF_MOVE_STUCK 32
 
-/**
- * What came of a move. An invalid move gets two misses, no displacement and no flags.
- */
+/// What came of a move. An invalid move gets two misses, no displacement and no flags.
 typedef struct uf_move_result {
-    /**
-     * What it stands on, or a miss. The normal is on the upper side, and the distance is 0.
-     */
+    /// What it stands on, or a miss. The normal is on the upper side, and the distance is 0.
     struct uf_hit ground;
-    /**
-     * The last wall or ceiling that pushed, stopped or turned it, or a miss. The normal points to the capsule, and
-     * the distance is 0.
-     */
+    /// The last wall or ceiling that pushed, stopped or turned it, or a miss. The normal points to the capsule, and
+    /// the distance is 0.
     struct uf_hit obstacle;
-    /**
-     * How far it went. Add this to the character's position.
-     */
+    /// How far it went. Add this to the character's position.
     struct uf_vec3 displacement;
-    /**
-     * UF_MOVE_ bits. Later versions may set others.
-     */
+    /// UF_MOVE_ bits. Later versions may set others.
     uint32_t flags;
 } uf_move_result;
 
-/**
- * Moves each capsule as far as it can: out of what it starts in, along walls, up steps, and down on to the ground.
- *
- * It passes through nothing at any speed, and does not snag on seams. The capsules do not see each other, and the
- * world is not changed: for that, and for platforms, see uf_world_move_characters. `moves` and `results` hold `count`
- * each.
- */
+/// Moves each capsule as far as it can: out of what it starts in, along walls, up steps, and down on to the ground.
+///
+/// It passes through nothing at any speed, and does not snag on seams. The capsules do not see each other, and the
+/// world is not changed: for that, and for platforms, see uf_world_move_characters. `moves` and `results` hold `count`
+/// each.
 uf_status uf_world_move_capsule(const struct uf_world *world,
                                 const struct uf_capsule_move *moves,
                                 size_t count,
@@ -1537,62 +1033,40 @@ uf_status uf_world_move_capsule(const struct uf_world *world,
                                 const struct uf_query_options *options,
                                 struct uf_move_result *results);
 
-/**
- * A move, with the ground that carries it and its own object. Leave zero what it does not have.
- */
+/// A move, with the ground that carries it and its own object. Leave zero what it does not have.
 typedef struct uf_character {
-    /**
-     * Its own wish, without the ground's motion.
-     */
+    /// Its own wish, without the ground's motion.
     struct uf_capsule_move movement;
-    /**
-     * How far the ground under its feet has moved since its last move. It is carried so far, unless something is in the
-     * way. A rise here is no jump.
-     */
+    /// How far the ground under its feet has moved since its last move. It is carried so far, unless something is in the
+    /// way. A rise here is no jump.
     struct uf_vec3 ground_motion;
-    /**
-     * The object that moved so: the `ground.object` of its last move.
-     */
+    /// The object that moved so: the `ground.object` of its last move.
     uint64_t ground_object;
-    /**
-     * Its own object, if has_body is set. The move ignores it, and then puts its origin at the capsule's centre.
-     */
+    /// Its own object, if has_body is set. The move ignores it, and then puts its origin at the capsule's centre.
     uint64_t body;
-    /**
-     * Whether it has an object of its own.
-     */
+    /// Whether it has an object of its own.
     bool has_body;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved[7];
 } uf_character;
 
-/**
- * What came of a character's move.
- */
+/// What came of a character's move.
 typedef struct uf_character_result {
-    /**
-     * Its displacement includes the ground's motion.
-     */
+    /// Its displacement includes the ground's motion.
     struct uf_move_result movement;
-    /**
-     * With UF_MOVE_PUSHED_OUT what pushed it, with UF_MOVE_STUCK what crushes it, and otherwise a miss. The normal is the
-     * way of the push, and the distance is minus the depth.
-     */
+    /// With UF_MOVE_PUSHED_OUT what pushed it, with UF_MOVE_STUCK what crushes it, and otherwise a miss. The normal is the
+    /// way of the push, and the distance is minus the depth.
     struct uf_hit pusher;
 } uf_character_result;
 
-/**
- * As uf_world_move_capsule, for characters that ride platforms or collide with each other. Move the platforms first.
- *
- * The characters move in their order, and each one's body is put where it ends, so they never walk into each other. That
- * edits the world; with no bodies, the call only reads it. A body that does not exist gives UF_ERROR_NOT_FOUND, and the
- * rest are moved. `characters` and `results` hold `count` each.
- *
- * `contacts` holds `contacts_each` for each character, and may be NULL if that is 0. They are its ground, obstacle and
- * pusher, then the other surfaces that it touches where it ends, and then misses. Their distances are 0.
- */
+/// As uf_world_move_capsule, for characters that ride platforms or collide with each other. Move the platforms first.
+///
+/// The characters move in their order, and each one's body is put where it ends, so they never walk into each other. That
+/// edits the world; with no bodies, the call only reads it. A body that does not exist gives UF_ERROR_NOT_FOUND, and the
+/// rest are moved. `characters` and `results` hold `count` each.
+///
+/// `contacts` holds `contacts_each` for each character, and may be NULL if that is 0. They are its ground, obstacle and
+/// pusher, then the other surfaces that it touches where it ends, and then misses. Their distances are 0.
 uf_status uf_world_move_characters(struct uf_world *world,
                                    const struct uf_character *characters,
                                    size_t count,
@@ -1606,819 +1080,515 @@ uf_status uf_world_move_characters(struct uf_world *world,
  * 10. Tiles and water
  * ================================================================================================================== */
 
-/**
- * A navmesh tile.
- */
+/// A navmesh tile.
 typedef struct uf_tile {
-    /**
-     * Detour's tileX, which counts along Recast's x.
-     */
+    /// Detour's tileX, which counts along Recast's x.
     int32_t x;
-    /**
-     * Detour's tileY, which counts along Recast's z.
-     */
+    /// Detour's tileY, which counts along Recast's z.
     int32_t y;
 } uf_tile;
 
-/**
- * The version of a tile mesh or a navmesh tile, ordered by generation and then revision. {0, 0} is "never built".
- */
+/// The version of a tile mesh or a navmesh tile, ordered by generation and then revision. {0, 0} is "never built".
 typedef struct uf_version {
-    /**
-     * For a tile mesh: rises when the world is cleared.
-     */
+    /// For a tile mesh: rises when the world is cleared.
     uint64_t generation;
-    /**
-     * Rises, by any amount, when the tile changes.
-     */
+    /// Rises, by any amount, when the tile changes.
     uint64_t revision;
 } uf_version;
 
-/**
- * The tile was empty or not active when it was last taken, and now has content.
- */
+/// The tile was empty or not active when it was last taken, and now has content.
 #define UF_TILE_ADDED 0
 
-/**
- * The tile's content may differ from when it was last taken.
- */
+/// The tile's content may differ from when it was last taken.
 #define UF_TILE_UPDATED 1
 
-/**
- * The tile had content when it was last taken, and is now empty or not active.
- */
+/// The tile had content when it was last taken, and is now empty or not active.
 #define UF_TILE_REMOVED 2
 
-/**
- * One entry of a list of changed tiles.
- */
+/// One entry of a list of changed tiles.
 typedef struct uf_tile_change {
-    /**
-     * The tile.
-     */
+    /// The tile.
     struct uf_tile tile;
-    /**
-     * UF_TILE_ADDED, UF_TILE_UPDATED or UF_TILE_REMOVED.
-     */
+    /// UF_TILE_ADDED, UF_TILE_UPDATED or UF_TILE_REMOVED.
     uint32_t kind;
 } uf_tile_change;
 
-/**
- * The corners of a rectangle of tiles, both included.
- */
+/// The corners of a rectangle of tiles, both included.
 typedef struct uf_tile_rect {
-    /**
-     * The lowest x and y.
-     */
+    /// The lowest x and y.
     struct uf_tile min;
-    /**
-     * The highest x and y.
-     */
+    /// The highest x and y.
     struct uf_tile max;
 } uf_tile_rect;
 
-/**
- * Limits tiles, never queries, to the square that reaches ceil(sqrt(max_tiles / pi) + 1) tiles each way from the tile
- * under `position`. Tiles that enter it are added; tiles that leave are removed, and their caches freed. Until the
- * first call every tile is active.
- */
+/// Limits tiles, never queries, to the square that reaches ceil(sqrt(max_tiles / pi) + 1) tiles each way from the tile
+/// under `position`. Tiles that enter it are added; tiles that leave are removed, and their caches freed. Until the
+/// first call every tile is active.
 uf_status uf_world_set_focus(struct uf_world *world, struct uf_vec3 position);
 
-/**
- * Makes exactly these tiles active, for an editor or an offline bake; the focus then only orders the changes. NULL
- * goes back to the focus's square, or to every tile if no focus was set.
- */
+/// Makes exactly these tiles active, for an editor or an offline bake; the focus then only orders the changes. NULL
+/// goes back to the focus's square, or to every tile if no focus was set.
 uf_status uf_world_set_tile_rect(struct uf_world *world, const struct uf_tile_rect *rect);
 
-/**
- * Takes up to `capacity` changes, nearest the focus first, and sets `count`. The rest wait for the next call.
- *
- * A call that takes every waiting change counts as a frame, and settle_after counts those. If over 2^20 tiles wait and
- * no focus limits the active tiles, the call gives UF_ERROR_LIMIT and loses nothing.
- */
+/// Takes up to `capacity` changes, nearest the focus first, and sets `count`. The rest wait for the next call.
+///
+/// A call that takes every waiting change counts as a frame, and settle_after counts those. If over 2^20 tiles wait and
+/// no focus limits the active tiles, the call gives UF_ERROR_LIMIT and loses nothing.
 uf_status uf_world_take_changed_tiles(struct uf_world *world,
                                       struct uf_tile_change *changes,
                                       size_t capacity,
                                       size_t *count);
 
-/**
- * An immutable snapshot of the geometry over one tile and its border. It outlives edits and the world.
- */
+/// An immutable snapshot of the geometry over one tile and its border. It outlives edits and the world.
 typedef struct uf_tile_mesh uf_tile_mesh;
 
-/**
- * A tile mesh's arrays, in Recast space and ready for rcRasterizeTriangles. Valid while the tile mesh is.
- *
- * Static objects come first, by id; then water surfaces, by id; then movable objects, by id. Triangles are whole,
- * except those too large for Recast, which are clipped just outside the border.
- */
+/// A tile mesh's arrays, in Recast space and ready for rcRasterizeTriangles. Valid while the tile mesh is.
+///
+/// Static objects come first, by id; then water surfaces, by id; then movable objects, by id. Triangles are whole,
+/// except those too large for Recast, which are clipped just outside the border.
 typedef struct uf_tile_mesh_data {
-    /**
-     * x, y and z of each vertex.
-     */
+    /// x, y and z of each vertex.
     const float *positions;
-    /**
-     * The number of vertices.
-     */
+    /// The number of vertices.
     size_t vertex_count;
-    /**
-     * Three vertex indices for each triangle, counter-clockwise from the front, also for a mirrored object.
-     */
+    /// Three vertex indices for each triangle, counter-clockwise from the front, also for a mirrored object.
     const int32_t *indices;
-    /**
-     * One area for each triangle. They carry no slope test: copy them and call rcClearUnwalkableTriangles.
-     */
+    /// One area for each triangle. They carry no slope test: copy them and call rcClearUnwalkableTriangles.
     const uint8_t *areas;
-    /**
-     * The number of triangles, which is never 0.
-     */
+    /// The number of triangles, which is never 0.
     size_t triangle_count;
-    /**
-     * x and z of the border's low corner, and y of the lowest vertex.
-     */
+    /// x and z of the border's low corner, and y of the lowest vertex.
     float bounds_min[3];
-    /**
-     * x and z of the border's high corner, and y of the highest vertex.
-     */
+    /// x and z of the border's high corner, and y of the highest vertex.
     float bounds_max[3];
-    /**
-     * Two meshes of one tile with the same version have the same content.
-     */
+    /// Two meshes of one tile with the same version have the same content.
     struct uf_version version;
 } uf_tile_mesh_data;
 
-/**
- * Gives a tile's mesh from the cache, or cuts it while edits and queries go on. Release it with uf_tile_mesh_release.
- * It gives UF_OK and NULL for a tile that is empty or not active.
- */
+/// Gives a tile's mesh from the cache, or cuts it while edits and queries go on. Release it with uf_tile_mesh_release.
+/// It gives UF_OK and NULL for a tile that is empty or not active.
 uf_status uf_world_get_tile_mesh(struct uf_world *world, struct uf_tile tile, struct uf_tile_mesh **mesh);
 
-/**
- * Gives a tile mesh's arrays, bounds and version.
- */
+/// Gives a tile mesh's arrays, bounds and version.
 uf_status uf_tile_mesh_get_data(const struct uf_tile_mesh *mesh, struct uf_tile_mesh_data *data);
 
-/**
- * What a tile mesh costs.
- */
+/// What a tile mesh costs.
 typedef struct uf_tile_mesh_stats {
-    /**
-     * Set by uf_tile_mesh_get_stats.
-     */
+    /// Set by uf_tile_mesh_get_stats.
     uint32_t struct_size;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint32_t reserved;
-    /**
-     * All the memory that the snapshot holds. The world's cache shares it while it is current.
-     */
+    /// All the memory that the snapshot holds. The world's cache shares it while it is current.
     uint64_t memory_bytes;
 } uf_tile_mesh_stats;
 
-/**
- * Tells what a tile mesh costs. `size` is sizeof *stats.
- */
+/// Tells what a tile mesh costs. `size` is sizeof *stats.
 uf_status uf_tile_mesh_get_stats(const struct uf_tile_mesh *mesh, struct uf_tile_mesh_stats *stats, size_t size);
 
-/**
- * Gives up your reference to a tile mesh.
- */
+/// Gives up your reference to a tile mesh.
 void uf_tile_mesh_release(struct uf_tile_mesh *mesh);
 
-/**
- * Tells the world which navmesh version came from a tile mesh. Raise navmesh_version only when the baked tile differs,
- * and report {0, 0} as navmesh_version for a tile that you will not bake.
- *
- * Movement that is shown to leave the navmesh alone stops changing the tile. Once such an object has rested for
- * settle_after frames, the tile changes one last time. Queries always see the true pose. A report is ignored if either
- * version is older than one already reported, or if the tile mesh is from another generation.
- */
+/// Tells the world which navmesh version came from a tile mesh. Raise navmesh_version only when the baked tile differs,
+/// and report {0, 0} as navmesh_version for a tile that you will not bake.
+///
+/// Movement that is shown to leave the navmesh alone stops changing the tile. Once such an object has rested for
+/// settle_after frames, the tile changes one last time. Queries always see the true pose. A report is ignored if either
+/// version is older than one already reported, or if the tile mesh is from another generation.
 uf_status uf_world_report_navmesh(struct uf_world *world,
                                   struct uf_tile tile,
                                   struct uf_version mesh_version,
                                   struct uf_version navmesh_version);
 
-/**
- * Makes every tile show its objects' true poses now, such as before a save. Tiles where a pose was held back change.
- */
+/// Makes every tile show its objects' true poses now, such as before a save. Tiles where a pose was held back change.
 uf_status uf_world_settle(struct uf_world *world);
 
-/**
- * A level water surface, in world space.
- */
+/// A level water surface, in world space.
 typedef struct uf_water_options {
-    /**
-     * Set by uf_water_options_init.
-     */
+    /// Set by uf_water_options_init.
     uint32_t struct_size;
-    /**
-     * The height of the surface. Default: 0.
-     */
+    /// The height of the surface. Default: 0.
     float level;
-    /**
-     * The rectangle's low corner: x and z, or x and y in a Z-up world. Set min and max, or `unbounded`.
-     */
+    /// The rectangle's low corner: x and z, or x and y in a Z-up world. Set min and max, or `unbounded`.
     float min[2];
-    /**
-     * The rectangle's high corner.
-     */
+    /// The rectangle's high corner.
     float max[2];
-    /**
-     * The area of the surface: 0 (not walkable) to 63. Default: 62.
-     */
+    /// The area of the surface: 0 (not walkable) to 63. Default: 62.
     uint8_t area;
-    /**
-     * If true, it is a sea with no rectangle: it joins the tiles that have other content, and creates none.
-     * Default: false.
-     */
+    /// If true, it is a sea with no rectangle: it joins the tiles that have other content, and creates none.
+    /// Default: false.
     bool unbounded;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved[2];
 } uf_water_options;
 
-/**
- * Fills in the defaults. `size` is sizeof *options.
- */
+/// Fills in the defaults. `size` is sizeof *options.
 uf_status uf_water_options_init(struct uf_water_options *options, size_t size);
 
-/**
- * Adds water, as an object that only tiles see: its surface is two triangles in each tile mesh. It shares ids with
- * other objects. uf_world_set_object_area and uf_world_remove_object work on it, but it cannot be moved.
- */
+/// Adds water, as an object that only tiles see: its surface is two triangles in each tile mesh. It shares ids with
+/// other objects. uf_world_set_object_area and uf_world_remove_object work on it, but it cannot be moved.
 uf_status uf_world_add_water(struct uf_world *world, uint64_t id, const struct uf_water_options *options);
 
-/**
- * The part of a body of water that lies in a tile and its border, in Recast space.
- */
+/// The part of a body of water that lies in a tile and its border, in Recast space.
 typedef struct uf_tile_water {
-    /**
-     * The lowest x and z.
-     */
+    /// The lowest x and z.
     float min[2];
-    /**
-     * The highest x and z.
-     */
+    /// The highest x and z.
     float max[2];
-    /**
-     * The y of the surface.
-     */
+    /// The y of the surface.
     float level;
-    /**
-     * The area of the surface.
-     */
+    /// The area of the surface.
     uint8_t area;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint8_t reserved[3];
 } uf_tile_water;
 
-/**
- * Gives the water in a tile, in order of id, for marking the ground beneath it. The array is valid while the tile
- * mesh is.
- */
+/// Gives the water in a tile, in order of id, for marking the ground beneath it. The array is valid while the tile
+/// mesh is.
 uf_status uf_tile_mesh_get_water(const struct uf_tile_mesh *mesh, const struct uf_tile_water **water, size_t *count);
 
 /* ==================================================================================================================
  * 11. Batches of edits
  * ================================================================================================================== */
 
-/**
- * Edits that are recorded now and applied as one by uf_world_apply_edits, which is also where they are checked.
- */
+/// Edits that are recorded now and applied as one by uf_world_apply_edits, which is also where they are checked.
 typedef struct uf_edit_batch uf_edit_batch;
 
-/**
- * Makes an empty batch, which belongs to no world. Destroy it with uf_edit_batch_destroy.
- */
+/// Makes an empty batch, which belongs to no world. Destroy it with uf_edit_batch_destroy.
 uf_status uf_edit_batch_create(struct uf_edit_batch **batch);
 
-/**
- * Destroys a batch. Edits that were applied stay.
- */
+/// Destroys a batch. Edits that were applied stay.
 void uf_edit_batch_destroy(struct uf_edit_batch *batch);
 
-/**
- * What a batch costs. It only grows at the end.
- */
+/// What a batch costs. It only grows at the end.
 typedef struct uf_edit_batch_stats {
-    /**
-     * Set by uf_edit_batch_get_stats.
-     */
+    /// Set by uf_edit_batch_get_stats.
     uint32_t struct_size;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint32_t reserved;
-    /**
-     * The memory that the batch holds, without the meshes, which are shared.
-     */
+    /// The memory that the batch holds, without the meshes, which are shared.
     uint64_t memory_bytes;
 } uf_edit_batch_stats;
 
-/**
- * Tells what a batch costs. `size` is sizeof *stats.
- */
+/// Tells what a batch costs. `size` is sizeof *stats.
 uf_status uf_edit_batch_get_stats(const struct uf_edit_batch *batch, struct uf_edit_batch_stats *stats, size_t size);
 
-/**
- * Empties a batch, and keeps its memory for the next frame.
- */
+/// Empties a batch, and keeps its memory for the next frame.
 uf_status uf_edit_batch_clear(struct uf_edit_batch *batch);
 
-/**
- * Records uf_world_add_object. The batch keeps the mesh alive.
- */
+/// Records uf_world_add_object. The batch keeps the mesh alive.
 uf_status uf_edit_batch_add_object(struct uf_edit_batch *batch,
                                    uint64_t id,
                                    const struct uf_mesh *mesh,
                                    const struct uf_transform *transform,
                                    const struct uf_object_options *options);
 
-/**
- * Records uf_world_add_water.
- */
+/// Records uf_world_add_water.
 uf_status uf_edit_batch_add_water(struct uf_edit_batch *batch, uint64_t id, const struct uf_water_options *options);
 
-/**
- * Records uf_world_update_object.
- */
+/// Records uf_world_update_object.
 uf_status uf_edit_batch_update_object(struct uf_edit_batch *batch, uint64_t id, const struct uf_transform *transform);
 
-/**
- * Records uf_world_set_object_mesh. The batch keeps the mesh alive.
- */
+/// Records uf_world_set_object_mesh. The batch keeps the mesh alive.
 uf_status uf_edit_batch_set_object_mesh(struct uf_edit_batch *batch, uint64_t id, const struct uf_mesh *mesh);
 
-/**
- * Records uf_world_set_object_area.
- */
+/// Records uf_world_set_object_area.
 uf_status uf_edit_batch_set_object_area(struct uf_edit_batch *batch, uint64_t id, uint8_t area);
 
-/**
- * Records uf_world_set_object_layers.
- */
+/// Records uf_world_set_object_layers.
 uf_status uf_edit_batch_set_object_layers(struct uf_edit_batch *batch, uint64_t id, uint32_t layers);
 
-/**
- * Records uf_world_remove_object.
- */
+/// Records uf_world_remove_object.
 uf_status uf_edit_batch_remove_object(struct uf_edit_batch *batch, uint64_t id);
 
-/**
- * Applies every edit of a batch in order, or none: the message then names the first bad edit by its index. Queries and
- * tiles see all of them or none. The batch stays as it is.
- */
+/// Applies every edit of a batch in order, or none: the message then names the first bad edit by its index. Queries and
+/// tiles see all of them or none. The batch stays as it is.
 uf_status uf_world_apply_edits(struct uf_world *world, const struct uf_edit_batch *batch);
 
 /* ==================================================================================================================
  * 12. Looking at a world
  * ================================================================================================================== */
 
-/**
- * One box of a BVH, for drawing.
- */
+/// One box of a BVH, for drawing.
 typedef struct uf_bvh_box {
-    /**
-     * The low corner.
-     */
+    /// The low corner.
     struct uf_vec3 min;
-    /**
-     * The high corner.
-     */
+    /// The high corner.
     struct uf_vec3 max;
-    /**
-     * 0 for the box round everything, and one more for each box that it is inside.
-     */
+    /// 0 for the box round everything, and one more for each box that it is inside.
     uint32_t depth;
-    /**
-     * Whether it holds triangles or an object, and no further boxes.
-     */
+    /// Whether it holds triangles or an object, and no further boxes.
     bool is_leaf;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint8_t reserved[3];
 } uf_bvh_box;
 
-/**
- * A tile's square without its border, for drawing.
- */
+/// A tile's square without its border, for drawing.
 typedef struct uf_tile_outline {
-    /**
-     * In world space, and counter-clockwise from above.
-     */
+    /// In world space, and counter-clockwise from above.
     struct uf_vec3 corners[4];
-    /**
-     * The tile.
-     */
+    /// The tile.
     struct uf_tile tile;
 } uf_tile_outline;
 
-/**
- * One triangle of a tile mesh, for drawing.
- */
+/// One triangle of a tile mesh, for drawing.
 typedef struct uf_tile_triangle {
-    /**
-     * In world space, and counter-clockwise from the front.
-     */
+    /// In world space, and counter-clockwise from the front.
     struct uf_vec3 corners[3];
-    /**
-     * Its area, before any slope test.
-     */
+    /// Its area, before any slope test.
     uint8_t area;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint8_t reserved[3];
 } uf_tile_triangle;
 
-/**
- * Gives the boxes of a mesh's BVH in the mesh's own space, down to `max_depth`, each before those inside it.
- *
- * `count` is always set to how many there are. If that is past `capacity`, `boxes` holds the first of them and the
- * status is UF_ERROR_BUFFER_TOO_SMALL. The other lists for drawing work the same way, and all of them allocate.
- */
+/// Gives the boxes of a mesh's BVH in the mesh's own space, down to `max_depth`, each before those inside it.
+///
+/// `count` is always set to how many there are. If that is past `capacity`, `boxes` holds the first of them and the
+/// status is UF_ERROR_BUFFER_TOO_SMALL. The other lists for drawing work the same way, and all of them allocate.
 uf_status uf_mesh_get_bvh_boxes(const struct uf_mesh *mesh,
                                 uint32_t max_depth,
                                 struct uf_bvh_box *boxes,
                                 size_t capacity,
                                 size_t *count);
 
-/**
- * As uf_mesh_get_bvh_boxes, for the tree over a world's objects, in world space. A leaf is an object that queries see.
- */
+/// As uf_mesh_get_bvh_boxes, for the tree over a world's objects, in world space. A leaf is an object that queries see.
 uf_status uf_world_get_bvh_boxes(const struct uf_world *world,
                                  uint32_t max_depth,
                                  struct uf_bvh_box *boxes,
                                  size_t capacity,
                                  size_t *count);
 
-/**
- * Gives the tile that a position in world space is over or under, whether or not it is active or has content.
- */
+/// Gives the tile that a position in world space is over or under, whether or not it is active or has content.
 uf_status uf_world_get_tile_at(const struct uf_world *world, struct uf_vec3 position, struct uf_tile *tile);
 
-/**
- * Gives the tiles that you or a navigator took as added, and not since as removed, by x and then y. Each is a level
- * square at `height` along the up axis.
- */
+/// Gives the tiles that you or a navigator took as added, and not since as removed, by x and then y. Each is a level
+/// square at `height` along the up axis.
 uf_status uf_world_get_tile_grid(const struct uf_world *world,
                                  float height,
                                  struct uf_tile_outline *outlines,
                                  size_t capacity,
                                  size_t *count);
 
-/**
- * Gives the triangles of uf_world_get_tile_mesh in world space: what Recast is given for that tile.
- */
+/// Gives the triangles of uf_world_get_tile_mesh in world space: what Recast is given for that tile.
 uf_status uf_world_get_tile_triangles(struct uf_world *world,
                                       struct uf_tile tile,
                                       struct uf_tile_triangle *triangles,
                                       size_t capacity,
                                       size_t *count);
 
-/**
- * Writes an OBJ file in Recast space, for RecastDemo or Blender: one tile's mesh or, if `tile` is NULL, every object
- * that tiles are made from, whatever the focus, except unbounded water. Faces of area n have the material `area_n`.
- *
- * It replaces any file at that path. UF_ERROR_IO may leave part of one.
- */
+/// Writes an OBJ file in Recast space, for RecastDemo or Blender: one tile's mesh or, if `tile` is NULL, every object
+/// that tiles are made from, whatever the focus, except unbounded water. Faces of area n have the material `area_n`.
+///
+/// It replaces any file at that path. UF_ERROR_IO may leave part of one.
 uf_status uf_world_dump_obj(struct uf_world *world, const struct uf_tile *tile, const char *utf8_path);
 
 /* ==================================================================================================================
  * 13. The navigator: tile stores
  * ================================================================================================================== */
 
-/**
- * The size of a key in a tile store. Its bytes are a hash of all that the tile depends on, and are evenly spread.
- */
+/// The size of a key in a tile store. Its bytes are a hash of all that the tile depends on, and are evenly spread.
 #define UF_TILE_KEY_BYTES 16
 
-/**
- * Looks up a key of UF_TILE_KEY_BYTES in your own tile store. Give the size of what is under it, or 0 if nothing is,
- * and copy it to `bytes` if it fits in `capacity`. If it does not, you are called again with more room. Wrong bytes
- * cost a bake and a warning.
- *
- * It runs wherever jobs run, on several threads at once. It must not throw, or call the navigator.
- */
+/// Looks up a key of UF_TILE_KEY_BYTES in your own tile store. Give the size of what is under it, or 0 if nothing is,
+/// and copy it to `bytes` if it fits in `capacity`. If it does not, you are called again with more room. Wrong bytes
+/// cost a bake and a warning.
+///
+/// It runs wherever jobs run, on several threads at once. It must not throw, or call the navigator.
 typedef size_t (*uf_store_get_callback)(const uint8_t *key, uint8_t *bytes, size_t capacity, void *user);
 
-/**
- * Keeps a copy of `bytes` under a key, in place of what it has, and says whether that worked. No entry ever goes out
- * of date, and you may drop any at any time. It runs as uf_store_get_callback does.
- */
+/// Keeps a copy of `bytes` under a key, in place of what it has, and says whether that worked. No entry ever goes out
+/// of date, and you may drop any at any time. It runs as uf_store_get_callback does.
 typedef bool (*uf_store_put_callback)(const uint8_t *key, const uint8_t *bytes, size_t size, void *user);
 
-/**
- * Copies the tiles of one built-in store that another lacks, as when a build farm has shared the baking. Both paths
- * are folders, as for store_path, and both stores may be in use meanwhile. `copied` may be NULL.
- *
- * The first folder is made if it is missing, and nothing is removed from it. A tile that is damaged or cannot be read
- * is left out, with a warning. If a folder cannot be listed or written, the status is UF_ERROR_IO.
- */
+/// Copies the tiles of one built-in store that another lacks, as when a build farm has shared the baking. Both paths
+/// are folders, as for store_path, and both stores may be in use meanwhile. `copied` may be NULL.
+///
+/// The first folder is made if it is missing, and nothing is removed from it. A tile that is damaged or cannot be read
+/// is left out, with a warning. If a folder cannot be listed or written, the status is UF_ERROR_IO.
 uf_status uf_tile_store_merge(const char *utf8_into, const char *utf8_from, uint64_t *copied);
 
 /* ==================================================================================================================
  * 14. The navigator: settings, agents and jobs
  * ================================================================================================================== */
 
-/**
- * Keeps a navmesh for each agent size in step with a world, and finds paths on it. It takes the world's changed tiles
- * and reports back in the host's place, so the host should do neither. A world may have several: each gets every
- * change, but no movement is held back meanwhile.
- *
- * A library built without the navigator has none of the calls that take one, nor those that fill in their options.
- */
+/// Keeps a navmesh for each agent size in step with a world, and finds paths on it. It takes the world's changed tiles
+/// and reports back in the host's place, so the host should do neither. A world may have several: each gets every
+/// change, but no movement is held back meanwhile.
+///
+/// A library built without the navigator has none of the calls that take one, nor those that fill in their options.
 typedef struct uf_navigator uf_navigator;
 
-/**
- * Regions grow from the middle of open ground: the best polygons, and the slowest.
- */
+/// Regions grow from the middle of open ground: the best polygons, and the slowest.
 #define UF_PARTITION_WATERSHED 0
 
-/**
- * Regions are swept row by row: the fastest, but its long thin polygons make for detours.
- */
+/// Regions are swept row by row: the fastest, but its long thin polygons make for detours.
 #define UF_PARTITION_MONOTONE 1
 
-/**
- * Each floor is one region: between the other two, and good with small tiles.
- */
+/// Each floor is one region: between the other two, and good with small tiles.
 #define UF_PARTITION_LAYERS 2
 
-/**
- * A navigator's settings. Recast's have RecastDemo's defaults. In each field from `partition` on, 0 means the
- * default. `partition`, `region_merge_size`, `skip_ledge_filter` and `skip_low_ceiling_filter` have an effect only
- * with `pin_voxels`, and the navigator's manual says how the others count without it.
- */
+/// A navigator's settings. Recast's have RecastDemo's defaults. In each field from `partition` on, 0 means the
+/// default. `partition`, `region_merge_size`, `skip_ledge_filter` and `skip_low_ceiling_filter` have an effect only
+/// with `pin_voxels`, and the navigator's manual says how the others count without it.
 typedef struct uf_navigator_options {
-    /**
-     * Set by uf_navigator_options_init.
-     */
+    /// Set by uf_navigator_options_init.
     uint32_t struct_size;
-    /**
-     * How many threads to start for baking, at most 256. With 0, the host's threads run the jobs. Default: 0.
-     */
+    /// How many threads to start for baking, at most 256. With 0, the host's threads run the jobs. Default: 0.
     uint32_t worker_threads;
-    /**
-     * The height of a voxel, in Recast space. A lower one follows steps better, but one tile's walkable ground must
-     * fit in 7,670 voxels. Default: 0.2.
-     */
+    /// The height of a voxel, in Recast space. A lower one follows steps better, but one tile's walkable ground must
+    /// fit in 7,670 voxels. Default: 0.2.
     float cell_height;
-    /**
-     * How ground is cut into regions, from which polygons are made. Default: UF_PARTITION_WATERSHED.
-     */
+    /// How ground is cut into regions, from which polygons are made. Default: UF_PARTITION_WATERSHED.
     uint32_t partition;
-    /**
-     * An island smaller than a square of this many cells a side is dropped, unless it reaches its tile's edge.
-     * Default: 8.
-     */
+    /// An island smaller than a square of this many cells a side is dropped, unless it reaches its tile's edge.
+    /// Default: 8.
     uint32_t region_min_size;
-    /**
-     * A region smaller than a square of this many cells a side joins a neighbour, for fewer and larger polygons.
-     * Default: 20.
-     */
+    /// A region smaller than a square of this many cells a side joins a neighbour, for fewer and larger polygons.
+    /// Default: 20.
     uint32_t region_merge_size;
-    /**
-     * Walls longer than this many cells are split, to avoid long thin polygons. It is at least 1, and INFINITY splits
-     * none. Default: 40.
-     */
+    /// Walls longer than this many cells are split, to avoid long thin polygons. It is at least 1, and INFINITY splits
+    /// none. Default: 40.
     float edge_max_length;
-    /**
-     * How far a wall may stray from the voxels, in cells. Less gives truer walls and more polygons. Default: 1.3.
-     */
+    /// How far a wall may stray from the voxels, in cells. Less gives truer walls and more polygons. Default: 1.3.
     float edge_max_error;
-    /**
-     * The most vertices of a polygon, from 3 to 6. Default: 6.
-     */
+    /// The most vertices of a polygon, from 3 to 6. Default: 6.
     uint32_t vertices_per_polygon;
-    /**
-     * The spacing of height samples, in cells. It is at least 1. INFINITY takes none, and leaves each polygon
-     * flat-sided. Default: 6.
-     */
+    /// The spacing of height samples, in cells. It is at least 1. INFINITY takes none, and leaves each polygon
+    /// flat-sided. Default: 6.
     float detail_sample_distance;
-    /**
-     * How far the navmesh may stray from a height sample, in voxels. Less gives larger tiles. Default: 1.
-     */
+    /// How far the navmesh may stray from a height sample, in voxels. Less gives larger tiles. Default: 1.
     float detail_max_error;
-    /**
-     * The width of your own dtPolyRef: 32, or 64 for a Detour built with DT_POLYREF64. Detour accepts tiles of the
-     * wrong width without a word. This changes only what uf_navigator_get_tile_data and _get_detour_params give.
-     * Default: 32.
-     */
+    /// The width of your own dtPolyRef: 32, or 64 for a Detour built with DT_POLYREF64. Detour accepts tiles of the
+    /// wrong width without a word. This changes only what uf_navigator_get_tile_data and _get_detour_params give.
+    /// Default: 32.
     uint32_t poly_ref_bits;
-    /**
-     * The budget of one query, from 16 to 65535. A node is about one polygon, and sets aside about 600 bytes for each
-     * querying thread, which only a long search touches. Default: 16384.
-     */
+    /// The budget of one query, from 16 to 65535. A node is about one polygon, and sets aside about 600 bytes for each
+    /// querying thread, which only a long search touches. Default: 16384.
     uint32_t max_search_nodes;
-    /**
-     * If true, a kerb or other unwalkable obstacle blocks the way even where it is low enough to step on.
-     * Default: false.
-     */
+    /// If true, a kerb or other unwalkable obstacle blocks the way even where it is low enough to step on.
+    /// Default: false.
     bool skip_low_obstacle_filter;
-    /**
-     * If true, the brink of a drop stays walkable, and the navmesh may overhang it. Default: false.
-     */
+    /// If true, the brink of a drop stays walkable, and the navmesh may overhang it. Default: false.
     bool skip_ledge_filter;
-    /**
-     * If true, ground under a low ceiling is not removed, though it still joins no other ground. Default: false.
-     */
+    /// If true, ground under a low ceiling is not removed, though it still joins no other ground. Default: false.
     bool skip_low_ceiling_filter;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved;
-    /**
-     * The most that is kept of earlier tiles and static voxels, to spare bakes. 1 keeps nothing. Default: 32 MiB.
-     */
+    /// The most that is kept of earlier tiles and static voxels, to spare bakes. 1 keeps nothing. Default: 32 MiB.
     uint64_t cache_bytes;
-    /**
-     * If true, every tile is baked by Recast with the world's cell_size and this cell_height, to match your own
-     * Recast. Otherwise each agent gets cells that suit its radius, and heights are exact. Default: false.
-     */
+    /// If true, every tile is baked by Recast with the world's cell_size and this cell_height, to match your own
+    /// Recast. Otherwise each agent gets cells that suit its radius, and heights are exact. Default: false.
     bool pin_voxels;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved2[7];
-    /**
-     * The most tiles that are baked at a time: of the active tiles with geometry, those nearest the focus. The rest
-     * have no navmesh. Default: 0, all of them.
-     */
+    /// The most tiles that are baked at a time: of the active tiles with geometry, those nearest the focus. The rest
+    /// have no navmesh. Default: 0, all of them.
     uint32_t tile_budget;
-    /**
-     * The least number of uf_navigator_update calls from the start of one bake of a tile to the next, for lifts and
-     * other objects that change a tile every frame. The last pose is always baked. A wait ignores it. Default: 0.
-     */
+    /// The least number of uf_navigator_update calls from the start of one bake of a tile to the next, for lifts and
+    /// other objects that change a tile every frame. The last pose is always baked. A wait ignores it. Default: 0.
     uint32_t bake_interval;
-    /**
-     * A folder, in UTF-8, where baked tiles last between runs. It is made if it is missing. Only jobs touch it, and
-     * any trouble with it costs a bake and a warning. Several processes may share it. Default: NULL, none.
-     */
+    /// A folder, in UTF-8, where baked tiles last between runs. It is made if it is missing. Only jobs touch it, and
+    /// any trouble with it costs a bake and a warning. Several processes may share it. Default: NULL, none.
     const char *store_path;
-    /**
-     * Looks tiles up in your own store. With a store_path as well, this is asked first. Default: NULL, none.
-     */
+    /// Looks tiles up in your own store. With a store_path as well, this is asked first. Default: NULL, none.
     uf_store_get_callback store_get;
-    /**
-     * Keeps baked tiles in your own store. With a store_path as well, both get them. Default: NULL, none.
-     */
+    /// Keeps baked tiles in your own store. With a store_path as well, both get them. Default: NULL, none.
     uf_store_put_callback store_put;
-    /**
-     * Passed to store_get and store_put, for as long as the navigator lives. Default: NULL.
-     */
+    /// Passed to store_get and store_put, for as long as the navigator lives. Default: NULL.
     void *store_user;
-    /**
-     * The most that the tiles in store_path take. The least recently used go first. Default: 1 GiB.
-     */
+    /// The most that the tiles in store_path take. The least recently used go first. Default: 1 GiB.
     uint64_t store_max_bytes;
-    /**
-     * If true, nothing is written to either store, as on a shipped disc. Default: false.
-     */
+    /// If true, nothing is written to either store, as on a shipped disc. Default: false.
     bool store_read_only;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved3[7];
 } uf_navigator_options;
 
-/**
- * Fills in the defaults. `size` is sizeof the struct.
- */
+/// Fills in the defaults. `size` is sizeof the struct.
 uf_status uf_navigator_options_init(struct uf_navigator_options *options, size_t size);
 
-/**
- * Makes a navigator, which keeps what it needs of the world even if that is destroyed first. An unusable setting is
- * refused by name. Nothing is baked until there is an agent.
- */
+/// Makes a navigator, which keeps what it needs of the world even if that is destroyed first. An unusable setting is
+/// refused by name. Nothing is baked until there is an agent.
 uf_status uf_navigator_create(struct uf_world *world,
                               const struct uf_navigator_options *options,
                               struct uf_navigator **navigator);
 
-/**
- * Drops the queued jobs, and waits for the tiles that workers are baking. No store is called after that. Its crowds
- * walk on, on the navmesh as it then is.
- */
+/// Drops the queued jobs, and waits for the tiles that workers are baking. No store is called after that. Its crowds
+/// walk on, on the navmesh as it then is.
 void uf_navigator_destroy(struct uf_navigator *navigator);
 
-/**
- * In a path's corner, and as a userId in Detour: a link that the navigator made for a drop from a brink.
- */
+/// In a path's corner, and as a userId in Detour: a link that the navigator made for a drop from a brink.
 #define UF_DROP_LINK 4294967294
 
-/**
- * The same for a jump over a gap.
- */
+/// The same for a jump over a gap.
 #define UF_JUMP_LINK 4294967293
 
-/**
- * A character's size, and how it gets about. Agents with equal options share one navmesh.
- */
+/// A character's size, and how it gets about. Agents with equal options share one navmesh.
 typedef struct uf_agent_options {
-    /**
-     * Set by uf_agent_options_init.
-     */
+    /// Set by uf_agent_options_init.
     uint32_t struct_size;
-    /**
-     * How far the navmesh keeps from walls and drops, in world units. Rounded up to cells, it must be at least 3
-     * less than the world's border_size. Default: 0.6.
-     */
+    /// How far the navmesh keeps from walls and drops, in world units. Rounded up to cells, it must be at least 3
+    /// less than the world's border_size. Default: 0.6.
     float radius;
-    /**
-     * The room needed above the ground, in world units. It must be at least 3 voxels. Default: 2.
-     */
+    /// The room needed above the ground, in world units. It must be at least 3 voxels. Default: 2.
     float height;
-    /**
-     * The highest step, in world units. It is at most `height`, and the two together are at most 255 voxels.
-     * Default: 0.9.
-     */
+    /// The highest step, in world units. It is at most `height`, and the two together are at most 255 voxels.
+    /// Default: 0.9.
     float max_climb;
-    /**
-     * The steepest walkable ground, above 0 and at most 90. Default: 45.
-     */
+    /// The steepest walkable ground, above 0 and at most 90. Default: 45.
     float max_slope_degrees;
-    /**
-     * Under water no deeper than this, in world units, the agent walks on the bed, which keeps its own area.
-     * Default: 0.
-     */
+    /// Under water no deeper than this, in world units, the agent walks on the bed, which keeps its own area.
+    /// Default: 0.
     float wade_depth;
-    /**
-     * How far it may jump down, in world units. The navigator makes those links itself. Default: 0, none.
-     */
+    /// How far it may jump down, in world units. The navigator makes those links itself. Default: 0, none.
     float max_drop;
-    /**
-     * The widest gap, from brink to brink, that it may jump, in world units. The navigator makes those links itself.
-     * Default: 0, none.
-     */
+    /// The widest gap, from brink to brink, that it may jump, in world units. The navigator makes those links itself.
+    /// Default: 0, none.
     float max_jump;
-    /**
-     * The area of those drop and jump links, for costs and filters, from 1 to 63. 0 means the default. Default: 61.
-     */
+    /// The area of those drop and jump links, for costs and filters, from 1 to 63. 0 means the default. Default: 61.
     uint8_t jump_area;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved[3];
 } uf_agent_options;
 
-/**
- * Fills in the defaults. `size` is sizeof the struct.
- */
+/// Fills in the defaults. `size` is sizeof the struct.
 uf_status uf_agent_options_init(struct uf_agent_options *options, size_t size);
 
-/**
- * Adds an agent at any time, and gives it the lowest number that is free, from 0. If another agent has equal options,
- * the two share a navmesh and nothing is baked. Otherwise the next update queues the tiles. There may be 32 different
- * sets of options at once.
- */
+/// Adds an agent at any time, and gives it the lowest number that is free, from 0. If another agent has equal options,
+/// the two share a navmesh and nothing is baked. Otherwise the next update queues the tiles. There may be 32 different
+/// sets of options at once.
 uf_status uf_navigator_add_agent(struct uf_navigator *navigator,
                                  const struct uf_agent_options *options,
                                  uint32_t *agent);
 
-/**
- * Removes an agent, whose number may then be given out again. A navmesh goes with the last agent that shares it. An
- * unknown agent gives UF_ERROR_NOT_FOUND.
- */
+/// Removes an agent, whose number may then be given out again. A navmesh goes with the last agent that shares it. An
+/// unknown agent gives UF_ERROR_NOT_FOUND.
 uf_status uf_navigator_remove_agent(struct uf_navigator *navigator, uint32_t agent);
 
-/**
- * Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake. It does
- * a bounded amount of work. Where there is more, as after a teleport, the threads that run the jobs do the rest.
- */
+/// Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake. It does
+/// a bounded amount of work. Where there is more, as after a teleport, the threads that run the jobs do the rest.
 uf_status uf_navigator_update(struct uf_navigator *navigator);
 
-/**
- * Bakes one queued tile on this thread, for every agent, after up to 32 removals. It takes the tile nearest the focus,
- * or in turn one that has waited for 30 updates. `ran` is false if no job could start.
- *
- * If the tile fails to bake, the status and message are that failure's and `ran` is true: carry on with the rest.
- * Baking needs a stack of 64 KiB.
- */
+/// Bakes one queued tile on this thread, for every agent, after up to 32 removals. It takes the tile nearest the focus,
+/// or in turn one that has waited for 30 updates. `ran` is false if no job could start.
+///
+/// If the tile fails to bake, the status and message are that failure's and `ran` is true: carry on with the rest.
+/// Baking needs a stack of 64 KiB.
 uf_status uf_navigator_run_job(struct uf_navigator *navigator, bool *ran);
 
-/**
- * Updates, then helps to bake until nothing is queued or running. `progress` may be NULL. It is called on this thread
- * as jobs end, last with done == total, and may call anything.
- *
- * A pose that the world holds back stays so, and the navmesh shows the earlier one. Call uf_world_settle first to bake
- * every true pose.
- *
- * If tiles failed to bake that no call has told of yet, the status and message are those of the first. The other tiles
- * have been baked all the same. uf_navigator_get_failures lists them all.
- */
+/// Updates, then helps to bake until nothing is queued or running. `progress` may be NULL. It is called on this thread
+/// as jobs end, last with done == total, and may call anything.
+///
+/// A pose that the world holds back stays so, and the navmesh shows the earlier one. Call uf_world_settle first to bake
+/// every true pose.
+///
+/// If tiles failed to bake that no call has told of yet, the status and message are those of the first. The other tiles
+/// have been baked all the same. uf_navigator_get_failures lists them all.
 uf_status uf_navigator_wait(struct uf_navigator *navigator,
                             void (*progress)(size_t done, size_t total, void *user),
                             void *user);
 
-/**
- * As uf_navigator_wait, but only until every tile within `radius` world units of the focus is ready, as a loading
- * screen needs. The rest stay queued. With no focus set, the origin stands in for it.
- */
+/// As uf_navigator_wait, but only until every tile within `radius` world units of the focus is ready, as a loading
+/// screen needs. The rest stay queued. With no focus set, the origin stands in for it.
 uf_status uf_navigator_wait_near_focus(struct uf_navigator *navigator,
                                        float radius,
                                        void (*progress)(size_t done, size_t total, void *user),
@@ -2428,207 +1598,129 @@ uf_status uf_navigator_wait_near_focus(struct uf_navigator *navigator,
  * 15. The navigator: links, paths and other queries
  * ================================================================================================================== */
 
-/**
- * Stands for no off-mesh link.
- */
+/// Stands for no off-mesh link.
 #define UF_NO_LINK UINT32_MAX
 
-/**
- * How an off-mesh link may be used.
- */
+/// How an off-mesh link may be used.
 typedef struct uf_link_options {
-    /**
-     * Set by uf_link_options_init.
-     */
+    /// Set by uf_link_options_init.
     uint32_t struct_size;
-    /**
-     * How far from each end the navmesh may be, in plan and in world units. Default: 0, which means twice each agent's
-     * radius plus three cells.
-     */
+    /// How far from each end the navmesh may be, in plan and in world units. Default: 0, which means twice each agent's
+    /// radius plus three cells.
     float radius;
-    /**
-     * Bit n keeps agent n from using the link. Agents from 32 up may use every link.
-     * Default: 0.
-     */
+    /// Bit n keeps agent n from using the link. Agents from 32 up may use every link.
+    /// Default: 0.
     uint32_t excluded_agents;
-    /**
-     * The area whose cost and filter apply to the link, from 1 to 63. 0 is not walkable, and is refused. Default: 63.
-     */
+    /// The area whose cost and filter apply to the link, from 1 to 63. 0 is not walkable, and is refused. Default: 63.
     uint8_t area;
-    /**
-     * If true, the link leads only from its start to its end. Default: false.
-     */
+    /// If true, the link leads only from its start to its end. Default: false.
     bool one_way;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved[2];
 } uf_link_options;
 
-/**
- * Fills in the defaults. `size` is sizeof the struct.
- */
+/// Fills in the defaults. `size` is sizeof the struct.
 uf_status uf_link_options_init(struct uf_link_options *options, size_t size);
 
-/**
- * Adds an off-mesh link of any length, for a door, a jump, a ladder or a lift. It takes effect at once, with no bake.
- * `id` is yours to choose, except UF_NO_LINK. The ends are in world space. The link is joined while each end has
- * navmesh within `radius` in plan, and within the agent's max_climb and a voxel in height. Otherwise it lies idle.
- *
- * The tiles for your own Detour hold the link, with `id` as its userId, if its ends are in one tile or in two that
- * touch.
- */
+/// Adds an off-mesh link of any length, for a door, a jump, a ladder or a lift. It takes effect at once, with no bake.
+/// `id` is yours to choose, except UF_NO_LINK. The ends are in world space. The link is joined while each end has
+/// navmesh within `radius` in plan, and within the agent's max_climb and a voxel in height. Otherwise it lies idle.
+///
+/// The tiles for your own Detour hold the link, with `id` as its userId, if its ends are in one tile or in two that
+/// touch.
 uf_status uf_navigator_add_link(struct uf_navigator *navigator,
                                 uint32_t id,
                                 struct uf_vec3 start,
                                 struct uf_vec3 end,
                                 const struct uf_link_options *options);
 
-/**
- * Removes an off-mesh link at once, with no bake.
- */
+/// Removes an off-mesh link at once, with no bake.
 uf_status uf_navigator_remove_link(struct uf_navigator *navigator, uint32_t id);
 
-/**
- * Switches an off-mesh link on or off at once, with no bake, as for a door that is locked. A new link is on. One that
- * is off is left out of the tiles for your own Detour.
- */
+/// Switches an off-mesh link on or off at once, with no bake, as for a door that is locked. A new link is on. One that
+/// is off is left out of the tiles for your own Detour.
 uf_status uf_navigator_set_link_enabled(struct uf_navigator *navigator, uint32_t id, bool enabled);
 
-/**
- * What has become of an off-mesh link on one agent's navmesh.
- */
+/// What has become of an off-mesh link on one agent's navmesh.
 typedef struct uf_link_state {
-    /**
-     * Where the link's start meets the navmesh, in world space. Zero if it does not.
-     */
+    /// Where the link's start meets the navmesh, in world space. Zero if it does not.
     struct uf_vec3 start;
-    /**
-     * The same for its end.
-     */
+    /// The same for its end.
     struct uf_vec3 end;
-    /**
-     * Whether the start has navmesh within reach.
-     */
+    /// Whether the start has navmesh within reach.
     bool start_on_navmesh;
-    /**
-     * Whether the end has.
-     */
+    /// Whether the end has.
     bool end_on_navmesh;
-    /**
-     * Whether both have, and the agent is not one of excluded_agents.
-     */
+    /// Whether both have, and the agent is not one of excluded_agents.
     bool joined;
-    /**
-     * Whether the link is switched on. Paths use a link that is both joined and enabled.
-     */
+    /// Whether the link is switched on. Paths use a link that is both joined and enabled.
     bool enabled;
 } uf_link_state;
 
-/**
- * Tells whether an off-mesh link is joined to an agent's navmesh, and if not, which end lacks navmesh.
- */
+/// Tells whether an off-mesh link is joined to an agent's navmesh, and if not, which end lacks navmesh.
 uf_status uf_navigator_get_link_state(const struct uf_navigator *navigator,
                                       uint32_t agent,
                                       uint32_t id,
                                       struct uf_link_state *state);
 
-/**
- * The rules of one navmesh query. In each field, 0 means the default.
- */
+/// The rules of one navmesh query. In each field, 0 means the default.
 typedef struct uf_path_options {
-    /**
-     * Set by uf_path_options_init.
-     */
+    /// Set by uf_path_options_init.
     uint32_t struct_size;
-    /**
-     * How far to look for the navmesh round a position, in plan and in world units. Wider is slower.
-     * Default: twice the agent's radius plus three cells.
-     */
+    /// How far to look for the navmesh round a position, in plan and in world units. Wider is slower.
+    /// Default: twice the agent's radius plus three cells.
     float search_radius;
-    /**
-     * How far to look above and below a position, in world units. Default: twice the agent's height.
-     */
+    /// How far to look above and below a position, in world units. Default: twice the agent's height.
     float search_height;
-    /**
-     * If true, a path also gets a corner wherever it enters another area, such as at a shore. Default: false.
-     */
+    /// If true, a path also gets a corner wherever it enters another area, such as at a shore. Default: false.
     bool corners_at_area_changes;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved[3];
-    /**
-     * Bit n closes area n, as if it had no navmesh. Default: 0.
-     */
+    /// Bit n closes area n, as if it had no navmesh. Default: 0.
     uint64_t excluded_areas;
-    /**
-     * The cost of a unit of length in each area, from 0.001 to 1,000,000. Only the ratios matter. A search is quickest
-     * when most ground is of the cheapest area. Default: 1 each.
-     */
+    /// The cost of a unit of length in each area, from 0.001 to 1,000,000. Only the ratios matter. A search is quickest
+    /// when most ground is of the cheapest area. Default: 1 each.
     float area_costs[64];
-    /**
-     * A path also counts as arriving if it ends within this many world units of `end`. Use it for a target that stands
-     * on a table or behind a counter. The path still goes as near as it can. Default: 0.
-     */
+    /// A path also counts as arriving if it ends within this many world units of `end`. Use it for a target that stands
+    /// on a table or behind a counter. The path still goes as near as it can. Default: 0.
     float end_tolerance;
-    /**
-     * A budget for this query, at least 16, which stands in for max_search_nodes. More than that counts as that.
-     * Default: the navigator's max_search_nodes.
-     */
+    /// A budget for this query, at least 16, which stands in for max_search_nodes. More than that counts as that.
+    /// Default: the navigator's max_search_nodes.
     uint32_t max_nodes;
-    /**
-     * If true, an `end` with no navmesh near it, such as one beyond the active tiles, gets a partial path to the
-     * nearest place that can be reached. Default: false.
-     */
+    /// If true, an `end` with no navmesh near it, such as one beyond the active tiles, gets a partial path to the
+    /// nearest place that can be reached. Default: false.
     bool allow_end_off_navmesh;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved2[7];
 } uf_path_options;
 
-/**
- * Fills in the defaults. `size` is sizeof the struct.
- */
+/// Fills in the defaults. `size` is sizeof the struct.
 uf_status uf_path_options_init(struct uf_path_options *options, size_t size);
 
-/**
- * A point of a path, with what a character must know there.
- */
+/// A point of a path, with what a character must know there.
 typedef struct uf_path_corner {
-    /**
-     * In world space.
-     */
+    /// In world space.
     struct uf_vec3 position;
-    /**
-     * The id of the off-mesh link that leads from here to the next corner, or UF_NO_LINK. Those that the
-     * navigator makes itself are UF_DROP_LINK and UF_JUMP_LINK.
-     */
+    /// The id of the off-mesh link that leads from here to the next corner, or UF_NO_LINK. Those that the
+    /// navigator makes itself are UF_DROP_LINK and UF_JUMP_LINK.
     uint32_t link;
-    /**
-     * The area that the path enters here. At the last corner, the area that it ends in.
-     */
+    /// The area that the path enters here. At the last corner, the area that it ends in.
     uint8_t area;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint8_t reserved[3];
 } uf_path_corner;
 
-/**
- * Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. With equal costs
- * it is within 2% of the shortest, measured in plan, and a clear line has two corners. With area costs it also bends
- * where the cost changes. `complete` is false where the path cannot arrive: it then ends at the reachable place that
- * is nearest to `end`. Between corners, clamp a character to the ground.
- *
- * - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
- * - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.
- * - UF_ERROR_LIMIT: the search spent its budget (max_nodes). The outputs hold the most promising start that it found.
- *
- * A navmesh query sees the navmesh as it was when the query began, and never waits for a bake. The navigator keeps one
- * search memory for each query that has run at the same time as others, and allocates nothing else.
- */
+/// Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. With equal costs
+/// it is within 2% of the shortest, measured in plan, and a clear line has two corners. With area costs it also bends
+/// where the cost changes. `complete` is false where the path cannot arrive: it then ends at the reachable place that
+/// is nearest to `end`. Between corners, clamp a character to the ground.
+///
+/// - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
+/// - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.
+/// - UF_ERROR_LIMIT: the search spent its budget (max_nodes). The outputs hold the most promising start that it found.
+///
+/// A navmesh query sees the navmesh as it was when the query began, and never waits for a bake. The navigator keeps one
+/// search memory for each query that has run at the same time as others, and allocates nothing else.
 uf_status uf_navigator_find_path(const struct uf_navigator *navigator,
                                  uint32_t agent,
                                  struct uf_vec3 start,
@@ -2639,9 +1731,7 @@ uf_status uf_navigator_find_path(const struct uf_navigator *navigator,
                                  size_t *count,
                                  bool *complete);
 
-/**
- * As uf_navigator_find_path, but each corner also tells of its area and of any off-mesh link that starts there.
- */
+/// As uf_navigator_find_path, but each corner also tells of its area and of any off-mesh link that starts there.
 uf_status uf_navigator_find_path_corners(const struct uf_navigator *navigator,
                                          uint32_t agent,
                                          struct uf_vec3 start,
@@ -2652,11 +1742,9 @@ uf_status uf_navigator_find_path_corners(const struct uf_navigator *navigator,
                                          size_t *count,
                                          bool *complete);
 
-/**
- * Whether uf_navigator_find_path would arrive, given enough nodes. Closed areas, one-way links and switched-off links
- * count. Where the ends are on different islands there is no search, and usually there is none where they are on one.
- * It gives the same UF_ERROR_NOT_FOUND as a path, and UF_ERROR_LIMIT if the budget runs out before it can tell.
- */
+/// Whether uf_navigator_find_path would arrive, given enough nodes. Closed areas, one-way links and switched-off links
+/// count. Where the ends are on different islands there is no search, and usually there is none where they are on one.
+/// It gives the same UF_ERROR_NOT_FOUND as a path, and UF_ERROR_LIMIT if the budget runs out before it can tell.
 uf_status uf_navigator_is_reachable(const struct uf_navigator *navigator,
                                     uint32_t agent,
                                     struct uf_vec3 start,
@@ -2664,12 +1752,10 @@ uf_status uf_navigator_is_reachable(const struct uf_navigator *navigator,
                                     const struct uf_path_options *options,
                                     bool *reachable);
 
-/**
- * Tells whether a path that you have kept is still good after tiles or links have changed. `good_count` is how many of
- * its first corners can still be reached along it, so the whole path is good if that is `count`. Each leg must be a
- * clear walk under `options`, or the link that its corner names. You may replace the first corner with where the
- * character now is. Whether a better path has opened is not checked.
- */
+/// Tells whether a path that you have kept is still good after tiles or links have changed. `good_count` is how many of
+/// its first corners can still be reached along it, so the whole path is good if that is `count`. Each leg must be a
+/// clear walk under `options`, or the link that its corner names. You may replace the first corner with where the
+/// character now is. Whether a better path has opened is not checked.
 uf_status uf_navigator_check_path(const struct uf_navigator *navigator,
                                   uint32_t agent,
                                   const struct uf_path_corner *corners,
@@ -2677,93 +1763,57 @@ uf_status uf_navigator_check_path(const struct uf_navigator *navigator,
                                   const struct uf_path_options *options,
                                   size_t *good_count);
 
-/**
- * The path reaches its end.
- */
+/// The path reaches its end.
 #define UF_PATH_ARRIVED 0
 
-/**
- * Nothing leads to the end, or to the next via point. The path ends at the nearest place that can be reached.
- */
+/// Nothing leads to the end, or to the next via point. The path ends at the nearest place that can be reached.
 #define UF_PATH_NO_WAY 1
 
-/**
- * The search spent its budget. The path is the most promising start that it found.
- */
+/// The search spent its budget. The path is the most promising start that it found.
 #define UF_PATH_OUT_OF_NODES 2
 
-/**
- * There is no navmesh near the start, and no path.
- */
+/// There is no navmesh near the start, and no path.
 #define UF_PATH_START_OFF_NAVMESH 3
 
-/**
- * There is no navmesh near the end. There is no path, unless allow_end_off_navmesh asked for one towards it.
- */
+/// There is no navmesh near the end. There is no path, unless allow_end_off_navmesh asked for one towards it.
 #define UF_PATH_END_OFF_NAVMESH 4
 
-/**
- * There is no navmesh near the next via point. The path ends at the via point before it, if there is one.
- */
+/// There is no navmesh near the next via point. The path ends at the via point before it, if there is one.
 #define UF_PATH_VIA_OFF_NAVMESH 5
 
-/**
- * One path to find. Positions are in world space.
- */
+/// One path to find. Positions are in world space.
 typedef struct uf_path_request {
-    /**
-     * Where it starts.
-     */
+    /// Where it starts.
     struct uf_vec3 start;
-    /**
-     * Where it is to end.
-     */
+    /// Where it is to end.
     struct uf_vec3 end;
-    /**
-     * The points that it passes on the way, in order. It may be NULL if there are none.
-     */
+    /// The points that it passes on the way, in order. It may be NULL if there are none.
     const struct uf_vec3 *via;
-    /**
-     * How many there are.
-     */
+    /// How many there are.
     size_t via_count;
 } uf_path_request;
 
-/**
- * The answer to one uf_path_request.
- */
+/// The answer to one uf_path_request.
 typedef struct uf_path_result {
-    /**
-     * Where the path's corners start in the batch's array.
-     */
+    /// Where the path's corners start in the batch's array.
     size_t first_corner;
-    /**
-     * How many it has. Each via point that it reaches is one of them.
-     */
+    /// How many it has. Each via point that it reaches is one of them.
     size_t corner_count;
-    /**
-     * How many of the via points it reaches.
-     */
+    /// How many of the via points it reaches.
     size_t via_reached;
-    /**
-     * The sum of the distances from each corner to the next, in world units.
-     */
+    /// The sum of the distances from each corner to the next, in world units.
     float length;
-    /**
-     * A UF_PATH_ value.
-     */
+    /// A UF_PATH_ value.
     uint32_t outcome;
 } uf_path_result;
 
-/**
- * Finds `count` paths, as uf_navigator_find_path_corners would, all on the navmesh as it is now. Their corners follow
- * one another in `corners`, and `corner_count` is how many there are in all. Each of the `count` results has an
- * outcome, so a path that fails does not fail the call. The budget holds for each path, and starts again at each via
- * point.
- *
- * With UF_ERROR_BUFFER_TOO_SMALL, every result and `corner_count` are set, and `corners` holds the first `capacity`
- * corners. So a capacity of 0 gives outcomes and lengths alone. A position that is not finite refuses the whole batch.
- */
+/// Finds `count` paths, as uf_navigator_find_path_corners would, all on the navmesh as it is now. Their corners follow
+/// one another in `corners`, and `corner_count` is how many there are in all. Each of the `count` results has an
+/// outcome, so a path that fails does not fail the call. The budget holds for each path, and starts again at each via
+/// point.
+///
+/// With UF_ERROR_BUFFER_TOO_SMALL, every result and `corner_count` are set, and `corners` holds the first `capacity`
+/// corners. So a capacity of 0 gives outcomes and lengths alone. A position that is not finite refuses the whole batch.
 uf_status uf_navigator_find_paths(const struct uf_navigator *navigator,
                                   uint32_t agent,
                                   const struct uf_path_request *requests,
@@ -2774,63 +1824,37 @@ uf_status uf_navigator_find_paths(const struct uf_navigator *navigator,
                                   size_t capacity,
                                   size_t *corner_count);
 
-/**
- * Where a straight walk or a move along the navmesh ends.
- */
+/// Where a straight walk or a move along the navmesh ends.
 typedef struct uf_navmesh_hit {
-    /**
-     * On the navmesh: at the wall if blocked, or else under or over the end.
-     */
+    /// On the navmesh: at the wall if blocked, or else under or over the end.
     struct uf_vec3 position;
-    /**
-     * The level, unit normal of the wall, towards the walker. Zero if not blocked.
-     */
+    /// The level, unit normal of the wall, towards the walker. Zero if not blocked.
     struct uf_vec3 normal;
-    /**
-     * How much of the way was walked, from 0 to 1.
-     */
+    /// How much of the way was walked, from 0 to 1.
     float fraction;
-    /**
-     * Whether the navmesh ends on the way.
-     */
+    /// Whether the navmesh ends on the way.
     bool blocked;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint8_t reserved[3];
 } uf_navmesh_hit;
 
-/**
- * The nearest point of the navmesh's edge.
- */
+/// The nearest point of the navmesh's edge.
 typedef struct uf_navmesh_wall {
-    /**
-     * On the wall. Zero if none was found.
-     */
+    /// On the wall. Zero if none was found.
     struct uf_vec3 position;
-    /**
-     * The level, unit direction from there to the walker, or the wall's normal for a walker on it. Zero if none was
-     * found.
-     */
+    /// The level, unit direction from there to the walker, or the wall's normal for a walker on it. Zero if none was
+    /// found.
     struct uf_vec3 normal;
-    /**
-     * In plan and in world units. It is max_distance if no wall was found.
-     */
+    /// In plan and in world units. It is max_distance if no wall was found.
     float distance;
-    /**
-     * Whether there is a wall within max_distance.
-     */
+    /// Whether there is a wall within max_distance.
     bool found;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint8_t reserved[3];
 } uf_navmesh_wall;
 
-/**
- * Gives the navmesh's nearest point, or UF_ERROR_NOT_FOUND. A polygon straight under or over the position, within the
- * agent's max_climb, counts as nearest. `area` may be NULL.
- */
+/// Gives the navmesh's nearest point, or UF_ERROR_NOT_FOUND. A polygon straight under or over the position, within the
+/// agent's max_climb, counts as nearest. `area` may be NULL.
 uf_status uf_navigator_nearest_point(const struct uf_navigator *navigator,
                                      uint32_t agent,
                                      struct uf_vec3 position,
@@ -2838,10 +1862,8 @@ uf_status uf_navigator_nearest_point(const struct uf_navigator *navigator,
                                      struct uf_vec3 *point,
                                      uint8_t *area);
 
-/**
- * Walks straight along the navmesh, from its nearest point to `start`, until it is under or over `end` or meets a wall
- * or a closed area. It takes no off-mesh link. Where there are floors, compare the hit's height with that of `end`.
- */
+/// Walks straight along the navmesh, from its nearest point to `start`, until it is under or over `end` or meets a wall
+/// or a closed area. It takes no off-mesh link. Where there are floors, compare the hit's height with that of `end`.
 uf_status uf_navigator_raycast(const struct uf_navigator *navigator,
                                uint32_t agent,
                                struct uf_vec3 start,
@@ -2849,12 +1871,10 @@ uf_status uf_navigator_raycast(const struct uf_navigator *navigator,
                                const struct uf_path_options *options,
                                struct uf_navmesh_hit *hit);
 
-/**
- * Moves along the navmesh towards `end`, for a frame's step of a character that has no collision shape. It starts as
- * uf_navigator_raycast does, and then slides along walls for as long as that leads nearer to `end`. It covers no more
- * ground than the straight walk would have. In `hit`, `position` is where the move ends, `blocked` tells whether it
- * met a wall, `fraction` is that of the first wall, and `normal` is that of the last.
- */
+/// Moves along the navmesh towards `end`, for a frame's step of a character that has no collision shape. It starts as
+/// uf_navigator_raycast does, and then slides along walls for as long as that leads nearer to `end`. It covers no more
+/// ground than the straight walk would have. In `hit`, `position` is where the move ends, `blocked` tells whether it
+/// met a wall, `fraction` is that of the first wall, and `normal` is that of the last.
 uf_status uf_navigator_move_along(const struct uf_navigator *navigator,
                                   uint32_t agent,
                                   struct uf_vec3 start,
@@ -2862,11 +1882,9 @@ uf_status uf_navigator_move_along(const struct uf_navigator *navigator,
                                   const struct uf_path_options *options,
                                   struct uf_navmesh_hit *hit);
 
-/**
- * Gives the nearest edge of the navmesh or of a closed area, within `max_distance` of the navmesh's nearest point to
- * `position`. INFINITY is allowed. Walls on other floors do not count. The navmesh already keeps the agent's radius
- * from the true walls, so the distance is how much room the agent has to spare.
- */
+/// Gives the nearest edge of the navmesh or of a closed area, within `max_distance` of the navmesh's nearest point to
+/// `position`. INFINITY is allowed. Walls on other floors do not count. The navmesh already keeps the agent's radius
+/// from the true walls, so the distance is how much room the agent has to spare.
 uf_status uf_navigator_nearest_wall(const struct uf_navigator *navigator,
                                     uint32_t agent,
                                     struct uf_vec3 position,
@@ -2874,11 +1892,9 @@ uf_status uf_navigator_nearest_wall(const struct uf_navigator *navigator,
                                     const struct uf_path_options *options,
                                     struct uf_navmesh_wall *wall);
 
-/**
- * Picks evenly among the places on the navmesh that are within `radius` of `center`, in plan, and can be reached from
- * it inside that circle. The same seed on the same navmesh gives the same point. INFINITY is allowed. Gives
- * UF_ERROR_NOT_FOUND if there is no such place, and UF_ERROR_LIMIT if there are more polygons than max_search_nodes.
- */
+/// Picks evenly among the places on the navmesh that are within `radius` of `center`, in plan, and can be reached from
+/// it inside that circle. The same seed on the same navmesh gives the same point. INFINITY is allowed. Gives
+/// UF_ERROR_NOT_FOUND if there is no such place, and UF_ERROR_LIMIT if there are more polygons than max_search_nodes.
 uf_status uf_navigator_random_point(const struct uf_navigator *navigator,
                                     uint32_t agent,
                                     struct uf_vec3 center,
@@ -2891,22 +1907,18 @@ uf_status uf_navigator_random_point(const struct uf_navigator *navigator,
  * 16. The navigator: saved navmeshes
  * ================================================================================================================== */
 
-/**
- * Writes every agent, navmesh and off-mesh link as they are now, as bytes that this release and every later one can
- * load. Call uf_navigator_wait first, for a navmesh that is up to date.
- *
- * `size` is always set, also with UF_ERROR_BUFFER_TOO_SMALL, so ask with a capacity of 0 first. While jobs run, it can
- * grow between two calls.
- */
+/// Writes every agent, navmesh and off-mesh link as they are now, as bytes that this release and every later one can
+/// load. Call uf_navigator_wait first, for a navmesh that is up to date.
+///
+/// `size` is always set, also with UF_ERROR_BUFFER_TOO_SMALL, so ask with a capacity of 0 first. While jobs run, it can
+/// grow between two calls.
 uf_status uf_navigator_save(const struct uf_navigator *navigator, uint8_t *bytes, size_t capacity, size_t *size);
 
-/**
- * Makes a navigator from what uf_navigator_save gave, for a server that has no geometry. It gives the same paths at
- * once. Its agents and links have their old numbers, and you may add more, but no agent of a new size.
- *
- * Of the options, only max_search_nodes and poly_ref_bits count. With NULL they are as they were saved. The bytes may
- * have any alignment, and are not needed afterwards. Any bytes are safe to pass: damaged ones give UF_ERROR_PARSE.
- */
+/// Makes a navigator from what uf_navigator_save gave, for a server that has no geometry. It gives the same paths at
+/// once. Its agents and links have their old numbers, and you may add more, but no agent of a new size.
+///
+/// Of the options, only max_search_nodes and poly_ref_bits count. With NULL they are as they were saved. The bytes may
+/// have any alignment, and are not needed afterwards. Any bytes are safe to pass: damaged ones give UF_ERROR_PARSE.
 uf_status uf_navigator_load(const uint8_t *bytes,
                             size_t size,
                             const struct uf_navigator_options *options,
@@ -2916,69 +1928,43 @@ uf_status uf_navigator_load(const uint8_t *bytes,
  * 17. The navigator: tiles for your own Detour, and statistics
  * ================================================================================================================== */
 
-/**
- * The values for a dtNavMeshParams, in its order.
- */
+/// The values for a dtNavMeshParams, in its order.
 typedef struct uf_detour_params {
-    /**
-     * Always (0, 0, 0).
-     */
+    /// Always (0, 0, 0).
     float origin[3];
-    /**
-     * In Recast space.
-     */
+    /// In Recast space.
     float tile_width;
-    /**
-     * The same as tile_width.
-     */
+    /// The same as tile_width.
     float tile_height;
-    /**
-     * maxTiles.
-     */
+    /// maxTiles.
     int32_t max_tiles;
-    /**
-     * maxPolys.
-     */
+    /// maxPolys.
     int32_t max_polygons;
 } uf_detour_params;
 
-/**
- * One triangle of a navmesh polygon, for drawing.
- */
+/// One triangle of a navmesh polygon, for drawing.
 typedef struct uf_navmesh_triangle {
-    /**
-     * In world space, and counter-clockwise from above.
-     */
+    /// In world space, and counter-clockwise from above.
     struct uf_vec3 corners[3];
-    /**
-     * The tile that it is in.
-     */
+    /// The tile that it is in.
     struct uf_tile tile;
-    /**
-     * Its polygon's area.
-     */
+    /// Its polygon's area.
     uint8_t area;
-    /**
-     * Whether the side from each corner to the next is part of its polygon's outline. Draw those sides as lines.
-     */
+    /// Whether the side from each corner to the next is part of its polygon's outline. Draw those sides as lines.
     bool on_outline[3];
 } uf_navmesh_triangle;
 
-/**
- * Takes up to `capacity` of an agent's tiles whose bytes have changed, nearest the focus first; the rest wait.
- * For each, remove the tile from your dtNavMesh if it is there, and add what uf_navigator_get_tile_data now gives.
- */
+/// Takes up to `capacity` of an agent's tiles whose bytes have changed, nearest the focus first; the rest wait.
+/// For each, remove the tile from your dtNavMesh if it is there, and add what uf_navigator_get_tile_data now gives.
 uf_status uf_navigator_take_changed_tiles(struct uf_navigator *navigator,
                                           uint32_t agent,
                                           struct uf_tile_change *changes,
                                           size_t capacity,
                                           size_t *count);
 
-/**
- * Gives a tile's unlinked bytes, for a stock dtNavMesh::addTile with origin (0, 0, 0). They are in Recast space.
- * Walkable polygons and off-mesh links carry flag 1, and their areas. `size` is always set, also with
- * UF_ERROR_BUFFER_TOO_SMALL, and is 0 for a tile with no navmesh. While jobs run, a tile can grow between two calls.
- */
+/// Gives a tile's unlinked bytes, for a stock dtNavMesh::addTile with origin (0, 0, 0). They are in Recast space.
+/// Walkable polygons and off-mesh links carry flag 1, and their areas. `size` is always set, also with
+/// UF_ERROR_BUFFER_TOO_SMALL, and is 0 for a tile with no navmesh. While jobs run, a tile can grow between two calls.
 uf_status uf_navigator_get_tile_data(const struct uf_navigator *navigator,
                                      uint32_t agent,
                                      struct uf_tile tile,
@@ -2986,21 +1972,17 @@ uf_status uf_navigator_get_tile_data(const struct uf_navigator *navigator,
                                      size_t capacity,
                                      size_t *size);
 
-/**
- * Gives the parameters for a dtNavMesh that takes an agent's tiles. They have room for twice the tiles of the focus
- * square, or of the navmesh as it is now if that has more, so with no focus ask after the first bake.
- *
- * A 32-bit ref has 22 bits for tiles and polygons together. Spare room for tiles gives way to the largest tile so far,
- * and if the navmesh as it is now does not fit, the status is UF_ERROR_LIMIT.
- */
+/// Gives the parameters for a dtNavMesh that takes an agent's tiles. They have room for twice the tiles of the focus
+/// square, or of the navmesh as it is now if that has more, so with no focus ask after the first bake.
+///
+/// A 32-bit ref has 22 bits for tiles and polygons together. Spare room for tiles gives way to the largest tile so far,
+/// and if the navmesh as it is now does not fit, the status is UF_ERROR_LIMIT.
 uf_status uf_navigator_get_detour_params(const struct uf_navigator *navigator,
                                          uint32_t agent,
                                          struct uf_detour_params *params);
 
-/**
- * Gives an agent's navmesh as triangles to draw: those of one tile, or of all if `tile` is NULL. `count` is always set
- * to how many there are, also with UF_ERROR_BUFFER_TOO_SMALL.
- */
+/// Gives an agent's navmesh as triangles to draw: those of one tile, or of all if `tile` is NULL. `count` is always set
+/// to how many there are, also with UF_ERROR_BUFFER_TOO_SMALL.
 uf_status uf_navigator_get_triangles(const struct uf_navigator *navigator,
                                      uint32_t agent,
                                      const struct uf_tile *tile,
@@ -3008,120 +1990,68 @@ uf_status uf_navigator_get_triangles(const struct uf_navigator *navigator,
                                      size_t capacity,
                                      size_t *count);
 
-/**
- * As uf_world_dump_obj, for an agent's navmesh: that of one tile, or of all if `tile` is NULL. Links are left out.
- */
+/// As uf_world_dump_obj, for an agent's navmesh: that of one tile, or of all if `tile` is NULL. Links are left out.
 uf_status uf_navigator_dump_obj(const struct uf_navigator *navigator,
                                 uint32_t agent,
                                 const struct uf_tile *tile,
                                 const char *utf8_path);
 
-/**
- * Counts over all agents, in which a shared navmesh counts once. Those of jobs and bakes run from the navigator's
- * creation.
- */
+/// Counts over all agents, in which a shared navmesh counts once. Those of jobs and bakes run from the navigator's
+/// creation.
 typedef struct uf_navigator_stats {
-    /**
-     * The size that was passed to uf_navigator_get_stats.
-     */
+    /// The size that was passed to uf_navigator_get_stats.
     uint32_t struct_size;
-    /**
-     * Agents, also those that share a navmesh.
-     */
+    /// Agents, also those that share a navmesh.
     uint32_t agents;
-    /**
-     * Off-mesh links.
-     */
+    /// Off-mesh links.
     uint64_t links;
-    /**
-     * Tiles that have a navmesh.
-     */
+    /// Tiles that have a navmesh.
     uint64_t tiles;
-    /**
-     * Polygons in those tiles.
-     */
+    /// Polygons in those tiles.
     uint64_t polygons;
-    /**
-     * Tiles whose last bake failed.
-     */
+    /// Tiles whose last bake failed.
     uint64_t failed_tiles;
-    /**
-     * Jobs that wait. A job is one tile, for every agent.
-     */
+    /// Jobs that wait. A job is one tile, for every agent.
     uint64_t queued_jobs;
-    /**
-     * Jobs that some thread is running.
-     */
+    /// Jobs that some thread is running.
     uint64_t running_jobs;
-    /**
-     * Jobs that have ended.
-     */
+    /// Jobs that have ended.
     uint64_t finished_jobs;
-    /**
-     * Tiles that were baked, in whole or in part. Each agent's tile counts.
-     */
+    /// Tiles that were baked, in whole or in part. Each agent's tile counts.
     uint64_t bakes;
-    /**
-     * Those among the bakes that reused the static geometry's voxels.
-     */
+    /// Those among the bakes that reused the static geometry's voxels.
     uint64_t partial_bakes;
-    /**
-     * Tiles that came from the cache and needed no bake.
-     */
+    /// Tiles that came from the cache and needed no bake.
     uint64_t cache_hits;
-    /**
-     * What the cache holds.
-     */
+    /// What the cache holds.
     uint64_t cache_bytes;
-    /**
-     * All that the navigator holds between bakes: navmeshes, cache, search memory and queue. The world is apart.
-     */
+    /// All that the navigator holds between bakes: navmeshes, cache, search memory and queue. The world is apart.
     uint64_t memory_bytes;
-    /**
-     * Tiles that came from a store and needed no bake.
-     */
+    /// Tiles that came from a store and needed no bake.
     uint64_t store_hits;
-    /**
-     * Tiles that were written to a store.
-     */
+    /// Tiles that were written to a store.
     uint64_t store_writes;
-    /**
-     * Times that a store could not be read or written, or gave a damaged tile. The log has the causes.
-     */
+    /// Times that a store could not be read or written, or gave a damaged tile. The log has the causes.
     uint64_t store_failures;
 } uf_navigator_stats;
 
-/**
- * A tile whose last bake failed. It has no navmesh for that agent until it changes again.
- */
+/// A tile whose last bake failed. It has no navmesh for that agent until it changes again.
 typedef struct uf_bake_failure {
-    /**
-     * Where.
-     */
+    /// Where.
     struct uf_tile tile;
-    /**
-     * For whom.
-     */
+    /// For whom.
     uint32_t agent;
-    /**
-     * UF_ERROR_LIMIT for content that Recast or Detour cannot hold.
-     */
+    /// UF_ERROR_LIMIT for content that Recast or Detour cannot hold.
     uf_status status;
-    /**
-     * The tile and the cause, as NUL-terminated UTF-8.
-     */
+    /// The tile and the cause, as NUL-terminated UTF-8.
     char message[368];
 } uf_bake_failure;
 
-/**
- * Fills in the statistics. `size` is sizeof the struct.
- */
+/// Fills in the statistics. `size` is sizeof the struct.
 uf_status uf_navigator_get_stats(const struct uf_navigator *navigator, struct uf_navigator_stats *stats, size_t size);
 
-/**
- * Lists the tiles whose last bake failed, by x, then y, then agent. `count` is always set to how many there are, also
- * with UF_ERROR_BUFFER_TOO_SMALL. Each failure also goes to the log as it happens.
- */
+/// Lists the tiles whose last bake failed, by x, then y, then agent. `count` is always set to how many there are, also
+/// with UF_ERROR_BUFFER_TOO_SMALL. Each failure also goes to the log as it happens.
 uf_status uf_navigator_get_failures(const struct uf_navigator *navigator,
                                     struct uf_bake_failure *failures,
                                     size_t capacity,
@@ -3131,67 +2061,47 @@ uf_status uf_navigator_get_failures(const struct uf_navigator *navigator,
  * 18. Crowds
  * ================================================================================================================== */
 
-/**
- * Characters that walk a navigator's navmesh to their targets and give way to each other. It keeps its navigator
- * alive. Calls on one crowd take turns, so each waits for an update that is under way.
- *
- * A library built without the navigator has no crowds.
- */
+/// Characters that walk a navigator's navmesh to their targets and give way to each other. It keeps its navigator
+/// alive. Calls on one crowd take turns, so each waits for an update that is under way.
+///
+/// A library built without the navigator has no crowds.
 typedef struct uf_crowd uf_crowd;
 
-/**
- * A crowd's settings.
- */
+/// A crowd's settings.
 typedef struct uf_crowd_options {
-    /**
-     * Set by uf_crowd_options_init.
-     */
+    /// Set by uf_crowd_options_init.
     uint32_t struct_size;
-    /**
-     * The layers of the objects that walkers stand on. Leave out those of characters' own bodies. Default: all.
-     */
+    /// The layers of the objects that walkers stand on. Leave out those of characters' own bodies. Default: all.
     uint32_t ground_layers;
-    /**
-     * The steps of search after which an update starts no more paths. A step is about one polygon. A search that has
-     * begun runs to its end, within the navigator's max_search_nodes. Default: 0, which means four for each walker,
-     * and at least 1,024.
-     */
+    /// The steps of search after which an update starts no more paths. A step is about one polygon. A search that has
+    /// begun runs to its end, within the navigator's max_search_nodes. Default: 0, which means four for each walker,
+    /// and at least 1,024.
     uint32_t planning_budget;
 } uf_crowd_options;
 
-/**
- * Fills in the defaults. `size` is sizeof the struct.
- */
+/// Fills in the defaults. `size` is sizeof the struct.
 uf_status uf_crowd_options_init(struct uf_crowd_options *options, size_t size);
 
-/**
- * Makes an empty crowd. A navigator may have several, whose walkers do not see each other.
- */
+/// Makes an empty crowd. A navigator may have several, whose walkers do not see each other.
 uf_status uf_crowd_create(struct uf_navigator *navigator,
                           const struct uf_crowd_options *options,
                           struct uf_crowd **crowd);
 
-/**
- * Destroys a crowd with its walkers and bodies.
- */
+/// Destroys a crowd with its walkers and bodies.
 void uf_crowd_destroy(struct uf_crowd *crowd);
 
-/**
- * Call once a frame. It plans some of the paths that walkers wait for, moves everyone on by `seconds`, and clamps
- * their feet to the ground. `seconds` may be from 0 to 10, and more than 0.1 is taken in several steps.
- *
- * It sees the navmesh as it is when the call begins, and allocates nothing unless that has changed.
- */
+/// Call once a frame. It plans some of the paths that walkers wait for, moves everyone on by `seconds`, and clamps
+/// their feet to the ground. `seconds` may be from 0 to 10, and more than 0.1 is taken in several steps.
+///
+/// It sees the navmesh as it is when the call begins, and allocates nothing unless that has changed.
 uf_status uf_crowd_update(struct uf_crowd *crowd, float seconds);
 
-/**
- * As uf_crowd_update, with the very same result, but your threads do the work.
- *
- * `parallel_for` must call `task(index, context)` once for each index below `count`, on any threads and in any order,
- * and return when all those calls have. It is called on this thread, at most once a step. A task moves 64 walkers or
- * plans paths, waits for no other task, and needs a stack of 64 KiB. Do not call this crowd from `parallel_for`, nor
- * from other work that it waits for.
- */
+/// As uf_crowd_update, with the very same result, but your threads do the work.
+///
+/// `parallel_for` must call `task(index, context)` once for each index below `count`, on any threads and in any order,
+/// and return when all those calls have. It is called on this thread, at most once a step. A task moves 64 walkers or
+/// plans paths, waits for no other task, and needs a stack of 64 KiB. Do not call this crowd from `parallel_for`, nor
+/// from other work that it waits for.
 uf_status uf_crowd_update_parallel(struct uf_crowd *crowd,
                                    float seconds,
                                    void (*parallel_for)(size_t count,
@@ -3200,152 +2110,92 @@ uf_status uf_crowd_update_parallel(struct uf_crowd *crowd,
                                                         void *user),
                                    void *user);
 
-/**
- * What a crowd holds and has done.
- */
+/// What a crowd holds and has done.
 typedef struct uf_crowd_stats {
-    /**
-     * The size that was passed to uf_crowd_get_stats.
-     */
+    /// The size that was passed to uf_crowd_get_stats.
     uint32_t struct_size;
-    /**
-     * How many walkers it has.
-     */
+    /// How many walkers it has.
     uint32_t walkers;
-    /**
-     * How many bodies it has.
-     */
+    /// How many bodies it has.
     uint32_t bodies;
-    /**
-     * The walkers that wait for a path.
-     */
+    /// The walkers that wait for a path.
     uint32_t planning;
-    /**
-     * The paths that have been planned since the crowd was made.
-     */
+    /// The paths that have been planned since the crowd was made.
     uint64_t plans;
-    /**
-     * The steps of search that all planning has taken, in the unit of planning_budget.
-     */
+    /// The steps of search that all planning has taken, in the unit of planning_budget.
     uint64_t planning_steps;
-    /**
-     * All that the crowd holds. The navigator is apart.
-     */
+    /// All that the crowd holds. The navigator is apart.
     uint64_t memory_bytes;
 } uf_crowd_stats;
 
-/**
- * Fills in the statistics. `size` is sizeof the struct.
- */
+/// Fills in the statistics. `size` is sizeof the struct.
 uf_status uf_crowd_get_stats(const struct uf_crowd *crowd, struct uf_crowd_stats *stats, size_t size);
 
-/**
- * How one walker moves. Lengths are in world units.
- */
+/// How one walker moves. Lengths are in world units.
 typedef struct uf_walker_options {
-    /**
-     * Set by uf_walker_options_init.
-     */
+    /// Set by uf_walker_options_init.
     uint32_t struct_size;
-    /**
-     * Its top speed in plan, in units a second. With 0, it stays put and others go round it. Default: 3.5.
-     */
+    /// Its top speed in plan, in units a second. With 0, it stays put and others go round it. Default: 3.5.
     float speed;
-    /**
-     * How quickly it speeds up, brakes and turns, in units a second squared. Only a wall or another's body stops it
-     * sooner. Default: 8.
-     */
+    /// How quickly it speeds up, brakes and turns, in units a second squared. Only a wall or another's body stops it
+    /// sooner. Default: 8.
     float acceleration;
-    /**
-     * It stops, and has arrived, when this much of its path is left. Default: 0.
-     */
+    /// It stops, and has arrived, when this much of its path is left. Default: 0.
     float stop_distance;
-    /**
-     * How far to look for navmesh round its positions and targets, in plan. Default: 0, which means twice the agent's
-     * radius plus three cells.
-     */
+    /// How far to look for navmesh round its positions and targets, in plan. Default: 0, which means twice the agent's
+    /// radius plus three cells.
     float search_radius;
-    /**
-     * How far to look above and below them. Default: 0, which means twice the agent's height.
-     */
+    /// How far to look above and below them. Default: 0, which means twice the agent's height.
     float search_height;
-    /**
-     * Of two walkers, the one with the lower priority gives way. One at rest steps aside only for those whose priority
-     * is at least its own. Default: 0.
-     */
+    /// Of two walkers, the one with the lower priority gives way. One at rest steps aside only for those whose priority
+    /// is at least its own. Default: 0.
     uint8_t priority;
-    /**
-     * If true, it waits at the start of each off-mesh link until you call uf_crowd_finish_link. Default: false.
-     */
+    /// If true, it waits at the start of each off-mesh link until you call uf_crowd_finish_link. Default: false.
     bool manual_links;
-    /**
-     * Must be 0.
-     */
+    /// Must be 0.
     uint8_t reserved[6];
-    /**
-     * Bit n closes area n, as if it had no navmesh. Default: 0.
-     */
+    /// Bit n closes area n, as if it had no navmesh. Default: 0.
     uint64_t excluded_areas;
-    /**
-     * The cost of a unit of length in each area, as in uf_path_options. Default: 1 each.
-     */
+    /// The cost of a unit of length in each area, as in uf_path_options. Default: 1 each.
     float area_costs[64];
 } uf_walker_options;
 
-/**
- * Fills in the defaults. `size` is sizeof the struct.
- */
+/// Fills in the defaults. `size` is sizeof the struct.
 uf_status uf_walker_options_init(struct uf_walker_options *options, size_t size);
 
-/**
- * Adds an idle walker at the navmesh's nearest point to `position`. It has its agent's size. You choose `id`.
- * UF_ERROR_NOT_FOUND means that there is no navmesh near `position`, or no such agent.
- */
+/// Adds an idle walker at the navmesh's nearest point to `position`. It has its agent's size. You choose `id`.
+/// UF_ERROR_NOT_FOUND means that there is no navmesh near `position`, or no such agent.
 uf_status uf_crowd_add(struct uf_crowd *crowd,
                        uint64_t id,
                        uint32_t agent,
                        struct uf_vec3 position,
                        const struct uf_walker_options *options);
 
-/**
- * Removes a walker.
- */
+/// Removes a walker.
 uf_status uf_crowd_remove(struct uf_crowd *crowd, uint64_t id);
 
-/**
- * Replaces a walker's options, as when it breaks into a run. It plans again if its areas or their costs have changed.
- */
+/// Replaces a walker's options, as when it breaks into a run. It plans again if its areas or their costs have changed.
 uf_status uf_crowd_set_walker_options(struct uf_crowd *crowd, uint64_t id, const struct uf_walker_options *options);
 
-/**
- * Sends a walker to the navmesh's nearest point to `target`, or gives UF_ERROR_NOT_FOUND if there is none nearby.
- * A later update plans its path. Until then it keeps to its last one, so a target may move every frame.
- */
+/// Sends a walker to the navmesh's nearest point to `target`, or gives UF_ERROR_NOT_FOUND if there is none nearby.
+/// A later update plans its path. Until then it keeps to its last one, so a target may move every frame.
 uf_status uf_crowd_set_target(struct uf_crowd *crowd, uint64_t id, struct uf_vec3 target);
 
-/**
- * Has a walker keep to a velocity in place of a target, as far as its speed, the others and the navmesh allow. It
- * takes no links. The upward part is ignored. Zero makes it idle: it brakes, or first finishes the link that it is on.
- */
+/// Has a walker keep to a velocity in place of a target, as far as its speed, the others and the navmesh allow. It
+/// takes no links. The upward part is ignored. Zero makes it idle: it brakes, or first finishes the link that it is on.
 uf_status uf_crowd_set_velocity(struct uf_crowd *crowd, uint64_t id, struct uf_vec3 velocity);
 
-/**
- * Puts a walker at the navmesh's nearest point to `position`, at rest and off any link. It keeps its target or its
- * wanted velocity. UF_ERROR_NOT_FOUND also means that there is no navmesh near `position`.
- */
+/// Puts a walker at the navmesh's nearest point to `position`, at rest and off any link. It keeps its target or its
+/// wanted velocity. UF_ERROR_NOT_FOUND also means that there is no navmesh near `position`.
 uf_status uf_crowd_teleport(struct uf_crowd *crowd, uint64_t id, struct uf_vec3 position);
 
-/**
- * Puts a walker that is UF_WALKER_ON_LINK at the link's end, from where it walks on. Call it when your own animation
- * has ended. For a walker in any other state, it gives UF_ERROR_INVALID_ARGUMENT.
- */
+/// Puts a walker that is UF_WALKER_ON_LINK at the link's end, from where it walks on. Call it when your own animation
+/// has ended. For a walker in any other state, it gives UF_ERROR_INVALID_ARGUMENT.
 uf_status uf_crowd_finish_link(struct uf_crowd *crowd, uint64_t id);
 
-/**
- * Adds or moves a body: an upright cylinder that walkers avoid and never push, such as the player. `position` is the
- * middle of its base, and need not be on the navmesh. `velocity` tells walkers where it is going, but only you move
- * it. Paths ignore bodies, until one has held a walker up for some seconds. You choose `id`, and bodies' ids are apart from walkers'.
- */
+/// Adds or moves a body: an upright cylinder that walkers avoid and never push, such as the player. `position` is the
+/// middle of its base, and need not be on the navmesh. `velocity` tells walkers where it is going, but only you move
+/// it. Paths ignore bodies, until one has held a walker up for some seconds. You choose `id`, and bodies' ids are apart from walkers'.
 uf_status uf_crowd_set_body(struct uf_crowd *crowd,
                             uint64_t id,
                             struct uf_vec3 position,
@@ -3353,132 +2203,78 @@ uf_status uf_crowd_set_body(struct uf_crowd *crowd,
                             float radius,
                             float height);
 
-/**
- * Removes a body.
- */
+/// Removes a body.
 uf_status uf_crowd_remove_body(struct uf_crowd *crowd, uint64_t id);
 
-/**
- * It has no target and no wanted velocity. It still steps aside.
- */
+/// It has no target and no wanted velocity. It still steps aside.
 #define UF_WALKER_IDLE 0
 
-/**
- * It is on its way, or waits for its path.
- */
+/// It is on its way, or waits for its path.
 #define UF_WALKER_WALKING 1
 
-/**
- * It is at its target, or as near as those who came first allow. If it is pushed off, it walks back.
- */
+/// It is at its target, or as near as those who came first allow. If it is pushed off, it walks back.
 #define UF_WALKER_ARRIVED 2
 
-/**
- * It is crossing an off-mesh link, or waits at its start for uf_crowd_finish_link. After the update in which it came
- * to the link, it is always still at the start.
- */
+/// It is crossing an off-mesh link, or waits at its start for uf_crowd_finish_link. After the update in which it came
+/// to the link, it is always still at the start.
 #define UF_WALKER_ON_LINK 3
 
-/**
- * Its target cannot be reached, and it has gone as near as it can. It goes on if a way opens.
- */
+/// Its target cannot be reached, and it has gone as near as it can. It goes on if a way opens.
 #define UF_WALKER_NO_WAY 4
 
-/**
- * Its navmesh has gone, and there is none nearby. It stays where it was until some comes back or you teleport it.
- * If the last agent of its size was removed, remove the walker and add it again.
- */
+/// Its navmesh has gone, and there is none nearby. It stays where it was until some comes back or you teleport it.
+/// If the last agent of its size was removed, remove the walker and add it again.
 #define UF_WALKER_OFF_NAVMESH 5
 
-/**
- * The crowd has no walker with this id.
- */
+/// The crowd has no walker with this id.
 #define UF_WALKER_UNKNOWN 6
 
-/**
- * A walker after the last update, in world space.
- */
+/// A walker after the last update, in world space.
 typedef struct uf_walker {
-    /**
-     * The feet, on the world's true ground. Where there is none within half the agent's height of the navmesh, as on
-     * deep water, they are on the navmesh.
-     */
+    /// The feet, on the world's true ground. Where there is none within half the agent's height of the navmesh, as on
+    /// deep water, they are on the navmesh.
     struct uf_vec3 position;
-    /**
-     * In units a second. It is level, except on a link.
-     */
+    /// In units a second. It is level, except on a link.
     struct uf_vec3 velocity;
-    /**
-     * One of the UF_WALKER_ values.
-     */
+    /// One of the UF_WALKER_ values.
     uint32_t state;
-    /**
-     * The id of the link that it is on, or UF_NO_LINK. The navigator's own are UF_DROP_LINK and UF_JUMP_LINK.
-     */
+    /// The id of the link that it is on, or UF_NO_LINK. The navigator's own are UF_DROP_LINK and UF_JUMP_LINK.
     uint32_t link;
-    /**
-     * The id of the object that it stands on, if ground_triangle is not UF_NO_HIT.
-     */
+    /// The id of the object that it stands on, if ground_triangle is not UF_NO_HIT.
     uint64_t ground_object;
-    /**
-     * The triangle that it stands on, or UF_NO_HIT.
-     */
+    /// The triangle that it stands on, or UF_NO_HIT.
     uint32_t ground_triangle;
-    /**
-     * That triangle's unit normal, or else straight up.
-     */
+    /// That triangle's unit normal, or else straight up.
     struct uf_vec3 ground_normal;
-    /**
-     * A level unit vector for the character to face. It turns smoothly, and stays as it is at rest. It starts as +X.
-     */
+    /// A level unit vector for the character to face. It turns smoothly, and stays as it is at rest. It starts as +X.
     struct uf_vec3 heading;
-    /**
-     * The point that it is making for: a corner of its path, the end of its link, or else its own position.
-     */
+    /// The point that it is making for: a corner of its path, the end of its link, or else its own position.
     struct uf_vec3 next_corner;
-    /**
-     * The length of the rest of its path, or 0.
-     */
+    /// The length of the rest of its path, or 0.
     float distance_left;
-    /**
-     * For how long it has come no nearer to its target, though it has tried.
-     */
+    /// For how long it has come no nearer to its target, though it has tried.
     float blocked_seconds;
-    /**
-     * How much of its link it has crossed, from 0 to 1.
-     */
+    /// How much of its link it has crossed, from 0 to 1.
     float link_progress;
-    /**
-     * The area of the navmesh under it, or of its link. It is 0 off the navmesh.
-     */
+    /// The area of the navmesh under it, or of its link. It is 0 off the navmesh.
     uint8_t area;
-    /**
-     * Whether it waits for a path.
-     */
+    /// Whether it waits for a path.
     bool planning;
-    /**
-     * Whether its path ends short of its target, so that it will end as UF_WALKER_NO_WAY.
-     */
+    /// Whether its path ends short of its target, so that it will end as UF_WALKER_NO_WAY.
     bool partial_path;
-    /**
-     * Always 0.
-     */
+    /// Always 0.
     uint8_t reserved[9];
 } uf_walker;
 
-/**
- * Gives a walker for each id. An unknown id gets UF_WALKER_UNKNOWN, the rest are answered, and the status and message
- * name the first such id.
- */
+/// Gives a walker for each id. An unknown id gets UF_WALKER_UNKNOWN, the rest are answered, and the status and message
+/// name the first such id.
 uf_status uf_crowd_get_walkers(const struct uf_crowd *crowd,
                                const uint64_t *ids,
                                size_t count,
                                struct uf_walker *walkers);
 
-/**
- * Gives the corners that a walker has yet to pass, as for drawing them. Of a long path, it keeps the next 31 at most.
- * `count` is always set, also with UF_ERROR_BUFFER_TOO_SMALL.
- */
+/// Gives the corners that a walker has yet to pass, as for drawing them. Of a long path, it keeps the next 31 at most.
+/// `count` is always set, also with UF_ERROR_BUFFER_TOO_SMALL.
 uf_status uf_crowd_get_path(const struct uf_crowd *crowd,
                             uint64_t id,
                             struct uf_vec3 *points,
