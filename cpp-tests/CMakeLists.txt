@@ -1,4 +1,5 @@
-# Each *_test.cpp and *_test.c is a program and a ctest test of the same name.
+# Each *_test.cpp is a ctest test of the same name. Those that start with navigator_ are linked into the program
+# navigator_tests, and the others into core_tests.
 
 if(NOT MSVC)
     # Most tests take far longer to compile than to run. These spend their time in brute-force checks.
@@ -15,24 +16,50 @@ endif()
 set(underfoot_tested Underfoot::underfoot CACHE STRING "The library that the tests link: this, or Underfoot::underfoot_static.")
 mark_as_advanced(underfoot_tested)
 
-underfoot_find_sources(sources "*_test.c*")
+set(underfoot_only_tests "." CACHE STRING "A regular expression. Only the *_test.cpp and examples that match it are built.")
+mark_as_advanced(underfoot_only_tests)
+
+# Sets `result` to the files that match `pattern` and whose names were asked for.
+function(find_tests result pattern)
+    underfoot_find_sources(sources "${pattern}")
+    list(FILTER sources INCLUDE REGEX "(${underfoot_only_tests})[^/]*$")
+    set(${result} "${sources}" PARENT_SCOPE)
+endfunction()
+
+# GoogleTest's headers take as long to compile as a file of tests does, so they are compiled once.
+add_library(test_main OBJECT main.cpp)
+target_link_libraries(test_main PUBLIC ${underfoot_tested} GTest::gtest Threads::Threads stock_recast ${CMAKE_DL_LIBS})
+target_compile_definitions(test_main PUBLIC "UNDERFOOT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+target_precompile_headers(test_main PRIVATE <gtest/gtest.h> <algorithm> <cmath> <filesystem> <fstream> <random> <thread>)
+
+find_tests(sources "*_test.cpp")
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
-    add_executable(${name} "${source}")
-    target_link_libraries(${name} PRIVATE ${underfoot_tested})
-    if(source MATCHES "\\.cpp$")
-        target_link_libraries(${name} PRIVATE GTest::gtest_main Threads::Threads stock_recast ${CMAKE_DL_LIBS})
-        target_compile_definitions(${name} PRIVATE "UNDERFOOT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
-    elseif(NOT MSVC)
-        target_compile_options(${name} PRIVATE -pedantic-errors)
-        target_link_libraries(${name} PRIVATE m)
+    set(program core_tests)
+    if(name MATCHES "^navigator_")
+        set(program navigator_tests)
     endif()
-    add_test(NAME ${name} COMMAND ${name})
+    if(NOT TARGET ${program})
+        add_executable(${program})
+        target_link_libraries(${program} PRIVATE test_main)
+        target_precompile_headers(${program} REUSE_FROM test_main)
+    endif()
+    target_sources(${program} PRIVATE "${source}")
+    add_test(NAME ${name} COMMAND ${program} ${name})
     set_tests_properties(${name} PROPERTIES LABELS api TIMEOUT ${time_limit})
 endforeach()
 
+add_executable(c99_test c99_test.c)
+target_link_libraries(c99_test PRIVATE ${underfoot_tested})
+if(NOT MSVC)
+    target_compile_options(c99_test PRIVATE -pedantic-errors)
+    target_link_libraries(c99_test PRIVATE m)
+endif()
+add_test(NAME c99_test COMMAND c99_test)
+set_tests_properties(c99_test PROPERTIES LABELS api TIMEOUT ${time_limit})
+
 # The manual's examples, built as an engine would build them.
-underfoot_find_sources(sources "${PROJECT_SOURCE_DIR}/docs/examples/*.c*")
+find_tests(sources "${PROJECT_SOURCE_DIR}/docs/examples/*.c*")
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     add_executable(example_${name} "${source}")

@@ -287,7 +287,7 @@ TEST(Reports, AFanOverATileEdgeStopsCausingJobs) {
     EXPECT_TRUE(site.take_changes().empty());
 }
 
-TEST(Agents, EachSizeHasItsOwnNavmeshAndMayComeLate) {
+TEST(AgentSizes, EachSizeHasItsOwnNavmeshAndMayComeLate) {
     const Site site;
     site.add_rooms();
     site.add(4, box({18.8F, 0, 10.4F}, {19.2F, 4, 12}));
