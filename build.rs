@@ -1,8 +1,8 @@
-//! Generates the C header into `OUT_DIR`, and compiles the navigator's C++.
+//! Generates the C header into `OUT_DIR`, and compiles the bridge to Recast if that is asked for.
 
 #[path = "build-support/header.rs"]
 mod header;
-#[cfg(feature = "navigator")]
+#[cfg(feature = "recast")]
 #[path = "build-support/recast.rs"]
 mod recast;
 
@@ -10,7 +10,7 @@ use std::{env, fs, path::PathBuf};
 
 fn main() {
     write_header();
-    #[cfg(feature = "navigator")]
+    #[cfg(feature = "recast")]
     recast::compile();
 }
 

@@ -1,11 +1,11 @@
-//! Compiles the bridge, and with it the Recast and Detour sources that `recastnavigation-sys` carries.
+//! Compiles the bridge, and with it the Recast sources that `recastnavigation-sys` carries.
 //!
 //! That crate's own libraries are never linked: their symbols would clash with a host's copy of Recast.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-const BRIDGE: &str = "src/navigator/bridge/cpp";
+const BRIDGE: &str = "src/bake/recast/cpp";
 const OVERRIDE: &str = "UNDERFOOT_RECAST_DIR";
 const CARRIER: &str = "recastnavigation-sys";
 const CARRIER_VERSION: &str = "1.0.3";
@@ -17,7 +17,7 @@ pub fn compile() {
     let mut build = cc::Build::new();
     build.cpp(true).std("c++17").opt_level(3).warnings(false);
     build.define("NDEBUG", None).define("RC_DISABLE_ASSERTS", None);
-    for folder in ["Recast/Include", "Recast/Source", "Detour/Include", "Detour/Source"] {
+    for folder in ["Recast/Include", "Recast/Source"] {
         build.include(source.join(folder));
     }
     let compiler = build.get_compiler();
@@ -43,7 +43,7 @@ pub fn compile() {
             build.flags(["-fsanitize=fuzzer-no-link", "-fno-sanitize-coverage=trace-cmp"]);
         }
     }
-    build.files(["recast.cpp", "detour.cpp"].map(|name| Path::new(BRIDGE).join(name))).compile("underfoot_bridge");
+    build.file(Path::new(BRIDGE).join("recast.cpp")).compile("underfoot_bridge");
 }
 
 fn find_source() -> PathBuf {

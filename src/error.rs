@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, fmt};
 
+const OUT_OF_MEMORY: &str = "out of memory";
+
 /// The result of any call that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -60,6 +62,17 @@ impl Error {
         Self { subject: Some((name, None)), ..self }
     }
 
+    /// The error for any failed allocation. It needs no memory itself.
+    pub(crate) fn out_of_memory() -> Self {
+        Self::limit(OUT_OF_MEMORY)
+    }
+
+    /// Whether the same call may succeed once there is more memory.
+    #[cfg(feature = "navigator")]
+    pub(crate) fn is_out_of_memory(&self) -> bool {
+        self.cause == OUT_OF_MEMORY
+    }
+
     /// What sort of failure this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -78,3 +91,16 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Refuses an option that is out of its range, by name.
+#[cfg(feature = "navigator")]
+pub(crate) fn check_range<T: PartialOrd + fmt::Display>(
+    name: &str,
+    value: T,
+    range: std::ops::RangeInclusive<T>,
+) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{name} is {value}, but must be from {} to {}", range.start(), range.end())))
+}

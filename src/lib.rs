@@ -53,26 +53,38 @@ mod tiles;
 mod world;
 
 #[cfg(feature = "navigator")]
+mod navmesh;
+
+#[cfg(feature = "navigator")]
+mod bake;
+
+#[cfg(feature = "navigator")]
 mod navigator;
+
+#[cfg(feature = "navigator")]
+mod crowd;
 
 mod ffi;
 
 #[cfg(test)]
 mod testing;
 
+#[cfg(feature = "navigator")]
+pub use bake::Partition;
 pub use bvh::BvhBox;
+#[cfg(feature = "navigator")]
+pub use crowd::{Crowd, CrowdBody, CrowdOptions, CrowdStats, Walker, WalkerOptions, WalkerState};
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{BoxSweep, Capsule, CapsuleSweep, OrientedBox};
 pub use geometry::{Hit, Ray, Transform, UpAxis};
 pub use mesh::{AREA_OF_OBJECT, Mesh, MeshOptions, ObjName};
 #[cfg(feature = "navigator")]
-pub use navigator::{
-    AgentOptions, BakeFailure, DROP_LINK, DetourParams, FoundPath, JUMP_LINK, LinkOptions, LinkState, Navigator,
-    NavigatorOptions, NavigatorStats, NavmeshRayHit, NavmeshTriangle, NavmeshWall, Partition, PathCorner, PathOptions,
-    PathRequest, PathStatus, PathSummary, PolyRefWidth, TileStore, merge_tile_stores,
-};
+pub use navigator::{BakeFailure, Navigator, NavigatorOptions, NavigatorStats, TileStore, merge_tile_stores};
 #[cfg(feature = "navigator")]
-pub use navigator::{Crowd, CrowdBody, CrowdOptions, CrowdStats, Walker, WalkerOptions, WalkerState};
+pub use navmesh::{
+    AgentOptions, DROP_LINK, DetourParams, FoundPath, JUMP_LINK, LinkOptions, LinkState, NavmeshRayHit, NavmeshSet,
+    NavmeshTriangle, NavmeshWall, PathCorner, PathOptions, PathRequest, PathStatus, PathSummary, PolyRefWidth,
+};
 pub use query::{
     CapsuleMove, Character, CharacterResult, Filter, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions,
     TouchedTriangle,

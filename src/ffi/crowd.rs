@@ -7,11 +7,11 @@ use super::navigator::{chosen, uf_navigator};
 use super::options::{Growable, init_options, read_options, write_sized};
 use super::pointers::{Handle, output_handle};
 use super::status::{guard, uf_status};
+use crate::crowd::{Crowd, CrowdOptions};
 use crate::error::Error;
-use crate::navigator::{Crowd, CrowdOptions};
 
-/// Characters that walk a navigator's navmesh to their targets and give way to each other. It keeps its navigator
-/// alive. Calls on one crowd take turns, so each waits for an update that is under way.
+/// Characters that walk a navigator's navmesh to their targets and give way to each other. It may outlive its
+/// navigator. Calls on one crowd take turns, so each waits for an update that is under way.
 ///
 /// A library built without the navigator has no crowds.
 pub struct uf_crowd;

@@ -5,8 +5,8 @@ use super::navigator_links::UF_NO_LINK;
 use super::pointers::{Handle, input_slice, output, output_array};
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
+use crate::crowd::{Walker, WalkerState};
 use crate::error::{Error, ErrorKind};
-use crate::navigator::{Walker, WalkerState};
 
 /// It has no target and no wanted velocity. It still steps aside.
 pub const UF_WALKER_IDLE: u32 = 0;

@@ -6,7 +6,7 @@ use super::options::{CBool, Growable, init_options, read_options};
 use super::pointers::Handle;
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
-use crate::navigator::{CrowdBody, WalkerOptions};
+use crate::crowd::{CrowdBody, WalkerOptions};
 
 /// How one walker moves. Lengths are in world units.
 #[derive(Clone, Copy)]

@@ -10,8 +10,10 @@ use super::pointers::{Handle, input_text, output_handle};
 use super::status::{guard, uf_status};
 use super::tile_store::{CallbackStore, uf_store_get_callback, uf_store_put_callback};
 use super::world::uf_world;
+use crate::bake::Partition;
 use crate::error::{Error, Result};
-use crate::navigator::{Navigator, NavigatorOptions, Partition, PolyRefWidth};
+use crate::navigator::{Navigator, NavigatorOptions};
+use crate::navmesh::PolyRefWidth;
 
 /// Keeps a navmesh for each agent size in step with a world, and finds paths on it. It takes the world's changed tiles
 /// and reports back in the host's place, so the host should do neither. A world may have several: each gets every
@@ -229,10 +231,6 @@ pub unsafe extern "C" fn uf_navigator_create(
 /// walk on, on the navmesh as it then is.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_destroy(navigator: *mut uf_navigator) {
-    if !navigator.is_null() {
-        // SAFETY: the caller's promise.
-        guard(|| unsafe { uf_navigator::get(navigator, "navigator") }.map(Navigator::stop_workers));
-    }
     // SAFETY: the caller's promise.
     unsafe { uf_navigator::release(navigator) }
 }

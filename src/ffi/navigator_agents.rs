@@ -4,7 +4,7 @@ use super::navigator::{chosen, uf_navigator};
 use super::options::{Growable, init_options, read_options};
 use super::pointers::{Handle, output};
 use super::status::{guard, uf_status};
-use crate::navigator::{AgentOptions, DROP_LINK, JUMP_LINK};
+use crate::navmesh::{AgentOptions, DROP_LINK, JUMP_LINK};
 
 /// In a path's corner, and as a userId in Detour: a link that the navigator made for a drop from a brink.
 pub const UF_DROP_LINK: u32 = 0xffff_fffe;

@@ -6,7 +6,7 @@ use super::pointers::{Handle, output};
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
 use crate::error::Result;
-use crate::navigator::{LinkOptions, LinkState};
+use crate::navmesh::{LinkOptions, LinkState};
 
 /// Stands for no off-mesh link.
 pub const UF_NO_LINK: u32 = u32::MAX;

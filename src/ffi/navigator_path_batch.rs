@@ -7,7 +7,7 @@ use super::pointers::{Handle, input_slice, output, output_array};
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
 use crate::error::{Error, ErrorKind, Result};
-use crate::navigator::{FoundPath, PathRequest, PathStatus};
+use crate::navmesh::{FoundPath, PathRequest, PathStatus};
 
 /// The path reaches its end.
 pub const UF_PATH_ARRIVED: u32 = 0;

@@ -7,7 +7,7 @@ use super::pointers::{Handle, input_slice, output, output_array};
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
 use crate::error::{Error, ErrorKind, Result};
-use crate::navigator::{PathCorner, PathOptions, PathStatus};
+use crate::navmesh::{PathCorner, PathOptions, PathStatus};
 use crate::util::output::Output;
 
 /// The rules of one navmesh query. In each field, 0 means the default.

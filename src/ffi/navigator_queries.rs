@@ -6,7 +6,7 @@ use super::options::read_options;
 use super::pointers::{Handle, output};
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
-use crate::navigator::{NavmeshRayHit, NavmeshWall};
+use crate::navmesh::{NavmeshRayHit, NavmeshWall};
 
 /// Where a straight walk or a move along the navmesh ends.
 #[derive(Clone, Copy)]

@@ -5,91 +5,106 @@
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Mutex, TryLockError};
+use std::sync::{Arc, Mutex, TryLockError};
 
-use super::intact;
-use super::scheduler::{BakeScheduler, tiles_round};
+use super::board::JobBoard;
+use super::targets::Targets;
 use crate::error::Result;
 use crate::tiles::{Tile, TileChange};
-use crate::util::filter_guard::check_not_in_filter;
+use crate::util::intact;
+use crate::world::Subscription;
 
-#[derive(Default)]
 pub(super) struct Intake {
-    /// Room for the world's changes. Its lock keeps a wait from finding one in neither the world nor the queue.
-    changes: Mutex<Vec<TileChange>>,
+    world: Arc<Subscription>,
+    targets: Targets,
+    board: Arc<JobBoard>,
+    /// Its lock keeps a wait from finding a change in neither the world nor the queue.
+    state: Mutex<State>,
     has_backlog: AtomicBool,
-    /// Whether a size of agent has come since the last update.
-    has_new_size: AtomicBool,
     /// The updates that no step has counted yet.
     updates: AtomicU64,
 }
 
+#[derive(Default)]
+struct State {
+    /// Room for the world's changes.
+    changes: Vec<TileChange>,
+    /// The newest size of agent for which every tile has been queued.
+    newest_size: u64,
+    /// How many tiles to each side a change can affect.
+    tiles_in_reach: i32,
+}
+
 impl Intake {
+    pub fn new(world: Arc<Subscription>, targets: Targets, board: Arc<JobBoard>) -> Self {
+        Self { world, targets, board, state: Mutex::default(), has_backlog: false.into(), updates: 0.into() }
+    }
+
     pub fn has_backlog(&self) -> bool {
         self.has_backlog.load(Acquire)
     }
 
-    pub fn note_new_size(&self) {
-        self.has_new_size.store(true, Release);
+    /// The host's update. It does not wait for another thread's step.
+    pub fn update(&self) -> Result<()> {
+        self.note_update();
+        match self.state.try_lock() {
+            Ok(mut state) => self.take_changes(false, &mut state),
+            Err(TryLockError::Poisoned(poisoned)) => intact(Err(poisoned)).map(drop),
+            Err(TryLockError::WouldBlock) => {
+                self.board.wake();
+                Ok(())
+            }
+        }
+    }
+
+    /// An update that leaves no backlog.
+    pub fn update_fully(&self) -> Result<()> {
+        let mut state = intact(self.state.lock())?;
+        self.note_update();
+        self.take_changes(true, &mut state)
+    }
+
+    /// Does one step of the backlog, if there is one, or all of it.
+    pub fn work_on_backlog(&self, does_all: bool) {
+        if !(does_all || self.has_backlog()) {
+            return;
+        }
+        let Ok(mut state) = self.state.lock() else { return self.has_backlog.store(false, Release) };
+        if self.has_backlog() {
+            // A refusal loses nothing, and the host's next update meets it again.
+            self.take_changes(does_all, &mut state).ok();
+        }
     }
 
     fn note_update(&self) {
         self.updates.fetch_add(1, AcqRel);
         self.has_backlog.store(true, Release);
     }
-}
 
-impl BakeScheduler {
-    /// The host's update. It does not wait for another thread's step.
-    pub fn update(&self) -> Result<()> {
-        check_not_in_filter()?;
-        self.intake.note_update();
-        match self.intake.changes.try_lock() {
-            Ok(mut changes) => self.take_changes(false, &mut changes),
-            Err(TryLockError::Poisoned(poisoned)) => intact(Err(poisoned)).map(drop),
-            Err(TryLockError::WouldBlock) => intact(self.bake_status.lock()).map(|_| self.jobs_changed.notify_all()),
+    fn take_changes(&self, takes_all: bool, state: &mut State) -> Result<()> {
+        self.has_backlog.swap(false, AcqRel);
+        let updates: u64 = self.updates.swap(0, AcqRel);
+        let Some(newest_size) = self.targets.navmeshes.newest_size_id()? else { return Ok(()) };
+        if newest_size > state.newest_size {
+            // The reach is read after the id, so it covers that size. One that comes in between has a higher id.
+            state.tiles_in_reach = self.targets.tiles_in_reach()?;
+            self.world.start_afresh(state.tiles_in_reach)?;
+            state.newest_size = newest_size;
         }
-    }
-
-    /// An update that leaves no backlog.
-    pub fn update_fully(&self) -> Result<()> {
-        check_not_in_filter()?;
-        let mut changes = intact(self.intake.changes.lock())?;
-        self.intake.note_update();
-        self.take_changes(true, &mut changes)
-    }
-
-    /// Does one step of the backlog, if there is one, or all of it.
-    pub fn work_on_backlog(&self, does_all: bool) {
-        if !(does_all || self.intake.has_backlog()) {
-            return;
-        }
-        let Ok(mut changes) = self.intake.changes.lock() else { return self.intake.has_backlog.store(false, Release) };
-        if self.intake.has_backlog() {
-            // A refusal loses nothing, and the host's next update meets it again.
-            self.take_changes(does_all, &mut changes).ok();
-        }
-    }
-
-    fn take_changes(&self, takes_all: bool, changes: &mut Vec<TileChange>) -> Result<()> {
-        self.intake.has_backlog.swap(false, AcqRel);
-        let updates: u64 = self.intake.updates.swap(0, AcqRel);
-        let sizes = intact(self.agents.read())?.sizes().map(|(_, size)| size.settings.tiles_in_reach()).max();
-        let Some(tiles_in_reach) = sizes else { return Ok(()) };
-        if self.intake.has_new_size.swap(false, AcqRel) {
-            self.world.start_afresh(tiles_in_reach)?;
-        }
+        let State { changes, tiles_in_reach, .. } = state;
         let focus: Tile = self.world.focus_tile()?;
         let was_all: Result<bool> = self.world.take_changes(takes_all, updates, changes);
-        self.intake.has_backlog.fetch_or(was_all == Ok(false), Release);
-        let mut bake_status = intact(self.bake_status.lock())?;
-        bake_status.jobs.count_updates(updates);
-        bake_status.queue(focus, changes);
-        // A jump from another tile may pass through this one.
-        let neighbours = changes.iter().flat_map(|change| tiles_round(change.tile, tiles_in_reach));
-        neighbours.for_each(|tile| bake_status.rebake(tile));
-        if bake_status.jobs.queued_count() > 0 || self.intake.has_backlog() {
-            self.jobs_changed.notify_all();
+        self.has_backlog.fetch_or(was_all == Ok(false), Release);
+        let mut plan = self.board.plan()?;
+        plan.jobs.count_updates(updates);
+        plan.queue(focus, changes);
+        changes.iter().flat_map(|change| change.tile.neighbours(*tiles_in_reach)).for_each(|tile| plan.rebake(tile));
+        let now: u64 = plan.jobs.updates();
+        plan.queue_retries(now);
+        let has_jobs: bool = plan.jobs.queued_count() > 0;
+        drop(plan);
+        if has_jobs || self.has_backlog() {
+            self.board.wake();
         }
         changes.clear();
         changes.shrink_to(512);

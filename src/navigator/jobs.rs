@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::tiles::{Tile, table_bytes};
 
 /// A bake that has waited this many updates is overdue. Those take every other turn, oldest first.
-const OVERDUE_UPDATES: u64 = 30;
+pub(super) const OVERDUE_UPDATES: u64 = 30;
 /// Removals go first, as they cost little and free memory. After this many, a bake gets a turn.
 pub(super) const REMOVALS_IN_A_ROW: u32 = 32;
 
@@ -33,6 +33,8 @@ struct Queued {
     task: Task,
     /// The update at which it was first queued.
     since: u64,
+    /// Rises from job to job. A change that merges into a job leaves it as it is.
+    ticket: u64,
 }
 
 /// The queued jobs in the orders in which they start. An entry whose job has changed, or cannot start, is dropped when
@@ -49,7 +51,7 @@ struct Order {
 impl Order {
     fn new(queued: &FxHashMap<Tile, Queued>, focus: Tile) -> Self {
         let (mut removals, mut oldest) = (Vec::new(), Vec::with_capacity(queued.len()));
-        for (&tile, &Queued { task, since }) in queued {
+        for (&tile, &Queued { task, since, .. }) in queued {
             match task {
                 Task::Bake => oldest.push(Reverse((since, tile.distance_squared(focus), tile))),
                 _ => removals.push(tile),
@@ -69,7 +71,8 @@ pub(super) struct Jobs {
     queued: FxHashMap<Tile, Queued>,
     /// `None` until the next start needs it, which keeps that work out of the host's update.
     order: Option<Order>,
-    running: FxHashSet<Tile>,
+    /// With their tickets.
+    running: FxHashMap<Tile, u64>,
     /// The tiles whose last bake began less than `least_interval` updates ago, and when each may have the next.
     resting: FxHashSet<Tile>,
     rest_ends: VecDeque<(u64, Tile)>,
@@ -78,6 +81,7 @@ pub(super) struct Jobs {
     updates: u64,
     removals_in_a_row: u32,
     last_was_overdue: bool,
+    pub next_ticket: u64,
     pub finished: u64,
 }
 
@@ -92,40 +96,49 @@ impl Jobs {
         }
     }
 
-    pub fn count_updates(&mut self, updates: u64) {
-        self.updates += updates;
-        self.end_rests(self.updates);
+    pub fn updates(&self) -> u64 {
+        self.updates
     }
 
-    /// Lets the tiles whose rest ends by an update be baked again.
-    pub fn end_rests(&mut self, update: u64) {
-        while let Some((_, tile)) = self.rest_ends.pop_front_if(|(end, _)| *end <= update) {
+    pub fn count_updates(&mut self, updates: u64) {
+        self.updates += updates;
+        while let Some((_, tile)) = self.rest_ends.pop_front_if(|(end, _)| *end <= self.updates) {
             self.resting.remove(&tile);
             self.list(tile);
         }
     }
 
     pub fn push(&mut self, tile: Tile, task: Task) {
-        if self.queued.get(&tile).is_none_or(|earlier| earlier.task != task) {
-            self.queued.insert(tile, Queued { task, since: self.updates });
+        let earlier: Option<Queued> = self.queued.get(&tile).copied();
+        if earlier.is_none_or(|earlier| earlier.task != task) {
+            let ticket: u64 = earlier.map_or(self.next_ticket, |earlier| earlier.ticket);
+            self.next_ticket += 1;
+            self.queued.insert(tile, Queued { task, since: self.updates, ticket });
             self.list(tile);
         }
     }
 
-    /// Takes the next job that can start. A bake's tile must be within a squared distance of the focus.
-    pub fn start(&mut self, reach: u64) -> Option<Job> {
+    /// Takes the next job that can start.
+    pub fn start_next(&mut self) -> Option<Job> {
         let mut order: Order = self.order.take().unwrap_or_else(|| Order::new(&self.queued, self.focus));
         let tile: Option<Tile> = if self.removals_in_a_row < REMOVALS_IN_A_ROW {
-            self.next_removal(&mut order).or_else(|| self.next_bake(&mut order, reach))
+            self.next_removal(&mut order).or_else(|| self.next_bake(&mut order))
         } else {
-            self.next_bake(&mut order, reach).or_else(|| self.next_removal(&mut order))
+            self.next_bake(&mut order).or_else(|| self.next_removal(&mut order))
         };
         self.order = Some(order);
-        let (tile, Queued { task, .. }) = self.queued.remove_entry(&tile?)?;
-        self.running.insert(tile);
+        self.start(tile?)
+    }
+
+    /// Takes a tile's job, even if the tile is resting, unless another runs for it.
+    pub fn start(&mut self, tile: Tile) -> Option<Job> {
+        if self.running.contains_key(&tile) {
+            return None;
+        }
+        let Queued { task, ticket, .. } = self.queued.remove(&tile)?;
+        self.running.insert(tile, ticket);
         self.removals_in_a_row = if task == Task::Bake { 0 } else { self.removals_in_a_row.saturating_add(1) };
-        if task == Task::Bake && self.least_interval > 0 {
-            self.resting.insert(tile);
+        if task == Task::Bake && self.least_interval > 0 && self.resting.insert(tile) {
             self.rest_ends.push_back((self.updates + self.least_interval, tile));
         }
         if self.queued.is_empty() {
@@ -141,12 +154,25 @@ impl Jobs {
         self.list(tile);
     }
 
-    /// The jobs, queued or running, within a squared distance of the focus. Queued removals count wherever they are.
-    pub fn remaining(&self, reach: u64) -> usize {
-        let is_near = |tile: &Tile| tile.distance_squared(self.focus) <= reach;
-        let counts = |(tile, queued): &(&Tile, &Queued)| queued.task != Task::Bake || is_near(tile);
-        let queued = if reach == u64::MAX { self.queued.len() } else { self.queued.iter().filter(counts).count() };
-        queued + self.running.iter().filter(|tile| is_near(tile)).count()
+    /// The tiles that have a job, queued or running, within a squared distance of the focus, nearest first. Queued
+    /// removals count wherever they are, and come before the rest.
+    pub fn tiles_within(&self, reach: u64) -> VecDeque<Tile> {
+        let rank = |tile: Tile| match self.queued.get(&tile) {
+            Some(queued) if queued.task != Task::Bake => (None, tile),
+            _ => (Some(tile.distance_squared(self.focus)), tile),
+        };
+        let tiles = self.queued.keys().chain(self.running.keys());
+        let mut ranks: Vec<(Option<u64>, Tile)> =
+            tiles.map(|&tile| rank(tile)).filter(|&(distance, _)| distance <= Some(reach)).collect();
+        ranks.sort_unstable();
+        ranks.dedup();
+        ranks.into_iter().map(|(_, tile)| tile).collect()
+    }
+
+    /// Whether a tile has a job, queued or running, that came before a ticket.
+    pub fn has_job_before(&self, tile: Tile, ticket: u64) -> bool {
+        let tickets = self.queued.get(&tile).map(|queued| &queued.ticket).into_iter().chain(self.running.get(&tile));
+        tickets.min().is_some_and(|&oldest| oldest < ticket)
     }
 
     pub fn queued_count(&self) -> usize {
@@ -167,7 +193,9 @@ impl Jobs {
     /// Enters a tile's queued job, if it has one, in the order.
     fn list(&mut self, tile: Tile) {
         self.order.take_if(|order| order.len() > 4 * self.queued.len() + 256);
-        let (Some(order), Some(&Queued { task, since })) = (&mut self.order, self.queued.get(&tile)) else { return };
+        let (Some(order), Some(&Queued { task, since, .. })) = (&mut self.order, self.queued.get(&tile)) else {
+            return;
+        };
         if task == Task::Bake {
             order.nearest.push(Reverse((tile.distance_squared(self.focus), tile)));
             order.oldest.push(Reverse((since, tile.distance_squared(self.focus), tile)));
@@ -179,7 +207,7 @@ impl Jobs {
     /// A tile's queued job, if it can start.
     fn ready(&self, tile: Tile) -> Option<Queued> {
         let is_held = |queued: &Queued| queued.task == Task::Bake && self.resting.contains(&tile);
-        self.queued.get(&tile).copied().filter(|queued| !(self.running.contains(&tile) || is_held(queued)))
+        self.queued.get(&tile).copied().filter(|queued| !(self.running.contains_key(&tile) || is_held(queued)))
     }
 
     fn next_removal(&self, order: &mut Order) -> Option<Tile> {
@@ -187,11 +215,11 @@ impl Jobs {
             .find(|&tile| self.ready(tile).is_some_and(|job| job.task != Task::Bake))
     }
 
-    fn next_bake(&mut self, order: &mut Order, reach: u64) -> Option<Tile> {
+    fn next_bake(&mut self, order: &mut Order) -> Option<Tile> {
         let was_overdue: bool = std::mem::take(&mut self.last_was_overdue);
-        while let Some(&Reverse((since, distance, tile))) = order.oldest.peek() {
+        while let Some(&Reverse((since, _, tile))) = order.oldest.peek() {
             if self.ready(tile).is_some_and(|job| job.task == Task::Bake && job.since == since) {
-                if was_overdue || self.updates - since < OVERDUE_UPDATES || distance > reach {
+                if was_overdue || self.updates - since < OVERDUE_UPDATES {
                     break;
                 }
                 self.last_was_overdue = true;
@@ -199,9 +227,9 @@ impl Jobs {
             }
             order.oldest.pop();
         }
-        while let Some(&Reverse((distance, tile))) = order.nearest.peek() {
+        while let Some(&Reverse((_, tile))) = order.nearest.peek() {
             if self.ready(tile).is_some_and(|job| job.task == Task::Bake) {
-                return (distance <= reach).then_some(tile);
+                return Some(tile);
             }
             order.nearest.pop();
         }

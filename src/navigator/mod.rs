@@ -1,127 +1,102 @@
-//! The navigator: takes a world's changed tiles, bakes them with Recast, joins them into a graph, and finds paths on it.
+//! The navigator: keeps navmeshes in step with a world.
+//!
+//! | Part | Files |
+//! |---|---|
+//! | The calls | This one, `options`, `saving`, `stats` |
+//! | Which jobs there are | `intake`, `plan`, `jobs`, `tile_budget`, `board` |
+//! | Who runs them | `upkeep`, `scheduler`, `worker` |
+//! | What a job does | `runner`, `targets`, `outcomes` |
+//! | Where its tiles come from | `tile_source`, `cache`, `store` |
 
-mod agent_size;
-mod agents;
-mod bake;
-mod bake_status;
-mod bridge;
-mod crowd;
-mod export;
-mod graph;
+mod board;
+mod cache;
 mod intake;
 mod jobs;
-mod link_edits;
-mod links;
-mod obj_dump;
 mod options;
-mod path_check;
-mod path_options;
-mod path_types;
-mod paths;
-mod position;
-mod queries;
-mod query;
-mod random_point;
-mod saved;
+mod outcomes;
+mod plan;
+mod runner;
+mod saving;
 mod scheduler;
-mod search;
-mod settings;
 mod stats;
 mod store;
+mod targets;
 mod tile_budget;
-mod tile_store;
+mod tile_source;
+mod upkeep;
 mod worker;
 
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
-use std::sync::{Arc, LockResult, Mutex, PoisonError};
+use std::ops::Deref;
+use std::sync::Arc;
 
-pub use self::bake::{DROP_LINK, JUMP_LINK};
-pub use self::crowd::{Crowd, CrowdBody, CrowdOptions, CrowdStats, Walker, WalkerOptions, WalkerState};
-pub use self::export::{DetourParams, NavmeshTriangle};
-pub use self::links::{LinkOptions, LinkState};
-pub use self::options::{AgentOptions, NavigatorOptions, Partition, PolyRefWidth};
-pub use self::path_options::PathOptions;
-pub use self::path_types::{FoundPath, PathCorner, PathRequest, PathStatus, PathSummary};
-pub use self::queries::{NavmeshRayHit, NavmeshWall};
-use self::query::SearchPool;
-use self::scheduler::BakeScheduler;
+pub use self::options::NavigatorOptions;
 pub use self::stats::{BakeFailure, NavigatorStats};
 pub(crate) use self::store::buffer_for;
-pub use self::store::merge_tile_stores;
-pub use self::tile_store::TileStore;
-use crate::error::{Error, ErrorKind, Result};
+pub use self::store::{TileStore, merge_tile_stores};
+use self::upkeep::Upkeep;
+use crate::bake::BakeSettings;
+use crate::error::{Error, Result};
+use crate::navmesh::{AgentOptions, AgentSettings, DetourParams, NavmeshSet, NavmeshSettings};
+use crate::tiles::{Grid, Tile, TileChange};
 use crate::util::filter_guard::check_not_in_filter;
-use crate::world::{Subscription, World};
+use crate::util::output::Output;
+use crate::world::World;
 
-/// Keeps a navmesh for each agent size in step with a world. Any method may run on any thread beside any other.
+/// Keeps a navmesh for each agent size in step with a world. Any method may run on any thread beside any other. Paths,
+/// links and tiles are methods of its [`NavmeshSet`].
 ///
-/// It takes the world's changed tiles and reports back, so the host should do neither. A world may have several: each
-/// gets every change, but no movement is held back meanwhile.
+/// It takes the world's changed tiles and reports back. A world may have several: each gets every change, but no
+/// movement is held back meanwhile.
 pub struct Navigator {
-    scheduler: Arc<BakeScheduler>,
-    workers: Mutex<Vec<worker::Worker>>,
-    searches: SearchPool,
-    /// Whether it came from saved bytes, and so has nothing to bake from.
-    is_loaded: bool,
+    navmeshes: Arc<NavmeshSet>,
+    /// `None` if it came from saved bytes.
+    upkeep: Option<Upkeep>,
 }
 
 impl Navigator {
     /// Starts the workers, if there are to be any. Nothing is baked until there is an agent.
     pub fn new(world: Arc<World>, options: &NavigatorOptions) -> Result<Self> {
         check_not_in_filter()?;
-        settings::check_navigator(options, world.grid())?;
-        let navigator = Self {
-            scheduler: Arc::new(BakeScheduler::new(Subscription::new(world)?, options.clone())),
-            workers: Mutex::default(),
-            searches: SearchPool::new(options.max_search_nodes as usize),
-            is_loaded: false,
-        };
-        for _ in 0..options.worker_threads {
-            let refused = |cause| Error::limit(format!("the system refused one of the worker_threads: {cause}"));
-            let worker = worker::Worker::start(&navigator.scheduler).map_err(refused)?;
-            intact(navigator.workers.lock())?.push(worker);
-        }
-        Ok(navigator)
-    }
-
-    /// Waits for the tiles that workers are baking. They start no more.
-    pub(crate) fn stop_workers(&self) {
-        self.scheduler.stop_workers();
-        self.workers.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        let settings =
+            NavmeshSettings { grid: world.grid(), cell_height: options.cell_height, limits: options.for_queries() };
+        let navmeshes: Arc<NavmeshSet> = Arc::new(NavmeshSet::new(settings)?);
+        Ok(Self { upkeep: Some(Upkeep::start(world, Arc::clone(&navmeshes), options)?), navmeshes })
     }
 
     /// Adds a character and gives its number: the lowest that is free, counting from 0.
     ///
     /// Agents with equal options share one navmesh. For other options, the next update queues the tiles.
     pub fn add_agent(&self, options: &AgentOptions) -> Result<u32> {
-        if self.is_loaded {
-            self.check_size_is_saved(options)?;
+        let settings: AgentSettings = self.agent_settings(options)?;
+        match self.upkeep()? {
+            Some(upkeep) => drop(BakeSettings::new(&settings, &upkeep.scheduler.runner.targets.options)?),
+            None if self.sizes()?.iter().any(|(_, size)| size.has_options(options)) => {}
+            None => {
+                return Err(Error::invalid(
+                    "a loaded navigator has no geometry to bake, so a new agent needs the options of one that it has",
+                ));
+            }
         }
-        self.scheduler.add_agent(options)
-    }
-
-    /// Removes an agent, whose number may then be given out again. A navmesh goes with the last agent that shares it.
-    pub fn remove_agent(&self, agent: u32) -> Result<()> {
-        self.scheduler.remove_agent(agent)
+        self.insert_agent(settings)
     }
 
     /// Turns the world's changed tiles into jobs. It neither bakes nor waits for a bake, and does a bounded amount of
     /// work: where there is more, as after a teleport, those who run the jobs do the rest.
     pub fn update(&self) -> Result<()> {
-        self.scheduler.update()
+        self.upkeep()?.map_or(Ok(()), |upkeep| upkeep.scheduler.intake.update())
     }
 
     /// Bakes the next queued tile, and gives false if no job could start. An error is that tile's failure.
     pub fn run_job(&self) -> Result<bool> {
-        self.scheduler.run_job().inspect(|_| self.scheduler.stores.write_due())
+        self.upkeep()?.map_or(Ok(false), |upkeep| upkeep.scheduler.run_job())
     }
 
-    /// Updates, then helps to bake until nothing is queued or running. `progress` gets the jobs done and their total.
-    ///
-    /// A pose that the world holds back stays so. Call [`World::settle`] first to bake every true pose.
+    /// Helps to bake until the navmesh shows every edit and pose from before the call, held ones included. It does not
+    /// wait for later edits. `progress` gets the tiles done and their total.
     ///
     /// An error may be the failure of a tile, which is given once. The other tiles have then been baked all the same.
     pub fn wait(&self, progress: impl FnMut(usize, usize)) -> Result<()> {
@@ -129,35 +104,62 @@ impl Navigator {
     }
 
     /// As [`wait`](Self::wait), but only until the tiles within `radius` world units of the focus are ready.
-    pub fn wait_near_focus(&self, radius: f32, progress: impl FnMut(usize, usize)) -> Result<()> {
+    pub fn wait_near_focus(&self, radius: f32, mut progress: impl FnMut(usize, usize)) -> Result<()> {
         if radius.is_nan() || radius < 0.0 {
             return Err(Error::invalid(format!("radius is {radius}, but must not be negative")));
         }
-        self.scheduler.update_fully()?;
-        let grid = self.scheduler.world.grid();
+        let Some(Upkeep { world, scheduler, .. }) = self.upkeep()? else {
+            progress(0, 0);
+            return Ok(());
+        };
+        let grid: Grid = self.grid();
         // The focus and a place near it may each be anywhere in their tiles.
-        let tiles = f64::from(grid.length_to_recast(radius)) / grid.tile_width() + std::f64::consts::SQRT_2;
-        let outcome: Result<()> = self.scheduler.wait((tiles * tiles) as u64, progress);
-        self.scheduler.stores.flush();
-        outcome
+        let tiles: f64 = f64::from(grid.length_to_recast(radius)) / grid.tile_width() + std::f64::consts::SQRT_2;
+        world.world().settle()?;
+        scheduler.wait((tiles * tiles) as u64, progress)?;
+        scheduler.runner.outcomes()?.announce(None)
+    }
+
+    /// Fills the start of `changes` with an agent's tiles whose bytes have changed, nearest the focus first.
+    pub fn take_changed_tiles(&self, agent: u32, changes: &mut [TileChange]) -> Result<usize> {
+        self.write_changed_tiles(agent, changes.into())
+    }
+
+    /// As `take_changed_tiles`, into an array that may be uninitialised.
+    pub(crate) fn write_changed_tiles(&self, agent: u32, changes: Output<'_, TileChange>) -> Result<usize> {
+        let focus: Tile = self.upkeep()?.map_or(Ok(Tile::default()), |upkeep| upkeep.world.focus_tile())?;
+        self.take_changes(agent, focus, changes)
+    }
+
+    /// Parameters with room for twice the tiles of the focus square or of the navmesh as it is, where the refs allow.
+    pub fn detour_params(&self, agent: u32) -> Result<DetourParams> {
+        self.detour_params_for(agent, self.upkeep()?.map_or(0, |upkeep| upkeep.world.focus_square_tiles()))
+    }
+
+    pub(crate) fn navmeshes(&self) -> &Arc<NavmeshSet> {
+        &self.navmeshes
+    }
+
+    pub(crate) fn world(&self) -> Option<&Arc<World>> {
+        self.upkeep.as_ref().map(|upkeep| upkeep.world.world())
+    }
+
+    fn upkeep(&self) -> Result<Option<&Upkeep>> {
+        check_not_in_filter().map(|()| self.upkeep.as_ref())
+    }
+}
+
+impl Deref for Navigator {
+    type Target = NavmeshSet;
+
+    fn deref(&self) -> &NavmeshSet {
+        &self.navmeshes
     }
 }
 
 impl fmt::Debug for Navigator {
     /// Takes no lock, so it is safe to call from anywhere.
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Navigator").field("options", &self.scheduler.options).finish_non_exhaustive()
+        formatter.debug_struct("Navigator").field("navmeshes", &self.navmeshes).finish_non_exhaustive()
     }
-}
-
-impl Drop for Navigator {
-    /// Waits for the tiles that workers are baking, and drops the rest of the queue.
-    fn drop(&mut self) {
-        self.stop_workers();
-    }
-}
-
-/// A lock is poisoned if a panic left its data half changed.
-fn intact<T>(locked: LockResult<T>) -> Result<T> {
-    locked.map_err(|_| Error::new(ErrorKind::Internal, "the navigator is unusable after an earlier internal error"))
 }

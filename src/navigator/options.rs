@@ -1,42 +1,11 @@
-//! The settings of a navigator and of its agents.
+//! A navigator's settings.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::tile_store::TileStore;
-
-/// How walkable ground is cut into regions, from which polygons are made.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Partition {
-    /// The best polygons, and the slowest.
-    #[default]
-    Watershed,
-    /// The fastest, but its long thin polygons make for detours.
-    Monotone,
-    /// Between the two; good with small tiles.
-    Layers,
-}
-
-/// The width of `dtPolyRef` in the Detour that tiles are written for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PolyRefWidth {
-    /// Stock Detour.
-    #[default]
-    Bits32,
-    /// Detour built with `DT_POLYREF64`.
-    Bits64,
-}
-
-impl PolyRefWidth {
-    pub(super) fn bits(self) -> u32 {
-        match self {
-            Self::Bits32 => 32,
-            Self::Bits64 => 64,
-        }
-    }
-}
+use super::store::{StoreOptions, TileStore};
+use crate::bake::{BakeOptions, Partition};
+use crate::navmesh::{PolyRefWidth, QueryLimits};
 
 /// A navigator's settings. Recast's have RecastDemo's defaults.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,7 +44,8 @@ pub struct NavigatorOptions {
     /// The most that is kept of earlier tiles and of static voxels.
     pub cache_bytes: usize,
     /// Whether every tile is baked by Recast with the world's `cell_size` and this `cell_height`, to match a host's own
-    /// Recast. Otherwise each agent gets cells that suit its radius, and heights are exact.
+    /// Recast. Otherwise each agent gets cells that suit its radius, and heights are exact. It needs the cargo feature
+    /// `recast`.
     pub pin_voxels: bool,
     /// The most tiles that are baked at a time: those nearest the focus. 0 is all that are active.
     pub tile_budget: u32,
@@ -93,24 +63,25 @@ pub struct NavigatorOptions {
 
 impl Default for NavigatorOptions {
     fn default() -> Self {
+        let bake = BakeOptions::default();
         Self {
             worker_threads: 0,
-            cell_height: 0.2,
-            partition: Partition::Watershed,
-            region_min_size: 8,
-            region_merge_size: 20,
-            edge_max_length: 40.0,
-            edge_max_error: 1.3,
-            vertices_per_polygon: 6,
-            detail_sample_distance: 6.0,
-            detail_max_error: 1.0,
-            filter_low_obstacles: true,
-            filter_ledges: true,
-            filter_low_ceilings: true,
+            cell_height: bake.cell_height,
+            partition: bake.partition,
+            region_min_size: bake.region_min_size,
+            region_merge_size: bake.region_merge_size,
+            edge_max_length: bake.edge_max_length,
+            edge_max_error: bake.edge_max_error,
+            vertices_per_polygon: bake.vertices_per_polygon,
+            detail_sample_distance: bake.detail_sample_distance,
+            detail_max_error: bake.detail_max_error,
+            filter_low_obstacles: bake.filter_low_obstacles,
+            filter_ledges: bake.filter_ledges,
+            filter_low_ceilings: bake.filter_low_ceilings,
             poly_ref_width: PolyRefWidth::Bits32,
             max_search_nodes: 16_384,
             cache_bytes: 32 << 20,
-            pin_voxels: false,
+            pin_voxels: bake.pin_voxels,
             tile_budget: 0,
             bake_interval: 0,
             store_path: None,
@@ -121,55 +92,35 @@ impl Default for NavigatorOptions {
     }
 }
 
-/// The size of the characters that share a navmesh, in world units.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct AgentOptions {
-    /// How far the navmesh keeps from walls and drops.
-    pub radius: f32,
-    /// The room needed above the ground.
-    pub height: f32,
-    /// The highest step.
-    pub max_climb: f32,
-    /// The steepest walkable ground.
-    pub max_slope_degrees: f32,
-    /// Under water no deeper than this, the agent walks on the bed, which keeps its own area.
-    pub wade_depth: f32,
-    /// How far it may jump down. The navigator makes those links itself. 0 is none.
-    pub max_drop: f32,
-    /// The widest gap, from brink to brink, that it may jump. The navigator makes those links itself. 0 is none.
-    pub max_jump: f32,
-    /// The area of those drop and jump links, for costs and filters: 1 to 63.
-    pub jump_area: u8,
-}
-
-impl AgentOptions {
-    /// Equal for two agents that share a navmesh.
-    pub(super) fn to_numbers(&self) -> [f32; 8] {
-        let Self { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area } = *self;
-        let area: u8 = if max_drop > 0.0 || max_jump > 0.0 { jump_area } else { 1 };
-        // Adding zero turns -0 into 0.
-        [radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, area.into()]
-            .map(|number| number + 0.0)
+impl NavigatorOptions {
+    pub(super) fn for_bakes(&self) -> BakeOptions {
+        BakeOptions {
+            cell_height: self.cell_height,
+            partition: self.partition,
+            region_min_size: self.region_min_size,
+            region_merge_size: self.region_merge_size,
+            edge_max_length: self.edge_max_length,
+            edge_max_error: self.edge_max_error,
+            vertices_per_polygon: self.vertices_per_polygon,
+            detail_sample_distance: self.detail_sample_distance,
+            detail_max_error: self.detail_max_error,
+            filter_low_obstacles: self.filter_low_obstacles,
+            filter_ledges: self.filter_ledges,
+            filter_low_ceilings: self.filter_low_ceilings,
+            pin_voxels: self.pin_voxels,
+        }
     }
 
-    pub(super) fn from_numbers(numbers: [f32; 8]) -> Self {
-        let [radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, area] = numbers;
-        Self { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area: area as u8 }
+    pub(super) fn for_queries(&self) -> QueryLimits {
+        QueryLimits { max_search_nodes: self.max_search_nodes, poly_ref_width: self.poly_ref_width }
     }
-}
 
-impl Default for AgentOptions {
-    fn default() -> Self {
-        Self {
-            radius: 0.6,
-            height: 2.0,
-            max_climb: 0.9,
-            max_slope_degrees: 45.0,
-            wade_depth: 0.0,
-            max_drop: 0.0,
-            max_jump: 0.0,
-            jump_area: 61,
+    pub(super) fn for_stores(&self) -> StoreOptions {
+        StoreOptions {
+            host_store: self.store.clone(),
+            path: self.store_path.clone(),
+            max_bytes: self.store_max_bytes,
+            is_read_only: self.store_read_only,
         }
     }
 }

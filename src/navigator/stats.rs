@@ -1,11 +1,11 @@
 //! What a navigator has done and holds, and which tiles failed.
 
-use super::bake::Effort;
-use super::bake_status::failure_of;
-use super::{Navigator, intact};
+use super::Navigator;
+use super::outcomes::failure_of;
+use super::scheduler::Scheduler;
+use super::tile_source::Effort;
 use crate::error::{Error, Result};
-use crate::tiles::{ChangeSet, Tile};
-use crate::util::filter_guard::check_not_in_filter;
+use crate::tiles::Tile;
 
 /// Counts over all sizes of agent. Those of bakes run from the navigator's creation, and count each size's tile.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,7 +45,8 @@ pub struct NavigatorStats {
     pub store_failures: u64,
 }
 
-/// A tile whose last bake failed. It has no navmesh for that agent until it changes again.
+/// A tile whose last bake failed. It has no navmesh for that agent until it changes again, or, if memory was short,
+/// until a later try succeeds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BakeFailure {
@@ -61,54 +62,45 @@ impl Navigator {
     /// The counts may come from moments a little apart while jobs run. So that `queued_jobs` is right, this first does
     /// what [`update`](Self::update) has left to those who run the jobs.
     pub fn stats(&self) -> Result<NavigatorStats> {
-        check_not_in_filter()?;
-        let scheduler = &*self.scheduler;
-        scheduler.work_on_backlog(true);
-        let cache_bytes = intact(scheduler.cache.lock())?.memory_bytes();
-        let (links, link_bytes) = intact(scheduler.links.lock()).map(|links| (links.count(), links.memory_bytes()))?;
-        let mut totals = intact(scheduler.bake_status.lock()).map(|bake_status| NavigatorStats {
-            links,
-            failed_tiles: bake_status.failures().len(),
-            queued_jobs: bake_status.jobs.queued_count(),
-            running_jobs: bake_status.jobs.running_count(),
-            finished_jobs: bake_status.jobs.finished,
-            bakes: bake_status.tiles_that_took(Effort::Full) + bake_status.tiles_that_took(Effort::Partial),
-            partial_bakes: bake_status.tiles_that_took(Effort::Partial),
-            cache_hits: bake_status.tiles_that_took(Effort::None),
-            store_hits: bake_status.tiles_that_took(Effort::Read),
-            store_writes: scheduler.stores.write_count(),
-            store_failures: scheduler.stores.failure_count(),
-            cache_bytes,
-            memory_bytes: bake_status.memory_bytes(),
-            ..NavigatorStats::default()
-        })?;
-        totals.memory_bytes += size_of_val(scheduler) + cache_bytes + link_bytes + self.searches.memory_bytes();
-        let (agents, table_bytes) =
-            intact(scheduler.agents.read()).map(|agents| (agents.count(), agents.memory_bytes()))?;
-        totals.agents = agents;
-        totals.memory_bytes += table_bytes;
-        for (_, size) in scheduler.sizes()? {
-            totals.memory_bytes += intact(size.changes.lock())?.values().map(ChangeSet::memory_bytes).sum::<usize>();
-            let graph = size.navmesh.graph()?;
-            totals.tiles += graph.tile_count;
-            totals.polygons += graph.polygon_count;
-            totals.memory_bytes += size.navmesh.memory_bytes()?;
-        }
-        Ok(totals)
+        let upkeep = self.upkeep()?;
+        let mut stats = upkeep.map(|upkeep| job_stats(&upkeep.scheduler)).transpose()?.unwrap_or_default();
+        let counts = self.counts()?;
+        (stats.agents, stats.links, stats.tiles, stats.polygons) =
+            (counts.agents, counts.links, counts.tiles, counts.polygons);
+        stats.memory_bytes += counts.memory_bytes;
+        Ok(stats)
     }
 
     /// The tiles whose last bake failed, by x, then y, then agent.
     pub fn failures(&self) -> Result<Vec<BakeFailure>> {
-        check_not_in_filter()?;
-        let (agents, mut failures) = (intact(self.scheduler.agents.read())?, Vec::new());
-        for (tile, size, cause) in intact(self.scheduler.bake_status.lock())?.failures() {
-            failures.extend(agents.of_size(size).map(|agent| BakeFailure {
-                tile,
-                agent,
-                error: failure_of(tile, agent, cause),
-            }));
+        let mut failures: Vec<BakeFailure> = Vec::new();
+        let Some(upkeep) = self.upkeep()? else { return Ok(failures) };
+        for (tile, size, cause) in upkeep.scheduler.runner.outcomes()?.failures() {
+            let failure = |agent: u32| BakeFailure { tile, agent, error: failure_of(tile, agent, cause) };
+            failures.extend(self.agents_of_size(size)?.into_iter().map(failure));
         }
         failures.sort_unstable_by_key(|failure| (failure.tile, failure.agent));
         Ok(failures)
     }
+}
+
+fn job_stats(scheduler: &Scheduler) -> Result<NavigatorStats> {
+    scheduler.intake.work_on_backlog(true);
+    let cache_bytes: usize = scheduler.runner.source.cache_bytes()?;
+    let (outcomes, plan) = (scheduler.runner.outcomes()?, scheduler.board.plan()?);
+    Ok(NavigatorStats {
+        failed_tiles: outcomes.failures().len(),
+        queued_jobs: plan.jobs.queued_count(),
+        running_jobs: plan.jobs.running_count(),
+        finished_jobs: plan.jobs.finished,
+        bakes: outcomes.tiles_that_took(Effort::Full) + outcomes.tiles_that_took(Effort::Partial),
+        partial_bakes: outcomes.tiles_that_took(Effort::Partial),
+        cache_hits: outcomes.tiles_that_took(Effort::None),
+        store_hits: outcomes.tiles_that_took(Effort::Read),
+        store_writes: scheduler.stores().write_count(),
+        store_failures: scheduler.stores().failure_count(),
+        cache_bytes,
+        memory_bytes: size_of_val(scheduler) + plan.memory_bytes() + cache_bytes,
+        ..NavigatorStats::default()
+    })
 }

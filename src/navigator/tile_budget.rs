@@ -20,6 +20,10 @@ impl TileBudget {
         self.first_left_out.is_none_or(|first| rank(tile, self.focus) < first)
     }
 
+    pub fn leaves_any_out(&self) -> bool {
+        self.first_left_out.is_some()
+    }
+
     /// Whether the choice may be another after the focus is set, and tiles have or have not come and gone.
     pub fn is_outdated(&self, focus: Tile, has_other_tiles: bool) -> bool {
         self.size > 0 && (has_other_tiles || focus != self.focus)

@@ -5,20 +5,19 @@
 #![allow(unsafe_code)]
 
 use std::io;
-use std::sync::Arc;
 
-use super::scheduler::BakeScheduler;
+type Work = Box<dyn FnOnce() + Send>;
 
 /// Dropping it waits for the thread to end.
 pub(super) struct Worker(#[cfg(unix)] libc::pthread_t, #[cfg(not(unix))] Option<std::thread::JoinHandle<()>>);
 
 #[cfg(unix)]
 impl Worker {
-    pub fn start(scheduler: &Arc<BakeScheduler>) -> io::Result<Self> {
+    pub fn start(work: Work) -> io::Result<Self> {
         /// Some systems' default is too small for a host's callbacks.
         const STACK_BYTES: usize = 2 << 20;
 
-        extern "C" fn run(scheduler: *mut libc::c_void) -> *mut libc::c_void {
+        extern "C" fn run(work: *mut libc::c_void) -> *mut libc::c_void {
             // SAFETY: the name is terminated, and short enough.
             #[cfg(any(target_os = "linux", target_os = "android"))]
             unsafe {
@@ -29,26 +28,26 @@ impl Worker {
             unsafe {
                 libc::pthread_setname_np(c"underfoot-bake".as_ptr())
             };
-            // SAFETY: `start` gave this thread a reference of its own.
-            let scheduler: Arc<BakeScheduler> = unsafe { Arc::from_raw(scheduler.cast()) };
+            // SAFETY: `start` gave this thread the box.
+            let work: Work = *unsafe { Box::from_raw(work.cast()) };
             // A panic has been logged, and has poisoned whatever it left half changed.
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(move || scheduler.work())).ok();
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).ok();
             std::ptr::null_mut()
         }
 
-        let scheduler: *const BakeScheduler = Arc::into_raw(Arc::clone(scheduler));
-        // SAFETY: the attributes are initialised before use and destroyed after. The reference goes to the thread, or
+        let work: *mut Work = Box::into_raw(Box::new(work));
+        // SAFETY: the attributes are initialised before use and destroyed after. The box goes to the thread, or
         // is dropped here if none starts.
         unsafe {
             let (mut attributes, mut thread): (libc::pthread_attr_t, libc::pthread_t) = std::mem::zeroed();
             let mut code: i32 = libc::pthread_attr_init(&raw mut attributes);
             if code == 0 {
                 libc::pthread_attr_setstacksize(&raw mut attributes, STACK_BYTES);
-                code = libc::pthread_create(&raw mut thread, &raw const attributes, run, scheduler.cast_mut().cast());
+                code = libc::pthread_create(&raw mut thread, &raw const attributes, run, work.cast());
                 libc::pthread_attr_destroy(&raw mut attributes);
             }
             if code != 0 {
-                drop(Arc::from_raw(scheduler));
+                drop(Box::from_raw(work));
                 return Err(io::Error::from_raw_os_error(code));
             }
             Ok(Self(thread))
@@ -73,10 +72,9 @@ unsafe impl Sync for Worker {}
 
 #[cfg(not(unix))]
 impl Worker {
-    pub fn start(scheduler: &Arc<BakeScheduler>) -> io::Result<Self> {
-        let scheduler: Arc<BakeScheduler> = Arc::clone(scheduler);
+    pub fn start(work: Work) -> io::Result<Self> {
         let builder = std::thread::Builder::new().name("underfoot-bake".into());
-        Ok(Self(Some(builder.spawn(move || scheduler.work())?)))
+        Ok(Self(Some(builder.spawn(work)?)))
     }
 }
 
@@ -87,9 +85,3 @@ impl Drop for Worker {
         self.0.take().map(std::thread::JoinHandle::join);
     }
 }
-
-// The raw pointer hides from the compiler that the scheduler goes to another thread.
-const _: () = {
-    const fn is_shared<T: Send + Sync>() {}
-    is_shared::<BakeScheduler>();
-};

@@ -113,6 +113,12 @@ impl Grid {
         RecastRect { min: corner * width - border, max: (corner + 1.0) * width + border }
     }
 
+    /// How many tiles to each side hold the geometry of a border of so many cells, which may be wider than this grid's.
+    #[cfg(feature = "navigator")]
+    pub fn tiles_to_widen(self, border_size: u32) -> i32 {
+        border_size.saturating_sub(self.border_size).div_ceil(self.tile_size) as i32
+    }
+
     /// The tiles that a world-space box touches, their borders included.
     pub fn tiles_reached(self, bounds: &Aabb) -> TileRect {
         if bounds.is_empty() {

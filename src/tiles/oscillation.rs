@@ -230,7 +230,7 @@ impl Oscillation {
     }
 
     /// Drops a tile's tracks, and returns the objects that were held there.
-    fn restart(&mut self, tile: Tile) -> Vec<u32> {
+    pub fn restart(&mut self, tile: Tile) -> Vec<u32> {
         let tracks = self.watches.get_mut(tile).map(|watch| std::mem::take(&mut watch.tracks)).unwrap_or_default();
         for &slot in tracks.keys() {
             if let Entry::Occupied(mut tiles) = self.tracked_tiles.entry(slot) {

@@ -14,6 +14,12 @@ impl Tile {
     pub(crate) fn distance_squared(self, other: Self) -> u64 {
         u64::from(self.x.abs_diff(other.x)).pow(2).saturating_add(u64::from(self.y.abs_diff(other.y)).pow(2))
     }
+
+    /// The other tiles of the square that reaches `reach` tiles each way.
+    #[cfg(feature = "navigator")]
+    pub(crate) fn neighbours(self, reach: i32) -> impl Iterator<Item = Self> {
+        TileRect::around(self, reach).tiles().filter(move |&tile| tile != self)
+    }
 }
 
 /// The version of a tile mesh or of a navmesh tile. Later ones compare greater.

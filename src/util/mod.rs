@@ -6,8 +6,13 @@ pub(crate) mod filter_guard;
 pub(crate) mod handoff_mutex;
 pub(crate) mod output;
 mod phase_fair_lock;
+#[cfg(feature = "navigator")]
+mod poison;
 pub(crate) mod sharded_map;
 pub(crate) mod shown_path;
 pub(crate) mod simd;
 pub(crate) mod slots;
 pub(crate) mod storage;
+
+#[cfg(feature = "navigator")]
+pub(crate) use self::poison::intact;

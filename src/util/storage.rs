@@ -52,9 +52,9 @@ pub(crate) fn check_room(bytes: usize) -> Result<()> {
     Ok(())
 }
 
-/// The error for any failed allocation. It needs no memory itself.
+/// For `map_err`.
 pub(crate) fn out_of_memory<Cause>(_: Cause) -> Error {
-    Error::limit("out of memory")
+    Error::out_of_memory()
 }
 
 /// Makes room for `additional` more elements.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::World;
 use crate::error::Result;
-use crate::tiles::{Grid, Tile, TileChange, TileMesh, Version};
+use crate::tiles::{Tile, TileChange, TileMesh, Version};
 
 /// One navigator's share of a world's changes, for as long as it lives.
 pub(crate) struct Subscription {
@@ -18,12 +18,8 @@ impl Subscription {
         Ok(Self { world, number })
     }
 
-    pub fn world(&self) -> &World {
+    pub fn world(&self) -> &Arc<World> {
         &self.world
-    }
-
-    pub fn grid(&self) -> Grid {
-        self.world.grid
     }
 
     /// How many tiles the square round a focus has.
@@ -34,6 +30,11 @@ impl Subscription {
     /// Tile (0, 0) until a focus is set.
     pub fn focus_tile(&self) -> Result<Tile> {
         Ok(self.world.lock_tiles()?.limits().focus.unwrap_or_default())
+    }
+
+    /// Whether the focus's square keeps some geometry from having tiles.
+    pub fn has_geometry_past_focus(&self) -> Result<bool> {
+        Ok(self.world.current_tiles()?.has_geometry_past_focus())
     }
 
     /// Voids what has been proven, and makes every tile a change. A bake looks at most `tiles_in_reach` to each side.
@@ -57,21 +58,29 @@ impl Subscription {
         Ok(was_all && !is_behind)
     }
 
-    /// The mesh to bake and then report.
-    pub fn tile_mesh(&self, tile: Tile) -> Result<Option<Arc<TileMesh>>> {
-        let fetch = self.world.current_tiles()?.fetch_to_bake(tile);
-        self.world.finish_fetch(tile, fetch)
+    /// The meshes to bake, one for each of some border sizes and all from one moment, and the version to report.
+    pub fn tile_meshes(&self, tile: Tile, border_sizes: &[u32]) -> Result<Option<(Version, Vec<Arc<TileMesh>>)>> {
+        let mut tiles = self.world.current_tiles()?;
+        let fetch = tiles.fetch_to_bake(tile);
+        let cut_wider = |&cells: &u32| (cells > self.world.grid.border_size).then(|| tiles.cut_wider(tile, cells));
+        let wider: Vec<_> = border_sizes.iter().map(cut_wider).collect();
+        drop(tiles);
+        let Some(mesh) = self.world.finish_fetch(tile, fetch)? else { return Ok(None) };
+        let meshes = wider.into_iter().map(|job| job.map_or(Ok(Arc::clone(&mesh)), |job| job.run().map(Arc::new)));
+        Ok(Some((mesh.version(), meshes.collect::<Result<_>>()?)))
     }
 
-    /// A tile's mesh, for a look from another tile's bake. It need not be active.
-    pub fn neighbour_mesh(&self, tile: Tile) -> Result<Option<Arc<TileMesh>>> {
-        let fetch = self.world.current_tiles()?.fetch_anywhere(tile);
-        self.world.finish_fetch(tile, fetch)
+    /// Says that a tile's navmesh has changed, for which moves up to `reach` tiles from it may be to blame.
+    pub fn report_change_near(&self, tile: Tile, reach: i32) -> Result<()> {
+        if reach > 0 {
+            self.world.current_tiles()?.void_proofs(tile.neighbours(reach));
+        }
+        Ok(())
     }
 
     /// Reports a tile that has geometry and is not baked.
-    pub fn report_skipped(&self, tile: Tile, navmesh_version: Version) -> Result<()> {
-        self.world.current_tiles()?.report_skipped(tile, navmesh_version);
+    pub fn report_skipped(&self, tile: Tile) -> Result<()> {
+        self.world.current_tiles()?.report_skipped(tile);
         Ok(())
     }
 

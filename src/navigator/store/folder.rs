@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
+use super::interface::TileStore;
 use super::record::{Key, buffer_for};
 use super::usage::Usage;
-use crate::navigator::tile_store::TileStore;
 
 const EXTENSION: &str = ".uftile";
 /// Only the holder of the lock writes it, so one name will do, and kills leave at most one behind.

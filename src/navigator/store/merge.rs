@@ -4,10 +4,10 @@ use std::io;
 use std::path::Path;
 
 use super::folder::Folder;
+use super::interface::TileStore;
 use super::record::{self, Key};
 use crate::error::{Error, ErrorKind, Result};
 use crate::log;
-use crate::navigator::tile_store::TileStore;
 
 /// Copies the tiles of the store in the folder `from` that the one in `into` lacks, and gives how many those were.
 ///

@@ -3,6 +3,7 @@
 //! Nothing here can fail a job. Whatever goes wrong costs a bake and a warning.
 
 mod folder;
+mod interface;
 mod merge;
 mod record;
 mod throttle;
@@ -14,23 +15,31 @@ mod tests;
 use std::fmt;
 use std::io::{self, ErrorKind};
 use std::panic::{UnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use self::folder::Folder;
+pub use self::interface::TileStore;
 pub use self::merge::merge_tile_stores;
 pub(super) use self::record::Finished;
 use self::record::Key;
 pub(crate) use self::record::buffer_for;
 use self::throttle::{Throttle, Write};
-use super::options::NavigatorOptions;
-use super::tile_store::TileStore;
 use crate::log;
 use crate::tiles::{Grid, Tile};
 
 /// After this many failures, only those whose count is a power of two go to the log. A full disk fails every tile.
 const FAILURES_TO_LOG: u64 = 8;
+
+pub(super) struct StoreOptions {
+    pub host_store: Option<Arc<dyn TileStore>>,
+    /// The built-in store's folder, and its cap.
+    pub path: Option<PathBuf>,
+    pub max_bytes: u64,
+    pub is_read_only: bool,
+}
 
 /// A navigator's stores. Only threads that run jobs may call their methods, as all but the counts do I/O.
 #[derive(Default)]
@@ -45,14 +54,14 @@ pub(super) struct Stores {
 
 impl Stores {
     /// Touches no file.
-    pub fn new(options: &NavigatorOptions) -> Self {
-        let folder: Option<Arc<dyn TileStore>> = options.store_path.as_ref().map(|path| {
+    pub fn new(StoreOptions { host_store, path, max_bytes, is_read_only }: StoreOptions) -> Self {
+        let folder: Option<Arc<dyn TileStore>> = path.map(|path| {
             // The host may change its working directory later.
-            let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
-            Arc::new(Folder::new(path, (!options.store_read_only).then_some(options.store_max_bytes))) as _
+            let path: PathBuf = std::path::absolute(&path).unwrap_or(path);
+            Arc::new(Folder::new(path, (!is_read_only).then_some(max_bytes))) as _
         });
-        let stores: Vec<Arc<dyn TileStore>> = options.store.iter().cloned().chain(folder).collect();
-        Self { is_read_only: options.store_read_only || stores.is_empty(), stores, ..Self::default() }
+        let stores: Vec<Arc<dyn TileStore>> = host_store.into_iter().chain(folder).collect();
+        Self { is_read_only: is_read_only || stores.is_empty(), stores, ..Self::default() }
     }
 
     pub fn get(&self, tile: Tile, grid: Grid, key: u128) -> Option<Finished> {

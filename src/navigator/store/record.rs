@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::navigator::bridge::TileData;
+use crate::navmesh::tile::TileData;
 use crate::saved::{Format, require};
 
 const FORMAT: Format = Format { name: "stored tile", magic: *b"UFTILE\r\n", version: 1 };

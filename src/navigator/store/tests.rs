@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
+use super::TileStore;
 use super::folder::Folder;
 use super::record;
 use super::throttle::{PERIOD, Throttle, WRITES_PER_PERIOD};
-use crate::navigator::TileStore;
 
 #[test]
 fn of_many_poses_the_first_few_are_written_and_then_the_last() {

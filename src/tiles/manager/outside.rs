@@ -1,11 +1,9 @@
-//! The tiles just outside the active ones. An agent's jumps are found from them too, so that a tile's bytes, and its key
-//! in a store, do not depend on where the focus is.
+//! Geometry beyond a tile's border, which a wide agent or a long jump depends on. It counts also outside the active
+//! tiles, so that a tile's bytes, and its key in a store, do not depend on where the focus is.
 
 use super::TileManager;
 #[cfg(feature = "navigator")]
-use super::{Fetch, fetch::for_each_shown};
-#[cfg(feature = "navigator")]
-use crate::tiles::{BuildSource, cut::CutJob};
+use crate::tiles::{BuildSource, Grid, Role, cut::CutJob};
 use crate::tiles::{Tile, TileRect};
 
 impl TileManager {
@@ -15,23 +13,27 @@ impl TileManager {
         self.outside_reach = self.outside_reach.max(reach);
     }
 
-    /// As `fetch`, also for a tile that is not active. That has no state, so its mesh is cut anew each time.
+    /// Cuts a tile with a wider border than the world's. It shows true poses, and is not cached.
     #[cfg(feature = "navigator")]
-    pub fn fetch_anywhere(&mut self, tile: Tile) -> Fetch {
-        if self.limits.active().contains(tile) {
-            return self.fetch(tile);
+    pub fn cut_wider(&self, tile: Tile, border_size: u32) -> CutJob {
+        let (grid, version) = (Grid { border_size, ..self.grid }, self.version);
+        let mut sources: Vec<BuildSource> = self.contents.backdrops().cloned().collect();
+        self.contents.for_each_in(TileRect::around(tile, self.grid.tiles_to_widen(border_size)), |_, indexed| {
+            if grid.tiles_reached(&indexed.source.bounds).contains(tile) {
+                sources.push(indexed.source.clone());
+            }
+        });
+        CutJob { grid, tile, version, static_version: version, earlier: None, sources }
+    }
+
+    /// A tile rectangle takes the focus's place, and leaves out only what the host has chosen to.
+    #[cfg(feature = "navigator")]
+    pub fn has_geometry_past_focus(&self) -> bool {
+        let mut has_any: bool = false;
+        for outside in TileRect::ALL.without(self.limits.active()).filter(|_| self.limits.rect.is_none()) {
+            self.contents.for_each_in(outside, |_, indexed| has_any |= indexed.source.role != Role::AreaVolume);
         }
-        let mut sources: Vec<BuildSource> = Vec::new();
-        for_each_shown(&self.contents, &self.oscillation, tile, |source, _| sources.push(source.clone()));
-        sources.extend(self.contents.backdrops().cloned());
-        Fetch::Cut(CutJob {
-            grid: self.grid,
-            tile,
-            version: self.version,
-            static_version: self.version,
-            earlier: None,
-            sources,
-        })
+        has_any
     }
 
     /// Notes that something has changed in some tiles, which may be outside the active ones.

@@ -59,12 +59,12 @@ impl TileManager {
     }
 
     /// Reports a tile that a subscriber leaves out, as it is now. No mesh is cut for that.
-    pub fn report_skipped(&mut self, tile: Tile, navmesh: Version) {
+    pub fn report_skipped(&mut self, tile: Tile) {
         if self.limits.active().contains(tile) && self.changes.known().contains(&tile) {
             let fetched: &mut Fetched = self.fetched.get_or_insert(tile, Fetched::new(self.version.revision));
             (fetched.is_skipped, fetched.mesh) = (true, None);
             let mesh = Version { revision: fetched.revision, ..self.version };
-            self.report_if_alone(tile, mesh, navmesh);
+            self.report_if_alone(tile, mesh, Version::NEVER_BUILT);
         }
     }
 
@@ -77,6 +77,14 @@ impl TileManager {
                 self.release(released.into_iter().map(|slot| (tile, slot)));
             }
             self.report(tile, mesh, navmesh);
+        }
+    }
+
+    /// Voids what has been proven in some tiles, since their moves may be what changed a neighbour's navmesh.
+    pub fn void_proofs(&mut self, tiles: impl Iterator<Item = Tile>) {
+        for tile in tiles {
+            let released: Vec<u32> = self.oscillation.restart(tile);
+            self.release(released.into_iter().map(|slot| (tile, slot)));
         }
     }
 

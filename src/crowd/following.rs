@@ -1,0 +1,162 @@
+//! Following a route: which corner to make for, and how fast.
+
+use glam::{DVec2, Vec2};
+
+use super::route::{Corner, RouteEnd, WIDEST_LANE};
+use super::walker::{Need, Order, SimulatedWalker, Stage};
+use crate::navmesh::graph::Graph;
+
+/// The most polygons that a look at a corner crosses. A corner further away is taken to be in sight.
+const LONGEST_LOOK: usize = 48;
+/// The least time between two looks at one corner, in seconds.
+const LOOK_INTERVAL: f32 = 0.2;
+/// A walker plans to brake with this share of its acceleration, which leaves some for steering.
+const BRAKING: f32 = 0.8;
+/// A walker passes a corner at this share of its radius, so that it does not graze the wall before it.
+const CLEARANCE: f32 = 0.5;
+/// How long its lane takes to widen and to narrow, in seconds.
+const WIDENING: f32 = 0.5;
+const NARROWING: f32 = 3.0;
+/// With this few corners left of an unfinished route, the rest is asked for.
+const LAST_CORNERS: usize = 4;
+
+impl SimulatedWalker {
+    /// The velocity that it would take if it were alone.
+    #[inline]
+    pub fn wanted_velocity(&mut self, graph: &Graph, seconds: f32) -> Vec2 {
+        match self.order {
+            Order::Velocity(velocity) => velocity.clamp_length_max(self.traits.speed),
+            _ if self.next == 0 => Vec2::ZERO,
+            _ if matches!(self.stage, Stage::Resting(_)) => Vec2::ZERO,
+            _ => {
+                self.choose_corner(graph, seconds);
+                self.velocity_to_corner(seconds)
+            }
+        }
+    }
+
+    /// Whether its route leads to where it is now meant to go.
+    pub fn is_route_current(&self) -> bool {
+        let planned_for = self.itinerary.route.target;
+        matches!(self.order, Order::Target(target) if target.distance(planned_for) <= self.traits.radius)
+    }
+
+    fn can_see(&self, graph: &Graph, corner: &Corner) -> bool {
+        self.itinerary.terms.rules(graph).walk(self.place, corner.point(), LONGEST_LOOK).map_or(true, |end| {
+            end.wall.is_none() && graph.tolerances.is_same_floor(graph.height(end.place), corner.position.y)
+        })
+    }
+
+    /// Gives false if it aims at its very corner. On a slope, a point beside that may be well above or below it.
+    fn can_see_aim(&self, graph: &Graph) -> bool {
+        self.corner.room != Vec2::ZERO
+            && self.itinerary.terms.rules(graph).walk(self.place, self.aim(), LONGEST_LOOK).is_ok_and(|end| {
+                end.wall.is_none() && (graph.height(end.place) - self.corner.position.y).abs() < self.traits.height
+            })
+    }
+
+    /// Looks along the navmesh only where plain geometry says that the answer may have changed.
+    #[inline]
+    fn choose_corner(&mut self, graph: &Graph, seconds: f32) {
+        self.seconds_unseen += seconds;
+        while self.has_rounded_corner() && self.pass_corner(graph) {}
+        let (leg, off): (DVec2, DVec2) = (self.corner.point() - self.seen_from, self.place.point - self.seen_from);
+        let has_strayed: bool =
+            off.is_nan() || leg.perp_dot(off).powi(2) > leg.length_squared() * f64::from(self.traits.radius).powi(2);
+        if self.seconds_unseen >= LOOK_INTERVAL && (has_strayed || self.seconds_waited >= LOOK_INTERVAL) {
+            self.look_again(graph);
+        }
+    }
+
+    /// The next leg comes into sight when the walker crosses its line.
+    #[inline(always)]
+    fn has_rounded_corner(&self) -> bool {
+        let Corner { onwards, turn, link, .. } = self.corner;
+        let offset: Vec2 = (self.place.point - self.corner.point()).as_vec2();
+        let is_across: bool = onwards.perp_dot(offset) * turn.signum() <= 1e-3 * self.traits.radius;
+        is_across && link.is_none() && onwards != Vec2::ZERO
+    }
+
+    #[inline(never)]
+    fn pass_corner(&mut self, graph: &Graph) -> bool {
+        let offset: Vec2 = (self.place.point - self.corner.point()).as_vec2();
+        if !self.can_see(graph, &self.itinerary.route.corners[self.next + 1]) {
+            if offset.dot(self.corner.onwards) < -0.1 * self.traits.radius {
+                return false;
+            }
+            self.need = Need::Path;
+        }
+        self.advance();
+        true
+    }
+
+    /// Goes on to the next corner.
+    pub fn advance(&mut self) {
+        self.aim_at(self.next + 1);
+        if self.itinerary.route.end == RouteEnd::Unfinished && self.corners_ahead().len() <= LAST_CORNERS {
+            self.need = Need::Path;
+        }
+    }
+
+    /// One that has been pushed out of sight of its corner goes back to the one before, or else plans again.
+    #[inline(never)]
+    fn look_again(&mut self, graph: &Graph) {
+        // It can still be making for a point that it has come to, if the next corner is hidden from there.
+        if self.place.point.distance(self.aim()) < f64::from(self.traits.radius) {
+            (self.corner.room, self.itinerary.route.corners[self.next].room) = (Vec2::ZERO, Vec2::ZERO);
+        }
+        let before: &Corner = &self.itinerary.route.corners[self.next - 1];
+        if self.can_see_aim(graph) {
+            self.aim_at(self.next);
+        } else if self.can_see(graph, &self.corner) {
+            self.aim_at(self.next);
+            self.corner.room = Vec2::ZERO;
+        } else if self.next > 1 && before.link.is_none() && self.is_behind(before) && self.can_see(graph, before) {
+            self.aim_at(self.next - 1);
+        } else {
+            (self.need, self.seconds_unseen) = (Need::Path, 0.0);
+        }
+    }
+
+    /// Whether it has been pushed a short way back round a corner.
+    fn is_behind(&self, corner: &Corner) -> bool {
+        let (offset, radius) = ((self.place.point - corner.point()).as_vec2(), self.traits.radius);
+        corner.onwards.perp_dot(offset) * corner.turn.signum() > 1e-3 * radius
+            && offset.dot(corner.onwards) < radius
+            && offset.length() < 10.0 * radius
+    }
+
+    /// A point beside its corner. Opposite streams have a corner on opposite hands, so one of them takes it wide, and
+    /// they pass in lanes.
+    #[inline(always)]
+    fn aim(&self) -> DVec2 {
+        let lane: f32 = if self.corner.turn < 0.0 { self.lane } else { 0.0 };
+        self.corner.point() + self.corner.room.clamp_length_max(CLEARANCE * self.traits.radius + lane).as_dvec2()
+    }
+
+    /// The more traffic there is, the wider its lane.
+    #[inline(always)]
+    pub fn choose_lane(&mut self, oncoming: u8, seconds: f32) {
+        let radii: f32 = (2.0 * f32::from(oncoming) + 8.0 * self.impatience).min(WIDEST_LANE);
+        let change: f32 = radii * self.traits.radius - self.lane;
+        self.lane += change * seconds / if change > 0.0 { WIDENING } else { NARROWING };
+    }
+
+    #[inline(always)]
+    fn velocity_to_corner(&mut self, seconds: f32) -> Vec2 {
+        let distance: f32 = (self.corner.point() - self.place.point).as_vec2().length();
+        let direction: Vec2 = (self.aim() - self.place.point).as_vec2().normalize_or_zero();
+        self.distance_left = distance + self.corner.distance_left;
+        let braking: f32 = 2.0 * BRAKING * self.traits.acceleration;
+        let stops_here: bool = self.corner.link.is_some() && self.traits.manual_links;
+        let to_stop: f32 =
+            if stops_here { distance } else { (self.distance_left - self.traits.stop_distance).max(0.0) };
+        // It takes a corner slowly enough to swing out by no more than its radius.
+        let swing: f32 = self.traits.radius / (2.0 * self.corner.turn * self.corner.turn).max(1e-6);
+        let room: f32 = to_stop.min(distance + swing);
+        // Braking takes effect a step late.
+        let lag: f32 = braking * seconds / 4.0;
+        let speed: f32 = ((braking * room + lag * lag).sqrt() - lag).min(to_stop / seconds).min(self.traits.speed);
+        direction * speed
+    }
+}

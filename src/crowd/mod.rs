@@ -1,0 +1,345 @@
+//! Crowds: walkers that follow paths on a navigator's navmesh, give way to each other, and stand on the true ground.
+//!
+//! | Part | Files |
+//! |---|---|
+//! | The calls | This one, `options`, `report` |
+//! | An update and its tasks | `simulation`, `roster`, `navmeshes`, `planning` |
+//! | One walker | `walker`, `route`, `following`, `arrival`, `detours`, `links`, `footing`, `ground`, `description` |
+//! | Its step among the others | `stride`, `neighbours`, `avoidance`, `half_planes` |
+
+mod arrival;
+mod avoidance;
+mod description;
+mod detours;
+mod following;
+mod footing;
+mod ground;
+mod half_planes;
+mod links;
+mod navmeshes;
+mod neighbours;
+mod options;
+mod planning;
+mod report;
+mod roster;
+mod route;
+mod simulation;
+mod stride;
+mod walker;
+
+use std::cell::Cell;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::{fmt, ptr, slice};
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use self::ground::Ground;
+use self::navmeshes::NavmeshView;
+use self::neighbours::{Disc, Role};
+use self::options::checked_magnitude;
+pub use self::options::{CrowdBody, CrowdOptions, WalkerOptions};
+pub use self::report::{CrowdStats, Walker, WalkerState};
+use self::simulation::{Simulation, broken_crowd};
+use self::walker::{Claim, Footing, Order, PathTerms, SimulatedWalker, Traits};
+use crate::error::{Error, Result};
+use crate::navigator::Navigator;
+use crate::navmesh::graph::{Graph, Place};
+use crate::navmesh::{NavmeshSet, checked_position, off_navmesh};
+use crate::tiles::Grid;
+use crate::util::filter_guard::check_not_in_filter;
+
+/// The longest time that one update may cover, in seconds.
+const MAX_SECONDS: f32 = 10.0;
+
+thread_local! {
+    /// The crowd whose update has called the host's parallel loop on this thread. Its lock is held meanwhile.
+    static UPDATING: Cell<*const Crowd> = const { Cell::new(ptr::null()) };
+}
+
+/// Characters that walk a navigator's navmesh to their targets and give way to each other.
+///
+/// Any method may run on any thread, and each waits for the one before. Positions are in world space.
+///
+/// ```
+/// use std::sync::Arc;
+/// use underfoot::{Crowd, Mesh, Navigator, Transform, WalkerState, World};
+///
+/// let world = Arc::new(World::new(&Default::default())?);
+/// let floor = Arc::new(Mesh::plane([10.0, 10.0], &Default::default())?);
+/// world.add_object(1, floor, &Transform::from_translation([0.0, 3.0, 0.0]), &Default::default())?;
+/// let navigator = Arc::new(Navigator::new(world, &Default::default())?);
+/// let agent = navigator.add_agent(&Default::default())?;
+/// navigator.wait(|_, _| {})?;
+///
+/// let crowd = Crowd::new(navigator, &Default::default())?;
+/// crowd.add(7, agent, [-4.0, 3.0, 0.0], &Default::default())?;
+/// crowd.set_target(7, [4.0, 3.0, 0.0])?;
+/// while crowd.walker(7)?.state == WalkerState::Walking {
+///     crowd.update(1.0 / 60.0)?;
+/// }
+/// assert_eq!(crowd.walker(7)?.state, WalkerState::Arrived);
+/// # Ok::<(), underfoot::Error>(())
+/// ```
+pub struct Crowd {
+    navmeshes: Arc<NavmeshSet>,
+    ground: Ground,
+    options: CrowdOptions,
+    simulation: Mutex<Simulation>,
+}
+
+impl Crowd {
+    /// Makes an empty crowd. It keeps the navigator's navmeshes and world, and walks on when the navigator has gone.
+    pub fn new(navigator: Arc<Navigator>, options: &CrowdOptions) -> Result<Self> {
+        check_not_in_filter()?;
+        if options.planning_budget == Some(0) {
+            return Err(Error::invalid("must be above 0").about("planning_budget"));
+        }
+        let navmeshes: Arc<NavmeshSet> = Arc::clone(navigator.navmeshes());
+        let ground =
+            Ground { world: navigator.world().cloned(), grid: navmeshes.grid(), layers: options.ground_layers };
+        let search_nodes = navmeshes.settings.limits.max_search_nodes as usize;
+        let simulation = Mutex::new(Simulation::new(options.planning_budget, search_nodes));
+        Ok(Self { navmeshes, ground, options: options.clone(), simulation })
+    }
+
+    /// Adds an idle walker of an agent's size, at the navmesh's nearest point to `position`.
+    pub fn add(&self, id: u64, agent: u32, position: [f32; 3], options: &WalkerOptions) -> Result<()> {
+        let simulation: &mut Simulation = &mut *self.lock()?;
+        simulation.roster.check_is_new(id)?;
+        let size = self.navmeshes.agent(agent)?;
+        let (traits, terms) = (Traits::new(options, &size.settings)?, PathTerms::new(agent, options, &size.settings)?);
+        let graph: Arc<Graph> = size.navmesh.graph()?;
+        let (_, place) = self.locate(&graph, &terms, position, "position")?;
+        simulation.reserve(1, 0)?;
+        simulation.views.reserve()?;
+        let new_group = simulation.roster.reserve()?;
+        let mut walker = SimulatedWalker::new(id, traits, terms)?;
+        self.put(&mut walker, &graph, place)?;
+        walker.view = simulation.views.join(&size, &graph);
+        simulation.roster.add(walker, new_group);
+        Ok(())
+    }
+
+    /// Removes a walker.
+    pub fn remove(&self, id: u64) -> Result<()> {
+        let simulation: &mut Simulation = &mut *self.lock()?;
+        let walker: SimulatedWalker = simulation.roster.remove(id)?;
+        simulation.views.leave(walker.view);
+        Ok(())
+    }
+
+    /// Replaces a walker's options. It plans again if its areas or their costs have changed.
+    pub fn set_walker_options(&self, id: u64, options: &WalkerOptions) -> Result<()> {
+        self.edit(id, |walker, view| {
+            let (old, settings) = (&walker.itinerary.terms, &view.size.settings);
+            let (traits, terms) = (Traits::new(options, settings)?, PathTerms::new(old.agent, options, settings)?);
+            if (terms.excluded_areas, terms.area_costs) != (old.excluded_areas, old.area_costs) {
+                walker.needs_place = !matches!(walker.footing, Footing::Link(_));
+                walker.ask_for_path();
+            }
+            (walker.traits, walker.itinerary.terms) = (traits, terms);
+            Ok(())
+        })
+    }
+
+    /// Sends a walker to the navmesh's nearest point to `target`. A later update plans its path.
+    ///
+    /// It may be called every frame. A walker keeps to its last path until the next is ready.
+    pub fn set_target(&self, id: u64, target: [f32; 3]) -> Result<()> {
+        self.edit(id, |walker, view| {
+            let (target, _) = self.locate(&*view.latest_graph()?, &walker.itinerary.terms, target, "target")?;
+            walker.give_order(Order::Target(target));
+            Ok(())
+        })
+    }
+
+    /// Has a walker keep to a velocity, as far as its speed, the others and the navmesh allow. The upward part is
+    /// ignored. Zero makes it idle: it brakes, or first finishes the link that it is on.
+    pub fn set_velocity(&self, id: u64, velocity: [f32; 3]) -> Result<()> {
+        let velocity: Vec2 = self.checked_velocity(velocity)?;
+        self.edit(id, |walker, _| {
+            walker.give_order(if velocity == Vec2::ZERO { Order::Stand } else { Order::Velocity(velocity) });
+            Ok(())
+        })
+    }
+
+    /// Puts a walker at the navmesh's nearest point to `position`, at rest and off any link. It keeps its target.
+    pub fn teleport(&self, id: u64, position: [f32; 3]) -> Result<()> {
+        self.edit(id, |walker, view| {
+            let graph: Arc<Graph> = view.latest_graph()?;
+            let (_, place) = self.locate(&graph, &walker.itinerary.terms, position, "position")?;
+            (walker.velocity, walker.claim.intent) = (Vec2::ZERO, Vec2::ZERO);
+            walker.drop_route();
+            walker.ask_for_path();
+            self.put(walker, &graph, place)
+        })
+    }
+
+    /// Puts a walker at the end of the link that it is on, from where it walks on.
+    pub fn finish_link(&self, id: u64) -> Result<()> {
+        self.edit(id, |walker, view| {
+            let Footing::Link(crossing) = walker.footing else {
+                return Err(Error::invalid(format!("the walker with id {id} is not on a link")));
+            };
+            walker.leave_link(crossing);
+            walker.find_footing(&*view.latest_graph()?, &self.ground);
+            walker.needs_place = true;
+            self.ground.put_feet_down::<1>(slice::from_mut(walker))
+        })
+    }
+
+    /// Adds or moves a body for walkers to avoid. Bodies have ids of their own.
+    pub fn set_body(&self, id: u64, body: &CrowdBody) -> Result<()> {
+        let grid: Grid = self.grid();
+        let position = Vec3::from(checked_position(grid, body.position, "position")?.0);
+        let velocity: Vec2 = self.checked_velocity(body.velocity)?;
+        let disc = Disc {
+            center: position.xz(),
+            velocity,
+            claim: Claim { intent: velocity, ..Claim::default() },
+            goal: Vec2::NAN,
+            radius: checked_magnitude(body.radius, grid.scale, "radius")?,
+            span: [position.y, position.y + checked_magnitude(body.height, grid.scale, "height")?],
+            number: u32::MAX,
+            role: Role::Unyielding,
+        };
+        let mut simulation = self.lock()?;
+        if !simulation.bodies.replace(id, disc) {
+            simulation.reserve(0, 1)?;
+            simulation.bodies.add(id, disc)?;
+        }
+        Ok(())
+    }
+
+    /// Removes a body.
+    pub fn remove_body(&self, id: u64) -> Result<()> {
+        self.lock()?.bodies.remove(id)
+    }
+
+    /// Plans some paths, and moves every walker on by `seconds`, which may be from 0 to 10.
+    pub fn update(&self, seconds: f32) -> Result<()> {
+        check_seconds(seconds)?;
+        self.lock()?.update(seconds, &self.ground, None)
+    }
+
+    /// As [`update`](Self::update), with the same result, but `parallel_for` runs its tasks. It gets a count and a
+    /// task, calls the task once with each index below the count, on any threads, and returns when all those calls
+    /// have. It must not call this crowd.
+    pub fn update_parallel(&self, seconds: f32, parallel_for: impl Fn(usize, &(dyn Fn(usize) + Sync))) -> Result<()> {
+        struct Restore(*const Crowd);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                UPDATING.set(self.0);
+            }
+        }
+        check_seconds(seconds)?;
+        let mut simulation = self.lock()?;
+        let _restore = Restore(UPDATING.replace(self));
+        simulation.update(seconds, &self.ground, Some(&parallel_for))
+    }
+
+    /// A walker as it is now.
+    pub fn walker(&self, id: u64) -> Result<Walker> {
+        self.edit(id, |walker, _| Ok(walker.describe(self.grid())))
+    }
+
+    /// Hands each of these walkers to `visit`, in order, or `None` for an unknown id. The error names the first such
+    /// id. `visit` must not call this crowd.
+    pub fn walkers(&self, ids: &[u64], mut visit: impl FnMut(Option<Walker>)) -> Result<()> {
+        let (roster, grid) = (&mut self.lock()?.roster, self.grid());
+        let mut outcome: Result<()> = Ok(());
+        let mut expected: usize = 0;
+        for &id in ids {
+            let index: Option<usize> = roster.find(id, expected);
+            if index.is_none() && outcome.is_ok() {
+                outcome = roster.index_of(id).map(drop);
+            }
+            expected = index.map_or(0, |index| index + 1);
+            visit(index.map(|index| roster.walker(index).describe(grid)));
+        }
+        outcome
+    }
+
+    /// Hands the corners that a walker has yet to pass to `visit`, which must not call this crowd. Of a long path, it
+    /// keeps the next 31 at most.
+    pub fn path(&self, id: u64, mut visit: impl FnMut([f32; 3])) -> Result<()> {
+        self.edit(id, |walker, _| {
+            walker.corners_ahead().iter().for_each(|corner| visit(description::to_world(self.grid(), corner.position)));
+            Ok(())
+        })
+    }
+
+    /// What the crowd holds and has done.
+    pub fn stats(&self) -> Result<CrowdStats> {
+        let mut simulation = self.lock()?;
+        Ok(CrowdStats {
+            walkers: simulation.roster.len(),
+            bodies: simulation.bodies.discs.len(),
+            planning: simulation.roster.count_waiting(),
+            plans: simulation.plans,
+            planning_steps: simulation.planning_steps,
+            memory_bytes: size_of::<Self>() + simulation.memory_bytes(),
+        })
+    }
+
+    fn lock(&self) -> Result<MutexGuard<'_, Simulation>> {
+        check_not_in_filter()?;
+        if ptr::eq(UPDATING.get(), self) {
+            return Err(Error::invalid("a crowd cannot be called from the parallel loop of its own update"));
+        }
+        self.simulation.lock().ok().filter(|simulation| !simulation.is_broken).ok_or_else(broken_crowd)
+    }
+
+    fn edit<T>(&self, id: u64, change: impl FnOnce(&mut SimulatedWalker, &NavmeshView) -> Result<T>) -> Result<T> {
+        let Simulation { roster, views, .. } = &mut *self.lock()?;
+        roster.edit(roster.index_of(id)?, |walker| change(walker, views.get(walker.view)))
+    }
+
+    fn grid(&self) -> Grid {
+        self.ground.grid
+    }
+
+    /// A position from the host in Recast space, and its place. An error calls it `name`.
+    fn locate(
+        &self,
+        graph: &Graph,
+        terms: &PathTerms,
+        position: [f32; 3],
+        name: &'static str,
+    ) -> Result<(Vec3, Place)> {
+        let position = Vec3::from(checked_position(self.grid(), position, name)?.0);
+        Ok((position, terms.find_place(graph, position).ok_or_else(|| off_navmesh(name))?))
+    }
+
+    /// The next update may see another graph, so it finds the place again.
+    fn put(&self, walker: &mut SimulatedWalker, graph: &Graph, place: Place) -> Result<()> {
+        walker.stand_at(graph, place);
+        walker.needs_place = true;
+        self.ground.put_feet_down::<1>(slice::from_mut(walker))
+    }
+
+    fn checked_velocity(&self, velocity: [f32; 3]) -> Result<Vec2> {
+        if !Vec3::from(velocity).is_finite() {
+            return Err(Error::invalid("holds a number that is not finite").about("velocity"));
+        }
+        checked_magnitude(Vec3::from(velocity).abs().max_element(), self.grid().scale, "velocity")?;
+        Ok(Vec3::from(self.grid().to_recast(velocity).0).xz())
+    }
+}
+
+impl fmt::Debug for Crowd {
+    /// Takes no lock, so it is safe to call from anywhere.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Crowd").field("options", &self.options).finish_non_exhaustive()
+    }
+}
+
+fn check_seconds(seconds: f32) -> Result<()> {
+    if !(seconds.is_finite() && seconds >= 0.0) {
+        return Err(Error::invalid(format!("seconds is {seconds}, but must be finite and not negative")));
+    }
+    if seconds > MAX_SECONDS {
+        return Err(Error::limit(format!("seconds is {seconds}, past the limit of {MAX_SECONDS}")));
+    }
+    Ok(())
+}

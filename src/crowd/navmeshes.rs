@@ -1,0 +1,131 @@
+//! The navmeshes that a crowd's walkers are on, each as it was when the last update began.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use glam::DVec2;
+
+use crate::error::Result;
+use crate::navmesh::AgentSize;
+use crate::navmesh::graph::{Graph, Navmesh};
+use crate::tiles::Tile;
+use crate::util::storage::reserve;
+
+/// One size's graph, and how it differs from that of the update before.
+pub(super) struct NavmeshView {
+    pub size: Arc<AgentSize>,
+    pub graph: Arc<Graph>,
+    /// Both are sorted.
+    changed_slots: Vec<u32>,
+    changed_tiles: Vec<[i32; 2]>,
+    walkers: usize,
+}
+
+impl NavmeshView {
+    pub fn has_changed(&self) -> bool {
+        !self.changed_slots.is_empty()
+    }
+
+    /// Whether the places in this slot have lost their meaning.
+    pub fn has_slot_changed(&self, slot: u32) -> bool {
+        self.changed_slots.binary_search(&slot).is_ok()
+    }
+
+    /// Whether a changed tile comes within about `margin` of the line between two points.
+    pub fn has_changed_along(&self, ends: [DVec2; 2], margin: f64) -> bool {
+        let width: f64 = self.graph.tolerances.tile_width;
+        let ([from, to], reach) = (ends.map(|end| end / width - 0.5), 0.5 + margin / width);
+        let (low, high, along) = (from.min(to) - reach, from.max(to) + reach, to - from);
+        let first: usize = self.changed_tiles.partition_point(|&[x, _]| f64::from(x) < low.x);
+        let tiles = self.changed_tiles[first..].iter().map(|&[x, y]| DVec2::new(x.into(), y.into()));
+        tiles.take_while(|tile| tile.x <= high.x).any(|tile| {
+            (low.y..=high.y).contains(&tile.y) && along.perp_dot(tile - from).abs() <= reach * along.abs().element_sum()
+        })
+    }
+
+    /// The navmesh as it is now. That of a size whose last agent has gone is empty.
+    pub fn latest_graph(&self) -> Result<Arc<Graph>> {
+        match self.size.is_removed.load(Ordering::Relaxed) {
+            false => self.size.navmesh.graph(),
+            true if self.graph.tile_count == 0 => Ok(Arc::clone(&self.graph)),
+            true => Navmesh::new(self.graph.tolerances).graph(),
+        }
+    }
+
+    /// Adds to the changes, which still hold those of an update that failed.
+    fn catch_up(&mut self) -> Result<()> {
+        let latest: Arc<Graph> = self.latest_graph()?;
+        if !Arc::ptr_eq(&latest, &self.graph) {
+            let count: usize = latest.changes_since(&self.graph).count();
+            reserve(&mut self.changed_slots, count)?;
+            reserve(&mut self.changed_tiles, count)?;
+            for (slot, Tile { x, y }) in latest.changes_since(&self.graph) {
+                self.changed_slots.push(slot);
+                self.changed_tiles.push([x, y]);
+            }
+            self.changed_slots.sort_unstable();
+            self.changed_tiles.sort_unstable();
+            self.changed_tiles.dedup();
+            self.graph = latest;
+        }
+        Ok(())
+    }
+}
+
+/// A view keeps its number for as long as a walker is on it.
+#[derive(Default)]
+pub(super) struct NavmeshViews(Vec<Option<NavmeshView>>);
+
+impl NavmeshViews {
+    #[inline(always)]
+    pub fn get(&self, number: u32) -> &NavmeshView {
+        self.0[number as usize].as_ref().expect("a view lasts as long as its walkers")
+    }
+
+    /// Makes room for `join`.
+    pub fn reserve(&mut self) -> Result<()> {
+        reserve(&mut self.0, 1)
+    }
+
+    /// Counts one more walker of a size, and gives the number of its view. `graph` is that size's latest.
+    pub fn join(&mut self, size: &Arc<AgentSize>, graph: &Arc<Graph>) -> u32 {
+        let known = self.0.iter().position(|view| view.as_ref().is_some_and(|view| view.size.id == size.id));
+        let number: usize = known.or_else(|| self.0.iter().position(Option::is_none)).unwrap_or(self.0.len());
+        if number == self.0.len() {
+            self.0.push(None);
+        }
+        let view: &mut NavmeshView = self.0[number].get_or_insert_with(|| NavmeshView {
+            size: Arc::clone(size),
+            graph: Arc::clone(graph),
+            changed_slots: Vec::new(),
+            changed_tiles: Vec::new(),
+            walkers: 0,
+        });
+        view.walkers += 1;
+        number as u32
+    }
+
+    pub fn leave(&mut self, number: u32) {
+        self.0[number as usize].take_if(|view| {
+            view.walkers -= 1;
+            view.walkers == 0
+        });
+    }
+
+    pub fn catch_up(&mut self) -> Result<()> {
+        self.0.iter_mut().flatten().try_for_each(NavmeshView::catch_up)
+    }
+
+    /// Call once every walker has heeded the changes.
+    pub fn forget_changes(&mut self) {
+        for view in self.0.iter_mut().flatten() {
+            view.changed_slots.clear();
+            view.changed_tiles.clear();
+        }
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        let lists = |view: &NavmeshView| 4 * view.changed_slots.capacity() + 8 * view.changed_tiles.capacity();
+        self.0.capacity() * size_of::<Option<NavmeshView>>() + self.0.iter().flatten().map(lists).sum::<usize>()
+    }
+}

@@ -1,0 +1,103 @@
+//! What a host tells a crowd, and the checks of it.
+
+use crate::error::{Error, Result};
+use crate::navmesh::PathOptions;
+
+/// The largest speed, acceleration or size, in Recast units. Its square is still far from overflowing.
+pub(super) const MAX_MAGNITUDE: f32 = 1e6;
+
+/// A crowd's settings.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CrowdOptions {
+    /// The layers of the objects that walkers stand on. Leave out those of characters' own bodies.
+    pub ground_layers: u32,
+    /// The steps of search after which an update starts no more paths. A step is about one polygon. `None` is four for
+    /// each walker, and at least 1,024.
+    pub planning_budget: Option<u32>,
+}
+
+impl Default for CrowdOptions {
+    fn default() -> Self {
+        Self { ground_layers: u32::MAX, planning_budget: None }
+    }
+}
+
+/// How one walker moves. Lengths are in world units.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WalkerOptions {
+    /// Its top speed, in plan.
+    pub speed: f32,
+    /// How quickly it speeds up, brakes and turns. Only a wall or another's body stops it sooner.
+    pub acceleration: f32,
+    /// Of two walkers, the one with the lower priority gives way.
+    pub priority: u8,
+    /// Whether it waits at the start of each link for [`Crowd::finish_link`](super::Crowd::finish_link).
+    pub manual_links: bool,
+    /// It stops when this much of its path is left.
+    pub stop_distance: f32,
+    /// How far to look for navmesh round its positions and targets, in plan. `None` is as for a path.
+    pub search_radius: Option<f32>,
+    /// How far to look above and below them. `None` is as for a path.
+    pub search_height: Option<f32>,
+    /// Bit n closes area n.
+    pub excluded_areas: u64,
+    /// The cost of a unit of length in each area, 0.001 to 1,000,000.
+    pub area_costs: [f32; 64],
+}
+
+impl Default for WalkerOptions {
+    fn default() -> Self {
+        Self {
+            speed: 3.5,
+            acceleration: 8.0,
+            priority: 0,
+            manual_links: false,
+            stop_distance: 0.0,
+            search_radius: None,
+            search_height: None,
+            excluded_areas: 0,
+            area_costs: [1.0; 64],
+        }
+    }
+}
+
+impl WalkerOptions {
+    pub(super) fn for_paths(&self) -> PathOptions {
+        let Self { search_radius, search_height, excluded_areas, area_costs, .. } = *self;
+        PathOptions { search_radius, search_height, excluded_areas, area_costs, ..PathOptions::default() }
+    }
+}
+
+/// An upright cylinder that the host moves and that walkers avoid, such as the player. It is in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CrowdBody {
+    /// The middle of its base.
+    pub position: [f32; 3],
+    /// Tells walkers where it is going. The crowd does not move it.
+    pub velocity: [f32; 3],
+    /// In plan.
+    pub radius: f32,
+    /// From its base up.
+    pub height: f32,
+}
+
+impl CrowdBody {
+    /// Each argument is the field of that name.
+    pub fn new(position: [f32; 3], velocity: [f32; 3], radius: f32, height: f32) -> Self {
+        Self { position, velocity, radius, height }
+    }
+}
+
+/// Takes a length, a speed or an acceleration to Recast units. An error calls it `name`.
+pub(super) fn checked_magnitude(value: f32, scale: f32, name: &'static str) -> Result<f32> {
+    if !(value.is_finite() && value >= 0.0) {
+        return Err(Error::invalid("must be finite and not negative").about(name));
+    }
+    if value * scale > MAX_MAGNITUDE {
+        return Err(Error::limit("is past the limit of 1e6, after recast_scale").about(name));
+    }
+    Ok(value * scale)
+}

@@ -1,0 +1,125 @@
+//! An agent's size and abilities: as the host gives them, and as navmeshes and bakers use them.
+
+use crate::error::{Error, Result};
+use crate::tiles::Grid;
+
+/// The largest of an agent's lengths, in Recast units.
+const MAX_LENGTH: f32 = 1e9;
+/// An agent is at least this many times as high as the error that its navmesh may have.
+const MIN_HEIGHT_IN_VOXELS: f32 = 4.0;
+
+/// The size of the characters that share a navmesh, in world units.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AgentOptions {
+    /// How far the navmesh keeps from walls and drops.
+    pub radius: f32,
+    /// The room needed above the ground.
+    pub height: f32,
+    /// The highest step, at most `height`. The default shrinks to fit.
+    pub max_climb: f32,
+    /// The steepest walkable ground.
+    pub max_slope_degrees: f32,
+    /// Under water no deeper than this, the agent walks on the bed, which keeps its own area.
+    pub wade_depth: f32,
+    /// How far it may jump down. The navigator makes those links itself. 0 is none.
+    pub max_drop: f32,
+    /// The widest gap, from ledge to ledge, that it may jump. The navigator makes those links itself. 0 is none.
+    pub max_jump: f32,
+    /// The area of those drop and jump links, for costs and filters: 1 to 63.
+    pub jump_area: u8,
+}
+
+impl AgentOptions {
+    /// Equal for two agents that share a navmesh.
+    pub(crate) fn to_numbers(&self) -> [f32; 8] {
+        let Self { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area } = *self;
+        let area: u8 = if max_drop > 0.0 || max_jump > 0.0 { jump_area } else { 1 };
+        // Adding zero turns -0 into 0.
+        [radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, area.into()]
+            .map(|number| number + 0.0)
+    }
+
+    pub(super) fn from_numbers(numbers: [f32; 8]) -> Self {
+        let [radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, area] = numbers;
+        Self { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area: area as u8 }
+    }
+}
+
+impl Default for AgentOptions {
+    fn default() -> Self {
+        Self {
+            radius: 0.6,
+            height: 2.0,
+            max_climb: 0.4,
+            max_slope_degrees: 45.0,
+            wade_depth: 0.0,
+            max_drop: 0.0,
+            max_jump: 0.0,
+            jump_area: 61,
+        }
+    }
+}
+
+/// An agent's checked options. Lengths are in Recast units.
+#[derive(Clone, Debug)]
+pub(crate) struct AgentSettings {
+    pub options: AgentOptions,
+    pub grid: Grid,
+    /// How far the navmesh may be from the ground: a voxel, or less for a small agent.
+    pub cell_height: f32,
+    pub height: f32,
+    pub radius: f32,
+    pub climb: f32,
+    pub wade_depth: f32,
+    /// The cosine of the steepest walkable slope.
+    pub min_flatness: f64,
+}
+
+impl AgentSettings {
+    /// Refuses an unusable option by name.
+    pub fn new(options: &AgentOptions, grid: Grid, cell_height: f32) -> Result<Self> {
+        let &AgentOptions { radius, height, max_climb, max_slope_degrees: slope, jump_area, .. } = options;
+        let length = |name: &str, value: f32| match grid.length_to_recast(value) {
+            _ if !(value.is_finite() && value >= 0.0) => {
+                Err(Error::invalid(format!("{name} is {value}, but must be finite and not negative")))
+            }
+            length if length > MAX_LENGTH => {
+                Err(Error::limit(format!("{name} is {value}, past the limit of 1e9 after recast_scale")))
+            }
+            length => Ok(length),
+        };
+        let settings = Self {
+            options: options.clone(),
+            grid,
+            radius: length("radius", radius)?,
+            height: length("height", height)?,
+            cell_height: cell_height.min(grid.length_to_recast(height) / MIN_HEIGHT_IN_VOXELS),
+            climb: length("max_climb", max_climb)?.min(grid.length_to_recast(height)),
+            wade_depth: length("wade_depth", options.wade_depth)?,
+            // A ramp built at exactly the limit is walkable, however its corners were rounded.
+            min_flatness: f64::from(slope).to_radians().cos() * (1.0 - 1e-6),
+        };
+        length("max_drop", options.max_drop).and(length("max_jump", options.max_jump))?;
+        if !settings.cell_height.is_normal() {
+            return Err(Error::invalid(format!("height is {height}, but must be above 0")));
+        }
+        if !(slope > 0.0 && slope <= 90.0) {
+            return Err(Error::invalid(format!("max_slope_degrees is {slope}, but must be above 0 and at most 90")));
+        }
+        if !(1..=63).contains(&jump_area) {
+            return Err(Error::invalid(format!("jump_area is {jump_area}, but must be from 1 to 63")));
+        }
+        Ok(settings)
+    }
+
+    /// How far the navmesh can be from a place where this agent stands, in plan.
+    pub fn reach(&self) -> f32 {
+        2.0 * self.radius + 3.0 * self.grid.cell_size
+    }
+
+    /// How far apart in height two things may be and still join. The navmesh may be a voxel off the ground.
+    pub fn join_height(&self) -> f32 {
+        self.climb.max(self.cell_height)
+    }
+}

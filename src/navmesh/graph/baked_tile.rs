@@ -1,0 +1,137 @@
+//! What the graph works out from one tile's bytes alone: its regions, its polygons' bounds and their heights.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+
+use crate::navmesh::tile::{Across, Sections, TileData};
+use crate::tiles::Tile;
+
+/// How many polygons in a row share one box, so that a point in a large tile need not be compared with them all.
+pub(super) const GROUP: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self { min: Vec3::MAX, max: Vec3::MIN };
+
+    fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// How far outside the box a point is, along each axis.
+    #[inline(always)]
+    pub fn gap(&self, point: Vec3) -> Vec3 {
+        (self.min - point).max(point - self.max).max(Vec3::ZERO)
+    }
+}
+
+/// Polygons are numbered anew here, region by region. A region is a connected set of a tile's polygons of one area.
+pub(super) struct BakedTile {
+    pub tile: Tile,
+    pub data: Arc<TileData>,
+    /// Each polygon's number in the bytes.
+    pub stored_index: Box<[u16]>,
+    /// Each polygon's region.
+    pub regions: Box<[u16]>,
+    /// Each region's first polygon, and then the count of polygons.
+    region_starts: Box<[u16]>,
+    pub bounds: Arc<[Bounds]>,
+    pub group_bounds: Box<[Bounds]>,
+}
+
+impl BakedTile {
+    pub fn new(tile: Tile, data: Arc<TileData>) -> Self {
+        let sections: Sections<'_> = data.sections();
+        let stored = sections.ground_polygons();
+        let (mut order, mut regions, mut region_starts) = (Vec::<u16>::new(), Vec::<u16>::new(), vec![0_u16]);
+        let mut is_listed: Vec<bool> = vec![false; stored.len()];
+        for first in 0..stored.len() {
+            if std::mem::replace(&mut is_listed[first], true) {
+                continue;
+            }
+            order.push(first as u16);
+            while let Some(&polygon) = order.get(regions.len()) {
+                regions.push(region_starts.len() as u16 - 1);
+                for (_, across) in sections.edges(polygon.into()) {
+                    if let Across::Polygon(next) = across
+                        && stored[next].area() == stored[first].area()
+                        && !std::mem::replace(&mut is_listed[next], true)
+                    {
+                        order.push(next as u16);
+                    }
+                }
+            }
+            // Recast's own order keeps neighbours close together, which keeps the groups' boxes small.
+            order[region_starts[region_starts.len() - 1].into()..].sort_unstable();
+            region_starts.push(order.len() as u16);
+        }
+        let bounds_of = |&polygon: &u16| {
+            let outline = sections.edges(polygon.into()).map(|([corner, _], _)| corner);
+            let points = sections.detail_triangles(polygon.into()).flat_map(|(corners, _)| corners).chain(outline);
+            points.map(Vec3::from).fold(Bounds::EMPTY, |all, point| all.union(Bounds { min: point, max: point }))
+        };
+        let bounds: Arc<[Bounds]> = order.iter().map(bounds_of).collect();
+        let group_bounds = bounds.chunks(GROUP).map(|group| group.iter().copied().fold(Bounds::EMPTY, Bounds::union));
+        Self {
+            tile,
+            group_bounds: group_bounds.collect(),
+            stored_index: order.into(),
+            regions: regions.into(),
+            region_starts: region_starts.into(),
+            bounds,
+            data,
+        }
+    }
+
+    pub fn region_count(&self) -> u16 {
+        self.region_starts.len() as u16 - 1
+    }
+
+    pub fn polygons_of(&self, region: u16) -> Range<u16> {
+        self.region_starts[usize::from(region)]..self.region_starts[usize::from(region) + 1]
+    }
+
+    /// The height of a polygon's detail at a point that is in the polygon, or on its outline.
+    #[inline]
+    pub fn height(&self, polygon: u16, point: DVec2) -> f32 {
+        let Bounds { min, max } = self.bounds[usize::from(polygon)];
+        if min.y == max.y { min.y } else { self.detail_height(polygon, point).unwrap_or((min.y + max.y) / 2.0) }
+    }
+
+    /// Uses the triangle that the point is least outside of, since rounding can leave it in none.
+    fn detail_height(&self, polygon: u16, point: DVec2) -> Option<f32> {
+        let mut best: Option<(f64, f64)> = None;
+        for (corners, _) in self.data.sections().detail_triangles(self.stored_index[usize::from(polygon)].into()) {
+            let corners: [DVec3; 3] = corners.map(|corner| Vec3::from(corner).as_dvec3());
+            let [a, b, c] = corners.map(|corner| corner.xz() - point);
+            let weights = DVec3::new(c.perp_dot(b), a.perp_dot(c), b.perp_dot(a));
+            let total: f64 = weights.element_sum();
+            if total == 0.0 {
+                continue;
+            }
+            let weights: DVec3 = weights / total;
+            if best.is_none_or(|(depth, _)| weights.min_element() > depth) {
+                let inside: DVec3 = weights.max(DVec3::ZERO);
+                let height: f64 = inside.dot(corners.map(|corner| corner.y).into()) / inside.element_sum();
+                best = Some((weights.min_element(), height));
+                if weights.min_element() >= 0.0 {
+                    break;
+                }
+            }
+        }
+        best.map(|(_, height)| height as f32)
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.data.memory_bytes()
+            + size_of::<u16>() * (2 * self.regions.len() + self.region_starts.len())
+            + size_of::<Bounds>() * (self.bounds.len() + self.group_bounds.len())
+    }
+}

@@ -1,0 +1,88 @@
+//! The polygon graph that queries run on: baked tiles, joined at their seams and by off-mesh links, with their islands.
+//!
+//! A query takes the current [`Graph`] and keeps it to its end. An edit builds the next graph beside it, copying only
+//! what changes, and then swaps one pointer. So neither waits for the other.
+
+mod area_counts;
+mod baked_tile;
+mod difference;
+mod editor;
+mod islands;
+mod joined_tile;
+mod link_table;
+mod nearest;
+mod parts;
+mod seam;
+mod shared_array;
+mod snapshot;
+mod tolerances;
+mod wall_corners;
+
+#[cfg(test)]
+pub(crate) mod testing;
+
+use std::sync::{Arc, Mutex, RwLock};
+
+use self::baked_tile::BakedTile;
+use self::editor::Editor;
+pub(crate) use self::joined_tile::JoinedTile;
+pub(crate) use self::link_table::Link;
+pub(crate) use self::nearest::{Nearest, Vicinity};
+pub(crate) use self::parts::{LinkEnd, LinkKey, Place, PolygonRef, RegionRef, Side};
+pub(crate) use self::parts::{closest_in_polygon, closest_on_segment, with_ends};
+pub(crate) use self::snapshot::Graph;
+pub(crate) use self::tolerances::Tolerances;
+use super::tile::TileData;
+use crate::error::Result;
+use crate::tiles::{RecastPoint, Tile};
+use crate::util::intact;
+
+/// The navmesh of one size of agent.
+pub(crate) struct Navmesh {
+    /// Locked only to copy or to swap the pointer.
+    current: RwLock<Arc<Graph>>,
+    editor: Mutex<Editor>,
+}
+
+impl Navmesh {
+    pub fn new(tolerances: Tolerances) -> Self {
+        let editor = Editor::new(tolerances);
+        Self { current: RwLock::new(Arc::new(editor.graph.clone())), editor: Mutex::new(editor) }
+    }
+
+    #[inline]
+    pub fn graph(&self) -> Result<Arc<Graph>> {
+        Ok(Arc::clone(&*intact(self.current.read())?))
+    }
+
+    /// Adds, replaces or removes a tile. The data must have been made for that tile.
+    pub fn set_tile(&self, tile: Tile, data: Option<Arc<TileData>>) -> Result<()> {
+        let baked: Option<BakedTile> = data.map(|data| BakedTile::new(tile, data));
+        self.edit(|editor| editor.set_tile(tile, baked))
+    }
+
+    /// Adds, replaces or removes the host's links, by id. No id may come twice.
+    pub fn set_links(&self, links: &[(u32, Option<Link>)]) -> Result<()> {
+        self.edit(|editor| editor.set_links(links))
+    }
+
+    /// Where the start and the end of one of the host's links meet the navmesh.
+    pub fn link_positions(&self, id: u32) -> Result<[Option<RecastPoint>; 2]> {
+        let editor = intact(self.editor.lock())?;
+        Ok(editor.links.places(LinkKey::Host(id)).map(|place| place.map(|place| editor.graph.position(place))))
+    }
+
+    pub fn memory_bytes(&self) -> Result<usize> {
+        Ok(intact(self.editor.lock())?.memory_bytes())
+    }
+
+    fn edit(&self, change: impl FnOnce(&mut Editor)) -> Result<()> {
+        let mut editor = intact(self.editor.lock())?;
+        change(&mut editor);
+        let next: Arc<Graph> = Arc::new(editor.graph.clone());
+        let last: Arc<Graph> = std::mem::replace(&mut *intact(self.current.write())?, next);
+        // Freeing what only the last graph held needs neither lock.
+        drop((editor, last));
+        Ok(())
+    }
+}

@@ -1,0 +1,180 @@
+//! The graph as one query sees it.
+
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::joined_tile::JoinedTile;
+use super::parts::{Island, Place, PolygonRef, RegionRef, Side, closest_in_polygon};
+use super::shared_array::SharedArray;
+use super::tolerances::Tolerances;
+use crate::navmesh::tile::TileData;
+use crate::tiles::{RecastPoint, Tile};
+use crate::util::simd::prefetch;
+
+/// Slots are handed out for a square of tiles at a time, with this many along a side.
+pub(super) const BLOCK_WIDTH: i32 = 8;
+pub(super) const BLOCK_SLOTS: u32 = (BLOCK_WIDTH * BLOCK_WIDTH) as u32;
+
+/// A whole navmesh at one moment. It never changes once a query can see it, and a copy shares nearly all of it.
+#[derive(Clone)]
+pub(crate) struct Graph {
+    pub tolerances: Tolerances,
+    /// The first slot of each block that has a tile, by the block's position.
+    pub(super) blocks: Arc<FxHashMap<Tile, u32>>,
+    pub(super) slots: SharedArray<Option<Arc<JoinedTile>>>,
+    pub(super) islands: SharedArray<Island>,
+    /// Bit n is set if some polygon has area n.
+    pub ground_areas: u64,
+    /// Bit n is set if some usable link has area n.
+    pub link_areas: u64,
+    pub tile_count: usize,
+    pub polygon_count: usize,
+    pub(super) tile_bytes: usize,
+}
+
+/// The tile coordinate of a position in tiles. `f64::floor` is a library call on baseline x86-64.
+///
+/// Tiles end at 2^30, so the clamp loses none, and it leaves room to add to the result.
+#[inline(always)]
+pub(super) fn floor(tiles: f64) -> i32 {
+    let truncated = tiles.clamp(-1.1e9, 1.1e9) as i32;
+    truncated - i32::from(f64::from(truncated) > tiles)
+}
+
+/// The block that holds a tile, and the tile's place among that block's slots.
+#[inline(always)]
+pub(super) fn block_of(Tile { x, y }: Tile) -> (Tile, u32) {
+    let block = Tile { x: x.div_euclid(BLOCK_WIDTH), y: y.div_euclid(BLOCK_WIDTH) };
+    (block, (y.rem_euclid(BLOCK_WIDTH) * BLOCK_WIDTH + x.rem_euclid(BLOCK_WIDTH)) as u32)
+}
+
+impl Graph {
+    pub(super) fn new(tolerances: Tolerances) -> Self {
+        Self {
+            tolerances,
+            blocks: Arc::default(),
+            slots: SharedArray::default(),
+            islands: SharedArray::default(),
+            ground_areas: 0,
+            link_areas: 0,
+            tile_count: 0,
+            polygon_count: 0,
+            tile_bytes: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn tile(&self, slot: u32) -> &JoinedTile {
+        self.slots[slot].as_deref().expect("a reference names a tile of its own graph")
+    }
+
+    /// The tile at a position, and its slot.
+    #[inline]
+    pub(super) fn find(&self, tile: Tile) -> Option<(u32, &JoinedTile)> {
+        let (block, offset) = block_of(tile);
+        let slot: u32 = self.blocks.get(&block)? + offset;
+        Some((slot, self.slots[slot].as_deref()?))
+    }
+
+    /// Asks for the tiles on the start of a line and at its end, which a query between those points is about to read.
+    pub fn prefetch_line(&self, from: DVec2, to: DVec2) {
+        const MOST_STEPS: usize = 32;
+        let (from, to) = (from / self.tolerances.tile_width, to / self.tolerances.tile_width);
+        let (direction, length) = (to - from).normalize_and_length();
+        let steps =
+            (0..((2.0 * length) as usize).min(MOST_STEPS)).map(|step| from + direction * (0.5 + step as f64 / 2.0));
+        let (mut tiles, mut last) = (ArrayVec::<&JoinedTile, { MOST_STEPS + 2 }>::new(), None);
+        for point in [to, from].into_iter().chain(steps) {
+            let tile = Tile { x: floor(point.x), y: floor(point.y) };
+            if last.replace(tile) != Some(tile)
+                && let Some((_, joined)) = self.find(tile)
+            {
+                prefetch(joined);
+                prefetch(&joined.islands);
+                tiles.push(joined);
+            }
+        }
+        tiles.into_iter().for_each(JoinedTile::prefetch);
+    }
+
+    /// Asks for the sides of a polygon that a search may come to.
+    #[inline(always)]
+    pub fn prefetch_polygon(&self, polygon: PolygonRef) {
+        let sides: &[Side] = self.sides(polygon);
+        prefetch(sides.as_ptr());
+        prefetch(sides.as_ptr_range().end.wrapping_sub(1));
+    }
+
+    /// A tile's bytes, without the host's links.
+    pub fn data(&self, tile: Tile) -> Option<&Arc<TileData>> {
+        self.find(tile).map(|(_, joined)| &joined.baked.data)
+    }
+
+    /// In no useful order.
+    pub fn tiles(&self) -> impl Iterator<Item = (Tile, &Arc<TileData>)> {
+        let slots = self.blocks.values().flat_map(|&first| first..first + BLOCK_SLOTS);
+        slots.filter_map(|slot| self.slots[slot].as_deref()).map(|joined| (joined.position, &joined.baked.data))
+    }
+
+    #[inline(always)]
+    pub fn sides(&self, polygon: PolygonRef) -> &[Side] {
+        self.tile(polygon.slot).sides(polygon.index)
+    }
+
+    #[inline(always)]
+    pub fn area(&self, polygon: PolygonRef) -> u8 {
+        self.tile(polygon.slot).area(polygon.index)
+    }
+
+    #[inline]
+    pub fn height(&self, place: Place) -> f32 {
+        self.tile(place.polygon.slot).height(place.polygon.index, place.point)
+    }
+
+    #[inline]
+    pub fn position(&self, place: Place) -> RecastPoint {
+        RecastPoint([place.point.x as f32, self.height(place), place.point.y as f32])
+    }
+
+    /// The polygon's place that is nearest to a point.
+    pub fn closest_place(&self, polygon: PolygonRef, point: DVec2) -> Place {
+        Place { polygon, point: closest_in_polygon(self.sides(polygon), point) }
+    }
+
+    #[inline]
+    pub fn region(&self, PolygonRef { slot, index }: PolygonRef) -> RegionRef {
+        RegionRef { slot, index: self.tile(slot).polygons[usize::from(index)].region }
+    }
+
+    pub fn region_polygons(&self, RegionRef { slot, index }: RegionRef) -> impl Iterator<Item = PolygonRef> {
+        self.tile(slot).baked.polygons_of(index).map(move |index| PolygonRef { slot, index })
+    }
+
+    /// The middle of the tile that a region is in.
+    pub fn region_center(&self, region: RegionRef) -> DVec2 {
+        let Tile { x, y } = self.tile(region.slot).position;
+        (DVec2::new(x.into(), y.into()) + 0.5) * self.tolerances.tile_width
+    }
+
+    /// The number of a region's island.
+    #[inline]
+    pub fn island_of(&self, region: RegionRef) -> u32 {
+        self.tile(region.slot).islands[usize::from(region.index)]
+    }
+
+    pub fn island(&self, number: u32) -> Island {
+        self.islands[number]
+    }
+
+    /// Changes a tile, and leaves it as it was for every other copy of the graph.
+    pub(super) fn edit_tile(&mut self, slot: u32, edit: impl FnOnce(&mut JoinedTile)) {
+        let tile: &mut JoinedTile =
+            Arc::make_mut(self.slots[slot].as_mut().expect("only a tile that is there is edited"));
+        self.tile_bytes -= tile.memory_bytes();
+        edit(tile);
+        self.tile_bytes += tile.memory_bytes();
+    }
+}

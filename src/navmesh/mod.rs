@@ -1,0 +1,34 @@
+//! Navmeshes: their tiles, the polygon graph, off-mesh links, searches, queries and the saved form.
+//!
+//! It knows neither a world nor a baker. Tiles come in as finished bytes.
+
+mod agent;
+mod agent_size;
+mod agents;
+mod export;
+pub(crate) mod graph;
+mod link_edits;
+mod links;
+mod obj_dump;
+mod path_types;
+mod position;
+mod query;
+mod saved;
+pub(crate) mod search;
+mod search_pool;
+mod set;
+mod settings;
+pub(crate) mod tile;
+
+pub use self::agent::AgentOptions;
+pub(crate) use self::agent::AgentSettings;
+pub(crate) use self::agent_size::AgentSize;
+pub use self::export::{DetourParams, NavmeshTriangle};
+pub use self::links::{DROP_LINK, JUMP_LINK, LinkOptions, LinkState};
+pub use self::path_types::{FoundPath, PathCorner, PathRequest, PathStatus, PathSummary};
+pub(crate) use self::position::checked_position;
+pub use self::query::{NavmeshRayHit, NavmeshWall, PathOptions};
+pub(crate) use self::query::{SearchRange, off_navmesh};
+pub use self::set::NavmeshSet;
+pub use self::settings::PolyRefWidth;
+pub(crate) use self::settings::{NavmeshSettings, QueryLimits};

@@ -1,0 +1,222 @@
+//! A whole navmesh as saved data, for a server that finds paths and has no geometry.
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::agent::AgentOptions;
+use super::agent_size::AgentSize;
+use super::agents::{MAX_AGENT_SIZES, MAX_AGENTS};
+use super::links::{LinkOptions, Links};
+use super::set::NavmeshSet;
+use super::settings::{NavmeshSettings, PolyRefWidth, QueryLimits};
+use super::tile::TileData;
+use crate::error::Result;
+use crate::geometry::UpAxis;
+use crate::saved::{Array, Format, Reader, Writer, as_malformed, require};
+use crate::tiles::{Grid, RecastPoint, Tile};
+use crate::util::filter_guard::check_not_in_filter;
+use crate::util::intact;
+use crate::util::output::Output;
+
+const FORMAT: Format = Format { name: "saved navmesh", magic: *b"UFNAVM\r\n", version: 1 };
+/// In place of an agent's size: no agent has that number.
+const FREE: u8 = u8::MAX;
+/// The largest coordinate in world space, times the largest `recast_scale`.
+const MAX_LINK_COORDINATE: f32 = 1.001e16;
+
+/// The settings that queries depend on.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct SavedSettings {
+    is_z_up: u32,
+    recast_scale: f32,
+    cell_size: f32,
+    tile_size: u32,
+    border_size: u32,
+    cell_height: f32,
+    max_search_nodes: u32,
+    poly_ref_bits: u32,
+}
+
+impl SavedSettings {
+    fn read(self, chosen: Option<QueryLimits>) -> Result<NavmeshSettings> {
+        let Self { recast_scale: scale, cell_size, tile_size, border_size, cell_height, max_search_nodes, .. } = self;
+        require(self.is_z_up <= 1 && matches!(self.poly_ref_bits, 32 | 64), "one of its settings means nothing")?;
+        let up_axis: UpAxis = if self.is_z_up == 1 { UpAxis::Z } else { UpAxis::Y };
+        let poly_ref_width = if self.poly_ref_bits == 64 { PolyRefWidth::Bits64 } else { PolyRefWidth::Bits32 };
+        let grid: Grid = as_malformed(Grid { up_axis, scale, cell_size, tile_size, border_size }.validated())?;
+        let limits: QueryLimits = chosen.unwrap_or(QueryLimits { max_search_nodes, poly_ref_width });
+        Ok(NavmeshSettings { grid, cell_height, limits })
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct SavedLink {
+    id: u32,
+    /// In Recast space.
+    ends: [[f32; 3]; 2],
+    /// 0 suits each agent.
+    radius: f32,
+    excluded_agents: u32,
+    area: u8,
+    is_one_way: u8,
+    is_enabled: u8,
+    reserved: u8,
+}
+
+/// All that is saved, as it was at one moment. It holds no lock.
+struct Snapshot {
+    settings: SavedSettings,
+    /// For each agent's number, the index of its size.
+    agents: Vec<u8>,
+    sizes: Vec<(AgentOptions, Vec<Arc<TileData>>)>,
+    links: Vec<SavedLink>,
+}
+
+impl Snapshot {
+    fn write(&self, writer: &mut Writer<'_>) -> Result<()> {
+        writer.put(self.settings);
+        writer.put(self.sizes.len() as u32);
+        self.sizes.iter().for_each(|(agent, _)| writer.put(agent.to_numbers()));
+        writer.put(self.agents.len() as u32);
+        writer.put_all(&self.agents);
+        for (_, tiles) in &self.sizes {
+            writer.put(tiles.len() as u32);
+            tiles.iter().for_each(|data| data.save(writer));
+        }
+        writer.put(self.links.len() as u32);
+        writer.put_all(&self.links);
+        Ok(())
+    }
+}
+
+impl NavmeshSet {
+    /// Every agent, navmesh and off-mesh link as they are now.
+    pub(crate) fn to_bytes(&self) -> Result<Vec<u8>> {
+        let snapshot: Snapshot = self.snapshot()?;
+        FORMAT.save(|writer| snapshot.write(writer))
+    }
+
+    /// As `to_bytes`, into the start of a buffer. `size` is set even if that is too small.
+    pub(crate) fn write_bytes(&self, bytes: Output<'_, u8>, size: &mut usize) -> Result<()> {
+        let snapshot: Snapshot = self.snapshot()?;
+        FORMAT.save_into(bytes, size, |writer| snapshot.write(writer))
+    }
+
+    /// With no `limits`, they are as they were saved.
+    pub(crate) fn from_bytes(bytes: &[u8], limits: Option<QueryLimits>) -> Result<Self> {
+        check_not_in_filter()?;
+        limits.into_iter().try_for_each(QueryLimits::check)?;
+        FORMAT.load(bytes, |reader| {
+            let set: Self = as_malformed(Self::new(reader.take::<SavedSettings>()?.read(limits)?))?;
+            for size in set.read_agents(reader)? {
+                read_tiles(reader, &size)?;
+            }
+            set.read_links(reader.take_list()?).map(|()| set)
+        })
+    }
+
+    fn snapshot(&self) -> Result<Snapshot> {
+        check_not_in_filter()?;
+        let NavmeshSettings { grid, cell_height, limits } = self.settings;
+        let settings = SavedSettings {
+            is_z_up: (grid.up_axis == UpAxis::Z).into(),
+            recast_scale: grid.scale,
+            cell_size: grid.cell_size,
+            tile_size: grid.tile_size,
+            border_size: grid.border_size,
+            cell_height,
+            max_search_nodes: limits.max_search_nodes,
+            poly_ref_bits: limits.poly_ref_width.bits(),
+        };
+        let links: Vec<SavedLink> = saved_links(&*intact(self.links.lock())?);
+        let table = intact(self.agents.read())?;
+        let mut sizes: Vec<(u32, Arc<AgentSize>)> =
+            table.sizes().map(|(first, size)| (first, Arc::clone(size))).collect();
+        sizes.sort_unstable_by_key(|&(first, _)| first);
+        let mut agents: Vec<u8> = Vec::new();
+        for (index, (_, size)) in (0..).zip(&sizes) {
+            for number in table.of_size(size.id).map(|number| number as usize) {
+                agents.resize(agents.len().max(number + 1), FREE);
+                agents[number] = index;
+            }
+        }
+        drop(table);
+        let with_tiles = |(_, size): (u32, Arc<AgentSize>)| {
+            let mut tiles: Vec<(Tile, Arc<TileData>)> =
+                size.navmesh.graph()?.tiles().map(|(tile, data)| (tile, Arc::clone(data))).collect();
+            tiles.sort_unstable_by_key(|&(tile, _)| tile);
+            Ok((size.settings.options.clone(), tiles.into_iter().map(|(_, data)| data).collect()))
+        };
+        Ok(Snapshot { settings, agents, sizes: sizes.into_iter().map(with_tiles).collect::<Result<_>>()?, links })
+    }
+
+    /// Gives the sizes in their saved order.
+    fn read_agents(&self, reader: &mut Reader<'_>) -> Result<Vec<Arc<AgentSize>>> {
+        let (sizes, agents): (Array<'_, [f32; 8]>, Array<'_, u8>) = (reader.take_list()?, reader.take_list()?);
+        require(sizes.len() <= MAX_AGENT_SIZES && agents.len() <= MAX_AGENTS, "it has too many agents")?;
+        let mut first_agents: Vec<u32> = Vec::new();
+        for index in agents.iter() {
+            // A free number is taken for a moment, so that the agents after it get theirs.
+            let size: usize = if index == FREE { 0 } else { index.into() };
+            require(size < sizes.len() && size <= first_agents.len(), "an agent has no such size")?;
+            let settings = as_malformed(self.agent_settings(&AgentOptions::from_numbers(sizes.at(size))))?;
+            let number: u32 = as_malformed(self.insert_agent(settings))?;
+            first_agents.extend((usize::from(index) == first_agents.len()).then_some(number));
+        }
+        for (number, _) in (0..).zip(agents.iter()).filter(|&(_, index)| index == FREE) {
+            self.remove_agent(number)?;
+        }
+        let are_distinct: bool = first_agents.len() == sizes.len() && self.sizes()?.len() == sizes.len();
+        require(are_distinct, "a size of agent is there twice, or has no agent")?;
+        first_agents.into_iter().map(|number| self.agent(number)).collect()
+    }
+
+    fn read_links(&self, saved: Array<'_, SavedLink>) -> Result<()> {
+        let mut links = intact(self.links.lock())?;
+        for SavedLink { id, ends, radius, excluded_agents, area, is_one_way, is_enabled, reserved } in saved.iter() {
+            let is_sound: bool = ends.as_flattened().iter().all(|at| at.abs() <= MAX_LINK_COORDINATE)
+                && (is_one_way <= 1 && is_enabled <= 1 && reserved == 0);
+            require(is_sound, "it has a false link")?;
+            let radius: Option<f32> = (radius != 0.0).then_some(radius);
+            let options = LinkOptions { radius, excluded_agents, area, one_way: is_one_way == 1 };
+            as_malformed(links.add_in_recast_space(id, ends.map(RecastPoint), &options))?;
+            links.set_enabled(id, is_enabled == 1)?;
+        }
+        self.sizes()?.iter().try_for_each(|(_, size)| size.navmesh.set_links(&links.for_graph(&size.settings)))
+    }
+}
+
+/// By id.
+fn saved_links(links: &Links) -> Vec<SavedLink> {
+    let saved = links.iter().map(|(id, link)| SavedLink {
+        id,
+        ends: link.ends.map(|end| end.0),
+        radius: link.options.radius.unwrap_or(0.0),
+        excluded_agents: link.options.excluded_agents,
+        area: link.options.area,
+        is_one_way: link.options.one_way.into(),
+        is_enabled: link.is_enabled.into(),
+        reserved: 0,
+    });
+    let mut saved: Vec<SavedLink> = saved.collect();
+    saved.sort_unstable_by_key(|link| link.id);
+    saved
+}
+
+fn read_tiles(reader: &mut Reader<'_>, size: &AgentSize) -> Result<()> {
+    let (grid, mut last): (Grid, Option<Tile>) = (size.settings.grid, None);
+    for _ in 0..reader.take_count()? {
+        let data: TileData = TileData::load(reader)?;
+        let tile: Tile = data.tile();
+        require(last.replace(tile) < Some(tile), "its tiles are out of order")?;
+        require(data.lies_on(grid), "a tile is off the grid")?;
+        size.navmesh.set_tile(tile, Some(Arc::new(data)))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! The geometry of the interval search: cones, and how promising each is.
+
+use std::hint::select_unpredictable;
+
+use glam::DVec2;
+
+use crate::navmesh::graph::{PolygonRef, Side};
+
+/// A path is at most this many times as long as the shortest. The promise is 2%, and the rest is left for rounding.
+const TOLERANCE: f32 = 1.0195;
+/// The share by which a search that has no path yet overrates the remaining way.
+const GREED: f32 = 0.03;
+
+/// A bundle of straight lines from a root that enter one polygon together.
+#[derive(Clone, Copy)]
+pub(super) struct Cone {
+    /// Directions from the root. The cone spans less than half a turn, counter-clockwise from `right`.
+    pub right: DVec2,
+    pub left: DVec2,
+    pub polygon: PolygonRef,
+    pub root: u32,
+    /// How many polygons the way from the start crosses.
+    pub depth: u32,
+    pub estimate: Estimate,
+}
+
+impl Cone {
+    /// A bit for each of up to 32 sides from `first` on: set if the side faces the root, and is neither wholly to the
+    /// right nor wholly to the left. Both ends are tested, since one can be half a turn from the cone's far edge where
+    /// the root is on the polygon's outline.
+    #[inline(always)]
+    pub fn sides_in_view(&self, origin: DVec2, sides: &[Side], first: usize) -> u32 {
+        let look = |side: &Side| {
+            let direction: DVec2 = side.start.as_dvec2() - origin;
+            (direction, self.right.perp_dot(direction) < 0.0, direction.perp_dot(self.left) < 0.0)
+        };
+        let past: usize = sides.len().min(first + 32);
+        let (mut to, mut mask) = (look(sides.get(past).unwrap_or(&sides[0])), 0_u32);
+        for from in sides[first..past].iter().rev().map(look) {
+            mask = mask << 1 | u32::from((from.0.perp_dot(to.0) >= 0.0) & !(from.1 & to.1) & !(from.2 & to.2));
+            to = from;
+        }
+        mask
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, direction: DVec2) -> bool {
+        (self.right.perp_dot(direction) >= 0.0) & (direction.perp_dot(self.left) >= 0.0)
+    }
+}
+
+/// A lower bound of the cost of every path that a root or a cone leads to.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Estimate {
+    total: f32,
+    /// The part of `total` that is still a guess.
+    remaining: f32,
+}
+
+impl Estimate {
+    #[inline(always)]
+    pub fn new(reached: f64, remaining: f64) -> Self {
+        Self { total: (reached + remaining) as f32, remaining: remaining as f32 }
+    }
+
+    /// For the lines between two directions that cross a side. Everything is relative to a root that cost `root_cost`.
+    #[inline(always)]
+    pub fn through(root_cost: f64, [right, left]: [DVec2; 2], [from, to]: [DVec2; 2], goal: DVec2) -> Self {
+        let span: DVec2 = to - from;
+        // A goal on the near side of the line is as far from each point of it as its mirror image is.
+        let near_side: f64 = span.perp_dot(goal - from);
+        let goal: DVec2 =
+            if near_side > 0.0 { goal - span.perp() * (2.0 * near_side / span.length_squared()) } else { goal };
+        let direction: DVec2 = select_unpredictable(goal.perp_dot(left) < 0.0, left, goal);
+        let direction: DVec2 = select_unpredictable(right.perp_dot(goal) < 0.0, right, direction);
+        // Where the side is nearly in line with the root, rounding could put the crossing past its ends.
+        let share: f64 = (from.perp_dot(direction) / direction.perp_dot(span)).clamp(0.0, 1.0);
+        let crossing: DVec2 = from + span * share;
+        Self::new(root_cost + crossing.length(), crossing.distance(goal))
+    }
+}
+
+/// The order in which roots and cones are tried.
+///
+/// As in optimistic search (Thayer and Ruml, ICAPS 2008), a first path is found greedily. It is usually within the
+/// tolerance all the same, and proving that takes few more steps.
+#[derive(Clone, Copy)]
+pub(super) struct Order {
+    greed: f32,
+    /// What cannot beat this is not worth trying.
+    cutoff: f32,
+}
+
+impl Order {
+    pub const GREEDY: Self = Self { greed: GREED, cutoff: f32::INFINITY };
+
+    /// For a search that has a path of this cost. A goal that comes first in this order is the shortest. If nothing is
+    /// left to try, the path is within the tolerance.
+    pub fn proving(cost: f64) -> Self {
+        Self { greed: 0.0, cutoff: cost as f32 / TOLERANCE }
+    }
+
+    pub fn is_greedy(self) -> bool {
+        self.greed > 0.0
+    }
+
+    #[inline(always)]
+    pub fn priority(self, Estimate { total, remaining }: Estimate) -> Option<f64> {
+        (total < self.cutoff).then(|| (total + self.greed * remaining).into())
+    }
+}

@@ -1,0 +1,55 @@
+//! Writes off-mesh links into a finished tile, as Detour's builder would have, so that a link costs no bake.
+
+use super::TileData;
+use super::layout::{Header, RecastLink, Sections, StoredConnection, StoredPolygon, WALKABLE_FLAG};
+
+/// Detour's `DT_POLYTYPE_OFFMESH_CONNECTION`, where it stands beside the area.
+pub(super) const CONNECTION_TYPE: u8 = 1 << 6;
+pub(super) const INSIDE: u8 = 0xff;
+
+impl TileData {
+    /// A copy with more links. Those that start in the tile are stored, and those that end in it get room to be joined.
+    pub fn with_links(&self, links: &[RecastLink]) -> Self {
+        let sections: Sections<'_> = self.sections();
+        let mut header: Header = *sections.header;
+        let (mut vertices, mut polygons) = (sections.vertices.to_vec(), sections.polygons.to_vec());
+        let mut connections: Vec<StoredConnection> = sections.connections.to_vec();
+        let heights = || sections.vertices.iter().chain(sections.detail_vertices).map(|vertex| vertex[1]);
+        let climb: f32 = header.agent[2];
+        let near_ground = heights().fold(f32::MAX, f32::min) - climb..=heights().fold(f32::MIN, f32::max) + climb;
+        for &RecastLink { ends, radius, id, area, two_way } in links {
+            let [start_side, end_side] = ends.map(|end| side_of(end, header.bounds));
+            header.link_count += if end_side == INSIDE { 2 } else { 0 };
+            if start_side == INSIDE && near_ground.contains(&ends[0][1]) {
+                // Detour's own builder reserves two, and then drops joins when it runs out.
+                header.link_count += 3;
+                let (polygon, first) = (polygons.len() as u16, vertices.len() as u16);
+                connections.push(StoredConnection { ends, radius, polygon, two_way: two_way as u8, end_side, id });
+                vertices.extend(ends);
+                polygons.push(StoredPolygon {
+                    first_link: 0,
+                    vertices: [first, first + 1, 0, 0, 0, 0],
+                    neighbours: [0; 6],
+                    flags: WALKABLE_FLAG,
+                    vertex_count: 2,
+                    area_and_type: area as u8 | CONNECTION_TYPE,
+                });
+            }
+        }
+        (header.vertex_count, header.polygon_count) = (vertices.len() as u32, polygons.len() as u32);
+        header.connection_count = connections.len() as u32;
+        Self::new(&Sections {
+            header: &header,
+            vertices: &vertices,
+            polygons: &polygons,
+            connections: &connections,
+            ..sections
+        })
+    }
+}
+
+/// Detour's number for the neighbouring tile that a point is in, counted round from +x towards +z.
+fn side_of(point: [f32; 3], [low, high]: [[f32; 3]; 2]) -> u8 {
+    let band = |axis: usize| usize::from(point[axis] >= low[axis]) + usize::from(point[axis] >= high[axis]);
+    [[5, 6, 7], [4, INSIDE, 0], [3, 2, 1]][band(2)][band(0)]
+}
