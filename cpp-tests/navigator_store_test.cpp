@@ -18,27 +18,6 @@ namespace {
 
 using namespace support;
 
-class Warnings {
-public:
-    Warnings() {
-        const auto note = [](uint32_t level, const char* message, void* user) {
-            EXPECT_EQ(level, UF_LOG_WARNING);
-            static_cast<Warnings*>(user)->messages.emplace_back(message);
-        };
-        EXPECT_OK(uf_set_log_callback(note, this));
-    }
-    Warnings(const Warnings&) = delete;
-    Warnings& operator=(const Warnings&) = delete;
-    ~Warnings() { uf_set_log_callback(nullptr, nullptr); }
-
-    bool mention(const char* text) const {
-        const auto has = [&](const std::string& message) { return message.find(text) != std::string::npos; };
-        return std::any_of(messages.begin(), messages.end(), has);
-    }
-
-    std::vector<std::string> messages;
-};
-
 // A host's own store.
 struct Table {
     uf_navigator_options options() {
@@ -246,6 +225,50 @@ TEST(Store, KeepsToItsCapAndLeavesOtherFilesAlone) {
     EXPECT_LE(folder.bytes(), options.store_max_bytes);
     EXPECT_GT(folder.bytes(), options.store_max_bytes / 2);
     EXPECT_TRUE(fs::exists(folder.path / "notes.txt"));
+}
+
+TEST(Store, LosesNothingUnderItsCapThoughItsCountIsMissing) {
+    const Folder folder;
+    uf_navigator_options options = folder.options();
+    restart(options);
+    fs::remove(folder.tiles().front());
+    fs::remove(folder.path / "usage.ufcount");
+    options.store_max_bytes = folder.bytes() + 65536;
+    EXPECT_EQ(restart(options).store_writes, 1U);
+    EXPECT_EQ(folder.tiles().size(), VILLAGE_TILES);
+}
+
+TEST(Store, NeverRemovesShippedTiles) {
+    const Folder farm("-farm");
+    restart(farm.options());
+    for (const std::string way : {"copied", "merged", "baked"}) {
+        const Folder folder(way);
+        uf_navigator_options options = folder.options();
+        options.store_max_bytes = UINT64_MAX;
+        if (way == "copied") fs::copy(farm.path, folder.path);
+        uint64_t count = 0;
+        if (way == "merged") {
+            ASSERT_OK(uf_tile_store_merge(folder.name.c_str(), farm.name.c_str(), &count));
+        }
+        if (way == "baked") restart(options);
+        const uint64_t shipped = folder.bytes();
+        options.store_max_bytes = uint64_t{5} * 4096;
+        const Site mod(&options);
+        mod.add(1, floor_quad(200, 200, 290, 290));
+        mod.bake();
+        EXPECT_TRUE(mod.stats().store_writes > 20 && folder.bytes() <= shipped + options.store_max_bytes) << way;
+        EXPECT_EQ(restart(options).bakes, 0U) << way;
+    }
+}
+
+TEST(Store, OptionsWithNoEffectChangeNoKey) {
+    const Folder folder;
+    uf_navigator_options options = folder.options();
+    restart(options);
+    options.partition = UF_PARTITION_MONOTONE;
+    options.region_merge_size = 3;
+    options.skip_ledge_filter = options.skip_low_ceiling_filter = true;
+    EXPECT_EQ(restart(options).bakes, 0U);
 }
 
 TEST(Store, AReadOnlyOneIsNeverWrittenTo) {

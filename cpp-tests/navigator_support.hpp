@@ -1,6 +1,7 @@
 // A world with a navigator, and the small levels that the navigator's tests are set in.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <map>
@@ -29,6 +30,28 @@ struct Route {
         }
         return sum;
     }
+};
+
+// Collects the log, which must hold only warnings.
+class Warnings {
+public:
+    Warnings() {
+        const auto note = [](uint32_t level, const char* message, void* user) {
+            EXPECT_EQ(level, UF_LOG_WARNING);
+            static_cast<Warnings*>(user)->messages.emplace_back(message);
+        };
+        EXPECT_OK(uf_set_log_callback(note, this));
+    }
+    Warnings(const Warnings&) = delete;
+    Warnings& operator=(const Warnings&) = delete;
+    ~Warnings() { uf_set_log_callback(nullptr, nullptr); }
+
+    bool mention(const char* text) const {
+        const auto has = [&](const std::string& message) { return message.find(text) != std::string::npos; };
+        return std::any_of(messages.begin(), messages.end(), has);
+    }
+
+    std::vector<std::string> messages;
 };
 
 // A turn about the up axis, then a move.

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::folder::Folder;
+use super::folder::{Folder, NO_CAP};
 use super::interface::TileStore;
 use super::record::{self, Key};
 use crate::error::{Error, ErrorKind, Result};
@@ -11,14 +11,14 @@ use crate::log;
 
 /// Copies the tiles of the store in the folder `from` that the one in `into` lacks, and gives how many those were.
 ///
-/// `into` is made if it is missing, and nothing is removed from it. Both may be in use meanwhile. A tile that is damaged
+/// `into` is made if it is missing, and no cap ever removes these tiles from it. Both may be in use meanwhile. A tile that is damaged
 /// or cannot be read is left out, with a warning.
 pub fn merge_tile_stores(into: impl AsRef<Path>, from: impl AsRef<Path>) -> Result<u64> {
     let (into, from) = (into.as_ref(), from.as_ref());
     if let Some((_, name)) = [(into, "into"), (from, "from")].iter().find(|(path, _)| path.as_os_str().is_empty()) {
         return Err(Error::invalid("is empty").about(name));
     }
-    merge(&Folder::new(into.into(), Some(u64::MAX)), &Folder::new(from.into(), None))
+    merge(&Folder::new(into.into(), Some(NO_CAP)), &Folder::new(from.into(), None))
         .map_err(|cause| Error::new(ErrorKind::Io, format!("the tile stores cannot be merged: {cause}")))
 }
 

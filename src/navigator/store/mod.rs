@@ -4,6 +4,7 @@
 
 mod folder;
 mod interface;
+mod ledger;
 mod merge;
 mod record;
 mod throttle;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::TileStore;
-use super::folder::Folder;
+use super::folder::{Folder, NO_CAP};
 use super::record;
 use super::throttle::{PERIOD, Throttle, WRITES_PER_PERIOD};
 
@@ -37,6 +37,25 @@ fn the_least_recently_used_tiles_go_first() {
     left.sort_unstable();
     fs::remove_dir_all(path).unwrap();
     assert_eq!(left, [0, 3, 4, 5, 6, 7, 8]);
+}
+
+#[test]
+fn writers_that_share_no_lock_lose_no_tile() {
+    let path = std::env::temp_dir().join(format!("underfoot-unlocked-{}", std::process::id()));
+    // With no cap, no lock is taken. Half of the keys are written by both.
+    let write = |first: u8| {
+        (first..first + 160)
+            .for_each(|tile| Folder::new(path.clone(), Some(NO_CAP)).put(&[tile; 16], &[tile; 5000]).unwrap())
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| write(0));
+        write(80);
+    });
+    let folder = Folder::new(path.clone(), None);
+    let whole = (0..240).filter(|&tile| folder.get(&[tile; 16]).unwrap() == Some(vec![tile; 5000])).count();
+    let files = fs::read_dir(&path).unwrap().count();
+    fs::remove_dir_all(path).unwrap();
+    assert_eq!((whole, files), (240, 240));
 }
 
 #[test]

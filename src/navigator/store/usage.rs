@@ -1,4 +1,4 @@
-//! The file in which a folder counts its tiles' bytes. Its lock lets one process write to the folder at a time, and the
+//! The file in which a folder counts the bytes of its ledger's tiles. Its lock lets one process count at a time, and the
 //! system frees that lock when a process dies.
 
 use std::fs::{self, File, TryLockError};
@@ -24,7 +24,8 @@ impl Usage {
             opened => opened?,
         };
         let start: Instant = Instant::now();
-        // A file system with no locks gives another error. Two writers may then damage a tile, which costs a bake.
+        // A file system with no locks gives another error. Two writers may then miss each other's counts, and
+        // the folder may pass its cap until it is next counted.
         while let Err(TryLockError::WouldBlock) = file.try_lock() {
             *has_timed_out |= start.elapsed() > PATIENCE;
             if *has_timed_out {
