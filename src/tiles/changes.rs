@@ -45,6 +45,12 @@ pub(crate) struct ChangeSet {
 }
 
 impl ChangeSet {
+    /// For a consumer that has already taken these tiles.
+    #[cfg(feature = "navigator")]
+    pub fn knowing(known: FxHashSet<Tile>) -> Self {
+        Self { known, ..Self::default() }
+    }
+
     /// Notes that a tile may have changed.
     pub fn mark(&mut self, tile: Tile) {
         if self.pending.insert(tile)

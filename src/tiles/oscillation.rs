@@ -2,7 +2,7 @@
 //!
 //! For each object that moves over a reported tile, a track keeps the box of its poses since that navmesh last
 //! changed. The box is proven once a tile mesh cut after it last grew is reported to give the same navmesh. Being out
-//! of the tile counts as a pose of its own, which has to be proven like any other.
+//! of the tile counts as a pose of its own, which has to be proven like any other. An object that travels is never held.
 
 use std::collections::hash_map::Entry;
 
@@ -17,10 +17,14 @@ const SPARE_TRACKS: usize = 64;
 /// An object's pose as one tile sees it: `None` where it does not reach the tile.
 pub(super) type Pose<'a> = Option<(&'a Transform, Aabb)>;
 
-/// One object's move over one tile. Every box is clipped to the tile and its border.
+/// One object's move over one tile.
 pub(super) struct Move<'a> {
     pub from: Pose<'a>,
     pub to: Pose<'a>,
+    /// Its box before the move, also if that was elsewhere.
+    pub before: Aabb,
+    /// Gives the part of a box that is over the tile and its border.
+    pub clip: &'a dyn Fn(&Aabb) -> Aabb,
     /// Holds the poses on the way, which no tile mesh showed.
     pub passed: Aabb,
     /// How far outside a box a pose still counts as inside.
@@ -79,6 +83,13 @@ pub(super) struct Oscillation {
     oldest_move: u64,
 }
 
+/// Whether an object moves on as a whole, past all its earlier poses. One tile cannot tell: it may see the same box
+/// while a long object passes, and then only a smaller one.
+fn travels(before: &Aabb, after: &Aabb, earlier: &Aabb) -> bool {
+    let onwards = after.max.cmpgt(earlier.max) & after.min.cmpgt(before.min);
+    (onwards | (after.min.cmplt(earlier.min) & after.max.cmplt(before.max))).any()
+}
+
 impl Oscillation {
     /// Records a move, and tells whether it is held back.
     pub fn holds(&mut self, tile: Tile, slot: u32, step: &Move) -> bool {
@@ -99,9 +110,10 @@ impl Oscillation {
         };
         track.latest = step.to.map(|(_, bounds)| bounds);
         let room = Aabb { min: track.poses.bounds.min - step.slack, max: track.poses.bounds.max + step.slack };
-        let inside = track.latest.map_or(track.poses.was_absent, |bounds| room.contains(&bounds));
+        let is_inside = |bounds: Aabb| room.contains(&(step.clip)(&bounds)) && !travels(&step.before, &bounds, &room);
+        let inside: bool = track.latest.map_or(track.poses.was_absent, is_inside);
         let holds = inside && track.grown_at <= watch.proven_revision;
-        if !holds && (!inside || !track.poses.bounds.contains(&step.passed)) {
+        if !holds && (!inside || (step.to.is_some() && !track.poses.bounds.contains(&(step.clip)(&step.passed)))) {
             track.poses.bounds = track.poses.bounds.union(&step.passed);
             track.poses.was_absent |= step.to.is_none();
             track.grown_at = step.revision;

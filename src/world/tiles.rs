@@ -63,7 +63,7 @@ impl World {
 
     pub(crate) fn take_changed_tiles_into(&self, mut changes: Output<'_, TileChange>) -> Result<usize> {
         let mut tiles = self.current_tiles()?;
-        let waiting: usize = tiles.gather_changes()?;
+        let waiting: usize = tiles.gather_for_host()?;
         Ok(tiles.take(changes.fill_start(waiting, TileChange::default())))
     }
 
@@ -86,9 +86,9 @@ impl World {
 
     /// Says that a tile mesh gave a navmesh version. Raise that only when the baked tile differs, and give
     /// [`Version::NEVER_BUILT`] for a tile that will not be baked. Movement that is shown to leave the navmesh alone
-    /// then stops changing the tile.
+    /// then stops changing the tile. It is ignored while the world has a navigator.
     pub fn report_navmesh(&self, tile: Tile, mesh_version: Version, navmesh_version: Version) -> Result<()> {
-        self.current_tiles()?.report(tile, mesh_version, navmesh_version);
+        self.current_tiles()?.report_of_host(tile, mesh_version, navmesh_version);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use crate::tiles::union::disjoint_union;
 use crate::tiles::{Tile, TileRect};
 
 impl TileManager {
-    /// Finds every change that waits, and returns the most that `take` can then give.
+    /// Finds every change that waits, and returns how many tiles those are at most.
     pub fn gather_changes(&mut self) -> Result<usize> {
         self.mark_some(usize::MAX);
         self.gather_some(usize::MAX)?;

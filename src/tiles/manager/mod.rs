@@ -83,6 +83,9 @@ pub(crate) struct TileManager {
     changes: ChangeSet,
     /// For each navigator, what has been taken from `changes` and has yet to reach it.
     subscribers: BTreeMap<u64, ChangeSet>,
+    /// The tiles that the host had taken when the first navigator came. It becomes a subscriber if it takes any more.
+    #[cfg(feature = "navigator")]
+    known_to_host: Option<FxHashSet<Tile>>,
     /// How many tiles past the active ones a subscriber looks.
     outside_reach: i32,
     oscillation: Oscillation,
@@ -111,6 +114,8 @@ impl TileManager {
             fetched: TileMap::default(),
             changes: ChangeSet::default(),
             subscribers: BTreeMap::new(),
+            #[cfg(feature = "navigator")]
+            known_to_host: None,
             outside_reach: 0,
             oscillation: Oscillation::default(),
             to_forget: Vec::new(),

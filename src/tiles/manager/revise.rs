@@ -36,7 +36,14 @@ impl TileManager {
         }
     }
 
-    pub fn report(&mut self, tile: Tile, mesh: Version, navmesh: Version) {
+    /// What is harmless to the host's navmesh may not be to a navigator's, whose number is above the host's 0.
+    pub fn report_of_host(&mut self, tile: Tile, mesh: Version, navmesh: Version) {
+        if self.subscribers.range(1..).next().is_none() {
+            self.report(tile, mesh, navmesh);
+        }
+    }
+
+    pub(super) fn report(&mut self, tile: Tile, mesh: Version, navmesh: Version) {
         let is_ours = mesh.generation == self.version.generation
             && self
                 .fetched
@@ -88,11 +95,13 @@ impl TileManager {
         self.tiles_to_revise(old.tiles, after, tiles);
         let mut any_held = false;
         for &tile in tiles.iter() {
-            let clip = |bounds| grid.clip_to_tile(bounds, tile);
+            let clip = |bounds: &Aabb| grid.clip_to_tile(bounds, tile);
             let step = || Move {
-                from: old.tiles.contains(tile).then(|| (&old.source.transform, clip(&old.source.bounds))),
-                to: after.contains(tile).then(|| (&transform, clip(&bounds))),
-                passed: if after.contains(tile) { clip(passed) } else { Aabb::EMPTY },
+                from: old.tiles.contains(tile).then_some((&old.source.transform, old.source.bounds)),
+                to: after.contains(tile).then_some((&transform, bounds)),
+                before: old.source.bounds,
+                clip: &clip,
+                passed: if after.contains(tile) { *passed } else { Aabb::EMPTY },
                 slack: SLACK_CELLS * grid.cell_size / grid.scale,
                 revision: self.version.revision,
                 frames: self.frames,

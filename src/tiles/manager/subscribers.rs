@@ -1,13 +1,19 @@
-//! The navigators of a world. Each gets every change, whoever takes it first.
+//! The navigators of a world. Each gets every change, whoever takes it first, and so does a host that takes changes too.
 
 use super::{Fetch, Fetched, STEP, TileManager};
 use crate::error::Result;
 use crate::tiles::{ChangeSet, Tile, TileChange, Version};
 
+/// The host's number as a subscriber. Navigators count from 1.
+const HOST: u64 = 0;
+
 impl TileManager {
     /// Gives the new subscriber's number. It hears of tiles that were taken earlier once it starts afresh.
     pub fn add_subscriber(&mut self) -> u64 {
-        let subscriber = self.subscribers.last_key_value().map_or(0, |(last, _)| last + 1);
+        let subscriber = self.subscribers.last_key_value().map_or(HOST, |(&last, _)| last) + 1;
+        if !self.subscribers.contains_key(&HOST) {
+            self.known_to_host.get_or_insert_with(|| self.changes.known().clone());
+        }
         self.subscribers.insert(subscriber, ChangeSet::default());
         self.forget_reports();
         subscriber
@@ -46,6 +52,28 @@ impl TileManager {
         let count = own.take_some(self.limits.focus.unwrap_or_default(), changes, most, |tile| known.contains(&tile));
         changes.truncate(count);
         Ok(own.pending().is_empty() && self.changes.pending().is_empty() && self.explored == self.limits.active())
+    }
+
+    /// Follows `gather_changes`. Gives the host's own list, once a navigator may have taken changes from the world's.
+    pub(super) fn share_with_host(&mut self) -> Option<&mut ChangeSet> {
+        if let Some(known) = self.known_to_host.take() {
+            let mut own = ChangeSet::knowing(known.clone());
+            known.union(self.changes.known()).for_each(|&tile| own.mark(tile));
+            self.subscribers.insert(HOST, own);
+            self.forget_reports();
+        }
+        if self.subscribers.contains_key(&HOST) {
+            self.take_some(&mut vec![TileChange::default(); self.changes.pending().len()], usize::MAX);
+        }
+        self.subscribers.get_mut(&HOST)
+    }
+
+    /// As `take`, from the host's own list, if it has one.
+    pub(super) fn take_as_host(&mut self, changes: &mut [TileChange]) -> Option<usize> {
+        let (own, known) = (self.subscribers.get_mut(&HOST)?, self.changes.known());
+        let count: usize = own.take(self.limits.focus.unwrap_or_default(), changes, |tile| known.contains(&tile));
+        self.frames += u64::from(own.pending().is_empty());
+        Some(count)
     }
 
     /// As `fetch`, for a mesh that a subscriber will bake and report.

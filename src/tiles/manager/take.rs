@@ -2,14 +2,27 @@
 
 use super::TileManager;
 use super::fetch::for_each_shown;
+use crate::error::Result;
 use crate::geometry::Transform;
 use crate::tiles::contents::IndexedSource;
 use crate::tiles::mesh_in_tile::MeshInTile;
 use crate::tiles::{BuildSource, Role, Tile, TileChange, TileChangeKind};
 
 impl TileManager {
-    /// Follows `gather_changes`.
+    /// Finds every change that waits for the host, and returns the most that `take` can then give.
+    pub fn gather_for_host(&mut self) -> Result<usize> {
+        let waiting: usize = self.gather_changes()?;
+        #[cfg(feature = "navigator")]
+        let waiting: usize = self.share_with_host().map_or(waiting, |own| own.pending().len());
+        Ok(waiting)
+    }
+
+    /// Follows `gather_for_host`.
     pub fn take(&mut self, changes: &mut [TileChange]) -> usize {
+        #[cfg(feature = "navigator")]
+        if let Some(count) = self.take_as_host(changes) {
+            return count;
+        }
         let count: usize = self.take_some(changes, usize::MAX);
         self.frames += u64::from(self.changes.pending().is_empty());
         count
