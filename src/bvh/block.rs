@@ -1,4 +1,7 @@
 //! A block: up to eight triangles that share up to twelve vertices, in three cache lines. Queries test one at a time.
+//!
+//! A mesh's vertices are stored in its blocks alone. Beside them it keeps only which vertex each corner was, so that its
+//! arrays can be made again. No triangle is listed twice, so lists of hits need no memory to remove repeats.
 
 use std::hint::select_unpredictable;
 

@@ -1,5 +1,7 @@
 //! The first half of a build: a binary tree by binned SAH, after Wald, "On fast Construction of SAH-based Bounding
 //! Volume Hierarchies" (2007). Cost is counted in blocks of eight triangles, since a block is tested at once.
+//!
+//! It splits by size as well as by position, which keeps an interior's long triangles apart from its small ones.
 
 use arrayvec::ArrayVec;
 use glam::{Vec3A, Vec4};

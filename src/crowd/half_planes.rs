@@ -1,4 +1,6 @@
 //! The velocity that best keeps to a set of half-planes: softly, where they may conflict, or strictly.
+//!
+//! A linear program would jump between answers, which shows as jitter.
 
 use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3};

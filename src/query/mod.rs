@@ -1,5 +1,9 @@
 //! Every query, each in a file or a folder of its own. A query walks a scene, takes candidates from each shape, and
 //! decides with the exact tests in `geometry`.
+//!
+//! All paths of a query give the same answer, and differ only in how they find candidates. Sweeps, overlaps and closest
+//! points get theirs from `midphase`. Where there are solids, `solids` tells whether a shape is inside one, and `way_out`
+//! how it gets clear. Ground placement is a series of clamps and sweeps.
 
 mod batch;
 mod contact;

@@ -4,6 +4,8 @@
 //! something in them exist. An object is listed in at most 4 x 4 cells of one level, so neither its size nor its place
 //! adds to the cost of an edit. A query looks at one cell on each level in use, so objects share levels where they can.
 //! A cell lists up to eight objects. Where there are more, as under a tower, the query goes to the tree.
+//!
+//! An object that is `movable`, or has moved, is listed with room to spare, and most of its moves then change nothing.
 
 use glam::Vec2;
 

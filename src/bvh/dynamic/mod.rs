@@ -2,6 +2,9 @@
 //!
 //! It is a forest of R-trees, one for each class of size, under one top node. In a single R-tree a terrain's box would
 //! swallow its neighbours', and every later box would seem to fit there for free.
+//!
+//! Insertion is the R*-tree's. An item that stays within half its size of where it was inserted only widens the boxes
+//! above it.
 
 mod follow;
 mod insert;

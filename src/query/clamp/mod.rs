@@ -1,4 +1,16 @@
 //! Clamps: rays straight down. This file picks the path that a call takes.
+//!
+//! | On | When | Path |
+//! |---|---|---|
+//! | A bare mesh | One a call, with no culling or filter | `lone`, or the next row where the ground index cannot help |
+//! | A bare mesh | Fewer than 8 a call | `line`: by a lookup, through the ground index, or else through the tree |
+//! | A bare mesh | 8 or more | `mesh_batch`, in groups of 32 |
+//! | A world | Fewer than 8 a call | `scene` finds the objects and prefetches for them all, and `line` searches each |
+//! | A world | 8 or more | `scene_batch`: a group of 32 finds all its objects first |
+//! | A heightfield | 8 or more of a group are on it | `single_layer`: one lookup each, then the exact test on several |
+//! | Any other upright mesh | The same | `multi_layer`: the group goes through the ground index stage by stage |
+//!
+//! In a world, one object for each group takes one of the last two paths.
 
 mod group;
 mod line;

@@ -1,4 +1,10 @@
 //! Rays: the nearest hit, any hit, or all hits. This file picks the path that a call takes.
+//!
+//! | When | Path |
+//! |---|---|
+//! | Fewer than 16 a call | `target`: each walks the trees alone, nearest first, or in any order if any hit will do |
+//! | 16 or more | `stream`: 32 rays take turns. A heightfield has no stored tree, so each ray searches it alone |
+//! | All hits | `all_hits` |
 
 mod all_hits;
 mod line_query;

@@ -1,5 +1,12 @@
 //! Terrain as a grid of heights. It stores no triangle: each is made from the grid when a query needs it, with the
 //! very corners that a mesh of the same triangles would have. So the exact tests give the same answers on both.
+//!
+//! | Query | How it finds its triangles |
+//! |---|---|
+//! | A clamp | By division. A plain crossing of that one triangle rules out all others |
+//! | A shape or a ray that reaches at most 4 x 4 cells | It takes those cells |
+//! | A larger shape, or a tile | Through a min-max tree, from the lowest node that holds it |
+//! | A longer ray | The tree gives the chunks, which edits share, and the ray marches over each |
 
 mod blocks;
 mod chunk;

@@ -3,6 +3,10 @@
 //! A vertical ray is a 2D point location. A grid of square cells covers the mesh from above, and a dense cell holds
 //! a finer grid. Every other cell lists the blocks that have floor in it, highest first, each with the rectangle and
 //! heights that its floor takes up there. So a clamp usually waits for memory twice: for a cell, then for a block.
+//!
+//! Rectangles take a byte a side and heights 16 bits, so that 16 are tested at once. A cell that stays dense when the
+//! budget for finer grids is spent sends the clamp to the tree. Smaller is faster here: finer cells, and lists of single
+//! triangles, both measured slower. An object uses the index if its transform keeps vertical lines vertical.
 
 mod build;
 mod footprint;
