@@ -106,7 +106,7 @@ public:
         return crowd_;
     }
 
-    // Walking is so dear that walker 1 takes a link, at whose start it waits.
+    // Walking is so costly that walker 1 takes a link, at whose start it waits.
     uf_crowd* crowd_at_link() {
         uf_link_options* link = defaults(uf_link_options_init);
         uf_walker_options* walker = defaults(uf_walker_options_init);
@@ -333,6 +333,7 @@ inline const Entry ENTRIES[] = {
     CALL(uf_navigator_add_link, s.navigator(), choice(2, INVALID), s.here, s.there, OPTIONS(link)),
     CALL(uf_navigator_remove_link, s.navigator(), choice(1, UF_ERROR_NOT_FOUND)),
     CALL(uf_navigator_set_link_enabled, s.navigator(), choice(1, UF_ERROR_NOT_FOUND), false),
+    CALL(uf_navigator_set_link_excluded, s.navigator(), choice(1, UF_ERROR_NOT_FOUND), choice(0, UF_ERROR_NOT_FOUND), true),
     CALL(uf_navigator_get_link_state, AGENT, choice(1, UF_ERROR_NOT_FOUND), s.out<uf_link_state>()),
     CALL(uf_navigator_update, s.navigator()),
     CALL(uf_navigator_run_job, s.navigator(), s.out<bool>()),

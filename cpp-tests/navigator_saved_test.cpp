@@ -30,13 +30,13 @@ std::pair<int, int> expect_same_paths(const Site& first, const Site& second, uin
         const float z = 4 + static_cast<float>(random() % 6800) / 100;
         return uf_vec3{x, hill_height(x - 3, z - 3) + (random() % 4 == 0 ? 2.5F : 0), z};
     };
-    auto dear = defaults(uf_path_options_init);
-    dear.area_costs[7] = 5;
+    auto costly = defaults(uf_path_options_init);
+    costly.area_costs[7] = 5;
     std::pair<int, int> counts;
     for (uint32_t pair = 0; pair < 300; ++pair) {
         const uf_vec3 ends[]{pair < 36 ? link_end(pair / 3, 20) : place(),
                              pair < 36 ? link_end(pair / 3, 36) : place()};
-        const uf_path_options* options = pair % 3 == 0 ? &dear : nullptr;
+        const uf_path_options* options = pair % 3 == 0 ? &costly : nullptr;
         const Route expected = first.route(ends[0], ends[1], options, agent);
         const Route found = second.route(ends[0], ends[1], options, agent);
         const auto same = [&](const uf_path_corner& a, const uf_path_corner& b) {

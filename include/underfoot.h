@@ -1411,7 +1411,7 @@ uf_status uf_tile_store_merge(const char *utf8_into, const char *utf8_from, uint
  * ================================================================================================================== */
 
 /// Keeps a navmesh for each agent size in step with a world, and finds paths on it. It takes the world's changed tiles
-/// and reports back in the host's place, so the host should do neither. A world may have several: each gets every
+/// and reports back in the host's place. A world may have several, or a host that takes its changes too: each gets every
 /// change, but no movement is held back meanwhile.
 ///
 /// A library built without the navigator has none of the calls that take one, nor those that fill in their options.
@@ -1428,14 +1428,14 @@ typedef struct uf_navigator uf_navigator;
 
 /// A navigator's settings. Recast's have RecastDemo's defaults. In each field from `partition` on, 0 means the
 /// default. `partition`, `region_merge_size`, `skip_ledge_filter` and `skip_low_ceiling_filter` have an effect only
-/// with `pin_voxels`, and the navigator's manual says how the others count without it.
+/// with `pin_voxels`. A setting that has no effect is named in the log.
 typedef struct uf_navigator_options {
     /// Set by uf_navigator_options_init.
     uint32_t struct_size;
     /// How many threads to start for baking, at most 256. With 0, the host's threads run the jobs. Default: 0.
     uint32_t worker_threads;
-    /// The height of a voxel, in Recast space. A lower one follows steps better, but one tile's walkable ground must
-    /// fit in 7,670 voxels. Default: 0.2.
+    /// The height of a voxel, in Recast space. The navmesh is within about this of the ground, and nearer for a
+    /// small agent. Default: 0.2.
     float cell_height;
     /// How ground is cut into regions, from which polygons are made. Default: UF_PARTITION_WATERSHED.
     uint32_t partition;
@@ -1467,7 +1467,7 @@ typedef struct uf_navigator_options {
     /// If true, a kerb or other unwalkable obstacle blocks the way even where it is low enough to step on.
     /// Default: false.
     bool skip_low_obstacle_filter;
-    /// If true, the brink of a drop stays walkable, and the navmesh may overhang it. Default: false.
+    /// If true, the edge of a drop stays walkable, and the navmesh may overhang it. Default: false.
     bool skip_ledge_filter;
     /// If true, ground under a low ceiling is not removed, though it still joins no other ground. Default: false.
     bool skip_low_ceiling_filter;
@@ -1495,7 +1495,8 @@ typedef struct uf_navigator_options {
     uf_store_put_callback store_put;
     /// Passed to store_get and store_put, for as long as the navigator lives. Default: NULL.
     void *store_user;
-    /// The most that the tiles in store_path take. The least recently used go first. Default: 1 GiB.
+    /// The most that the tiles which navigators have written to store_path take. The least recently used go first. Tiles
+    /// that were copied or merged there, or written with UINT64_MAX, are shipped: they neither count nor go. Default: 1 GiB.
     uint64_t store_max_bytes;
     /// If true, nothing is written to either store, as on a shipped disc. Default: false.
     bool store_read_only;
@@ -1516,7 +1517,7 @@ uf_status uf_navigator_create(struct uf_world *world,
 /// walk on, on the navmesh as it then is.
 void uf_navigator_destroy(struct uf_navigator *navigator);
 
-/// In a path's corner, and as a userId in Detour: a link that the navigator made for a drop from a brink.
+/// In a path's corner, and as a userId in Detour: a link that the navigator made for a drop from a ledge.
 #define UF_DROP_LINK 4294967294
 
 /// The same for a jump over a gap.
@@ -1526,13 +1527,11 @@ void uf_navigator_destroy(struct uf_navigator *navigator);
 typedef struct uf_agent_options {
     /// Set by uf_agent_options_init.
     uint32_t struct_size;
-    /// How far the navmesh keeps from walls and drops, in world units. Rounded up to cells, it must be at least 3
-    /// less than the world's border_size. Default: 0.6.
+    /// How far the navmesh keeps from walls and drops, in world units. Default: 0.6.
     float radius;
-    /// The room needed above the ground, in world units. It must be at least 3 voxels. Default: 2.
+    /// The room needed above the ground, in world units. Default: 2.
     float height;
-    /// The highest step, in world units. It is at most `height`, and the two together are at most 255 voxels.
-    /// Default: 0.9.
+    /// The highest step, in world units. It is at most `height`. Default: 0.4, as for moves, or `height` if that is less.
     float max_climb;
     /// The steepest walkable ground, above 0 and at most 90. Default: 45.
     float max_slope_degrees;
@@ -1541,7 +1540,7 @@ typedef struct uf_agent_options {
     float wade_depth;
     /// How far it may jump down, in world units. The navigator makes those links itself. Default: 0, none.
     float max_drop;
-    /// The widest gap, from brink to brink, that it may jump, in world units. The navigator makes those links itself.
+    /// The widest gap, from ledge to ledge, that it may jump, in world units. The navigator makes those links itself.
     /// Default: 0, none.
     float max_jump;
     /// The area of those drop and jump links, for costs and filters, from 1 to 63. 0 means the default. Default: 61.
@@ -1560,8 +1559,8 @@ uf_status uf_navigator_add_agent(struct uf_navigator *navigator,
                                  const struct uf_agent_options *options,
                                  uint32_t *agent);
 
-/// Removes an agent, whose number may then be given out again. A navmesh goes with the last agent that shares it. An
-/// unknown agent gives UF_ERROR_NOT_FOUND.
+/// Removes an agent, whose number may then be given out again. A navmesh goes with the last agent or walker that
+/// uses it. An unknown agent gives UF_ERROR_NOT_FOUND.
 uf_status uf_navigator_remove_agent(struct uf_navigator *navigator, uint32_t agent);
 
 /// Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake. It does
@@ -1575,11 +1574,9 @@ uf_status uf_navigator_update(struct uf_navigator *navigator);
 /// Baking needs a stack of 64 KiB.
 uf_status uf_navigator_run_job(struct uf_navigator *navigator, bool *ran);
 
-/// Updates, then helps to bake until nothing is queued or running. `progress` may be NULL. It is called on this thread
-/// as jobs end, last with done == total, and may call anything.
-///
-/// A pose that the world holds back stays so, and the navmesh shows the earlier one. Call uf_world_settle first to bake
-/// every true pose.
+/// Helps to bake until the navmesh shows every edit and pose from before the call, also those that the world held back.
+/// It does not wait for later edits. `progress` may be NULL. It is called on this thread as tiles are done, last with
+/// done == total, and may call anything.
 ///
 /// If tiles failed to bake that no call has told of yet, the status and message are those of the first. The other tiles
 /// have been baked all the same. uf_navigator_get_failures lists them all.
@@ -1608,8 +1605,8 @@ typedef struct uf_link_options {
     /// How far from each end the navmesh may be, in plan and in world units. Default: 0, which means twice each agent's
     /// radius plus three cells.
     float radius;
-    /// Bit n keeps agent n from using the link. Agents from 32 up may use every link.
-    /// Default: 0.
+    /// Bit n keeps agent n from using the link, until that agent is removed. uf_navigator_set_link_excluded takes any
+    /// agent. Default: 0.
     uint32_t excluded_agents;
     /// The area whose cost and filter apply to the link, from 1 to 63. 0 is not walkable, and is refused. Default: 63.
     uint8_t area;
@@ -1623,11 +1620,12 @@ typedef struct uf_link_options {
 uf_status uf_link_options_init(struct uf_link_options *options, size_t size);
 
 /// Adds an off-mesh link of any length, for a door, a jump, a ladder or a lift. It takes effect at once, with no bake.
-/// `id` is yours to choose, except UF_NO_LINK. The ends are in world space. The link is joined while each end has
-/// navmesh within `radius` in plan, and within the agent's max_climb and a voxel in height. Otherwise it lies idle.
+/// `id` is yours to choose, except UF_NO_LINK, UF_DROP_LINK and UF_JUMP_LINK. The ends are in world space. The link is
+/// joined while each end has navmesh within `radius` in plan, and within the agent's max_climb and a voxel in height.
+/// Otherwise it lies idle.
 ///
-/// The tiles for your own Detour hold the link, with `id` as its userId, if its ends are in one tile or in two that
-/// touch.
+/// The tiles for your own Detour hold a joined link, with `id` as its userId and its ends where they meet the navmesh, if
+/// those are in one tile or in two that touch.
 uf_status uf_navigator_add_link(struct uf_navigator *navigator,
                                 uint32_t id,
                                 struct uf_vec3 start,
@@ -1641,6 +1639,10 @@ uf_status uf_navigator_remove_link(struct uf_navigator *navigator, uint32_t id);
 /// is off is left out of the tiles for your own Detour.
 uf_status uf_navigator_set_link_enabled(struct uf_navigator *navigator, uint32_t id, bool enabled);
 
+/// Keeps one agent from using an off-mesh link, or lets it again, at once and with no bake. The exclusion goes with the
+/// agent: a later one that gets its number may use the link.
+uf_status uf_navigator_set_link_excluded(struct uf_navigator *navigator, uint32_t id, uint32_t agent, bool excluded);
+
 /// What has become of an off-mesh link on one agent's navmesh.
 typedef struct uf_link_state {
     /// Where the link's start meets the navmesh, in world space. Zero if it does not.
@@ -1651,7 +1653,7 @@ typedef struct uf_link_state {
     bool start_on_navmesh;
     /// Whether the end has.
     bool end_on_navmesh;
-    /// Whether both have, and the agent is not one of excluded_agents.
+    /// Whether both have, and the link does not exclude the agent.
     bool joined;
     /// Whether the link is switched on. Paths use a link that is both joined and enabled.
     bool enabled;
@@ -1907,12 +1909,16 @@ uf_status uf_navigator_random_point(const struct uf_navigator *navigator,
  * 16. The navigator: saved navmeshes
  * ================================================================================================================== */
 
-/// Writes every agent, navmesh and off-mesh link as they are now, as bytes that this release and every later one can
-/// load. Call uf_navigator_wait first, for a navmesh that is up to date.
+/// Waits as uf_navigator_wait does, and writes every agent, navmesh and off-mesh link as bytes that this release and every
+/// later one can load. It refuses to save part of a navmesh: if a tile has failed, or if the focus or tile_budget leaves
+/// geometry out. To save a part on purpose, choose it with uf_world_set_tile_rect.
 ///
-/// `size` is always set, also with UF_ERROR_BUFFER_TOO_SMALL, so ask with a capacity of 0 first. While jobs run, it can
-/// grow between two calls.
-uf_status uf_navigator_save(const struct uf_navigator *navigator, uint8_t *bytes, size_t capacity, size_t *size);
+/// `size` is always set, also with UF_ERROR_BUFFER_TOO_SMALL, so ask with a capacity of 0 first. If the world changes,
+/// it can grow between two calls.
+uf_status uf_navigator_save(const struct uf_navigator *navigator,
+                            uint8_t *bytes,
+                            size_t capacity,
+                            size_t *size);
 
 /// Makes a navigator from what uf_navigator_save gave, for a server that has no geometry. It gives the same paths at
 /// once. Its agents and links have their old numbers, and you may add more, but no agent of a new size.
@@ -2061,8 +2067,8 @@ uf_status uf_navigator_get_failures(const struct uf_navigator *navigator,
  * 18. Crowds
  * ================================================================================================================== */
 
-/// Characters that walk a navigator's navmesh to their targets and give way to each other. It keeps its navigator
-/// alive. Calls on one crowd take turns, so each waits for an update that is under way.
+/// Characters that walk a navigator's navmesh to their targets and give way to each other. It may outlive its
+/// navigator. Calls on one crowd take turns, so each waits for an update that is under way.
 ///
 /// A library built without the navigator has no crowds.
 typedef struct uf_crowd uf_crowd;
@@ -2071,12 +2077,17 @@ typedef struct uf_crowd uf_crowd;
 typedef struct uf_crowd_options {
     /// Set by uf_crowd_options_init.
     uint32_t struct_size;
-    /// The layers of the objects that walkers stand on. Leave out those of characters' own bodies. Default: all.
+    /// The layers of the objects that walkers stand on. Default: all.
     uint32_t ground_layers;
     /// The steps of search after which an update starts no more paths. A step is about one polygon. A search that has
     /// begun runs to its end, within the navigator's max_search_nodes. Default: 0, which means four for each walker,
     /// and at least 1,024.
     uint32_t planning_budget;
+    /// If true, walkers also stand on objects that are for queries only, such as a finer mesh of the ground. Then leave the
+    /// layers of characters' bodies out of ground_layers. Default: false.
+    bool stand_on_query_objects;
+    /// Must be 0.
+    uint8_t reserved[3];
 } uf_crowd_options;
 
 /// Fills in the defaults. `size` is sizeof the struct.

@@ -481,6 +481,9 @@ public:
     }
     uf_status remove_link(uint32_t id) { return uf_navigator_remove_link(get(), id); }
     uf_status set_link_enabled(uint32_t id, bool enabled) { return uf_navigator_set_link_enabled(get(), id, enabled); }
+    uf_status set_link_excluded(uint32_t id, uint32_t agent, bool excluded) {
+        return uf_navigator_set_link_excluded(get(), id, agent, excluded);
+    }
     uf_status get_link_state(uint32_t agent, uint32_t id, uf_link_state& state) const {
         return uf_navigator_get_link_state(get(), agent, id, &state);
     }

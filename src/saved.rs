@@ -47,7 +47,7 @@ pub(crate) fn require(holds: bool, cause: &'static str) -> Result<()> {
 
 /// Takes a refusal by one of the library's own checks as a fault in saved data.
 pub(crate) fn as_malformed<T>(checked: Result<T>) -> Result<T> {
-    checked.map_err(malformed)
+    checked.map_err(|cause| if cause == Error::out_of_memory() { cause } else { malformed(cause) })
 }
 
 impl Format {
@@ -91,7 +91,7 @@ impl Format {
         if !self.magic.starts_with(&bytes[..bytes.len().min(self.magic.len())]) {
             return Err(malformed(format_args!("it does not start as a {} does", self.name)));
         }
-        let mut reader = Reader { bytes };
+        let mut reader = Reader { bytes, version: self.version };
         let Header { version, reserved, size, .. } = reader.take()?;
         if size != bytes.len() as u64 {
             return Err(malformed(format_args!("it has {} bytes, but says that it has {size}", bytes.len())));
@@ -106,7 +106,7 @@ impl Format {
                 "its format is version {version}, and this release reads up to {known}"
             )));
         }
-        Ok(Reader { bytes: content })
+        Ok(Reader { bytes: content, version })
     }
 
     fn measure(write: &impl Fn(&mut Writer<'_>) -> Result<()>) -> Result<usize> {
@@ -176,6 +176,8 @@ impl Writer<'_> {
 /// The bytes that have yet to be read. They may have any alignment.
 pub(crate) struct Reader<'a> {
     bytes: &'a [u8],
+    /// The version of the format that they are in.
+    pub version: u32,
 }
 
 impl<'a> Reader<'a> {

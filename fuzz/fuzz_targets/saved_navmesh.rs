@@ -13,8 +13,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let saved: Vec<u8> = navigator.save().unwrap();
     assert!(Navigator::load(&saved, Some(&options)).unwrap().save().unwrap() == saved);
 
-    let mut dear = PathOptions::default();
-    (dear.area_costs[9], dear.area_costs[61]) = (4.0, 2.0);
+    let mut costly = PathOptions::default();
+    (costly.area_costs[9], costly.area_costs[61]) = (4.0, 2.0);
     for agent in 0..2 {
         let mut triangles: Vec<NavmeshTriangle> = Vec::new();
         accepted(navigator.for_each_triangle(agent, None, |triangle| triangles.push(triangle)));
@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         for (index, (from, to)) in pairs.enumerate() {
             let middle = |[a, b, c]: [[f32; 3]; 3]| [0, 1, 2].map(|axis| (a[axis] + b[axis] + c[axis]) / 3.0);
             let (start, end) = (middle(from.corners), to.corners[index % 3]);
-            let rules: &PathOptions = if index % 2 == 0 { &dear } else { &PathOptions::default() };
+            let rules: &PathOptions = if index % 2 == 0 { &costly } else { &PathOptions::default() };
             accepted(navigator.find_path(agent, start, end, rules, |_| {}));
             accepted(navigator.move_along(agent, start, end, rules));
             accepted(navigator.nearest_wall(agent, start, 8.0, rules));

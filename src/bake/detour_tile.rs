@@ -6,7 +6,7 @@ use super::polygon_mesh::{Neighbour, Polygon, PolygonMesh};
 use crate::error::{Error, Result};
 use crate::navmesh::AgentSettings;
 use crate::navmesh::tile::layout::{
-    DETOUR_FORMAT, Header, SEAM_FLAG, StoredDetail, StoredPolygon, TreeNode, WALKABLE_FLAG,
+    DETOUR_FORMAT, Header, SEAM_FLAG, StoredDetail, StoredPolygon, TreeNode, WALKABLE_FLAG, link_room,
 };
 use crate::navmesh::tile::{Sections, TileData};
 use crate::tiles::Tile;
@@ -23,14 +23,11 @@ pub(super) fn write(tile: Tile, mesh: &PolygonMesh, agent: &AgentSettings) -> Re
     let tree_scale: f32 = agent.grid.cell_size.recip().min(MAX_TREE_STEPS / (high - low).max_element());
     let tree: Vec<TreeNode> = tree(mesh, low, tree_scale);
     let polygons: Vec<StoredPolygon> = mesh.polygons.iter().map(stored_polygon).collect();
-    // Detour joins a side on a seam to as many as four polygons. Its own builder leaves room for three.
-    let sides = mesh.polygons.iter().flat_map(|polygon| &polygon.sides);
-    let link_count: u32 = sides.map(|(_, beyond)| if matches!(beyond, Neighbour::Tile(_)) { 4 } else { 1 }).sum();
     let header = Header {
         identity: [DETOUR_FORMAT[0], DETOUR_FORMAT[1], tile.x.cast_unsigned(), tile.y.cast_unsigned(), 0, 0],
         polygon_count: polygons.len() as u32,
         vertex_count: mesh.vertices.len() as u32,
-        link_count,
+        link_count: link_room(&polygons),
         ground_polygon_count: polygons.len() as u32,
         detail_vertex_count: detail_vertices.len() as u32,
         detail_triangle_count: mesh.detail.triangles.len() as u32,

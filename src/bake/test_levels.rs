@@ -9,7 +9,7 @@ use super::{BakeOptions, BakeSettings, BakedTile, Partition, StaticPart, TileBak
 use crate::error::Result;
 use crate::navmesh::{AgentOptions, AgentSettings};
 use crate::testing::{Soup, between, point_in};
-use crate::{ObjectOptions, Tile, TileMesh, Transform, World, WorldOptions};
+use crate::{ObjectOptions, Tile, Transform, World, WorldOptions};
 
 pub const TILE: Tile = Tile { x: 0, y: 0 };
 
@@ -23,14 +23,8 @@ pub fn settings_for(world: &World, options: &BakeOptions, agent: &AgentOptions) 
     BakeSettings::new(&AgentSettings::new(agent, world.grid(), options.cell_height)?, options)
 }
 
-/// That of `TILE`.
-pub fn tile_mesh(world: &World, settings: &BakeSettings) -> Arc<TileMesh> {
-    assert_eq!(settings.tiles_in_reach(), 0);
-    world.tile_mesh(TILE).unwrap().unwrap()
-}
-
 pub fn bake(world: &World, settings: &BakeSettings, static_part: &mut StaticPart) -> Result<BakedTile> {
-    TileBake::new(TILE, &tile_mesh(world, settings), settings)?.run(static_part)
+    TileBake::new(TILE, &world.tile_mesh(TILE)?.unwrap(), settings)?.run(static_part)
 }
 
 pub fn tumbled_box(rng: &mut Rng) -> Affine3A {

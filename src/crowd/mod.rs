@@ -44,7 +44,7 @@ use self::walker::{Claim, Footing, Order, PathTerms, SimulatedWalker, Traits};
 use crate::error::{Error, Result};
 use crate::navigator::Navigator;
 use crate::navmesh::graph::{Graph, Place};
-use crate::navmesh::{NavmeshSet, checked_position, off_navmesh};
+use crate::navmesh::{HeldSize, NavmeshSet, checked_position, off_navmesh};
 use crate::tiles::Grid;
 use crate::util::filter_guard::check_not_in_filter;
 
@@ -95,8 +95,7 @@ impl Crowd {
             return Err(Error::invalid("must be above 0").about("planning_budget"));
         }
         let navmeshes: Arc<NavmeshSet> = Arc::clone(navigator.navmeshes());
-        let ground =
-            Ground { world: navigator.world().cloned(), grid: navmeshes.grid(), layers: options.ground_layers };
+        let ground = Ground::new(navigator.world().cloned(), navmeshes.grid(), options);
         let search_nodes = navmeshes.settings.limits.max_search_nodes as usize;
         let simulation = Mutex::new(Simulation::new(options.planning_budget, search_nodes));
         Ok(Self { navmeshes, ground, options: options.clone(), simulation })
@@ -106,7 +105,8 @@ impl Crowd {
     pub fn add(&self, id: u64, agent: u32, position: [f32; 3], options: &WalkerOptions) -> Result<()> {
         let simulation: &mut Simulation = &mut *self.lock()?;
         simulation.roster.check_is_new(id)?;
-        let size = self.navmeshes.agent(agent)?;
+        let held: HeldSize = self.navmeshes.hold(agent)?;
+        let size = &held.size;
         let (traits, terms) = (Traits::new(options, &size.settings)?, PathTerms::new(agent, options, &size.settings)?);
         let graph: Arc<Graph> = size.navmesh.graph()?;
         let (_, place) = self.locate(&graph, &terms, position, "position")?;
@@ -115,7 +115,7 @@ impl Crowd {
         let new_group = simulation.roster.reserve()?;
         let mut walker = SimulatedWalker::new(id, traits, terms)?;
         self.put(&mut walker, &graph, place)?;
-        walker.view = simulation.views.join(&size, &graph);
+        walker.view = simulation.views.join(held, &graph);
         simulation.roster.add(walker, new_group);
         Ok(())
     }
@@ -131,7 +131,7 @@ impl Crowd {
     /// Replaces a walker's options. It plans again if its areas or their costs have changed.
     pub fn set_walker_options(&self, id: u64, options: &WalkerOptions) -> Result<()> {
         self.edit(id, |walker, view| {
-            let (old, settings) = (&walker.itinerary.terms, &view.size.settings);
+            let (old, settings) = (&walker.itinerary.terms, &view.held.size.settings);
             let (traits, terms) = (Traits::new(options, settings)?, PathTerms::new(old.agent, options, settings)?);
             if (terms.excluded_areas, terms.area_costs) != (old.excluded_areas, old.area_costs) {
                 walker.needs_place = !matches!(walker.footing, Footing::Link(_));

@@ -1,19 +1,18 @@
 //! The navmeshes that a crowd's walkers are on, each as it was when the last update began.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use glam::DVec2;
 
 use crate::error::Result;
-use crate::navmesh::AgentSize;
-use crate::navmesh::graph::{Graph, Navmesh};
+use crate::navmesh::HeldSize;
+use crate::navmesh::graph::Graph;
 use crate::tiles::Tile;
 use crate::util::storage::reserve;
 
 /// One size's graph, and how it differs from that of the update before.
 pub(super) struct NavmeshView {
-    pub size: Arc<AgentSize>,
+    pub held: HeldSize,
     pub graph: Arc<Graph>,
     /// Both are sorted.
     changed_slots: Vec<u32>,
@@ -43,13 +42,9 @@ impl NavmeshView {
         })
     }
 
-    /// The navmesh as it is now. That of a size whose last agent has gone is empty.
+    /// The navmesh as it is now.
     pub fn latest_graph(&self) -> Result<Arc<Graph>> {
-        match self.size.is_removed.load(Ordering::Relaxed) {
-            false => self.size.navmesh.graph(),
-            true if self.graph.tile_count == 0 => Ok(Arc::clone(&self.graph)),
-            true => Navmesh::new(self.graph.tolerances).graph(),
-        }
+        self.held.size.navmesh.graph()
     }
 
     /// Adds to the changes, which still hold those of an update that failed.
@@ -88,14 +83,14 @@ impl NavmeshViews {
     }
 
     /// Counts one more walker of a size, and gives the number of its view. `graph` is that size's latest.
-    pub fn join(&mut self, size: &Arc<AgentSize>, graph: &Arc<Graph>) -> u32 {
-        let known = self.0.iter().position(|view| view.as_ref().is_some_and(|view| view.size.id == size.id));
+    pub fn join(&mut self, held: HeldSize, graph: &Arc<Graph>) -> u32 {
+        let known = self.0.iter().position(|view| view.as_ref().is_some_and(|view| view.held.size.id == held.size.id));
         let number: usize = known.or_else(|| self.0.iter().position(Option::is_none)).unwrap_or(self.0.len());
         if number == self.0.len() {
             self.0.push(None);
         }
         let view: &mut NavmeshView = self.0[number].get_or_insert_with(|| NavmeshView {
-            size: Arc::clone(size),
+            held,
             graph: Arc::clone(graph),
             changed_slots: Vec::new(),
             changed_tiles: Vec::new(),

@@ -10,16 +10,18 @@ pub(super) const MAX_MAGNITUDE: f32 = 1e6;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CrowdOptions {
-    /// The layers of the objects that walkers stand on. Leave out those of characters' own bodies.
+    /// The layers of the objects that walkers stand on.
     pub ground_layers: u32,
     /// The steps of search after which an update starts no more paths. A step is about one polygon. `None` is four for
     /// each walker, and at least 1,024.
     pub planning_budget: Option<u32>,
+    /// Whether walkers also stand on objects that are for queries only, such as a finer mesh of the ground.
+    pub stand_on_query_objects: bool,
 }
 
 impl Default for CrowdOptions {
     fn default() -> Self {
-        Self { ground_layers: u32::MAX, planning_budget: None }
+        Self { ground_layers: u32::MAX, planning_budget: None, stand_on_query_objects: false }
     }
 }
 

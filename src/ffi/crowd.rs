@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use super::navigator::{chosen, uf_navigator};
-use super::options::{Growable, init_options, read_options, write_sized};
+use super::options::{CBool, Growable, init_options, read_options, write_sized};
 use super::pointers::{Handle, output_handle};
 use super::status::{guard, uf_status};
 use crate::crowd::{Crowd, CrowdOptions};
@@ -26,19 +26,34 @@ impl Handle for uf_crowd {
 pub struct uf_crowd_options {
     /// Set by uf_crowd_options_init.
     pub struct_size: u32,
-    /// The layers of the objects that walkers stand on. Leave out those of characters' own bodies. Default: all.
+    /// The layers of the objects that walkers stand on. Default: all.
     pub ground_layers: u32,
     /// The steps of search after which an update starts no more paths. A step is about one polygon. A search that has
     /// begun runs to its end, within the navigator's max_search_nodes. Default: 0, which means four for each walker,
     /// and at least 1,024.
     pub planning_budget: u32,
+    /// If true, walkers also stand on objects that are for queries only, such as a finer mesh of the ground. Then leave the
+    /// layers of characters' bodies out of ground_layers. Default: false.
+    pub stand_on_query_objects: CBool,
+    /// Must be 0.
+    pub reserved: [u8; 3],
 }
 
 // SAFETY: plain numbers, and no tail padding.
 unsafe impl Growable for uf_crowd_options {
     fn defaults() -> Self {
         let ground_layers: u32 = CrowdOptions::default().ground_layers;
-        Self { struct_size: size_of::<Self>() as u32, ground_layers, planning_budget: 0 }
+        Self {
+            struct_size: size_of::<Self>() as u32,
+            ground_layers,
+            planning_budget: 0,
+            stand_on_query_objects: false.into(),
+            reserved: [0; 3],
+        }
+    }
+
+    fn sets_reserved_bytes(&self) -> bool {
+        self.reserved != [0; 3]
     }
 }
 
@@ -59,8 +74,12 @@ pub unsafe extern "C" fn uf_crowd_create(
     // SAFETY: the caller's promise.
     guard(|| unsafe {
         let handle = output_handle(crowd, "crowd")?;
-        let uf_crowd_options { ground_layers, planning_budget, .. } = read_options(options)?;
-        let options = CrowdOptions { ground_layers, planning_budget: chosen(planning_budget) };
+        let uf_crowd_options { ground_layers, planning_budget, stand_on_query_objects, .. } = read_options(options)?;
+        let options = CrowdOptions {
+            ground_layers,
+            planning_budget: chosen(planning_budget),
+            stand_on_query_objects: stand_on_query_objects.into(),
+        };
         *handle = uf_crowd::wrap(Arc::new(Crowd::new(uf_navigator::share(navigator, "navigator")?, &options)?));
         Ok(())
     })

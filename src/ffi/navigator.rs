@@ -16,7 +16,7 @@ use crate::navigator::{Navigator, NavigatorOptions};
 use crate::navmesh::PolyRefWidth;
 
 /// Keeps a navmesh for each agent size in step with a world, and finds paths on it. It takes the world's changed tiles
-/// and reports back in the host's place, so the host should do neither. A world may have several: each gets every
+/// and reports back in the host's place. A world may have several, or a host that takes its changes too: each gets every
 /// change, but no movement is held back meanwhile.
 ///
 /// A library built without the navigator has none of the calls that take one, nor those that fill in their options.
@@ -35,7 +35,7 @@ pub const UF_PARTITION_LAYERS: u32 = 2;
 
 /// A navigator's settings. Recast's have RecastDemo's defaults. In each field from `partition` on, 0 means the
 /// default. `partition`, `region_merge_size`, `skip_ledge_filter` and `skip_low_ceiling_filter` have an effect only
-/// with `pin_voxels`, and the navigator's manual says how the others count without it.
+/// with `pin_voxels`. A setting that has no effect is named in the log.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct uf_navigator_options {
@@ -43,8 +43,8 @@ pub struct uf_navigator_options {
     pub struct_size: u32,
     /// How many threads to start for baking, at most 256. With 0, the host's threads run the jobs. Default: 0.
     pub worker_threads: u32,
-    /// The height of a voxel, in Recast space. A lower one follows steps better, but one tile's walkable ground must
-    /// fit in 7,670 voxels. Default: 0.2.
+    /// The height of a voxel, in Recast space. The navmesh is within about this of the ground, and nearer for a
+    /// small agent. Default: 0.2.
     pub cell_height: f32,
     /// How ground is cut into regions, from which polygons are made. Default: UF_PARTITION_WATERSHED.
     pub partition: u32,
@@ -76,7 +76,7 @@ pub struct uf_navigator_options {
     /// If true, a kerb or other unwalkable obstacle blocks the way even where it is low enough to step on.
     /// Default: false.
     pub skip_low_obstacle_filter: CBool,
-    /// If true, the brink of a drop stays walkable, and the navmesh may overhang it. Default: false.
+    /// If true, the edge of a drop stays walkable, and the navmesh may overhang it. Default: false.
     pub skip_ledge_filter: CBool,
     /// If true, ground under a low ceiling is not removed, though it still joins no other ground. Default: false.
     pub skip_low_ceiling_filter: CBool,
@@ -104,7 +104,8 @@ pub struct uf_navigator_options {
     pub store_put: uf_store_put_callback,
     /// Passed to store_get and store_put, for as long as the navigator lives. Default: NULL.
     pub store_user: *mut c_void,
-    /// The most that the tiles in store_path take. The least recently used go first. Default: 1 GiB.
+    /// The most that the tiles which navigators have written to store_path take. The least recently used go first. Tiles
+    /// that were copied or merged there, or written with UINT64_MAX, are shipped: they neither count nor go. Default: 1 GiB.
     pub store_max_bytes: u64,
     /// If true, nothing is written to either store, as on a shipped disc. Default: false.
     pub store_read_only: CBool,

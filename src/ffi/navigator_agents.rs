@@ -6,7 +6,7 @@ use super::pointers::{Handle, output};
 use super::status::{guard, uf_status};
 use crate::navmesh::{AgentOptions, DROP_LINK, JUMP_LINK};
 
-/// In a path's corner, and as a userId in Detour: a link that the navigator made for a drop from a brink.
+/// In a path's corner, and as a userId in Detour: a link that the navigator made for a drop from a ledge.
 pub const UF_DROP_LINK: u32 = 0xffff_fffe;
 /// The same for a jump over a gap.
 pub const UF_JUMP_LINK: u32 = 0xffff_fffd;
@@ -18,13 +18,11 @@ const _: () = assert!(UF_DROP_LINK == DROP_LINK && UF_JUMP_LINK == JUMP_LINK);
 pub struct uf_agent_options {
     /// Set by uf_agent_options_init.
     pub struct_size: u32,
-    /// How far the navmesh keeps from walls and drops, in world units. Rounded up to cells, it must be at least 3
-    /// less than the world's border_size. Default: 0.6.
+    /// How far the navmesh keeps from walls and drops, in world units. Default: 0.6.
     pub radius: f32,
-    /// The room needed above the ground, in world units. It must be at least 3 voxels. Default: 2.
+    /// The room needed above the ground, in world units. Default: 2.
     pub height: f32,
-    /// The highest step, in world units. It is at most `height`, and the two together are at most 255 voxels.
-    /// Default: 0.9.
+    /// The highest step, in world units. It is at most `height`. Default: 0.4, as for moves, or `height` if that is less.
     pub max_climb: f32,
     /// The steepest walkable ground, above 0 and at most 90. Default: 45.
     pub max_slope_degrees: f32,
@@ -33,7 +31,7 @@ pub struct uf_agent_options {
     pub wade_depth: f32,
     /// How far it may jump down, in world units. The navigator makes those links itself. Default: 0, none.
     pub max_drop: f32,
-    /// The widest gap, from brink to brink, that it may jump, in world units. The navigator makes those links itself.
+    /// The widest gap, from ledge to ledge, that it may jump, in world units. The navigator makes those links itself.
     /// Default: 0, none.
     pub max_jump: f32,
     /// The area of those drop and jump links, for costs and filters, from 1 to 63. 0 means the default. Default: 61.
@@ -99,8 +97,8 @@ pub unsafe extern "C" fn uf_navigator_add_agent(
     })
 }
 
-/// Removes an agent, whose number may then be given out again. A navmesh goes with the last agent that shares it. An
-/// unknown agent gives UF_ERROR_NOT_FOUND.
+/// Removes an agent, whose number may then be given out again. A navmesh goes with the last agent or walker that
+/// uses it. An unknown agent gives UF_ERROR_NOT_FOUND.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_remove_agent(navigator: *mut uf_navigator, agent: u32) -> uf_status {
     // SAFETY: the caller's promise.

@@ -30,11 +30,9 @@ pub unsafe extern "C" fn uf_navigator_run_job(navigator: *mut uf_navigator, ran:
     })
 }
 
-/// Updates, then helps to bake until nothing is queued or running. `progress` may be NULL. It is called on this thread
-/// as jobs end, last with done == total, and may call anything.
-///
-/// A pose that the world holds back stays so, and the navmesh shows the earlier one. Call uf_world_settle first to bake
-/// every true pose.
+/// Helps to bake until the navmesh shows every edit and pose from before the call, also those that the world held back.
+/// It does not wait for later edits. `progress` may be NULL. It is called on this thread as tiles are done, last with
+/// done == total, and may call anything.
 ///
 /// If tiles failed to bake that no call has told of yet, the status and message are those of the first. The other tiles
 /// have been baked all the same. uf_navigator_get_failures lists them all.

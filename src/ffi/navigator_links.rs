@@ -20,8 +20,8 @@ pub struct uf_link_options {
     /// How far from each end the navmesh may be, in plan and in world units. Default: 0, which means twice each agent's
     /// radius plus three cells.
     pub radius: f32,
-    /// Bit n keeps agent n from using the link. Agents from 32 up may use every link.
-    /// Default: 0.
+    /// Bit n keeps agent n from using the link, until that agent is removed. uf_navigator_set_link_excluded takes any
+    /// agent. Default: 0.
     pub excluded_agents: u32,
     /// The area whose cost and filter apply to the link, from 1 to 63. 0 is not walkable, and is refused. Default: 63.
     pub area: u8,
@@ -62,11 +62,12 @@ pub unsafe extern "C" fn uf_link_options_init(options: *mut uf_link_options, siz
 }
 
 /// Adds an off-mesh link of any length, for a door, a jump, a ladder or a lift. It takes effect at once, with no bake.
-/// `id` is yours to choose, except UF_NO_LINK. The ends are in world space. The link is joined while each end has
-/// navmesh within `radius` in plan, and within the agent's max_climb and a voxel in height. Otherwise it lies idle.
+/// `id` is yours to choose, except UF_NO_LINK, UF_DROP_LINK and UF_JUMP_LINK. The ends are in world space. The link is
+/// joined while each end has navmesh within `radius` in plan, and within the agent's max_climb and a voxel in height.
+/// Otherwise it lies idle.
 ///
-/// The tiles for your own Detour hold the link, with `id` as its userId, if its ends are in one tile or in two that
-/// touch.
+/// The tiles for your own Detour hold a joined link, with `id` as its userId and its ends where they meet the navmesh, if
+/// those are in one tile or in two that touch.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_add_link(
     navigator: *mut uf_navigator,
@@ -101,6 +102,19 @@ pub unsafe extern "C" fn uf_navigator_set_link_enabled(
     guard(|| unsafe { uf_navigator::get(navigator, "navigator")?.set_link_enabled(id, enabled) })
 }
 
+/// Keeps one agent from using an off-mesh link, or lets it again, at once and with no bake. The exclusion goes with the
+/// agent: a later one that gets its number may use the link.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_set_link_excluded(
+    navigator: *mut uf_navigator,
+    id: u32,
+    agent: u32,
+    excluded: bool,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_navigator::get(navigator, "navigator")?.set_link_excluded(id, agent, excluded) })
+}
+
 /// What has become of an off-mesh link on one agent's navmesh.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -113,7 +127,7 @@ pub struct uf_link_state {
     pub start_on_navmesh: bool,
     /// Whether the end has.
     pub end_on_navmesh: bool,
-    /// Whether both have, and the agent is not one of excluded_agents.
+    /// Whether both have, and the link does not exclude the agent.
     pub joined: bool,
     /// Whether the link is switched on. Paths use a link that is both joined and enabled.
     pub enabled: bool,

@@ -144,6 +144,7 @@ pub(super) unsafe fn with_query_options(
         filter: filter.as_ref().map(|filter| filter as Filter<'_>),
         ignore_objects,
         leave_start: options.leave_start.into(),
+        only_ground: false,
     })
 }
 

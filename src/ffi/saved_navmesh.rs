@@ -8,11 +8,12 @@ use super::pointers::{Handle, input_slice, output, output_array, output_handle};
 use super::status::{guard, uf_status};
 use crate::navigator::{Navigator, NavigatorOptions};
 
-/// Writes every agent, navmesh and off-mesh link as they are now, as bytes that this release and every later one can
-/// load. Call uf_navigator_wait first, for a navmesh that is up to date.
+/// Waits as uf_navigator_wait does, and writes every agent, navmesh and off-mesh link as bytes that this release and every
+/// later one can load. It refuses to save part of a navmesh: if a tile has failed, or if the focus or tile_budget leaves
+/// geometry out. To save a part on purpose, choose it with uf_world_set_tile_rect.
 ///
-/// `size` is always set, also with UF_ERROR_BUFFER_TOO_SMALL, so ask with a capacity of 0 first. While jobs run, it can
-/// grow between two calls.
+/// `size` is always set, also with UF_ERROR_BUFFER_TOO_SMALL, so ask with a capacity of 0 first. If the world changes,
+/// it can grow between two calls.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_save(
     navigator: *const uf_navigator,
@@ -23,7 +24,7 @@ pub unsafe extern "C" fn uf_navigator_save(
     // SAFETY: the caller's promise.
     guard(|| unsafe {
         let (size, bytes) = (output(size, "size")?.write(0), output_array(bytes, capacity, "bytes")?);
-        uf_navigator::get(navigator, "navigator")?.save_into(bytes, size)
+        uf_navigator::share(navigator, "navigator")?.save_into(bytes, size)
     })
 }
 

@@ -230,7 +230,8 @@ pub unsafe extern "C" fn uf_tile_mesh_release(mesh: *mut uf_tile_mesh) {
 ///
 /// Movement that is shown to leave the navmesh alone stops changing the tile. Once such an object has rested for
 /// settle_after frames, the tile changes one last time. Queries always see the true pose. A report is ignored if either
-/// version is older than one already reported, or if the tile mesh is from another generation.
+/// version is older than one already reported, or if the tile mesh is from another generation. It is also ignored
+/// while the world has a navigator.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_report_navmesh(
     world: *mut uf_world,

@@ -33,8 +33,8 @@ pub struct uf_world_options {
     /// The side of a tile in cells, at most 4096. Tile (i, j) starts at Recast x = i * tile_size * cell_size, and z
     /// likewise. Smaller tiles are quicker to rebuild, and there are more of them. Default: 64.
     pub tile_size: u32,
-    /// How many cells a tile mesh reaches past its tile, at most 1024. It must be at least the widest agent's radius in
-    /// cells, plus 3. Default: 8.
+    /// How many cells a tile mesh reaches past its tile, at most 1024. Your own Recast needs the widest agent's radius in
+    /// cells, plus 3. A navigator takes what it needs by itself. Default: 8.
     pub border_size: u32,
     /// Sizes the square of active tiles once a focus is set: see uf_world_set_focus. At most 2^20. Default: 1024.
     pub max_tiles: u32,

@@ -2,7 +2,7 @@
 //!
 //! | Part | Files |
 //! |---|---|
-//! | The calls | This one, `options`, `saving`, `stats` |
+//! | The calls | This one, `options`, `idle_options`, `saving`, `stats` |
 //! | Which jobs there are | `intake`, `plan`, `jobs`, `tile_budget`, `board` |
 //! | Who runs them | `upkeep`, `scheduler`, `worker` |
 //! | What a job does | `runner`, `targets`, `outcomes` |
@@ -10,6 +10,7 @@
 
 mod board;
 mod cache;
+mod idle_options;
 mod intake;
 mod jobs;
 mod options;
@@ -64,7 +65,9 @@ impl Navigator {
         let settings =
             NavmeshSettings { grid: world.grid(), cell_height: options.cell_height, limits: options.for_queries() };
         let navmeshes: Arc<NavmeshSet> = Arc::new(NavmeshSet::new(settings)?);
-        Ok(Self { upkeep: Some(Upkeep::start(world, Arc::clone(&navmeshes), options)?), navmeshes })
+        let upkeep: Upkeep = Upkeep::start(world, Arc::clone(&navmeshes), options)?;
+        idle_options::warn_of_navigator(options);
+        Ok(Self { navmeshes, upkeep: Some(upkeep) })
     }
 
     /// Adds a character and gives its number: the lowest that is free, counting from 0.
@@ -81,7 +84,7 @@ impl Navigator {
                 ));
             }
         }
-        self.insert_agent(settings)
+        self.insert_agent(settings).inspect(|_| idle_options::warn_of_agent(options))
     }
 
     /// Turns the world's changed tiles into jobs. It neither bakes nor waits for a bake, and does a bounded amount of

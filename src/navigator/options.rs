@@ -33,7 +33,7 @@ pub struct NavigatorOptions {
     pub detail_max_error: f32,
     /// Whether an unwalkable obstacle low enough to step on becomes walkable.
     pub filter_low_obstacles: bool,
-    /// Whether the brink of a drop is unwalkable.
+    /// Whether the edge of a drop is unwalkable.
     pub filter_ledges: bool,
     /// Whether ground with too little room above it is unwalkable.
     pub filter_low_ceilings: bool,
@@ -53,7 +53,8 @@ pub struct NavigatorOptions {
     pub bake_interval: u32,
     /// A folder where baked tiles last between runs. It is made if it is missing.
     pub store_path: Option<PathBuf>,
-    /// The most that the tiles in that folder take. The least recently used go first.
+    /// The most that the tiles which navigators have written to that folder take. The least recently used go first. Tiles
+    /// that were copied or merged there, or written with `u64::MAX`, are shipped: they neither count nor go.
     pub store_max_bytes: u64,
     /// The host's own store. With a folder as well, this is asked first, and both get what is baked.
     pub store: Option<Arc<dyn TileStore>>,

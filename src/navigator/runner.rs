@@ -55,15 +55,14 @@ impl JobRunner {
         let (mut has_changed, mut has_navmesh) = (false, false);
         for (index, target @ Target { agent, size, settings }) in targets.iter().enumerate() {
             let made = fetched.as_ref().map(|(_, meshes)| self.source.get(tile, &meshes[index], settings, *agent));
-            let is_new: bool = match made.transpose() {
-                Ok(made) => {
-                    let (data, effort) = made.map_or((None, None), |(data, effort)| (data, Some(effort)));
-                    intact(self.outcomes.lock())?.note_success(tile, size.id, effort);
-                    has_navmesh |= data.is_some();
-                    size.publish(tile, data)?
-                }
-                Err(cause) => self.fail(tile, target, &cause)?,
-            };
+            let published: Result<bool> = made.transpose().and_then(|made| {
+                let (data, effort) = made.map_or((None, None), |(data, effort)| (data, Some(effort)));
+                has_navmesh |= data.is_some();
+                let is_new: bool = size.publish(tile, data)?;
+                intact(self.outcomes.lock())?.note_success(tile, size.id, effort);
+                Ok(is_new)
+            });
+            let is_new: bool = published.or_else(|cause| self.fail(tile, target, &cause))?;
             if is_new {
                 self.world.report_change_near(tile, settings.tiles_in_reach())?;
             }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Navigator;
+use super::idle_options::warn_of_loaded;
 use super::options::NavigatorOptions;
 use super::upkeep::Upkeep;
 use crate::error::{Error, Result};
@@ -33,6 +34,7 @@ impl Navigator {
     /// bytes are safe to pass, and damaged ones give [`ErrorKind::Parse`](crate::ErrorKind::Parse).
     pub fn load(bytes: &[u8], options: Option<&NavigatorOptions>) -> Result<Self> {
         let navmeshes = NavmeshSet::from_bytes(bytes, options.map(NavigatorOptions::for_queries))?;
+        options.into_iter().for_each(warn_of_loaded);
         Ok(Self { navmeshes: Arc::new(navmeshes), upkeep: None })
     }
 

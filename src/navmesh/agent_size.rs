@@ -1,26 +1,25 @@
 //! One size of character, and the navmesh that all the agents of that size share.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashMap;
-
 use super::agent::{AgentOptions, AgentSettings};
+use super::exported_tiles::ExportedTiles;
 use super::graph::{Navmesh, Tolerances};
 use super::tile::TileData;
 use crate::error::Result;
-use crate::tiles::{ChangeSet, Tile};
-use crate::util::intact;
+use crate::tiles::Tile;
+use crate::util::storage::check_room;
+
+/// About the most that putting a tile into a navmesh takes.
+const EDIT_BYTES: usize = 64 << 10;
+const EDIT_BYTES_PER_TILE_BYTE: usize = 12;
 
 pub(crate) struct AgentSize {
     /// No other size of its set has had it.
     pub id: u64,
     pub settings: AgentSettings,
     pub navmesh: Navmesh,
-    /// For a host with its own Detour, by agent. An agent has none until the host first asks for its changes.
-    pub(super) changes: Mutex<FxHashMap<u32, ChangeSet>>,
-    /// Set when its last agent goes. A job may still be baking for it then.
-    pub is_removed: AtomicBool,
+    pub(super) exports: Mutex<ExportedTiles>,
 }
 
 impl AgentSize {
@@ -32,7 +31,7 @@ impl AgentSize {
             height: settings.height,
             climb: settings.join_height(),
         });
-        Self { id, settings, navmesh, changes: Mutex::default(), is_removed: AtomicBool::new(false) }
+        Self { id, settings, navmesh, exports: Mutex::default() }
     }
 
     /// Whether an agent with these options shares this navmesh.
@@ -45,11 +44,8 @@ impl AgentSize {
         if self.navmesh.graph()?.data(tile) == data.as_ref() {
             return Ok(false);
         }
-        let is_gone: bool = data.is_none();
-        self.navmesh.set_tile(tile, data)?;
-        for changes in intact(self.changes.lock())?.values_mut() {
-            if is_gone { changes.mark_gone(tile) } else { changes.mark(tile) }
-        }
-        Ok(true)
+        // An edit cannot stop halfway. It makes the tile's own tables, and copies those of its neighbours.
+        data.iter().try_for_each(|data| check_room(EDIT_BYTES + EDIT_BYTES_PER_TILE_BYTE * data.memory_bytes()))?;
+        self.navmesh.set_tile(tile, data).map(|()| true)
     }
 }

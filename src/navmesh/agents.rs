@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::agent::AgentSettings;
 use super::agent_size::AgentSize;
 use crate::error::{Error, ErrorKind, Result};
+use crate::util::storage::reserve;
 
 /// Agents in one navigator.
 pub(crate) const MAX_AGENTS: usize = 1 << 20;
@@ -14,8 +15,11 @@ pub(crate) const MAX_AGENT_SIZES: usize = 32;
 
 struct SizeInUse {
     size: Arc<AgentSize>,
-    /// Never empty.
     agents: BTreeSet<u32>,
+    /// The agent that was added last, which may have gone.
+    latest_agent: u32,
+    /// How many crowds have walkers of this size. It goes when it has neither those nor agents.
+    holds: usize,
 }
 
 #[derive(Default)]
@@ -36,9 +40,9 @@ impl Agents {
         size.ok_or_else(|| Error::new(ErrorKind::NotFound, "there is no such agent").at("agent", number as usize))
     }
 
-    /// Each size, with the lowest number among its agents.
+    /// Each size, with the lowest number among its agents, or else with the last that it had.
     pub fn sizes(&self) -> impl Iterator<Item = (u32, &Arc<AgentSize>)> {
-        self.sizes.iter().filter_map(|SizeInUse { size, agents }| Some((*agents.first()?, size)))
+        self.sizes.iter().map(|used| (*used.agents.first().unwrap_or(&used.latest_agent), &used.size))
     }
 
     pub fn of_size(&self, id: u64) -> impl Iterator<Item = u32> {
@@ -50,6 +54,7 @@ impl Agents {
         if self.count() == MAX_AGENTS {
             return Err(Error::limit(format!("the navigator is at the limit of {MAX_AGENTS} agents")));
         }
+        reserve(&mut self.by_number, 1)?;
         let place =
             self.sizes.iter().position(|used| used.size.has_options(&settings.options)).unwrap_or(self.sizes.len());
         if place == MAX_AGENT_SIZES {
@@ -60,24 +65,40 @@ impl Agents {
             self.last_size_id += 1;
             let size = Arc::new(AgentSize::new(self.last_size_id, settings));
             prepare(&size)?;
-            self.sizes.push(SizeInUse { size, agents: BTreeSet::new() });
+            self.sizes.push(SizeInUse { size, agents: BTreeSet::new(), latest_agent: 0, holds: 0 });
         }
         let number = self.free_numbers.pop_first().unwrap_or_else(|| {
             self.by_number.push(None);
             self.by_number.len() as u32 - 1
         });
         self.sizes[place].agents.insert(number);
+        self.sizes[place].latest_agent = number;
         self.by_number[number as usize] = Some(Arc::clone(&self.sizes[place].size));
         Ok(number)
     }
 
-    /// Gives the agent's size, and whether no other agent has it.
-    pub fn remove(&mut self, number: u32) -> Result<(Arc<AgentSize>, bool)> {
-        let (size, count) = (Arc::clone(self.get(number)?), self.sizes.len());
+    /// Gives the agent's size, so that the caller frees it while no query waits.
+    pub fn remove(&mut self, number: u32) -> Result<Arc<AgentSize>> {
+        let size: Arc<AgentSize> = Arc::clone(self.get(number)?);
         self.by_number[number as usize] = None;
         self.free_numbers.insert(number);
-        self.sizes.retain_mut(|used| !(used.agents.remove(&number) && used.agents.is_empty()));
-        Ok((size, self.sizes.len() < count))
+        self.edit_size(size.id, |used| _ = used.agents.remove(&number));
+        Ok(size)
+    }
+
+    pub fn hold(&mut self, number: u32) -> Result<Arc<AgentSize>> {
+        let size: Arc<AgentSize> = Arc::clone(self.get(number)?);
+        self.edit_size(size.id, |used| used.holds += 1);
+        Ok(size)
+    }
+
+    pub fn release(&mut self, size: u64) {
+        self.edit_size(size, |used| used.holds -= 1);
+    }
+
+    fn edit_size(&mut self, id: u64, edit: impl FnOnce(&mut SizeInUse)) {
+        self.sizes.iter_mut().find(|used| used.size.id == id).map(edit);
+        self.sizes.retain(|used| used.holds > 0 || !used.agents.is_empty());
     }
 
     /// Without the sizes' navmeshes.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::exported_tiles::exported;
 use super::set::NavmeshSet;
 use super::settings::PolyRefWidth;
 use super::tile::TileData;
@@ -47,12 +48,8 @@ impl NavmeshSet {
     /// Fills the start of `changes` with an agent's tiles whose bytes have changed, nearest the focus first.
     pub(crate) fn take_changes(&self, agent: u32, focus: Tile, mut changes: Output<'_, TileChange>) -> Result<usize> {
         let size = self.agent(agent)?;
-        let (mut by_agent, graph) = (intact(size.changes.lock())?, size.navmesh.graph()?);
-        let changed: &mut ChangeSet = by_agent.entry(agent).or_insert_with(|| {
-            let mut every_tile = ChangeSet::default();
-            graph.tiles().for_each(|(tile, _)| every_tile.mark(tile));
-            every_tile
-        });
+        let (mut exports, graph) = (intact(size.exports.lock())?, size.navmesh.graph()?);
+        let changed: &mut ChangeSet = exports.changes(agent, &graph);
         let (mut count, mut next) = (0, [TileChange::default()]);
         while count < changes.len() && changed.take(focus, &mut next, |tile| graph.data(tile).is_some()) == 1 {
             changes.set(count, next[0]);
@@ -94,10 +91,8 @@ impl NavmeshSet {
     pub(crate) fn detour_params_for(&self, agent: u32, expected_tiles: usize) -> Result<DetourParams> {
         let bits = |count: u64| count.next_power_of_two().ilog2();
         let graph = self.agent(agent)?.navmesh.graph()?;
-        let (tiles, mut polygons) = (graph.tile_count as u64, 0_u64);
-        for (tile, data) in graph.tiles() {
-            polygons = polygons.max(self.with_links(agent, tile, data)?.polygon_count() as u64);
-        }
+        let counts = graph.tiles().filter_map(|(tile, _)| Some(exported(&graph, tile, agent)?.polygon_count()));
+        let (tiles, polygons) = (graph.tile_count as u64, counts.max().unwrap_or(0) as u64);
         let wanted_bits = bits(2 * tiles.max(expected_tiles.min(1 << 20) as u64));
         let (tile_bits, polygon_bits) = match self.settings.limits.poly_ref_width {
             PolyRefWidth::Bits64 => (wanted_bits, WIDE_POLYGON_BITS),
@@ -149,14 +144,7 @@ impl NavmeshSet {
         Ok(self.agent(agent)?.navmesh.graph()?.data(tile).cloned())
     }
 
-    fn exported(&self, agent: u32, tile: Tile) -> Result<Option<Arc<TileData>>> {
-        self.baked(agent, tile)?.map(|data| self.with_links(agent, tile, &data)).transpose()
-    }
-
-    /// The host's links are in no bake. They are written into a tile as it is handed out.
-    fn with_links(&self, agent: u32, tile: Tile, data: &Arc<TileData>) -> Result<Arc<TileData>> {
-        let size = self.agent(agent)?;
-        let links = intact(self.links.lock())?.for_export(tile, agent, &size.settings);
-        Ok(if links.is_empty() { Arc::clone(data) } else { Arc::new(data.with_links(&links)) })
+    fn exported(&self, agent: u32, tile: Tile) -> Result<Option<TileData>> {
+        Ok(exported(&*self.agent(agent)?.navmesh.graph()?, tile, agent))
     }
 }

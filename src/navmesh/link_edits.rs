@@ -1,20 +1,25 @@
 //! Adding, removing and switching off-mesh links. Each takes effect at once, with no bake.
 
-use super::links::{Link, LinkOptions, LinkState, Links, missing};
+use super::links::{DROP_LINK, JUMP_LINK, Link, LinkOptions, LinkState, Links, missing};
+use super::position::checked_position;
 use super::set::NavmeshSet;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::util::filter_guard::check_not_in_filter;
 use crate::util::intact;
 
 impl NavmeshSet {
     /// Adds an off-mesh link of any length between two places in world space. It lies idle while an end has no navmesh.
     pub fn add_link(&self, id: u32, start: [f32; 3], end: [f32; 3], options: &LinkOptions) -> Result<()> {
-        self.edit_link(id, |links| links.add(id, [start, end], options))
+        let ends = [checked_position(self.grid(), start, "start")?, checked_position(self.grid(), end, "end")?];
+        if [DROP_LINK, JUMP_LINK].contains(&id) {
+            return Err(Error::invalid(format!("a link's id cannot be {id}, which stands for a drop or a jump")));
+        }
+        self.edit_link(id, |links| links.add(id, Link::new(ends, options)).map(|()| true))
     }
 
     /// Removes an off-mesh link.
     pub fn remove_link(&self, id: u32) -> Result<()> {
-        self.edit_link(id, |links| links.remove(id))
+        self.edit_link(id, |links| links.remove(id).map(|()| true))
     }
 
     /// Switches an off-mesh link on or off, as for a door that is locked.
@@ -22,33 +27,25 @@ impl NavmeshSet {
         self.edit_link(id, |links| links.set_enabled(id, enabled))
     }
 
+    /// Keeps one agent from using an off-mesh link, or lets it again. The exclusion goes with the agent.
+    pub fn set_link_excluded(&self, id: u32, agent: u32, excluded: bool) -> Result<()> {
+        self.edit_link(id, |links| self.agent(agent).and_then(|_| links.set_excluded(id, agent, excluded)))
+    }
+
     /// Whether an off-mesh link is joined to an agent's navmesh, and where.
     pub fn link_state(&self, agent: u32, id: u32) -> Result<LinkState> {
         let (size, grid) = (self.agent(agent)?, self.grid());
         let links = intact(self.links.lock())?;
-        let link = links.get(id).ok_or_else(|| missing(id))?;
+        let link: &Link = links.get(id).ok_or_else(|| missing(id))?;
         let [start, end] = size.navmesh.link_positions(id)?.map(|end| end.map(|position| grid.to_world(position)));
-        Ok(LinkState { start, end, joined: start.and(end).is_some() && link.is_for(agent), enabled: link.is_enabled })
+        let joined: bool = start.and(end).is_some() && !link.excluded_agents.contains(&agent);
+        Ok(LinkState { start, end, joined, enabled: link.is_enabled })
     }
 
-    /// The links stay locked throughout, so that every navmesh gets the edits in one order.
-    fn edit_link(&self, id: u32, edit: impl FnOnce(&mut Links) -> Result<()>) -> Result<()> {
+    /// `edit` gives whether it changed the link. The links stay locked, so that every navmesh gets the edits in one order.
+    fn edit_link(&self, id: u32, edit: impl FnOnce(&mut Links) -> Result<bool>) -> Result<()> {
         check_not_in_filter()?;
         let mut links = intact(self.links.lock())?;
-        let before: Option<Link> = links.get(id).cloned();
-        edit(&mut links)?;
-        let after: Option<&Link> = links.get(id);
-        if after.map(|link| link.is_enabled) == before.as_ref().map(|link| link.is_enabled) {
-            return Ok(());
-        }
-        for (_, size) in self.sizes()? {
-            size.navmesh.set_links(&[(id, after.map(|link| link.for_graph(id, &size.settings)))])?;
-            let (mut by_agent, graph) = (intact(size.changes.lock())?, size.navmesh.graph()?);
-            for (&agent, changes) in by_agent.iter_mut() {
-                let tiles = before.iter().chain(after).filter_map(|link| link.exported_tiles(agent)).flatten();
-                tiles.filter(|&tile| graph.data(tile).is_some()).for_each(|tile| changes.mark(tile));
-            }
-        }
-        Ok(())
+        if edit(&mut links)? { self.publish_links(&links, &[id]) } else { Ok(()) }
     }
 }

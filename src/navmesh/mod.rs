@@ -6,6 +6,7 @@ mod agent;
 mod agent_size;
 mod agents;
 mod export;
+mod exported_tiles;
 pub(crate) mod graph;
 mod link_edits;
 mod links;
@@ -29,6 +30,7 @@ pub use self::path_types::{FoundPath, PathCorner, PathRequest, PathStatus, PathS
 pub(crate) use self::position::checked_position;
 pub use self::query::{NavmeshRayHit, NavmeshWall, PathOptions};
 pub(crate) use self::query::{SearchRange, off_navmesh};
+pub(crate) use self::set::HeldSize;
 pub use self::set::NavmeshSet;
 pub use self::settings::PolyRefWidth;
 pub(crate) use self::settings::{NavmeshSettings, QueryLimits};

@@ -1,7 +1,6 @@
 //! The navmeshes of some agents, and the off-mesh links that they share.
 
 use std::fmt;
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, RwLock};
 
 use super::agent::{AgentOptions, AgentSettings};
@@ -11,7 +10,7 @@ use super::links::Links;
 use super::search_pool::SearchPool;
 use super::settings::NavmeshSettings;
 use crate::error::Result;
-use crate::tiles::{ChangeSet, Grid};
+use crate::tiles::Grid;
 use crate::util::filter_guard::check_not_in_filter;
 use crate::util::intact;
 
@@ -23,6 +22,20 @@ pub struct NavmeshSet {
     /// Locked after `links`.
     pub(super) agents: RwLock<Agents>,
     pub(super) searches: SearchPool,
+}
+
+/// A size that stays in its set for as long as this lives.
+pub(crate) struct HeldSize {
+    pub size: Arc<AgentSize>,
+    set: Arc<NavmeshSet>,
+}
+
+impl Drop for HeldSize {
+    fn drop(&mut self) {
+        if let Ok(mut agents) = self.set.agents.write() {
+            agents.release(self.size.id);
+        }
+    }
 }
 
 /// What a set holds, over all sizes of agent.
@@ -62,16 +75,32 @@ impl NavmeshSet {
         intact(self.agents.write())?.add(settings, |size| size.navmesh.set_links(&links.for_graph(&size.settings)))
     }
 
-    /// Removes an agent, whose number may then be given out again. A navmesh goes with the last agent that shares it.
+    /// Removes an agent, whose number may then be given out again. No link excludes that number any longer.
+    ///
+    /// A navmesh goes with the last agent or walker that uses it.
     pub fn remove_agent(&self, agent: u32) -> Result<()> {
         check_not_in_filter()?;
-        let mut agents = intact(self.agents.write())?;
-        let (size, was_last) = agents.remove(agent)?;
-        intact(size.changes.lock())?.remove(&agent);
-        size.is_removed.fetch_or(was_last, Ordering::Relaxed);
-        // No query waits while the navmesh is freed.
-        drop(agents);
+        let mut links = intact(self.links.lock())?;
+        let size: Arc<AgentSize> = intact(self.agents.write())?.remove(agent)?;
+        intact(size.exports.lock())?.forget(agent);
+        let ids: Vec<u32> = links.excluding(agent);
+        ids.iter().try_for_each(|&id| links.set_excluded(id, agent, false).map(drop))?;
+        self.publish_links(&links, &ids)
+    }
+
+    /// Gives every navmesh some links as they now are. The caller holds their lock.
+    pub(super) fn publish_links(&self, links: &Links, ids: &[u32]) -> Result<()> {
+        for (_, size) in if ids.is_empty() { Vec::new() } else { self.sizes()? } {
+            let for_graph = |&id: &u32| (id, links.get(id).map(|link| link.for_graph(id, &size.settings)));
+            size.navmesh.set_links(&ids.iter().map(for_graph).collect::<Vec<_>>())?;
+        }
         Ok(())
+    }
+
+    /// Keeps an agent's navmesh in the set, and so up to date, even if the agent is removed.
+    pub(crate) fn hold(self: &Arc<Self>, agent: u32) -> Result<HeldSize> {
+        check_not_in_filter()?;
+        Ok(HeldSize { size: intact(self.agents.write())?.hold(agent)?, set: Arc::clone(self) })
     }
 
     pub(crate) fn agent(&self, number: u32) -> Result<Arc<AgentSize>> {
@@ -79,7 +108,7 @@ impl NavmeshSet {
         intact(self.agents.read())?.get(number).cloned()
     }
 
-    /// Each size, with the lowest number among its agents.
+    /// Each size, with a number for messages.
     pub(crate) fn sizes(&self) -> Result<Vec<(u32, Arc<AgentSize>)>> {
         Ok(intact(self.agents.read())?.sizes().map(|(agent, size)| (agent, Arc::clone(size))).collect())
     }
@@ -99,7 +128,7 @@ impl NavmeshSet {
         let memory_bytes: usize = size_of::<Self>() + link_bytes + table_bytes + self.searches.memory_bytes();
         let mut counts = NavmeshCounts { agents, links, memory_bytes, ..NavmeshCounts::default() };
         for (_, size) in self.sizes()? {
-            counts.memory_bytes += intact(size.changes.lock())?.values().map(ChangeSet::memory_bytes).sum::<usize>();
+            counts.memory_bytes += intact(size.exports.lock())?.memory_bytes();
             let graph = size.navmesh.graph()?;
             counts.tiles += graph.tile_count;
             counts.polygons += graph.polygon_count;

@@ -26,6 +26,8 @@ pub struct QueryOptions<'a> {
     /// Lets a sweep leave what it starts in, as a camera needs. What holds its centre does not stop it, and what it only
     /// reaches into stops it only from going deeper, at distance 0.
     pub leave_start: bool,
+    /// Skips the objects that are for queries only, and so are not part of any navmesh.
+    pub(crate) only_ground: bool,
 }
 
 impl Default for QueryOptions<'_> {
@@ -51,6 +53,7 @@ impl QueryOptions<'_> {
         filter: None,
         ignore_objects: &[],
         leave_start: false,
+        only_ground: false,
     };
 
     /// Checks that the options suit a batch of this many elements.
@@ -85,6 +88,7 @@ impl QueryOptions<'_> {
     #[inline(always)]
     pub(super) fn sees(&self, instance: &Instance) -> bool {
         instance.layers & self.layer_mask != 0
+            && (!self.only_ground || instance.role.is_ground)
             && self.ignore_object != Some(instance.id)
             && self.ignore_objects.iter().all(|&ignored| ignored != instance.id)
     }

@@ -31,7 +31,7 @@ pub(crate) struct Instance {
     pub area: u8,
     pub mirrored: bool,
     pub is_round: bool,
-    pub(super) role: SceneRole,
+    pub role: SceneRole,
     /// Whether vertical lines stay vertical in the mesh's space, so that clamps can skip its tree.
     pub upright: bool,
     /// Whether the transform only moves the mesh.

@@ -232,7 +232,7 @@ impl Oracle {
             if !edges.contains(&(b, a)) {
                 let count = (a.distance(b) / spacing).ceil();
                 nodes.extend((0..=count as u32).map(|step| a.lerp(b, f64::from(step) / count)));
-                // From dear ground, the way out is straight to the nearest edge.
+                // From costly ground, the way out is straight to the nearest edge.
                 let foot = |point: &Vec3| {
                     a.lerp(b, ((point.as_dvec3() - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0))
                 };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use crate::bake::test_levels::{TILE, any_settings, rubble, settings_for, tile_mesh, tumbled_box};
+use crate::bake::test_levels::{TILE, any_settings, rubble, settings_for, tumbled_box};
 use crate::bake::{BakeOptions, Keys};
 use crate::navigator::cache::Cache;
 use crate::navigator::store::Finished;
@@ -43,7 +43,7 @@ fn bake(
     options: &(BakeOptions, AgentOptions),
     cache: &TileSource,
 ) -> (Finished, Effort) {
-    let world = World::new(&WorldOptions { tile_size: 40, ..WorldOptions::default() }).unwrap();
+    let world = World::new(&WorldOptions { tile_size: 40, border_size: 48, ..WorldOptions::default() }).unwrap();
     let mut numbered: Vec<_> = (rng.u64(..1000)..).zip(things).collect();
     rng.shuffle(&mut numbered);
     for (id, thing) in numbered {
@@ -53,7 +53,7 @@ fn bake(
         }
     }
     let settings = settings_for(&world, &options.0, &options.1).unwrap();
-    cache.get(TILE, &tile_mesh(&world, &settings), &settings, 0).unwrap()
+    cache.get(TILE, &world.tile_mesh(TILE).unwrap().unwrap(), &settings, 0).unwrap()
 }
 
 fn is_area_volume(thing: &Thing) -> bool {

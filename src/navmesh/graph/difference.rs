@@ -22,7 +22,15 @@ impl Graph {
 /// A tile is also copied when its neighbours or its islands change, and its links are then joined again.
 fn is_alike(first: &JoinedTile, second: &JoinedTile) -> bool {
     let terms = |end: &LinkEnd| {
-        (end.id, end.places.map(|place| place.point), end.area, end.excluded_agents, end.departs, end.arrives)
+        (
+            end.id,
+            end.places.map(|place| place.point),
+            end.length,
+            end.area,
+            end.excluded_agents,
+            end.departs,
+            end.arrives,
+        )
     };
     Arc::ptr_eq(&first.baked, &second.baked)
         && (Arc::ptr_eq(&first.links, &second.links)

@@ -44,9 +44,11 @@ impl Editor {
         let keys: Vec<LinkKey> = links.iter().map(|&(id, _)| LinkKey::Host(id)).collect();
         let mut changed: Vec<RegionRef> = Vec::new();
         self.links.detach(&mut self.graph, &keys, &mut changed);
-        for (&key, &(_, link)) in keys.iter().zip(links) {
-            self.links.remove(&self.graph, key);
-            link.into_iter().for_each(|link| self.links.insert(&self.graph, key, link));
+        for (&key, (_, link)) in keys.iter().zip(links) {
+            match link {
+                Some(link) => self.links.insert(&mut self.graph, key, link.clone()),
+                None => self.links.remove(&self.graph, key),
+            }
         }
         self.links.attach(&mut self.graph, &keys, &mut changed);
         self.islands.update(&mut self.graph, &changed);
@@ -112,7 +114,7 @@ impl Editor {
         }
         for (number, shape) in (0..).zip(baked.data.sections().links()) {
             let key = LinkKey::Baked(baked.tile, number);
-            self.links.insert(&self.graph, key, Link { shape, excluded_agents: 0, is_enabled: true });
+            self.links.insert(&mut self.graph, key, Link { shape, excluded_agents: Arc::default(), is_enabled: true });
             links.push(key);
         }
         self.count(&baked, 1);

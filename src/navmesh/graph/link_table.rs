@@ -1,6 +1,7 @@
 //! Joins off-mesh links to the navmesh, and joins them again when a tile near either end changes.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use glam::{DVec2, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,15 +19,18 @@ const WIDE_RADIUS: f64 = 2.0;
 const EVERY_TILE: Tile = Tile { x: i32::MIN, y: i32::MIN };
 
 /// A link as it was asked for, in Recast space.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Link {
     pub shape: RecastLink,
-    pub excluded_agents: u32,
+    /// In rising order.
+    pub excluded_agents: Arc<[u32]>,
     pub is_enabled: bool,
 }
 
 struct Entry {
     link: Link,
+    /// The number of its list in the graph's `exclusions`, or 0.
+    exclusion: u32,
     /// Where each end meets the navmesh.
     places: [Option<Place>; 2],
 }
@@ -37,32 +41,53 @@ pub(super) struct LinkTable {
     /// Each link under every tile in which one of its ends could find navmesh.
     by_tile: BTreeSet<(Tile, LinkKey)>,
     areas: AreaCounts,
+    /// The highest number that a list of excluded agents has had, and those that are free again.
+    last_exclusion: u32,
+    free_exclusions: Vec<u32>,
 }
 
 impl Entry {
     /// The start and the end, if a path can use the link.
     fn ends(&self, graph: &Graph, key: LinkKey) -> Option<[LinkEnd; 2]> {
-        let Link { shape, excluded_agents, is_enabled } = self.link;
+        let (&Link { shape, is_enabled, .. }, excluded_agents) = (&self.link, self.exclusion);
         let places @ [start, end] = [self.places[0].filter(|_| is_enabled)?, self.places[1]?];
         let length: f32 = Vec3::from(graph.position(start).0).distance(graph.position(end).0.into());
         let (area, arrives) = (shape.area as u8, shape.two_way != 0);
-        let start = LinkEnd { key, id: shape.id, places, length, excluded_agents, area, departs: true, arrives };
-        Some([start, LinkEnd { places: [end, places[0]], departs: arrives, arrives: true, ..start }])
+        let start = LinkEnd {
+            key,
+            id: shape.id,
+            places,
+            length,
+            excluded_agents,
+            is_start: true,
+            area,
+            departs: true,
+            arrives,
+        };
+        Some([start, LinkEnd { places: [end, places[0]], is_start: false, departs: arrives, arrives: true, ..start }])
     }
 }
 
 impl LinkTable {
-    /// The link is idle until it is attached.
-    pub fn insert(&mut self, graph: &Graph, key: LinkKey, link: Link) {
+    /// Replaces any link with this key, which must have been detached. The new one is idle until it is attached.
+    pub fn insert(&mut self, graph: &mut Graph, key: LinkKey, link: Link) {
+        // The new list gets its number first, so that a change of the list shows as a change of the number.
+        let mut exclusion: u32 = 0;
+        if !link.excluded_agents.is_empty() {
+            exclusion = self.free_exclusions.pop().unwrap_or(self.last_exclusion + 1);
+            self.last_exclusion = self.last_exclusion.max(exclusion);
+            graph.exclusions[exclusion] = Arc::clone(&link.excluded_agents);
+        }
+        self.remove(graph, key);
         self.by_tile.extend(watched_tiles(graph, &link.shape).map(|tile| (tile, key)));
-        self.entries.insert(key, Entry { link, places: [None; 2] });
+        self.entries.insert(key, Entry { link, exclusion, places: [None; 2] });
     }
 
     /// The link must have been detached.
     pub fn remove(&mut self, graph: &Graph, key: LinkKey) {
-        for tile in self.entries.remove(&key).iter().flat_map(|entry| watched_tiles(graph, &entry.link.shape)) {
-            self.by_tile.remove(&(tile, key));
-        }
+        let Some(Entry { link, exclusion, .. }) = self.entries.remove(&key) else { return };
+        watched_tiles(graph, &link.shape).for_each(|tile| _ = self.by_tile.remove(&(tile, key)));
+        self.free_exclusions.extend((exclusion != 0).then_some(exclusion));
     }
 
     /// Where a link's ends meet the navmesh.

@@ -133,7 +133,10 @@ pub(crate) struct LinkEnd {
     pub places: [Place; 2],
     /// In three dimensions.
     pub length: f32,
+    /// The number of its list in the graph's `exclusions`, or 0 if every agent may use it.
     pub excluded_agents: u32,
+    /// Whether this end is the one that was given as the start.
+    pub is_start: bool,
     pub area: u8,
     /// Whether the link leads from this end to the other one.
     pub departs: bool,

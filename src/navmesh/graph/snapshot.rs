@@ -7,7 +7,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::joined_tile::JoinedTile;
-use super::parts::{Island, Place, PolygonRef, RegionRef, Side, closest_in_polygon};
+use super::parts::{Island, LinkEnd, Place, PolygonRef, RegionRef, Side, closest_in_polygon};
 use super::shared_array::SharedArray;
 use super::tolerances::Tolerances;
 use crate::navmesh::tile::TileData;
@@ -26,6 +26,8 @@ pub(crate) struct Graph {
     pub(super) blocks: Arc<FxHashMap<Tile, u32>>,
     pub(super) slots: SharedArray<Option<Arc<JoinedTile>>>,
     pub(super) islands: SharedArray<Island>,
+    /// For each link that some agents may not use, those agents in rising order.
+    pub(super) exclusions: SharedArray<Arc<[u32]>>,
     /// Bit n is set if some polygon has area n.
     pub ground_areas: u64,
     /// Bit n is set if some usable link has area n.
@@ -58,6 +60,7 @@ impl Graph {
             blocks: Arc::default(),
             slots: SharedArray::default(),
             islands: SharedArray::default(),
+            exclusions: SharedArray::default(),
             ground_areas: 0,
             link_areas: 0,
             tile_count: 0,
@@ -167,6 +170,21 @@ impl Graph {
 
     pub fn island(&self, number: u32) -> Island {
         self.islands[number]
+    }
+
+    #[inline]
+    pub fn excludes(&self, link: &LinkEnd, agent: u32) -> bool {
+        link.excluded_agents != 0 && self.exclusions[link.excluded_agents].binary_search(&agent).is_ok()
+    }
+
+    /// The ends of the usable links that lie in a tile.
+    pub fn link_ends(&self, tile: Tile) -> &[LinkEnd] {
+        self.find(tile).map_or(&[], |(_, joined)| &joined.links)
+    }
+
+    /// The tile that a place is in.
+    pub fn tile_of(&self, place: Place) -> Tile {
+        self.tile(place.polygon.slot).position
     }
 
     /// Changes a tile, and leaves it as it was for every other copy of the graph.

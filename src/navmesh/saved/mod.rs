@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use super::agent::AgentOptions;
 use super::agent_size::AgentSize;
 use super::agents::{MAX_AGENT_SIZES, MAX_AGENTS};
-use super::links::{LinkOptions, Links};
+use super::links::{Link, LinkOptions, Links};
 use super::set::NavmeshSet;
 use super::settings::{NavmeshSettings, PolyRefWidth, QueryLimits};
 use super::tile::TileData;
@@ -22,7 +22,7 @@ use crate::util::filter_guard::check_not_in_filter;
 use crate::util::intact;
 use crate::util::output::Output;
 
-const FORMAT: Format = Format { name: "saved navmesh", magic: *b"UFNAVM\r\n", version: 1 };
+const FORMAT: Format = Format { name: "saved navmesh", magic: *b"UFNAVM\r\n", version: 2 };
 /// In place of an agent's size: no agent has that number.
 const FREE: u8 = u8::MAX;
 /// The largest coordinate in world space, times the largest `recast_scale`.
@@ -76,6 +76,8 @@ struct Snapshot {
     agents: Vec<u8>,
     sizes: Vec<(AgentOptions, Vec<Arc<TileData>>)>,
     links: Vec<SavedLink>,
+    /// A link's id and an agent that it excludes, for the agents that its mask has no bit for.
+    exclusions: Vec<[u32; 2]>,
 }
 
 impl Snapshot {
@@ -91,6 +93,8 @@ impl Snapshot {
         }
         writer.put(self.links.len() as u32);
         writer.put_all(&self.links);
+        writer.put(self.exclusions.len() as u32);
+        writer.put_all(&self.exclusions);
         Ok(())
     }
 }
@@ -117,7 +121,7 @@ impl NavmeshSet {
             for size in set.read_agents(reader)? {
                 read_tiles(reader, &size)?;
             }
-            set.read_links(reader.take_list()?).map(|()| set)
+            set.read_links(reader).map(|()| set)
         })
     }
 
@@ -134,10 +138,13 @@ impl NavmeshSet {
             max_search_nodes: limits.max_search_nodes,
             poly_ref_bits: limits.poly_ref_width.bits(),
         };
-        let links: Vec<SavedLink> = saved_links(&*intact(self.links.lock())?);
+        let link_table = intact(self.links.lock())?;
+        let (links, exclusions) = saved_links(&link_table);
         let table = intact(self.agents.read())?;
         let mut sizes: Vec<(u32, Arc<AgentSize>)> =
             table.sizes().map(|(first, size)| (first, Arc::clone(size))).collect();
+        // A size that only walkers still use is not saved.
+        sizes.retain(|(_, size)| table.of_size(size.id).next().is_some());
         sizes.sort_unstable_by_key(|&(first, _)| first);
         let mut agents: Vec<u8> = Vec::new();
         for (index, (_, size)) in (0..).zip(&sizes) {
@@ -146,14 +153,20 @@ impl NavmeshSet {
                 agents[number] = index;
             }
         }
-        drop(table);
+        drop((table, link_table));
         let with_tiles = |(_, size): (u32, Arc<AgentSize>)| {
             let mut tiles: Vec<(Tile, Arc<TileData>)> =
                 size.navmesh.graph()?.tiles().map(|(tile, data)| (tile, Arc::clone(data))).collect();
             tiles.sort_unstable_by_key(|&(tile, _)| tile);
             Ok((size.settings.options.clone(), tiles.into_iter().map(|(_, data)| data).collect()))
         };
-        Ok(Snapshot { settings, agents, sizes: sizes.into_iter().map(with_tiles).collect::<Result<_>>()?, links })
+        Ok(Snapshot {
+            settings,
+            agents,
+            sizes: sizes.into_iter().map(with_tiles).collect::<Result<_>>()?,
+            links,
+            exclusions,
+        })
     }
 
     /// Gives the sizes in their saved order.
@@ -177,7 +190,8 @@ impl NavmeshSet {
         first_agents.into_iter().map(|number| self.agent(number)).collect()
     }
 
-    fn read_links(&self, saved: Array<'_, SavedLink>) -> Result<()> {
+    fn read_links(&self, reader: &mut Reader<'_>) -> Result<()> {
+        let saved: Array<'_, SavedLink> = reader.take_list()?;
         let mut links = intact(self.links.lock())?;
         for SavedLink { id, ends, radius, excluded_agents, area, is_one_way, is_enabled, reserved } in saved.iter() {
             let is_sound: bool = ends.as_flattened().iter().all(|at| at.abs() <= MAX_LINK_COORDINATE)
@@ -185,28 +199,36 @@ impl NavmeshSet {
             require(is_sound, "it has a false link")?;
             let radius: Option<f32> = (radius != 0.0).then_some(radius);
             let options = LinkOptions { radius, excluded_agents, area, one_way: is_one_way == 1 };
-            as_malformed(links.add_in_recast_space(id, ends.map(RecastPoint), &options))?;
-            links.set_enabled(id, is_enabled == 1)?;
+            as_malformed(
+                links.add(id, Link { is_enabled: is_enabled == 1, ..Link::new(ends.map(RecastPoint), &options) }),
+            )?;
+        }
+        if reader.version >= 2 {
+            for [id, agent] in reader.take_list::<[u32; 2]>()?.iter() {
+                as_malformed(self.agent(agent).and_then(|_| links.set_excluded(id, agent, true)))?;
+            }
         }
         self.sizes()?.iter().try_for_each(|(_, size)| size.navmesh.set_links(&links.for_graph(&size.settings)))
     }
 }
 
-/// By id.
-fn saved_links(links: &Links) -> Vec<SavedLink> {
-    let saved = links.iter().map(|(id, link)| SavedLink {
+/// The links and their further exclusions, both by id.
+fn saved_links(links: &Links) -> (Vec<SavedLink>, Vec<[u32; 2]>) {
+    let mut links: Vec<(u32, &Link)> = links.iter().collect();
+    links.sort_unstable_by_key(|&(id, _)| id);
+    let saved = links.iter().map(|&(id, link)| SavedLink {
         id,
         ends: link.ends.map(|end| end.0),
-        radius: link.options.radius.unwrap_or(0.0),
-        excluded_agents: link.options.excluded_agents,
-        area: link.options.area,
-        is_one_way: link.options.one_way.into(),
+        radius: link.radius.unwrap_or(0.0),
+        excluded_agents: link.excluded_agents.range(..u32::BITS).fold(0, |mask, agent| mask | 1 << agent),
+        area: link.area,
+        is_one_way: link.is_one_way.into(),
         is_enabled: link.is_enabled.into(),
         reserved: 0,
     });
-    let mut saved: Vec<SavedLink> = saved.collect();
-    saved.sort_unstable_by_key(|link| link.id);
-    saved
+    let further =
+        links.iter().flat_map(|(id, link)| link.excluded_agents.range(u32::BITS..).map(|&agent| [*id, agent]));
+    (saved.collect(), further.collect())
 }
 
 fn read_tiles(reader: &mut Reader<'_>, size: &AgentSize) -> Result<()> {
@@ -216,7 +238,7 @@ fn read_tiles(reader: &mut Reader<'_>, size: &AgentSize) -> Result<()> {
         let tile: Tile = data.tile();
         require(last.replace(tile) < Some(tile), "its tiles are out of order")?;
         require(data.lies_on(grid), "a tile is off the grid")?;
-        size.navmesh.set_tile(tile, Some(Arc::new(data)))?;
+        size.publish(tile, Some(Arc::new(data)))?;
     }
     Ok(())
 }

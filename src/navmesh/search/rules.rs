@@ -9,8 +9,8 @@ pub(crate) struct Rules<'a> {
     pub graph: &'a Graph,
     /// Bit n is set if area n may be entered. Bit 0, which walls have, never is.
     pub open_areas: u64,
-    /// Links whose `excluded_agents` has this bit are closed. With no bit, every link is.
-    agent_bit: u64,
+    /// The links that exclude it are closed. With no agent, every link is.
+    agent: Option<u32>,
     costs: &'a [f32; 64],
     /// Makes the cheapest open area in the graph cost 1, so that a distance is a lower bound of a cost.
     cost_scale: f64,
@@ -21,14 +21,14 @@ impl<'a> Rules<'a> {
         let open_areas: u64 = !(excluded_areas | 1);
         let in_use = areas_in((graph.ground_areas | graph.link_areas) & open_areas);
         let cheapest: f32 = in_use.map(|area| costs[usize::from(area)]).fold(f32::MAX, f32::min);
-        Self { graph, open_areas, agent_bit: 1 << agent.min(32), costs, cost_scale: f64::from(cheapest).recip() }
+        Self { graph, open_areas, agent: Some(agent), costs, cost_scale: f64::from(cheapest).recip() }
     }
 
     /// The same rules with no links, and with every area closed that does not cost what this one does.
     pub fn only_like(&self, area: u8) -> Self {
         let alike = areas_in(self.open_ground())
             .filter(|&other| self.costs[usize::from(other)] == self.costs[usize::from(area)]);
-        Self { open_areas: alike.fold(0, |open, area| open | 1 << area), agent_bit: 0, ..*self }
+        Self { open_areas: alike.fold(0, |open, area| open | 1 << area), agent: None, ..*self }
     }
 
     #[inline(always)]
@@ -45,7 +45,7 @@ impl<'a> Rules<'a> {
     /// Whether this query may use a link at all, in whichever direction it leads.
     #[inline]
     pub fn allows(&self, link: &LinkEnd) -> bool {
-        self.agent_bit & !u64::from(link.excluded_agents) != 0
+        self.agent.is_some_and(|agent| !self.graph.excludes(link, agent))
             && self.is_open(link.area)
             && link.places.iter().all(|place| self.is_open(self.graph.area(place.polygon)))
     }

@@ -10,8 +10,7 @@ pub(crate) const WALKABLE_FLAG: u16 = 1;
 pub(crate) const SEAM_FLAG: u16 = 0x8000;
 
 /// An off-mesh link in Recast space.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct RecastLink {
     pub ends: [[f32; 3]; 2],
     pub radius: f32,
@@ -122,7 +121,18 @@ impl Header {
     }
 }
 
+/// How many `dtLink` some polygons can need. Detour joins a side on a seam to as many as four polygons, though its own
+/// builder leaves room for three.
+pub(crate) fn link_room(polygons: &[StoredPolygon]) -> u32 {
+    let sides = polygons.iter().flat_map(|polygon| &polygon.neighbours[..polygon.corners().len()]);
+    sides.map(|side| if side & SEAM_FLAG != 0 { 4 } else { 1 }).sum()
+}
+
 impl StoredPolygon {
+    pub fn corners(&self) -> &[u16] {
+        &self.vertices[..self.vertex_count.into()]
+    }
+
     pub fn area(&self) -> u8 {
         self.area_and_type & 0x3f
     }

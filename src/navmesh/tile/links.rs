@@ -1,26 +1,26 @@
 //! Writes off-mesh links into a finished tile, as Detour's builder would have, so that a link costs no bake.
 
 use super::TileData;
-use super::layout::{Header, RecastLink, Sections, StoredConnection, StoredPolygon, WALKABLE_FLAG};
+use super::layout::{Header, RecastLink, Sections, StoredConnection, StoredPolygon, WALKABLE_FLAG, link_room};
 
 /// Detour's `DT_POLYTYPE_OFFMESH_CONNECTION`, where it stands beside the area.
 pub(super) const CONNECTION_TYPE: u8 = 1 << 6;
 pub(super) const INSIDE: u8 = 0xff;
 
 impl TileData {
-    /// A copy with more links. Those that start in the tile are stored, and those that end in it get room to be joined.
+    /// A copy with these links in place of its own. Those that start in the tile are stored, and those that end in it
+    /// get room to be joined.
     pub fn with_links(&self, links: &[RecastLink]) -> Self {
         let sections: Sections<'_> = self.sections();
-        let mut header: Header = *sections.header;
-        let (mut vertices, mut polygons) = (sections.vertices.to_vec(), sections.polygons.to_vec());
-        let mut connections: Vec<StoredConnection> = sections.connections.to_vec();
-        let heights = || sections.vertices.iter().chain(sections.detail_vertices).map(|vertex| vertex[1]);
-        let climb: f32 = header.agent[2];
-        let near_ground = heights().fold(f32::MAX, f32::min) - climb..=heights().fold(f32::MIN, f32::max) + climb;
+        let mut polygons: Vec<StoredPolygon> = sections.ground_polygons().to_vec();
+        let mut header = Header { link_count: link_room(&polygons), ..*sections.header };
+        let last_corner: Option<&u16> = polygons.iter().flat_map(StoredPolygon::corners).max();
+        let mut vertices: Vec<[f32; 3]> = sections.vertices[..=usize::from(*last_corner.unwrap_or(&0))].to_vec();
+        let mut connections: Vec<StoredConnection> = Vec::new();
         for &RecastLink { ends, radius, id, area, two_way } in links {
             let [start_side, end_side] = ends.map(|end| side_of(end, header.bounds));
             header.link_count += if end_side == INSIDE { 2 } else { 0 };
-            if start_side == INSIDE && near_ground.contains(&ends[0][1]) {
+            if start_side == INSIDE && vertices.len() < usize::from(u16::MAX) {
                 // Detour's own builder reserves two, and then drops joins when it runs out.
                 header.link_count += 3;
                 let (polygon, first) = (polygons.len() as u16, vertices.len() as u16);

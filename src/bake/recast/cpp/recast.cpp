@@ -223,10 +223,10 @@ void underfoot_voxels_load(void* voxels, const void* part, const uint32_t* start
 
 // Filters, compacts and erodes one part of the voxels, which are of no further use. The view lasts as the result
 // does.
-void* underfoot_surface_create(void* voxels, const void* part, const void* agent, void* result_view) {
+void* underfoot_surface_create(void* voxels, const void* part, const void* size, void* result_view) {
     const rcHeightfield& whole = field_of(voxels);
     const CellRect& rect = *static_cast<const CellRect*>(part);
-    const AgentCells& agent = *static_cast<const AgentCells*>(agent);
+    const AgentCells& agent = *static_cast<const AgentCells*>(size);
     Context silent(nullptr, nullptr);
     rcHeightfield field;
     rcCreateHeightfield(nullptr, field, rect.width, rect.depth, whole.bmin, whole.bmax, 1, 1);
