@@ -89,8 +89,8 @@ TEST_F(Agents, ThoseThatShareStillHaveTheirOwnLinksChangesAndFailures) {
     EXPECT_EQ(take_changes(0).size(), 2U);
     EXPECT_TRUE(take_changes(1).empty());
 
-    add(5, floor_quad(5, 5, 12, 12, 4000));
-    EXPECT_FAILS(uf_navigator_wait(navigator.get(), nullptr, nullptr), UF_ERROR_LIMIT, "tile (0, 0)");
+    add(5, too_far_out());
+    EXPECT_FAILS(uf_navigator_wait(navigator.get(), nullptr, nullptr), UF_ERROR_LIMIT, "tile (100000, 0)");
     size_t count = 0;
     uf_navigator_get_failures(navigator.get(), nullptr, 0, &count);
     EXPECT_EQ(count, 34U);

@@ -63,21 +63,25 @@ TEST(Jobs, ChangesToAQueuedTileMerge) {
 }
 
 TEST(Jobs, ASlowOldJobCannotUndoANewerOne) {
-    const Site site;
+    Site site;
     site.add(1, floor_quad(3, 3, 15, 15));
-    site.add(2, floor_quad(3, 3, 15, 15, 4000));
-    // The failure is logged from inside its job, before the tile is cleared. Meanwhile the tile is mended and queued.
-    const auto overtake = [](uint32_t, const char*, void* user) {
+    site.add(2, box({8, 0, 2.7F}, {9, 3, 16}));
+    // The store is asked from inside the job, which has cut its mesh by then. Meanwhile the wall goes, and the tile is queued.
+    auto options = defaults(uf_navigator_options_init);
+    options.store_user = &site;
+    options.store_get = [](const uint8_t*, uint8_t*, size_t, void* user) -> size_t {
         const Site& site = *static_cast<const Site*>(user);
         std::thread([&] {
-            EXPECT_OK(uf_world_remove_object(site.world.get(), 2));
+            if (uf_world_remove_object(site.world.get(), 2) != UF_OK) return;
             update(site);
-            run_job(site);
+            EXPECT_FALSE(run_job(site));
         }).join();
+        return 0;
     };
-    ASSERT_OK(uf_set_log_callback(overtake, const_cast<Site*>(&site)));
+    site.start_navigator(&options);
     site.bake();
-    ASSERT_OK(uf_set_log_callback(nullptr, nullptr));
+    EXPECT_FALSE(site.route({5, 0, 5}, {12, 0, 12}).complete) << "a wait ends with the jobs that were due";
+    site.bake();
     EXPECT_EQ(site.stats().finished_jobs, 2U);
     EXPECT_TRUE(site.route({5, 0, 5}, {12, 0, 12}).complete);
 }
@@ -248,7 +252,7 @@ TEST(Doors, ADoorThatGoesThereAndBackMidBakeEndsWhereItBegan) {
 }
 
 TEST(Doors, TheBytesAreThoseOfAFreshBakeWhateverTheCacheHolds) {
-    for (const uint64_t cache_bytes : {1, 300'000, 32'000'000}) {
+    for (const uint64_t cache_bytes : {1, 600'000, 32'000'000}) {
         auto options = defaults(uf_navigator_options_init);
         options.cache_bytes = cache_bytes;
         Site site(&options);
@@ -277,7 +281,7 @@ TEST(Reports, AFanOverATileEdgeStopsCausingJobs) {
     const auto spin = [&](int first_frame) {
         for (int frame = first_frame; frame < first_frame + 100; ++frame) {
             site.move(2, swung(static_cast<float>(frame % 50) * 0.1257F, {9.6F, 4, 5}));
-            site.bake();
+            site.run_frame();
         }
         return site.stats().finished_jobs;
     };
@@ -325,25 +329,25 @@ TEST(Geometry, MirroredTerrainIsWalkableAndTheNavmeshFollowsItsHeight) {
     }
 }
 
-TEST(Failures, FloorsTooFarApartFailByNameAndTheOtherTilesCarryOn) {
+TEST(Failures, ATileTooFarOutFailsByNameAndTheOtherTilesCarryOn) {
     const Site site;
     site.add(1, floor_quad(3, 3, 54, 15));
-    site.add(2, floor_quad(24, 3, 34, 15, 4000));
-    EXPECT_FAILS(uf_navigator_wait(site.navigator.get(), nullptr, nullptr), UF_ERROR_LIMIT, "tile (1, 0)");
+    site.add(2, too_far_out());
+    EXPECT_FAILS(uf_navigator_wait(site.navigator.get(), nullptr, nullptr), UF_ERROR_LIMIT, "tile (100000, 0)");
     site.bake();
     uf_bake_failure failure{};
     size_t count = 0;
     EXPECT_EQ(uf_navigator_get_failures(site.navigator.get(), nullptr, 0, &count), UF_ERROR_BUFFER_TOO_SMALL);
     ASSERT_OK(uf_navigator_get_failures(site.navigator.get(), &failure, 1, &count));
-    EXPECT_TRUE(count == 1 && failure.tile.x == 1 && failure.tile.y == 0 && failure.status == UF_ERROR_LIMIT);
-    EXPECT_NE(std::strstr(failure.message, "cell_height"), nullptr);
-    EXPECT_EQ(site.stats().tiles, 2U);
+    EXPECT_TRUE(count == 1 && failure.tile.x == 100000 && failure.tile.y == 0 && failure.status == UF_ERROR_LIMIT);
+    EXPECT_NE(std::strstr(failure.message, "from the origin"), nullptr);
+    EXPECT_EQ(site.stats().tiles, 3U);
 
-    site.move(2, translation(0, -2500, 0));
+    site.move(2, translation(-1919980, 1500, 0));
     site.bake();
     EXPECT_EQ(site.stats().failed_tiles, 0U);
     EXPECT_TRUE(site.route({5, 0, 5}, {50, 0, 5}).complete);
-    EXPECT_NEAR(site.route({26, 1500, 5}, {32, 1500, 5}).corners.at(1).position.y, 1500.1, 0.11);
+    EXPECT_NEAR(site.route({26, 1500, 8}, {32, 1500, 8}).corners.at(1).position.y, 1500.1, 0.11);
 }
 
 TEST(Failures, TooManyLayersFailInTheJobThatMeetsThem) {
@@ -412,10 +416,8 @@ TEST(Failures, UnusableSettingsAreRefusedByName) {
     refuses(&Options::poly_ref_bits, 16U, "poly_ref_bits");
     refuses(&Options::max_search_nodes, 15U, "max_search_nodes");
 
-    const std::pair<std::array<float, 4>, const char*> agents[] = {{{1.6F, 2, 0.9F, 45}, "border_size"},
-                                                                   {{-1, 2, 0.9F, 45}, "radius"},
+    const std::pair<std::array<float, 4>, const char*> agents[] = {{{-1, 2, 0.9F, 45}, "radius"},
                                                                    {{0.6F, 0, 0, 45}, "height"},
-                                                                   {{0.6F, 60, 0.9F, 45}, "cell_height"},
                                                                    {{0.6F, 2, 3, 45}, "max_climb"},
                                                                    {{0.6F, 2, NAN, 45}, "max_climb"},
                                                                    {{0.6F, 2, 0.9F, 0}, "max_slope_degrees"},
@@ -426,6 +428,9 @@ TEST(Failures, UnusableSettingsAreRefusedByName) {
         uint32_t agent = 0;
         EXPECT_FAILS(uf_navigator_add_agent(site.navigator.get(), &options, &agent), UF_ERROR_INVALID_ARGUMENT, name);
     }
+    const auto giant = sized(400, 2, 0.4F);
+    uint32_t agent = 0;
+    EXPECT_FAILS(uf_navigator_add_agent(site.navigator.get(), &giant, &agent), UF_ERROR_LIMIT, "16 tiles");
     EXPECT_EQ(site.stats().agents, 1U);
 }
 

@@ -173,7 +173,7 @@ TEST(Walkers, OfTwoSizesKeepApartAndEachToItsOwnNavmesh) {
 
     ASSERT_OK(scene.navigator.remove_agent(giant));
     walkers.update();
-    EXPECT_EQ(walkers.count(UF_WALKER_OFF_NAVMESH), 2U);
+    EXPECT_EQ(walkers.count(UF_WALKER_OFF_NAVMESH), 0U);
 }
 
 TEST(Walkers, TheLowerPriorityGivesWay) {

@@ -33,12 +33,6 @@ uf_vec3 placed(const uf_transform& pose, uf_vec3 at) {
 const std::vector<uf_transform> POSES = {translation(0, 0, 0), swung(0.6F, {7.3F, 2, -3.1F}),
                                          swung(2.2F, {-2011, -40, 1507})};
 
-// An update and its jobs, as in a game's frame.
-void run_frame(const Site& site) {
-    EXPECT_OK(uf_navigator_update(site.navigator.get()));
-    for (bool ran = true; ran;) EXPECT_OK(uf_navigator_run_job(site.navigator.get(), &ran));
-}
-
 bool has_navmesh(const Site& site, uf_vec3 at) {
     return site.route(at, at).status == UF_OK;
 }
@@ -110,6 +104,26 @@ TEST(AnySize, AWideAgentLeavesTheHostsTileMeshesTheirBorder) {
     ASSERT_OK(uf_tile_mesh_get_data(made, &data));
     EXPECT_EQ(data.triangle_count, 2U);
     EXPECT_FLOAT_EQ(data.bounds_min[0], -0.3F * static_cast<float>(defaults(uf_world_options_init).border_size));
+}
+
+TEST(AnySize, ATileWithTooManyVerticesGetsCoarserCells) {
+    auto options = defaults(uf_world_options_init);
+    options.tile_size = 256;
+    const Site site(nullptr, &options);
+    ASSERT_OK(uf_navigator_remove_agent(site.navigator.get(), 0));
+    add_agent(site, sized(0.2F, 1.8F));
+    site.add(0, floor_quad(3, 3, 74, 74));
+    const Mesh post = make_mesh(box({0, 0, 0}, {0.05F, 3, 0.05F}));
+    for (uint64_t id = 1; id <= 9000; ++id) {
+        const std::div_t place = std::div(static_cast<int>(id - 1), 90);
+        const uf_transform pose =
+            translation(4 + 0.7F * static_cast<float>(place.quot), 0, 4 + 0.7F * static_cast<float>(place.rem));
+        ASSERT_OK(uf_world_add_object(site.world.get(), id, post.get(), &pose, nullptr));
+    }
+    const Warnings warnings;
+    site.bake();
+    EXPECT_TRUE(warnings.mention("coarse cells") && warnings.mention("32000 vertices"));
+    EXPECT_NEAR(site.route({5, 0, 71}, {70, 0, 71}).length(), 65, 0.01);
 }
 
 TEST(Defaults, TheAgentClimbsWhatTheMoverDoes) {
@@ -210,7 +224,7 @@ TEST(Waits, BakeAPoseThatWasHeldBack) {
     site.bake();
     for (int slide = 0; slide < 6; ++slide) {
         site.move(4, translation(0, 0, slide % 2 == 0 ? -3 : 3));
-        run_frame(site);
+        site.run_frame();
     }
     EXPECT_TRUE(site.route({-5, 0, 0}, {5, 0, 0}).complete);
     site.move(4, translation(0, 0, 0));
@@ -250,14 +264,14 @@ TEST(Travellers, LeaveNoGhost) {
         for (int frame = 0; frame < 250; ++frame) {
             const uf_transform now = pose(static_cast<float>(frame) * 0.15F);
             site.move(1, now);
-            run_frame(site);
+            site.run_frame();
             ASSERT_TRUE(has_navmesh(site, placed(now, {14, 0, 0}))) << "frame " << frame;
             ASSERT_FALSE(has_navmesh(site, placed(now, {-17.2F, 0, 0}))) << "frame " << frame;
         }
     }
 }
 
-TEST(Hosts, GetEveryChangeBesideANavigatorAndCannotMisleadIt) {
+TEST(Hosts, GetEveryChangeBesideANavigator) {
     const Site site;
     const auto take = [&] {
         uf_tile_change changes[8];
@@ -290,7 +304,7 @@ TEST(Saves, AreWholeOrRefused) {
     const auto save = [&] { return uf_navigator_save(site.navigator.get(), nullptr, 0, &size); };
     ASSERT_OK(uf_world_set_focus(site.world.get(), {0, 0, 0}));
     EXPECT_EQ(save(), UF_ERROR_BUFFER_TOO_SMALL);
-    site.add(2, floor_quad(2e6F, 0, 2e6F + 9, 9));
+    site.add(2, too_far_out());
     EXPECT_FAILS(save(), UF_ERROR_INVALID_ARGUMENT, "outside the focus");
     const uf_tile_rect rect{{0, 0}, {200000, 0}};
     ASSERT_OK(uf_world_set_tile_rect(site.world.get(), &rect));
@@ -314,15 +328,15 @@ TEST(OutOfMemory, ATileThatIsRefusedFailsAndIsTriedAgain) {
         EXPECT_FAILS(uf_navigator_wait(site.navigator.get(), nullptr, nullptr), UF_ERROR_LIMIT, "out of memory");
         heap.budget = SIZE_MAX;
         EXPECT_GT(site.stats().failed_tiles, 0U);
-        for (int frame = 0; frame < 40 && spare < 100'000; ++frame) run_frame(site);
+        for (int frame = 0; frame < 40 && spare < 100'000; ++frame) site.run_frame();
         if (spare > 100'000) site.bake();
         EXPECT_TRUE(site.stats().failed_tiles == 0 && site.route({2, 0, 2}, {16, 0, 16}).complete);
     }
 }
 
-class Walkers : public testing::Test {
+class OneWalker : public testing::Test {
 protected:
-    Walkers() {
+    OneWalker() {
         site.add(1, floor_quad(0, 0, 30, 16));
         site.bake();
     }
@@ -346,7 +360,7 @@ protected:
     Owned<uf_crowd, uf_crowd_destroy> crowd;
 };
 
-TEST_F(Walkers, StandOnNothingThatIsForQueriesOnlyUnlessAsked) {
+TEST_F(OneWalker, StandOnNothingThatIsForQueriesOnlyUnlessAsked) {
     auto object = defaults(uf_object_options_init);
     object.usage = UF_USAGE_QUERIES_ONLY;
     uf_mesh* made = nullptr;
@@ -362,7 +376,7 @@ TEST_F(Walkers, StandOnNothingThatIsForQueriesOnlyUnlessAsked) {
     EXPECT_EQ(after(1).ground_object, 2U);
 }
 
-TEST_F(Walkers, KeepTheirNavmeshUpToDateAfterItsLastAgentHasGone) {
+TEST_F(OneWalker, KeepTheirNavmeshUpToDateAfterItsLastAgentHasGone) {
     start();
     ASSERT_OK(uf_navigator_remove_agent(site.navigator.get(), 0));
     site.add(2, box({14, 0, 3}, {16, 3, 17}));

@@ -28,7 +28,7 @@ protected:
     }
 
     bool can_pass() const {
-        bake();
+        run_frame();
         return route({4, 0, 9}, {14, 0, 9}).complete;
     }
 
@@ -39,7 +39,7 @@ protected:
             if (frame == 60) before = stats().finished_jobs;
             move(FAN, swung(static_cast<float>(frame % 30) * 0.2094F, {5, 6, 5}));
             EXPECT_OK(uf_navigator_update(navigator.get()));
-            if (frame % frames_per_bake == 0) bake();
+            if (frame % frames_per_bake == 0) run_frame();
         }
         return stats().finished_jobs - before;
     }
@@ -52,16 +52,16 @@ protected:
 };
 
 TEST_F(Gate, APoseThatNoJobBakedIsNotProvenThenOrLater) {
-    bake();
+    run_frame();
     // The first round meets a new box, and the others one that has been proven.
     for (const float rest : {UP, UP + 1, UP + 2}) {
         put(rest);
-        bake();
+        run_frame();
         put(DOWN);
         put(rest);
         // The fan makes the job's input differ from the last one's, which says nothing about the door.
         if (rest > UP + 1) move(FAN, swung(1, {5, 6, 5}));
-        bake();
+        run_frame();
         put(rest + 0.5F);
         EXPECT_TRUE(can_pass());
         put(DOWN);
@@ -70,7 +70,7 @@ TEST_F(Gate, APoseThatNoJobBakedIsNotProvenThenOrLater) {
 }
 
 TEST_F(Gate, ADoorThatShutUnseenIsNotProvenByAnotherOpenPose) {
-    bake();
+    run_frame();
     put(DOWN);
     put(UP + 1);
     EXPECT_TRUE(can_pass());
@@ -86,13 +86,13 @@ TEST_F(Gate, AFanStopsCausingJobsInATileThatHasLostItsFloor) {
     // Its tips swing in and out of the next tile's border.
     add(6, floor_quad(-55, 2, -45, 16));
     add(7, box({-1.5F, 0, -0.1F}, {1.5F, 0.1F, 0.1F}), swung(0, {-35, 6, 5}), true);
-    bake();
+    run_frame();
     EXPECT_OK(uf_world_remove_object(world.get(), 6));
     uint64_t before = 0;
     for (int frame = 0; frame < 80; ++frame) {
         if (frame == 60) before = stats().finished_jobs;
         move(7, swung(static_cast<float>(frame % 10) * 0.3142F, {-35, 6, 5}));
-        bake();
+        run_frame();
     }
     EXPECT_EQ(stats().finished_jobs, before);
 }
@@ -105,7 +105,7 @@ TEST_F(Gate, AFanStopsCausingJobsThoughRoundingMakesItsPosesDrift) {
         // 300 turns a minute, at 60 frames a second.
         angle = std::fmod(angle + 0.5235988F, 6.2831853F);
         move(FAN, swung(angle, {5, 6, 5}));
-        bake();
+        run_frame();
     }
     EXPECT_EQ(stats().finished_jobs, before);
 }
@@ -113,7 +113,7 @@ TEST_F(Gate, AFanStopsCausingJobsThoughRoundingMakesItsPosesDrift) {
 TEST_F(Gate, ANewNavigatorStartsTheWatchesAfresh) {
     for (const float height : {DOWN, UP, DOWN, UP}) {
         put(height);
-        bake();
+        run_frame();
     }
     EXPECT_EQ(jobs_once_warm(), 0U);
     EXPECT_EQ(poses_held(), 1U);
@@ -133,19 +133,19 @@ TEST_F(Gate, ANewAgentInheritsNoProof) {
     ASSERT_OK(uf_world_remove_object(world.get(), FAN));
     for (const float height : {30.0F, 9.0F, 31.0F, 8.9F, 30.0F}) {
         move(6, translation(0, height, 0));
-        bake();
+        run_frame();
     }
     ASSERT_EQ(poses_held(), 1U);
     auto tall = defaults(uf_agent_options_init);
     tall.height = 12;
     uint32_t agent = 0;
     ASSERT_OK(uf_navigator_add_agent(navigator.get(), &tall, &agent));
-    bake();
+    run_frame();
     EXPECT_TRUE(route({4, 0, 4}, {4, 0, 14}, nullptr, agent).complete);
 }
 
 TEST_F(Gate, ARefusedUpdateDoesNotLoseANewAgentsTiles) {
-    bake();
+    run_frame();
     start_navigator();
     add(6, floor_quad(100, 100, 1e5F, 1e5F));
     EXPECT_FAILS(uf_navigator_update(navigator.get()), UF_ERROR_LIMIT, "focus");
@@ -172,7 +172,7 @@ TEST_F(Gate, EachOfTwoNavigatorsGetsEveryChange) {
     add(1, floor_quad(22, 2, 36, 16));
     add(FAN, box({-1.5F, 0, -0.1F}, {1.5F, 0.1F, 0.1F}), swung(0, {5, 6, 5}), true);
     both([&] {
-        bake();
+        run_frame();
         EXPECT_TRUE(bytes({0, 0}).empty() && !bytes({1, 0}).empty());
     });
     other.reset();

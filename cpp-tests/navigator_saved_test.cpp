@@ -115,6 +115,15 @@ void expect_sample_paths(const Site& site) {
     EXPECT_GT(site.route({4, 0, 6}, {11, 0, 6}).length(), 7.5F);
 }
 
+TEST(Formats, TheNavmeshOfVersion2OpensWhole) {
+    Site server;
+    load(server, read_file(FORMATS / "navmesh-2.ufnav"));
+    EXPECT_TRUE(server.stats().agents == 40 && server.stats().tiles == 4);
+    EXPECT_TRUE(server.route({4, 0, 5}, {18, 0.5F, 5}, nullptr, 32).complete);
+    EXPECT_FALSE(server.route({4, 0, 5}, {18, 0.5F, 5}, nullptr, 33).complete);
+    expect_sample_paths(server);
+}
+
 TEST(Formats, TheNavmeshOfVersion1OpensWholeAndNoDamageToItDoes) {
     const std::vector<uint8_t> bytes = read_file(FORMATS / "navmesh-1.ufnav");
     Site server;

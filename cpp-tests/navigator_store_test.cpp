@@ -165,14 +165,13 @@ TEST(Store, JumpsFollowEditsOutsideTheActiveTiles) {
     const uf_tile_rect rect{{0, 0}, {0, 0}};
     EXPECT_OK(uf_world_set_tile_rect(site.world.get(), &rect));
     site.add(1, floor_quad(4, 4, 19, 14));
-    site.bake();
-    const std::vector<uint8_t> alone = site.bytes({0, 0}, agent);
+    // No jump lands on navmesh, so only a saved navmesh shows them.
+    const auto bytes = [&] { return saved(uf_navigator_save, site.navigator.get()); };
+    const std::vector<uint8_t> alone = bytes();
     site.add(2, floor_quad(22, 4, 30, 14), translation(0, 0, 0), true);
-    site.bake();
-    EXPECT_GT(site.bytes({0, 0}, agent).size(), alone.size());
+    EXPECT_GT(bytes().size(), alone.size());
     site.move(2, translation(50, 0, 0));
-    site.bake();
-    EXPECT_EQ(site.bytes({0, 0}, agent), alone);
+    EXPECT_EQ(bytes(), alone);
 }
 
 TEST(Store, DamagedAndCutFilesCostABakeAndAWarningAndAreMended) {

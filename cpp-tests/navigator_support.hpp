@@ -82,6 +82,11 @@ inline Triangles hills(uint32_t side) {
     return hills;
 }
 
+// A floor in tile (100000, 0) alone, which is too far from the origin to bake.
+inline Triangles too_far_out() {
+    return floor_quad(1920005, 5, 1920014, 14);
+}
+
 // A world and a navigator with one default agent.
 class Site {
 public:
@@ -115,6 +120,12 @@ public:
     }
 
     void bake() const { EXPECT_OK(uf_navigator_wait(navigator.get(), nullptr, nullptr)); }
+
+    // An update and its jobs, as in a game's frame. Unlike a wait, it leaves held poses alone.
+    void run_frame() const {
+        EXPECT_OK(uf_navigator_update(navigator.get()));
+        for (bool ran = true; ran;) EXPECT_OK(uf_navigator_run_job(navigator.get(), &ran));
+    }
 
     // Two rooms, from x = 0 to 50. The wall between them at x = 19 has a doorway from z = 8 to 12, on a tile's edge.
     void add_rooms(const uf_transform& pose = translation(0, 0, 0)) const {
