@@ -8,6 +8,7 @@ mod files;
 mod gltf;
 mod level;
 mod navigators;
+mod object;
 mod progress;
 mod report;
 mod save;

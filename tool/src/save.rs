@@ -7,7 +7,8 @@ use serde::Serialize;
 use underfoot::{Mesh, Transform};
 
 use crate::failure::{Failure, Result};
-use crate::level::{Level, LevelReport, Source, mesh_options};
+use crate::level::{Level, LevelReport, Source};
+use crate::object::mesh_options;
 use crate::report::Report;
 use crate::{files, progress, text};
 

@@ -11,8 +11,9 @@ use underfoot::{Mesh, UpAxis};
 use super::links::Kind;
 use super::navmesh::{FAILED_COLOUR, Navmesh, island_colour};
 use crate::gltf;
-use crate::level::{Level, Object};
+use crate::level::Level;
 use crate::navigators::{FailedTile, tile_width};
+use crate::object::Object;
 
 const LINES: u32 = 1;
 const TRIANGLES: u32 = 4;

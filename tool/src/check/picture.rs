@@ -10,8 +10,9 @@ use underfoot::{Hit, Mesh, NavmeshTriangle, QueryOptions, Ray, Tile};
 
 use super::navmesh::{FAILED_COLOUR, Navmesh, island_colour};
 use crate::failure::Result;
-use crate::level::{Level, Object, mesh_options};
+use crate::level::Level;
 use crate::navigators::{FailedTile, core_count};
+use crate::object::{Object, mesh_options};
 
 /// In pixels.
 const LONGER_SIDE: f32 = 1600.0;

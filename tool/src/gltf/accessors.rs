@@ -1,8 +1,8 @@
 //! Reads accessors: strided or packed, sparse or dense, and of any type of number.
 
 use super::buffers::Buffers;
+use super::messages::{Result, element};
 use super::schema::{Accessor, Sparse};
-use super::{Result, element};
 
 /// The indices of the largest mesh. An accessor with no buffer view could otherwise ask for any amount of memory.
 const MAX_COUNT: usize = 3 << 27;

@@ -7,8 +7,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
 
+use super::messages::{Result, element};
 use super::schema::{Buffer, BufferView, Document};
-use super::{Result, element};
 use crate::files;
 
 pub struct Buffers<'a> {

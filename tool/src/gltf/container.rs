@@ -1,6 +1,6 @@
 //! The .glb container: a header, a chunk of JSON and a chunk of binary data.
 
-use super::Result;
+use super::messages::Result;
 
 const MAGIC: &[u8; 4] = b"glTF";
 const VERSION: u32 = 2;

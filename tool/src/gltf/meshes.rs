@@ -5,8 +5,8 @@ use std::collections::hash_map::Entry;
 
 use underfoot::{Mesh, MeshOptions};
 
-use super::Result;
 use super::buffers::Buffers;
+use super::messages::Result;
 use super::schema::{self, Primitive};
 
 const LINE_STRIP: u32 = 3;

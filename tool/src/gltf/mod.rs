@@ -4,6 +4,7 @@ mod accessors;
 mod buffers;
 mod container;
 mod meshes;
+mod messages;
 mod nodes;
 mod schema;
 
@@ -17,30 +18,17 @@ use underfoot::{Mesh, MeshOptions, Transform};
 use self::buffers::Buffers;
 pub use self::container::pack;
 use self::meshes::MeshReader;
+use self::messages::{Result, element, label};
+use self::nodes::MAX_OBJECTS;
 use self::schema::{Document, Node, Preamble};
 use crate::files;
-use crate::level::Object;
+use crate::object::Object;
 use crate::text::counted;
-
-/// An error is a message, which the caller puts the file's name before.
-type Result<T> = std::result::Result<T, String>;
-
-/// The library's limit.
-const MAX_OBJECTS: usize = 1 << 24;
 
 const READ_EXTENSIONS: [&str; 2] = ["KHR_mesh_quantization", "EXT_mesh_gpu_instancing"];
 /// An extension's name is its vendor, its topic and the rest. These topics leave the triangles as they are.
 const HARMLESS_TOPICS: [&str; 10] =
     ["materials", "texture", "image", "techniques", "technique", "blend", "lights", "animation", "audio", "xmp"];
-
-fn element<'a, T>(list: &'a [T], index: usize, noun: &str) -> Result<&'a T> {
-    list.get(index).ok_or_else(|| format!("there is no {noun} {index}"))
-}
-
-/// As in `node 3 "Door"`.
-fn label(noun: &str, index: usize, name: Option<&String>) -> String {
-    name.map_or_else(|| format!("{noun} {index}"), |name| format!("{noun} {index} {name:?}"))
-}
 
 fn can_load_with(extension: &str) -> bool {
     // A node that is not drawn is as solid as any other.

@@ -4,8 +4,11 @@ use glam::{DAffine3, DMat3, DMat4, DVec3, Mat4, Vec3, Vec4};
 use underfoot::Transform;
 
 use super::buffers::Buffers;
+use super::messages::{Result, element, label};
 use super::schema::{Document, InstanceAttributes, Node, Scene};
-use super::{Result, element, label};
+
+/// The library's limit.
+pub const MAX_OBJECTS: usize = 1 << 24;
 
 fn affine(translation: Option<[f32; 3]>, rotation: Option<[f32; 4]>, scale: Option<[f32; 3]>) -> DAffine3 {
     let [x, y, z, w]: [f64; 4] = rotation.map_or(Vec4::W, Vec4::from).as_dvec4().into();
@@ -92,5 +95,5 @@ pub fn instances(node: &Node, placement: DAffine3, buffers: &Buffers<'_>, room: 
 }
 
 fn too_many() -> String {
-    format!("the level is past the limit of {} objects", super::MAX_OBJECTS)
+    format!("the level is past the limit of {MAX_OBJECTS} objects")
 }
