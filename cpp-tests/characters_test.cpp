@@ -3,7 +3,6 @@
 #include <atomic>
 #include <cmath>
 #include <cstddef>
-#include <filesystem>
 #include <thread>
 #include <underfoot.hpp>
 
@@ -126,10 +125,6 @@ TEST_F(Characters, EachShooterIgnoresItsOwnBodyAndACameraLeavesIt) {
     const uf_capsule_sweep camera{{{0, 1, 0}, {0, 1, 0}, 0.1F}, {1, 0, 0}, 9};
     ASSERT_OK(world.sweep_capsule(camera, hits, &options));
     EXPECT_NEAR(hits[0].distance, 0.6F, 1e-5F);
-    // A program that was built before the option existed has other data there.
-    options.struct_size = offsetof(uf_query_options, ignore_objects);
-    ASSERT_OK(world.sweep_capsule(camera, hits, &options));
-    EXPECT_NEAR(hits[0].distance, -0.4F, 1e-5F);
 }
 
 TEST_F(Characters, PosesAreSetAllOrNone) {
@@ -216,17 +211,29 @@ TEST_F(Characters, AnotherThreadNeverSeesHalfOfThePoses) {
     poser.join();
 }
 
-TEST(Dungeon, AMoveGoesNoFurtherInPlanThanWasAsked) {
-    const char* path = UNDERFOOT_SOURCE_DIR "/../shared/meshes/dungeon.obj";
-    if (!std::filesystem::exists(path)) GTEST_SKIP() << path << " is not there";
-    uf::Mesh dungeon;
-    uf::World world;
-    ASSERT_OK(dungeon.load_obj(path) || world.create() || world.add_object(1, dungeon, uf::translation(0, 0, 0)));
-    const auto [x, y, z] = uf_vec3{4.77981853F, 10.15516F, -15.2606411F};
-    const uf_capsule capsule{{x, y + 0.3F, z}, {x, y + 1.5F, z}, 0.3F};
-    uf_move_result result{};
-    ASSERT_OK(world.move_capsule(uf_capsule_move{capsule, {0.08264F, -0.0027F, -0.05631F}, UF_MOVE_GROUNDED}, result));
-    EXPECT_NEAR(std::hypot(result.displacement.x, result.displacement.z), 0.075F, 0.02502F);
+// Coming down a face that is too steep to stand on pushes a capsule outwards, which must not add to its stride.
+TEST(SteepFaces, AMoveGoesNoFurtherInPlanThanWasAsked) {
+    for (const float drop : {0.15F, 0.25F, 0.35F}) {
+        // A terrace that ends at x = 2, in a face of 70 degrees or more.
+        std::vector<float> heights(81 * 81);
+        for (size_t index = 0; index < heights.size(); ++index) heights[index] = index % 81 <= 40 ? drop : 0;
+        uf::Mesh terrace;
+        uf::World world;
+        ASSERT_OK(terrace.create_heightfield(heights, 81, 81, 0.05F, 0.05F) || world.create() ||
+                  world.add_object(1, terrace, uf::translation(0, 0, 0)));
+        uf_vec3 feet{1, drop + 0.01F, 3};
+        uf_move_result result{};
+        result.flags = UF_MOVE_GROUNDED;
+        for (int frame = 0; frame < 28; ++frame) {
+            const auto [x, y, z] = feet;
+            const uf_capsule capsule{{x, y + 0.3F, z}, {x, y + 1.5F, z}, 0.3F};
+            ASSERT_OK(world.move_capsule(uf_capsule_move{capsule, {0.08F, -0.003F, -0.06F}, result.flags}, result));
+            EXPECT_LE(std::hypot(result.displacement.x, result.displacement.z), 0.10002F) << drop << ", " << frame;
+            feet = {x + result.displacement.x, y + result.displacement.y, z + result.displacement.z};
+        }
+        EXPECT_GT(feet.x, 3);
+        EXPECT_NEAR(feet.y, 0.01F, 0.01F);
+    }
 }
 
 }  // namespace

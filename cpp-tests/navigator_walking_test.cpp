@@ -1,7 +1,6 @@
 // A capsule of the agent's size follows the navigator's paths through the true geometry.
 
 #include <algorithm>
-#include <filesystem>
 
 #include "navigator_scenes.hpp"
 
@@ -127,21 +126,18 @@ TEST(Walking, ACapsuleArrivesOnClutteredLevels) {
     }
 }
 
-TEST(Walking, ACapsuleArrivesOnRecastsDemoLevels) {
-    for (const std::string name : {"dungeon.obj", "undulating.obj"}) {
-        const std::string path = UNDERFOOT_SOURCE_DIR "/../shared/meshes/" + name;
-        if (!std::filesystem::exists(path)) GTEST_SKIP() << path << " is not there";
-        uf_mesh* loaded = nullptr;
-        ASSERT_OK(uf_mesh_load_obj(path.c_str(), nullptr, &loaded));
-        const Mesh mesh(loaded);
+TEST(Walking, ACapsuleArrivesInTheVillageAndOnSteepHills) {
+    uf_mesh* village = nullptr;
+    ASSERT_OK(uf_mesh_load_obj(UNDERFOOT_SOURCE_DIR "/examples/village.obj", nullptr, &village));
+    // Their steepest parts cannot be walked, so paths hug the edge of what can.
+    const Triangles hills = terrain(60, [](float x, float z) { return 3.5F * std::sin(0.33F * x) * std::cos(0.27F * z); });
+    Random random(1);
+    for (const Mesh& level : {Mesh(village), make_mesh(hills)}) {
         for (const uf_agent_options& agent : {person(), default_agent()}) {
             const Scene scene({}, agent);
             const uf_transform identity = translation(0, 0, 0);
-            ASSERT_OK(uf_world_add_object(scene.site.world.get(), 1, mesh.get(), &identity, nullptr));
-            static Random random(1);
-            const int failed = failures(scene.site, agent, 1000, random);
-            std::printf("%s, radius %.1f: %d of 1000 do not arrive\n", name.c_str(), agent.radius, failed);
-            EXPECT_LE(failed, 10);
+            ASSERT_OK(uf_world_add_object(scene.site.world.get(), 1, level.get(), &identity, nullptr));
+            EXPECT_LE(failures(scene.site, agent, 300, random), 3) << "radius " << agent.radius;
         }
     }
 }

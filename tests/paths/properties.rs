@@ -257,11 +257,12 @@ mod many_seeds {
         compare_surroundings(4..100);
     }
 
-    /// `UNDERFOOT_LEVEL` names a Y-up OBJ file. Without it, this does nothing.
+    /// `UNDERFOOT_LEVEL` may name a Y-up OBJ file to take its place.
     #[test]
-    #[ignore = "needs a level"]
-    fn a_level_of_your_own() {
-        let Some(path) = std::env::var_os("UNDERFOOT_LEVEL") else { return };
+    #[ignore = "slow"]
+    fn the_sample_village() {
+        let village = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/village.obj");
+        let path = std::env::var_os("UNDERFOOT_LEVEL").unwrap_or(village.into());
         let (level, mesh) = (Level::new(), Mesh::load_obj(path, &[], &MeshOptions::default()).unwrap());
         level.world.add_object(0, mesh.into(), &Transform::IDENTITY, &ObjectOptions::default()).unwrap();
         let (mut oracle, mut seen) = (Oracle::new(level.bake(), 0), Seen::default());
