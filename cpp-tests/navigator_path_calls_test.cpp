@@ -52,7 +52,7 @@ TEST_F(PathCalls, ABatchPacksItsCornersAndNamesEachOutcome) {
     EXPECT_FAILS(wrapped.find_paths(0, bad, results, corners, count), UF_ERROR_INVALID_ARGUMENT, "via of request 1");
 }
 
-TEST_F(PathCalls, TheNewOptionsReachTheOldCallsAndAnOlderStructStillWorks) {
+TEST_F(PathCalls, APathObeysTheOptionsForItsEndAndItsSearch) {
     auto options = defaults(uf_path_options_init);
     bool complete = true;
     const auto find = [&] {
@@ -65,8 +65,6 @@ TEST_F(PathCalls, TheNewOptionsReachTheOldCallsAndAnOlderStructStillWorks) {
     EXPECT_TRUE(find() == UF_OK && complete);
     options.max_nodes = 1;
     EXPECT_FAILS(find(), UF_ERROR_INVALID_ARGUMENT, "max_nodes");
-    options.struct_size = offsetof(uf_path_options, end_tolerance);
-    EXPECT_FAILS(find(), UF_ERROR_NOT_FOUND, "end");
 }
 
 TEST_F(PathCalls, ADoorAndALinkChangeWhatIsReachableAndWhichPathsAreGood) {

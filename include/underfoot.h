@@ -1259,7 +1259,7 @@ uf_status uf_edit_batch_create(struct uf_edit_batch **batch);
 /// Destroys a batch. Edits that were applied stay.
 void uf_edit_batch_destroy(struct uf_edit_batch *batch);
 
-/// What a batch costs. It only grows at the end.
+/// What a batch costs.
 typedef struct uf_edit_batch_stats {
     /// Set by uf_edit_batch_get_stats.
     uint32_t struct_size;

@@ -43,7 +43,7 @@ pub unsafe extern "C" fn uf_edit_batch_destroy(batch: *mut uf_edit_batch) {
     unsafe { uf_edit_batch::release(batch) }
 }
 
-/// What a batch costs. It only grows at the end.
+/// What a batch costs.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct uf_edit_batch_stats {

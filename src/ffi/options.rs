@@ -15,9 +15,6 @@ const MAX_STRUCT_SIZE: usize = 4096;
 /// Every bit pattern is a valid value (so `CBool`, not `bool`), and the struct has no tail padding, where a later
 /// field could land.
 pub(super) unsafe trait Growable: Copy {
-    /// The size in an earlier release, for a struct that is read so often that older programs need a quick way too.
-    const EARLIER_SIZE: Option<usize> = None;
-
     fn defaults() -> Self;
 
     /// Such options are refused, or no later version could give those bytes a meaning.
@@ -60,15 +57,7 @@ pub(super) unsafe fn read_options<T: Growable>(options: *const T) -> Result<T> {
     // SAFETY: every version starts with `struct_size`, and holds that many bytes.
     let value = unsafe {
         let size = *input(options.cast::<u32>(), "options")? as usize;
-        if size == size_of::<T>() {
-            options.read_unaligned()
-        } else if Some(size) == T::EARLIER_SIZE {
-            let mut value = T::defaults();
-            ptr::copy_nonoverlapping(options.cast::<u8>(), (&raw mut value).cast(), size);
-            value
-        } else {
-            read_other_version(options.cast(), size)?
-        }
+        if size == size_of::<T>() { options.read_unaligned() } else { read_other_version(options.cast(), size)? }
     };
     if value.sets_reserved_bytes() { Err(Error::invalid("must be 0").about("reserved")) } else { Ok(value) }
 }

@@ -90,8 +90,6 @@ pub struct uf_query_options {
 
 // SAFETY: integers and nullable pointers, with no padding at the end.
 unsafe impl Growable for uf_query_options {
-    const EARLIER_SIZE: Option<usize> = Some(std::mem::offset_of!(Self, ignore_objects));
-
     #[inline(always)]
     fn defaults() -> Self {
         Self {
