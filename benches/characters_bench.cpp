@@ -5,6 +5,7 @@
 #include <underfoot.hpp>
 #include <valarray>
 
+#include "figures.hpp"
 #include "stage.hpp"
 
 #ifdef HAVE_JOLT
@@ -134,6 +135,8 @@ void compare_mobs(const bench::Jolt& floor) {
                     seconds / bench::median(results[0].seconds), 1e3 * results[way].deepest_overlap,
                     results[way].radius);
     }
+    const auto a_step = [&](size_t way) { return bench::median(results[way].seconds) / (MOB * MOB_FRAMES); };
+    bench::report({"A step in a mob of 60", a_step(0), "Jolt", std::min(a_step(1), a_step(2))});
 }
 
 constexpr size_t FIGHTERS = 100;
@@ -285,6 +288,9 @@ void print_fight(const std::vector<Contender>& contenders, const std::vector<flo
                     a_frame(one.shooting), a_frame(one.both), a_frame(one.both) / a_frame(ours.both), differing,
                     ours.answers.size());
     }
+    double quickest = INFINITY;
+    for (size_t way = 1; way < contenders.size(); ++way) quickest = std::min(quickest, bench::median(contenders[way].both));
+    bench::report({"Posing 1,600 hitboxes, then 100 shots", bench::median(ours.both) / FIGHT_FRAMES, "Jolt", quickest / FIGHT_FRAMES});
 }
 
 void compare_fights(const bench::Jolt& floor) {

@@ -1,6 +1,7 @@
 // Crowds in a town, at a door and across a circle, beside dtCrowd on the same tiles.
 // `--part=peer`, `--part=growth` or `--part=behaviour` picks one table.
 
+#include "figures.hpp"
 #include "support.hpp"
 
 #if defined(HAVE_DETOUR_CROWD) && !defined(UF_NO_NAVIGATOR)
@@ -181,6 +182,7 @@ void compare_with_peer() {
     Scene town = crowds::town(1);
     const std::vector<double> means = race({{"1,000 walkers", [&] { return time_updates(Ours(town), FRAMES); }},
                                             {"1,000 in dtCrowd", [&] { return time_updates(Peer(town), FRAMES); }}});
+    bench::report({"Crowd: an update of 1,000", means[0] / 1e3, "dtCrowd", means[1] / 1e3});
     crowds::Walkers walkers(town);
     walkers.update();
     std::printf("\ndtCrowd takes %.1f times as long. Reading 1,000 walkers takes %.3f ms.\n\n", means[1] / means[0],
@@ -202,6 +204,7 @@ void measure_growth() {
               {"10,000 on two threads", [&] { return on_two_threads(large); }}});
     std::printf("\n10,000 take %.1f times as long as 1,000. Two threads give %.2fx and %.2fx.\n\n", means[2] / means[0],
                 means[0] / means[1], means[2] / means[3]);
+    bench::report({"Crowd: 10,000 on two threads", means[3] / 1e3, "one thread", means[2] / 1e3});
 }
 
 // Runs until 99% are within a width of their targets, or for 90 seconds.

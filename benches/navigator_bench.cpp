@@ -2,6 +2,7 @@
 //
 // Stock Recast is handed each tile's triangles ready cut, from a second world. Our times include cutting them.
 
+#include "figures.hpp"
 #include "support.hpp"
 
 #ifdef HAVE_RECAST
@@ -15,8 +16,8 @@ using stock::Freed;
 
 constexpr uint64_t LEVEL_ID = 0;
 constexpr size_t DOORS = 20;
-constexpr int POSES_PER_ROUND = 5;
-constexpr int ROUNDS = 7;
+constexpr int POSES_PER_ROUND = 3;
+constexpr int ROUNDS = 5;
 
 // For a person, stock Recast gets the coarsest voxels with which it finds the doors, ramps and stairs. Its regions,
 // walls and height samples keep their sizes in metres.
@@ -74,7 +75,8 @@ public:
         first_tiles_.bake_into(stock_, bottom_);
     }
 
-    void first_bake() const {
+    // Also says whether paths on the two navmeshes agree.
+    void first_bake(const std::string& agent) const {
         const auto ours = [&] { make_baked_navigator(make_world(mesh_.get()).get(), settings_); };
         const auto theirs = [&] {
             stock::Navmesh navmesh(settings_);
@@ -84,17 +86,16 @@ public:
         const auto tiles = static_cast<double>(first_tiles_.count());
         std::printf("  first bake   %8.0f us a tile   stock %8.0f   %5.2fx   (%.0f tiles)\n", times[0] / tiles * 1e6,
                     times[1] / tiles * 1e6, times[1] / times[0], tiles);
-    }
-
-    void paths() const {
         const stock::Agreement agreement = stock::compare(stock_, navigator_.get(), 1000);
         std::printf(
             "  1,000 pairs  %.1f%% agree on reachability; %zu paths differ by %.2f%% in length (%+.2f%% with sign)\n",
             100 * agreement.reachability, agreement.joined_pairs, 100 * agreement.length_difference,
             100 * agreement.length_bias);
+        const auto differing = static_cast<size_t>(std::lround(1000 * (1 - agreement.reachability)));
+        bench::report({"Baking a tile, " + agent, times[0] / tiles, "Recast", times[1] / tiles, differing, 1000});
     }
 
-    void doors() {
+    void doors(const std::string& agent) {
         const std::vector<uf_vec3> hinges = stock_.random_points(DOORS);
         hang_doors(hinges);
         std::vector<double> ours(ROUNDS);
@@ -109,6 +110,7 @@ public:
         }
         std::printf("  moved door   %8.0f us a move   stock %8.0f   %5.2fx\n", bench::median(ours),
                     bench::median(theirs), bench::median(theirs) / bench::median(ours));
+        bench::report({"Baking a moved door, " + agent, bench::median(ours) / 1e6, "Recast", bench::median(theirs) / 1e6});
     }
 
 private:
@@ -157,14 +159,13 @@ private:
 };
 
 void run(const bench::Level& level) {
-    for (const stock::Settings& settings : {DEFAULT_AGENT, PERSON}) {
+    for (const auto& [agent, settings] : {std::pair{"default agent", DEFAULT_AGENT}, std::pair{"person", PERSON}}) {
         std::printf("%s (%zu triangles), radius %.1f, stock cells of %.1f\n", level.name.c_str(),
                     level.triangle_count(), settings.radius, stock::CELL_SIZE / static_cast<float>(settings.split));
         try {
             Contest contest(level, settings);
-            contest.paths();
-            contest.first_bake();
-            contest.doors();
+            contest.first_bake(agent);
+            contest.doors(agent);
         } catch (const std::runtime_error& failure) {
             std::printf("  skipped: stock Recast gives no usable navmesh (%s)\n", failure.what());
         }
@@ -202,11 +203,12 @@ Freed<uf_world> make_tower(int floors, bool same_plan) {
 void towers(bool same_plan) {
     std::printf("A tower with %s, radius 0.3\n", same_plan ? "one floor plan" : "a plan for each floor");
     double one_floor = 0;
-    for (const int floors : {1, 5, 10, 20, 40}) {
+    for (const int floors : {1, 10, 40}) {
         const auto bake = [&] { make_baked_navigator(make_tower(floors, same_plan).get(), PERSON); };
         const double time = bench::median_seconds({bake}, ROUNDS)[0];
         one_floor = floors == 1 ? time : one_floor;
         std::printf("  %2d floors %8.1f ms   %5.1f times one floor\n", floors, time * 1e3, time / one_floor);
+        if (floors == 40 && !same_plan) bench::report({"Baking a tower of 40 floors, a floor", time / floors, "one floor", one_floor});
     }
 }
 

@@ -5,6 +5,7 @@
 #include <thread>
 #include <underfoot.hpp>
 
+#include "figures.hpp"
 #include "support.hpp"
 
 namespace {
@@ -29,6 +30,15 @@ public:
             std::printf("| %s | %zu | %.1f | %.0f | %.0f |\n", name.c_str(), times.size(), 1e6 * times[times.size() / 2],
                         1e6 * times[times.size() * 999 / 1000], 1e6 * times.back());
         }
+    }
+
+    // The longest call, of those whose names start so.
+    double worst(const std::string& start) const {
+        double longest = 0;
+        for (const auto& [name, times] : seconds_) {
+            if (name.rfind(start, 0) == 0) longest = std::max(longest, *std::max_element(times.begin(), times.end()));
+        }
+        return longest;
     }
 
 private:
@@ -160,6 +170,7 @@ void streaming_walk(int frames) {
         spin(std::chrono::duration<double>(frame_end - std::chrono::steady_clock::now()).count());
     }
     time.print("A streaming walk");
+    bench::report({"The worst call of a streaming walk", time.worst("`uf_"), "the worst bare wait", time.worst("The machine alone")});
     uf_navigator_stats stats;
     check(navigator.get_stats(stats));
     std::printf("\n%u workers made %llu bakes, and %llu jobs were left.\n", options.worker_threads,

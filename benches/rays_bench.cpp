@@ -1,12 +1,12 @@
 // Rays, clamps, build time and memory on single meshes, beside Embree and Jolt. Prints Markdown tables.
 //
-//   rays_bench [--brief] [--no-hills] [--chart=file.svg] [level.obj ...]
+//   rays_bench [--all-peers] [--no-hills] [level.obj ...]
 //
-// --brief leaves out Embree's robust mode and packets, and Jolt.
+// --all-peers adds Embree's robust mode and packets, and Jolt.
 #include <map>
 #include <memory>
 
-#include "chart.hpp"
+#include "figures.hpp"
 #include "ray_workloads.hpp"
 
 #ifdef HAVE_EMBREE
@@ -31,8 +31,6 @@ struct Contender {
 // For each line of the summary, a ratio for each mesh.
 std::map<std::string, std::vector<double>> summary;
 
-bench::Chart chart;
-
 std::string title(const Level& level) { return level.name + " (" + std::to_string(level.triangle_count()) + ")"; }
 
 #ifdef HAVE_EMBREE
@@ -51,7 +49,7 @@ Contender embree_contender(const bench::Embree& embree, const Level& level, cons
 }
 #endif
 
-std::vector<Contender> contenders_for(const Level& level, [[maybe_unused]] bool brief) {
+std::vector<Contender> contenders_for(const Level& level, [[maybe_unused]] bool all_peers) {
     const std::shared_ptr<uf_mesh> mesh(bench::build_mesh(level), uf_mesh_release);
     const auto ours = [mesh](size_t batch) {
         return [mesh, batch](const Workload& workload, std::vector<float>& answers) {
@@ -62,13 +60,13 @@ std::vector<Contender> contenders_for(const Level& level, [[maybe_unused]] bool 
 #ifdef HAVE_EMBREE
     static const bench::Embree embree;
     all.push_back(embree_contender(embree, level, "Embree", RTC_SCENE_FLAG_NONE, false));
-    if (!brief) {
+    if (all_peers) {
         all.push_back(embree_contender(embree, level, "Embree robust", RTC_SCENE_FLAG_ROBUST, false));
         all.push_back(embree_contender(embree, level, "Embree packets", RTC_SCENE_FLAG_NONE, true));
     }
 #endif
 #ifdef HAVE_JOLT
-    if (!brief) {
+    if (all_peers) {
         const auto cast = [jolt = std::make_shared<bench::Jolt>(level, bench::metre_of(level))](const Workload& workload, std::vector<float>& answers) {
             jolt->raycast(workload.rays, workload.query == bench::Query::sight, answers);
         };
@@ -78,8 +76,8 @@ std::vector<Contender> contenders_for(const Level& level, [[maybe_unused]] bool 
     return all;
 }
 
-void time_queries(const Level& level, bool brief, bool is_first) {
-    const std::vector<Contender> contenders = contenders_for(level, brief);
+void time_queries(const Level& level, bool all_peers, bool is_first) {
+    const std::vector<Contender> contenders = contenders_for(level, all_peers);
     const bool has_peer = contenders.size() > 2;
     if (is_first) {
         std::printf("Nanoseconds a ray. Ratios are the first peer's time over ours.\n\n| Mesh (triangles) | Workload |");
@@ -96,7 +94,7 @@ void time_queries(const Level& level, bool brief, bool is_first) {
             answers[index].resize(ray_count);
             runs.emplace_back([&, index] { contenders[index].answer(workload, answers[index]); });
         }
-        std::vector<double> times = bench::median_seconds(runs, 7);
+        std::vector<double> times = bench::median_seconds(runs);
         if (answers[0] != answers[1]) {
             std::fprintf(stderr, "Single and batched answers differ on %s\n", level.name.c_str());
             std::exit(EXIT_FAILURE);
@@ -107,8 +105,11 @@ void time_queries(const Level& level, bool brief, bool is_first) {
             std::printf(" %.0f |", times[index]);
         }
         if (has_peer) {
-            if (workload.name != std::string("clamp over a triangle")) chart.add(title(level), workload.name, times[2] / times[0], times[2] / times[1]);
-            std::printf(" %.2f | %.2f | %zu |", times[2] / times[0], times[2] / times[1], bench::differences(answers[0], answers[2]));
+            const size_t differing = bench::differences(answers[0], answers[2]);
+            std::printf(" %.2f | %.2f | %zu |", times[2] / times[0], times[2] / times[1], differing);
+            for (size_t ours = 0; ours < 2; ++ours) {
+                bench::report({std::string("Mesh: ") + workload.name + ", " + contenders[ours].name, times[ours] / 1e9, contenders[2].name, times[2] / 1e9, differing, ray_count});
+            }
         }
         std::printf("\n");
         for (size_t peer = 2; peer < times.size(); ++peer) {
@@ -134,13 +135,15 @@ void time_build(const Level& level) {
     const bench::Embree embree;
     builds.emplace_back([&] { rtcReleaseScene(embree.build(level)); });
 #endif
-    const std::vector<double> times = bench::median_seconds(builds, triangles > 1e6 ? 5 : 11);
+    const std::vector<double> times = bench::median_seconds(builds, triangles > 1e5 ? 5 : 11);
     std::printf("| %s | %.0f | %.0f | %.0f | %.0f |", title(level).c_str(), 1e9 * times[0] / triangles, 1e9 * times[1] / triangles,
                 bytes_of(level, true) / triangles, bytes_of(level, false) / triangles);
 #ifdef HAVE_EMBREE
     const double before = embree.bytes();
     RTCScene scene = embree.build(level);
     std::printf(" %.0f | %.0f | %.2f |", 1e9 * times[2] / triangles, (embree.bytes() - before) / triangles, times[2] / times[0]);
+    bench::report({"Mesh: building, a triangle", times[0] / triangles, "Embree", times[2] / triangles});
+    bench::report({"Mesh: memory, a triangle", bytes_of(level, true) / triangles, "Embree", (embree.bytes() - before) / triangles}, bench::Unit::bytes);
     rtcReleaseScene(scene);
     summary["Embree | build, with the ground index"].push_back(times[2] / times[0]);
 #else
@@ -148,7 +151,9 @@ void time_build(const Level& level) {
 #endif
     summary["None | bytes a triangle"].push_back(bytes_of(level, true) / triangles);
 #ifdef HAVE_JOLT
-    std::printf(" %.0f", bench::Jolt(level, bench::metre_of(level)).bytes() / triangles);
+    const double jolt_bytes = bench::Jolt(level, bench::metre_of(level)).bytes() / triangles;
+    std::printf(" %.0f", jolt_bytes);
+    bench::report({"Mesh: memory, a triangle", bytes_of(level, true) / triangles, "Jolt", jolt_bytes}, bench::Unit::bytes);
 #endif
     std::printf(" |\n");
 }
@@ -162,12 +167,7 @@ int main(int argc, char** argv) {
         levels.push_back(bench::interior());
         for (const size_t triangles : {6'000U, 100'000U, 2'000'000U}) levels.push_back(bench::hills(triangles));
     }
-    for (const Level& level : levels) time_queries(level, bench::has_option(argc, argv, "--brief"), &level == levels.data());
-
-    for (int index = 1; index < argc; ++index) {
-        const std::string option = "--chart=";
-        if (std::string(argv[index]).rfind(option, 0) == 0) chart.write(argv[index] + option.size());
-    }
+    for (const Level& level : levels) time_queries(level, bench::has_option(argc, argv, "--all-peers"), &level == levels.data());
 
     std::printf("\nFor each triangle, with and without the ground index.\n\n");
     std::printf("| Mesh (triangles) | Build ns | Without | Bytes | Without | Embree ns | Embree bytes | Build ratio | Jolt bytes |\n");

@@ -3,13 +3,14 @@
 #include <cstring>
 #include <underfoot.hpp>
 
+#include "figures.hpp"
 #include "support.hpp"
 
 namespace {
 
 using bench::check;
 
-constexpr int ROUNDS = 9;
+constexpr int ROUNDS = 7;
 
 // Both meshes must give the same bits for rays down onto the ground.
 void compare_answers(const uf::Mesh& built, const uf::Mesh& loaded) {
@@ -54,11 +55,21 @@ void run(const std::string& name, size_t parts, const std::function<uf_status(uf
     std::printf("| %s (%zu) | %.1f | %.3g | %.3g | %.3g | %.1f |\n", name.c_str(), parts,
                 static_cast<double>(size) / static_cast<double>(parts), times[0] * to_ms, times[1] * to_ms,
                 times[2] * to_ms, times[1] / times[2]);
+    const auto all_parts = static_cast<double>(parts * repeats);
+    const char* work = name == "heightfield" ? "Loading a saved heightfield, a sample" : "Loading a saved mesh, a triangle";
+    bench::report({work, times[2] / all_parts, "building it", times[1] / all_parts});
 }
 
 void run(const bench::Level& level) {
     run(level.name, level.triangle_count(),
         [&](uf::Mesh& mesh) { return mesh.create(level.positions.data(), level.vertex_count(), 0, level.indices); });
+}
+
+void run_obj(const std::string& path) {
+    const bench::Level level = bench::load_level(path);
+    run(level);
+    const double time = bench::median_seconds({[&] { check(uf::Mesh().load_obj(path.c_str())); }}, ROUNDS)[0];
+    bench::report({"Loading and building an OBJ file, a triangle", time / static_cast<double>(level.triangle_count())});
 }
 
 void run_heightfield(uint32_t side) {
@@ -76,7 +87,7 @@ void run_heightfield(uint32_t side) {
 int main(int argc, char** argv) {
     std::puts("| Mesh (triangles or samples) | Saved bytes each | Save ms | Build ms | Load ms | Ratio |");
     std::puts("|---|---|---|---|---|---|");
-    for (const std::string& path : bench::obj_paths(argc, argv)) run(bench::load_level(path));
+    for (const std::string& path : bench::obj_paths(argc, argv)) run_obj(path);
     run(bench::interior());
     for (const size_t triangles : {6000, 100000, 1000000}) run(bench::hills(triangles));
     for (const uint32_t side : {129, 1025}) run_heightfield(side);

@@ -2,6 +2,7 @@
 // A cost for each triangle or object that stays about level is linear growth. `--quick` leaves out the largest sizes.
 #include <cstring>
 
+#include "figures.hpp"
 #include "support.hpp"
 
 namespace {
@@ -60,6 +61,10 @@ void measure_mesh(size_t wanted_triangles) {
     std::printf("| %zu | %.2f | %.0f | %.0f | %.0f | %.0f | %.0f |\n", triangles, build, each(build * 1e9, triangles),
                 bytes_each(held.bytes, triangles), bytes_each(held.peak_bytes, triangles),
                 each(queries[0] * 1e9, QUERIES), each(queries[1] * 1e9, QUERIES));
+    if (wanted_triangles == 20'000'000) {
+        bench::report({"20 million triangles: building, a triangle", each(build, triangles)});
+        bench::report({"20 million triangles: a ray", each(queries[0], QUERIES)});
+    }
     uf_mesh_release(mesh);
 }
 
@@ -100,6 +105,10 @@ void measure_world(size_t objects) {
     std::printf("| %zu | %.0f | %.0f | %.0f | %.0f | %.0f | %.0f | %.0f |\n", objects, add, each(take * 1e9, objects),
                 move, remove, bytes_each(held.bytes, objects), bytes_each(held.peak_bytes, objects),
                 each(rays[0] * 1e9, QUERIES));
+    if (objects == 1'000'000) {
+        bench::report({"A million objects: adding one", add / 1e9});
+        bench::report({"A million objects: memory of one", bytes_each(held.bytes, objects)}, bench::Unit::bytes);
+    }
     uf_world_destroy(world);
     uf_mesh_release(crate);
 }

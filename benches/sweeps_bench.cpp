@@ -3,6 +3,7 @@
 //   sweeps_bench [--no-hills] [level.obj ...]
 #include <map>
 
+#include "figures.hpp"
 #include "stage.hpp"
 
 namespace {
@@ -72,6 +73,7 @@ int main(int argc, char** argv) {
             std::printf("| %s (%zu) | %s | %.0f | %.0f | %.1f | %zu of %zu |\n", level.name.c_str(), level.triangle_count(), work.c_str(), ours,
                         theirs, theirs / ours, differing, count);
             ratios[work.substr(0, work.find(','))].push_back(theirs / ours);
+            bench::report({"Shapes: " + work.substr(0, work.find(',')), ours / 1e9, "Jolt", theirs / 1e9, differing, count});
         }
 #endif
         rows += time_alone(level, stage, workloads[0].sweeps);

@@ -4,6 +4,7 @@
 //   terrain_bench [--clamps]
 //
 // --clamps leaves out all but the clamps.
+#include "figures.hpp"
 #include "instances.hpp"
 #include "stage.hpp"
 
@@ -93,6 +94,9 @@ void time_clamps(const Terrain& terrain, const std::string& work, const Handle* 
     const double each = 1e9 / static_cast<double>(positions.size());
     print_row(terrain, work + ", 1 a call", times[1] * each, name, times[0] * each, std::to_string(differing));
     print_row(terrain, work + ", 2,000 a call", times[2] * each, name, times[0] * each, std::to_string(differing));
+    for (const size_t ran : {1U, 2U}) {
+        bench::report({"Terrain: " + work + (ran == 1 ? ", 1 a call" : ", 2,000 a call"), times[ran] * each / 1e9, name, times[0] * each / 1e9, differing, ours.size()});
+    }
 }
 
 #ifdef HAVE_EMBREE
@@ -103,7 +107,7 @@ void time_frame(const Terrain& terrain) {
     scene.scatter_props();
     const bench::World world(scene, terrain.build());
     const bench::EmbreeWorld embree(scene, RTC_SCENE_FLAG_NONE, RTC_BUILD_QUALITY_MEDIUM);
-    time_clamps<uf_world_clamp>(terrain, "a frame's clamp", world.get(), "Embree", 1e-3F, [&](const std::vector<uf_vec3>& positions, std::vector<float>& heights) {
+    time_clamps<uf_world_clamp>(terrain, "clamp among props", world.get(), "Embree", 1e-3F, [&](const std::vector<uf_vec3>& positions, std::vector<float>& heights) {
         for (size_t index = 0; index < positions.size(); ++index) {
             const uf_vec3 top{positions[index].x, positions[index].y + 2, positions[index].z};
             heights[index] = top.y - bench::embree_cast(embree.get(), {top, {0, -1, 0}, 4}, false);
@@ -132,6 +136,7 @@ void time_rays(const Terrain& terrain, const uf_mesh* mesh, const bench::Jolt& j
             for (const size_t peer : {2U, 1U}) {
                 print_row(terrain, work, 1e9 * times[0] / count, peer == 2 ? "Jolt" : "as a mesh", 1e9 * times[peer] / count,
                           std::to_string(bench::differences(answers[0], answers[peer])));
+                bench::report({"Terrain: rays", times[0] / count, peer == 2 ? "Jolt" : "as a mesh", times[peer] / count, bench::differences(answers[0], answers[peer]), count});
             }
         }
     }
@@ -145,12 +150,16 @@ void time_shapes(const Terrain& terrain, bench::Jolt& jolt) {
     for (size_t index = 0; index < rows.size(); ++index) {
         print_row(terrain, rows[index].work, rows[index].ours, "Jolt", rows[index].theirs, std::to_string(rows[index].differing));
         print_row(terrain, rows[index].work, rows[index].ours, "as a mesh", plain[index].ours, "");
+        const auto& [work, ours, theirs, differing, count] = rows[index];
+        bench::report({"Terrain: " + work.substr(0, work.find(',')), ours / 1e9, "Jolt", theirs / 1e9, differing, count});
     }
 }
 
 void time_edits(const Terrain& terrain, bench::Jolt& jolt) {
     const std::vector<double> builds = bench::median_seconds({[&] { uf_mesh_release(terrain.build()); }, [&] { bench::Jolt(terrain.heights, terrain.side); }});
     print_row(terrain, "build", 1e9 * builds[0], "Jolt", 1e9 * builds[1], "");
+    const auto samples = static_cast<double>(terrain.heights.size());
+    bench::report({"Terrain: building, a sample", builds[0] / samples, "Jolt", builds[1] / samples});
 
     // Jolt's rectangle must be whole blocks, so it gets 10 x 10.
     constexpr size_t count = 200;
@@ -175,10 +184,11 @@ void time_edits(const Terrain& terrain, bench::Jolt& jolt) {
     };
     const std::vector<double> times = bench::median_seconds({dig, dig_in_jolt}, 7);
     print_row(terrain, "a 9 x 9 crater, with the swap", 1e9 * times[0] / count, "Jolt", 1e9 * times[1] / count, "");
+    bench::report({"Terrain: a 9x9 crater", times[0] / count, "Jolt", times[1] / count});
 
     uf_mesh_stats stats;
     check(uf_mesh_get_stats(mesh.get(), &stats, sizeof stats));
-    const auto samples = static_cast<double>(terrain.heights.size());
+    bench::report({"Terrain: memory, a sample", static_cast<double>(stats.memory_bytes) / samples, "Jolt", jolt.bytes() / samples}, bench::Unit::bytes);
     std::printf("| %u x %u | bytes a sample | %.1f | Jolt: %.1f | %.1f | |\n", terrain.side, terrain.side, static_cast<double>(stats.memory_bytes) / samples,
                 jolt.bytes() / samples, jolt.bytes() / static_cast<double>(stats.memory_bytes));
 }

@@ -1,6 +1,7 @@
 // How the tile manager scales: updates, cutting, focus steps and memory.
 #include <memory>
 
+#include "figures.hpp"
 #include "support.hpp"
 
 namespace {
@@ -95,6 +96,7 @@ void updates() {
             std::printf("| %s move%s | %.0f | %.0f | %.2f |\n", all_move ? "All" : "1,000 of them",
                         takes_changes ? ", and changes are taken every 100" : "", times[0] * 1e9 / count,
                         times[1] * 1e9 / count, times[1] / times[0]);
+            bench::report({"Tiles: a move among 100,000 objects", times[1] / count, "among 1,000", times[0] / count});
         }
     }
 }
@@ -147,6 +149,7 @@ void cutting() {
         std::printf("| %s | %zu | %.1f | %.2f |\n", names[index].c_str(), triangles[index] / repeats,
                     times[index] * 1e6 / repeats, times[index] / times[0]);
     }
+    bench::report({"Tiles: a tile mesh from 2 million triangles", times[3] / repeats, "from 20,000", times[0] / repeats});
 }
 
 void step_focus(const World& world, int column) {

@@ -5,6 +5,7 @@
 // The objects are boxes and boulders, and any given meshes, scaled to between 1 and 8 units across.
 #include <thread>
 
+#include "figures.hpp"
 #include "instances.hpp"
 
 namespace {
@@ -30,6 +31,8 @@ void time_queries(const Scene& scene, const std::array<Workload, 3>& workloads) 
         for (const size_t ran : {1U, 2U}) {
             std::printf("| %s, %s a call | %.0f ns | Embree: %.0f ns | %.2f | %zu |\n", workload.name, ran == 1 ? "1" : "256",
                         1e9 * times[ran] / ray_count, 1e9 * times[0] / ray_count, times[0] / times[ran], bench::differences(ours, theirs));
+            bench::report({std::string("World: ") + workload.name + (ran == 1 ? ", 1 a call" : ", 256 a call"), times[ran] / ray_count, "Embree", times[0] / ray_count,
+                           bench::differences(ours, theirs), ray_count});
         }
     }
 }
@@ -58,6 +61,7 @@ void time_moves(Scene scene, const Workload& workload, const char* mode, RTCScen
         51);
     std::printf("| move %zu anywhere, then cast | %.0f us | Embree, %s: %.0f us | %.1f | %zu |\n", moved_count, 1e6 * times[1], mode,
                 1e6 * times[2], times[2] / times[1], differences);
+    bench::report({"World: moving 100 objects, then a ray", times[1], "Embree", times[2]});
 }
 #endif
 
@@ -80,6 +84,7 @@ void time_threads(const Scene& scene, const Workload& workload) {
     const std::vector<double> times = bench::median_seconds({cast, cast_on_two}, 7);
     std::printf("| %s, 1 a call, on two threads | %.0f ns | one thread: %.0f ns | %.2f | |\n", workload.name, 1e9 * times[1] / (6 * ray_count),
                 1e9 * times[0] / (3 * ray_count), 2 * times[0] / times[1]);
+    bench::report({"World: a query on two threads", times[1] / (6 * ray_count), "one thread", times[0] / (3 * ray_count)});
 }
 
 void time_wear(Scene scene, const Workload& workload) {
