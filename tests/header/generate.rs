@@ -11,7 +11,7 @@ const SECTION: &str = "// Section: ";
 const OPEN_C: &str = "#ifdef __cplusplus\nextern \"C\" {\n#endif";
 const CLOSE_C: &str = "#ifdef __cplusplus\n}  // extern \"C\"\n#endif";
 
-pub fn generate() -> String {
+pub fn header() -> String {
     let config = cbindgen::Config::from_file("cbindgen.toml").expect("cbindgen.toml is valid");
     let bindings = cbindgen::Builder::new().with_config(config).with_src("src/ffi/mod.rs").generate();
     let mut bytes: Vec<u8> = Vec::new();
