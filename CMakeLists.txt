@@ -5,11 +5,13 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" underfoot_version "${underfoot_ver
 project(Underfoot
     VERSION ${underfoot_version}
     DESCRIPTION "Collision queries, navmesh tiles and paths for game engines"
-    LANGUAGES C CXX)
+    LANGUAGES C)
 
-option(UNDERFOOT_NAVIGATOR "Build the navigator. Without it the library holds no C++." ON)
+option(UNDERFOOT_NAVIGATOR "Build the navigator: baking, paths and crowds." ON)
 option(UNDERFOOT_INSTALL "Add the install and CPack rules." ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
+cmake_dependent_option(UNDERFOOT_RECAST "Compile Recast in, for pin_voxels. It needs a C++ compiler." OFF
+                       UNDERFOOT_NAVIGATOR OFF)
 set(underfoot_is_native ON)
 if(CMAKE_CROSSCOMPILING)
     set(underfoot_is_native OFF)
@@ -19,6 +21,10 @@ cmake_dependent_option(UNDERFOOT_TOOL "Build the command `underfoot`." ${underfo
 set(UNDERFOOT_RUST_TARGET "" CACHE STRING "Rust's target triple, for a cross build. Empty means this machine.")
 set(UNDERFOOT_CARGO_PROFILE "dist" CACHE STRING "Cargo's profile: dist is what ships, dev rebuilds fastest.")
 set(UNDERFOOT_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds. Build trees may share one.")
+
+if(UNDERFOOT_RECAST)
+    enable_language(CXX)
+endif()
 
 include(cmake/Library.cmake)
 

@@ -21,11 +21,11 @@ class Underfoot(ConanFile):
     topics = ("bvh", "raycast", "navmesh", "recast", "gamedev")
     package_type = "library"
     settings = "os", "arch", "compiler", "build_type"
-    options = {"shared": [True, False], "navigator": [True, False], "tool": [True, False]}
-    default_options = {"shared": True, "navigator": True, "tool": False}
+    options = {"shared": [True, False], "navigator": [True, False], "recast": [True, False], "tool": [True, False]}
+    default_options = {"shared": True, "navigator": True, "recast": False, "tool": False}
     # Cargo.toml names a benchmark and the tool, so cargo needs them to be there.
     exports_sources = (
-        "CMakeLists.txt", "Cargo.*", "build.rs", "cbindgen.toml", "LICENSE-*", "THIRD-PARTY-NOTICES.md",
+        "CMakeLists.txt", "Cargo.*", "build.rs", "LICENSE-*", "THIRD-PARTY-NOTICES.md",
         ".cargo/*", "benches/*", "build-support/*", "cmake/*", "include/*", "src/*", "tool/*",
     )
 
@@ -38,8 +38,9 @@ class Underfoot(ConanFile):
         self.settings.rm_safe("compiler.cppstd")
 
     def validate(self):
-        if self.options.tool and not self.options.navigator:
-            raise ConanInvalidConfiguration("the option tool needs the option navigator")
+        for name in ("recast", "tool"):
+            if self.options.get_safe(name) and not self.options.navigator:
+                raise ConanInvalidConfiguration(f"the option {name} needs the option navigator")
 
     def package_id(self):
         # The library is optimised in every configuration.
@@ -51,6 +52,7 @@ class Underfoot(ConanFile):
     def generate(self):
         toolchain = CMakeToolchain(self)
         toolchain.cache_variables["UNDERFOOT_NAVIGATOR"] = bool(self.options.navigator)
+        toolchain.cache_variables["UNDERFOOT_RECAST"] = bool(self.options.recast)
         toolchain.cache_variables["UNDERFOOT_TOOL"] = bool(self.options.tool)
         toolchain.cache_variables["UNDERFOOT_TESTS"] = False
         for name in ("rust_target", "cargo_profile", "cargo_target_dir"):

@@ -1,5 +1,17 @@
 # Tests and benchmarks. A project that adds Underfoot as a subdirectory gets none of this.
 
+# They are in C++, which the library itself does not need.
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+elseif(UNDERFOOT_TESTS)
+    message(FATAL_ERROR "The tests need a C++ compiler.")
+else()
+    message(STATUS "Underfoot: there is no C++ compiler, so the tests and benchmarks are off")
+    return()
+endif()
+
 set(CMAKE_C_STANDARD 99)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 17)

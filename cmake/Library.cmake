@@ -17,7 +17,9 @@ include("${CMAKE_CURRENT_LIST_DIR}/Targets.cmake")
 
 set(underfoot_features c-library)
 set(underfoot_definitions "")
-if(UNDERFOOT_NAVIGATOR)
+if(UNDERFOOT_RECAST)
+    string(APPEND underfoot_features ",recast")
+elseif(UNDERFOOT_NAVIGATOR)
     string(APPEND underfoot_features ",navigator")
 else()
     set(underfoot_definitions UF_NO_NAVIGATOR)
@@ -25,7 +27,7 @@ endif()
 
 # Make names its job server in MAKEFLAGS but does not hand it to a custom command, and cargo would warn.
 set(underfoot_environment --unset=MAKEFLAGS "RUSTC=${UNDERFOOT_RUSTC}")
-if(UNDERFOOT_NAVIGATOR)
+if(UNDERFOOT_RECAST)
     # recastnavigation-sys runs CMake, which an IDE may keep off the PATH.
     list(APPEND underfoot_environment "CMAKE=${CMAKE_COMMAND}")
     # Left alone, that run wants make.
@@ -40,12 +42,21 @@ if(CMAKE_OSX_DEPLOYMENT_TARGET)
 endif()
 if(CMAKE_CROSSCOMPILING AND NOT MSVC)
     string(MAKE_C_IDENTIFIER "${UNDERFOOT_RUST_TARGET}" underfoot_triple)
-    list(APPEND underfoot_environment
-        "CC_${underfoot_triple}=${CMAKE_C_COMPILER}" "CXX_${underfoot_triple}=${CMAKE_CXX_COMPILER}")
+    if(UNDERFOOT_RECAST)
+        list(APPEND underfoot_environment
+            "CC_${underfoot_triple}=${CMAKE_C_COMPILER}" "CXX_${underfoot_triple}=${CMAKE_CXX_COMPILER}")
+    endif()
     list(APPEND underfoot_link_flags "-Clinker=${CMAKE_C_COMPILER}")
     if(CMAKE_C_COMPILER_TARGET)
         list(APPEND underfoot_link_flags "-Clink-arg=--target=${CMAKE_C_COMPILER_TARGET}")
     endif()
+endif()
+
+# Fat LTO hides Rust's symbols in the static library, but runs on one core. Where objcopy can hide them, thin LTO will do.
+set(underfoot_hides_symbols OFF)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_READELF AND CMAKE_OBJCOPY)
+    set(underfoot_hides_symbols ON)
+    list(APPEND underfoot_environment CARGO_PROFILE_DIST_LTO=thin)
 endif()
 
 string(REGEX REPLACE "^dev$" "debug" underfoot_profile_dir "${UNDERFOOT_CARGO_PROFILE}")
@@ -59,10 +70,10 @@ set(underfoot_files ${underfoot_shared} ${underfoot_static} ${underfoot_import})
 list(TRANSFORM underfoot_files PREPEND "${underfoot_lib_dir}/")
 set(underfoot_copies "")
 foreach(built final IN ZIP_LISTS underfoot_built_files underfoot_files)
-    if(built STREQUAL underfoot_static AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_READELF AND CMAKE_OBJCOPY)
+    if(built STREQUAL underfoot_static AND underfoot_hides_symbols)
         list(APPEND underfoot_copies
             COMMAND "${CMAKE_COMMAND}" "-Dbuilt=${underfoot_built_dir}/${built}" "-Dfinal=${final}"
-                    "-Dreadelf=${CMAKE_READELF}" "-Dobjcopy=${CMAKE_OBJCOPY}" -P "${CMAKE_CURRENT_LIST_DIR}/RenameMaths.cmake")
+                    "-Dreadelf=${CMAKE_READELF}" "-Dobjcopy=${CMAKE_OBJCOPY}" -P "${CMAKE_CURRENT_LIST_DIR}/HideSymbols.cmake")
     else()
         list(APPEND underfoot_copies
             COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${underfoot_built_dir}/${built}" "${final}")

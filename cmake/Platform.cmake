@@ -62,7 +62,7 @@ endfunction()
 
 underfoot_ask_native_libraries(underfoot_native_libraries)
 # The runtime that the cc crate compiles Recast against. With GCC on Linux or 64-bit Windows, Recast uses none of it.
-if(UNDERFOOT_NAVIGATOR AND NOT MSVC)
+if(UNDERFOOT_RECAST AND NOT MSVC)
     if(ANDROID)
         list(PREPEND underfoot_native_libraries -lc++_shared)
     elseif(APPLE OR CMAKE_SYSTEM_NAME MATCHES "FreeBSD|OpenBSD")

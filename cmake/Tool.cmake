@@ -8,7 +8,7 @@ file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 if(NOT underfoot_tool_target_dir)
     set(underfoot_tool_target_dir "${UNDERFOOT_CARGO_TARGET_DIR}/tool")
 endif()
-# LTO is there to hide symbols in the static library. The command need not wait for it.
+# The command need not wait for LTO across crates.
 string(REGEX REPLACE "^dist$" "release" underfoot_tool_profile "${UNDERFOOT_CARGO_PROFILE}")
 string(REGEX REPLACE "^dev$" "debug" underfoot_tool_profile_dir "${underfoot_tool_profile}")
 cmake_path(APPEND underfoot_tool_target_dir ${UNDERFOOT_RUST_TARGET} "${underfoot_tool_profile_dir}" "${underfoot_tool_name}"
@@ -18,11 +18,16 @@ cmake_path(APPEND underfoot_tool_target_dir ${UNDERFOOT_RUST_TARGET} "${underfoo
 set(underfoot_tool_flags ${underfoot_link_flags})
 list(FILTER underfoot_tool_flags EXCLUDE REGEX "-soname|-install_name|_version,")
 
+set(underfoot_tool_features "")
+if(UNDERFOOT_RECAST)
+    set(underfoot_tool_features --features recast)
+endif()
+
 add_custom_target(underfoot_tool ALL
     COMMAND "${CMAKE_COMMAND}" -E env ${underfoot_environment}
             "${UNDERFOOT_CARGO}" rustc --locked --package underfoot-tool --bin underfoot
             --profile ${underfoot_tool_profile} --target-dir "${underfoot_tool_target_dir}"
-            ${underfoot_rust_target_flag} -- ${underfoot_tool_flags}
+            ${underfoot_rust_target_flag} ${underfoot_tool_features} -- ${underfoot_tool_flags}
     COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${underfoot_built_tool}" "${underfoot_tool_file}"
     BYPRODUCTS "${underfoot_tool_file}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"

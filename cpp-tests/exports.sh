@@ -24,6 +24,10 @@ if grep -E '^ *([a-z ]+ )?(rc|dt)[A-Z]' <<<"$global"; then
 fi
 
 defined=$(readelf --wide --symbols "$2" | awk '($5 == "GLOBAL" || $5 == "WEAK") && $7 != "UND" { print $8 }' | sort -u)
+if grep -E '^(_R|_ZN.*17h[0-9a-f]+E|rust_|DW\.ref\.rust_|anon\.)' <<<"$defined" | grep -v '\.underfoot$'; then
+    echo "The static library has the symbols above, which would clash with a host's own Rust code." >&2
+    exit 1
+fi
 maths=$(nm --dynamic --defined-only --format=just-symbols "$(cc -print-file-name=libm.so.6)" | sed 's/@.*//' | sort -u)
 grep -qx sqrt <<<"$maths"
 if comm -12 <(echo "$defined") <(echo "$maths") | grep .; then

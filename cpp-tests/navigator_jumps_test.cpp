@@ -110,7 +110,7 @@ TEST(Jumps, GoUpAStepAtMostAndDownADrop) {
 
 TEST(Jumps, LeadOverSteppingStonesAlsoWithPinnedVoxels) {
     sweep(POSES / 2, [](const Pose& pose, Random&) {
-        for (const bool pin_voxels : {false, true}) {
+        for (const bool pin_voxels : PIN_CHOICES) {
             auto options = defaults(uf_navigator_options_init);
             options.pin_voxels = pin_voxels;
             Scene scene(pose, jumper(person(), 0, 2), &options);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <map>
@@ -12,6 +13,13 @@
 namespace support {
 
 constexpr float TILE_WIDTH = 64 * 0.3F;
+
+// The values of pin_voxels that this build takes.
+#ifdef UNDERFOOT_RECAST
+constexpr std::array PIN_CHOICES{false, true};
+#else
+constexpr std::array PIN_CHOICES{false};
+#endif
 
 using Navigator = Owned<uf_navigator, uf_navigator_destroy>;
 using TileBytes = std::map<std::pair<int, int>, std::vector<uint8_t>>;

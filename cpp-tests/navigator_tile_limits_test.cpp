@@ -43,6 +43,23 @@ struct LargeTile {
     uint64_t objects = 0;
 };
 
+TEST(TileLimits, WithoutPinnedVoxelsTheLargestFlatTileBakes) {
+    const WatchedHeap heap;
+    LargeTile tile(4096);
+    tile.options.pin_voxels = false;
+    tile.add_floor(-9000, -9000, 18000, 18000);
+    EXPECT_OK(tile.bake());
+    EXPECT_TRUE(tile.site->route({5, 0, 5}, {4000, 0, 4000}).complete);
+    EXPECT_LT(heap.peak, 50'000'000U);
+}
+
+TEST(TileLimits, DistanceFromTheOrigin) {
+    const Site site;
+    site.add(1, floor_quad(0, 0, 10, 10), translation(1.3e6F, 0, 0));
+    EXPECT_FAILS(uf_navigator_wait(site.navigator.get(), nullptr, nullptr), UF_ERROR_LIMIT, "cells from the origin");
+}
+
+#ifdef UNDERFOOT_RECAST
 TEST(TileLimits, TooManyVoxelsAreRefusedBeforeAnyIsMade) {
     WatchedHeap heap;
     for (const auto& [cells, floors] : {std::pair{4096, 1}, std::pair{1024, 17}}) {
@@ -63,22 +80,6 @@ TEST(TileLimits, FloorsThatLieInOneAnotherCountOnce) {
     }
     EXPECT_OK(tile.bake());
     EXPECT_TRUE(tile.site->route({5, 0, 5}, {1000, 0, 1000}).complete);
-}
-
-TEST(TileLimits, WithoutPinnedVoxelsTheLargestFlatTileBakes) {
-    const WatchedHeap heap;
-    LargeTile tile(4096);
-    tile.options.pin_voxels = false;
-    tile.add_floor(-9000, -9000, 18000, 18000);
-    EXPECT_OK(tile.bake());
-    EXPECT_TRUE(tile.site->route({5, 0, 5}, {4000, 0, 4000}).complete);
-    EXPECT_LT(heap.peak, 50'000'000U);
-}
-
-TEST(TileLimits, DistanceFromTheOrigin) {
-    const Site site;
-    site.add(1, floor_quad(0, 0, 10, 10), translation(1.3e6F, 0, 0));
-    EXPECT_FAILS(uf_navigator_wait(site.navigator.get(), nullptr, nullptr), UF_ERROR_LIMIT, "cells from the origin");
 }
 
 TEST(TileLimits, Regions) {
@@ -121,5 +122,6 @@ TEST(TileLimits, VerticesOfHeightDetail) {
     ASSERT_OK(uf_world_add_object(tile.site->world.get(), 1, make_mesh(ground, &options).get(), &pose, nullptr));
     EXPECT_FAILS(tile.bake(), UF_ERROR_LIMIT, "65535 vertices");
 }
+#endif
 
 }  // namespace

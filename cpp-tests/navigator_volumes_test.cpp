@@ -21,7 +21,7 @@ protected:
     }
 };
 
-INSTANTIATE_TEST_SUITE_P(Pinned, Volumes, testing::Bool());
+INSTANTIATE_TEST_SUITE_P(Pinned, Volumes, testing::ValuesIn(PIN_CHOICES));
 
 uf_object_options solid(bool movable = false) {
     auto options = defaults(uf_object_options_init);

@@ -34,8 +34,8 @@ need() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-build_tools=(cmake=cmake ninja=ninja-build make=make)
-test_tools=(git=git pkg-config=pkg-config gtest/gtest.h=libgtest-dev recastnavigation/Recast.h=librecast-dev
+build_tools=(cmake=cmake ninja=ninja-build)
+test_tools=(make=make git=git pkg-config=pkg-config gtest/gtest.h=libgtest-dev recastnavigation/Recast.h=librecast-dev
     glm/glm.hpp=libglm-dev)
 bench_tools=(recastnavigation/Recast.h=librecast-dev)
 
@@ -64,10 +64,10 @@ rust_sources() {
     prefix=$(conda_environment "rust-src-$version" --no-deps "rust-src=$version") && echo "$prefix/lib/rustlib/src/rust/library"
 }
 
-# Prints the folder of the Recast source that the library is built from.
+# Prints the folder of the Recast source that the feature `recast` compiles.
 recast_sources() {
     local carrier
-    carrier=$(cargo metadata --locked --format-version 1 --filter-platform "$(rustc --print host-tuple)" |
+    carrier=$(cargo metadata --locked --features recast --format-version 1 --filter-platform "$(rustc --print host-tuple)" |
         grep -o '"manifest_path":"[^"]*recastnavigation-sys[^"]*' | cut -d'"' -f4)
     echo "$(dirname "$carrier")/recastnavigation"
 }

@@ -48,8 +48,8 @@ jobs:
           rustup toolchain install "$version" --profile minimal --no-self-update
           rustup default "$version"
 
-      - name: Test the library and the command
-        run: cargo test --locked --workspace --no-fail-fast
+      - name: Test the library and the command, with Recast
+        run: cargo test --locked --workspace --features recast --no-fail-fast
 
       - name: Build and install
         run: |

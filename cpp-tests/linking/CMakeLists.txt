@@ -8,9 +8,8 @@ endforeach()
 
 # These run cargo in this build's target directory, where their outputs have the same names.
 set_tests_properties(link_archive link_subdirectory link_multi_config link_fetch_content PROPERTIES RESOURCE_LOCK cargo)
-# This one replaces the dev profile's library, which the command's test would then have to compile again.
-# It is also the longest, and a cost makes it start early.
-set_tests_properties(link_fetch_content PROPERTIES DEPENDS tool_serves_a_host COST 100)
+# scripts/slow-checks runs these. The second compiles the library again.
+set_tests_properties(link_multi_config link_fetch_content PROPERTIES LABELS "linking;slow")
 
 if(UNDERFOOT_NAVIGATOR)
     add_executable(unload unload.c)

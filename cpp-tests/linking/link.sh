@@ -16,7 +16,8 @@ setting() {
 }
 
 # With these, and sources that keep their times, cargo finds its work done.
-same_cargo=("$(setting UNDERFOOT_CARGO_TARGET_DIR)" "$(setting UNDERFOOT_CARGO_PROFILE)" "$(setting UNDERFOOT_NAVIGATOR)")
+same_cargo=("$(setting UNDERFOOT_CARGO_TARGET_DIR)" "$(setting UNDERFOOT_CARGO_PROFILE)" "$(setting UNDERFOOT_NAVIGATOR)"
+    "$(setting UNDERFOOT_RECAST)")
 
 copy_sources() {
     mkdir "$1"
@@ -92,6 +93,8 @@ subdirectory() {
     trap 'chmod -R u+w "$work/sources"' EXIT
     # Permissions do not stop root, so we also look for writes.
     find sources -printf '%p %T@\n' >before
+    # Only Recast needs a C++ compiler.
+    [[ ${same_cargo[*]} == *RECAST=ON* ]] || export CXX=/bin/false
     cmake -S "$here/host" -B host -G "Unix Makefiles" -DSOURCE_DIRECTORY="$work/sources" "${same_cargo[@]}"
     cmake --build host
     run_hosts host

@@ -9,8 +9,9 @@ rm -rf work
 mkdir work
 cd work
 
-# On this profile and in this directory, `cargo test --workspace` has done the compiling.
-cmake -S "$root" -B build -G Ninja -DUNDERFOOT_TESTS=OFF -DUNDERFOOT_CARGO_PROFILE=dev -Dunderfoot_tool_target_dir="$2"
+# On this profile and in this directory, `cargo test --workspace` has done the compiling, if the features are the same.
+cmake -S "$root" -B build -G Ninja -DUNDERFOOT_TESTS=OFF -DUNDERFOOT_CARGO_PROFILE=dev -Dunderfoot_tool_target_dir="$2" \
+    -DUNDERFOOT_RECAST="${RUST_TESTS_RECAST:-OFF}"
 cmake --build build --target underfoot_tool
 cmake --install build --component tool --prefix installed
 [[ -s installed/share/doc/underfoot/tool/THIRD-PARTY-NOTICES.md ]]
