@@ -52,11 +52,11 @@ if(CMAKE_CROSSCOMPILING AND NOT MSVC)
     endif()
 endif()
 
-# Fat LTO hides Rust's symbols in the static library, but runs on one core. Where objcopy can hide them, thin LTO will do.
+# LTO hides Rust's symbols in the static library, but is slow. Where there is objcopy, that hides them instead.
 set(underfoot_hides_symbols OFF)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_READELF AND CMAKE_OBJCOPY)
     set(underfoot_hides_symbols ON)
-    list(APPEND underfoot_environment CARGO_PROFILE_DIST_LTO=thin)
+    list(APPEND underfoot_environment CARGO_PROFILE_DIST_LTO=false)
 endif()
 
 string(REGEX REPLACE "^dev$" "debug" underfoot_profile_dir "${UNDERFOOT_CARGO_PROFILE}")

@@ -8,7 +8,7 @@ file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 if(NOT underfoot_tool_target_dir)
     set(underfoot_tool_target_dir "${UNDERFOOT_CARGO_TARGET_DIR}/tool")
 endif()
-# The command need not wait for LTO across crates.
+# LTO is there to hide symbols in the static library. The command need not wait for it.
 string(REGEX REPLACE "^dist$" "release" underfoot_tool_profile "${UNDERFOOT_CARGO_PROFILE}")
 string(REGEX REPLACE "^dev$" "debug" underfoot_tool_profile_dir "${underfoot_tool_profile}")
 cmake_path(APPEND underfoot_tool_target_dir ${UNDERFOOT_RUST_TARGET} "${underfoot_tool_profile_dir}" "${underfoot_tool_name}"

@@ -6,7 +6,7 @@ use libc::c_void;
 
 use super::options::{CBool, Growable, init_options, read_options};
 use super::pointers::{Handle, input_slice, is_usable, output_array};
-use super::status::{guard, uf_status};
+use super::status::{guard_inline, uf_status};
 use super::types::{same_layout, uf_vec3};
 use crate::error::Result;
 use crate::geometry::{Hit, Ray};
@@ -163,7 +163,7 @@ pub(super) unsafe fn run_query<H: Handle, I, O: Copy>(
         && is_usable(outputs)
     {
         // With constants for the count and the options, a lone ray is spared about thirty instructions.
-        return guard(
+        return guard_inline(
             #[inline(always)]
             // SAFETY: checked above; the rest is the caller's promise.
             || unsafe {
@@ -189,7 +189,7 @@ unsafe fn run_any_query<H: Handle, I, O: Copy>(
     query: impl FnOnce(&H::Target, &[I], &QueryOptions<'_>, Output<'_, O>) -> Result<()>,
 ) -> uf_status {
     // SAFETY: the caller's promise.
-    guard(|| unsafe {
+    guard_inline(|| unsafe {
         let target = H::get(handle, handle_name)?;
         let inputs = input_slice(inputs, count, inputs_name)?;
         let outputs = output_array(outputs, count, outputs_name)?;

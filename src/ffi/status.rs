@@ -60,6 +60,17 @@ pub extern "C" fn uf_last_error() -> *const c_char {
 /// Runs the body of an export, and turns its error or panic into a status.
 #[inline(always)]
 pub(super) fn guard(body: impl FnOnce() -> Result<()>) -> uf_status {
+    // Inlined, the body would be optimised again in each of `catch_unwind`'s layers.
+    #[inline(never)]
+    fn run(body: impl FnOnce() -> Result<()>) -> Result<()> {
+        body()
+    }
+    guard_inline(|| run(body))
+}
+
+/// As `guard`, for a query that is so quick that one more call would show.
+#[inline(always)]
+pub(super) fn guard_inline(body: impl FnOnce() -> Result<()>) -> uf_status {
     match catch_unwind(AssertUnwindSafe(|| body().map_or_else(fail, |()| UF_OK))) {
         Ok(status) => status,
         Err(payload) => fail_with_panic(payload),
