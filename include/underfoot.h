@@ -465,8 +465,8 @@ typedef struct uf_world_options {
     /// The side of a tile in cells, at most 4096. Tile (i, j) starts at Recast x = i * tile_size * cell_size, and z
     /// likewise. Smaller tiles are quicker to rebuild, and there are more of them. Default: 64.
     uint32_t tile_size;
-    /// How many cells a tile mesh reaches past its tile, at most 1024. It must be at least the widest agent's radius in
-    /// cells, plus 3. Default: 8.
+    /// How many cells a tile mesh reaches past its tile, at most 1024. Your own Recast needs the widest agent's radius in
+    /// cells, plus 3. A navigator takes what it needs by itself. Default: 8.
     uint32_t border_size;
     /// Sizes the square of active tiles once a focus is set: see uf_world_set_focus. At most 2^20. Default: 1024.
     uint32_t max_tiles;
@@ -1193,7 +1193,8 @@ void uf_tile_mesh_release(struct uf_tile_mesh *mesh);
 ///
 /// Movement that is shown to leave the navmesh alone stops changing the tile. Once such an object has rested for
 /// settle_after frames, the tile changes one last time. Queries always see the true pose. A report is ignored if either
-/// version is older than one already reported, or if the tile mesh is from another generation.
+/// version is older than one already reported, or if the tile mesh is from another generation. It is also ignored
+/// while the world has a navigator.
 uf_status uf_world_report_navmesh(struct uf_world *world,
                                   struct uf_tile tile,
                                   struct uf_version mesh_version,
