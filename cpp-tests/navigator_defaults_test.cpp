@@ -63,6 +63,18 @@ TEST(AnySize, ARatPassesAHoleThatAPersonDoesNot) {
     }
 }
 
+TEST(AnySize, ABeetleHasNavmeshOnATrayAndPassesAGapOfThreeRadii) {
+    for (const uf_transform& pose : {translation(9, 0, 9), swung(0.6F, {7.3F, 2, -3.1F})}) {
+        const Site site;
+        site.add(1, floor_quad(-0.5F, -0.5F, 0.5F, 0.5F), pose);
+        site.add(2, box({-0.02F, 0, -1}, {0.02F, 1, -0.04F}), pose);
+        site.add(3, box({-0.02F, 0, 0.04F}, {0.02F, 1, 1}), pose);
+        const uint32_t beetle = add_agent(site, sized(0.025F, 0.03F));
+        site.bake();
+        EXPECT_TRUE(site.route(placed(pose, {-0.3F, 0, 0.3F}), placed(pose, {0.3F, 0, 0.3F}), nullptr, beetle).complete);
+    }
+}
+
 TEST(AnySize, ATankKeepsItsRadiusFromWallsInOtherTilesAndFollowsThem) {
     for (const uf_transform& pose : POSES) {
         for (const float radius : {4.0F, 6.0F}) {

@@ -8,7 +8,7 @@ const CELLS_PER_RADIUS: f64 = 5.0;
 /// An agent that is wider than this many of the world's cells gets larger ones.
 const MAX_CELLS_PER_RADIUS: f64 = 20.0;
 /// The most cells into which one of the world's cells is split along each axis.
-const MAX_SPLIT: f64 = 16.0;
+const MAX_SPLIT: f64 = 64.0;
 /// The split for an agent with no radius, which gives no size to go by.
 const POINT_SPLIT: f64 = 4.0;
 /// Cells along a tile's side. The world's largest tile is split in four.
@@ -82,8 +82,10 @@ impl AdaptiveSettings {
         let room = (f64::from(grid.border_size) * split) as i32 - erosion_border;
         let max_gap = (radius_cells.round() as i32).min(if room < 0 { erosion_border } else { room });
 
-        // An agent that jumps can reach a stepping stone, so its islands are measured in its own cells.
-        let island_side = f64::from(options.region_min_size) * if agent.options.max_jump > 0.0 { 0.5 } else { split };
+        // An agent that jumps can reach a stepping stone, so its islands are measured in its own cells. One that is
+        // narrower than the world's cells has small rooms, so its islands are measured in radii.
+        let unit: f64 = if radius > 0.0 { split.min(radius_cells) } else { split };
+        let island_side = f64::from(options.region_min_size) * if agent.options.max_jump > 0.0 { 0.5 } else { unit };
         let spacing = options.detail_sample_distance / 2.0;
         // A capsule keeps a thin skin from the ceiling, and so does not fit under one of exactly its height.
         let headroom = height + (height / 64.0).min(cell_height / 8.0);
