@@ -57,7 +57,7 @@ fn find_source() -> PathBuf {
     })
 }
 
-/// Where the carrier's CMake run found the source. There was no such run if it chose a Recast of the system's.
+/// Where the carrier's CMake run found the source. There was no such run if its build script was skipped.
 fn configured_source() -> Option<PathBuf> {
     let cache = fs::read_to_string(Path::new(&env::var_os("DEP_RECAST_ROOT")?).join("build/CMakeCache.txt")).ok()?;
     cache.lines().find_map(|line| line.strip_prefix("CMAKE_HOME_DIRECTORY:INTERNAL=")).map(PathBuf::from)
@@ -66,8 +66,8 @@ fn configured_source() -> Option<PathBuf> {
 /// Where cargo unpacks the carrier: beside this crate when both are vendored, or else in a registry's folder.
 fn unpacked_sources() -> impl Iterator<Item = PathBuf> {
     let beside = env::var_os("CARGO_MANIFEST_DIR").map(|folder| Path::new(&folder).join(".."));
-    let registries =
-        env::var_os("CARGO_HOME").and_then(|home| fs::read_dir(Path::new(&home).join("registry/src")).ok());
+    let home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
+    let registries = home.and_then(|home| fs::read_dir(home.join("registry/src")).ok());
     let parents = beside.into_iter().chain(registries.into_iter().flatten().flatten().map(|entry| entry.path()));
     parents.flat_map(|parent| {
         [format!("{CARRIER}-{CARRIER_VERSION}"), CARRIER.to_owned()]

@@ -27,15 +27,15 @@ endif()
 
 # Make names its job server in MAKEFLAGS but does not hand it to a custom command, and cargo would warn.
 set(underfoot_environment --unset=MAKEFLAGS "RUSTC=${UNDERFOOT_RUSTC}")
+set(underfoot_cargo_config "")
 if(UNDERFOOT_RECAST)
-    # recastnavigation-sys runs CMake, which an IDE may keep off the PATH.
-    list(APPEND underfoot_environment "CMAKE=${CMAKE_COMMAND}")
-    # Left alone, that run wants make.
-    find_program(underfoot_make NAMES gmake make NO_CMAKE_FIND_ROOT_PATH NO_CMAKE_SYSTEM_PATH NO_CACHE)
-    if(NOT underfoot_make AND CMAKE_GENERATOR MATCHES "^Ninja" AND NOT MSVC)
-        cmake_path(GET CMAKE_MAKE_PROGRAM PARENT_PATH underfoot_ninja_dir)
-        list(APPEND underfoot_environment CMAKE_GENERATOR=Ninja "CMAKE_PROGRAM_PATH=${underfoot_ninja_dir}")
+    # We take only the source from recastnavigation-sys. This keeps its build script, with bindgen and a CMake, from running.
+    set(underfoot_rust_triple "${UNDERFOOT_RUST_TARGET}")
+    if(NOT underfoot_rust_triple)
+        execute_process(COMMAND "${UNDERFOOT_RUSTC}" --print host-tuple OUTPUT_VARIABLE underfoot_rust_triple
+                        OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
     endif()
+    set(underfoot_cargo_config --config "target.${underfoot_rust_triple}.Recast.skipped='yes'")
 endif()
 if(CMAKE_OSX_DEPLOYMENT_TARGET)
     list(APPEND underfoot_environment "MACOSX_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET}")
@@ -83,7 +83,7 @@ endforeach()
 # Always runs, since only cargo knows what is stale. Leaving out the rlib is what lets rustc use LTO.
 add_custom_target(underfoot_cargo ALL
     COMMAND "${CMAKE_COMMAND}" -E env ${underfoot_environment}
-            "${UNDERFOOT_CARGO}" rustc --locked --lib --crate-type cdylib,staticlib
+            "${UNDERFOOT_CARGO}" ${underfoot_cargo_config} rustc --locked --lib --crate-type cdylib,staticlib
             --profile ${UNDERFOOT_CARGO_PROFILE} --target-dir "${UNDERFOOT_CARGO_TARGET_DIR}"
             ${underfoot_rust_target_flag} --no-default-features --features ${underfoot_features}
             -- ${underfoot_link_flags}

@@ -25,7 +25,7 @@ endif()
 
 add_custom_target(underfoot_tool ALL
     COMMAND "${CMAKE_COMMAND}" -E env ${underfoot_environment}
-            "${UNDERFOOT_CARGO}" rustc --locked --package underfoot-tool --bin underfoot
+            "${UNDERFOOT_CARGO}" ${underfoot_cargo_config} rustc --locked --package underfoot-tool --bin underfoot
             --profile ${underfoot_tool_profile} --target-dir "${underfoot_tool_target_dir}"
             ${underfoot_rust_target_flag} ${underfoot_tool_features} -- ${underfoot_tool_flags}
     COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${underfoot_built_tool}" "${underfoot_tool_file}"
