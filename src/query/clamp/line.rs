@@ -81,12 +81,18 @@ impl<const Z_UP: bool> ClampQuery<Z_UP> {
             return false;
         }
         let (origin, offset) = (self.line.origin(), placed.as_translation());
-        let point =
-            offset.map_or_else(|| placed.local_plan(origin), |offset| placed.mesh().local_plan(origin - offset));
+        // Not `map_or_else`, which the compiler leaves as a call.
+        let point = match offset {
+            Some(offset) => placed.mesh().local_plan(origin - offset),
+            None => placed.local_plan(origin),
+        };
         let Some((triangle, corners)) = with_shape!(placed.mesh().shape(), shape => shape.triangle_under(point)) else {
             return false;
         };
-        let corners = offset.map_or_else(|| placed.to_world(corners), |offset| translated(corners, offset));
+        let corners = match offset {
+            Some(offset) => translated(corners, offset),
+            None => placed.to_world(corners),
+        };
         let (crossing, is_plain) = self.line.cross_plainly(corners);
         if is_plain {
             self.offer_crossing(placed, triangle, crossing, options);
