@@ -16,9 +16,9 @@ constexpr float TILE_WIDTH = 64 * 0.3F;
 
 // The values of pin_voxels that this build takes.
 #ifdef UNDERFOOT_RECAST
-constexpr std::array PIN_CHOICES{false, true};
+inline constexpr std::array PIN_CHOICES{false, true};
 #else
-constexpr std::array PIN_CHOICES{false};
+inline constexpr std::array PIN_CHOICES{false};
 #endif
 
 using Navigator = Owned<uf_navigator, uf_navigator_destroy>;
