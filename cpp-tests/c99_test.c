@@ -170,7 +170,7 @@ static void navigate(uf_world* world) {
     EXPECT_OK(uf_navigator_options_init(&options, sizeof options));
     EXPECT(options.worker_threads == 0 && options.cell_height == 0.2F);
     EXPECT_OK(uf_agent_options_init(&size, sizeof size));
-    EXPECT(size.radius == 0.6F && size.height == 2 && size.max_climb == 0.9F && size.max_slope_degrees == 45);
+    EXPECT(size.radius == 0.6F && size.height == 2 && size.max_climb == 0.4F && size.max_slope_degrees == 45);
     EXPECT_OK(uf_navigator_create(world, &options, &navigator));
     EXPECT_OK(uf_navigator_add_agent(navigator, &size, &first));
     EXPECT_OK(uf_navigator_update(navigator));
