@@ -68,7 +68,7 @@ impl Error {
     }
 
     /// Whether the same call may succeed once there is more memory.
-    #[cfg(feature = "navigator")]
+    #[cfg(any(test, feature = "navigator"))]
     pub(crate) fn is_out_of_memory(&self) -> bool {
         self.cause == OUT_OF_MEMORY
     }

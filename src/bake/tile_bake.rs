@@ -15,6 +15,7 @@ use super::settings::{BakeSettings, Baker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::navmesh::tile::{RecastLink, TileData};
 use crate::tiles::{Grid, Tile, TileMesh};
+use crate::util::overdraft::fallibly;
 
 /// How far from the origin a tile can be baked, in cells. Beyond it, a float no longer tells cells apart.
 const MAX_CELL_COORDINATE: f64 = (1 << 22) as f64;
@@ -69,14 +70,25 @@ impl<'a> TileBake<'a> {
             let [a, b, c] = corners.map(|corner| Vec3::from(corner).xz().as_dvec2());
             (a.max(b).max(c).cmpge(low) & a.min(b).min(c).cmple(high)).all()
         };
-        let (keys, order) = Keys::new(tile, settings.key, mesh, is_seen);
-        let surroundings = settings.jumps.as_ref().map(|jumps| Surroundings::new(tile, mesh, grid, jumps.reach));
-        let keys: Keys = surroundings.as_ref().map_or(keys, |surroundings| keys.with_surroundings(surroundings.hash()));
-        Ok(Self { keys, tile, settings, mesh, order, surroundings })
+        fallibly(|| {
+            let (keys, order) = Keys::new(tile, settings.key, mesh, is_seen);
+            let surroundings = settings.jumps.as_ref().map(|jumps| Surroundings::new(tile, mesh, grid, jumps.reach));
+            let keys: Keys =
+                surroundings.as_ref().map_or(keys, |surroundings| keys.with_surroundings(surroundings.hash()));
+            Ok(Self { keys, tile, settings, mesh, order, surroundings })
+        })
     }
 
     /// `static_part` is empty, or as a bake with the same static key has left it.
     pub fn run(&self, static_part: &mut StaticPart) -> Result<BakedTile> {
+        let baked: Result<BakedTile> = fallibly(|| self.run_baker(static_part));
+        if baked.as_ref().is_err_and(Error::is_out_of_memory) {
+            *static_part = StaticPart::default();
+        }
+        baked
+    }
+
+    fn run_baker(&self, static_part: &mut StaticPart) -> Result<BakedTile> {
         let reordered: Option<TileMesh> = self.order.apply(self.mesh);
         let mesh: &TileMesh = reordered.as_ref().unwrap_or(self.mesh);
         match &self.settings.baker {

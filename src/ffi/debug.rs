@@ -11,6 +11,7 @@ use super::world::uf_world;
 use crate::bvh::BvhBox;
 use crate::error::{Error, ErrorKind, Result};
 use crate::tiles::Tile;
+use crate::util::overdraft::fallibly;
 use crate::world::{TileOutline, TileTriangle};
 
 /// One box of a BVH, for drawing.
@@ -79,7 +80,7 @@ unsafe fn write_list<Item, Out: Copy + From<Item>>(
     guard(|| {
         // SAFETY: the caller's promise.
         let (count, mut array) = unsafe { (output(count, "count")?.write(0), output_array(array, capacity, name)?) };
-        let list = list()?;
+        let list = fallibly(list)?;
         *count = list.len();
         array.slots().zip(list).for_each(|(mut place, item)| place.set(item.into()));
         if *count > capacity {

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use libc::c_void;
 
+use super::loans::Loans;
 use crate::error::{Error, Result};
 use crate::util::storage::note_host_allocator;
 
@@ -31,11 +32,11 @@ thread_local! {
     static BYPASS: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs `work` on the system's heap and uncounted, for what a dependency allocates once and never frees.
+/// Runs `work` on the system's heap and uncounted, for what the host must not be asked for.
 ///
 /// # Safety
-/// `work` frees no older block, and what it leaves allocated is never freed.
-pub(super) unsafe fn bypass(work: fn()) {
+/// `work` frees only blocks that were allocated in a bypass, and nothing else frees those.
+pub(super) unsafe fn bypass(work: impl FnOnce()) {
     BYPASS.set(true);
     work();
     BYPASS.set(false);
@@ -52,6 +53,7 @@ pub(super) struct Heap {
     held: AtomicU64,
     peak: AtomicUsize,
     host: UnsafeCell<Option<HostAllocator>>,
+    loans: Loans,
 }
 
 // SAFETY: `host` is written only by the thread that set `SWITCHING`, and read only under a count, which excludes that.
@@ -59,7 +61,7 @@ unsafe impl Sync for Heap {}
 
 impl Heap {
     const fn new() -> Self {
-        Self { held: AtomicU64::new(0), peak: AtomicUsize::new(0), host: UnsafeCell::new(None) }
+        Self { held: AtomicU64::new(0), peak: AtomicUsize::new(0), host: UnsafeCell::new(None), loans: Loans::new() }
     }
 
     pub fn bytes(&self) -> usize {
@@ -82,6 +84,29 @@ impl Heap {
         self.peak.store(0, Relaxed);
         self.held.fetch_and(!SWITCHING, Release);
         Ok(())
+    }
+
+    /// # Safety
+    /// The layout is not empty.
+    #[inline]
+    unsafe fn allocate_from(&self, host: HostAllocator, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let block: *mut u8 = (host.allocate)(layout.size(), layout.align(), host.user).cast();
+            if block.is_null() { self.loans.lend(layout) } else { block }
+        }
+    }
+
+    /// # Safety
+    /// `allocate_from` gave the block, for this host and layout.
+    #[inline]
+    unsafe fn return_to(&self, host: HostAllocator, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if !self.loans.take_back(block, layout) {
+                (host.deallocate)(block.cast(), layout.size(), layout.align(), host.user);
+            }
+        }
     }
 
     /// Counts `size` more bytes for the block that `allocate` gives, unless that is NULL.
@@ -117,7 +142,7 @@ unsafe impl GlobalAlloc for Heap {
         // SAFETY: the caller's layout is not empty.
         self.counted(layout.size(), |host| unsafe {
             match host {
-                Some(host) => (host.allocate)(layout.size(), layout.align(), host.user).cast(),
+                Some(host) => self.allocate_from(host, layout),
                 None => System.alloc(layout),
             }
         })
@@ -127,7 +152,7 @@ unsafe impl GlobalAlloc for Heap {
         // SAFETY: the caller's layout is not empty, and a block that is not NULL has its size.
         self.counted(layout.size(), |host| unsafe {
             let Some(host) = host else { return System.alloc_zeroed(layout) };
-            let block: *mut u8 = (host.allocate)(layout.size(), layout.align(), host.user).cast();
+            let block: *mut u8 = self.allocate_from(host, layout);
             if !block.is_null() {
                 block.write_bytes(0, layout.size());
             }
@@ -142,7 +167,7 @@ unsafe impl GlobalAlloc for Heap {
                 return System.dealloc(block, layout);
             }
             match *self.host.get() {
-                Some(host) => (host.deallocate)(block.cast(), layout.size(), layout.align(), host.user),
+                Some(host) => self.return_to(host, block, layout),
                 None => System.dealloc(block, layout),
             }
         }
@@ -153,10 +178,10 @@ unsafe impl GlobalAlloc for Heap {
         // SAFETY: the caller's block, and its new size, are valid; `host` is the one that the block came from.
         let moved = self.counted(new_size, |host| unsafe {
             let Some(host) = host else { return System.realloc(block, layout, new_size) };
-            let moved: *mut u8 = (host.allocate)(new_size, layout.align(), host.user).cast();
+            let moved: *mut u8 = self.allocate_from(host, Layout::from_size_align_unchecked(new_size, layout.align()));
             if !moved.is_null() {
                 moved.copy_from_nonoverlapping(block, layout.size().min(new_size));
-                (host.deallocate)(block.cast(), layout.size(), layout.align(), host.user);
+                self.return_to(host, block, layout);
             }
             moved
         });

@@ -16,8 +16,9 @@ pub struct uf_allocator_options {
     pub struct_size: u32,
     /// Leave at 0.
     pub reserved: u32,
-    /// Gives `size` bytes (never 0) at a multiple of `alignment` (a power of two). If it gives NULL, the process may
-    /// abort. Default: NULL, the C runtime's heap.
+    /// Gives `size` bytes (never 0) at a multiple of `alignment` (a power of two). If it gives NULL for a block that
+    /// grows with the input, the call gives UF_ERROR_LIMIT, and may use the C runtime's heap until it has stopped. For any
+    /// other block, the process may abort. Default: NULL, the C runtime's heap.
     pub allocate: Option<unsafe extern "C" fn(size: usize, alignment: usize, user: *mut c_void) -> *mut c_void>,
     /// Takes back a block, with the size and alignment that were asked for. Set both functions or neither.
     pub deallocate: Option<unsafe extern "C" fn(block: *mut c_void, size: usize, alignment: usize, user: *mut c_void)>,

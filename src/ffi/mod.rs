@@ -15,6 +15,7 @@ mod status;
 mod version;
 
 // Section: The log and the allocator
+mod loans;
 mod log;
 mod memory;
 

@@ -98,7 +98,7 @@ impl Mesh {
     pub fn with_heights(&self, samples: GridRect, heights: &[f32]) -> Result<Self> {
         check_count(heights.len(), self.samples_in(samples)?, "heights")?;
         check_heights(heights, |height| height)?;
-        Ok(self.edited(self.editable()?.with_heights(samples, heights)))
+        Ok(self.edited(self.editable()?.with_heights(samples, heights)?))
     }
 
     /// A copy of a heightfield in which each of a rectangle of cells, given row after row, is or is not a hole. A
@@ -114,7 +114,7 @@ impl Mesh {
         is_hole: impl Fn(T) -> bool,
     ) -> Result<Self> {
         check_count(flags.len(), self.cells_in(cells)?, "holes")?;
-        Ok(self.edited(self.editable()?.with_holes(cells, |offset| is_hole(flags[offset]))))
+        Ok(self.edited(self.editable()?.with_holes(cells, |offset| is_hole(flags[offset]))?))
     }
 
     /// How many samples a rectangle has, if they are all in this heightfield.

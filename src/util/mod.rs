@@ -5,6 +5,7 @@ pub(crate) mod bits;
 pub(crate) mod filter_guard;
 pub(crate) mod handoff_mutex;
 pub(crate) mod output;
+pub(crate) mod overdraft;
 mod phase_fair_lock;
 #[cfg(feature = "navigator")]
 mod poison;

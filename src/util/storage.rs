@@ -3,6 +3,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::overdraft::check_memory;
 use crate::error::{Error, Result};
 
 static HAS_HOST_ALLOCATOR: AtomicBool = AtomicBool::new(false);
@@ -16,6 +17,8 @@ pub(crate) fn note_host_allocator(is_set: bool) {
 pub(crate) fn large_vec<T>(capacity: usize) -> Result<Vec<T>> {
     let mut vector: Vec<T> = Vec::new();
     reserve_total(&mut vector, capacity)?;
+    // A borrowed block goes back before it is touched.
+    check_memory()?;
     #[cfg(target_os = "linux")]
     advise_huge_pages(vector.as_mut_ptr().cast(), capacity * size_of::<T>());
     Ok(vector)
@@ -61,6 +64,11 @@ pub(crate) fn out_of_memory<Cause>(_: Cause) -> Error {
 #[inline]
 pub(crate) fn reserve<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
     vector.try_reserve(additional).map_err(out_of_memory)
+}
+
+#[inline]
+pub(crate) fn push<T>(vector: &mut Vec<T>, element: T) -> Result<()> {
+    reserve(vector, 1).map(|()| vector.push(element))
 }
 
 /// Makes room for `total` elements in all.

@@ -9,8 +9,11 @@ use super::Heightfield;
 use super::chunk::{Chunk, Holes};
 use super::grid::{Cell, GridRect};
 use super::levels::CHUNK_CELLS;
+use crate::error::Result;
 use crate::geometry::Aabb;
 use crate::shape::Corners;
+use crate::util::overdraft::{check_memory, fallibly};
+use crate::util::storage::reserve;
 
 impl GridRect {
     fn ranges(&self) -> [Range<u32>; 2] {
@@ -29,7 +32,7 @@ fn overlap(a: &Range<u32>, b: Range<u32>) -> Range<u32> {
 
 impl Heightfield {
     /// The rectangle must be in range, with a valid height for each sample.
-    pub fn with_heights(&self, samples: GridRect, heights: &[f32]) -> Self {
+    pub fn with_heights(&self, samples: GridRect, heights: &[f32]) -> Result<Self> {
         let [columns, rows] = samples.ranges();
         // A sample is a corner of the cells on both sides of it.
         let cells = [&columns, &rows]
@@ -47,7 +50,7 @@ impl Heightfield {
     }
 
     /// The rectangle must be in range. `is_hole` takes a cell's offset in it, counted row after row.
-    pub fn with_holes(&self, cells: GridRect, is_hole: impl Fn(usize) -> bool) -> Self {
+    pub fn with_holes(&self, cells: GridRect, is_hole: impl Fn(usize) -> bool) -> Result<Self> {
         let [columns, rows] = cells.ranges();
         self.with_chunks(cells.ranges(), |old, first, size| {
             let mut holes: Holes = old.holes.as_deref().copied().unwrap_or_default();
@@ -66,24 +69,28 @@ impl Heightfield {
 
     /// A copy in which `remake` has replaced each chunk that has any of some cells. It is given the old chunk, its
     /// first cell and its size.
-    fn with_chunks(&self, cells: [Range<u32>; 2], remake: impl Fn(&Chunk, Cell, [u32; 2]) -> Chunk) -> Self {
-        let mut edited: Self = self.clone();
+    fn with_chunks(&self, cells: [Range<u32>; 2], remake: impl Fn(&Chunk, Cell, [u32; 2]) -> Chunk) -> Result<Self> {
         let [columns, rows] = [0, 1].map(|axis| overlap(&cells[axis], 0..self.grid.cells[axis]));
-        if columns.is_empty() || rows.is_empty() {
-            return edited;
-        }
-        for row in rows.start / CHUNK_CELLS[1]..rows.end.div_ceil(CHUNK_CELLS[1]) {
-            for column in columns.start / CHUNK_CELLS[0]..columns.end.div_ceil(CHUNK_CELLS[0]) {
-                let first: Cell = [column * CHUNK_CELLS[0], row * CHUNK_CELLS[1]];
-                let chunk: Chunk = remake(self.chunk_at(first).0, first, Self::chunk_size(&self.grid, first));
-                Arc::make_mut(&mut edited.chunk_rows[row as usize])[column as usize] = chunk;
-                edited.refit_above(first);
+        fallibly(|| {
+            let mut edited: Self = self.clone();
+            if columns.is_empty() || rows.is_empty() {
+                return Ok(edited);
             }
-        }
-        edited
+            for row in rows.start / CHUNK_CELLS[1]..rows.end.div_ceil(CHUNK_CELLS[1]) {
+                for column in columns.start / CHUNK_CELLS[0]..columns.end.div_ceil(CHUNK_CELLS[0]) {
+                    let first: Cell = [column * CHUNK_CELLS[0], row * CHUNK_CELLS[1]];
+                    let chunk: Chunk = remake(self.chunk_at(first).0, first, Self::chunk_size(&self.grid, first));
+                    Arc::make_mut(&mut edited.chunk_rows[row as usize])[column as usize] = chunk;
+                    edited.refit_above(first);
+                    check_memory()?;
+                }
+            }
+            Ok(edited)
+        })
     }
 
-    /// Boxes that hold, in both heightfields, every triangle that differs. `None` if their grids differ.
+    /// Boxes that hold, in both heightfields, every triangle that differs. `None` if their grids differ, or there is no
+    /// memory for the list.
     pub fn regions_that_differ(&self, other: &Self) -> Option<Vec<Aabb>> {
         if self.grid != other.grid {
             return None;
@@ -91,6 +98,7 @@ impl Heightfield {
         let mut regions: Vec<Aabb> = Vec::new();
         for (row, (ours, theirs)) in (0..).zip(self.chunk_rows.iter().zip(&other.chunk_rows)) {
             if !Arc::ptr_eq(ours, theirs) {
+                reserve(&mut regions, ours.len()).ok()?;
                 let pairs = (0..).zip(ours.iter().zip(theirs.iter()));
                 regions.extend(pairs.filter_map(|(column, (ours, theirs))| {
                     self.region_that_differs([column * CHUNK_CELLS[0], row * CHUNK_CELLS[1]], [ours, theirs])

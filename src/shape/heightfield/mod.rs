@@ -29,6 +29,7 @@ use crate::bvh::{Block, BvhBox, Node, TraversalRay, VerticalRay, WideTree, boxes
 use crate::error::Result;
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
+use crate::util::overdraft::fallibly;
 use crate::util::simd::Lanes;
 use crate::util::storage::check_room;
 use chunk::Chunk;
@@ -73,20 +74,22 @@ impl Heightfield {
         let starts = |axis: usize| (0..grid.cells[axis]).step_by(CHUNK_CELLS[axis] as usize);
         let chunk = |first: Cell| make(first, Self::chunk_size(&grid, first));
         let is_needed = |level: &u32| (0..2).any(|axis| grid.cells[axis] > 1 << span(level - 1)[axis]);
-        let mut field = Self {
-            grid,
-            cells_per_unit: DVec2::from(grid.spacing.map(f64::from)).recip(),
-            chunk_rows: starts(1).map(|row| starts(0).map(|column| chunk([column, row])).collect()).collect(),
-            upper_levels: (CHUNK_LEVEL + 1..)
-                .take_while(is_needed)
-                .map(|level| UpperLevel::new(level, grid.cells))
-                .collect(),
-            column_bits: grid.cells[0].div_ceil(2).next_power_of_two().ilog2(),
-            bounds: Aabb::EMPTY,
-            may_have_holes: false,
-        };
-        starts(1).for_each(|row| starts(0).for_each(|column| field.refit_above([column, row])));
-        Ok(field)
+        fallibly(|| {
+            let mut field = Self {
+                grid,
+                cells_per_unit: DVec2::from(grid.spacing.map(f64::from)).recip(),
+                chunk_rows: starts(1).map(|row| starts(0).map(|column| chunk([column, row])).collect()).collect(),
+                upper_levels: (CHUNK_LEVEL + 1..)
+                    .take_while(is_needed)
+                    .map(|level| UpperLevel::new(level, grid.cells))
+                    .collect(),
+                column_bits: grid.cells[0].div_ceil(2).next_power_of_two().ilog2(),
+                bounds: Aabb::EMPTY,
+                may_have_holes: false,
+            };
+            starts(1).for_each(|row| starts(0).for_each(|column| field.refit_above([column, row])));
+            Ok(field)
+        })
     }
 
     pub fn grid(&self) -> &SampleGrid {
