@@ -3,10 +3,12 @@
 //! Which side of a face a point is on is decided in integers, with no rounding. So points that repeat, or that share a
 //! line or a plane, need no tolerance and cannot tear the hull.
 
+use std::collections::BinaryHeap;
+
 use glam::{DVec3, Vec3};
 
 use crate::error::{Error, Result};
-use crate::util::storage::{filled_vec, large_vec, reserve};
+use crate::util::storage::{filled_vec, large_vec, out_of_memory, push};
 
 /// The points' box is at most this many bits wide on the grid, so that a volume fits an i128.
 const GRID_BITS: i32 = 40;
@@ -29,40 +31,43 @@ struct Face {
     neighbours: [usize; 3],
     /// Points in front of it. Each is listed by one face alone.
     outside: Vec<u32>,
+    /// The farthest of them, and its height.
+    apex: (u32, i128),
     is_on_hull: bool,
+}
+
+impl Face {
+    fn distance_bits(&self) -> u64 {
+        (self.apex.1 as f64 / DVec3::from(self.normal.map(|part| part as f64)).length()).to_bits()
+    }
 }
 
 struct Hull {
     points: Vec<Point>,
     faces: Vec<Face>,
     free_faces: Vec<usize>,
-    /// Faces that may have points in front of them.
-    waiting: Vec<usize>,
+    /// Faces that may have points in front of them, by the bits of the farthest one's distance. Taking the farthest of all
+    /// first grows the hull evenly. Finishing one side first would leave fans of faces that the other must replace.
+    waiting: BinaryHeap<(u64, usize)>,
     /// For each point of the latest horizon, the new face whose first corner it is.
     face_from: Vec<usize>,
 }
 
 /// Triangles that face outwards, as indices into the finite `points`.
 pub(crate) fn convex_hull(points: &[[f32; 3]]) -> Result<Vec<[u32; 3]>> {
-    let (faces, free_faces, waiting) = (Vec::new(), Vec::new(), Vec::new());
+    let (faces, free_faces, waiting) = (Vec::new(), Vec::new(), BinaryHeap::new());
     let mut hull =
         Hull { points: on_grid(points)?, faces, free_faces, waiting, face_from: filled_vec(points.len(), 0)? };
     hull.start()?;
-    while let Some(face) = hull.waiting.pop() {
-        let Face { outside, .. } = &hull.faces[face];
-        // Of equally far points the last in order is a corner, and not one that lies between two others.
-        let rank = |&point: &u32| (hull.height(face, point), hull.points[point as usize]);
-        if let Some(farthest) = outside.iter().copied().max_by_key(rank) {
-            hull.extend(face, farthest)?;
+    while let Some((distance, face)) = hull.waiting.pop() {
+        // Another face may have taken its number since.
+        if !hull.faces[face].outside.is_empty() && hull.faces[face].distance_bits() == distance {
+            hull.extend(face)?;
         }
     }
     let mut triangles: Vec<[u32; 3]> = large_vec(hull.faces.len())?;
     triangles.extend(hull.faces.iter().filter(|face| face.is_on_hull).map(|face| face.corners));
     Ok(triangles)
-}
-
-fn push<T>(list: &mut Vec<T>, element: T) -> Result<()> {
-    reserve(list, 1).map(|()| list.push(element))
 }
 
 /// The grid's step is a power of two, so a coordinate is rounded only if it has bits far below the size of the whole.
@@ -86,7 +91,7 @@ impl Hull {
 
     fn add_face(&mut self, corners: [u32; 3], neighbours: [usize; 3]) -> Result<usize> {
         let normal: [i128; 3] = normal(corners.map(|corner| self.points[corner as usize]));
-        let face = Face { corners, normal, neighbours, outside: Vec::new(), is_on_hull: true };
+        let face = Face { corners, normal, neighbours, outside: Vec::new(), apex: (0, 0), is_on_hull: true };
         let Some(free) = self.free_faces.pop() else {
             return push(&mut self.faces, face).map(|()| self.faces.len() - 1);
         };
@@ -97,16 +102,33 @@ impl Hull {
     /// Starts with both sides of a large triangle.
     fn start(&mut self) -> Result<()> {
         let is_flat = || Error::invalid("a convex hull needs four points that do not lie in one plane");
-        let (mut all, [a, b, c]) = (0..self.points.len() as u32, self.large_triangle().ok_or_else(is_flat)?);
+        let (all, [a, b, c]) = (0..self.points.len() as u32, self.large_triangle().ok_or_else(is_flat)?);
         let sides: [usize; 2] = [self.add_face([a, b, c], [1; 3])?, self.add_face([a, c, b], [0; 3])?];
         let apex: u32 = all.clone().find(|&point| self.height(sides[0], point) != 0).ok_or_else(is_flat)?;
         let [front, back] = if self.height(sides[0], apex) > 0 { sides } else { [sides[1], sides[0]] };
-        // The front goes first, and hands the points in its own plane on to the faces that replace it.
-        self.waiting = vec![back, front];
-        all.try_for_each(|point| {
+        for point in all {
             let side: usize = if self.height(back, point) > 0 { back } else { front };
-            push(&mut self.faces[side].outside, point)
-        })
+            self.add_outside(side, point, self.height(side, point))?;
+        }
+        // The front goes first, and hands the points in its own plane on to the faces that replace it.
+        self.extend(front)?;
+        self.wait(&[back])
+    }
+
+    fn add_outside(&mut self, face: usize, point: u32, height: i128) -> Result<()> {
+        let Face { outside, apex, .. } = &mut self.faces[face];
+        // Of equally far points the last in order is a corner, and not one that lies between two others.
+        if height > apex.1 || (height == apex.1 && self.points[point as usize] >= self.points[apex.0 as usize]) {
+            *apex = (point, height);
+        }
+        push(outside, point)
+    }
+
+    fn wait(&mut self, faces: &[usize]) -> Result<()> {
+        self.waiting.try_reserve(faces.len()).map_err(out_of_memory)?;
+        let with_points = faces.iter().filter(|&&face| !self.faces[face].outside.is_empty());
+        self.waiting.extend(with_points.map(|&face| (self.faces[face].distance_bits(), face)));
+        Ok(())
     }
 
     fn large_triangle(&self) -> Option<[u32; 3]> {
@@ -119,17 +141,18 @@ impl Hull {
     /// Gives each point to the first of some new faces that it is in front of. The rest are inside.
     fn share_out(&mut self, points: impl IntoIterator<Item = u32>, faces: &[usize]) -> Result<()> {
         for point in points {
-            if let Some(&face) = faces.iter().find(|&&face| self.height(face, point) > 0) {
-                push(&mut self.faces[face].outside, point)?;
+            if let Some((face, height)) =
+                faces.iter().map(|&face| (face, self.height(face, point))).find(|over| over.1 > 0)
+            {
+                self.add_outside(face, point, height)?;
             }
         }
-        reserve(&mut self.waiting, faces.len())?;
-        self.waiting.extend(faces.iter().filter(|&&face| !self.faces[face].outside.is_empty()));
-        Ok(())
+        self.wait(faces)
     }
 
-    /// Replaces the faces that `apex` is in front of, of which `first` is one, by a cone from their rim to it.
-    fn extend(&mut self, first: usize, apex: u32) -> Result<()> {
+    /// Replaces the faces that the apex of `first` is in front of by a cone from their rim to it.
+    fn extend(&mut self, first: usize) -> Result<()> {
+        let apex: u32 = self.faces[first].apex.0;
         let (mut seen, mut horizon): (Vec<usize>, Vec<([u32; 2], usize)>) = (vec![first], Vec::new());
         let mut orphans: Vec<Vec<u32>> = Vec::new();
         self.faces[first].is_on_hull = false;
