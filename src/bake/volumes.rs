@@ -2,9 +2,14 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec3Swizzles};
+use arrayvec::ArrayVec;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::tiles::{TileVolume, VolumeEffect};
+use super::column_heights::ColumnHeights;
+use crate::tiles::{TileVolume, VolumeEffect, clip};
+
+/// In cells. A side that lies on the line between two cells is in the inner one alone.
+const INSET: f64 = 1e-2;
 
 /// A face of a volume, over the middles of the cells from `start` up to `end` in one row.
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +18,9 @@ pub(super) struct Crossing {
     pub end: i32,
     /// The height over column 0, and its change with each column.
     height: [f64; 2],
-    /// 1 if it faces up, and -1 if down.
+    /// How far it reaches up from there. That is 0 but for a side.
+    extent: f32,
+    /// 1 if it faces up, and -1 if down. 0 for a side: a steep face, which is in every cell that it touches.
     winding: i32,
     volume: u32,
 }
@@ -55,6 +62,7 @@ impl Volumes {
         let mut result = Self { volumes: Vec::new(), rows: Vec::new(), movable_rows: Vec::new(), tolerance, climb };
         // The first cell whose middle is at or past a coordinate. So a middle on a shared side is in one face alone.
         let cell_from = |coordinate: f64| width - ((f64::from(width) + 0.5 - coordinate) as i32).clamp(0, width);
+        let mut heights = ColumnHeights::new(width);
         for volume in volumes {
             result.rows.resize(width as usize, Vec::new());
             let (mut first_row, mut end_row) = (width, 0);
@@ -62,6 +70,12 @@ impl Volumes {
                 let mut corners @ [a, b, c] = triangle.map(&to_field);
                 let normal = (b - a).cross(c - a);
                 let gradient = normal.xz() / -normal.y;
+                let is_gentle: bool = gradient.abs().element_sum() <= f64::from(tolerance.max(climb));
+                if !is_gentle && volume.effect != VolumeEffect::Solid {
+                    let inwards: DVec3 = normal.with_y(0.0).normalize_or_zero() * -INSET;
+                    let rows: Range<i32> = result.add_side(corners.map(|corner| corner + inwards), &mut heights);
+                    (first_row, end_row) = (first_row.min(rows.start), end_row.max(rows.end));
+                }
                 if !gradient.is_finite() {
                     continue;
                 }
@@ -79,6 +93,7 @@ impl Volumes {
                         start: ends[0].min(ends[1]),
                         end: ends[0].max(ends[1]),
                         height: [origin + gradient.y * f64::from(row), gradient.x],
+                        extent: 0.0,
                         winding: normal.y.signum() as i32,
                         volume: result.volumes.len() as u32,
                     }));
@@ -88,6 +103,34 @@ impl Volumes {
             result.volumes.push((volume.effect, to_field([0.0, volume.bottom, 0.0]).y as f32));
         }
         result
+    }
+
+    /// An area volume may be thinner than a cell, and hold the middle of none. Its sides still leave no way through it.
+    /// Gives the rows that this one is in.
+    fn add_side(&mut self, corners @ [a, b, c]: [DVec3; 3], heights: &mut ColumnHeights) -> Range<i32> {
+        let (width, volume) = (self.rows.len() as i32, self.volumes.len() as u32);
+        let cell_of = |coordinate: f64| (coordinate.floor() as i32).clamp(-1, width);
+        let rows: Range<i32> = cell_of(a.z.min(b.z).min(c.z)).max(0)..(cell_of(a.z.max(b.z).max(c.z)) + 1).min(width);
+        for row in rows.clone() {
+            let part = clip(corners, DVec2::new(0.0, row.into()), DVec2::new(width.into(), (row + 1).into()));
+            let outline: ArrayVec<DVec2, 16> = part.iter().map(|corner| corner.xy()).collect();
+            let columns = || outline.iter().map(|corner| cell_of(corner.x));
+            let Some((first, last)) = columns().min().zip(columns().max()) else { continue };
+            heights.trace(&outline, cell_of);
+            let mut start: i32 = first.max(0);
+            while start <= last.min(width - 1) {
+                // Cells share a crossing while its heights change by little.
+                let (own, most) = (heights.get(start), f64::from(self.tolerance.max(self.climb / 2.0)));
+                let is_like = |&x: &i32| (heights.get(x) - own).abs().max_element() <= most;
+                let end: i32 = (start + 1..=last.min(width - 1)).take_while(is_like).last().unwrap_or(start) + 1;
+                let (low, high) = (own.x.min(heights.get(end - 1).x), own.y.max(heights.get(end - 1).y));
+                let extent = (high - low) as f32;
+                self.rows[row as usize].push(Crossing { start, end, height: [low, 0.0], extent, winding: 0, volume });
+                start = end;
+            }
+            heights.clear(first, last);
+        }
+        rows
     }
 
     pub fn row(&self, z: i32) -> &[Crossing] {
@@ -119,8 +162,10 @@ impl Volumes {
                     // With no underside, it reaches down to the ground, but not to a cave under that.
                     VolumeEffect::Solid if is_inside && (is_within_heights || !has_met_ground) => layer.area = 0,
                     VolumeEffect::Area(area) if layer.area != 0 => {
-                        let near = layer.top - self.tolerance..=layer.top + self.climb;
-                        if (is_inside && is_within_heights) || faces.iter().any(|face| near.contains(&face.at(x))) {
+                        let is_near = |face: &Crossing| {
+                            (layer.top - self.tolerance - face.extent..=layer.top + self.climb).contains(&face.at(x))
+                        };
+                        if (is_inside && is_within_heights) || faces.iter().any(is_near) {
                             layer.area = area;
                         }
                     }

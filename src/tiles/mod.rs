@@ -22,7 +22,7 @@ pub use changes::{TileChange, TileChangeKind};
 pub(crate) use contents::{BuildSource, Role};
 pub(crate) use grid::{Grid, RecastPoint, RecastRect};
 pub(crate) use manager::{Fetch, Revision, TileManager, focus_reach};
-#[cfg(feature = "recast")]
+#[cfg(feature = "navigator")]
 pub(crate) use mesh_in_tile::clip;
 pub(crate) use obj_dump::ObjDump;
 #[cfg(feature = "navigator")]

@@ -7,6 +7,9 @@ use std::hint::select_unpredictable;
 use super::settings::AdaptiveSettings;
 use super::span::{Line, Material, Span};
 
+/// From this many spans, bisecting a column is quicker than reading it.
+pub(super) const TALL_COLUMN: usize = 16;
+
 /// Neighbouring columns that hold the same spans.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Block {
@@ -108,30 +111,33 @@ impl<'a> Merger<'a> {
         let mut is_next_apart = false;
         loop {
             // Takes in the spans that start here, and later ones for as long as they only continue a surface.
+            // No span ends before `end`. It is found anew only when that is too little, as a tower has many spans.
             let mut end = self.first_end();
             while let Some(&key) = self.order.get(next) {
                 let (start, index) = ((key >> 32) as i32, key as u32);
                 if self.active.is_empty() {
                     x = start;
                 }
+                if start > end {
+                    end = self.first_end();
+                }
                 if start > end || (is_next_apart && start > x) {
                     break;
                 }
-                if !is_next_apart && self.continue_surface(index, x) {
-                    end = self.first_end();
-                } else if start > x {
-                    (end, is_next_apart) = (self.first_end(), true);
-                    break;
-                } else {
+                if is_next_apart || !self.continue_surface(index, x) {
+                    is_next_apart = start > x;
+                    if is_next_apart {
+                        break;
+                    }
                     self.admit(index, x);
-                    (end, is_next_apart) = (self.first_end(), false);
+                    end = end.min(self.spans[index as usize].end);
                 }
                 next += 1;
             }
             if self.active.is_empty() {
                 return;
             }
-            end = end.min(self.order.get(next).map_or(i32::MAX, |key| (key >> 32) as i32));
+            end = self.first_end().min(self.order.get(next).map_or(i32::MAX, |key| (key >> 32) as i32));
             while x < end {
                 x = self.add_block(x, end);
             }
@@ -154,7 +160,7 @@ impl<'a> Merger<'a> {
     fn count_below(&self, height: f32, x: i32) -> usize {
         let is_below = |active: &Active| active.bottom.at(x) < height;
         match self.active.len() {
-            ..16 => self.active.iter().filter(|active| is_below(active)).count(),
+            ..TALL_COLUMN => self.active.iter().filter(|active| is_below(active)).count(),
             _ => self.active.partition_point(is_below),
         }
     }
@@ -162,6 +168,9 @@ impl<'a> Merger<'a> {
     fn admit(&mut self, index: u32, x: i32) {
         let Span { bottom, end, .. } = self.spans[index as usize];
         let (new, height) = (Active { bottom, end, index }, bottom.at(x));
+        if self.active.len() >= TALL_COLUMN {
+            return self.active.insert(self.count_below(height, x), new);
+        }
         self.active.push(new);
         let (mut place, active) = (self.active.len() - 1, &mut self.active[..]);
         while place > 0 && active[place - 1].bottom.at(x) >= height {
@@ -301,13 +310,18 @@ fn merge_column(spans: &[Span], active: &mut [Active], x: i32, settings: &Adapti
         }
         let rise = span.floor.at(x) - below.floor.at(x);
         let is_tie = below.area != 0 && below.material == material && rise.abs() < settings.area_merge_height;
-        let area = below.area.max(span.area);
+        let (area, max_step) = (below.area.max(span.area), below.max_step.max(span.max_step));
+        // A narrow slope may lie under the planes of the flat ground on both sides, and still be the way between them.
+        let is_same_ground = below.area != 0 && rise.abs() <= max_step;
         if below.area == 0 || rise > 0.0 || (rise == 0.0 && material == Material::Ground) {
             (below.floor, below.max_step) = (span.floor, span.max_step);
             (below.area, below.material) = (span.area, material);
         }
         if is_tie {
             below.area = area;
+        }
+        if is_same_ground {
+            below.max_step = max_step;
         }
     }
     for (span, _) in column.iter_mut().filter(|(span, _)| !is_walkable(span)) {

@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use super::merge::{Block, Columns};
+use super::merge::{Block, Columns, TALL_COLUMN};
 use super::settings::AdaptiveSettings;
 use super::span::{Line, Material, Span};
-use crate::error::{Error, Result};
-
-/// Walkable floors above one another in one column.
-const MAX_FLOORS: u32 = 63;
+use crate::error::Result;
+use crate::util::overdraft::check_memory;
 use crate::util::simd::prefetch_whole;
 
 pub(super) const NO_STRIP: u32 = u32::MAX;
@@ -77,12 +75,6 @@ impl Row {
         // First, each walkable span learns which one continues it.
         let mut next_span = vec![NO_STRIP; spans.len()];
         for (index, block) in blocks.iter().enumerate() {
-            let column = &spans[block.span_range()];
-            if column.len() > MAX_FLOORS as usize
-                && column.iter().filter(|span| span.area != 0).count() > MAX_FLOORS as usize
-            {
-                return Err(Error::limit(format!("it has more than {MAX_FLOORS} walkable layers above one another")));
-            }
             if let Some(after) = blocks.get(index + 1).filter(|after| after.start == block.end) {
                 join_blocks(spans, block, after, settings, &mut next_span);
             }
@@ -108,7 +100,8 @@ impl Row {
             let (start, end) = (spans[first].start, profile[profile.len() - 1].end);
             strips.push(Strip { start, end, pieces: first_piece as u32..profile.len() as u32 });
         }
-        Ok(Self { columns, strip_of_span, strips, profile })
+        // Every stage makes rows, so none runs on for long once memory is refused.
+        check_memory().map(|()| Self { columns, strip_of_span, strips, profile })
     }
 
     pub fn profile(&self, strip: u32) -> &[ProfilePiece] {
@@ -119,8 +112,15 @@ impl Row {
     /// The span whose top a strip is on in one of its columns.
     pub fn span(&self, strip: u32, x: i32) -> &Span {
         let blocks = &self.columns.blocks;
-        let mut spans = blocks[blocks.partition_point(|block| block.end <= x)].span_range();
-        &self.columns.spans[spans.find(|&span| self.strip_of_span[span] == strip).expect("the strip is in the column")]
+        let column: Range<usize> = blocks[blocks.partition_point(|block| block.end <= x)].span_range();
+        let mut guess: usize = column.start;
+        if column.len() >= TALL_COLUMN {
+            let height: f32 = self.height(strip, x);
+            guess +=
+                self.columns.spans[column.clone()].partition_point(|span| span.top.at(x) < height).saturating_sub(1);
+        }
+        let found = (guess..column.end).chain(column.start..guess).find(|&span| self.strip_of_span[span] == strip);
+        &self.columns.spans[found.expect("the strip is in the column")]
     }
 
     /// The height of a strip in a column, or at its nearer end.

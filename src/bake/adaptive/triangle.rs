@@ -77,7 +77,9 @@ impl Triangle {
             let step = corners[to] - corners[from];
             if step.z > 0.0 { step.xy() / step.z } else { DVec2::ZERO }
         };
-        let max_step = settings.climb.max(if is_walkable { 1.5 * rise as f32 } else { 0.0 });
+        // At a ridge its plane runs on for up to half a cell while the far side falls, and that then falls for a whole cell.
+        let max_step =
+            settings.climb.max(if is_walkable { 2.0 * rise as f32 + settings.height_tolerance } else { 0.0 });
         let (sides, area) = ([side(0, 2), side(0, 1), side(1, 2)], if is_walkable { area } else { 0 });
         let is_slope = normal.y > 0.0 && !is_walkable && slope_squared < MAX_SLOPE * MAX_SLOPE;
         let peak = if is_slope { high.y as f32 } else { NO_PEAK };

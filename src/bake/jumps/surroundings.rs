@@ -1,5 +1,6 @@
 //! The geometry that a tile's jumps can reach.
 
+use arrayvec::ArrayVec;
 use bytemuck::cast_slice;
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use twox_hash::XxHash3_128;
@@ -16,10 +17,21 @@ pub(crate) struct Surroundings {
     bounds: [DVec2; 2],
 }
 
-/// For each square of the surroundings, the triangles whose boxes touch it.
+/// For each square of the surroundings, the triangles whose boxes touch it, in layers from the lowest up.
 pub(super) struct TriangleGrid<'a> {
     surroundings: &'a Surroundings,
-    squares: Vec<Vec<u32>>,
+    squares: Vec<Vec<Layer>>,
+}
+
+/// A few triangles, and the heights that hold them. A search in a tower passes over the other floors' layers.
+#[derive(Clone)]
+struct Layer {
+    heights: [f32; 2],
+    triangles: ArrayVec<u32, 32>,
+}
+
+fn height_range([a, b, c]: &[[f32; 3]; 3]) -> [f32; 2] {
+    [a[1].min(b[1]).min(c[1]), a[1].max(b[1]).max(c[1])]
 }
 
 fn plan_bounds(corners: &[[f32; 3]; 3]) -> [DVec2; 2] {
@@ -74,9 +86,19 @@ impl Surroundings {
 
 impl<'a> TriangleGrid<'a> {
     pub fn new(surroundings: &'a Surroundings) -> Self {
-        let mut squares = vec![Vec::new(); SQUARES * SQUARES];
-        for (index, corners) in (0..).zip(&surroundings.triangles) {
-            surroundings.squares_in(plan_bounds(corners)).for_each(|square| squares[square].push(index));
+        let mut squares: Vec<Vec<Layer>> = vec![Vec::new(); SQUARES * SQUARES];
+        let mut order: Vec<([f32; 2], u32)> = surroundings.triangles.iter().map(height_range).zip(0..).collect();
+        order.sort_unstable_by(|a, b| a.0[0].total_cmp(&b.0[0]));
+        for (heights, index) in order {
+            for square in surroundings.squares_in(plan_bounds(&surroundings.triangles[index as usize])) {
+                match squares[square].last_mut().filter(|layer| !layer.triangles.is_full()) {
+                    Some(layer) => {
+                        layer.heights[1] = layer.heights[1].max(heights[1]);
+                        layer.triangles.push(index);
+                    }
+                    None => squares[square].push(Layer { heights, triangles: ArrayVec::from_iter([index]) }),
+                }
+            }
         }
         Self { surroundings, squares }
     }
@@ -84,11 +106,10 @@ impl<'a> TriangleGrid<'a> {
     /// Replaces `found` with the triangles that may be in a rectangle and between two heights, each once.
     pub fn find(&self, rect: [DVec2; 2], [low, high]: [f64; 2], found: &mut Vec<u32>) {
         found.clear();
-        let listed = self.surroundings.squares_in(rect).flat_map(|square| &self.squares[square]);
-        found.extend(listed.filter(|&&index| {
-            let heights = self.surroundings.triangles[index as usize].map(|corner| f64::from(corner[1]));
-            heights.iter().any(|&height| height >= low) && heights.iter().any(|&height| height <= high)
-        }));
+        let is_between = |[bottom, top]: [f32; 2]| f64::from(top) >= low && f64::from(bottom) <= high;
+        let layers = self.surroundings.squares_in(rect).flat_map(|square| &self.squares[square]);
+        let listed = layers.filter(|layer| is_between(layer.heights)).flat_map(|layer| &layer.triangles);
+        found.extend(listed.filter(|&&index| is_between(height_range(&self.surroundings.triangles[index as usize]))));
         found.sort_unstable();
         found.dedup();
     }
