@@ -55,7 +55,7 @@ protected:
         uf::Mesh loaded;
         ASSERT_OK(loaded.load(support::saved(uf_mesh_save, hull.get())));
         auto options = uf::defaults<uf_object_options>();
-        options.solid = solid;
+        options.hollow = !solid;
         ASSERT_OK(world.add_object(id, loaded, uf::translation(x, 3, 0), &options));
     }
 

@@ -350,9 +350,12 @@ TEST(Failures, ATileTooFarOutFailsByNameAndTheOtherTilesCarryOn) {
     EXPECT_NEAR(site.route({26, 1500, 8}, {32, 1500, 8}).corners.at(1).position.y, 1500.1, 0.11);
 }
 
-TEST(Failures, TooManyLayersFailInTheJobThatMeetsThem) {
+#ifdef UNDERFOOT_RECAST
+TEST(Failures, TooManyLayersOfPinnedVoxelsFailInTheJobThatMeetsThem) {
+    auto options = defaults(uf_navigator_options_init);
+    options.pin_voxels = true;
     for (const int floors : {63, 64, 257}) {
-        const Site site;
+        const Site site(&options);
         for (int floor = 0; floor < floors; ++floor)
             site.add(floor, floor_quad(5, 5, 11, 11, static_cast<float>(floor) * 3));
         update(site);
@@ -366,6 +369,7 @@ TEST(Failures, TooManyLayersFailInTheJobThatMeetsThem) {
         }
     }
 }
+#endif
 
 TEST(Failures, ASearchPastDetoursNodesIsALimit) {
     auto options = defaults(uf_navigator_options_init);

@@ -48,7 +48,9 @@ TEST_P(Volumes, ASolidBoxHasNavmeshOnTopAndNoneInside) {
             for (const float bottom : {0.0F, -1.0F}) {
                 Scene scene = scene_at(pose);
                 scene.add(floor_quad(-10, -10, 10, 10));
-                scene.add(box({-3, bottom, -3}, {3, 3, 3}), is_solid ? solid() : with_area(63));
+                auto options = defaults(uf_object_options_init);
+                options.hollow = !is_solid;
+                scene.add(box({-3, bottom, -3}, {3, 3, 3}), options);
                 for (int count = 0; count < 20; ++count) {
                     const uf_vec3 point{random.between(-1.4F, 1.4F), 0, random.between(-1.4F, 1.4F)};
                     EXPECT_EQ(scene.area_at(point), is_solid ? 0 : 63);

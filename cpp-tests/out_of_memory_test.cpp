@@ -1,5 +1,6 @@
 // Under a host's allocator with a budget, large input gives UF_ERROR_LIMIT and the process lives.
 #include <functional>
+#include <valarray>
 
 #include "watched_heap.hpp"
 
@@ -71,6 +72,57 @@ TEST(OutOfMemory, SoDoesMakingOtherMeshes) {
     options.triangle_area_count = areas.size();
     try_every_budget(
         [&](uf_mesh** mesh) { return uf_mesh_create_heightfield(heights.data(), 300, 300, 1, 1, &options, mesh); });
+}
+
+TEST(OutOfMemory, AnEditOfALargeTerrainIsRefusedAndLeavesItAsItWas) {
+    support::WatchedHeap heap;
+    constexpr uint32_t side = 1025;
+    std::vector<float> heights(size_t{side} * side);
+    uf_mesh* made = nullptr;
+    ASSERT_OK(uf_mesh_create_heightfield(heights.data(), side, side, 1, 1, nullptr, &made));
+    const support::Mesh terrain(made);
+    const std::vector<uint8_t> before = support::saved(uf_mesh_save, made);
+    std::fill(heights.begin(), heights.end(), 1.0F);
+    const std::valarray<bool> holes(true, heights.size());
+    const size_t held = heap.held;
+    uf_mesh* edited = nullptr;
+    for (const size_t spare : {0, 1000, 50'000, 1'000'000}) {
+        heap.budget = held + spare;
+        EXPECT_FAILS(uf_mesh_with_heights(made, {0, 0, side, side}, heights.data(), &edited), UF_ERROR_LIMIT, "out of memory");
+        heap.budget = held + spare / 10;
+        EXPECT_FAILS(uf_mesh_with_holes(made, {0, 0, side - 1, side - 1}, &holes[0], &edited), UF_ERROR_LIMIT, "out of memory");
+        EXPECT_EQ(heap.held, held);
+    }
+    heap.budget = SIZE_MAX;
+    EXPECT_TRUE(support::saved(uf_mesh_save, made) == before);
+    EXPECT_OK(uf_mesh_with_heights(made, {0, 0, side, side}, heights.data(), &edited));
+    uf_mesh_release(edited);
+}
+
+TEST(OutOfMemory, ATileMeshIsRefusedAndThenComesWhole) {
+    support::WatchedHeap heap;
+    uf_world* made = nullptr;
+    ASSERT_OK(uf_world_create(nullptr, &made));
+    const support::Owned<uf_world, uf_world_destroy> world(made);
+    uf_mesh* ball = nullptr;
+    ASSERT_OK(uf_mesh_create_capsule(5, 0, 200, nullptr, &ball));
+    const support::Mesh owned(ball);
+    const uf_transform pose = support::translation(9, 0, 9);
+    ASSERT_OK(uf_world_add_object(made, 1, ball, &pose, nullptr));
+    uf_tile_mesh* mesh = nullptr;
+    ASSERT_OK(uf_world_get_tile_mesh(made, {5, 5}, &mesh));
+    int refusals = 0;
+    for (heap.budget = heap.held + 50'000; mesh == nullptr; heap.budget += 200'000) {
+        const uf_status status = uf_world_get_tile_mesh(made, {0, 0}, &mesh);
+        if (status == UF_OK) break;
+        EXPECT_FAILS(status, UF_ERROR_LIMIT, "out of memory");
+        ASSERT_LT(++refusals, 100);
+    }
+    EXPECT_GT(refusals, 5);
+    uf_tile_mesh_data data{};
+    ASSERT_OK(uf_tile_mesh_get_data(mesh, &data));
+    EXPECT_EQ(data.triangle_count, 2U * 200 * 99);
+    uf_tile_mesh_release(mesh);
 }
 
 TEST(OutOfMemory, AWorldThatCannotGrowRefusesTheObjectAndLosesNothing) {

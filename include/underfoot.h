@@ -132,8 +132,9 @@ typedef struct uf_allocator_options {
     uint32_t struct_size;
     /// Leave at 0.
     uint32_t reserved;
-    /// Gives `size` bytes (never 0) at a multiple of `alignment` (a power of two). If it gives NULL, the process may
-    /// abort. Default: NULL, the C runtime's heap.
+    /// Gives `size` bytes (never 0) at a multiple of `alignment` (a power of two). If it gives NULL for a block that
+    /// grows with the input, the call gives UF_ERROR_LIMIT, and may use the C runtime's heap until it has stopped. For any
+    /// other block, the process may abort. Default: NULL, the C runtime's heap.
     void *(*allocate)(size_t size, size_t alignment, void *user);
     /// Takes back a block, with the size and alignment that were asked for. Set both functions or neither.
     void (*deallocate)(void *block, size_t size, size_t alignment, void *user);
@@ -366,7 +367,7 @@ uf_status uf_mesh_create_round_capsule(float radius,
                                        struct uf_mesh **mesh);
 
 /// Builds the smallest convex mesh that holds `count` points, which must not all lie in one plane. It is closed, faces
-/// outwards and stays where the points are. Set `solid` in its object's options to make it a volume.
+/// outwards and stays where the points are.
 uf_status uf_mesh_create_convex_hull(const struct uf_vec3 *points,
                                      size_t count,
                                      const struct uf_mesh_options *options,
@@ -512,12 +513,17 @@ typedef struct uf_object_options {
     uint8_t reserved[2];
     /// One of the UF_USAGE_ values. Default: UF_USAGE_ALL.
     uint32_t usage;
-    /// If true, the object is a volume: there is no navmesh inside it, a shape inside it overlaps it, and a capsule inside
-    /// it is pushed outwards. One with no underside, such as a rock or a house, reaches down to the ground. A round capsule
-    /// is always solid. Default: false.
+    /// The closed, outward-facing parts of any object are solid: there is no navmesh inside them, a shape inside them
+    /// overlaps them, and a capsule inside them is pushed outwards. If true, its open parts are solid too: a rock or a house
+    /// with no underside reaches down to the ground. Default: false.
     bool solid;
     /// Must be 0.
     uint8_t reserved2[3];
+    /// If true, the object is only a surface, even where it is closed. A round capsule is solid all the same. It cannot be
+    /// set together with `solid`. Default: false.
+    bool hollow;
+    /// Must be 0.
+    uint8_t reserved3[3];
 } uf_object_options;
 
 /// Fills in the defaults. `size` is sizeof *options.
@@ -824,8 +830,7 @@ typedef struct uf_touched_triangle {
 
 /// Finds whether each capsule touches any triangle. `capsules` and `touching` hold `count` each.
 ///
-/// A shape whose centre is inside a `solid` object touches it too. Other meshes are surfaces: a shape wholly inside a
-/// closed one does not touch it.
+/// A shape whose centre is inside a closed part of an object touches it too, unless the object is `hollow`.
 uf_status uf_world_overlap_capsule(const struct uf_world *world,
                                    const struct uf_capsule *capsules,
                                    size_t count,
@@ -885,7 +890,7 @@ uf_status uf_world_overlap_box_triangles(const struct uf_world *world,
                                          size_t capacity,
                                          size_t *counts);
 
-/// Lists the solid objects that each point is in or on, by id. Round capsules are solid too.
+/// Lists the objects that each point is in or on a solid part of, by id.
 ///
 /// `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
 uf_status uf_world_point_inside(const struct uf_world *world,

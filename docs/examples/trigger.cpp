@@ -1,4 +1,4 @@
-// A trigger: a solid box on a layer of its own, which tells when a character enters and leaves it.
+// A trigger: a box on a layer of its own, which tells when a character enters and leaves it.
 #include <cstdio>
 #include <underfoot.hpp>
 
@@ -9,7 +9,6 @@ int main() {
     uf::Mesh box;
     uf::World world;
     auto trigger = uf::defaults<uf_object_options>();
-    trigger.solid = true;
     trigger.layers = TRIGGERS;
     trigger.usage = UF_USAGE_QUERIES_ONLY;
     bool failed = box.create_box({2, 2, 2}) || world.create() ||

@@ -89,15 +89,19 @@ fn ranked_objects(mesh: &TileMesh, sees: impl Fn([[f32; 3]; 3]) -> bool) -> Vec<
         if mesh.movable_triangles().contains(&triangles.start) {
             for triangle in triangles.filter(|&triangle| sees(mesh.corners(triangle))) {
                 words.extend(mesh.corners(triangle).as_flattened().iter().map(|coordinate| coordinate.to_bits()));
-                words.push(mesh.areas()[triangle].into());
+                words.push(u32::from(mesh.areas()[triangle]) | u32::from(mesh.solid_flags()[triangle]) << 8);
             }
             return (MOVABLE, if words.is_empty() { 0 } else { XxHash3_128::oneshot(cast_slice(&words)) }, index);
         }
         let rank: u32 = if mesh.static_object_triangles().contains(&triangles.start) { STATIC } else { WATER };
         let indices: &[i32] = mesh.triangles()[triangles.clone()].as_flattened();
         words.extend(indices.iter().map(|&vertex| vertex.cast_unsigned().wrapping_sub(vertices.start as u32)));
-        let arrays: [&[u8]; 3] =
-            [cast_slice(&words), cast_slice(&mesh.positions()[vertices]), &mesh.areas()[triangles]];
+        let arrays: [&[u8]; 4] = [
+            cast_slice(&words),
+            cast_slice(&mesh.positions()[vertices]),
+            &mesh.areas()[triangles.clone()],
+            cast_slice(&mesh.solid_flags()[triangles]),
+        ];
         (rank, combine(&arrays.map(XxHash3_128::oneshot)), index)
     };
     let mut ranked: Vec<Ranked> = (0..mesh.object_count()).map(rank).collect();

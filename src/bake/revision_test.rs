@@ -13,7 +13,7 @@ use crate::{AgentOptions, Mesh, ObjectOptions, ObjectUsage, Tile, Transform, Wat
 
 /// A revision, and hashes of what it bakes from the level below: with our baker, and with Recast. Once a revision has
 /// been released, other hashes need another revision.
-const OUTPUT: (u32, [u128; 2]) = (2, [0, 0]);
+const OUTPUT: (u32, [u128; 2]) = (2, [0xb6a5_6355_656f_a73e_69a3_72c6_caf6_0112, 0]);
 
 /// Has some of all that shapes a tile. It uses no library's random numbers or sines, which could change.
 fn level() -> Arc<World> {
@@ -36,7 +36,8 @@ fn level() -> Arc<World> {
             [-across, 0.0, along, between(0.0, 28.0)],
         ];
         let usage = if id % 6 == 0 { ObjectUsage::AreaVolume } else { ObjectUsage::All };
-        let options = ObjectOptions { movable: id % 5 == 0, area: 63 - id % 4, solid: id % 6 == 1, usage, layers: 1 };
+        let options =
+            ObjectOptions { movable: id % 5 == 0, area: 63 - id % 4, solid: id % 6 == 1, usage, ..Default::default() };
         world.add_object(id.into(), Arc::clone(&cube), &Transform { rows }, &options).unwrap();
     }
     Arc::new(world)

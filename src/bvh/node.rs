@@ -31,7 +31,7 @@ impl Node {
     }
 
     #[inline]
-    pub(super) fn set_child_bounds(&mut self, lane: usize, bounds: &Aabb) {
+    pub fn set_child_bounds(&mut self, lane: usize, bounds: &Aabb) {
         for axis in 0..3 {
             self.min[axis][lane] = bounds.min[axis];
             self.max[axis][lane] = bounds.max[axis];

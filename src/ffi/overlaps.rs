@@ -37,8 +37,7 @@ same_layout!(uf_touched_triangle, TouchedTriangle, object, triangle, area, reser
 
 /// Finds whether each capsule touches any triangle. `capsules` and `touching` hold `count` each.
 ///
-/// A shape whose centre is inside a `solid` object touches it too. Other meshes are surfaces: a shape wholly inside a
-/// closed one does not touch it.
+/// A shape whose centre is inside a closed part of an object touches it too, unless the object is `hollow`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_overlap_capsule(
     world: *const uf_world,
@@ -148,7 +147,7 @@ pub unsafe extern "C" fn uf_world_overlap_box_triangles(
     unsafe { run_listing(world, boxes, options, triangles, counts, Scene::overlap_triangles::<OrientedBox>) }
 }
 
-/// Lists the solid objects that each point is in or on, by id. Round capsules are solid too.
+/// Lists the objects that each point is in or on a solid part of, by id.
 ///
 /// `objects`, `capacity` and `counts` work as in uf_world_raycast_all.
 #[unsafe(no_mangle)]

@@ -73,7 +73,7 @@ pub unsafe extern "C" fn uf_mesh_create_round_capsule(
 }
 
 /// Builds the smallest convex mesh that holds `count` points, which must not all lie in one plane. It is closed, faces
-/// outwards and stays where the points are. Set `solid` in its object's options to make it a volume.
+/// outwards and stays where the points are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_mesh_create_convex_hull(
     points: *const uf_vec3,

@@ -109,18 +109,23 @@ pub struct uf_object_options {
     pub reserved: [u8; 2],
     /// One of the UF_USAGE_ values. Default: UF_USAGE_ALL.
     pub usage: u32,
-    /// If true, the object is a volume: there is no navmesh inside it, a shape inside it overlaps it, and a capsule inside
-    /// it is pushed outwards. One with no underside, such as a rock or a house, reaches down to the ground. A round capsule
-    /// is always solid. Default: false.
+    /// The closed, outward-facing parts of any object are solid: there is no navmesh inside them, a shape inside them
+    /// overlaps them, and a capsule inside them is pushed outwards. If true, its open parts are solid too: a rock or a house
+    /// with no underside reaches down to the ground. Default: false.
     pub solid: CBool,
     /// Must be 0.
     pub reserved2: [u8; 3],
+    /// If true, the object is only a surface, even where it is closed. A round capsule is solid all the same. It cannot be
+    /// set together with `solid`. Default: false.
+    pub hollow: CBool,
+    /// Must be 0.
+    pub reserved3: [u8; 3],
 }
 
 // SAFETY: integers, with no padding.
 unsafe impl Growable for uf_object_options {
     fn defaults() -> Self {
-        let ObjectOptions { layers, area, movable, solid, .. } = ObjectOptions::default();
+        let ObjectOptions { layers, area, movable, solid, hollow, .. } = ObjectOptions::default();
         let struct_size = size_of::<Self>() as u32;
         Self {
             struct_size,
@@ -131,17 +136,19 @@ unsafe impl Growable for uf_object_options {
             usage: UF_USAGE_ALL,
             solid: solid.into(),
             reserved2: [0; 3],
+            hollow: hollow.into(),
+            reserved3: [0; 3],
         }
     }
 
     fn sets_reserved_bytes(&self) -> bool {
-        self.reserved2 != [0; 3]
+        [self.reserved2, self.reserved3] != [[0; 3]; 2]
     }
 }
 
 pub(super) unsafe fn read_object_options(options: *const uf_object_options) -> Result<ObjectOptions> {
     // SAFETY: the caller's promise.
-    let uf_object_options { layers, area, movable, usage, solid, .. } = unsafe { read_options(options) }?;
+    let uf_object_options { layers, area, movable, usage, solid, hollow, .. } = unsafe { read_options(options) }?;
     let usage = match usage {
         UF_USAGE_ALL => ObjectUsage::All,
         UF_USAGE_QUERIES_ONLY => ObjectUsage::QueriesOnly,
@@ -149,7 +156,7 @@ pub(super) unsafe fn read_object_options(options: *const uf_object_options) -> R
         UF_USAGE_AREA_VOLUME => ObjectUsage::AreaVolume,
         _ => return Err(Error::invalid(format!("usage is {usage}, which is no UF_USAGE_ value"))),
     };
-    Ok(ObjectOptions { layers, area, movable: movable.into(), usage, solid: solid.into() })
+    Ok(ObjectOptions { layers, area, movable: movable.into(), usage, solid: solid.into(), hollow: hollow.into() })
 }
 
 pub(super) unsafe fn read_transform<'a>(transform: *const uf_transform) -> Result<&'a Transform> {

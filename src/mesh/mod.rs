@@ -1,5 +1,6 @@
 //! The mesh: the handle for every kind of shape, and the ways to make one.
 
+mod closed_parts;
 mod heightfield;
 mod obj;
 mod primitives;
@@ -14,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Aabb, UpAxis, check_position};
 use crate::limits::{MAX_TRIANGLES, MAX_VERTICES};
 use crate::shape::{AnyShape, Arrays, Diagonal, Shape, TriangleMesh, with_shape};
+pub(crate) use closed_parts::{ClosedParts, Interior};
 pub(crate) use heightfield::sample_count;
 pub use obj::ObjName;
 pub(crate) use obj::seed_obj_parser;
@@ -52,6 +54,7 @@ pub struct Mesh {
     up_axis: UpAxis,
     /// If set, queries see this and not the triangles.
     round: Option<RoundSize>,
+    closed_parts: Option<ClosedParts>,
     /// Set once someone has asked for them.
     arrays: OnceLock<Arrays>,
 }
@@ -94,11 +97,12 @@ impl Mesh {
             );
         }
         let shape = TriangleMesh::new(&positions, triangles, options.ground_index.then_some(options.up_axis))?;
-        Ok(Self::of_shape(AnyShape::Triangles(shape), options.up_axis))
+        let closed_parts: Option<ClosedParts> = ClosedParts::find(&shape, &positions)?;
+        Ok(Self { closed_parts, ..Self::of_shape(AnyShape::Triangles(shape), options.up_axis) })
     }
 
     fn of_shape(shape: AnyShape, up_axis: UpAxis) -> Self {
-        Self { shape, areas: None, up_axis, round: None, arrays: OnceLock::new() }
+        Self { shape, areas: None, up_axis, round: None, closed_parts: None, arrays: OnceLock::new() }
     }
 
     /// Gives each triangle an area: 0 (not walkable) to 63, or [`AREA_OF_OBJECT`].
@@ -151,6 +155,7 @@ impl Mesh {
     /// All the memory that the mesh holds.
     pub fn memory_bytes(&self) -> usize {
         size_of::<Self>()
+            + self.closed_parts.as_ref().map_or(0, ClosedParts::memory_bytes)
             + self.areas.as_deref().map_or(0, Vec::capacity)
             + self
                 .arrays
@@ -167,6 +172,11 @@ impl Mesh {
     #[inline(always)]
     pub(crate) fn shape(&self) -> &AnyShape {
         &self.shape
+    }
+
+    #[inline(always)]
+    pub(crate) fn closed_parts(&self) -> Option<&ClosedParts> {
+        self.closed_parts.as_ref()
     }
 
     pub(crate) fn triangle_count(&self) -> usize {

@@ -91,8 +91,8 @@ impl Volume for [f32; 3] {
 
     fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) {
         scene.touching_capsule(&SolidCapsule::sphere(self.center(), 0.0), options, |candidate, _| {
-            if !candidate.instance.is_solid() {
-                return Next::OtherObjects;
+            if !(candidate.instance.is_round || candidate.is_solid_face()) {
+                return candidate.skip_alike(0.0);
             }
             if options.accepts(candidate.instance, candidate.index, || false) { visit(candidate) } else { GO_ON }
         });

@@ -7,10 +7,11 @@ use super::QueryOptions;
 use super::batch::query_each;
 use super::contact::{Found, Nearest};
 use super::midphase::{Candidate, Next};
+use super::solids::Faces;
 use super::way_out::WaysOut;
 use crate::error::Result;
 use crate::geometry::{BoxSweep, CapsuleSweep, Collider, Contact, Convex, Hit, SolidBox, SolidCapsule, Sweep};
-use crate::scene::{Instance, Scene};
+use crate::scene::Scene;
 use crate::util::output::Output;
 
 impl Scene {
@@ -55,24 +56,29 @@ impl Scene {
     ) -> Option<Found<'a>> {
         let (sweep, mut nearest) = (shape.enclosing_sweep(direction), Nearest::within(distance));
         let center: DVec3 = sweep.capsule.center();
-        let offer_way_out = |nearest: &mut Nearest<'a>, instance: &'a Instance, is_inside: bool| {
-            let way: Option<Found<'a>> = WaysOut::new(self, instance, *shape, is_inside).shortest();
+        let offer_way_out = |nearest: &mut Nearest<'a>, faces: Faces<'a>, is_inside: bool| {
+            let way: Option<Found<'a>> = WaysOut::new(self, faces, *shape, is_inside).shortest();
             way.map(|way| nearest.offer(&way.candidate, Some(way.contact), &QueryOptions::DEFAULT, |_| false)).is_some()
         };
         self.solids_holding(center, options, &mut |face| {
-            offer_way_out(&mut nearest, face.instance, true);
+            offer_way_out(&mut nearest, Faces::of(face), true);
             true
         });
+        let mut left: Option<Faces<'a>> = None;
         self.along_sweep(&sweep, distance, options, &mut |candidate| {
             let &Candidate { instance, index, ref collider } = candidate;
+            if left.is_some_and(|left| left.have(candidate)) {
+                return Next::Within(0.0);
+            }
             let contact: Option<Contact> = shape.swept_contact(direction, collider, nearest.limit());
-            if instance.is_solid_mesh()
-                && contact.is_some_and(|contact| contact.distance < 0.0 && -contact.distance >= shape.rounded_depth())
+            if contact.is_some_and(|contact| contact.distance < 0.0 && -contact.distance >= shape.rounded_depth())
+                && candidate.is_solid_face()
                 && options.accepts(instance, index, || false)
                 && (self.solid_face_over(instance, center, options).is_some() && nearest.is_inside()
-                    || offer_way_out(&mut nearest, instance, false))
+                    || offer_way_out(&mut nearest, Faces::of(candidate), false))
             {
-                return Next::OtherObjects;
+                left = Some(Faces::of(candidate));
+                return candidate.skip_alike(0.0);
             }
             nearest.offer(candidate, contact, options, |contact| sweep.is_from_behind(collider, contact))
         });
@@ -93,7 +99,11 @@ impl Scene {
         self.solids_holding(center, options, &mut |_| !std::mem::replace(&mut is_held, true));
         let holds_center = |candidate: &Candidate<'_>| match candidate.collider {
             Collider::Round(_) => candidate.collider.overlap(&SolidCapsule::sphere(center, 0.0)).is_some(),
-            Collider::Triangle(_) => is_held && self.solid_face_over(candidate.instance, center, options).is_some(),
+            Collider::Triangle(_) => {
+                is_held
+                    && candidate.is_solid_face()
+                    && self.solid_face_over(candidate.instance, center, options).is_some()
+            }
         };
         // A shape that glides along a wall that it is in would catch on the wall's next edge. So it passes all that is
         // behind the planes of the surfaces that it starts in and does not approach.
@@ -102,7 +112,7 @@ impl Scene {
             let mut nearest = Nearest::within(distance);
             self.along_sweep(&sweep, distance, options, &mut |candidate| {
                 if holds_center(candidate) {
-                    return Next::OtherObjects;
+                    return candidate.skip_alike(nearest.limit() as f32);
                 }
                 let collider: &Collider = &candidate.collider;
                 let rounding: f64 = 4.0 * f64::from(f32::EPSILON) * collider.magnitude();

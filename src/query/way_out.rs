@@ -9,8 +9,9 @@ use glam::DVec3;
 use super::QueryOptions;
 use super::contact::{Found, Nearest};
 use super::midphase::{Candidate, Next};
+use super::solids::Faces;
 use crate::geometry::{Contact, Convex, SolidBox, SolidCapsule};
-use crate::scene::{Instance, Scene};
+use crate::scene::Scene;
 
 /// The most directions that are proposed.
 pub(super) const MAX_DIRECTIONS: usize = 8;
@@ -24,7 +25,7 @@ const SPARE_LENGTHS: f32 = 4.0;
 
 pub(super) struct WaysOut<'a, S> {
     scene: &'a Scene,
-    instance: &'a Instance,
+    faces: Faces<'a>,
     shape: S,
     /// Whether the mesh encloses the shape's centre.
     is_inside: bool,
@@ -34,11 +35,11 @@ pub(super) struct WaysOut<'a, S> {
 }
 
 impl<'a, S: Convex> WaysOut<'a, S> {
-    pub fn new(scene: &'a Scene, instance: &'a Instance, shape: S, is_inside: bool) -> Self {
-        let (capsule, bounds) = (shape.enclosing_capsule(), &instance.bounds);
+    pub fn new(scene: &'a Scene, faces: Faces<'a>, shape: S, is_inside: bool) -> Self {
+        let (capsule, bounds) = (shape.enclosing_capsule(), &faces.instance.bounds);
         let farthest: DVec3 = (capsule.center() - bounds.min.as_dvec3()).max(bounds.max.as_dvec3() - capsule.center());
         let horizon = (1.001 * farthest.length() + capsule.axis.length() + 2.0 * capsule.radius) as f32;
-        Self { scene, instance, shape, is_inside, proposed: ArrayVec::new(), horizon }
+        Self { scene, faces, shape, is_inside, proposed: ArrayVec::new(), horizon }
     }
 
     /// The shortest of the ways, with minus its length as the distance.
@@ -63,8 +64,8 @@ impl<'a, S: Convex> WaysOut<'a, S> {
             (self.shape.enclosing_capsule(), Nearest::within(limit));
         let (center, size) = (capsule.center(), (0.5 * capsule.axis.length() + capsule.radius) as f32 * 1.001);
         self.scene.near_box(&SolidBox::point(center), limit + size, &self.options(), &mut |candidate| {
-            let Some(triangle) = candidate.collider.as_triangle().filter(|_| self.owns(candidate)) else {
-                return Next::OtherObjects;
+            let Some(triangle) = candidate.collider.as_triangle().filter(|_| self.faces.have(candidate)) else {
+                return self.skip(candidate, nearest.limit() as f32 + size);
             };
             let front: DVec3 = triangle.unit_front();
             let normal: DVec3 =
@@ -87,7 +88,7 @@ impl<'a, S: Convex> WaysOut<'a, S> {
 
     /// How far the shape must go along a unit vector until it is clear. `None` if that takes too many steps.
     pub fn length_along(&self, direction: DVec3) -> Option<f64> {
-        let (bounds, center) = (&self.instance.bounds, self.shape.enclosing_capsule().center());
+        let (bounds, center) = (&self.faces.instance.bounds, self.shape.enclosing_capsule().center());
         let farthest: DVec3 = (bounds.min.as_dvec3() * direction).max(bounds.max.as_dvec3() * direction);
         let clear: f64 = 1.01 * (farthest.element_sum() - center.dot(direction) + self.shape.extent_along(direction));
         // Coming back from beyond the mesh, the shape first touches a triangle where it would last touch it going out.
@@ -96,8 +97,7 @@ impl<'a, S: Convex> WaysOut<'a, S> {
             beyond.swept_contact(-direction, &candidate.collider, clear).map_or(0.0, |back| clear - back.distance)
         };
         let is_held = |gone: f64| {
-            self.instance.is_solid_mesh()
-                && self.scene.enclosing_face(self.instance, center + direction * gone).is_some()
+            self.faces.are_solid && self.scene.enclosing_face(self.faces, center + direction * gone).is_some()
         };
         let mut gone: f64 = 0.0;
         for _ in 0..MAX_STEPS {
@@ -105,8 +105,8 @@ impl<'a, S: Convex> WaysOut<'a, S> {
             let reach: f32 = if is_inside { clear.max(0.0) as f32 } else { 0.0 };
             let mut ahead = Nearest::within(reach);
             self.scene.along_sweep(&shape.enclosing_sweep(direction), reach, &self.options(), &mut |candidate| {
-                if !self.owns(candidate) {
-                    return Next::OtherObjects;
+                if !self.faces.have(candidate) {
+                    return self.skip(candidate, ahead.limit() as f32);
                 }
                 let contact: Option<Contact> = shape.swept_contact(direction, &candidate.collider, ahead.limit());
                 if contact.is_some_and(|contact| contact.distance < 0.0) {
@@ -126,13 +126,18 @@ impl<'a, S: Convex> WaysOut<'a, S> {
         None
     }
 
-    fn owns(&self, candidate: &Candidate<'_>) -> bool {
-        candidate.instance.id == self.instance.id
+    /// What to look at after a face that is none of those to leave.
+    fn skip(&self, candidate: &Candidate<'_>, distance: f32) -> Next {
+        if candidate.instance.id == self.faces.instance.id {
+            candidate.skip_alike(distance)
+        } else {
+            Next::OtherObjects
+        }
     }
 
     /// They only spare the search some other objects.
     fn options(&self) -> QueryOptions<'static> {
-        QueryOptions { layer_mask: self.instance.layers, ..QueryOptions::DEFAULT }
+        QueryOptions { layer_mask: self.faces.instance.layers, ..QueryOptions::DEFAULT }
     }
 }
 

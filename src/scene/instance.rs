@@ -8,7 +8,7 @@ use super::PlacedMesh;
 use super::column_index::Listing;
 use crate::bvh::{TraversalRay, VerticalRay};
 use crate::geometry::{Aabb, Line, Placement, SolidCapsule, Transform, UpAxis, VerticalLine};
-use crate::mesh::Mesh;
+use crate::mesh::{ClosedParts, Interior, Mesh};
 use crate::shape::{Corners, LocalClamp, Shape, in_f64, with_shape};
 
 /// Up to this many triangles, prefetching a mesh costs a clamp more than it saves.
@@ -17,13 +17,13 @@ const CACHED_TRIANGLES: usize = 1000;
 /// What an object's options say about the space inside and under it.
 #[derive(Clone, Copy)]
 pub(crate) struct SceneRole {
-    pub is_solid: bool,
+    pub interior: Interior,
     /// Whether a solid with no underside ends on it. As for the navmesh, only what is in the tiles is ground.
     pub is_ground: bool,
 }
 
 impl SceneRole {
-    pub const SURFACE: Self = Self { is_solid: false, is_ground: true };
+    pub const SURFACE: Self = Self { interior: Interior::Hollow, is_ground: true };
 }
 
 pub(crate) struct Instance {
@@ -32,6 +32,9 @@ pub(crate) struct Instance {
     pub mirrored: bool,
     pub is_round: bool,
     pub role: SceneRole,
+    /// Whether it has closed parts that are solid, and whether it has other faces that are. A round object has neither.
+    has_closed_solids: bool,
+    has_open_solids: bool,
     /// Whether vertical lines stay vertical in the mesh's space, so that clamps can skip its tree.
     pub upright: bool,
     /// Whether the transform only moves the mesh.
@@ -71,6 +74,8 @@ impl Instance {
             mirrored: false,
             is_round: mesh.is_round(),
             role: SceneRole::SURFACE,
+            has_closed_solids: false,
+            has_open_solids: false,
             upright: false,
             is_translation: false,
             is_single_layer: false,
@@ -131,15 +136,39 @@ impl Instance {
         self.is_single_layer = self.upright && with_shape!(self.mesh.shape(), shape => shape.is_single_layer());
     }
 
-    #[inline(always)]
-    pub fn is_solid(&self) -> bool {
-        self.role.is_solid || self.is_round
+    pub(super) fn set_role(&mut self, role: SceneRole) {
+        let may_be_solid: bool = role.interior != Interior::Hollow && !self.is_round && !self.bounds.is_empty();
+        let closed: usize = self.mesh.closed_parts().map_or(0, ClosedParts::triangle_count);
+        self.role = role;
+        self.has_closed_solids = may_be_solid && closed > 0;
+        self.has_open_solids = may_be_solid && role.interior == Interior::Whole && closed < self.mesh.triangle_count();
     }
 
-    /// Whether it is solid, and only its triangles tell what is inside.
     #[inline(always)]
-    pub fn is_solid_mesh(&self) -> bool {
-        self.role.is_solid && !self.is_round && !self.bounds.is_empty()
+    pub fn closed_solids(&self) -> Option<&ClosedParts> {
+        if self.has_closed_solids { self.mesh.closed_parts() } else { None }
+    }
+
+    #[inline(always)]
+    pub fn has_open_solids(&self) -> bool {
+        self.has_open_solids
+    }
+
+    /// Whether some of it is solid, and only its triangles tell what is inside.
+    #[inline(always)]
+    pub fn has_solid_faces(&self) -> bool {
+        self.has_closed_solids | self.has_open_solids
+    }
+
+    #[inline]
+    pub fn is_solid_face(&self, triangle: u32) -> bool {
+        self.has_open_solids || self.closed_solids().is_some_and(|parts| parts.has(triangle))
+    }
+
+    /// Whether some of its faces are solid and others are not.
+    pub fn is_partly_solid(&self) -> bool {
+        !self.has_open_solids
+            && self.closed_solids().is_some_and(|parts| parts.triangle_count() < self.mesh.triangle_count())
     }
 
     pub fn is_ground(&self) -> bool {

@@ -6,11 +6,14 @@ mod placed_mesh;
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
+use glam::Vec3;
+
 use crate::bvh::{DynamicTree, TreeView};
 use crate::error::Result;
 use crate::geometry::{Aabb, Placement, UpAxis, VerticalLine};
 use crate::mesh::Mesh;
-use crate::util::simd::Lanes;
+use crate::util::simd::{Lanes, Portable};
 use crate::util::slots::Slots;
 use crate::util::storage::reserve_total;
 use column_index::{ColumnIndex, Listing, plan_point};
@@ -22,8 +25,10 @@ pub(crate) struct Scene {
     up_axis: UpAxis,
     tree: DynamicTree,
     columns: ColumnIndex,
-    /// How many are solid meshes. Where there are none, asking what holds a point costs nothing.
+    /// How many have solid faces. Where there are none, asking what holds a point costs nothing.
     solid_meshes: usize,
+    /// How many of those may reach below their boxes.
+    open_solids: usize,
     slots: Slots<Instance>,
     free_slots: Vec<u32>,
 }
@@ -35,6 +40,7 @@ impl Scene {
             tree: DynamicTree::default(),
             columns: ColumnIndex::default(),
             solid_meshes: 0,
+            open_solids: 0,
             slots: Slots::default(),
             free_slots: Vec::new(),
         }
@@ -63,8 +69,10 @@ impl Scene {
 
     /// Only for an object that has just been inserted.
     pub fn set_role(&mut self, slot: u32, role: SceneRole) {
-        self.instance_mut(slot).role = role;
-        self.solid_meshes += usize::from(self.instance(slot).is_solid_mesh());
+        let instance: &mut Instance = &mut self.slots[slot];
+        instance.set_role(role);
+        self.solid_meshes += usize::from(instance.has_solid_faces());
+        self.open_solids += usize::from(instance.has_open_solids());
     }
 
     /// Makes an object's first small moves as cheap as its later ones.
@@ -121,7 +129,8 @@ impl Scene {
     pub fn remove(&mut self, slot: u32) {
         let instance = self.slots.replace(slot, None).expect("the slot is in use");
         self.free_slots.push(slot);
-        self.solid_meshes -= usize::from(instance.is_solid_mesh());
+        self.solid_meshes -= usize::from(instance.has_solid_faces());
+        self.open_solids -= usize::from(instance.has_open_solids());
         if !instance.mesh.aabb().is_empty() {
             self.tree.remove(slot);
             self.columns.remove(slot, &instance.listing);
@@ -140,7 +149,7 @@ impl Scene {
         self.columns.clear();
         self.slots.clear();
         self.free_slots.clear();
-        self.solid_meshes = 0;
+        (self.solid_meshes, self.open_solids) = (0, 0);
     }
 
     pub fn has_leftovers(&self) -> bool {
@@ -188,6 +197,15 @@ impl Scene {
         self.columns.for_each_at::<L>(plan_point(line.origin.into(), VerticalLine::<Z_UP>::UP), visit)
     }
 
+    /// The slots of the objects that may be over or under a point. `None` if there are many, which the tree must find.
+    #[inline]
+    pub fn slots_in_column(&self, point: Vec3) -> Option<ArrayVec<u32, 16>> {
+        let (mut slots, mut has_room) = (ArrayVec::new(), true);
+        let note = |slot: u32| has_room &= slots.try_push(slot).is_ok();
+        (self.columns.for_each_at::<Portable>(plan_point(point.into(), self.up_axis), note) && has_room)
+            .then_some(slots)
+    }
+
     #[inline(always)]
     pub fn view(&self) -> TreeView<'_> {
         self.tree.view().with_leaves(self.slots.as_slice())
@@ -196,6 +214,11 @@ impl Scene {
     #[inline(always)]
     pub fn has_solid_meshes(&self) -> bool {
         self.solid_meshes != 0
+    }
+
+    #[inline(always)]
+    pub fn has_open_solids(&self) -> bool {
+        self.open_solids != 0
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use super::{Tile, TileRect};
 use crate::bvh::DynamicTree;
 use crate::error::Result;
 use crate::geometry::{Aabb, Transform};
-use crate::mesh::Mesh;
+use crate::mesh::{Interior, Mesh};
 use crate::util::slots::Slots;
 use crate::util::storage::reserve_total;
 
@@ -28,9 +28,8 @@ pub(crate) struct BuildSource {
 /// What a source's triangles are to the navmesh.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
-    Surface,
-    /// A surface with no navmesh inside it.
-    Solid,
+    /// There is no navmesh in what is solid of it.
+    Geometry(Interior),
     /// No geometry at all. The ground inside it gets its area.
     AreaVolume,
 }

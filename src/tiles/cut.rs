@@ -9,7 +9,9 @@ use super::mesh_in_tile::{MeshInTile, clip};
 use super::tile_mesh::StaticPart;
 use super::{BuildSource, Grid, RecastRect, Role, Tile, TileMesh, TileVolume, TileWater, Version};
 use crate::error::{Error, Result};
+use crate::mesh::{Interior, Mesh};
 use crate::shape::{Corners, Shape, with_shape};
+use crate::util::overdraft::{check_memory, fallibly};
 
 /// Triangles in one tile mesh. Its vertices then fit Recast's signed 32-bit indices.
 pub(crate) const MAX_TILE_TRIANGLES: usize = 1 << 27;
@@ -29,7 +31,11 @@ pub(crate) struct CutJob {
 }
 
 impl CutJob {
-    pub fn run(mut self) -> Result<TileMesh> {
+    pub fn run(self) -> Result<TileMesh> {
+        fallibly(|| self.cut())
+    }
+
+    fn cut(mut self) -> Result<TileMesh> {
         self.sources.sort_unstable_by_key(BuildSource::order);
         let (fixed, movable) = self.sources.split_at(self.sources.partition_point(|source| !source.movable));
         let mut cutter = Cutter {
@@ -78,9 +84,11 @@ impl Cutter {
         self.cut.positions.reserve_exact(earlier.positions.len());
         self.cut.triangles.reserve_exact(earlier.triangles.len());
         self.cut.areas.reserve_exact(earlier.areas.len());
+        self.cut.is_solid.reserve_exact(earlier.is_solid.len());
         self.cut.positions.extend_from_slice(&earlier.positions[..part.vertex_count]);
         self.cut.triangles.extend_from_slice(&earlier.triangles[..part.triangle_count]);
         self.cut.areas.extend_from_slice(&earlier.areas[..part.triangle_count]);
+        self.cut.is_solid.extend_from_slice(&earlier.is_solid[..part.triangle_count]);
     }
 
     /// Also notes where its part of the arrays ends.
@@ -93,7 +101,7 @@ impl Cutter {
             // Clipping can leave a vertex and no triangle, which must not count as the next object's.
             self.cut.positions.truncate(vertices);
         }
-        Ok(())
+        check_memory()
     }
 
     fn add(&mut self, source: &BuildSource) -> Result<()> {
@@ -104,14 +112,19 @@ impl Cutter {
         let in_tile = MeshInTile { mesh, transform: self.grid.transform_to_recast(&source.transform), rect: self.rect };
         let mut candidates = std::mem::take(&mut self.candidates);
         in_tile.candidates(&mut candidates);
+        check_memory()?;
         if self.cut.triangles.len() + candidates.len() > MAX_TILE_TRIANGLES {
             let Tile { x, y } = self.tile;
             return Err(Error::limit(format!("tile ({x}, {y}) is past the limit of {MAX_TILE_TRIANGLES} triangles")));
         }
         let is_mirrored: bool = in_tile.is_mirrored();
         let winding = if is_mirrored { [0, 2, 1] } else { [0, 1, 2] };
-        if source.role != Role::Surface || mesh.round_size().is_some() {
-            let placed = candidates.iter().map(|&(_, corners)| in_tile.place(corners));
+        let is_solid = |triangle: u32| is_in_closed_solid(mesh, triangle, source.role);
+        if matches!(source.role, Role::Geometry(Interior::Whole) | Role::AreaVolume) {
+            let placed = candidates
+                .iter()
+                .filter(|&&(triangle, _)| !is_solid(triangle))
+                .map(|&(_, corners)| in_tile.place(corners));
             let shown = placed.filter(|corners| in_tile.shows(corners)).map(|corners| winding.map(|at| corners[at]));
             self.cut.volumes.extend(TileVolume::new(source, shown, self.grid));
         }
@@ -126,13 +139,14 @@ impl Cutter {
             if !in_tile.shows(&corners) {
                 continue;
             }
-            let area = mesh.area_of(triangle, source.area);
+            let (area, is_solid) = (mesh.area_of(triangle, source.area), is_solid(triangle));
             if self.needs_clipping(&corners) {
                 // A cell to spare, so that rounding leaves no gap at the border's edge.
                 let margin = f64::from(self.grid.cell_size);
                 self.add_fan(
                     &clip(winding.map(|at| corners[at]), self.rect.min - margin, self.rect.max + margin),
                     area,
+                    is_solid,
                 );
                 continue;
             }
@@ -141,8 +155,7 @@ impl Cutter {
             let (second, third) = ((indices[1], b), (indices[2], c));
             let (second, third) = if is_mirrored { (third, second) } else { (second, third) };
             let triangle: [i32; 3] = [self.vertex((indices[0], a)), self.vertex(second), self.vertex(third)];
-            self.cut.triangles.push(triangle);
-            self.cut.areas.push(area);
+            self.cut.push(triangle, area, is_solid);
         }
         self.candidates = candidates;
         Ok(())
@@ -171,18 +184,17 @@ impl Cutter {
         let [min, max] = [footprint.min, footprint.max].map(|corner| corner.clamp(self.rect.min, self.rect.max));
         let level = self.grid.length_to_recast(source.bounds.min[self.grid.up_axis.index()]);
         let corners = [(min.x, min.y), (min.x, max.y), (max.x, max.y), (max.x, min.y)];
-        self.add_fan(&corners.map(|(x, z)| DVec3::new(x, level.into(), z)), source.area);
+        self.add_fan(&corners.map(|(x, z)| DVec3::new(x, level.into(), z)), source.area, false);
         let (min, max) = (min.as_vec2().into(), max.as_vec2().into());
         self.cut.water.push(TileWater { min, max, level, area: source.area, reserved: [0; 3] });
     }
 
-    fn add_fan(&mut self, polygon: &[DVec3], area: u8) {
+    fn add_fan(&mut self, polygon: &[DVec3], area: u8, is_solid: bool) {
         let first = self.cut.positions.len() as i32;
         for &corner in polygon {
             let index = push_position(&mut self.cut.positions, corner);
             if index >= first + 2 {
-                self.cut.triangles.push([first, index - 1, index]);
-                self.cut.areas.push(area);
+                self.cut.push([first, index - 1, index], area, is_solid);
             }
         }
     }
@@ -197,9 +209,17 @@ impl Cutter {
         cut.positions.shrink_to_fit();
         cut.triangles.shrink_to_fit();
         cut.areas.shrink_to_fit();
+        cut.is_solid.shrink_to_fit();
         cut.object_ends.shrink_to_fit();
         cut
     }
+}
+
+/// A round capsule is solid whatever its object says.
+#[inline(always)]
+fn is_in_closed_solid(mesh: &Mesh, triangle: u32, role: Role) -> bool {
+    matches!(role, Role::Geometry(interior) if interior != Interior::Hollow || mesh.round_size().is_some())
+        && mesh.closed_parts().is_some_and(|parts| parts.has(triangle))
 }
 
 fn push_position(positions: &mut Vec<[f32; 3]>, position: DVec3) -> i32 {

@@ -30,13 +30,15 @@ impl TileMesh {
         copy.positions.clone_from(&self.positions);
         copy.triangles.reserve_exact(self.triangles.len());
         copy.areas.reserve_exact(self.areas.len());
+        copy.is_solid.reserve_exact(self.is_solid.len());
         let water: Range<usize> = self.static_object_triangles().end..self.static_triangle_count();
         for ObjectInTile { triangles, .. } in objects.iter().map(|&index| self.object(index)) {
             if water.contains(&triangles.start) {
                 copy.water.push(self.water[(triangles.start - water.start) / 2]);
             }
             copy.triangles.extend_from_slice(&self.triangles[triangles.clone()]);
-            copy.areas.extend_from_slice(&self.areas[triangles]);
+            copy.areas.extend_from_slice(&self.areas[triangles.clone()]);
+            copy.is_solid.extend_from_slice(&self.is_solid[triangles]);
         }
         copy.volumes.extend(volumes.iter().map(|&index| self.volumes[index].clone()));
         copy

@@ -27,6 +27,8 @@ pub struct TileMesh {
     pub(super) positions: Vec<[f32; 3]>,
     pub(super) triangles: Vec<[i32; 3]>,
     pub(super) areas: Vec<u8>,
+    /// For each triangle, whether it is a face of something closed and solid. Only the navigator reads them.
+    pub(super) is_solid: Vec<bool>,
     pub(super) water: Vec<TileWater>,
     /// By id. Only the navigator reads them.
     pub(super) volumes: Vec<TileVolume>,
@@ -53,6 +55,7 @@ impl TileMesh {
             positions: Vec::new(),
             triangles: Vec::new(),
             areas: Vec::new(),
+            is_solid: Vec::new(),
             water: Vec::new(),
             volumes: Vec::new(),
             object_ends: Vec::new(),
@@ -60,6 +63,13 @@ impl TileMesh {
             version,
             static_part: StaticPart::default(),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, triangle: [i32; 3], area: u8, is_solid: bool) {
+        self.triangles.push(triangle);
+        self.areas.push(area);
+        self.is_solid.push(is_solid);
     }
 
     /// The vertices.
@@ -103,6 +113,7 @@ impl TileMesh {
             + size_of_val(self.positions())
             + size_of_val(self.triangles())
             + size_of_val(self.areas())
+            + self.is_solid.len()
             + size_of_val(self.water())
             + size_of_val(self.object_ends.as_slice())
             + self.volumes.iter().map(|volume| size_of_val(volume) + size_of_val(&volume.triangles[..])).sum::<usize>()
@@ -141,6 +152,15 @@ impl TileMesh {
 
     pub(crate) fn has_movable_objects(&self) -> bool {
         !self.movable_triangles().is_empty() || self.volumes.iter().any(|volume| volume.movable)
+    }
+
+    pub(crate) fn solid_flags(&self) -> &[bool] {
+        &self.is_solid
+    }
+
+    /// The faces of all that is closed and solid. Over a point inside, more of them face up than down.
+    pub(crate) fn solid_faces(&self) -> impl Iterator<Item = [[f32; 3]; 3]> {
+        (0..self.is_solid.len()).filter(|&triangle| self.is_solid[triangle]).map(|triangle| self.corners(triangle))
     }
 
     pub(crate) fn volumes(&self) -> &[TileVolume] {

@@ -13,7 +13,7 @@ pub(crate) enum VolumeEffect {
     Area(u8),
 }
 
-/// The part of a solid object or an area volume that is over a tile and its border, in Recast space.
+/// The part of an area volume, or of the open faces of a `solid` object, that is over a tile and its border, in Recast space.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
 pub(crate) struct TileVolume {

@@ -12,7 +12,7 @@ use super::{ObjectOptions, ObjectUsage, WaterOptions, World};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Aabb, Placement, Transform, UpAxis};
 use crate::limits::MAX_OBJECTS;
-use crate::mesh::Mesh;
+use crate::mesh::{Interior, Mesh};
 use crate::scene::{Scene, SceneRole};
 use crate::tiles::{BuildSource, Role};
 use crate::util::storage::{large_vec, out_of_memory, reserve};
@@ -52,7 +52,7 @@ impl Edit {
                 Err(Error::limit(format!("object {id} is past the limit of {MAX_OBJECTS} objects in a world")))
             }
             (Self::Add(mesh, transform, options), None) => {
-                check_area(options.area)?;
+                options.check()?;
                 mesh.placement(transform).map(Checked::Placed)
             }
             (Self::AddWater(water), None) => check_area(water.area).and(water.bounds(up_axis)).map(Checked::Flooded),
@@ -71,16 +71,12 @@ impl Edit {
         let scene_slot = objects.scene_slot(id).into_iter();
         match (self, checked) {
             (Self::Add(mesh, _, options), Checked::Placed(placement)) => {
-                let &ObjectOptions { layers, area, movable, usage, solid } = options;
-                let role = match usage {
-                    ObjectUsage::AreaVolume => Role::AreaVolume,
-                    _ if solid => Role::Solid,
-                    _ => Role::Surface,
-                };
+                let (&ObjectOptions { layers, area, movable, usage, .. }, interior) = (options, options.interior());
+                let role = if usage == ObjectUsage::AreaVolume { Role::AreaVolume } else { Role::Geometry(interior) };
                 let scene_slot = matches!(usage, ObjectUsage::All | ObjectUsage::QueriesOnly)
                     .then(|| scene.insert(id, Arc::clone(mesh), placement, layers, area));
                 if let Some(slot) = scene_slot {
-                    scene.set_role(slot, SceneRole { is_solid: solid, is_ground: usage == ObjectUsage::All });
+                    scene.set_role(slot, SceneRole { interior, is_ground: usage == ObjectUsage::All });
                     if movable {
                         scene.expect_moves(slot);
                     }
@@ -98,7 +94,7 @@ impl Edit {
                     id,
                     area: water.area,
                     movable: false,
-                    role: Role::Surface,
+                    role: Role::Geometry(Interior::Hollow),
                 };
                 objects.insert(Object { source, in_tiles: true }, None);
             }

@@ -5,7 +5,7 @@ use glam::Vec3A;
 use crate::error::{Error, Result};
 use crate::geometry::{Aabb, UpAxis};
 use crate::limits::MAX_COORDINATE;
-use crate::mesh::WALKABLE_AREA;
+use crate::mesh::{Interior, WALKABLE_AREA};
 
 /// A world's units and tiles.
 #[derive(Clone, Copy, Debug)]
@@ -70,14 +70,34 @@ pub struct ObjectOptions {
     pub movable: bool,
     /// What the object takes part in. Default: queries and tiles.
     pub usage: ObjectUsage,
-    /// Whether it is a volume: there is no navmesh inside it, a shape inside it overlaps it, and a capsule inside it is
-    /// pushed outwards. With no underside, it reaches down to the ground. A round capsule always is. Default: false.
+    /// The closed, outward-facing parts of any object are solid: there is no navmesh inside them, a shape inside them
+    /// overlaps them, and a capsule inside them is pushed outwards. This makes its open parts solid too: a rock or a house
+    /// with no underside then reaches down to the ground. Default: false.
     pub solid: bool,
+    /// Makes it only a surface, even where it is closed. A round capsule is solid all the same. Default: false.
+    pub hollow: bool,
 }
 
 impl Default for ObjectOptions {
     fn default() -> Self {
-        Self { layers: 1, area: WALKABLE_AREA, movable: false, usage: ObjectUsage::All, solid: false }
+        Self { layers: 1, area: WALKABLE_AREA, movable: false, usage: ObjectUsage::All, solid: false, hollow: false }
+    }
+}
+
+impl ObjectOptions {
+    pub(super) fn check(&self) -> Result<()> {
+        if self.solid && self.hollow {
+            return Err(Error::invalid("solid and hollow are both set"));
+        }
+        check_area(self.area)
+    }
+
+    pub(super) fn interior(&self) -> Interior {
+        match (self.solid, self.hollow) {
+            (true, _) => Interior::Whole,
+            (_, true) => Interior::Hollow,
+            _ => Interior::ClosedParts,
+        }
     }
 }
 

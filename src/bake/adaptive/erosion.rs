@@ -70,9 +70,7 @@ pub(super) fn erode(field: &Field, settings: &AdaptiveSettings) -> Runs {
             eroder.spread(z + 1, strip, [start, end], Direction::Ahead);
         });
     }
-    let mut runs = eroder.finish(tile_start..tile_end);
-    runs.drop_small_islands(settings);
-    runs
+    eroder.finish(tile_start..tile_end)
 }
 
 impl Eroder<'_> {
@@ -148,46 +146,5 @@ impl Eroder<'_> {
             }
         }
         Runs { runs, joins }
-    }
-}
-
-impl Runs {
-    /// An island that reaches the tile's edge stays, as it may go on in the next tile.
-    fn drop_small_islands(&mut self, settings: &AdaptiveSettings) {
-        // Each run points to an earlier one of its island, or to itself.
-        let mut parent: Vec<u32> = (0..self.runs.len() as u32).collect();
-        for join in &self.joins {
-            let [a, b] = join.runs.map(|mut run| {
-                while parent[run as usize] != run {
-                    parent[run as usize] = parent[parent[run as usize] as usize];
-                    run = parent[run as usize];
-                }
-                run
-            });
-            parent[a.max(b) as usize] = a.min(b);
-        }
-        let (low, high) = (settings.border, settings.border + settings.size);
-        let mut areas = vec![0_i64; self.runs.len()];
-        for (index, run) in self.runs.iter().enumerate() {
-            parent[index] = parent[parent[index] as usize];
-            let reaches_edge = run.start == low || run.end == high || run.z == low || run.z == high - 1;
-            areas[parent[index] as usize] +=
-                if reaches_edge { settings.min_island_area } else { (run.end - run.start).into() };
-        }
-        // The same array now gives each run that stays its new index.
-        let mut count = 0;
-        for (index, place) in parent.iter_mut().enumerate() {
-            if areas[*place as usize] >= settings.min_island_area {
-                (self.runs[count], *place) = (self.runs[index], count as u32);
-                count += 1;
-            } else {
-                *place = u32::MAX;
-            }
-        }
-        self.runs.truncate(count);
-        self.joins.retain_mut(|join| {
-            join.runs = join.runs.map(|run| parent[run as usize]);
-            join.runs[0] != u32::MAX
-        });
     }
 }

@@ -1,7 +1,7 @@
 //! The default baker. Its cells are a fifth of the agent's radius, and its heights are not rounded at all.
 //!
 //! It keeps each row of cells as runs, so open ground costs by the row and only walls and steps cost by the cell.
-//! The stages, in order, are `rasterize`, `merge`, `joins`, `gaps`, `paint`, `erosion`, `trapezoids`, `simplify`,
+//! The stages, in order, are `rasterize`, `merge`, `joins`, `gaps`, `paint`, `erosion`, `islands`, `trapezoids`, `simplify`,
 //! `refine`, `convex` and `detail`.
 
 mod convex;
@@ -10,6 +10,7 @@ mod erosion;
 mod field;
 mod gaps;
 mod ground;
+mod islands;
 mod joins;
 mod merge;
 mod mesh;
@@ -33,8 +34,9 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
+use self::erosion::{Run, Runs};
 pub(super) use self::field::FieldStages;
-use self::field::Overlay;
+use self::field::{Field, Overlay};
 pub(super) use self::settings::AdaptiveSettings;
 use self::span::{Line, Material, Span};
 use self::triangle::Triangle;
@@ -42,6 +44,7 @@ use super::polygon_mesh::PolygonMesh;
 use super::volumes::Volumes;
 use crate::error::Result;
 use crate::tiles::{Grid, Tile, TileMesh};
+use crate::util::overdraft::check_memory;
 
 pub(super) struct AdaptiveBake<'a> {
     pub tile: Tile,
@@ -67,7 +70,8 @@ impl AdaptiveBake<'_> {
     /// Gives them in Recast space.
     pub fn polygons(&self, FieldStages { finished: field, .. }: &FieldStages) -> Result<PolygonMesh> {
         let settings = self.settings;
-        let mut mesh = trapezoids::triangulate(field, &erosion::erode(field, settings), settings);
+        let mut mesh = trapezoids::triangulate(field, &self.runs(field)?, settings);
+        check_memory()?;
         simplify::simplify(&mut mesh, settings);
         refine::split_rim(&mut mesh, field, settings);
         let mut polygons = polygons::build(mesh, field, settings)?;
@@ -79,6 +83,24 @@ impl AdaptiveBake<'_> {
             [plan.x, y + 0.0, plan.y]
         });
         Ok(polygons)
+    }
+
+    /// Where the agent's middle can be.
+    fn runs(&self, field: &Field) -> Result<Runs> {
+        let (settings, mut runs) = (self.settings, erosion::erode(field, self.settings));
+        check_memory()?;
+        let corner: DVec2 = self.tile_position() * f64::from(settings.size) - f64::from(settings.border);
+        runs.keep_islands(settings, |first_runs| {
+            let in_the_air = |&Run { z, strip, start, end }: &Run| {
+                let x: i32 = start.midpoint(end - 1);
+                // Off the cell's middle, where the seams of a level on a grid are.
+                let plan: DVec2 = (corner + DVec2::new(f64::from(x) + 0.437, f64::from(z) + 0.571)) * settings.cell;
+                let height: f32 = field.rows[z as usize].height(strip, x) + settings.headroom / 2.0;
+                DVec3::new(plan.x, height.into(), plan.y)
+            };
+            islands::are_in_solids(first_runs.iter().map(in_the_air), self.mesh.solid_faces())
+        });
+        check_memory().map(|()| runs)
     }
 
     fn tile_position(&self) -> DVec2 {

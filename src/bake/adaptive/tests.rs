@@ -4,7 +4,6 @@ use fastrand::Rng;
 use glam::{DVec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::erosion::erode;
 use super::{AdaptiveBake, AdaptiveSettings};
 use crate::bake::test_levels::{TILE, any_settings, bake, rubble, settings_for, tumbled_box, world_of};
 use crate::bake::triangulation::turn;
@@ -25,7 +24,8 @@ fn redoing_rows_gives_the_bytes_of_a_whole_bake() {
         let world = world_of(40, &rubble(&mut rng));
         for id in 1..=3 {
             let usage = if rng.u8(..4) == 0 { ObjectUsage::AreaVolume } else { ObjectUsage::All };
-            let options = ObjectOptions { movable: id > 1, area: rng.u8(..64), solid: rng.bool(), usage, layers: 1 };
+            let options =
+                ObjectOptions { movable: id > 1, area: rng.u8(..64), solid: rng.bool(), usage, ..Default::default() };
             world
                 .add_object(id, Arc::new(Soup::cube().mesh()), &transform_of(tumbled_box(&mut rng)), &options)
                 .unwrap();
@@ -85,7 +85,7 @@ fn any_settings_on_rubble_give_a_whole_mesh_that_covers_the_cells() {
         assert!((by_triangles - by_outlines).abs() < 0.1 && sides.values().all(|&sum| sum == 0));
 
         // Only walls have moved, and by no more than they may.
-        let cells: i32 = erode(&field.finished, settings).runs.iter().map(|run| run.end - run.start).sum();
+        let cells: i32 = bake.runs(&field.finished).unwrap().runs.iter().map(|run| run.end - run.start).sum();
         let walls: f32 = polygons.rim().map(|(_, [from, to])| in_cells(from).xz().distance(in_cells(to).xz())).sum();
         assert!((by_triangles - f64::from(cells)).abs() <= 0.1 + f64::from(walls) * settings.max_edge_error);
         covered += by_triangles;

@@ -64,7 +64,7 @@ impl RecastBake<'_> {
     fn polygons(&self, mut field: WalkableField) -> Result<PolygonMesh> {
         let settings = self.settings;
         self.mesh.water().iter().for_each(|water| field.close_bed(water, settings));
-        field.paint(self.mesh.volumes(), settings);
+        field.paint(self.mesh, settings);
         let WalkableField { space, mut surface } = field;
         let polygons = Polygons::new(&mut surface, &settings.outlining, self.tile)?;
         let detail = detail::build(&polygons, &surface, settings);

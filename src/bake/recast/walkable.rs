@@ -7,7 +7,7 @@ use super::voxel_estimate::walkable_voxels;
 use super::voxel_space::{HeightRange, VoxelSpace};
 use crate::bake::volumes::{Crossing, Layer, Volumes};
 use crate::error::Result;
-use crate::tiles::{TileVolume, TileWater};
+use crate::tiles::{TileMesh, TileVolume, TileWater, VolumeEffect};
 
 /// A field that is no wider than this passes the limit on floors before that on voxels.
 const LARGE_FIELD: i32 = 512;
@@ -66,10 +66,13 @@ impl WalkableField {
     }
 
     /// As in Recast, areas are marked after erosion.
-    pub fn paint(&mut self, volumes: &[TileVolume], settings: &RecastSettings) {
+    pub fn paint(&mut self, mesh: &TileMesh, settings: &RecastSettings) {
         // A floor is up to a voxel above the true ground.
         let (width, heights) = (settings.field_width(), [1.01, settings.agent.climb as f32]);
-        let volumes = Volumes::new(volumes.iter(), |point| self.space.to_field(point), width, heights);
+        let triangles: Vec<[[f32; 3]; 3]> = mesh.solid_faces().collect();
+        let solids = TileVolume { triangles, bottom: f32::MIN, effect: VolumeEffect::Solid, movable: false, id: 0 };
+        let volumes =
+            Volumes::new(mesh.volumes().iter().chain([&solids]), |point| self.space.to_field(point), width, heights);
         let (mut crossings, mut layers) = (Vec::<Crossing>::new(), Vec::<Layer>::new());
         for (x, z) in (0..width).filter(|&z| !volumes.row(z).is_empty()).flat_map(|z| (0..width).map(move |x| (x, z))) {
             crossings.clear();

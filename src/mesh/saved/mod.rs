@@ -3,14 +3,14 @@
 #[cfg(test)]
 mod tests;
 
-use super::{Mesh, MeshOptions, RoundSize, sample_count};
+use super::{ClosedParts, Mesh, MeshOptions, RoundSize, sample_count};
 use crate::error::Result;
 use crate::geometry::UpAxis;
 use crate::saved::{Array, Format, Reader, Writer, as_malformed, malformed};
-use crate::shape::{AnyShape, Heightfield, TriangleMesh};
+use crate::shape::{AnyShape, Heightfield, Shape, TriangleMesh};
 use crate::util::output::Output;
 
-const FORMAT: Format = Format { name: "saved mesh", magic: *b"UFMESH\r\n", version: 1 };
+const FORMAT: Format = Format { name: "saved mesh", magic: *b"UFMESH\r\n", version: 2 };
 
 const TRIANGLES: u32 = 0;
 const HEIGHTFIELD: u32 = 1;
@@ -35,7 +35,7 @@ impl Mesh {
     }
 
     fn write(&self, writer: &mut Writer<'_>) -> Result<()> {
-        let Self { shape, areas, up_axis, round, arrays: _ } = self;
+        let Self { shape, areas, up_axis, round, closed_parts, arrays: _ } = self;
         let areas: &[u8] = areas.as_deref().map_or(&[], Vec::as_slice);
         writer.put(u32::from(*up_axis == UpAxis::Z));
         writer.put(areas.len() as u32);
@@ -49,6 +49,7 @@ impl Mesh {
         match shape {
             AnyShape::Triangles(triangles) => {
                 writer.put(TRIANGLES);
+                ClosedParts::save(closed_parts.as_ref(), writer);
                 triangles.save(writer);
             }
             AnyShape::Heightfield(field) => {
@@ -64,7 +65,10 @@ impl Mesh {
         let areas: Array<'_, u8> = reader.take_list()?;
         let of_shape = |shape: AnyShape| Self::of_shape(shape, up_axis);
         let mesh: Self = match reader.take::<u32>()? {
-            TRIANGLES => of_shape(AnyShape::Triangles(TriangleMesh::load(reader, up_axis)?)),
+            TRIANGLES => {
+                let (shape, closed_parts) = read_triangles(reader, up_axis)?;
+                Self { closed_parts, ..of_shape(AnyShape::Triangles(shape)) }
+            }
             HEIGHTFIELD => of_shape(AnyShape::Heightfield(Heightfield::load(reader, up_axis, sample_count)?)),
             ROUND_CAPSULE => {
                 let options = MeshOptions { up_axis, ..MeshOptions::default() };
@@ -74,4 +78,15 @@ impl Mesh {
         };
         if areas.len() == 0 { Ok(mesh) } else { as_malformed(mesh.with_areas(areas.to_vec()?)) }
     }
+}
+
+fn read_triangles(reader: &mut Reader<'_>, up_axis: UpAxis) -> Result<(TriangleMesh, Option<ClosedParts>)> {
+    if reader.version == 1 {
+        let shape: TriangleMesh = TriangleMesh::load(reader, up_axis)?;
+        return ClosedParts::find(&shape, &shape.arrays()?.0).map(|parts| (shape, parts));
+    }
+    let parts: Option<ClosedParts> = ClosedParts::load(reader)?;
+    let shape: TriangleMesh = TriangleMesh::load(reader, up_axis)?;
+    parts.iter().try_for_each(|parts| parts.check(shape.triangle_count()))?;
+    Ok((shape, parts))
 }

@@ -7,6 +7,18 @@ use crate::testing::{Face, Soup, Terrain, between, check_hit, faces, random_rays
 use crate::util::simd::on_each_path;
 use crate::{Diagonal, ErrorKind, GridRect, Hit, Mesh, MeshOptions, QueryOptions, Ray, Transform, UpAxis};
 
+/// A mesh's committed file of each version.
+type Files = [&'static [u8]; 2];
+
+macro_rules! files {
+    ($name:literal) => {
+        [
+            include_bytes!(concat!("../../../tests/formats/", $name, "-1.ufmesh")),
+            include_bytes!(concat!("../../../tests/formats/", $name, "-2.ufmesh")),
+        ]
+    };
+}
+
 fn any_up(rng: &mut Rng) -> UpAxis {
     if rng.bool() { UpAxis::Y } else { UpAxis::Z }
 }
@@ -110,13 +122,13 @@ fn a_loaded_round_capsule_is_still_round() {
 }
 
 #[test]
-fn a_round_capsule_has_the_bytes_of_its_file_of_version_1() {
-    let bytes: &[u8] = include_bytes!("../../../tests/formats/round-capsule-1.ufmesh");
+fn a_round_capsule_has_the_bytes_of_its_latest_file() {
+    let files: Files = files!("round-capsule");
     let built = Mesh::round_capsule(0.25, 0.5, &MeshOptions::default()).unwrap();
     let areas = (0..built.triangle_count()).map(|at| at as u8 % 64).collect();
     let built = built.with_areas(areas).unwrap();
-    assert!(built.save().unwrap() == bytes);
-    assert_same(&mut Rng::with_seed(1), &Mesh::load(bytes).unwrap(), &built);
+    assert!(built.save().unwrap() == files[1]);
+    files.iter().for_each(|bytes| assert_same(&mut Rng::with_seed(1), &Mesh::load(bytes).unwrap(), &built));
 }
 
 #[test]
@@ -142,9 +154,9 @@ fn any_changed_byte_and_any_cut_is_refused() {
         }
         assert_refused(&[&bytes[..], &[0]].concat(), "says that it has");
         let mut later = bytes;
-        later[8] = 2;
+        later[8] = 3;
         seal(&mut later);
-        assert_refused(&later, "version 2");
+        assert_refused(&later, "version 3");
     }
     assert_refused(b"v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n", "does not start as");
 }
@@ -181,7 +193,7 @@ fn forged_bytes_are_refused_or_give_a_mesh_whose_rays_are_right() {
 /// A mesh of level triangles with a block each, in a tree that has one of them on each of `depth` levels.
 fn chain(depth: u32) -> Vec<u8> {
     let saved = FORMAT.save(|writer| {
-        writer.put([0, 0, super::TRIANGLES, 0, 3]);
+        writer.put([0, 0, super::TRIANGLES, 0, 0, 3]);
         writer.put([[0.0_f32; 3], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0]]);
         writer.put(depth + 1);
         (0..=depth).for_each(|_| writer.put([0_u16, 1, 2]));
@@ -213,7 +225,8 @@ fn a_mesh_with_another_layout_is_built_from_its_arrays() {
     for (_, built) in samples().into_iter().take(2) {
         let (bytes, areas) = (built.save().unwrap(), built.areas().unwrap().len());
         let arrays = match built.as_terrains(&built) {
-            None => 12 + 12 * built.positions().len() + 6 * built.triangles().len(),
+            // One closed part has a box and a word of triangles.
+            None => 40 + 12 + 12 * built.positions().len() + 6 * built.triangles().len(),
             Some(_) => 24 + 4 * built.positions().len() + 8 * 2 * 2,
         };
         let other = FORMAT.save(|writer| {
@@ -228,7 +241,7 @@ fn a_mesh_with_another_layout_is_built_from_its_arrays() {
 }
 
 /// The meshes of the committed files. They must never change.
-fn samples() -> Vec<(&'static [u8], Mesh)> {
+fn samples() -> Vec<(Files, Mesh)> {
     let height = |at: u32| (at * at % 13) as f32 / 8.0;
     let mut soup = Soup::cube();
     for at in 0..36 {
@@ -245,27 +258,27 @@ fn samples() -> Vec<(&'static [u8], Mesh)> {
         let areas = (0..mesh.triangle_count()).map(|at| if at % 5 == 0 { 255 } else { at as u8 % 64 }).collect();
         mesh.with_areas(areas).unwrap()
     };
-    vec![
-        (include_bytes!("../../../tests/formats/triangles-1.ufmesh"), with_areas(soup.mesh())),
-        (include_bytes!("../../../tests/formats/heightfield-1.ufmesh"), with_areas(terrain)),
-    ]
+    vec![(files!("triangles"), with_areas(soup.mesh())), (files!("heightfield"), with_areas(terrain))]
 }
 
 #[test]
-fn the_files_of_version_1_open_whole() {
+fn the_files_of_every_version_open_whole() {
     let mut rng = Rng::with_seed(4);
-    for (bytes, built) in samples() {
-        let loaded = Mesh::load(bytes).unwrap();
-        assert_same(&mut rng, &loaded, &built);
-        let (faces, rays) = rays_at(&mut rng, &built, 200);
-        rays.iter().zip(&answers(&loaded, &rays)[0]).for_each(|(ray, hit)| check_hit(&faces, ray, hit));
+    for (files, built) in samples() {
+        for bytes in files {
+            let loaded = Mesh::load(bytes).unwrap();
+            assert!(loaded.save() == built.save());
+            assert_same(&mut rng, &loaded, &built);
+            let (faces, rays) = rays_at(&mut rng, &built, 200);
+            rays.iter().zip(&answers(&loaded, &rays)[0]).for_each(|(ray, hit)| check_hit(&faces, ray, hit));
+        }
     }
 }
 
 /// A release that changes how meshes are built or saved adds new files for this test, and keeps the old ones.
 #[test]
 fn every_platform_saves_the_bytes_of_the_latest_files() {
-    for (index, (bytes, built)) in samples().into_iter().enumerate() {
-        assert!(built.save().unwrap() == bytes, "sample {index}");
+    for (index, (files, built)) in samples().into_iter().enumerate() {
+        assert!(built.save().unwrap() == files[1], "sample {index}");
     }
 }

@@ -26,8 +26,13 @@ fn any_things(rng: &mut Rng) -> Vec<Thing> {
         // Objects in one place, with different areas, are where the order of triangles shows.
         pose = if rng.u8(..3) == 0 { pose } else { transform_of(tumbled_box(rng)) };
         let usage = if rng.u8(..3) == 0 { ObjectUsage::AreaVolume } else { ObjectUsage::All };
-        let options =
-            ObjectOptions { movable: rng.u8(..4) == 0, area: rng.u8(..4), solid: rng.bool(), usage, layers: 1 };
+        let options = ObjectOptions {
+            movable: rng.u8(..4) == 0,
+            area: rng.u8(..4),
+            solid: rng.bool(),
+            usage,
+            ..Default::default()
+        };
         things.push(Thing::Object(Arc::clone(&cube), pose, options));
     }
     let level = between(rng, -1.0, 1.0);

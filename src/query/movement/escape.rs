@@ -5,11 +5,11 @@ use glam::DVec3;
 
 use super::planes::{MAX_CONTACTS, Planes, Role};
 use super::{MoveResult, Mover, Progress};
-use crate::geometry::{Contact, Sweep};
+use crate::geometry::{Contact, SolidCapsule, Sweep};
 use crate::query::contact::{Found, Nearest};
 use crate::query::midphase::Candidate;
+use crate::query::solids::Faces;
 use crate::query::way_out::{MAX_DIRECTIONS, WaysOut};
-use crate::scene::Instance;
 
 /// The most solids that one move leaves.
 const MAX_SOLIDS: usize = 4;
@@ -32,11 +32,12 @@ impl<'a> Mover<'_, 'a> {
             });
             let Some(face) = lowest else { break };
             progress.flags |= MoveResult::PUSHED_OUT;
-            let Some(way) = (round < MAX_SOLIDS).then(|| self.escape(&mut progress.position, face.instance)).flatten()
+            let Some(way) =
+                (round < MAX_SOLIDS).then(|| self.escape(&mut progress.position, Faces::of(&face))).flatten()
             else {
                 progress.flags |= MoveResult::STUCK;
                 let contact = Contact { distance: -self.body.radius, point: center, normal: self.up };
-                let way = WaysOut::new(self.scene, face.instance, self.body_at(progress.position), true).shortest();
+                let way = WaysOut::new(self.scene, Faces::of(&face), self.body_at(progress.position), true).shortest();
                 return Some(way.unwrap_or(Found { candidate: face, contact }));
             };
             pusher = pusher.or(Some(way));
@@ -47,14 +48,14 @@ impl<'a> Mover<'_, 'a> {
     /// Takes the shortest way out of a mesh that nothing else blocks, and gives it with minus its length as the distance.
     /// With no such way, or with its axis clear of a hollow mesh, the capsule stays where it is.
     #[cold]
-    pub(super) fn escape(&self, position: &mut DVec3, instance: &'a Instance) -> Option<Found<'a>> {
-        let is_inside: bool = self.scene.enclosing_face(instance, self.body_at(*position).center()).is_some();
-        let depth: f64 = self.depth_in(*position, instance);
+    pub(super) fn escape(&self, position: &mut DVec3, faces: Faces<'a>) -> Option<Found<'a>> {
+        let is_inside: bool = self.scene.enclosing_face(faces, self.body_at(*position).center()).is_some();
+        let depth: f64 = self.depth_in(*position, faces);
         let is_clear: bool = !is_inside && depth < self.body.radius;
-        if is_clear && !instance.is_solid() {
+        if is_clear && !faces.are_solid {
             return None;
         }
-        let ways = self.ways_out(*position, instance, is_inside);
+        let ways = self.ways_out(*position, faces, is_inside);
         let shortest: f64 = -ways.first()?.contact.distance;
         let longest: f64 = match (is_inside, is_clear) {
             (true, _) => f64::INFINITY,
@@ -62,10 +63,10 @@ impl<'a> Mover<'_, 'a> {
             _ => shortest.max(MOST_RADII * self.body.radius),
         };
         ways.into_iter().take_while(|way| -way.contact.distance <= longest).find(|way| {
-            let end: DVec3 = self.pass_out(*position, way.contact.normal * -way.contact.distance, instance);
+            let end: DVec3 = self.pass_out(*position, way.contact.normal * -way.contact.distance, faces);
             let is_held: bool =
-                instance.is_solid() && self.scene.enclosing_face(instance, self.body_at(end).center()).is_some();
-            let is_out: bool = !is_held && self.depth_in(end, instance) <= 2.0 * self.skin;
+                faces.are_solid && self.scene.enclosing_face(faces, self.body_at(end).center()).is_some();
+            let is_out: bool = !is_held && self.depth_in(end, faces) <= 2.0 * self.skin;
             *position = if is_out { end } else { *position };
             is_out
         })
@@ -92,10 +93,13 @@ impl<'a> Mover<'_, 'a> {
     fn ways_out(
         &self,
         position: DVec3,
-        instance: &'a Instance,
+        faces: Faces<'a>,
         is_inside: bool,
     ) -> ArrayVec<Found<'a>, { 2 * MAX_DIRECTIONS }> {
-        let mut search = WaysOut::new(self.scene, instance, self.body_at(position), is_inside);
+        // The floor that it stands on may be of the same mesh. A thinner capsule glides over that.
+        let spare: f64 = (1.5 * self.skin).min(self.body.radius);
+        let core = SolidCapsule { radius: self.body.radius - spare, ..self.body_at(position) };
+        let mut search = WaysOut::new(self.scene, faces, core, is_inside);
         let mut ways = ArrayVec::<Found<'a>, { 2 * MAX_DIRECTIONS }>::new();
         while let Some(Found { candidate, contact }) = search.propose(f32::INFINITY) {
             // As in `push`, gentle ground lifts it straight up. A face that leans may also be left on the level.
@@ -105,6 +109,7 @@ impl<'a> Mover<'_, 'a> {
                 if ways.iter().all(|way| way.contact.normal.dot(normal) < 1.0 - 1e-9)
                     && let Some(length) = search.length_along(normal).filter(|&length| length > 0.0)
                 {
+                    let length: f64 = length + spare / normal.dot(contact.normal).max(0.1);
                     let at: usize = ways.partition_point(|way| -way.contact.distance <= length);
                     ways.insert(at, Found { candidate, contact: Contact { distance: -length, normal, ..contact } });
                 }
@@ -115,21 +120,28 @@ impl<'a> Mover<'_, 'a> {
 
     /// Where the capsule ends that slides by `motion` through the mesh that it leaves.
     ///
-    /// It passes all of a solid, and of any other solid that it is in. A hollow mesh may be a whole level, so of that it
-    /// passes only the triangles that it is in already.
-    fn pass_out(&self, from: DVec3, motion: DVec3, instance: &Instance) -> DVec3 {
+    /// It passes all of a solid, and of any other solid that it is in. A mesh may be a whole level, so of its floors and its
+    /// hollow faces it passes only those that it is in already.
+    fn pass_out(&self, from: DVec3, motion: DVec3, faces: Faces<'a>) -> DVec3 {
         let start = self.body_at(from);
-        let passes = |other: &Candidate<'_>| match (other.instance.id == instance.id, other.instance.is_solid_mesh()) {
-            (true, true) => true,
-            (true, false) => other.collider.overlap(&start).is_some_and(|contact| contact.distance < -self.skin),
-            (false, _) => self.scene.solid_face_over(other.instance, start.center(), self.options).is_some(),
+        let passes = |other: &Candidate<'_>, contact: &Contact| {
+            let is_in_already =
+                || other.collider.overlap(&start).is_some_and(|contact| contact.distance < -2.0 * self.skin);
+            let is_floor: bool =
+                self.slope.allows(other.collider.front_at(contact.point)) && contact.normal.dot(self.up) > 0.0;
+            let holds_it = || self.scene.solid_face_over(other.instance, start.center(), self.options).is_some();
+            match (faces.have(other), other.is_solid_face()) {
+                (true, true) => !is_floor || is_in_already(),
+                (true, false) => other.collider.overlap(&start).is_some_and(|contact| contact.distance < -self.skin),
+                (false, is_solid) => is_solid && holds_it(),
+            }
         };
         let (mut position, mut planes, mut left) = (from, Planes::default(), 1.0);
         for _ in 0..MAX_CONTACTS {
             let Some((direction, length)) = self.way_to_gain(&planes, motion, motion * left) else { break };
             let sweep = Sweep { capsule: self.body_at(position), direction, slop: Some(self.slop) };
             let found = self.surroundings.first_contact(&sweep, length as f32, |other, contact| {
-                sweep.approaches(contact.normal) && !passes(other)
+                sweep.approaches(contact.normal) && !passes(other, contact)
             });
             let share: f64 = found.map_or(1.0, |found| (found.contact.distance / length).clamp(0.0, 1.0));
             position += direction * (length * share);
@@ -148,11 +160,11 @@ impl<'a> Mover<'_, 'a> {
         (gain > 0.5 && rest.length() > self.negligible()).then(|| (direction, rest.length() / gain))
     }
 
-    /// How deep the capsule is in the deepest triangle of an object.
-    fn depth_in(&self, position: DVec3, instance: &Instance) -> f64 {
+    /// How deep the capsule is in the deepest of some faces.
+    fn depth_in(&self, position: DVec3, faces: Faces<'a>) -> f64 {
         let mut depth: f64 = 0.0;
         self.surroundings.touching(&self.body_at(position), |candidate, contact| {
-            if candidate.instance.id == instance.id && self.options.accepts(instance, candidate.index, || false) {
+            if faces.have(candidate) && self.options.accepts(faces.instance, candidate.index, || false) {
                 depth = depth.max(-contact.distance);
             }
         });

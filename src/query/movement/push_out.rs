@@ -8,6 +8,7 @@ use super::{MoveResult, Mover, Progress};
 use crate::geometry::{Contact, SolidCapsule};
 use crate::query::contact::{Found, Nearest};
 use crate::query::midphase::Candidate;
+use crate::query::solids::Faces;
 
 /// Each round leaves the deepest triangle.
 const MAX_ROUNDS: usize = 8;
@@ -30,11 +31,11 @@ impl<'a> Mover<'_, 'a> {
             if depth > self.skin + self.slop {
                 progress.flags |= MoveResult::PUSHED_OUT;
             }
-            let (instance, is_pierced) = (found.candidate.instance, depth >= self.body.radius);
-            let is_in_solid: bool = is_pierced && instance.is_solid_mesh();
+            let (faces, is_pierced) = (Faces::of(&found.candidate), depth >= self.body.radius);
+            let is_in_solid: bool = is_pierced && faces.are_solid;
             if round < MAX_ROUNDS {
                 let may_escape: bool = is_in_solid || (is_pierced && self.is_astride(&found, from));
-                match may_escape.then(|| self.escape(&mut progress.position, instance)).flatten() {
+                match may_escape.then(|| self.escape(&mut progress.position, faces)).flatten() {
                     Some(way) => found = way,
                     None if is_in_solid => {}
                     None => self.push(&mut progress.position, found.contact.normal, depth, &|_, _| false),
@@ -51,9 +52,9 @@ impl<'a> Mover<'_, 'a> {
             if !self.is_deep(&found.contact) {
                 break;
             }
-            if !(instance.is_round || is_in_solid)
+            if !(faces.instance.is_round || is_in_solid)
                 && let Some(mut position) = restart.take()
-                && let Some(way) = self.escape(&mut position, instance)
+                && let Some(way) = self.escape(&mut position, faces)
             {
                 (progress.position, pusher, round) = (position, Some(way), 0);
             } else if round > MAX_ROUNDS || !self.leave_through(&mut progress.position, &found.candidate) {
@@ -107,7 +108,7 @@ impl<'a> Mover<'_, 'a> {
     fn leave_through(&self, position: &mut DVec3, candidate: &Candidate<'_>) -> bool {
         let (from, center) = (*position, self.body_at(*position).center());
         let Some(face) = candidate.collider.as_triangle().filter(|face| face.has_behind(center)) else { return false };
-        if candidate.instance.is_solid() {
+        if candidate.is_solid_face() {
             return false;
         }
         let front = face.unit_front();

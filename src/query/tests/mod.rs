@@ -18,6 +18,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 
 use crate::geometry::Placement;
+use crate::mesh::Interior;
 use crate::query::overlap::Volume;
 use crate::scene::{Scene, SceneRole};
 use crate::testing::{Face, Soup, faces, transform_of};
@@ -53,7 +54,7 @@ impl Level {
         }
         let placement = mesh.placement(transform).unwrap();
         let slot = self.scene.insert(self.objects, Arc::new(mesh), &placement, 1, 63);
-        self.scene.set_role(slot, SceneRole { is_solid: true, is_ground: true });
+        self.scene.set_role(slot, SceneRole { interior: Interior::Whole, is_ground: true });
         self.objects
     }
 

@@ -30,6 +30,11 @@ impl TriangleMesh {
         let ground_index = up.map(|up| GroundIndex::build(&bvh, up)).transpose()?.flatten();
         Ok(Self { bvh, ground_index, topology })
     }
+
+    /// Each triangle's vertex indices.
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [u32; 3]> {
+        (0..self.triangle_count() as u32).map(|triangle| self.vertex_indices(triangle))
+    }
 }
 
 impl Shape for TriangleMesh {

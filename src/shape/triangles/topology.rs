@@ -63,6 +63,7 @@ impl Topology {
         }
     }
 
+    #[inline]
     pub fn vertex_indices(&self, triangle: u32) -> [u32; 3] {
         match &self.indices {
             Indices::Short(triangles) => triangles[triangle as usize].map(u32::from),

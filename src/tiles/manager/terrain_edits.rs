@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::TileManager;
 use crate::geometry::{Aabb, Placement};
+use crate::mesh::Interior;
 use crate::shape::Heightfield;
 use crate::tiles::mesh_in_tile::MeshInTile;
 use crate::tiles::{BuildSource, Role, Tile, TileRect};
@@ -18,7 +19,8 @@ impl TileManager {
         let Some(new) = self.contents.get(slot).map(|indexed| indexed.source.clone()) else { return false };
         let (Some(before), Some(after)) = (old.mesh.as_deref(), new.mesh.as_deref()) else { return false };
         // A volume's part in a tile also depends on the bounds of the whole.
-        let is_in_place: bool = old.transform == new.transform && new.role == Role::Surface;
+        let is_in_place: bool = old.transform == new.transform
+            && matches!(new.role, Role::Geometry(Interior::Hollow | Interior::ClosedParts));
         let Some(fields) = before.as_terrains(after).filter(|_| is_in_place) else { return false };
         let Some(regions) = fields[0].regions_that_differ(fields[1]) else { return false };
 

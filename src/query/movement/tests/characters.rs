@@ -166,3 +166,19 @@ fn a_bad_character_is_named_and_the_rest_are_moved() {
         assert_eq!(results.map(|result| result.movement.displacement[0]), [1.0, 0.0, 1.0]);
     }
 }
+
+#[test]
+fn in_a_level_of_one_mesh_it_leaves_a_box_sideways_and_never_through_the_floor() {
+    sweep(30, |stage| {
+        let (half, x) = (stage.vary(3.0, 2.5, 4.0), stage.vary(0.5, 0.2, 1.0));
+        let mut floor = block([-30.0, -0.1, -30.0], [30.0, 0.0, 30.0]);
+        if stage.vary(0.0, -1.0, 1.0) > 0.0 {
+            floor.triangles.retain(|triangle| triangle.iter().all(|&at| floor.positions[at as usize][1] == 0.0));
+        }
+        stage.add_with(1, floor.join(block([-half, 0.0, -6.0], [half, 9.0, 6.0])).mesh(), Default::default());
+        let mut person = Person::at(x, SKIN, 0.0);
+        stage.step(&mut person);
+        assert_eq!(person.last.movement.flags, MoveResult::GROUNDED | MoveResult::PUSHED_OUT);
+        assert_near(person.feet.distance(Vec3::new(half + stage.radius + SKIN, SKIN, 0.0)), 0.0, 2e-3);
+    });
+}

@@ -84,7 +84,10 @@ impl Stage {
     }
 
     pub fn add(&self, id: u64, mesh: Mesh, solid: bool) {
-        let options = ObjectOptions { solid, ..Default::default() };
+        self.add_with(id, mesh, ObjectOptions { solid, hollow: !solid, ..Default::default() });
+    }
+
+    pub fn add_with(&self, id: u64, mesh: Mesh, options: ObjectOptions) {
         self.world.add_object(id, Arc::new(mesh), &transform_of(self.to_world), &options).unwrap();
     }
 
