@@ -36,7 +36,7 @@ fn mistakes_have_their_exit_codes() {
         ("bake level.obj", 2, "--store"),
         ("bake level.obj --store tiles --part 0/4", 2, "from 1 to N"),
         ("bake level.obj --store tiles --part 5/4", 2, "from 1 to N"),
-        ("bake level.obj --store tiles --agent radius=9", 2, "agent 0: radius 9 is too wide"),
+        ("bake level.obj --store tiles --agent radius=1e9", 2, "raise tile_size"),
         ("check level.obj --agent 0.4", 2, "is not NAME=VALUE"),
         ("check level.obj --agent width=1", 2, "is none of radius, height"),
         ("check level.obj --agent radius=wide", 2, "radius cannot be"),
