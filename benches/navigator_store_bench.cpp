@@ -129,10 +129,12 @@ void restart(const Stage& stage, const Cast& cast) {
     std::printf("| %s | %s | %u | %.2f | %.0f | %.1f | %.1f | %.2g |\n", stage.name.c_str(), cast.name,
                 static_cast<unsigned>(restarted.stats().store_hits), static_cast<double>(bytes.size()) / 1e6,
                 times[0] * 1e3, times[1] * 1e3, times[0] / times[1], times[2] * 1e3);
+    std::filesystem::remove_all(FOLDER);
+    // A model such as the bunny has no navmesh to load.
+    if (restarted.stats().polygons == 0) return;
     const auto tiles = static_cast<double>(restarted.stats().store_hits);
     bench::report({"Restarting from a store, a tile", times[1] / tiles, "baking", times[0] / tiles});
     bench::report({"Loading a saved navmesh, a tile", times[2] / tiles, "baking", times[0] / tiles});
-    std::filesystem::remove_all(FOLDER);
 }
 
 void come_back(const Cast& cast) {
