@@ -33,7 +33,9 @@ fn give_links_a_spare_area(level: &Level, settings: &mut Settings) {
     let areas = level.meshes().into_iter().filter_map(Mesh::areas).flatten();
     let used: u64 = areas.fold(0, |used, &area| used | 1 << area.min(63));
     if let Some(spare) = (1..63).find(|area| used >> area & 1 == 0) {
-        settings.agents.iter_mut().for_each(|agent| agent.jump_area = spare);
+        // For any other agent the library would warn that the setting has no effect.
+        let jumpers = settings.agents.iter_mut().filter(|agent| agent.max_drop > 0.0 || agent.max_jump > 0.0);
+        jumpers.for_each(|agent| agent.jump_area = spare);
     }
 }
 

@@ -131,21 +131,22 @@ fn the_glb_keeps_mirrored_and_sheared_objects() {
 #[test]
 fn a_failed_tile_fails_the_check_and_shows_in_the_picture() {
     let mut level: Vec<Triangle> = yard();
-    // More floors than a tile can have.
-    level.extend(floors(&(0..70_u8).map(|at| [104.0, 4.0, 110.0, 10.0, f32::from(at) * 2.5]).collect::<Vec<_>>()));
+    // The yard is just within the limit on distance from the origin, and this floor is past it.
+    level.extend(floors(&[[115.0, 4.0, 121.0, 10.0, 0.0]]));
+    level.iter_mut().flatten().for_each(|corner| corner[0] += 1_258_200.0);
     let folder = Folder::new();
-    let report: Value = folder.write("tower.obj", obj(&level)).report("check tower.obj --picture tower.png", 1);
+    let report: Value = folder.write("far.obj", obj(&level)).report("check far.obj --picture far.png", 1);
     assert_eq!(report["failed_tiles"].as_array().unwrap().len(), 1);
-    assert_eq!(report["failed_tiles"][0]["tile"], json!([5, 0]));
+    assert_eq!(report["failed_tiles"][0]["tile"], json!([65537, 0]));
     assert_eq!(islands(&report, 0).len(), 3);
-    folder.refuses("bake tower.obj --store tiles", 1, "1 tile failed to bake");
+    folder.refuses("bake far.obj --store tiles", 1, "1 tile failed to bake");
 
-    let mut reader = png::Decoder::new(Cursor::new(folder.read("tower.png"))).read_info().unwrap();
+    let mut reader = png::Decoder::new(Cursor::new(folder.read("far.png"))).read_info().unwrap();
     let mut pixels: Vec<u8> = vec![0; reader.output_buffer_size().unwrap()];
     reader.next_frame(&mut pixels).unwrap();
     let strongest =
         |pixel: &[u8]| (0..3).find(|&at| (1..3).all(|by| pixel[at] > pixel[(at + by) % 3].saturating_add(50)));
-    // Red for the tower, green for the third island, and blue for the largest.
+    // Red for the failed tile, green for the third island, and blue for the largest.
     assert_eq!(pixels.chunks(3).filter_map(strongest).collect::<BTreeSet<usize>>().len(), 3);
 }
 
