@@ -87,8 +87,7 @@ TEST(Store, EveryKindOfMeshHasItsOwnKeyWhichItsSavedCopyShares) {
     const std::vector<float> heights{0, 0, 1, 0.5F};
     std::vector<uf::Mesh> meshes(7);
     ASSERT_OK(meshes[0].create_round_capsule(4, 1));
-    // The same triangles, but hollow.
-    ASSERT_OK(meshes[1].create_capsule(4, 1, 24));
+    ASSERT_OK(meshes[1].create_capsule(4, 1, 16));
     ASSERT_OK(meshes[2].create_round_capsule(4, 0));
     ASSERT_OK(meshes[3].create_convex_hull(points));
     ASSERT_OK(meshes[4].create_heightfield(heights, 2, 2, 4, 4));
@@ -112,6 +111,21 @@ TEST(Store, EveryKindOfMeshHasItsOwnKeyWhichItsSavedCopyShares) {
         const auto [bakes, tiles] = bake(mesh, 0);
         EXPECT_EQ(bakes, 1U);
         EXPECT_TRUE(bake(loaded, 2) == std::pair(uint64_t{0}, tiles));
+    }
+}
+
+TEST(Store, AHollowObjectHasAnotherKeyThanASolidOne) {
+    const Folder folder;
+    const uf_navigator_options options = folder.options();
+    for (const int round : {0, 1, 2, 3}) {
+        const Site site(&options);
+        auto object = defaults(uf_object_options_init);
+        object.hollow = round % 2 == 0;
+        object.movable = round >= 2;
+        const uf_transform pose = translation(9.5F, 0, 9.5F);
+        EXPECT_OK(uf_world_add_object(site.world.get(), 1, make_mesh(box({-3, 0, -3}, {3, 3, 3})).get(), &pose, &object));
+        site.bake();
+        EXPECT_EQ(site.stats().bakes, 1U);
     }
 }
 

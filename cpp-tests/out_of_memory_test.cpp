@@ -30,6 +30,12 @@ void try_every_budget(const std::function<uf_status(uf_mesh**)>& make) {
     EXPECT_TRUE(refusals > 100 && refusals < 200) << refusals;
 }
 
+support::Owned<uf_world, uf_world_destroy> make_world() {
+    uf_world* made = nullptr;
+    EXPECT_OK(uf_world_create(nullptr, &made));
+    return support::Owned<uf_world, uf_world_destroy>(made);
+}
+
 // Two storeys of quads in groups, with a corner where they are very small, and one face of many continued lines.
 std::string level_text() {
     constexpr int side = 40;
@@ -101,9 +107,8 @@ TEST(OutOfMemory, AnEditOfALargeTerrainIsRefusedAndLeavesItAsItWas) {
 
 TEST(OutOfMemory, ATileMeshIsRefusedAndThenComesWhole) {
     support::WatchedHeap heap;
-    uf_world* made = nullptr;
-    ASSERT_OK(uf_world_create(nullptr, &made));
-    const support::Owned<uf_world, uf_world_destroy> world(made);
+    const auto world = make_world();
+    uf_world* const made = world.get();
     uf_mesh* ball = nullptr;
     ASSERT_OK(uf_mesh_create_capsule(5, 0, 200, nullptr, &ball));
     const support::Mesh owned(ball);
@@ -127,9 +132,8 @@ TEST(OutOfMemory, ATileMeshIsRefusedAndThenComesWhole) {
 
 TEST(OutOfMemory, AWorldThatCannotGrowRefusesTheObjectAndLosesNothing) {
     support::WatchedHeap heap;
-    uf_world* made = nullptr;
-    ASSERT_OK(uf_world_create(nullptr, &made));
-    const support::Owned<uf_world, uf_world_destroy> world(made);
+    const auto world = make_world();
+    uf_world* const made = world.get();
     const support::Mesh crate = support::make_mesh(support::box({0, 0, 0}, {1, 1, 1}));
     const auto add = [&](uint64_t id) {
         const uf_transform pose = support::translation(static_cast<float>(id), 0, 5);
