@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use super::QueryOptions;
 use super::batch::query_each;
 use super::listing::list_each;
-use super::midphase::{Candidate, Next};
+use super::midphase::{Candidate, Next, Passed};
 use crate::error::Result;
 use crate::geometry::{Capsule, Contact, OrientedBox, SolidBox, SolidCapsule, check_position};
 use crate::scene::{PlacedMesh, Scene};
@@ -30,7 +30,7 @@ pub(crate) trait Volume {
     const NOUN: &'static str;
     fn check(&self) -> Result<()>;
     fn center(&self) -> DVec3;
-    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>);
+    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) -> Passed;
 }
 
 /// Takes each triangle that a shape touches, in no set order.
@@ -49,11 +49,11 @@ impl Volume for Capsule {
         SolidCapsule::from(self).center()
     }
 
-    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) {
+    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) -> Passed {
         let solid = SolidCapsule::from(self);
         scene.touching_capsule(&solid, options, |candidate, _| {
             if candidate.counts_from(solid.center(), options) { visit(candidate) } else { GO_ON }
-        });
+        })
     }
 }
 
@@ -68,12 +68,12 @@ impl Volume for OrientedBox {
         Vec3::from(self.center).as_dvec3()
     }
 
-    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) {
+    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) -> Passed {
         let solid = SolidBox::from(self);
         scene.near_box(&solid, 0.0, options, &mut |candidate| {
             let counts = candidate.collider.touches_box(&solid) && candidate.counts_from(solid.center, options);
             if counts { visit(candidate) } else { GO_ON }
-        });
+        })
     }
 }
 
@@ -89,13 +89,13 @@ impl Volume for [f32; 3] {
         Vec3::from(*self).as_dvec3()
     }
 
-    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) {
+    fn touch(&self, scene: &Scene, options: &QueryOptions<'_>, visit: &mut Touched<'_>) -> Passed {
         scene.touching_capsule(&SolidCapsule::sphere(self.center(), 0.0), options, |candidate, _| {
             if !(candidate.instance.is_round || candidate.is_solid_face()) {
                 return candidate.skip_alike(0.0);
             }
             if options.accepts(candidate.instance, candidate.index, || false) { visit(candidate) } else { GO_ON }
-        });
+        })
     }
 }
 
@@ -108,10 +108,10 @@ impl Scene {
         capsule: &SolidCapsule,
         options: &QueryOptions<'_>,
         mut visit: impl FnMut(&Candidate<'a>, Contact) -> Next,
-    ) {
+    ) -> Passed {
         self.near_capsule(capsule, options, &mut |candidate| {
             candidate.collider.overlap(capsule).map_or(GO_ON, |contact| visit(candidate, contact))
-        });
+        })
     }
 
     pub fn overlap<V: Volume>(
@@ -123,11 +123,11 @@ impl Scene {
         query_each((shapes, V::NOUN), options, (touching, false), |shape, options| {
             shape.check()?;
             let mut touches = false;
-            shape.touch(self, options, &mut |_| {
+            let passed: Passed = shape.touch(self, options, &mut |_| {
                 touches = true;
                 Next::Nothing
             });
-            if !touches {
+            if !touches && passed.may_be_in_solid {
                 self.solids_holding(shape.center(), options, &mut |_| {
                     touches = true;
                     false

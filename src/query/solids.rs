@@ -62,18 +62,14 @@ impl Scene {
         options: &QueryOptions<'_>,
         visit: &mut dyn FnMut(&Candidate<'a>) -> bool,
     ) {
-        if !self.has_solid_meshes() {
-            return;
-        }
-        let mut goes_on =
-            |slot: u32| self.solid_face_over(self.instance(slot), point, options).is_none_or(|face| visit(&face));
-        if let Some(slots) = self.slots_in_column(point.as_vec3()) {
-            slots.into_iter().all(goes_on);
-        } else {
+        if self.has_solid_meshes() {
             // A solid with no underside reaches below its box.
             let top: f32 = if self.has_open_solids() { f32::INFINITY } else { 0.0 };
             let column: Aabb = column(point.as_vec3(), self.up_axis(), [0.0, top]);
-            self.view().for_each_leaf(|node| node.overlapping(&column), &mut goes_on);
+            self.view().for_each_leaf(
+                |node| node.overlapping(&column),
+                |slot| self.solid_face_over(self.instance(slot), point, options).is_none_or(|face| visit(&face)),
+            );
         }
     }
 

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use super::QueryOptions;
 use super::batch::query_each;
 use super::contact::{Found, Nearest};
-use super::midphase::{Candidate, Next};
+use super::midphase::{Candidate, Next, Passed};
 use super::solids::Faces;
 use super::way_out::WaysOut;
 use crate::error::Result;
@@ -60,12 +60,8 @@ impl Scene {
             let way: Option<Found<'a>> = WaysOut::new(self, faces, *shape, is_inside).shortest();
             way.map(|way| nearest.offer(&way.candidate, Some(way.contact), &QueryOptions::DEFAULT, |_| false)).is_some()
         };
-        self.solids_holding(center, options, &mut |face| {
-            offer_way_out(&mut nearest, Faces::of(face), true);
-            true
-        });
         let mut left: Option<Faces<'a>> = None;
-        self.along_sweep(&sweep, distance, options, &mut |candidate| {
+        let passed: Passed = self.along_sweep(&sweep, distance, options, &mut |candidate| {
             let &Candidate { instance, index, ref collider } = candidate;
             if left.is_some_and(|left| left.have(candidate)) {
                 return Next::Within(0.0);
@@ -74,14 +70,25 @@ impl Scene {
             if contact.is_some_and(|contact| contact.distance < 0.0 && -contact.distance >= shape.rounded_depth())
                 && candidate.is_solid_face()
                 && options.accepts(instance, index, || false)
-                && (self.solid_face_over(instance, center, options).is_some() && nearest.is_inside()
-                    || offer_way_out(&mut nearest, Faces::of(candidate), false))
+                && offer_way_out(
+                    &mut nearest,
+                    Faces::of(candidate),
+                    self.solid_face_over(instance, center, options).is_some(),
+                )
             {
                 left = Some(Faces::of(candidate));
                 return candidate.skip_alike(0.0);
             }
             nearest.offer(candidate, contact, options, |contact| sweep.is_from_behind(collider, contact))
         });
+        if passed.may_be_in_solid {
+            self.solids_holding(center, options, &mut |face| {
+                if !left.is_some_and(|left| left.have(face)) {
+                    offer_way_out(&mut nearest, Faces::of(face), true);
+                }
+                true
+            });
+        }
         nearest.found
     }
 
@@ -166,9 +173,5 @@ impl<'a> Nearest<'a> {
         let contact: Option<Contact> =
             sweep.contact(collider, self.limit()).filter(|contact| counts(candidate, contact));
         self.offer(candidate, contact, options, |contact| sweep.is_from_behind(collider, contact))
-    }
-
-    fn is_inside(&self) -> bool {
-        self.found.is_some_and(|found| found.contact.distance < 0.0)
     }
 }

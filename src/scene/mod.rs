@@ -6,14 +6,11 @@ mod placed_mesh;
 
 use std::sync::Arc;
 
-use arrayvec::ArrayVec;
-use glam::Vec3;
-
 use crate::bvh::{DynamicTree, TreeView};
 use crate::error::Result;
 use crate::geometry::{Aabb, Placement, UpAxis, VerticalLine};
 use crate::mesh::Mesh;
-use crate::util::simd::{Lanes, Portable};
+use crate::util::simd::Lanes;
 use crate::util::slots::Slots;
 use crate::util::storage::reserve_total;
 use column_index::{ColumnIndex, Listing, plan_point};
@@ -195,15 +192,6 @@ impl Scene {
         visit: impl FnMut(u32),
     ) -> bool {
         self.columns.for_each_at::<L>(plan_point(line.origin.into(), VerticalLine::<Z_UP>::UP), visit)
-    }
-
-    /// The slots of the objects that may be over or under a point. `None` if there are many, which the tree must find.
-    #[inline]
-    pub fn slots_in_column(&self, point: Vec3) -> Option<ArrayVec<u32, 16>> {
-        let (mut slots, mut has_room) = (ArrayVec::new(), true);
-        let note = |slot: u32| has_room &= slots.try_push(slot).is_ok();
-        (self.columns.for_each_at::<Portable>(plan_point(point.into(), self.up_axis), note) && has_room)
-            .then_some(slots)
     }
 
     #[inline(always)]

@@ -82,10 +82,13 @@ fn sort_and_cancel(halves: &mut [HalfEdge]) -> bool {
         halves.sort_unstable();
     } else {
         // Counting the lower ones takes no branch, and most vertices have only a few.
-        let few: [u64; FEW] = std::array::from_fn(|index| halves.get(index).map_or(u64::MAX, |half| half.0));
-        for &half in &few[..halves.len()] {
-            halves[few.iter().filter(|&&other| other < half).count()] = HalfEdge(half);
-            add(HalfEdge(half));
+        let few: [HalfEdge; FEW] =
+            std::array::from_fn(|index| halves.get(index).copied().unwrap_or(HalfEdge(u64::MAX)));
+        // They come in the order of their faces, and a vertex has at most 28 bits.
+        let keys: [u32; FEW] = std::array::from_fn(|index| few[index].high() << 4 | index as u32);
+        for (&half, key) in few[..halves.len()].iter().zip(keys) {
+            halves[keys.iter().map(|&other| u32::from(other < key)).sum::<u32>() as usize] = half;
+            add(half);
         }
     }
     sum == 0

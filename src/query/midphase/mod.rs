@@ -49,6 +49,13 @@ pub(crate) enum Next {
     Nothing,
 }
 
+/// What a search that was not cut short has learnt from the objects' boxes.
+#[derive(Clone, Copy)]
+pub(crate) struct Passed {
+    /// If false, no solid mesh holds the shape's centre where it starts.
+    pub may_be_in_solid: bool,
+}
+
 /// Dynamic, so that the kernels are compiled once for all queries.
 type Visit<'v, 'a> = &'v mut dyn FnMut(&Candidate<'a>) -> Next;
 
@@ -60,19 +67,24 @@ impl Scene {
         distance: f32,
         options: &QueryOptions<'_>,
         visit: Visit<'_, 'a>,
-    ) {
+    ) -> Passed {
         dispatch(Walk {
             scene: self,
             query: &swept::SweptCapsule::new(sweep),
             distance: as_limit(distance),
             options,
             visit,
-        });
+        })
     }
 
     /// Offers the triangles that a capsule may touch.
-    pub(super) fn near_capsule<'a>(&'a self, capsule: &SolidCapsule, options: &QueryOptions<'_>, visit: Visit<'_, 'a>) {
-        dispatch(Walk { scene: self, query: capsule, distance: 0.0, options, visit });
+    pub(super) fn near_capsule<'a>(
+        &'a self,
+        capsule: &SolidCapsule,
+        options: &QueryOptions<'_>,
+        visit: Visit<'_, 'a>,
+    ) -> Passed {
+        dispatch(Walk { scene: self, query: capsule, distance: 0.0, options, visit })
     }
 
     /// Offers the triangles that may lie within `distance` of a box, roughly nearest first.
@@ -82,8 +94,8 @@ impl Scene {
         distance: f32,
         options: &QueryOptions<'_>,
         visit: Visit<'_, 'a>,
-    ) {
-        dispatch(Walk { scene: self, query: shape, distance: as_limit(distance), options, visit });
+    ) -> Passed {
+        dispatch(Walk { scene: self, query: shape, distance: as_limit(distance), options, visit })
     }
 }
 
@@ -143,14 +155,16 @@ fn widened_box(center: DVec3, extent: DVec3) -> Aabb {
 }
 
 impl<Q: QueryShape> Kernel for Walk<'_, '_, Q> {
-    type Output = ();
+    type Output = Passed;
 
     #[inline(always)]
-    fn run<L: Lanes>(mut self) {
+    fn run<L: Lanes>(mut self) -> Passed {
         let (scene, query) = (self.scene, self.query);
+        // A solid with no underside reaches below its box.
+        let mut passed = Passed { may_be_in_solid: scene.has_open_solids() };
         let bounds = scene.bounds();
         if bounds.is_empty() {
-            return;
+            return passed;
         }
         let culler = query.object_culler(&bounds);
         scene.view().nearest_first::<L, true>(
@@ -163,6 +177,7 @@ impl<Q: QueryShape> Kernel for Walk<'_, '_, Q> {
                 if !self.options.sees(instance) {
                     return self.distance;
                 }
+                passed.may_be_in_solid |= instance.has_solid_faces();
                 if instance.is_round {
                     self.distance = offer_round(instance, self.distance, self.visit);
                 } else {
@@ -171,6 +186,7 @@ impl<Q: QueryShape> Kernel for Walk<'_, '_, Q> {
                 self.distance
             },
         );
+        passed
     }
 }
 

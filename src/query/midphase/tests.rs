@@ -90,17 +90,18 @@ fn the_midphase_drops_nothing_that_the_shape_meets() {
             let sweep = Sweep { capsule: SolidCapsule { start, axis, radius }, direction, slop: Some(0.0) };
             let until_contact = |triangle: &Triangle| Some(sweep.triangle_contact(triangle, f64::INFINITY)?.distance);
             checked += check(&level, &mut rng, until_contact, |limit, visit| {
-                level.scene.along_sweep(&sweep, limit, &options, visit)
+                level.scene.along_sweep(&sweep, limit, &options, visit);
             });
 
             let resting = SolidCapsule { start: corner + aside - axis * rng.f64(), axis, radius };
             let overlapping = |triangle: &Triangle| resting.overlap(triangle).map(|_| 0.0);
-            checked +=
-                check(&level, &mut rng, overlapping, |_, visit| level.scene.near_capsule(&resting, &options, visit));
+            checked += check(&level, &mut rng, overlapping, |_, visit| {
+                _ = level.scene.near_capsule(&resting, &options, visit)
+            });
 
             let from_start = |triangle: &Triangle| Some(triangle.nearest_to_point(start).distance);
             check(&level, &mut rng, from_start, |limit, visit| {
-                level.scene.near_box(&SolidBox::point(start), limit, &options, visit)
+                level.scene.near_box(&SolidBox::point(start), limit, &options, visit);
             });
 
             let turn = glam::DMat3::from_axis_angle(direction, f64::from(rng.u8(..3)));
@@ -110,8 +111,9 @@ fn the_midphase_drops_nothing_that_the_shape_meets() {
                 to_own_axes: turn.transpose(),
             };
             let touching = |triangle: &Triangle| shape.touches(triangle).then_some(0.0);
-            checked +=
-                check(&level, &mut rng, touching, |limit, visit| level.scene.near_box(&shape, limit, &options, visit));
+            checked += check(&level, &mut rng, touching, |limit, visit| {
+                _ = level.scene.near_box(&shape, limit, &options, visit)
+            });
         }
     }
     assert!(checked > 9000, "{checked}");

@@ -119,10 +119,11 @@ impl<'a> Surroundings<'a> {
     #[inline]
     pub fn touching(&self, capsule: &SolidCapsule, mut visit: impl FnMut(&Candidate<'a>, Contact)) {
         if self.room_for(capsule, DVec3::X).is_none() {
-            return self.scene.touching_capsule(capsule, self.options, |candidate, contact| {
+            self.scene.touching_capsule(capsule, self.options, |candidate, contact| {
                 visit(candidate, contact);
                 Next::Within(0.0)
             });
+            return;
         }
         for Neighbour { candidate, .. } in
             self.neighbours.iter().filter(|neighbour| neighbour.least_gap(capsule) <= 0.0)
