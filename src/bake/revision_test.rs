@@ -13,7 +13,8 @@ use crate::{AgentOptions, Mesh, ObjectOptions, ObjectUsage, Tile, Transform, Wat
 
 /// A revision, and hashes of what it bakes from the level below: with our baker, and with Recast. Once a revision has
 /// been released, other hashes need another revision.
-const OUTPUT: (u32, [u128; 2]) = (2, [0xb6a5_6355_656f_a73e_69a3_72c6_caf6_0112, 0]);
+const OUTPUT: (u32, [u128; 2]) =
+    (2, [0xdb3f_b184_7991_ef38_22b9_fea1_8f73_e3d0, 0x2b4a_3d39_2684_5285_6fbc_b350_31cc_38f2]);
 
 /// Has some of all that shapes a tile. It uses no library's random numbers or sines, which could change.
 fn level() -> Arc<World> {

@@ -137,6 +137,11 @@ impl Volumes {
         self.rows.get(z as usize).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether a face is high enough anywhere to matter to a floor at some height.
+    pub fn reaches(&self, face: &Crossing, floor: f32) -> bool {
+        face.at(face.start).max(face.at(face.end - 1)) + face.extent >= floor - 2.0 * self.tolerance
+    }
+
     pub fn has_movable_volume(&self, z: i32) -> bool {
         self.movable_rows.iter().any(|rows| rows.contains(&z))
     }

@@ -66,7 +66,9 @@ impl Triangle {
         // An upright triangle has an infinite or NaN gradient, and fails both tests.
         let is_walkable = normal.y > 0.0 && settings.min_flatness_squared * (1.0 + slope_squared) <= 1.0;
         let rise = gradient.abs().element_sum();
-        let plane = (rise <= MAX_GENTLE_RISE * settings.cell)
+        // The plane of a slanted riser would stand over its tread, and make the step too high.
+        let is_riser = !is_walkable && normal.y > 0.0 && high.y - low.y <= settings.climb.into();
+        let plane = (rise <= MAX_GENTLE_RISE * settings.cell && !is_riser)
             .then(|| [gradient.x, gradient.y, a.y + gradient.dot(0.5 - a.xz())]);
         for (first, second) in [(0, 1), (1, 2), (0, 1)] {
             if corners[first].z > corners[second].z {

@@ -186,8 +186,8 @@ fn tiles_past_recasts_limits_fail_by_name() {
 }
 
 #[test]
-fn flat_cells_lower_the_height_range_of_a_tile() {
-    // 65,000 cells are 19,500 high, which is under 7,670 of these voxels.
+fn only_the_voxels_limit_the_height_range_of_a_tile() {
+    // 7,670 of these voxels are 30,680 high, which is more cells than Detour's tree has steps.
     let options = BakeOptions { cell_height: 4.0, ..Default::default() };
     let agent = AgentOptions { height: 12.0, ..Default::default() };
     let floors = |height: f32| {
@@ -195,8 +195,8 @@ fn flat_cells_lower_the_height_range_of_a_tile() {
         [0.0, height].iter().for_each(|&y| soup.add([Vec3::ZERO, Vec3::Z, Vec3::X].map(|at| at * 19.0 + Vec3::Y * y)));
         bake(&world_of(64, &soup), &options, &agent).map(|data| data.is_some())
     };
-    assert_eq!(floors(19_400.0), Ok(true));
-    let error = floors(19_600.0).unwrap_err();
+    assert_eq!(floors(30_000.0), Ok(true));
+    let error = floors(31_000.0).unwrap_err();
     assert!(error.kind() == ErrorKind::Limit && error.to_string().contains("spans heights"), "{error}");
 }
 

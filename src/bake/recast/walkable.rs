@@ -75,9 +75,12 @@ impl WalkableField {
             Volumes::new(mesh.volumes().iter().chain([&solids]), |point| self.space.to_field(point), width, heights);
         let (mut crossings, mut layers) = (Vec::<Crossing>::new(), Vec::<Layer>::new());
         for (x, z) in (0..width).filter(|&z| !volumes.row(z).is_empty()).flat_map(|z| (0..width).map(move |x| (x, z))) {
+            let (spans, areas) = self.surface.column_with_areas(x, z);
+            if areas.iter().all(|&area| area == 0) {
+                continue;
+            }
             crossings.clear();
             crossings.extend(volumes.row(z).iter().filter(|crossing| (crossing.start..crossing.end).contains(&x)));
-            let (spans, areas) = self.surface.column_with_areas(x, z);
             layers.clear();
             layers.extend(spans.iter().zip(&*areas).map(|(span, &area)| Layer {
                 bottom: span.y.into(),
