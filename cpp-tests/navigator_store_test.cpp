@@ -123,7 +123,8 @@ TEST(Store, AHollowObjectHasAnotherKeyThanASolidOne) {
         object.hollow = round % 2 == 0;
         object.movable = round >= 2;
         const uf_transform pose = translation(9.5F, 0, 9.5F);
-        EXPECT_OK(uf_world_add_object(site.world.get(), 1, make_mesh(box({-3, 0, -3}, {3, 3, 3})).get(), &pose, &object));
+        EXPECT_OK(
+            uf_world_add_object(site.world.get(), 1, make_mesh(box({-3, 0, -3}, {3, 3, 3})).get(), &pose, &object));
         site.bake();
         EXPECT_EQ(site.stats().bakes, 1U);
     }

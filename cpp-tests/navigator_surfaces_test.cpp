@@ -26,7 +26,8 @@ Triangles flipped(Triangles shape) {
 
 void add_tiles(stock::Navmesh& navmesh, const Site& site) {
     site.bake();
-    for (const auto& [tile, bytes] : site.all_bytes()) navmesh.replace({tile.first, tile.second}, bytes.data(), bytes.size());
+    for (const auto& [tile, bytes] : site.all_bytes())
+        navmesh.replace({tile.first, tile.second}, bytes.data(), bytes.size());
 }
 
 // The scene has a box from -3 to 3, and 3 high, on a floor.
@@ -64,7 +65,8 @@ TEST(Solids, ABoxHasNoNavmeshInsideUnlessItIsHollow) {
 
 TEST(Solids, SoHaveTheClosedPartsOfOneMeshWhateverIsRoundThem) {
     const Triangles level = joined({box({-12, -1, -12}, {12, 0, 12}), box({-3, 0, -3}, {3, 3, 3})});
-    const Triangles halves = joined({floor_quad(-12, -12, 12, 12), box({-3, 0, -3}, {0, 3, 3}), box({0, 0, -3}, {3, 3, 3})});
+    const Triangles halves =
+        joined({floor_quad(-12, -12, 12, 12), box({-3, 0, -3}, {0, 3, 3}), box({0, 0, -3}, {3, 3, 3})});
     const Triangles sky = box({-14, -2, -14}, {14, 20, 14});
     sweep(4, [&](Pose pose, Random& random) {
         pose.offset.x *= 1000;
@@ -118,7 +120,8 @@ TEST(Ridges, AreCrossedHoweverLittleTheAgentClimbs) {
             scene.add(profile({{-7.97F, 0}, {0.03F, height}, {8.03F, 0}}, 5));
             const Route path = scene.route({-3.97F, height / 2, 0}, {4.03F, height / 2, 0});
             EXPECT_TRUE(path.complete) << radius << " " << height;
-            for (const uf_path_corner& corner : path.corners) EXPECT_NEAR(corner.position.z, 0, 0.05F) << radius << " " << height;
+            for (const uf_path_corner& corner : path.corners)
+                EXPECT_NEAR(corner.position.z, 0, 0.05F) << radius << " " << height;
         }
     });
 }
@@ -131,8 +134,10 @@ TEST(Ridges, LeaveNoHolesInBumpyTerrain) {
         scene.site.bake();
         int holes = 0;
         for (size_t vertex = 0; vertex < ground.vertex_count(); ++vertex) {
-            const uf_vec3 point{ground.positions[3 * vertex], ground.positions[3 * vertex + 1], ground.positions[3 * vertex + 2]};
-            if (std::max(std::abs(point.x - 12), std::abs(point.z - 12)) <= 10) holes += scene.area_at(point) == 0 ? 1 : 0;
+            const uf_vec3 point{ground.positions[3 * vertex], ground.positions[3 * vertex + 1],
+                                ground.positions[3 * vertex + 2]};
+            if (std::max(std::abs(point.x - 12), std::abs(point.z - 12)) <= 10)
+                holes += scene.area_at(point) == 0 ? 1 : 0;
         }
         EXPECT_EQ(holes, 0);
     });
@@ -188,7 +193,8 @@ TEST(Links, ThatAreHandedOutAllLandOnNavmesh) {
             for (int link = 0; tile.header != nullptr && link < tile.header->offMeshConCount; ++link) {
                 const dtOffMeshConnection& connection = tile.offMeshCons[link];
                 int joined_ends = 0;
-                for (unsigned at = tile.polys[connection.poly].firstLink; at != DT_NULL_LINK; at = tile.links[at].next) ++joined_ends;
+                for (unsigned at = tile.polys[connection.poly].firstLink; at != DT_NULL_LINK; at = tile.links[at].next)
+                    ++joined_ends;
                 EXPECT_EQ(joined_ends, 2) << connection.pos[3] << " " << connection.pos[4] << " " << connection.pos[5];
                 ++links;
                 over_seams += connection.side == 0xff ? 0 : 1;

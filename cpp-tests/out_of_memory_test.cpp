@@ -94,9 +94,11 @@ TEST(OutOfMemory, AnEditOfALargeTerrainIsRefusedAndLeavesItAsItWas) {
     uf_mesh* edited = nullptr;
     for (const size_t spare : {0, 1000, 50'000, 1'000'000}) {
         heap.budget = held + spare;
-        EXPECT_FAILS(uf_mesh_with_heights(made, {0, 0, side, side}, heights.data(), &edited), UF_ERROR_LIMIT, "out of memory");
+        EXPECT_FAILS(uf_mesh_with_heights(made, {0, 0, side, side}, heights.data(), &edited), UF_ERROR_LIMIT,
+                     "out of memory");
         heap.budget = held + spare / 10;
-        EXPECT_FAILS(uf_mesh_with_holes(made, {0, 0, side - 1, side - 1}, &holes[0], &edited), UF_ERROR_LIMIT, "out of memory");
+        EXPECT_FAILS(uf_mesh_with_holes(made, {0, 0, side - 1, side - 1}, &holes[0], &edited), UF_ERROR_LIMIT,
+                     "out of memory");
         EXPECT_EQ(heap.held, held);
     }
     heap.budget = SIZE_MAX;

@@ -212,7 +212,8 @@ TEST(Hulls, OfTwoDenseCirclesHaveTheVolumeOfTheirCylinder) {
     std::vector<uf_vec3> points;
     for (int step = 0; step < 100'000; ++step) {
         const double angle = 2 * std::acos(-1.0) * step / 100'000;
-        for (const float y : {0.0F, 1.0F}) points.push_back({static_cast<float>(std::cos(angle)), y, static_cast<float>(std::sin(angle))});
+        for (const float y : {0.0F, 1.0F})
+            points.push_back({static_cast<float>(std::cos(angle)), y, static_cast<float>(std::sin(angle))});
     }
     uf_mesh* made = nullptr;
     ASSERT_OK(uf_mesh_create_convex_hull(points.data(), points.size(), nullptr, &made));
@@ -221,8 +222,11 @@ TEST(Hulls, OfTwoDenseCirclesHaveTheVolumeOfTheirCylinder) {
     ASSERT_OK(uf_mesh_get_data(made, &data));
     double volume = 0;
     for (size_t triangle = 0; triangle < data.triangle_count; ++triangle) {
-        const auto at = [&](size_t corner, size_t axis) -> double { return data.positions[size_t{3} * data.indices[3 * triangle + corner] + axis % 3]; };
-        for (size_t axis = 0; axis < 3; ++axis) volume += at(0, axis) * (at(1, axis + 1) * at(2, axis + 2) - at(1, axis + 2) * at(2, axis + 1)) / 6;
+        const auto at = [&](size_t corner, size_t axis) -> double {
+            return data.positions[size_t{3} * data.indices[3 * triangle + corner] + axis % 3];
+        };
+        for (size_t axis = 0; axis < 3; ++axis)
+            volume += at(0, axis) * (at(1, axis + 1) * at(2, axis + 2) - at(1, axis + 2) * at(2, axis + 1)) / 6;
     }
     EXPECT_NEAR(volume, std::acos(-1.0), 1e-6);
 }

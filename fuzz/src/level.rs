@@ -90,6 +90,7 @@ impl Level {
         }
         let mut options = ObjectOptions::default();
         (options.area, options.movable, options.solid) = (draw.area(), draw.flag(), draw.flag());
+        options.hollow = !options.solid && draw.flag();
         options.usage = draw.mostly(ObjectUsage::All, |draw| {
             draw.pick(&[ObjectUsage::QueriesOnly, ObjectUsage::NavmeshOnly, ObjectUsage::AreaVolume])
         });
