@@ -283,6 +283,22 @@ TEST(Travellers, LeaveNoGhost) {
     }
 }
 
+TEST(Travellers, LeaveNoGhostAsTheyTurn) {
+    const Site site;
+    site.add(1, box({-30, -1, -12}, {30, 0, 12}), translation(3, 0, 9), true);
+    for (int frame = 0; frame < 200; ++frame) {
+        const float seconds = static_cast<float>(frame) / 10;
+        const uf_transform now = swung(0.2F * seconds, {3 + seconds, 0, 9});
+        site.move(1, now);
+        site.run_frame();
+        for (const uf_navmesh_triangle& triangle : site.triangles()) {
+            const uf_vec3 at = triangle.corners[0];
+            const uf_vec3 on_deck = placed(swung(-0.2F * seconds, {}), {at.x - now.m[3], 0, at.z - now.m[11]});
+            ASSERT_TRUE(std::abs(on_deck.x) < 30 && std::abs(on_deck.z) < 12) << "frame " << frame;
+        }
+    }
+}
+
 TEST(Hosts, GetEveryChangeBesideANavigator) {
     const Site site;
     const auto take = [&] {
@@ -343,6 +359,52 @@ TEST(OutOfMemory, ATileThatIsRefusedFailsAndIsTriedAgain) {
         for (int frame = 0; frame < 40 && spare < 100'000; ++frame) site.run_frame();
         if (spare > 100'000) site.bake();
         EXPECT_TRUE(site.stats().failed_tiles == 0 && site.route({2, 0, 2}, {16, 0, 16}).complete);
+    }
+}
+
+TEST(OutOfMemory, ALargeWorldOrManyLinksGiveAStatus) {
+    WatchedHeap heap;
+    for (const size_t spare : {300'000, 1'000'000}) {
+        const Site site;
+        site.add(1, floor_quad(-1000, -1000, 1000, 1000));
+        heap.budget = heap.held + spare;
+        for (int attempt = 0; attempt < 2; ++attempt) {
+            EXPECT_FAILS(uf_navigator_wait(site.navigator.get(), nullptr, nullptr), UF_ERROR_LIMIT, "out of memory");
+        }
+        heap.budget = SIZE_MAX;
+        site.move(1, {{0.05F, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0.05F, 0}});
+        site.bake();
+        EXPECT_TRUE(site.route({-45, 0, -45}, {45, 0, 45}).complete);
+
+        heap.budget = heap.held + spare;
+        uint32_t count = 0;
+        const auto add = [&] {
+            const auto x = static_cast<float>(count % 90) - 45;
+            return uf_navigator_add_link(site.navigator.get(), count, {x, 0, x}, {-x, 0, x}, nullptr);
+        };
+        while (count < 20000 && add() == UF_OK) ++count;
+        EXPECT_FAILS(add(), UF_ERROR_LIMIT, "out of memory");
+        heap.budget = SIZE_MAX;
+        EXPECT_TRUE(count > 50 && site.stats().links == count) << count;
+    }
+}
+
+TEST(Solids, APropWithPartsBuriedInItIsNoSkyBox) {
+    const auto joined = [](Triangles mesh, int boxes, float size) {
+        for (int index = 0; index < boxes; ++index) {
+            const float at = static_cast<float>(index) * 0.2F - 2.5F;
+            const Triangles more = box({at, 0.5F, at}, {at + size, 0.5F + size, at + size});
+            for (const uint32_t corner : more.indices) mesh.indices.push_back(corner + mesh.vertex_count());
+            mesh.positions.insert(mesh.positions.end(), more.positions.begin(), more.positions.end());
+        }
+        return mesh;
+    };
+    for (const float half : {3.0F, 30.0F}) {
+        const Site site;
+        site.add(1, floor_quad(-12, -12, 12, 12));
+        site.add(2, joined(box({-half, -0.1F, -half}, {half, half, half}), 22, 0.1F));
+        site.bake();
+        EXPECT_EQ(has_navmesh(site, {1, 0, -1}) && site.route({1, 0, -1}, {1, 0, -1}).corners[0].position.y < 1, half > 3);
     }
 }
 

@@ -255,16 +255,17 @@ TEST(Store, LosesNothingUnderItsCapThoughItsCountIsMissing) {
 TEST(Store, NeverRemovesShippedTiles) {
     const Folder farm("-farm");
     restart(farm.options());
-    for (const std::string way : {"copied", "merged", "baked"}) {
+    for (const std::string way : {"copied", "merged", "baked", "played"}) {
         const Folder folder(way);
         uf_navigator_options options = folder.options();
+        if (way == "played") restart(options);
         options.store_max_bytes = UINT64_MAX;
         if (way == "copied") fs::copy(farm.path, folder.path);
         uint64_t count = 0;
         if (way == "merged") {
             ASSERT_OK(uf_tile_store_merge(folder.name.c_str(), farm.name.c_str(), &count));
         }
-        if (way == "baked") restart(options);
+        if (way == "baked" || way == "played") restart(options);
         const uint64_t shipped = folder.bytes();
         options.store_max_bytes = uint64_t{5} * 4096;
         const Site mod(&options);

@@ -10,6 +10,7 @@ use super::plan::Plan;
 use crate::error::Result;
 use crate::tiles::Tile;
 use crate::util::intact;
+use crate::util::overdraft::on_credit;
 
 pub(super) struct JobBoard {
     plan: Mutex<Plan>,
@@ -49,13 +50,17 @@ impl JobBoard {
         self.is_closed.load(Ordering::Relaxed)
     }
 
+    pub fn start_next(&self) -> Result<Option<Job>> {
+        self.plan().map(|mut plan| on_credit(|| plan.jobs.start_next()))
+    }
+
     /// Starts the next job. If there is none, it sleeps for at most `patience`, which is asked under the lock.
     pub fn start_or_sleep(&self, patience: impl FnOnce() -> Option<Duration>) -> Result<Option<Job>> {
         let mut plan = self.plan()?;
         if self.is_closed() {
             return Ok(None);
         }
-        let job: Option<Job> = plan.jobs.start_next();
+        let job: Option<Job> = on_credit(|| plan.jobs.start_next());
         match job.is_none().then(patience) {
             Some(Some(time)) => drop(intact(self.changed.wait_timeout(plan, time))?),
             Some(None) => drop(intact(self.changed.wait(plan))?),
@@ -73,8 +78,10 @@ impl JobBoard {
     /// `reach` is the square of a distance in tiles from the focus.
     pub fn due_jobs(&self, reach: u64) -> Result<DueJobs> {
         let mut plan = self.plan()?;
-        plan.queue_retries(u64::MAX);
-        Ok(DueJobs { tiles: plan.jobs.tiles_within(reach), ticket: plan.jobs.next_ticket })
+        on_credit(|| {
+            plan.queue_retries(u64::MAX);
+            Ok(DueJobs { tiles: plan.jobs.tiles_within(reach), ticket: plan.jobs.next_ticket })
+        })
     }
 
     /// Starts one of the due jobs, or else takes one that has ended off the list. It sleeps until it can do either.
@@ -87,7 +94,7 @@ impl JobBoard {
                     due.tiles.remove(index);
                     return Ok(None);
                 }
-                if let Some(job) = plan.jobs.start(tile) {
+                if let Some(job) = on_credit(|| plan.jobs.start(tile)) {
                     return Ok(Some(job));
                 }
             }

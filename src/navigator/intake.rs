@@ -12,6 +12,7 @@ use super::targets::Targets;
 use crate::error::Result;
 use crate::tiles::{Tile, TileChange};
 use crate::util::intact;
+use crate::util::overdraft::on_credit;
 use crate::world::Subscription;
 
 pub(super) struct Intake {
@@ -82,6 +83,11 @@ impl Intake {
     }
 
     fn take_changes(&self, takes_all: bool, state: &mut State) -> Result<()> {
+        // A change that has left the world must reach the queue.
+        on_credit(|| self.queue_changes(takes_all, state))
+    }
+
+    fn queue_changes(&self, takes_all: bool, state: &mut State) -> Result<()> {
         self.has_backlog.swap(false, AcqRel);
         let updates: u64 = self.updates.swap(0, AcqRel);
         let Some(newest_size) = self.targets.navmeshes.newest_size_id()? else { return Ok(()) };

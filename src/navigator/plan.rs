@@ -58,6 +58,10 @@ impl Plan {
         self.retries.push_back((self.jobs.updates() + OVERDUE_UPDATES, tile));
     }
 
+    pub fn awaits_retry(&self, tile: Tile) -> bool {
+        self.retries.iter().any(|&(_, other)| other == tile)
+    }
+
     /// Queues the retries that are due by an update.
     pub fn queue_retries(&mut self, update: u64) {
         while let Some((_, tile)) = self.retries.pop_front_if(|(due, _)| *due <= update) {

@@ -12,6 +12,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::log;
 use crate::tiles::{Tile, Version};
 use crate::util::intact;
+use crate::util::overdraft::on_credit;
 use crate::world::Subscription;
 
 /// No lock is held while a tile is baked, or while the host's code runs.
@@ -29,7 +30,11 @@ impl JobRunner {
     }
 
     /// Runs a job that has been started, and always ends it. A tile that fails is no error here.
-    pub fn run(&self, (tile, task): Job) -> Result<()> {
+    pub fn run(&self, job: Job) -> Result<()> {
+        on_credit(|| self.run_and_note(job))
+    }
+
+    fn run_and_note(&self, (tile, task): Job) -> Result<()> {
         let noted: Result<()> = self.targets.list().and_then(|targets| {
             let panicked = |_| Err(Error::new(ErrorKind::Internal, "internal error while baking"));
             let outcome =

@@ -8,7 +8,7 @@ use super::intake::Intake;
 use super::jobs::{Job, REMOVALS_IN_A_ROW, Task};
 use super::runner::JobRunner;
 use super::store::Stores;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub(super) struct Scheduler {
     pub intake: Intake,
@@ -41,7 +41,13 @@ impl Scheduler {
         progress(0, total);
         while !due.tiles.is_empty() {
             match self.board.start_due(&mut due)? {
-                Some(job) => self.runner.run(job)?,
+                Some(job) => {
+                    self.runner.run(job)?;
+                    // The other tiles would fare no better, so they stay queued.
+                    if self.board.plan()?.awaits_retry(job.0) {
+                        return self.runner.outcomes()?.announce(Some(job.0)).and(Err(Error::out_of_memory()));
+                    }
+                }
                 None => progress(total - due.tiles.len(), total),
             }
         }
@@ -73,7 +79,7 @@ impl Scheduler {
             if helps_intake {
                 self.intake.work_on_backlog(false);
             }
-            let job: Option<Job> = self.board.plan()?.jobs.start_next();
+            let job: Option<Job> = self.board.start_next()?;
             if job.is_some() || !(helps_intake && self.intake.has_backlog()) {
                 return Ok(job);
             }

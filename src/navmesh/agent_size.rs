@@ -8,10 +8,11 @@ use super::graph::{Navmesh, Tolerances};
 use super::tile::TileData;
 use crate::error::Result;
 use crate::tiles::Tile;
+use crate::util::overdraft::on_credit;
 use crate::util::storage::check_room;
 
 /// About the most that putting a tile into a navmesh takes.
-const EDIT_BYTES: usize = 64 << 10;
+pub(super) const EDIT_BYTES: usize = 64 << 10;
 const EDIT_BYTES_PER_TILE_BYTE: usize = 12;
 
 pub(crate) struct AgentSize {
@@ -46,6 +47,6 @@ impl AgentSize {
         }
         // An edit cannot stop halfway. It makes the tile's own tables, and copies those of its neighbours.
         data.iter().try_for_each(|data| check_room(EDIT_BYTES + EDIT_BYTES_PER_TILE_BYTE * data.memory_bytes()))?;
-        self.navmesh.set_tile(tile, data).map(|()| true)
+        on_credit(|| self.navmesh.set_tile(tile, data)).map(|()| true)
     }
 }

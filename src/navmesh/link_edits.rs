@@ -1,11 +1,14 @@
 //! Adding, removing and switching off-mesh links. Each takes effect at once, with no bake.
 
+use super::agent_size::EDIT_BYTES;
 use super::links::{DROP_LINK, JUMP_LINK, Link, LinkOptions, LinkState, Links, missing};
 use super::position::checked_position;
 use super::set::NavmeshSet;
 use crate::error::{Error, Result};
 use crate::util::filter_guard::check_not_in_filter;
 use crate::util::intact;
+use crate::util::overdraft::on_credit;
+use crate::util::storage::check_room;
 
 impl NavmeshSet {
     /// Adds an off-mesh link of any length between two places in world space. It lies idle while an end has no navmesh.
@@ -14,6 +17,7 @@ impl NavmeshSet {
         if [DROP_LINK, JUMP_LINK].contains(&id) {
             return Err(Error::invalid(format!("a link's id cannot be {id}, which stands for a drop or a jump")));
         }
+        check_room(EDIT_BYTES)?;
         self.edit_link(id, |links| links.add(id, Link::new(ends, options)).map(|()| true))
     }
 
@@ -46,6 +50,6 @@ impl NavmeshSet {
     fn edit_link(&self, id: u32, edit: impl FnOnce(&mut Links) -> Result<bool>) -> Result<()> {
         check_not_in_filter()?;
         let mut links = intact(self.links.lock())?;
-        if edit(&mut links)? { self.publish_links(&links, &[id]) } else { Ok(()) }
+        on_credit(|| if edit(&mut links)? { self.publish_links(&links, &[id]) } else { Ok(()) })
     }
 }

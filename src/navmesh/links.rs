@@ -9,7 +9,6 @@ use super::graph;
 use super::tile::RecastLink;
 use crate::error::{Error, ErrorKind, Result};
 use crate::tiles::{Grid, RecastPoint, Tile, table_bytes};
-use crate::util::storage::out_of_memory;
 
 /// Off-mesh links that start or end in one tile.
 pub(crate) const MAX_LINKS_PER_TILE: usize = 4096;
@@ -117,7 +116,6 @@ impl Links {
         if let Some(Tile { x, y }) = tiles.into_iter().find(|&tile| count_in(tile) >= MAX_LINKS_PER_TILE) {
             return Err(Error::limit(format!("tile ({x}, {y}) is at the limit of {MAX_LINKS_PER_TILE} links")));
         }
-        self.by_id.try_reserve(1).map_err(out_of_memory)?;
         self.by_tile.extend(tiles.map(|tile| (tile, id)));
         self.by_agent.extend(link.excluded_agents.iter().map(|&agent| (agent, id)));
         self.by_id.insert(id, link);

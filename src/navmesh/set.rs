@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::tiles::Grid;
 use crate::util::filter_guard::check_not_in_filter;
 use crate::util::intact;
+use crate::util::overdraft::fallibly;
 
 /// A navmesh for each size of agent, with off-mesh links. A [`Navigator`](crate::Navigator) holds one, and has all its
 /// methods. Any method may run on any thread beside any other.
@@ -72,7 +73,8 @@ impl NavmeshSet {
         check_not_in_filter()?;
         // The links stay locked until a new size is listed, so that it misses no edit of them.
         let links = intact(self.links.lock())?;
-        intact(self.agents.write())?.add(settings, |size| size.navmesh.set_links(&links.for_graph(&size.settings)))
+        let prepare = |size: &AgentSize| fallibly(|| size.navmesh.set_links(&links.for_graph(&size.settings)));
+        intact(self.agents.write())?.add(settings, prepare)
     }
 
     /// Removes an agent, whose number may then be given out again. No link excludes that number any longer.

@@ -21,8 +21,8 @@ pub(super) type Pose<'a> = Option<(&'a Transform, Aabb)>;
 pub(super) struct Move<'a> {
     pub from: Pose<'a>,
     pub to: Pose<'a>,
-    /// Its box before the move, also if that was elsewhere.
-    pub before: Aabb,
+    /// Whether it keeps its size, so that its centre moves only if all of it does.
+    pub is_rigid: bool,
     /// Gives the part of a box that is over the tile and its border.
     pub clip: &'a dyn Fn(&Aabb) -> Aabb,
     /// Holds the poses on the way, which no tile mesh showed.
@@ -38,13 +38,25 @@ pub(super) struct Move<'a> {
 #[derive(Clone, Copy)]
 struct Poses {
     bounds: Aabb,
+    /// Of the poses' centres. An object whose centre leaves it is travelling. One tile cannot tell that from the part
+    /// that it sees, which may stay the same while a long object passes, and then only shrink.
+    centers: Aabb,
     was_absent: bool,
 }
 
 impl Poses {
     fn only(pose: Option<Aabb>) -> Self {
-        Self { bounds: pose.unwrap_or(Aabb::EMPTY), was_absent: pose.is_none() }
+        Self {
+            bounds: pose.unwrap_or(Aabb::EMPTY),
+            centers: pose.map_or(Aabb::EMPTY, center),
+            was_absent: pose.is_none(),
+        }
     }
+}
+
+fn center(bounds: Aabb) -> Aabb {
+    let point = bounds.min.midpoint(bounds.max);
+    Aabb { min: point, max: point }
 }
 
 struct Track {
@@ -83,13 +95,6 @@ pub(super) struct Oscillation {
     oldest_move: u64,
 }
 
-/// Whether an object moves on as a whole, past all its earlier poses. One tile cannot tell: it may see the same box
-/// while a long object passes, and then only a smaller one.
-fn travels(before: &Aabb, after: &Aabb, earlier: &Aabb) -> bool {
-    let onwards = after.max.cmpgt(earlier.max) & after.min.cmpgt(before.min);
-    (onwards | (after.min.cmplt(earlier.min) & after.max.cmplt(before.max))).any()
-}
-
 impl Oscillation {
     /// Records a move, and tells whether it is held back.
     pub fn holds(&mut self, tile: Tile, slot: u32, step: &Move) -> bool {
@@ -109,12 +114,15 @@ impl Oscillation {
             }
         };
         track.latest = step.to.map(|(_, bounds)| bounds);
-        let room = Aabb { min: track.poses.bounds.min - step.slack, max: track.poses.bounds.max + step.slack };
-        let is_inside = |bounds: Aabb| room.contains(&(step.clip)(&bounds)) && !travels(&step.before, &bounds, &room);
+        let [room, range] = [track.poses.bounds, track.poses.centers]
+            .map(|Aabb { min, max }| Aabb { min: min - step.slack, max: max + step.slack });
+        let is_inside =
+            |bounds: Aabb| room.contains(&(step.clip)(&bounds)) && (!step.is_rigid || range.contains(&center(bounds)));
         let inside: bool = track.latest.map_or(track.poses.was_absent, is_inside);
         let holds = inside && track.grown_at <= watch.proven_revision;
         if !holds && (!inside || (step.to.is_some() && !track.poses.bounds.contains(&(step.clip)(&step.passed)))) {
             track.poses.bounds = track.poses.bounds.union(&step.passed);
+            track.poses.centers = track.poses.centers.union(&track.latest.map_or(Aabb::EMPTY, center));
             track.poses.was_absent |= step.to.is_none();
             track.grown_at = step.revision;
         }

@@ -31,9 +31,23 @@ impl Drop for Restore {
 /// Long work calls [`check_memory`] now and then, so that it borrows little.
 pub(crate) fn fallibly<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     check_memory()?;
+    on_credit(|| {
+        let outcome: Result<T> = work();
+        check_memory().and(outcome)
+    })
+}
+
+/// Runs one step of bookkeeping, which cannot stop halfway. It keeps what it has borrowed for as long as it needs that.
+pub(crate) fn on_credit<T>(work: impl FnOnce() -> T) -> T {
     let _outer = Restore(ACCOUNT.replace(Account::Open));
-    let outcome: Result<T> = work();
-    check_memory().and(outcome)
+    work()
+}
+
+/// Runs an allocation that can report a refusal, and so need not borrow.
+#[cold]
+pub(crate) fn without_credit<T>(allocate: impl FnOnce() -> T) -> T {
+    let _outer = Restore(ACCOUNT.replace(Account::Closed));
+    allocate()
 }
 
 /// Fails if the work that [`fallibly`] is running has been refused a block.

@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::overdraft::check_memory;
+use super::overdraft::without_credit;
 use crate::error::{Error, Result};
 
 static HAS_HOST_ALLOCATOR: AtomicBool = AtomicBool::new(false);
@@ -17,8 +17,6 @@ pub(crate) fn note_host_allocator(is_set: bool) {
 pub(crate) fn large_vec<T>(capacity: usize) -> Result<Vec<T>> {
     let mut vector: Vec<T> = Vec::new();
     reserve_total(&mut vector, capacity)?;
-    // A borrowed block goes back before it is touched.
-    check_memory()?;
     #[cfg(target_os = "linux")]
     advise_huge_pages(vector.as_mut_ptr().cast(), capacity * size_of::<T>());
     Ok(vector)
@@ -63,7 +61,10 @@ pub(crate) fn out_of_memory<Cause>(_: Cause) -> Error {
 /// Makes room for `additional` more elements.
 #[inline]
 pub(crate) fn reserve<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
-    vector.try_reserve(additional).map_err(out_of_memory)
+    if vector.capacity() - vector.len() >= additional {
+        return Ok(());
+    }
+    without_credit(|| vector.try_reserve(additional)).map_err(out_of_memory)
 }
 
 #[inline]
@@ -73,7 +74,7 @@ pub(crate) fn push<T>(vector: &mut Vec<T>, element: T) -> Result<()> {
 
 /// Makes room for `total` elements in all.
 pub(crate) fn reserve_total<T>(vector: &mut Vec<T>, total: usize) -> Result<()> {
-    vector.try_reserve_exact(total.saturating_sub(vector.len())).map_err(out_of_memory)
+    without_credit(|| vector.try_reserve_exact(total.saturating_sub(vector.len()))).map_err(out_of_memory)
 }
 
 /// About what a hash table with room for `capacity` entries holds: a control byte each, and an eighth spare.

@@ -20,7 +20,9 @@ const PROBE_OFFSET: f64 = 1e-3;
 const SKY_PROBES: usize = 64;
 const SKY_MISSES: usize = 3;
 /// From this many triangles, what is inside is a level even if a far larger plane or backdrop lies outside.
-const LEVEL_TRIANGLES: usize = 256;
+const LEVEL_TRIANGLES: usize = 64;
+/// A shell with no more volume than this is a prop, whatever is buried in it. Only its size tells it from a sky box.
+const MAX_PROP_VOLUME: f64 = 400.0;
 /// A lump's least volume for a surface of 1. A cube has 0.068, and a slab three times as wide as it is thick has 0.055.
 const STOUTNESS: f64 = 0.06;
 /// How many sky boxes may lie in one another.
@@ -132,7 +134,7 @@ impl Nesting<'_> {
 
     /// The largest solid, if nearly all the rest of the mesh is buried in it. What stands in a cavity is not buried.
     fn sky_box(&self) -> Option<usize> {
-        let outward = self.shells.iter().enumerate().filter(|(_, shell)| shell.volume > 0.0);
+        let outward = self.shells.iter().enumerate().filter(|(_, shell)| shell.volume / 6.0 > MAX_PROP_VOLUME);
         let (largest, sky) = outward.max_by(|a, b| a.1.volume.total_cmp(&b.1.volume))?;
         // In most meshes, a few faces show that no part comes near to holding the rest.
         let few = (0..self.shell_of.len()).step_by(self.shell_of.len().div_ceil(SKY_PROBES));

@@ -6,7 +6,7 @@
 use std::fs::{self, DirEntry, File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, Once, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use super::interface::TileStore;
@@ -30,6 +30,7 @@ pub(super) struct Folder {
     max_bytes: Option<u64>,
     /// Threads queue here, so that only processes poll for the file's lock. It holds whether that last timed out.
     writing: Mutex<bool>,
+    ledger_cleared: Once,
 }
 
 fn size_on_disk(size: u64) -> u64 {
@@ -60,7 +61,7 @@ fn at(path: &Path, cause: io::Error) -> io::Error {
 impl Folder {
     /// Touches no file.
     pub fn new(path: PathBuf, max_bytes: Option<u64>) -> Self {
-        Self { path, max_bytes, writing: Mutex::new(false) }
+        Self { path, max_bytes, writing: Mutex::new(false), ledger_cleared: Once::new() }
     }
 
     pub fn keys(&self) -> io::Result<Vec<Key>> {
@@ -157,6 +158,10 @@ impl Folder {
 
 impl TileStore for Folder {
     fn get(&self, key: &Key) -> io::Result<Option<Vec<u8>>> {
+        if self.max_bytes == Some(NO_CAP) {
+            // A tile that is already here is not written again, yet is to be shipped like the rest.
+            self.ledger_cleared.call_once(|| Ledger::of(&self.path).clear());
+        }
         let path: PathBuf = self.path.join(name_of(key));
         match self.read(&path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),

@@ -40,6 +40,11 @@ impl Ledger {
         Ok(keys)
     }
 
+    /// Makes every tile in the folder a shipped one.
+    pub fn clear(&self) {
+        fs::remove_file(&self.0).ok();
+    }
+
     /// A kill leaves the old list or the new one.
     pub fn replace<'a>(&self, mut keys: impl Iterator<Item = &'a Key>) -> io::Result<()> {
         let next: PathBuf = self.0.with_extension(format!("{}.ufpart", std::process::id()));

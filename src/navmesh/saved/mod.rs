@@ -21,6 +21,7 @@ use crate::tiles::{Grid, RecastPoint, Tile};
 use crate::util::filter_guard::check_not_in_filter;
 use crate::util::intact;
 use crate::util::output::Output;
+use crate::util::overdraft::{check_memory, fallibly};
 
 const FORMAT: Format = Format { name: "saved navmesh", magic: *b"UFNAVM\r\n", version: 2 };
 /// In place of an agent's size: no agent has that number.
@@ -121,7 +122,7 @@ impl NavmeshSet {
             for size in set.read_agents(reader)? {
                 read_tiles(reader, &size)?;
             }
-            set.read_links(reader).map(|()| set)
+            fallibly(|| set.read_links(reader)).map(|()| set)
         })
     }
 
@@ -197,6 +198,7 @@ impl NavmeshSet {
             let is_sound: bool = ends.as_flattened().iter().all(|at| at.abs() <= MAX_LINK_COORDINATE)
                 && (is_one_way <= 1 && is_enabled <= 1 && reserved == 0);
             require(is_sound, "it has a false link")?;
+            check_memory()?;
             let radius: Option<f32> = (radius != 0.0).then_some(radius);
             let options = LinkOptions { radius, excluded_agents, area, one_way: is_one_way == 1 };
             as_malformed(

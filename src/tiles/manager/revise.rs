@@ -93,13 +93,15 @@ impl TileManager {
         let passed = if *passed == bounds || grid.tiles_reached(passed) == after { passed } else { &bounds };
         [old.tiles, after].into_iter().for_each(|rect| self.change_outside(rect));
         self.tiles_to_revise(old.tiles, after, tiles);
+        let [before, now] = [old.source.transform, transform].map(|pose| pose.to_affine().matrix3.determinant());
+        let is_rigid: bool = (now - before).abs() <= 1e-4 * before.abs();
         let mut any_held = false;
         for &tile in tiles.iter() {
             let clip = |bounds: &Aabb| grid.clip_to_tile(bounds, tile);
             let step = || Move {
                 from: old.tiles.contains(tile).then_some((&old.source.transform, old.source.bounds)),
                 to: after.contains(tile).then_some((&transform, bounds)),
-                before: old.source.bounds,
+                is_rigid,
                 clip: &clip,
                 passed: if after.contains(tile) { *passed } else { Aabb::EMPTY },
                 slack: SLACK_CELLS * grid.cell_size / grid.scale,
