@@ -170,13 +170,20 @@ inline Level load_level(const std::string& path) {
     return level;
 }
 
-// The arguments that are not options. Every benchmark is given the same ones, so each skips what it does not know.
-inline std::vector<std::string> obj_paths(int argc, char** argv) {
+// The arguments that are not options: the grid maps, or else the others. Every benchmark is given the same ones, so each
+// skips what it does not know.
+inline std::vector<std::string> file_paths(int argc, char** argv, bool maps) {
     std::vector<std::string> paths;
     for (int index = 1; index < argc; ++index) {
-        if (argv[index][0] != '-') paths.emplace_back(argv[index]);
+        const std::string path = argv[index];
+        const auto ends_in = [&](const std::string& end) {
+            return path.size() >= end.size() && path.compare(path.size() - end.size(), end.size(), end) == 0;
+        };
+        if (argv[index][0] != '-' && (ends_in(".map") || ends_in(".map.xz")) == maps) paths.push_back(path);
     }
     return paths;
 }
+
+inline std::vector<std::string> obj_paths(int argc, char** argv) { return file_paths(argc, argv, false); }
 
 }  // namespace bench
