@@ -23,6 +23,7 @@ public:
     ~Stage() {
         std::remove(DUMP_PATH);
 #ifndef UF_NO_NAVIGATOR
+        for (uf_distance_field* handle : {field_, new_field}) uf_distance_field_destroy(handle);
         for (uf_crowd* handle : {crowd_, new_crowd}) uf_crowd_destroy(handle);
         for (uf_navigator* handle : {navigator_, new_navigator}) uf_navigator_destroy(handle);
 #endif
@@ -95,6 +96,13 @@ public:
     }
 
     // Walker 1 is on its way from `here` to `there`, and body 1 stands by.
+    uf_distance_field* field() {
+        if (field_ == nullptr) {
+            EXPECT_OK(uf_distance_field_create(navigator(), 0, &here, 1, INFINITY, nullptr, &field_));
+        }
+        return field_;
+    }
+
     uf_crowd* crowd() {
         if (crowd_ == nullptr) {
             EXPECT_OK(uf_crowd_create(navigator(), nullptr, &crowd_));
@@ -166,6 +174,7 @@ public:
     uf_tile_mesh* new_tile_mesh = nullptr;
     uf_edit_batch* new_batch = nullptr;
     uf_navigator* new_navigator = nullptr;
+    uf_distance_field* new_field = nullptr;
     uf_crowd* new_crowd = nullptr;
 
 private:
@@ -176,6 +185,7 @@ private:
     uf_tile_mesh* tile_mesh_ = nullptr;
     uf_edit_batch* batch_ = nullptr;
     [[maybe_unused]] uf_navigator* navigator_ = nullptr;
+    [[maybe_unused]] uf_distance_field* field_ = nullptr;
     [[maybe_unused]] uf_crowd* crowd_ = nullptr;
     std::vector<std::vector<uint64_t>> outputs_;
 };
@@ -351,6 +361,9 @@ inline const Entry ENTRIES[] = {
     CALL(uf_navigator_nearest_wall, AGENT, s.here, 5, OPTIONS(path), s.out<uf_navmesh_wall>()),
     CALL(uf_navigator_nearest_point, AGENT, s.here, OPTIONS(path), s.out<uf_vec3>(), nullable(s.out<uint8_t>())),
     CALL(uf_navigator_raycast, AGENT, s.here, s.there, OPTIONS(path), s.out<uf_navmesh_hit>()),
+    CALL(uf_distance_field_create, AGENT, array(&s.here), count(1, INVALID), 5, OPTIONS(path), &s.new_field),
+    CALL(uf_distance_field_sample, s.field(), array(&s.there), count(1), OUT(float), nullable(s.out<uf_path_corner>())),
+    CALL(uf_distance_field_get_triangles, s.field(), OUT(uf_field_triangle), count(64, TOO_SMALL), s.out<size_t>()),
     CALL(uf_navigator_random_point, AGENT, s.here, 1, 7, OPTIONS(path), s.out<uf_vec3>()),
     CALL(uf_navigator_take_changed_tiles, AGENT, OUT(uf_tile_change), count(8), s.out<size_t>()),
     CALL(uf_navigator_get_tile_data, AGENT, s.tile, OUT(uint8_t), count(4096, TOO_SMALL), s.out<size_t>()),

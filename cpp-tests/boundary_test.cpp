@@ -77,7 +77,7 @@ TEST(Boundary, CoversEveryExport) {
     // These give no status, and are in the next test.
     std::set<std::string> covered{"uf_last_error",        "uf_library_version",    "uf_mesh_release",
                                   "uf_world_destroy",     "uf_edit_batch_destroy", "uf_tile_mesh_release",
-                                  "uf_navigator_destroy", "uf_crowd_destroy"};
+                                  "uf_navigator_destroy", "uf_crowd_destroy",      "uf_distance_field_destroy"};
     for (const Entry& entry : ENTRIES) covered.insert(entry.name);
     const std::set<std::string> declared = declared_functions();
     for (const std::string& name : covered) EXPECT_EQ(declared.count(name), 1U) << name;
@@ -86,7 +86,7 @@ TEST(Boundary, CoversEveryExport) {
         if (name == "uf_tile_store_merge") continue;
         const auto starts = [&](const char* prefix) { return name.rfind(prefix, 0) == 0; };
         if (starts("uf_navigator_") || starts("uf_agent_") || starts("uf_link_") || starts("uf_path_")) continue;
-        if (starts("uf_crowd_") || starts("uf_walker_")) continue;
+        if (starts("uf_crowd_") || starts("uf_walker_") || starts("uf_distance_field_")) continue;
 #endif
         EXPECT_EQ(covered.count(name), 1U) << name << " needs a line in boundary_calls.hpp";
     }
@@ -101,6 +101,7 @@ TEST(Boundary, DestroyingNullDoesNothing) {
     uf_tile_mesh_release(nullptr);
 #ifndef UF_NO_NAVIGATOR
     uf_navigator_destroy(nullptr);
+    uf_distance_field_destroy(nullptr);
     uf_crowd_destroy(nullptr);
 #endif
     EXPECT_EQ(uf_last_error(), earlier);

@@ -85,12 +85,12 @@ TEST(Hitches, NoTileCostsMuchMoreThanAnotherHoweverManyThereAre) {
     ASSERT_OK(uf_navigator_update(site.navigator.get()));
     ASSERT_GE(site.stats().queued_jobs, 66U * 66);
     std::vector<size_t> traffic;
-    for (bool ran = true; ran;) {
+    for (bool ran = true; site.stats().queued_jobs > 0;) {
         traffic.push_back(heap.traffic_of([&] { EXPECT_OK(uf_navigator_run_job(site.navigator.get(), &ran)); }));
     }
     EXPECT_EQ(site.stats().tiles, 66U * 66);
-    // The last job frees the queue, and the call after it finds none.
-    traffic.resize(traffic.size() - 2);
+    // The last job frees the queue.
+    traffic.pop_back();
     std::sort(traffic.begin(), traffic.end());
     // A shard of each table of tiles may grow in one job. Whole tables would take twelve times the median.
     EXPECT_LT(traffic.back(), 3 * traffic[traffic.size() / 2]);

@@ -42,9 +42,10 @@
  * 13. The navigator: tile stores
  * 14. The navigator: settings, agents and jobs
  * 15. The navigator: links, paths and other queries
- * 16. The navigator: saved navmeshes
- * 17. The navigator: tiles for your own Detour, and statistics
- * 18. Crowds
+ * 16. The navigator: distance fields
+ * 17. The navigator: saved navmeshes
+ * 18. The navigator: tiles for your own Detour, and statistics
+ * 19. Crowds
  */
 
 #ifdef __cplusplus
@@ -1718,17 +1719,18 @@ typedef struct uf_path_corner {
     uint8_t reserved[3];
 } uf_path_corner;
 
-/// Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. With equal costs
-/// it is within 2% of the shortest, measured in plan, and a clear line has two corners. With area costs it also bends
-/// where the cost changes. `complete` is false where the path cannot arrive: it then ends at the reachable place that
-/// is nearest to `end`. Between corners, clamp a character to the ground.
+/// Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. Measured along
+/// the ground, it is within 2% of the shortest on level ground and 5% on slopes. With area costs it is within 10% of
+/// the cheapest. `complete` is false where the path cannot arrive: it then ends at the reachable place that is nearest
+/// to `end`. Between corners, clamp a character to the ground.
 ///
 /// - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
 /// - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.
 /// - UF_ERROR_LIMIT: the search spent its budget (max_nodes). The outputs hold the most promising start that it found.
+///   Or its memory could not grow, and there is no path.
 ///
 /// A navmesh query sees the navmesh as it was when the query began, and never waits for a bake. The navigator keeps one
-/// search memory for each query that has run at the same time as others, and allocates nothing else.
+/// search memory for each query that has run at the same time as others. It grows with use, and is kept.
 uf_status uf_navigator_find_path(const struct uf_navigator *navigator,
                                  uint32_t agent,
                                  struct uf_vec3 start,
@@ -1912,7 +1914,61 @@ uf_status uf_navigator_random_point(const struct uf_navigator *navigator,
                                     struct uf_vec3 *point);
 
 /* ==================================================================================================================
- * 16. The navigator: saved navmeshes
+ * 16. The navigator: distance fields
+ * ================================================================================================================== */
+
+/// The cost of the way from everywhere to the nearest of some goals, on the navmesh as it was when the field was
+/// made. It never changes, so any number of threads may read it. It may outlive its navigator.
+typedef struct uf_distance_field uf_distance_field;
+
+/// A part of the region that a distance field reaches.
+typedef struct uf_field_triangle {
+    /// In world space, counter-clockwise from above.
+    struct uf_vec3 corners[3];
+    /// The field's cost at each corner.
+    float costs[3];
+} uf_field_triangle;
+
+/// Floods the navmesh from its nearest points to `goals`. It reaches as far as `max_cost`, which may be INFINITY. A
+/// cost is the length along the ground in world units, times the cost of each area on the way. Closed areas and
+/// links count as for a path that leads to the goal, and costs are within a path's bounds. No budget of nodes
+/// applies.
+///
+/// - UF_ERROR_NOT_FOUND: a goal has no navmesh near it, and the message says which. Or there is no such agent.
+/// - UF_ERROR_INVALID_ARGUMENT: there are no goals, or `max_cost` is negative or NaN.
+/// - UF_ERROR_LIMIT: out of memory.
+uf_status uf_distance_field_create(const struct uf_navigator *navigator,
+                                   uint32_t agent,
+                                   const struct uf_vec3 *goals,
+                                   size_t goal_count,
+                                   float max_cost,
+                                   const struct uf_path_options *options,
+                                   struct uf_distance_field **field);
+
+/// Destroys a distance field.
+void uf_distance_field_destroy(struct uf_distance_field *field);
+
+/// Gives each position's cost, and the corner to make for in a straight line from there. `next_corners` may be
+/// NULL. Where there is no navmesh near a position, no way, or none within `max_cost`, the cost is INFINITY and the
+/// corner is the position itself, with area 0. A corner that names a link is where that link starts. It allocates
+/// nothing.
+///
+/// A position that is not finite refuses the whole call, and the message says which.
+uf_status uf_distance_field_sample(const struct uf_distance_field *field,
+                                   const struct uf_vec3 *positions,
+                                   size_t count,
+                                   float *costs,
+                                   struct uf_path_corner *next_corners);
+
+/// Gives the region that a field reaches as triangles to draw: the navmesh, cut off where the cost gets to
+/// `max_cost`. `count` is always set to how many there are, also with UF_ERROR_BUFFER_TOO_SMALL.
+uf_status uf_distance_field_get_triangles(const struct uf_distance_field *field,
+                                          struct uf_field_triangle *triangles,
+                                          size_t capacity,
+                                          size_t *count);
+
+/* ==================================================================================================================
+ * 17. The navigator: saved navmeshes
  * ================================================================================================================== */
 
 /// Waits as uf_navigator_wait does, and writes every agent, navmesh and off-mesh link as bytes that this release and every
@@ -1937,7 +1993,7 @@ uf_status uf_navigator_load(const uint8_t *bytes,
                             struct uf_navigator **navigator);
 
 /* ==================================================================================================================
- * 17. The navigator: tiles for your own Detour, and statistics
+ * 18. The navigator: tiles for your own Detour, and statistics
  * ================================================================================================================== */
 
 /// The values for a dtNavMeshParams, in its order.
@@ -2070,7 +2126,7 @@ uf_status uf_navigator_get_failures(const struct uf_navigator *navigator,
                                     size_t *count);
 
 /* ==================================================================================================================
- * 18. Crowds
+ * 19. Crowds
  * ================================================================================================================== */
 
 /// Characters that walk a navigator's navmesh to their targets and give way to each other. It may outlive its

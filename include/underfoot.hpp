@@ -578,6 +578,29 @@ inline uf_status merge_tile_stores(const char* utf8_into, const char* utf8_from,
     return uf_tile_store_merge(utf8_into, utf8_from, copied);
 }
 
+/// A uf_distance_field: the cost of the way from everywhere to the nearest of some goals.
+class DistanceField : public Handle<uf_distance_field, uf_distance_field_destroy> {
+public:
+    using Handle::Handle;
+
+    uf_status create(const Navigator& navigator, uint32_t agent, Span<const uf_vec3> goals, float max_cost,
+                     const uf_path_options* options = nullptr) {
+        return make(uf_distance_field_create, navigator.get(), agent, goals.data(), goals.size(), max_cost, options);
+    }
+    uf_status sample(Span<const uf_vec3> positions, Span<float> costs) const {
+        return uf_distance_field_sample(get(), positions.data(), positions.size(), detail::each(costs, positions),
+                                        nullptr);
+    }
+    uf_status sample(Span<const uf_vec3> positions, Span<float> costs, Span<uf_path_corner> next_corners) const {
+        // Too few corners must be refused, and NULL would mean that none are wanted.
+        float* const room = detail::each(next_corners, positions) ? detail::each(costs, positions) : nullptr;
+        return uf_distance_field_sample(get(), positions.data(), positions.size(), room, next_corners.data());
+    }
+    uf_status get_triangles(Span<uf_field_triangle> triangles, size_t& count) const {
+        return uf_distance_field_get_triangles(get(), triangles.data(), triangles.size(), &count);
+    }
+};
+
 /// A uf_crowd: walkers that follow paths and give way to each other.
 class Crowd : public Handle<uf_crowd, uf_crowd_destroy> {
 public:

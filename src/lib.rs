@@ -82,8 +82,9 @@ pub use mesh::{AREA_OF_OBJECT, Mesh, MeshOptions, ObjName};
 pub use navigator::{BakeFailure, Navigator, NavigatorOptions, NavigatorStats, TileStore, merge_tile_stores};
 #[cfg(feature = "navigator")]
 pub use navmesh::{
-    AgentOptions, DROP_LINK, DetourParams, FoundPath, JUMP_LINK, LinkOptions, LinkState, NavmeshRayHit, NavmeshSet,
-    NavmeshTriangle, NavmeshWall, PathCorner, PathOptions, PathRequest, PathStatus, PathSummary, PolyRefWidth,
+    AgentOptions, DROP_LINK, DetourParams, DistanceField, FieldSample, FieldTriangle, FoundPath, JUMP_LINK,
+    LinkOptions, LinkState, NavmeshRayHit, NavmeshSet, NavmeshTriangle, NavmeshWall, PathCorner, PathOptions,
+    PathRequest, PathStatus, PathSummary, PolyRefWidth,
 };
 pub use query::{
     CapsuleMove, Character, CharacterResult, Filter, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions,

@@ -23,6 +23,7 @@ mod planning;
 mod report;
 mod roster;
 mod route;
+mod shared_search;
 mod simulation;
 mod stride;
 mod walker;

@@ -14,7 +14,7 @@ use super::stride::Scratch;
 use super::walker::{Footing, SimulatedWalker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::navmesh::graph::Graph;
-use crate::util::storage::{check_room, reserve};
+use crate::util::storage::reserve;
 
 /// A longer update is taken in several steps, in seconds.
 const LONGEST_STEP: f32 = 0.101;
@@ -75,8 +75,7 @@ pub(super) fn broken_crowd() -> Error {
 
 impl Simulation {
     pub fn new(planning_budget: Option<u32>, search_nodes: usize) -> Self {
-        let planners = vec![Mutex::new(PlanningTask::new(search_nodes))];
-        Self { planning_budget, search_nodes, planners, ..Self::default() }
+        Self { planning_budget, search_nodes, ..Self::default() }
     }
 
     fn planning_share(&self, walkers: usize) -> PlanningShare {
@@ -93,8 +92,7 @@ impl Simulation {
         let PlanningShare { tasks, requests, .. } = self.planning_share(walkers);
         if tasks > self.planners.len() {
             reserve(&mut self.planners, 1)?;
-            check_room(own(&mut self.planners[0]).memory_bytes())?;
-            self.planners.push(Mutex::new(PlanningTask::new(self.search_nodes)));
+            self.planners.push(Mutex::new(PlanningTask::new(self.search_nodes)?));
         }
         self.planners[..tasks].iter_mut().try_for_each(|planner| reserve(&mut own(planner).requests, requests))
     }

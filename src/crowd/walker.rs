@@ -27,6 +27,12 @@ impl PathTerms {
         Ok(Self { agent, range, excluded_areas: options.excluded_areas, area_costs: options.area_costs })
     }
 
+    /// Whether they give the same paths on one navmesh.
+    pub fn are_like(&self, other: &Self) -> bool {
+        let terms = |terms: &Self| (terms.agent, terms.range.radius, terms.range.height, terms.excluded_areas);
+        terms(self) == terms(other) && self.area_costs == other.area_costs
+    }
+
     pub fn rules<'a>(&'a self, graph: &'a Graph) -> Rules<'a> {
         Rules::new(graph, self.agent, self.excluded_areas, &self.area_costs)
     }

@@ -85,6 +85,10 @@ mod navigator_path_batch;
 #[cfg(feature = "navigator")]
 mod navigator_queries;
 
+// Section: The navigator: distance fields
+#[cfg(feature = "navigator")]
+mod distance_field;
+
 // Section: The navigator: saved navmeshes
 #[cfg(feature = "navigator")]
 mod saved_navmesh;

@@ -149,17 +149,18 @@ impl PathCall {
     }
 }
 
-/// Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. With equal costs
-/// it is within 2% of the shortest, measured in plan, and a clear line has two corners. With area costs it also bends
-/// where the cost changes. `complete` is false where the path cannot arrive: it then ends at the reachable place that
-/// is nearest to `end`. Between corners, clamp a character to the ground.
+/// Finds a path between the navmesh's nearest points to `start` and `end`, as corners in world space. Measured along
+/// the ground, it is within 2% of the shortest on level ground and 5% on slopes. With area costs it is within 10% of
+/// the cheapest. `complete` is false where the path cannot arrive: it then ends at the reachable place that is nearest
+/// to `end`. Between corners, clamp a character to the ground.
 ///
 /// - UF_ERROR_NOT_FOUND: there is no navmesh near `start` or `end` (see uf_path_options), or no such agent.
 /// - UF_ERROR_BUFFER_TOO_SMALL: `points` holds the first `capacity` corners, and `count` is how many there are.
 /// - UF_ERROR_LIMIT: the search spent its budget (max_nodes). The outputs hold the most promising start that it found.
+///   Or its memory could not grow, and there is no path.
 ///
 /// A navmesh query sees the navmesh as it was when the query began, and never waits for a bake. The navigator keeps one
-/// search memory for each query that has run at the same time as others, and allocates nothing else.
+/// search memory for each query that has run at the same time as others. It grows with use, and is kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_find_path(
     navigator: *const uf_navigator,

@@ -107,7 +107,13 @@ impl Navigator {
     }
 
     /// As [`wait`](Self::wait), but only until the tiles within `radius` world units of the focus are ready.
-    pub fn wait_near_focus(&self, radius: f32, mut progress: impl FnMut(usize, usize)) -> Result<()> {
+    pub fn wait_near_focus(&self, radius: f32, progress: impl FnMut(usize, usize)) -> Result<()> {
+        let baked: Result<()> = self.wait_for_tiles(radius, progress);
+        let is_whole: bool = radius == f32::INFINITY && !baked.as_ref().is_err_and(Error::is_out_of_memory);
+        if is_whole { self.settle_landmarks(false).and(baked) } else { baked }
+    }
+
+    fn wait_for_tiles(&self, radius: f32, mut progress: impl FnMut(usize, usize)) -> Result<()> {
         if radius.is_nan() || radius < 0.0 {
             return Err(Error::invalid(format!("radius is {radius}, but must not be negative")));
         }

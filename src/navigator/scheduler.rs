@@ -9,6 +9,10 @@ use super::jobs::{Job, REMOVALS_IN_A_ROW, Task};
 use super::runner::JobRunner;
 use super::store::Stores;
 use crate::error::{Error, Result};
+use crate::navmesh::TableWork;
+
+/// A worker rests this long between the slices of a table that nobody waits for. Doors would keep it busy for ever.
+const TABLE_PAUSE: Duration = Duration::from_millis(2);
 
 pub(super) struct Scheduler {
     pub intake: Intake,
@@ -30,7 +34,8 @@ impl Scheduler {
             }
         }
         self.stores().write_due();
-        Ok(ran)
+        // A host that runs jobs until there is none must not be held up by a table after each door.
+        Ok(ran || self.work_on_landmarks()? == TableWork::Due)
     }
 
     /// Helps with the jobs that are due now, within a squared distance in tiles of the focus, until all have ended.
@@ -60,13 +65,26 @@ impl Scheduler {
         while !self.board.is_closed() {
             self.intake.work_on_backlog(false);
             self.stores().write_due();
-            let patience =
-                || if self.intake.has_backlog() { Some(Duration::ZERO) } else { self.stores().time_until_due() };
+            let pause: Option<Duration> = match self.work_on_landmarks() {
+                Ok(TableWork::Due) => Some(Duration::ZERO),
+                Ok(TableWork::Optional) => Some(TABLE_PAUSE),
+                Ok(TableWork::None) | Err(_) => None,
+            };
+            let patience = || {
+                let backlog: Option<Duration> = self.intake.has_backlog().then_some(Duration::ZERO);
+                [backlog, pause, self.stores().time_until_due()].into_iter().flatten().min()
+            };
             let Ok(job) = self.board.start_or_sleep(patience) else { break };
             // It fails only after an internal error, which the host's next call meets too.
             job.map(|job| self.runner.run(job));
         }
         self.stores().flush();
+    }
+
+    /// Does a slice of a landmark table, unless there are tiles to bake.
+    fn work_on_landmarks(&self) -> Result<TableWork> {
+        let is_busy: bool = self.board.plan().map(|plan| plan.jobs.queued_count() + plan.jobs.running_count() > 0)?;
+        if is_busy { Ok(TableWork::None) } else { self.runner.targets.navmeshes.work_on_landmarks() }
     }
 
     pub fn stores(&self) -> &Stores {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::agent::{AgentOptions, AgentSettings};
 use super::exported_tiles::ExportedTiles;
 use super::graph::{Navmesh, Tolerances};
+use super::landmarks::LandmarkUpkeep;
 use super::tile::TileData;
 use crate::error::Result;
 use crate::tiles::Tile;
@@ -21,6 +22,7 @@ pub(crate) struct AgentSize {
     pub settings: AgentSettings,
     pub navmesh: Navmesh,
     pub(super) exports: Mutex<ExportedTiles>,
+    pub(super) landmarks: LandmarkUpkeep,
 }
 
 impl AgentSize {
@@ -32,7 +34,7 @@ impl AgentSize {
             height: settings.height,
             climb: settings.join_height(),
         });
-        Self { id, settings, navmesh, exports: Mutex::default() }
+        Self { id, settings, navmesh, exports: Mutex::default(), landmarks: LandmarkUpkeep::default() }
     }
 
     /// Whether an agent with these options shares this navmesh.

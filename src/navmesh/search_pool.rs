@@ -4,15 +4,26 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::path_types::PathCorner;
-use super::search::SearchMemory;
+use super::search::{Bounded, Growing, List, SearchMemory};
 use crate::error::Result;
 use crate::util::intact;
+use crate::util::storage::{check_room, reserve};
 
 /// What one query works in.
 pub(super) struct Scratch {
     pub memory: SearchMemory,
     /// A finished path, in world space.
-    pub corners: Vec<PathCorner>,
+    pub corners: Bounded<PathCorner>,
+    /// What the pool has counted of it.
+    counted_bytes: usize,
+}
+
+impl Growing for Scratch {
+    #[inline]
+    fn visit_lists(&mut self, visit: &mut impl FnMut(&mut dyn List)) {
+        self.memory.visit_lists(visit);
+        visit(&mut self.corners);
+    }
 }
 
 /// The scratch memories that no thread is using. There are as many as there have been searches at once.
@@ -25,28 +36,32 @@ pub(super) struct SearchPool {
 }
 
 impl SearchPool {
-    /// The first is made now, so that a host with one querying thread sees no query allocate.
     pub fn new(max_nodes: usize) -> Self {
-        let mut pool = Self { idle: Mutex::default(), bytes: AtomicUsize::new(0), max_nodes };
-        pool.idle = Mutex::new(vec![pool.make()]);
-        pool
+        Self { idle: Mutex::default(), bytes: AtomicUsize::new(0), max_nodes }
     }
 
     pub fn memory_bytes(&self) -> usize {
         self.bytes.load(Ordering::Relaxed)
     }
 
+    /// It fails if the memory was refused room to grow, whatever the borrower made of that.
     pub fn lend<T>(&self, borrower: impl FnOnce(&mut Scratch) -> Result<T>) -> Result<T> {
         let idle: Option<Box<Scratch>> = intact(self.idle.lock())?.pop();
-        let mut scratch: Box<Scratch> = idle.unwrap_or_else(|| self.make());
+        let mut scratch: Box<Scratch> = idle.map_or_else(|| self.make(), Ok)?;
         let result: Result<T> = borrower(&mut scratch);
+        let (room, bytes) = (scratch.check_room(), size_of::<Scratch>() + scratch.memory_bytes());
+        if bytes != scratch.counted_bytes {
+            self.bytes.fetch_add(bytes - std::mem::replace(&mut scratch.counted_bytes, bytes), Ordering::Relaxed);
+        }
         intact(self.idle.lock())?.push(scratch);
-        result
+        room.and(result)
     }
 
-    fn make(&self) -> Box<Scratch> {
-        let (memory, corners) = (SearchMemory::new(self.max_nodes), Vec::with_capacity(self.max_nodes + 3));
-        self.bytes.fetch_add(memory.memory_bytes() + corners.capacity() * size_of::<PathCorner>(), Ordering::Relaxed);
-        Box::new(Scratch { memory, corners })
+    #[cold]
+    fn make(&self) -> Result<Box<Scratch>> {
+        reserve(&mut *intact(self.idle.lock())?, 1)?;
+        check_room(size_of::<Scratch>())?;
+        let (memory, corners) = (SearchMemory::new(self.max_nodes), Bounded::new(self.max_nodes + 3));
+        Ok(Box::new(Scratch { memory, corners, counted_bytes: 0 }))
     }
 }

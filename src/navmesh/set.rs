@@ -134,7 +134,7 @@ impl NavmeshSet {
             let graph = size.navmesh.graph()?;
             counts.tiles += graph.tile_count;
             counts.polygons += graph.polygon_count;
-            counts.memory_bytes += size.navmesh.memory_bytes()?;
+            counts.memory_bytes += size.navmesh.memory_bytes()? + size.landmarks.memory_bytes(&graph);
         }
         Ok(counts)
     }

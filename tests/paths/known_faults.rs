@@ -193,3 +193,18 @@ fn a_roof_that_nothing_leads_to_needs_no_search() {
     assert!(route.status == PathStatus::Partial && route.end().y < 1.0, "{route:?}");
     assert!(!level.is_reachable(at(0.0, 0.0), vec3(7.0, 5.0, 0.0), &tiny_budget));
 }
+
+#[test]
+fn a_path_goes_round_a_hill_that_is_shorter_only_in_plan() {
+    at_many_offsets(|level| {
+        level.floor([-30.0, 30.0], [-15.0, 15.0]);
+        level.slope([-20.0, 0.0], [-3.0, 3.0], [0.0, 17.0], 63);
+        level.slope([0.0, 20.0], [-3.0, 3.0], [17.0, 0.0], 63);
+        [[-3.3, -3.0], [3.0, 3.3]].into_iter().for_each(|z| _ = level.wall([-20.0, 20.0], z, 20.0));
+        let route = level.bake().route(at(-25.0, 0.0), at(25.0, 0.0));
+        assert!(
+            route.points.len() > 2 && route.points.iter().all(|point| point.y < 1.0) && route.length() < 53.5,
+            "{route:?}"
+        );
+    });
+}

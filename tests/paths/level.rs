@@ -83,6 +83,10 @@ impl Level {
     }
 
     pub fn with(units: Units, tile_size: u32, options: &NavigatorOptions) -> Self {
+        Self::for_agent(units, tile_size, options, AgentOptions::default())
+    }
+
+    pub fn for_agent(units: Units, tile_size: u32, options: &NavigatorOptions, mut agent: AgentOptions) -> Self {
         let world = Arc::new(
             World::new(&with(|world: &mut WorldOptions| {
                 world.up_axis = if units.z_up { UpAxis::Z } else { UpAxis::Y };
@@ -91,11 +95,8 @@ impl Level {
             .unwrap(),
         );
         let navigator = Navigator::new(Arc::clone(&world), options).unwrap();
-        let agent = with(|agent: &mut AgentOptions| {
-            [&mut agent.radius, &mut agent.height, &mut agent.max_climb]
-                .into_iter()
-                .for_each(|size| *size *= units.scale);
-        });
+        let AgentOptions { radius, height, max_climb, wade_depth, max_drop, max_jump, .. } = &mut agent;
+        [radius, height, max_climb, wade_depth, max_drop, max_jump].into_iter().for_each(|size| *size *= units.scale);
         navigator.add_agent(&agent).unwrap();
         Self { world, navigator, units, next_id: Cell::new(0) }
     }

@@ -42,7 +42,8 @@ fn a_path_crosses_four_kilometres_on_the_defaults() {
 fn sections_add_up_to_nearly_the_path_that_one_search_finds() {
     let (level, mut rng) = (Level::new(), Rng::with_seed(2));
     add_town(&level, &mut rng, 420.0, 600);
-    level.wall([209.0, 211.0], [-1.0, 390.0], 3.0);
+    // The wall comes later, so that no landmarks know of it.
+    level.bake().wall([209.0, 211.0], [-1.0, 390.0], 3.0);
     level.bake();
     let budget =
         |nodes| with(|options: &mut PathOptions| (options.max_nodes, options.search_radius) = (Some(nodes), Some(9.0)));

@@ -2,7 +2,10 @@
 #![cfg(feature = "navigator")]
 
 mod calls;
+mod fields;
+mod fresh_paths;
 mod known_faults;
+mod landmarks;
 mod level;
 mod links;
 mod long_paths;

@@ -146,8 +146,13 @@ impl Oracle {
             .collect()
     }
 
-    /// The cost of the straight walk, if there is one.
-    pub fn walk(&self, from: Vec3, to: Vec3, costs: &[f32; 64]) -> Option<f64> {
+    /// The length in plan of the straight walk, if there is one.
+    fn walk(&self, from: Vec3, to: Vec3) -> Option<f64> {
+        self.sees(from, to).then(|| from.as_dvec3().xz().distance(to.as_dvec3().xz()))
+    }
+
+    /// The cost of the straight walk along the ground, if there is one.
+    pub fn ground_cost(&self, from: Vec3, to: Vec3, costs: &[f32; 64]) -> Option<f64> {
         let (start, end) = (from.as_dvec3().xz(), to.as_dvec3().xz());
         let parts = self.cover(start, end);
         let (mut done, mut height, mut cost) = (0.0, f64::from(from.y), 0.0);
@@ -161,19 +166,21 @@ impl Oracle {
             // A cheaper triangle may take over before this one ends, where the line runs along their border.
             let cheaper = parts.iter().filter(|part| part.0 > done && price(part.2) < price(triangle));
             let leave = cheaper.map(|part| part.0).fold(leave, f64::min);
-            cost += (leave - done) * start.distance(end) * price(triangle);
+            let [before, after] =
+                [done, leave].map(|share| start.lerp(end, share)).map(|at| at.extend(triangle.height(at)));
+            cost += before.distance(after) * price(triangle);
             (done, height) = (leave, triangle.height(start.lerp(end, leave)));
         }
         ((height - f64::from(to.y)).abs() < STEP).then_some(cost)
     }
 
     pub fn sees(&self, from: Vec3, to: Vec3) -> bool {
-        self.walk(from, to, &[1.0; 64]).is_some()
+        self.ground_cost(from, to, &[1.0; 64]).is_some()
     }
 
     /// The length of the shortest way to each corner, by Dijkstra's search on the visibility graph.
     pub fn lengths_from(&mut self, start: Vec3) -> Vec<f64> {
-        let direct = |corner: &DVec3| self.walk(start, corner.as_vec3(), &[1.0; 64]).unwrap_or(f64::INFINITY);
+        let direct = |corner: &DVec3| self.walk(start, corner.as_vec3()).unwrap_or(f64::INFINITY);
         let mut lengths: Vec<f64> = self.corners.iter().map(direct).collect();
         let mut waiting: Vec<usize> = (0..lengths.len()).collect();
         while let Some(index) = (0..waiting.len()).min_by(|&a, &b| lengths[waiting[a]].total_cmp(&lengths[waiting[b]]))
@@ -224,7 +231,8 @@ impl Oracle {
         })
     }
 
-    /// The cost of the cheapest way from the first point to each, through points `spacing` apart on every edge.
+    /// The cost along the ground of the cheapest way from the first point to each, through points `spacing` apart on
+    /// every edge.
     pub fn cheapest(&self, points: &[Vec3], costs: &[f32; 64], spacing: f64) -> Vec<f64> {
         let mut nodes: Vec<DVec3> = points.iter().map(|point| point.as_dvec3()).collect();
         let mut edges: Vec<(DVec3, DVec3)> = Vec::new();
@@ -262,7 +270,7 @@ impl Oracle {
             for &triangle in holders[node].iter().filter(|_| bits == best[node].to_bits()).collect::<Vec<_>>() {
                 let price = f64::from(costs[usize::from(self.triangles[triangle].area)]);
                 for &next in &members[triangle] {
-                    let cost = best[node] + price * nodes[node].xz().distance(nodes[next].xz());
+                    let cost = best[node] + price * nodes[node].distance(nodes[next]);
                     if cost < best[next] {
                         best[next] = cost;
                         open.push(Reverse((cost.to_bits(), next)));

@@ -8,7 +8,7 @@ use underfoot::{LinkOptions, Mesh, MeshOptions, ObjectOptions, PathOptions, Path
 
 use crate::level::{Level, Route, plan_distance, with};
 use crate::oracle::Oracle;
-use crate::towns::{add_building, add_patchwork, add_storeys, add_town, between, empty_level};
+use crate::towns::{add_building, add_hills, add_patchwork, add_storeys, add_town, between, empty_level, random_costs};
 
 /// What a run of comparisons came across, so that a test can tell that it tried every kind.
 #[derive(Debug, Default)]
@@ -54,7 +54,12 @@ fn compare(level: &Level, oracle: &mut Oracle, options: &PathOptions, rng: &mut 
             }
             let (length, shortest) =
                 (f64::from(route.length()), oracle.shortest(start, &lengths, route.end()).unwrap());
-            assert!(length <= shortest * 1.02 + slack, "{length} against {shortest}: {route:?}");
+            // A ramp may be worth a longer way in plan.
+            let is_level = route.points.iter().all(|point| (point.y - start.y).abs() < 1.0);
+            assert!(
+                length <= shortest * if is_level { 1.02 } else { 1.05 } + slack,
+                "{length} against {shortest}: {route:?}"
+            );
             seen.worst_excess = seen.worst_excess.max((length - slack) / shortest - 1.0);
             seen.linked += usize::from(!route.links().is_empty());
             if arrives
@@ -126,23 +131,23 @@ fn compare_with_closed_areas(seeds: Range<u64>) {
     assert!(seen.bent > 100 && seen.partial > 10, "{seen:?}");
 }
 
-fn compare_costs(seeds: Range<u64>) {
+/// Over hills with no costs, or else over a patchwork.
+fn compare_costs(seeds: Range<u64>, is_hilly: bool) {
     let mut ratios: Vec<f64> = Vec::new();
     for seed in seeds {
         println!("seed {seed}");
         let mut rng = Rng::with_seed(seed);
         let level = empty_level(seed, &mut rng);
-        add_patchwork(&level, &mut rng, 45.0);
+        (if is_hilly { add_hills } else { add_patchwork })(&level, &mut rng, 45.0);
         let oracle = Oracle::new(level.bake(), 0);
         for _ in 0..2 {
-            let mut options = with(|options: &mut PathOptions| options.corners_at_area_changes = rng.bool());
-            (1..=5).for_each(|area| options.area_costs[area] = [1.0, 1.0, 1.5, 3.0, 10.0, 50.0][rng.usize(..6)]);
+            let options = if is_hilly { PathOptions::default() } else { random_costs(&mut rng) };
             let points: Vec<Vec3> = (0..40).map(|_| oracle.random_point(&mut rng)).collect();
             for (&end, cheapest) in points.iter().zip(oracle.cheapest(&points, &options.area_costs, 0.5)).skip(1) {
                 let route = level.route_with(points[0], end, &options);
                 assert_on_navmesh(&level, &oracle, &route, &options);
                 assert_eq!(route.status == PathStatus::Complete, cheapest.is_finite(), "{route:?}");
-                let cost = |leg: &[Vec3]| oracle.walk(leg[0], leg[1], &options.area_costs).unwrap();
+                let cost = |leg: &[Vec3]| oracle.ground_cost(leg[0], leg[1], &options.area_costs).unwrap();
                 if cheapest.is_finite() && cheapest > 0.1 {
                     ratios.push(route.points.windows(2).map(cost).sum::<f64>() / cheapest);
                 }
@@ -152,7 +157,7 @@ fn compare_costs(seeds: Range<u64>) {
     ratios.sort_by(f64::total_cmp);
     let [least, median, most, worst] = [0, 50, 99, 100].map(|percent| ratios[(ratios.len() - 1) * percent / 100]);
     println!("{} paths: least {least}, median {median}, 99th percentile {most}, worst {worst}", ratios.len());
-    assert!(ratios.len() > 200 && least > 0.8 && median < 1.01 && most < 1.1);
+    assert!(ratios.len() > 200 && least > 0.8 && median < 1.01 && worst < if is_hilly { 1.05 } else { 1.1 });
 }
 
 fn compare_surroundings(seeds: Range<u64>) {
@@ -216,7 +221,12 @@ fn closed_areas_are_walls() {
 
 #[test]
 fn paths_with_area_costs_are_nearly_cheapest() {
-    compare_costs(0..6);
+    compare_costs(0..6, false);
+}
+
+#[test]
+fn paths_over_hills_are_nearly_shortest_along_the_ground() {
+    compare_costs(0..4, true);
 }
 
 #[test]
@@ -248,7 +258,13 @@ mod many_seeds {
     #[test]
     #[ignore = "slow"]
     fn area_costs() {
-        compare_costs(6..100);
+        compare_costs(6..100, false);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn hills() {
+        compare_costs(4..40, true);
     }
 
     #[test]

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use glam::{Vec3, vec3};
-use underfoot::NavigatorOptions;
+use underfoot::{NavigatorOptions, PathOptions};
 
-use crate::level::{Level, Units, at};
+use crate::level::{Level, Units, at, with};
 
 pub fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
     low + (high - low) * rng.f32()
@@ -65,4 +65,53 @@ pub fn add_patchwork(level: &Level, rng: &mut Rng, side: f32) {
         level.block(base, size, between(rng, 0.0, 6.3), rng.u8(2..=5));
     }
     (0..6).for_each(|_| _ = add_building(level, rng, side, 0.0));
+}
+
+/// For the areas of a patchwork.
+pub fn random_costs(rng: &mut Rng) -> PathOptions {
+    let mut options = with(|options: &mut PathOptions| options.corners_at_area_changes = rng.bool());
+    (1..=5).for_each(|area| options.area_costs[area] = [1.0, 1.0, 1.5, 3.0, 10.0, 50.0][rng.usize(..6)]);
+    options
+}
+
+/// Ground from the origin with mounds of all sizes, which are nearly as steep as can be walked.
+pub fn add_hills(level: &Level, rng: &mut Rng, side: f32) {
+    let mounds: Vec<(Vec3, f32)> =
+        (0..7).map(|_| (at(between(rng, 0.0, side), between(rng, 0.0, side)), between(rng, 4.0, 14.0))).collect();
+    let cells = (side / 2.0) as u32;
+    let point = |index: u32| {
+        let point = at((index % (cells + 1)) as f32, (index / (cells + 1)) as f32) * 2.0;
+        point.with_y(mounds.iter().map(|&(top, radius)| 0.65 * (radius - top.distance(point))).fold(0.0, f32::max))
+    };
+    let corners = (0..cells * cells).map(|cell| cell / cells * (cells + 1) + cell % cells);
+    let triangles = corners
+        .flat_map(|first| [[first, first + cells + 1, first + cells + 2], [first, first + cells + 2, first + 1]]);
+    level.add(&(0..(cells + 1).pow(2)).map(point).collect::<Vec<_>>(), &triangles.collect::<Vec<_>>(), 63);
+}
+
+pub const ROOM: f32 = 8.0;
+
+/// A square of rooms with a doorway in every wall. Just enough are open to join them all. Gives the doors in the
+/// others.
+pub fn add_rooms(level: &Level, rng: &mut Rng, count: usize) -> Vec<u64> {
+    level.floor([0.0, ROOM * count as f32], [0.0, ROOM * count as f32]);
+    let mut walls: Vec<(usize, usize)> =
+        (0..count * count).flat_map(|room| [(room, room + 1), (room, room + count)]).collect();
+    walls.retain(|&(room, next)| next < count * count && (next == room + count || next % count != 0));
+    rng.shuffle(&mut walls);
+    let (mut groups, mut doors): (Vec<usize>, Vec<u64>) = ((0..count * count).collect(), Vec::new());
+    for (room, next) in walls {
+        let [x, z] = [next % count, next / count].map(|index| index as f32 * ROOM);
+        let wall = |from: f32, to: f32| match next == room + 1 {
+            true => level.wall([x - 0.2, x + 0.2], [z + from, z + to], 2.6),
+            false => level.wall([x + from, x + to], [z - 0.2, z + 0.2], 2.6),
+        };
+        let doorway = between(rng, 0.5, ROOM - 3.0);
+        wall(-0.2, doorway);
+        wall(doorway + 2.5, ROOM + 0.2);
+        let [own, other] = [groups[room], groups[next]];
+        doors.extend((own == other).then(|| wall(doorway, doorway + 2.5)));
+        groups.iter_mut().filter(|group| **group == other).for_each(|group| *group = own);
+    }
+    doors
 }

@@ -12,14 +12,14 @@ use crate::{
 };
 
 /// Tiles are 4.8 wide.
-fn small_tiles() -> (Arc<World>, Navigator) {
+pub fn small_tiles() -> (Arc<World>, Navigator) {
     let world = Arc::new(World::new(&WorldOptions { tile_size: 16, ..Default::default() }).unwrap());
     let navigator = Navigator::new(Arc::clone(&world), &NavigatorOptions::default()).unwrap();
     navigator.add_agent(&AgentOptions::default()).unwrap();
     (world, navigator)
 }
 
-fn add_box(world: &World, id: u64, center: [f32; 3], half_extents: [f32; 3]) {
+pub fn add_box(world: &World, id: u64, center: [f32; 3], half_extents: [f32; 3]) {
     let mesh = Arc::new(Mesh::cuboid(half_extents, &Default::default()).unwrap());
     world.add_object(id, mesh, &Transform::from_translation(center), &ObjectOptions::default()).unwrap();
 }
@@ -60,5 +60,25 @@ fn a_door_costs_its_room_and_not_the_map_and_an_old_graph_stays_as_it_was() {
     world.remove_object(2).unwrap();
     let (after, reopened) = state();
     assert_eq!([&open, &shut, &reopened].map(|graph| check_islands(graph)), [1, 2, 1]);
-    assert!(open.tile_count > 1700 && after - before < 150, "{} steps", after - before);
+    assert!(open.tile_count > 1700 && after - before < 2000, "{} steps", after - before);
+}
+
+#[test]
+fn a_gate_or_a_link_between_two_halves_costs_little_more_in_ten_times_the_world() {
+    let steps = [45.0, 145.0].map(|half: f32| {
+        let (world, navigator) = small_tiles();
+        add_box(&world, 0, [-half / 2.0 - 3.0, 0.0, 0.0], [half / 2.0, 0.05, half]);
+        add_box(&world, 1, [half / 2.0 + 3.0, 0.0, 0.0], [half / 2.0, 0.05, half]);
+        add_box(&world, 2, [0.0; 3], [4.0, 0.05, 2.0]);
+        let state =
+            || after_baking(&navigator, |navmesh| (island_steps(navmesh), check_islands(&navmesh.graph().unwrap())));
+        let open = state();
+        add_box(&world, 3, [0.0, 1.0, 0.0], [0.2, 1.5, 3.0]);
+        let shut = state();
+        navigator.add_link(1, [-5.0, 0.0, 30.0], [5.0, 0.0, 30.0], &LinkOptions::default()).unwrap();
+        let linked = state();
+        assert_eq!([open.1, shut.1, linked.1], [1, 2, 1]);
+        [shut.0 - open.0, linked.0 - shut.0]
+    });
+    assert!((0..2).all(|edit| steps[1][edit] < 3 * steps[0][edit]), "{steps:?}");
 }

@@ -1,3 +1,4 @@
 mod cache;
 mod islands;
 mod jobs;
+mod landmarks;

@@ -1,6 +1,7 @@
 //! Which areas are in use. A query pays for costs and closed areas only if they concern one of those.
 
-pub(super) struct AreaCounts {
+#[derive(Clone)]
+pub(crate) struct AreaCounts {
     counts: [u32; 64],
     present: u64,
 }
@@ -16,6 +17,10 @@ impl AreaCounts {
         let count: &mut u32 = &mut self.counts[usize::from(area)];
         *count = count.wrapping_add_signed(change);
         self.present = self.present & !(1 << area) | u64::from(*count > 0) << area;
+    }
+
+    pub fn of(&self, area: u8) -> u32 {
+        self.counts[usize::from(area)]
     }
 
     /// Bit n is set if area n has a count above 0.

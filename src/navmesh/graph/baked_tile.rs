@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
+use super::relief::is_steep;
 use crate::navmesh::tile::{Across, Sections, TileData};
 use crate::tiles::Tile;
 
@@ -43,6 +44,8 @@ pub(super) struct BakedTile {
     region_starts: Box<[u16]>,
     pub bounds: Arc<[Bounds]>,
     pub group_bounds: Box<[Bounds]>,
+    /// Whether each polygon has a slope that makes a walk longer.
+    pub is_steep: Box<[bool]>,
 }
 
 impl BakedTile {
@@ -78,8 +81,12 @@ impl BakedTile {
         };
         let bounds: Arc<[Bounds]> = order.iter().map(bounds_of).collect();
         let group_bounds = bounds.chunks(GROUP).map(|group| group.iter().copied().fold(Bounds::EMPTY, Bounds::union));
+        let has_slope = |&polygon: &u16| {
+            sections.detail_triangles(polygon.into()).any(|(corners, _)| is_steep(corners.map(Vec3::from)))
+        };
         Self {
             tile,
+            is_steep: order.iter().map(has_slope).collect(),
             group_bounds: group_bounds.collect(),
             stored_index: order.into(),
             regions: regions.into(),
@@ -116,13 +123,17 @@ impl BakedTile {
                 continue;
             }
             let weights: DVec3 = weights / total;
-            if best.is_none_or(|(depth, _)| weights.min_element() > depth) {
-                let inside: DVec3 = weights.max(DVec3::ZERO);
-                let height: f64 = inside.dot(corners.map(|corner| corner.y).into()) / inside.element_sum();
-                best = Some((weights.min_element(), height));
-                if weights.min_element() >= 0.0 {
-                    break;
-                }
+            let inside: DVec3 = weights.max(DVec3::ZERO);
+            let height = || inside.dot(corners.map(|corner| corner.y).into()) / inside.element_sum();
+            if weights.min_element() >= 0.0 {
+                return Some(height() as f32);
+            }
+            // Weights alone would favour a large triangle over a nearer sliver, which may be at quite another height.
+            let sides = DVec3::new(b.distance_squared(c), c.distance_squared(a), a.distance_squared(b));
+            let outside: DVec3 = (weights - inside) * total;
+            let gap: f64 = (outside * outside / sides).max_element();
+            if best.is_none_or(|(least, _)| gap < least) {
+                best = Some((gap, height()));
             }
         }
         best.map(|(_, height)| height as f32)
@@ -132,6 +143,7 @@ impl BakedTile {
         size_of::<Self>()
             + self.data.memory_bytes()
             + size_of::<u16>() * (2 * self.regions.len() + self.region_starts.len())
+            + self.is_steep.len()
             + size_of::<Bounds>() * (self.bounds.len() + self.group_bounds.len())
     }
 }

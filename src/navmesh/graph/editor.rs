@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::area_counts::AreaCounts;
 use super::baked_tile::BakedTile;
 use super::islands::Islands;
-use super::joined_tile::{JoinedTile, NO_ISLAND};
+use super::joined_tile::JoinedTile;
+use super::landmarks::LandmarkTable;
 use super::link_table::{Link, LinkTable};
-use super::parts::{LinkKey, RegionRef};
+use super::parts::LinkKey;
 use super::seam::{self, Join};
 use super::snapshot::{BLOCK_SLOTS, Graph, block_of};
 use super::tolerances::Tolerances;
@@ -18,7 +18,7 @@ pub(super) struct Editor {
     pub graph: Graph,
     pub links: LinkTable,
     pub islands: Islands,
-    areas: AreaCounts,
+    pub landmarks: Option<Arc<LandmarkTable>>,
     /// The first slots of blocks that have been emptied.
     unused_blocks: Vec<u32>,
 }
@@ -34,7 +34,7 @@ impl Editor {
             graph: Graph::new(tolerances),
             links: LinkTable::default(),
             islands: Islands::default(),
-            areas: AreaCounts::default(),
+            landmarks: None,
             unused_blocks: Vec::new(),
         }
     }
@@ -42,7 +42,7 @@ impl Editor {
     /// Adds, replaces or removes the host's links, by id.
     pub fn set_links(&mut self, links: &[(u32, Option<Link>)]) {
         let keys: Vec<LinkKey> = links.iter().map(|&(id, _)| LinkKey::Host(id)).collect();
-        let mut changed: Vec<RegionRef> = Vec::new();
+        let mut changed: Vec<Tile> = Vec::new();
         self.links.detach(&mut self.graph, &keys, &mut changed);
         for (&key, (_, link)) in keys.iter().zip(links) {
             match link {
@@ -56,25 +56,22 @@ impl Editor {
 
     /// Adds, replaces or removes a tile.
     pub fn set_tile(&mut self, tile: Tile, baked: Option<BakedTile>) {
-        let mut changed: Vec<RegionRef> = Vec::new();
+        let mut changed: Vec<Tile> = (0..4).map(|seam| across(tile, seam)).chain([tile]).collect();
         let mut links: Vec<LinkKey> = self.links.near(&self.graph, tile);
         self.links.detach(&mut self.graph, &links, &mut changed);
         if let Some((slot, _)) = self.graph.find(tile) {
-            self.list_regions_round(slot, &mut changed);
-            changed.retain(|region| region.slot != slot);
             self.take_out(slot);
         }
         let slot: Option<u32> = baked.map(|baked| self.put_in(baked, &mut links));
         self.join_seams(tile);
-        match slot {
-            Some(slot) => self.list_regions_round(slot, &mut changed),
-            None => self.release_block_if_empty(tile),
+        if slot.is_none() {
+            self.release_block_if_empty(tile);
         }
         links.sort_unstable();
         links.dedup();
         self.links.attach(&mut self.graph, &links, &mut changed);
         self.islands.update(&mut self.graph, &changed);
-        self.graph.ground_areas = self.areas.present();
+        self.graph.tile_edits += 1;
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -86,18 +83,8 @@ impl Editor {
             + self.islands.memory_bytes(&self.graph)
     }
 
-    /// Lists a tile's regions, and those that they lead to.
-    fn list_regions_round(&self, slot: u32, regions: &mut Vec<RegionRef>) {
-        let tile: &JoinedTile = self.graph.tile(slot);
-        regions.extend((0..tile.baked.region_count()).map(|index| RegionRef { slot, index }));
-        regions.extend(tile.portals.iter().map(|portal| portal.next));
-    }
-
     fn take_out(&mut self, slot: u32) {
         let baked: Arc<BakedTile> = Arc::clone(&self.graph.tile(slot).baked);
-        for index in 0..baked.region_count() {
-            self.islands.assign(&mut self.graph, RegionRef { slot, index }, NO_ISLAND);
-        }
         for (number, _) in (0..).zip(baked.data.sections().links()) {
             self.links.remove(&self.graph, LinkKey::Baked(baked.tile, number));
         }
@@ -126,7 +113,9 @@ impl Editor {
 
     fn count(&mut self, baked: &BakedTile, change: i32) {
         let polygons = baked.data.sections().ground_polygons();
-        polygons.iter().for_each(|polygon| self.areas.add(polygon.area(), change));
+        polygons.iter().for_each(|polygon| self.graph.ground_areas.add(polygon.area(), change));
+        let steep: usize = baked.is_steep.iter().filter(|&&is_steep| is_steep).count();
+        self.graph.steep_polygons = self.graph.steep_polygons.wrapping_add_signed(change as isize * steep as isize);
         self.graph.tile_count = self.graph.tile_count.wrapping_add_signed(change as isize);
         self.graph.polygon_count =
             self.graph.polygon_count.wrapping_add_signed(change as isize * polygons.len() as isize);

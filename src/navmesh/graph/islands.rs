@@ -1,194 +1,296 @@
-//! Keeps every region's island number true as tiles and links change.
+//! Keeps every region's island true as tiles and links change.
 //!
-//! After a change, a flood starts from each region that gained or lost a connection. The floods take turns, and merge
-//! where they meet. They stop as soon as no two that are still running hold parts of one old island. So closing a door
-//! costs the smaller of the two sides or the way round, and joining two islands costs the smaller of them.
+//! Tiles lie in squares of 4 x 4, those in squares of 4 x 4 squares, and so on. A *part* of a square is a set of its
+//! children's parts that are joined within it, and a tile's parts are its regions. A part that nothing leads out of is
+//! an island. An edit works out the squares above it again, until one comes out as it was. So even a gate between two
+//! halves of a world costs only the logarithm of the world's size.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::joined_tile::NO_ISLAND;
-use super::parts::{LinkEnd, RegionRef};
+use super::parts::RegionRef;
 use super::snapshot::Graph;
+use crate::tiles::{Tile, table_bytes};
 
-/// Hands out island numbers.
+/// Added to a tile's coordinates. It keeps the origin well inside a square of every size, so a small world needs few.
+const BIAS: u32 = 0x6666_6666;
+const NONE: u32 = u32::MAX;
+
+/// A set of regions in which each can be reached from every other, while no area is closed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Island {
+    is_region: bool,
+    name: [u32; 2],
+    /// Whether a link leads from it to another island. Such a link is one-way, or is not for every agent.
+    pub has_exit: bool,
+    /// Whether one leads to it from another.
+    pub has_entry: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Part {
+    /// The number of the square above, and this one's part in that. They are `NONE` for an island.
+    above: [u32; 2],
+    /// Whether the part above is an island.
+    is_under_island: bool,
+    /// Whether a link is known to lead out of its island from here, and whether one is known to lead in.
+    crossings: [bool; 2],
+}
+
+impl Part {
+    pub const ALONE: Self = Self { above: [NONE; 2], is_under_island: false, crossings: [false; 2] };
+}
+
+/// A portal or a link between two parts of one level. Both parts list it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Edge {
+    from: u32,
+    /// A slot or a square's number, and a part of that.
+    to: [u32; 2],
+    /// `None` if it makes one island of two. Otherwise, whether it leads out, and whether in.
+    ways: Option<[bool; 2]>,
+}
+
+/// Level 0 is the tiles'.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Position {
+    level: u32,
+    at: [u32; 2],
+}
+
+impl Position {
+    fn above(self) -> Self {
+        Self { level: self.level + 1, at: self.at.map(|coordinate| coordinate / 4) }
+    }
+
+    fn below(self) -> impl Iterator<Item = Self> {
+        let [x, y] = self.at.map(|coordinate| 4 * coordinate);
+        (0..16).map(move |index| Self { level: self.level - 1, at: [x + index % 4, y + index / 4] })
+    }
+}
+
+#[derive(Default)]
+struct Square {
+    position: Position,
+    /// Those to other squares, and the links of which it is not yet known whether they stay on one island.
+    edges: Vec<Edge>,
+}
+
+/// What a square is worked out from.
+#[derive(Default)]
+struct Children {
+    /// The slot or the number of each, and the count of the parts of those before it.
+    list: Vec<(u32, usize)>,
+    part_count: usize,
+    /// With `from` counted over all of them.
+    edges: Vec<Edge>,
+}
+
+/// What it takes to change the islands. Queries need only the parts, which are in the graph.
 #[derive(Default)]
 pub(super) struct Islands {
-    highest: u32,
+    numbers: FxHashMap<Position, u32>,
+    squares: Vec<Square>,
     unused: Vec<u32>,
-    /// How many regions all floods so far have stepped from.
+    /// How many edges all updates so far have looked at.
     #[cfg(test)]
     pub steps: usize,
 }
 
-#[derive(Default)]
-struct Flood {
-    /// The flood that this one has merged into, or its own index.
-    leader: usize,
-    regions: Vec<RegionRef>,
-    frontier: VecDeque<RegionRef>,
-    /// The islands that its first regions were on before the change.
-    old_islands: Vec<u32>,
-}
-
-#[derive(Default)]
-struct Floods {
-    all: Vec<Flood>,
-    owners: FxHashMap<RegionRef, usize>,
-}
-
 impl Graph {
-    /// The regions that are on one island with this one, and next to it.
-    pub(super) fn neighbours(&self, region: RegionRef) -> impl Iterator<Item = RegionRef> {
-        let tile = self.tile(region.slot);
-        let links = tile.region_links(region.index).iter().filter(|end| end.is_unconditional());
-        let walks = tile.region_portals(region.index).iter().map(|portal| portal.next);
-        walks.chain(links.map(|end| self.region(end.places[1].polygon)))
-    }
-
-    /// Adds 1 or -1 to the exits and entries of the islands at both ends of a link, unless they are the same.
-    pub(super) fn count_link(&mut self, end: &LinkEnd, change: i32) {
-        let [here, there] = end.places.map(|place| self.island_of(self.region(place.polygon)));
-        for (is_way, from, to) in [(end.departs, here, there), (end.arrives, there, here)] {
-            if is_way && from != to {
-                let exits: &mut u32 = &mut self.islands[from].exits;
-                *exits = exits.wrapping_add_signed(change);
-                let entries: &mut u32 = &mut self.islands[to].entries;
-                *entries = entries.wrapping_add_signed(change);
-            }
+    #[inline]
+    pub fn island_of(&self, region: RegionRef) -> Island {
+        let (mut name, mut is_region) = ([region.slot, region.index.into()], true);
+        let mut part: Part = self.tile(region.slot).islands[usize::from(region.index)];
+        while part.above[0] != NONE {
+            (name, is_region) = (part.above, false);
+            part = self.squares[name[0]][name[1] as usize];
         }
-    }
-}
-
-impl Floods {
-    fn leader(&self, mut flood: usize) -> usize {
-        while self.all[flood].leader != flood {
-            flood = self.all[flood].leader;
-        }
-        flood
+        Island { is_region, name, has_exit: part.crossings[0], has_entry: part.crossings[1] }
     }
 
-    /// Spreads a flood from one of its regions.
-    fn spread(&mut self, graph: &Graph, flood: usize, region: RegionRef) {
-        for next in graph.neighbours(region) {
-            let own: usize = self.leader(flood);
-            match self.owners.get(&next).map(|&owner| self.leader(owner)) {
-                None => {
-                    self.owners.insert(next, own);
-                    self.all[own].regions.push(next);
-                    self.all[own].frontier.push_back(next);
-                }
-                Some(other) if other != own => self.merge(own, other),
-                Some(_) => {}
-            }
-        }
+    fn parts(&self, level: u32, owner: u32) -> &[Part] {
+        if level == 0 { &self.tile(owner).islands } else { &self.squares[owner] }
     }
 
-    fn merge(&mut self, first: usize, second: usize) {
-        let first_is_larger: bool = self.all[first].regions.len() >= self.all[second].regions.len();
-        let (kept, gone) = if first_is_larger { (first, second) } else { (second, first) };
-        let gone: Flood = std::mem::replace(&mut self.all[gone], Flood { leader: kept, ..Flood::default() });
-        let kept: &mut Flood = &mut self.all[kept];
-        kept.regions.extend(gone.regions);
-        kept.frontier.extend(gone.frontier);
-        kept.old_islands.extend(gone.old_islands);
-        kept.old_islands.sort_unstable();
-        kept.old_islands.dedup();
-    }
-
-    /// Keeps the floods that are running and share an old island with another that is.
-    fn keep_undecided(&self, floods: &mut Vec<usize>, sharers: &mut FxHashMap<u32, usize>) {
-        floods.retain(|&flood| !self.all[flood].frontier.is_empty());
-        sharers.clear();
-        for &island in floods.iter().flat_map(|&flood| &self.all[flood].old_islands) {
-            *sharers.entry(island).or_default() += 1;
-        }
-        floods.retain(|&flood| self.all[flood].old_islands.iter().any(|island| sharers[island] > 1));
+    fn set_parts(&mut self, level: u32, owner: u32, parts: Arc<[Part]>) {
+        if level == 0 { self.edit_tile(owner, |tile| tile.islands = parts) } else { self.squares[owner] = parts }
     }
 }
 
 impl Islands {
-    /// `changed` holds every region that is new, or has gained or lost a connection. Repeats are allowed.
-    pub fn update(&mut self, graph: &mut Graph, changed: &[RegionRef]) {
-        let mut floods = Floods::default();
-        let mut starts: Vec<RegionRef> = Vec::new();
-        for &region in changed {
-            floods.owners.entry(region).or_insert_with(|| {
-                let old_islands = Some(graph.island_of(region)).filter(|&old| old != NO_ISLAND).into_iter().collect();
-                floods.all.push(Flood { leader: starts.len(), regions: vec![region], old_islands, ..Flood::default() });
-                starts.push(region);
-                starts.len() - 1
-            });
-        }
-        // This crosses every new connection, so floods that meet later were on one island before.
-        starts.iter().enumerate().for_each(|(flood, &region)| floods.spread(graph, flood, region));
-        let (mut running, mut sharers) = ((0..starts.len()).collect::<Vec<usize>>(), FxHashMap::default());
-        while !running.is_empty() {
-            floods.keep_undecided(&mut running, &mut sharers);
-            for &flood in &running {
-                if let Some(region) = floods.all[flood].frontier.pop_front() {
-                    self.note_step();
-                    floods.spread(graph, flood, region);
-                }
-            }
-        }
-        // A flood that has ended is a whole island. It gives up its old numbers, which a running flood may need.
-        let (ended, running): (Vec<Flood>, Vec<Flood>) = floods
-            .all
-            .into_iter()
-            .filter(|flood| !flood.regions.is_empty())
-            .partition(|flood| flood.frontier.is_empty());
-        for flood in ended {
-            let island: u32 = self.unused.pop().unwrap_or_else(|| {
-                self.highest += 1;
-                self.highest
-            });
-            flood.regions.into_iter().for_each(|region| self.assign(graph, region, island));
-        }
-        running.into_iter().for_each(|flood| self.unite(graph, flood));
-    }
-
-    /// Gives everything that a flood is connected to the number of its largest old island.
-    fn unite(&mut self, graph: &mut Graph, flood: Flood) {
-        let largest = flood.old_islands.iter().max_by_key(|&&island| graph.islands[island].region_count);
-        let island: u32 = *largest.expect("a flood that is still running has left the new regions");
-        let mut waiting: Vec<RegionRef> = flood.regions;
-        while let Some(region) = waiting.pop() {
-            if graph.island_of(region) != island {
-                self.note_step();
-                self.assign(graph, region, island);
-                waiting.extend(graph.neighbours(region));
-            }
-        }
-    }
-
-    pub fn assign(&mut self, graph: &mut Graph, region: RegionRef, island: u32) {
-        let old: u32 = graph.island_of(region);
-        let links: Vec<LinkEnd> = graph.tile(region.slot).region_links(region.index).to_vec();
-        links.iter().for_each(|end| graph.count_link(end, -1));
-        graph.edit_tile(region.slot, |tile| Arc::make_mut(&mut tile.islands)[usize::from(region.index)] = island);
-        links.iter().for_each(|end| graph.count_link(end, 1));
-        if island != NO_ISLAND {
-            graph.islands[island].region_count += 1;
-        }
-        if old != NO_ISLAND {
-            graph.islands[old].region_count -= 1;
-            if graph.islands[old].region_count == 0 {
-                self.unused.push(old);
-            }
+    /// `changed` holds every tile that has come or gone, or has gained or lost a connection. Repeats are allowed.
+    pub fn update(&mut self, graph: &mut Graph, changed: &[Tile]) {
+        let position = |tile: &Tile| Position { level: 0, at: [tile.x, tile.y].map(|at| BIAS.wrapping_add_signed(at)) };
+        let mut changed: Vec<Position> = changed.iter().map(position).collect();
+        while changed.first().is_some_and(|first| first.level < 16) {
+            changed.iter_mut().for_each(|position| *position = position.above());
+            changed.sort_unstable();
+            changed.dedup();
+            changed = self.update_level(graph, &changed);
         }
     }
 
     pub fn memory_bytes(&self, graph: &Graph) -> usize {
-        graph.islands.memory_bytes(self.highest as usize) + self.unused.capacity() * size_of::<u32>()
+        let lists = (0..)
+            .zip(&self.squares)
+            .map(|(number, square)| size_of_val(&*square.edges) + size_of_val(&*graph.squares[number]));
+        lists.sum::<usize>()
+            + self.squares.capacity() * size_of::<Square>()
+            + graph.squares.memory_bytes(self.squares.len())
+            + table_bytes::<(Position, u32)>(self.numbers.capacity())
     }
 
-    fn note_step(&mut self) {
+    /// Works out some squares of one level again, and gives those of that level that came out otherwise.
+    fn update_level(&mut self, graph: &mut Graph, positions: &[Position]) -> Vec<Position> {
+        let (mut changed, mut told) = (Vec::<Position>::new(), Vec::<[u32; 2]>::new());
+        let mut squares: Vec<(u32, Children)> = Vec::with_capacity(positions.len());
+        for &position in positions {
+            let (number, children) = (self.number_of(graph, position), self.children(graph, position));
+            let count: usize = find_parts(graph, position.level - 1, number, &children, &mut told);
+            if count != graph.squares[number].len() {
+                graph.squares[number] = vec![Part::ALONE; count].into();
+                changed.push(position);
+            }
+            squares.push((number, children));
+        }
+        // Their neighbours' edges name parts that may have other numbers now.
+        for [owner, part] in told {
+            let number: u32 = graph.parts(positions[0].level - 1, owner)[part as usize].above[0];
+            if squares.iter().all(|&(known, _)| known != number) {
+                squares.push((number, self.children(graph, self.squares[number as usize].position)));
+            }
+        }
+        for (number, children) in squares {
+            let position: Position = self.squares[number as usize].position;
+            changed.extend(self.find_edges(graph, number, &children).then_some(position));
+            if children.part_count == 0 {
+                self.numbers.remove(&position);
+                self.unused.push(number);
+            }
+        }
+        changed
+    }
+
+    fn number_of(&mut self, graph: &mut Graph, position: Position) -> u32 {
+        *self.numbers.entry(position).or_insert_with(|| {
+            let number: u32 = self.unused.pop().unwrap_or(self.squares.len() as u32);
+            self.squares.resize_with(self.squares.len().max(number as usize + 1), Square::default);
+            self.squares[number as usize].position = position;
+            graph.squares[number] = Arc::default();
+            number
+        })
+    }
+
+    fn children(&mut self, graph: &Graph, position: Position) -> Children {
+        let mut children = Children { list: Vec::with_capacity(16), part_count: 0, edges: Vec::with_capacity(128) };
+        for Position { level, at } in position.below() {
+            let [x, y] = at.map(|at| at.wrapping_sub(BIAS).cast_signed());
+            let first = children.part_count as u32;
+            let owner: u32 = if level == 0 {
+                let Some((slot, tile)) = graph.find(Tile { x, y }) else { continue };
+                let edge = |from: u16, to: RegionRef, ways| Edge {
+                    from: first + u32::from(from),
+                    to: [to.slot, to.index.into()],
+                    ways,
+                };
+                children.edges.extend(tile.portals.iter().map(|portal| edge(portal.from, portal.next, None)));
+                children.edges.extend(tile.links.iter().map(|end| {
+                    let [here, there] = end.places.map(|place| graph.region(place.polygon));
+                    edge(here.index, there, (!end.is_unconditional()).then_some([end.departs, end.arrives]))
+                }));
+                slot
+            } else {
+                let Some(&number) = self.numbers.get(&Position { level, at }) else { continue };
+                let edges = self.squares[number as usize].edges.iter();
+                children.edges.extend(edges.map(|edge| Edge { from: first + edge.from, ..*edge }));
+                number
+            };
+            children.list.push((owner, children.part_count));
+            children.part_count += graph.parts(level, owner).len();
+        }
         #[cfg(test)]
         {
-            self.steps += 1;
+            self.steps += children.edges.len();
+        }
+        children
+    }
+
+    /// Gives whether the square's edges or crossings have changed.
+    fn find_edges(&mut self, graph: &mut Graph, number: u32, children: &Children) -> bool {
+        let square: &mut Square = &mut self.squares[number as usize];
+        let level: u32 = square.position.level - 1;
+        let below: Vec<Part> =
+            children.list.iter().flat_map(|&(owner, _)| graph.parts(level, owner)).copied().collect();
+        let mut parts: Vec<Part> =
+            graph.squares[number].iter().map(|&part| Part { crossings: [false; 2], ..part }).collect();
+        let mut note = |part: u32, ways: [bool; 2]| {
+            parts[part as usize].crossings.iter_mut().zip(ways).for_each(|(crossing, way)| *crossing |= way);
+        };
+        below.iter().filter(|part| part.above[0] != NONE).for_each(|part| note(part.above[1], part.crossings));
+        let mut edges: Vec<Edge> = Vec::new();
+        for &Edge { from, to, ways } in &children.edges {
+            let (here, there) = (below[from as usize], graph.parts(level, to[0])[to[1] as usize]);
+            match ways {
+                _ if here.above == there.above => {}
+                Some(ways) if here.is_under_island || there.is_under_island => note(here.above[1], ways),
+                _ => edges.push(Edge { from: here.above[1], to: there.above, ways }),
+            }
+        }
+        edges.sort_unstable();
+        edges.dedup();
+        let has_changed: bool = edges != square.edges || *parts != *graph.squares[number];
+        if has_changed {
+            (square.edges, graph.squares[number]) = (edges, parts.into());
+        }
+        has_changed
+    }
+}
+
+/// Joins the parts of a square's children, which are of `level`, and gives how many parts the square then has. Where a
+/// child's part now lies otherwise, what its edges lead to is added to `told`.
+fn find_parts(graph: &mut Graph, level: u32, number: u32, children: &Children, told: &mut Vec<[u32; 2]>) -> usize {
+    // Each points to an earlier one that it is joined to, or to itself.
+    let mut leaders: Vec<usize> = (0..children.part_count).collect();
+    let leader_of = |leaders: &mut [usize], mut part: usize| {
+        while leaders[part] != part {
+            (leaders[part], part) = (leaders[leaders[part]], leaders[part]);
+        }
+        part
+    };
+    let (mut has_edge, mut leaves) = (vec![false; children.part_count], Vec::<usize>::new());
+    for &Edge { from, to, ways } in &children.edges {
+        has_edge[from as usize] = true;
+        match children.list.iter().find(|&&(owner, _)| owner == to[0]) {
+            _ if ways.is_some() => {}
+            Some(&(_, first)) => {
+                let [here, there] = [from as usize, first + to[1] as usize].map(|part| leader_of(&mut leaders, part));
+                leaders[here.max(there)] = here.min(there);
+            }
+            None => leaves.push(from as usize),
         }
     }
+    let (mut parts, mut count) = (vec![Part::ALONE; children.part_count], 0);
+    for part in (0..children.part_count).filter(|&part| has_edge[part]) {
+        let leader: usize = leader_of(&mut leaders, part);
+        parts[part].above = if leader == part { [number, count] } else { parts[leader].above };
+        count += u32::from(leader == part);
+    }
+    let mut is_island: Vec<bool> = vec![true; count as usize];
+    leaves.into_iter().for_each(|part| is_island[parts[part].above[1] as usize] = false);
+    for &(owner, first) in &children.list {
+        let old: &[Part] = graph.parts(level, owner);
+        let new: &mut [Part] = &mut parts[first..first + old.len()];
+        for (new, old) in new.iter_mut().zip(old) {
+            new.is_under_island = is_island.get(new.above[1] as usize) == Some(&true);
+            new.crossings = old.crossings;
+        }
+        if new != old {
+            let own = children.edges.iter().filter(|edge| (first..first + old.len()).contains(&(edge.from as usize)));
+            told.extend(own.map(|edge| edge.to));
+            graph.set_parts(level, owner, (&*new).into());
+        }
+    }
+    count as usize
 }

@@ -6,15 +6,13 @@ use std::sync::Arc;
 use glam::{DVec2, Vec2};
 
 use super::baked_tile::{BakedTile, Bounds};
+use super::islands::Part;
 use super::parts::{LinkEnd, NextWall, Polygon, RegionPortal, RegionRef, Side, with_ends};
 use super::seam::{Join, axis_along};
 use super::wall_corners::note_next_walls;
 use crate::navmesh::tile::{Across, Sections};
 use crate::tiles::Tile;
 use crate::util::simd::prefetch;
-
-/// The island of a region that has none yet.
-pub(super) const NO_ISLAND: u32 = 0;
 
 /// The tile across a seam, with its slot.
 pub(super) type Neighbour<'a> = Option<(u32, &'a BakedTile)>;
@@ -29,8 +27,8 @@ pub(crate) struct JoinedTile {
     /// By polygon, and so by region too.
     pub(super) links: Arc<[LinkEnd]>,
     pub(super) bounds: Arc<[Bounds]>,
-    /// Each region's island.
-    pub(super) islands: Arc<[u32]>,
+    /// Leads up to each region's island.
+    pub(super) islands: Arc<[Part]>,
     pub(super) position: Tile,
     pub(super) baked: Arc<BakedTile>,
     /// By region.
@@ -45,7 +43,7 @@ impl JoinedTile {
             polygons: Arc::default(),
             sides: Arc::default(),
             links: Arc::default(),
-            islands: vec![NO_ISLAND; baked.region_count().into()].into(),
+            islands: vec![Part::ALONE; baked.region_count().into()].into(),
             portals: Arc::default(),
             joins: Default::default(),
             bounds: Arc::clone(&baked.bounds),
@@ -62,6 +60,15 @@ impl JoinedTile {
     #[inline(always)]
     pub fn area(&self, polygon: u16) -> u8 {
         self.polygons[usize::from(polygon)].area()
+    }
+
+    #[inline(always)]
+    pub fn is_steep(&self, polygon: u16) -> bool {
+        self.polygons[usize::from(polygon)].is_steep()
+    }
+
+    pub(super) fn has_bytes_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.baked, &other.baked) || self.baked.data == other.baked.data
     }
 
     /// Whether the end of a wall, which is `to_corner` from `eye`, may hide some navmesh. `turn` is 1 if a path would
@@ -137,7 +144,9 @@ impl JoinedTile {
                 }
             }
             let area: u8 = sections.ground_polygons()[usize::from(stored)].area();
-            polygons.push(Polygon::new(first_side..sides.len(), area, self.baked.regions[usize::from(polygon)]));
+            let (is_steep, region) =
+                (self.baked.is_steep[usize::from(polygon)], self.baked.regions[usize::from(polygon)]);
+            polygons.push(Polygon::new(first_side..sides.len(), area, is_steep, region));
         }
         note_next_walls(slot, &polygons, &mut sides);
         (self.polygons, self.sides) = (polygons.into(), sides.into());

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::area_counts::AreaCounts;
 use super::nearest::Vicinity;
-use super::parts::{LinkEnd, LinkKey, Place, RegionRef};
+use super::parts::{LinkEnd, LinkKey, Place};
 use super::snapshot::Graph;
 use crate::navmesh::tile::RecastLink;
 use crate::tiles::{RecastPoint, Tile, table_bytes};
@@ -108,8 +108,8 @@ impl LinkTable {
         under(tile).chain(under(EVERY_TILE)).map(|&(_, key)| key).filter(reaches_tile).collect()
     }
 
-    /// Takes links out of the graph, and adds the regions that they were in to `changed`.
-    pub fn detach(&mut self, graph: &mut Graph, keys: &[LinkKey], changed: &mut Vec<RegionRef>) {
+    /// Takes links out of the graph, and adds the tiles that they were in to `changed`.
+    pub fn detach(&mut self, graph: &mut Graph, keys: &[LinkKey], changed: &mut Vec<Tile>) {
         let mut slots: BTreeSet<u32> = BTreeSet::new();
         for &key in keys {
             let Some(entry) = self.entries.get_mut(&key) else { continue };
@@ -128,8 +128,8 @@ impl LinkTable {
         }
     }
 
-    /// Finds the navmesh at the ends of detached links, and adds the regions of those that have it to `changed`.
-    pub fn attach(&mut self, graph: &mut Graph, keys: &[LinkKey], changed: &mut Vec<RegionRef>) {
+    /// Finds the navmesh at the ends of detached links, and adds the tiles of those that have it to `changed`.
+    pub fn attach(&mut self, graph: &mut Graph, keys: &[LinkKey], changed: &mut Vec<Tile>) {
         let mut by_slot: BTreeMap<u32, Vec<LinkEnd>> = BTreeMap::new();
         let (underfoot, height) = (graph.tolerances.climb, graph.tolerances.climb + graph.tolerances.cell_height);
         for &key in keys {
@@ -156,13 +156,10 @@ impl LinkTable {
             + self.by_tile.len() * size_of::<(Tile, LinkKey)>() * 3 / 2
     }
 
-    fn count(&mut self, graph: &mut Graph, start: &LinkEnd, change: i32, changed: &mut Vec<RegionRef>) {
-        graph.count_link(start, change);
+    fn count(&mut self, graph: &mut Graph, start: &LinkEnd, change: i32, changed: &mut Vec<Tile>) {
         self.areas.add(start.area, change);
         graph.link_areas = self.areas.present();
-        if start.is_unconditional() {
-            changed.extend(start.places.map(|place| graph.region(place.polygon)));
-        }
+        changed.extend(start.places.map(|place| graph.tile(place.polygon.slot).position));
     }
 }
 

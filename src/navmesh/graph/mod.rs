@@ -9,9 +9,11 @@ mod difference;
 mod editor;
 mod islands;
 mod joined_tile;
+mod landmarks;
 mod link_table;
 mod nearest;
 mod parts;
+mod relief;
 mod seam;
 mod shared_array;
 mod snapshot;
@@ -26,10 +28,13 @@ use std::sync::{Arc, Mutex, RwLock};
 use self::baked_tile::BakedTile;
 use self::editor::Editor;
 pub(crate) use self::joined_tile::JoinedTile;
+use self::landmarks::Landmarks;
+pub(crate) use self::landmarks::{GoalBound, LANDMARKS, LandmarkTable, Row};
 pub(crate) use self::link_table::Link;
 pub(crate) use self::nearest::{Nearest, Vicinity};
-pub(crate) use self::parts::{LinkEnd, LinkKey, Place, PolygonRef, RegionRef, Side};
+pub(crate) use self::parts::{LinkEnd, LinkKey, Place, PolygonRef, RegionPortal, RegionRef, Side};
 pub(crate) use self::parts::{closest_in_polygon, closest_on_segment, with_ends};
+pub(crate) use self::relief::Relief;
 pub(crate) use self::snapshot::Graph;
 pub(crate) use self::tolerances::Tolerances;
 use super::tile::TileData;
@@ -66,6 +71,11 @@ impl Navmesh {
         self.edit(|editor| editor.set_links(links))
     }
 
+    /// Makes a table serve this graph and the later ones.
+    pub fn set_landmarks(&self, table: Option<Arc<LandmarkTable>>) -> Result<()> {
+        self.edit(|editor| editor.landmarks = table)
+    }
+
     /// Where the start and the end of one of the host's links meet the navmesh.
     pub fn link_positions(&self, id: u32) -> Result<[Option<RecastPoint>; 2]> {
         let editor = intact(self.editor.lock())?;
@@ -79,7 +89,10 @@ impl Navmesh {
     fn edit(&self, change: impl FnOnce(&mut Editor)) -> Result<()> {
         let mut editor = intact(self.editor.lock())?;
         change(&mut editor);
-        let next: Arc<Graph> = Arc::new(editor.graph.clone());
+        editor.graph.edits += 1;
+        let landmarks: Option<Landmarks> =
+            editor.landmarks.as_ref().and_then(|table| Landmarks::new(table, &editor.graph));
+        let next: Arc<Graph> = Arc::new(Graph { landmarks: landmarks.map(Arc::new), ..editor.graph.clone() });
         let last: Arc<Graph> = std::mem::replace(&mut *intact(self.current.write())?, next);
         // Freeing what only the last graph held needs neither lock.
         drop((editor, last));

@@ -30,16 +30,16 @@ pub(crate) struct Place {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Polygon {
-    /// The first side is in the upper 24 bits.
+    /// The first side is in the upper 24 bits. The next one is set if it is steep.
     first_side_and_area: u32,
     side_count: u16,
     pub(super) region: u16,
 }
 
 impl Polygon {
-    pub(super) fn new(sides: Range<usize>, area: u8, region: u16) -> Self {
+    pub(super) fn new(sides: Range<usize>, area: u8, is_steep: bool, region: u16) -> Self {
         Self {
-            first_side_and_area: (sides.start as u32) << 8 | u32::from(area),
+            first_side_and_area: (sides.start as u32) << 8 | u32::from(is_steep) << 7 | u32::from(area),
             side_count: sides.len() as u16,
             region,
         }
@@ -54,7 +54,12 @@ impl Polygon {
 
     #[inline(always)]
     pub(super) fn area(self) -> u8 {
-        self.first_side_and_area as u8
+        self.first_side_and_area as u8 & 63
+    }
+
+    #[inline(always)]
+    pub(super) fn is_steep(self) -> bool {
+        self.first_side_and_area & 128 != 0
     }
 }
 
@@ -145,20 +150,16 @@ pub(crate) struct LinkEnd {
 }
 
 impl LinkEnd {
+    /// Whether it joins the same points and polygons as a link of another graph, and is as long.
+    pub(super) fn joins_what(&self, other: &Self) -> bool {
+        let terms = |end: &Self| (end.places.map(|place| (place.polygon.index, place.point)), end.length);
+        terms(self) == terms(other)
+    }
+
     /// Whether every agent can use the link both ways. Only such a link makes one island of two.
     pub(super) fn is_unconditional(&self) -> bool {
         self.departs && self.arrives && self.excluded_agents == 0
     }
-}
-
-/// A set of regions in which each can be reached from every other, while no area is closed.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Island {
-    pub(super) region_count: u32,
-    /// How many links lead to other islands. Each is one-way, or is not for every agent.
-    pub exits: u32,
-    /// How many links lead here from other islands.
-    pub entries: u32,
 }
 
 /// Each side of an outline with its two ends.

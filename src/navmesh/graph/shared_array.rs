@@ -17,6 +17,12 @@ pub(super) struct SharedArray<T> {
 }
 
 impl<T> SharedArray<T> {
+    #[inline(always)]
+    pub fn get(&self, index: u32) -> Option<&T> {
+        let index = index as usize;
+        Some(&self.pages.get(index / PAGE)?[index / CHUNK % CHUNKS_IN_PAGE][index % CHUNK])
+    }
+
     /// What an array holds of which the first `used` elements have been written.
     pub fn memory_bytes(&self, used: usize) -> usize {
         self.pages.len() * size_of::<Page<T>>() + used.next_multiple_of(CHUNK) * size_of::<T>()

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use glam::DVec2;
+use glam::{DVec2, Vec3};
 use rustc_hash::FxHashMap;
 
+use super::area_counts::AreaCounts;
+use super::islands::Part;
 use super::joined_tile::JoinedTile;
-use super::parts::{Island, LinkEnd, Place, PolygonRef, RegionRef, Side, closest_in_polygon};
+use super::landmarks::Landmarks;
+use super::parts::{LinkEnd, Place, PolygonRef, RegionRef, Side, closest_in_polygon};
 use super::shared_array::SharedArray;
 use super::tolerances::Tolerances;
 use crate::navmesh::tile::TileData;
@@ -25,15 +28,21 @@ pub(crate) struct Graph {
     /// The first slot of each block that has a tile, by the block's position.
     pub(super) blocks: Arc<FxHashMap<Tile, u32>>,
     pub(super) slots: SharedArray<Option<Arc<JoinedTile>>>,
-    pub(super) islands: SharedArray<Island>,
     /// For each link that some agents may not use, those agents in rising order.
     pub(super) exclusions: SharedArray<Arc<[u32]>>,
-    /// Bit n is set if some polygon has area n.
-    pub ground_areas: u64,
+    /// The parts of each square of tiles, which lead up to the islands.
+    pub(super) squares: SharedArray<Arc<[Part]>>,
+    /// How many polygons have each area.
+    pub ground_areas: AreaCounts,
     /// Bit n is set if some usable link has area n.
     pub link_areas: u64,
     pub tile_count: usize,
     pub polygon_count: usize,
+    pub steep_polygons: usize,
+    /// How many edits have led to it, and how many of those were of tiles.
+    pub edits: u64,
+    pub tile_edits: u64,
+    pub(super) landmarks: Option<Arc<Landmarks>>,
     pub(super) tile_bytes: usize,
 }
 
@@ -59,14 +68,42 @@ impl Graph {
             tolerances,
             blocks: Arc::default(),
             slots: SharedArray::default(),
-            islands: SharedArray::default(),
             exclusions: SharedArray::default(),
-            ground_areas: 0,
+            squares: SharedArray::default(),
+            ground_areas: AreaCounts::default(),
             link_areas: 0,
             tile_count: 0,
             polygon_count: 0,
+            steep_polygons: 0,
+            edits: 0,
+            tile_edits: 0,
+            landmarks: None,
             tile_bytes: 0,
         }
+    }
+
+    /// A copy to keep for long, which holds no table.
+    pub fn without_landmarks(&self) -> Self {
+        Self { landmarks: None, ..self.clone() }
+    }
+
+    /// The slots of each block, in an order that depends on the tiles' positions alone.
+    pub fn blocks_in_order(&self) -> Vec<std::ops::Range<u32>> {
+        let mut blocks: Vec<(Tile, u32)> = self.blocks.iter().map(|(&block, &first)| (block, first)).collect();
+        blocks.sort_unstable();
+        blocks.into_iter().map(|(_, first)| first..first + BLOCK_SLOTS).collect()
+    }
+
+    /// The slot may be empty.
+    pub fn polygons_in(&self, slot: u32) -> usize {
+        self.slots[slot].as_ref().map_or(0, |tile| tile.polygons.len())
+    }
+
+    /// The triangles that give a polygon its heights.
+    pub fn triangles(&self, polygon: PolygonRef) -> impl Iterator<Item = [Vec3; 3]> {
+        let baked = &self.tile(polygon.slot).baked;
+        let stored: usize = baked.stored_index[usize::from(polygon.index)].into();
+        baked.data.sections().detail_triangles(stored).map(|([a, b, c], _)| [a.into(), b.into(), c.into()])
     }
 
     #[inline(always)]
@@ -160,16 +197,6 @@ impl Graph {
     pub fn region_center(&self, region: RegionRef) -> DVec2 {
         let Tile { x, y } = self.tile(region.slot).position;
         (DVec2::new(x.into(), y.into()) + 0.5) * self.tolerances.tile_width
-    }
-
-    /// The number of a region's island.
-    #[inline]
-    pub fn island_of(&self, region: RegionRef) -> u32 {
-        self.tile(region.slot).islands[usize::from(region.index)]
-    }
-
-    pub fn island(&self, number: u32) -> Island {
-        self.islands[number]
     }
 
     #[inline]

@@ -2,9 +2,10 @@
 
 use super::options::{PathOptions, SearchRange};
 use crate::error::{Error, ErrorKind, Result};
-use crate::navmesh::graph::{Place, Vicinity};
+use crate::navmesh::graph::{Nearest, Place, Vicinity};
+use crate::navmesh::path_types::PathCorner;
 use crate::navmesh::position::checked_position;
-use crate::navmesh::search::{Planner, Rules, SearchMemory};
+use crate::navmesh::search::{Planner, Rules, SearchMemory, Waypoint};
 use crate::navmesh::set::NavmeshSet;
 use crate::tiles::{Grid, RecastPoint};
 
@@ -29,8 +30,34 @@ impl Query<'_> {
         self.find_place(checked_position(self.grid, position, name)?, self.range).ok_or_else(|| off_navmesh(name))
     }
 
+    /// Visits each open polygon's place at a position that is on the navmesh, give or take its rounding. Several meet
+    /// at a vertex or an edge, and they need not be joined there.
+    pub fn for_each_place_at(&self, center: RecastPoint, mut visit: impl FnMut(Place)) {
+        let (graph, point) = (self.rules.graph, center.plan());
+        let (rounding, height) = (graph.tolerances.rounding(point), graph.tolerances.cell_height);
+        // The search only lists the polygons here, and accepts none.
+        Nearest::new(Vicinity { center, radius: rounding as f32, height, underfoot: 0.0 }).search(
+            graph,
+            |polygon, area| {
+                let place: Place = graph.closest_place(polygon, point);
+                if self.rules.is_open(area)
+                    && place.point.distance(point) <= rounding
+                    && (graph.height(place) - center.0[1]).abs() <= height
+                {
+                    visit(place);
+                }
+                false
+            },
+        );
+    }
+
     pub fn to_world(&self, place: Place) -> [f32; 3] {
         self.grid.to_world(self.rules.graph.position(place))
+    }
+
+    pub fn corner(&self, Waypoint { place, link }: Waypoint) -> PathCorner {
+        let area: u8 = link.map_or_else(|| self.rules.graph.area(place.polygon), |link| link.area);
+        PathCorner { position: self.to_world(place), area, link: link.map(|link| link.id) }
     }
 
     pub fn planner<'a>(&'a self, memory: &'a mut SearchMemory) -> Planner<'a> {

@@ -1,11 +1,11 @@
-//! Queries on the navmesh round one place, in world space. None allocates.
+//! Queries on the navmesh round one place, in world space.
 
 use glam::{DVec2, Vec3};
 
 use super::context::Query;
 use super::options::PathOptions;
 use crate::error::{Error, Result};
-use crate::navmesh::graph::{Nearest, Place, Vicinity};
+use crate::navmesh::graph::Place;
 use crate::navmesh::position::checked_position;
 use crate::navmesh::search::{Exhausted, WalkEnd};
 use crate::navmesh::set::NavmeshSet;
@@ -45,23 +45,13 @@ impl Query<'_> {
         let rounding: f64 = graph.tolerances.rounding(start.point);
         let progress = |end: &WalkEnd| end.place.point.distance(start.point);
         if best.wall.is_some() && progress(&best) <= rounding {
-            let (center, height) = (graph.position(start), graph.tolerances.cell_height);
-            // The search only lists the polygons here, and accepts none.
-            Nearest::new(Vicinity { center, radius: rounding as f32, height, underfoot: 0.0 }).search(
-                graph,
-                |polygon, area| {
-                    let place: Place = graph.closest_place(polygon, start.point);
-                    if self.rules.is_open(area)
-                        && place.point.distance(start.point) <= rounding
-                        && (graph.height(place) - center.0[1]).abs() <= height
-                        && let Ok(end) = self.rules.walk(place, target, self.nodes)
-                        && progress(&end) > progress(&best) + 2.0 * rounding
-                    {
-                        best = end;
-                    }
-                    false
-                },
-            );
+            self.for_each_place_at(graph.position(start), |place| {
+                if let Ok(end) = self.rules.walk(place, target, self.nodes)
+                    && progress(&end) > progress(&best) + 2.0 * rounding
+                {
+                    best = end;
+                }
+            });
         }
         Ok(best)
     }

@@ -1,4 +1,4 @@
-//! Paths in world space. Once there is a search memory to lend, no call here allocates.
+//! Paths in world space.
 
 use std::ops::ControlFlow;
 
@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::navmesh::graph::Place;
 use crate::navmesh::path_types::{FoundPath, PathCorner, PathRequest, PathStatus, PathSummary};
 use crate::navmesh::position::checked_position;
-use crate::navmesh::search::{Destination, Exhausted, SearchMemory, Stretch, Waypoint, push_within};
+use crate::navmesh::search::{Bounded, Destination, Exhausted, Growing, SearchMemory, Stretch, Waypoint};
 use crate::navmesh::search_pool::Scratch;
 use crate::navmesh::set::NavmeshSet;
 use crate::tiles::RecastPoint;
@@ -58,19 +58,35 @@ impl Query<'_> {
     }
 
     /// Every position of the request has been checked.
-    fn answer<'s>(&self, request: &PathRequest<'_>, options: &PathOptions, scratch: &'s mut Scratch) -> FoundPath<'s> {
-        let Scratch { memory, corners } = scratch;
+    fn answer<'s>(
+        &self,
+        request: &PathRequest<'_>,
+        options: &PathOptions,
+        scratch: &'s mut Scratch,
+    ) -> Result<FoundPath<'s>> {
+        let (status, via_reached) = self.write_path(request, options, scratch);
+        scratch.check_room().map(|()| FoundPath { status, corners: &scratch.corners, via_reached })
+    }
+
+    /// Gives the path's status, and how many via points it reaches.
+    fn write_path(
+        &self,
+        request: &PathRequest<'_>,
+        options: &PathOptions,
+        scratch: &mut Scratch,
+    ) -> (PathStatus, usize) {
+        let Scratch { memory, corners, .. } = scratch;
         corners.clear();
         let (mut status, mut via_reached) = (PathStatus::Complete, 0);
         let [start, end] = [request.start, request.end].map(|position| self.grid.to_recast(position));
         self.rules.graph.prefetch_line(start.plan(), end.plan());
         let Some(mut from) = self.find_place(start, self.range) else {
-            return FoundPath { status: PathStatus::StartOffNavmesh, corners, via_reached };
+            return (PathStatus::StartOffNavmesh, 0);
         };
         let end: Target = self.target(end, options.end_tolerance);
         let end_has_navmesh: bool = self.has_navmesh(end);
         if !end_has_navmesh && !options.allow_end_off_navmesh {
-            return FoundPath { status: PathStatus::EndOffNavmesh, corners, via_reached };
+            return (PathStatus::EndOffNavmesh, 0);
         }
         while status == PathStatus::Complete {
             let via: Option<Target> =
@@ -92,21 +108,19 @@ impl Query<'_> {
                 break;
             }
             via_reached += usize::from(status == PathStatus::Complete);
-            from = memory.path[memory.path.len() - 1].place;
+            from = memory.path.last().map_or(from, |last| last.place);
         }
-        FoundPath { status, corners, via_reached }
+        (status, via_reached)
     }
 
     fn write_corners(
         &self,
         path: &[Waypoint],
         at_area_changes: bool,
-        corners: &mut Vec<PathCorner>,
+        corners: &mut Bounded<PathCorner>,
     ) -> std::result::Result<(), Exhausted> {
-        for (index, &Waypoint { place, link }) in path.iter().enumerate() {
-            let area: u8 = link.map_or_else(|| self.rules.graph.area(place.polygon), |link| link.area);
-            let id: Option<u32> = link.map(|link| link.id);
-            push_within(corners, PathCorner { position: self.to_world(place), area, link: id })?;
+        for (index, &waypoint @ Waypoint { place, link }) in path.iter().enumerate() {
+            corners.push(self.corner(waypoint))?;
             if let Some(next) = path.get(index + 1).filter(|_| link.is_none() && self.rules.has_mixed_ground()) {
                 self.note_areas(place, next.place, at_area_changes, corners)?;
             }
@@ -120,7 +134,7 @@ impl Query<'_> {
         from: Place,
         to: Place,
         at_area_changes: bool,
-        corners: &mut Vec<PathCorner>,
+        corners: &mut Bounded<PathCorner>,
     ) -> std::result::Result<(), Exhausted> {
         let (rounding, corner) = (self.rules.graph.tolerances.rounding(from.point), corners.len() - 1);
         let (mut current, mut outcome) = (None, Ok(()));
@@ -132,9 +146,7 @@ impl Query<'_> {
             match current.replace(area) {
                 None => corners[corner].area = area,
                 Some(before) if before == area => {}
-                Some(_) => {
-                    outcome = push_within(corners, PathCorner { position: self.to_world(from), area, link: None })
-                }
+                Some(_) => outcome = corners.push(PathCorner { position: self.to_world(from), area, link: None }),
             }
             if at_area_changes && outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
@@ -146,8 +158,9 @@ impl Query<'_> {
 impl NavmeshSet {
     /// Finds a path, and hands its corners to `visit` in order, from the navmesh's nearest point to `start`.
     ///
-    /// With equal costs, it is within 2% of the shortest. One that cannot arrive ends at the nearest place that it can
-    /// reach. No lock is held while `visit` runs, so it may call anything.
+    /// With equal costs, it is within 2% of the shortest on level ground, and 5% on slopes. With area costs it is
+    /// within 10% of the cheapest. One that cannot arrive ends at the nearest place that it can reach. No lock is held
+    /// while `visit` runs, so it may call anything.
     pub fn find_path(
         &self,
         agent: u32,
@@ -161,7 +174,7 @@ impl NavmeshSet {
             checked_position(query.grid, start, "start")?;
             self.searches.lend(|scratch| {
                 let FoundPath { status, corners, .. } =
-                    query.answer(&PathRequest::new(start, &[], end), options, scratch);
+                    query.answer(&PathRequest::new(start, &[], end), options, scratch)?;
                 if corners.is_empty() {
                     return Err(off_navmesh(if status == PathStatus::StartOffNavmesh { "start" } else { "end" }));
                 }
@@ -203,9 +216,7 @@ impl NavmeshSet {
                 }
             }
             self.searches.lend(|scratch| {
-                requests
-                    .into_iter()
-                    .try_for_each(|request| request.map(|request| visit(query.answer(&request, options, scratch))))
+                requests.into_iter().try_for_each(|request| query.answer(&request?, options, scratch).map(&mut visit))
             })
         })
     }

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
 use crate::navmesh::graph::{PolygonRef, Side};
 
@@ -77,6 +77,37 @@ impl Estimate {
         let share: f64 = (from.perp_dot(direction) / direction.perp_dot(span)).clamp(0.0, 1.0);
         let crossing: DVec2 = from + span * share;
         Self::new(root_cost + crossing.length(), crossing.distance(goal))
+    }
+
+    /// For the same lines, from lower bounds of the way on from the side's ends. From any other point of the side, it
+    /// is shorter by at most the distance to an end. So each end says the least of the line that is furthest from it.
+    #[inline(always)]
+    pub fn past_ends(root_cost: f64, lines: [DVec2; 2], side: [DVec2; 2], [right, left]: [f32; 2]) -> Self {
+        let (from, span) = (side[0], side[1] - side[0]);
+        let shares: [f32; 2] =
+            lines.map(|line| (from.perp_dot(line) as f32 / line.perp_dot(span) as f32).clamp(0.0, 1.0));
+        let (from, span): (Vec2, Vec2) = (from.as_vec2(), span.as_vec2());
+        let (length, reach) = (span.length(), |share: f32| root_cost as f32 + (from + span * share).length());
+        let by = |share: f32, remaining: f32| Self { total: reach(share) + remaining, remaining };
+        by(shares[1], right - shares[1] * length).max(by(shares[0], left - (1.0 - shares[0]) * length))
+    }
+
+    /// What is left of it after a way that has cost this much.
+    #[inline(always)]
+    pub fn after(self, reached: f64) -> f32 {
+        self.total - reached as f32
+    }
+
+    /// A later estimate of the same paths. Its own guess tells how far it has come, even where its total is weaker.
+    #[inline(always)]
+    pub fn raise(self, other: Self) -> Self {
+        Self { total: self.total.max(other.total), remaining: other.remaining.max(0.0) }
+    }
+
+    /// If `other` is not a number, it is `self`.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        select_unpredictable(other.total > self.total, other, self)
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::rules::Rules;
-use super::waypoints::TakenLink;
+use super::waypoints::{Exhausted, TakenLink};
 use crate::navmesh::graph::closest_on_segment;
 
 /// How many points of each portal one round of tightening tries.
@@ -11,7 +11,7 @@ const TRIED: usize = 5;
 
 /// One portal or link of a corridor, or one of its ends.
 #[derive(Clone, Copy)]
-pub(super) struct Crossing {
+pub(crate) struct Crossing {
     /// The portal. For a link, its departure and its landing.
     pub ends: [Vec2; 2],
     /// Where the path goes on from: a point of the portal, or the link's landing.
@@ -41,7 +41,7 @@ impl Crossing {
         let along: DVec2 = (self.ends[1].as_dvec2() - self.ends[0].as_dvec2()).normalize_or_zero();
         let feet: [f64; 2] = points.map(|point| along.dot(point - self.point));
         let (mut low, mut high) = (feet[0].min(feet[1]), feet[0].max(feet[1]));
-        for _ in 0..20 {
+        for _ in 0..14 {
             let middle: f64 = low.midpoint(high);
             let pull =
                 |end: usize| prices[end] * along.dot((points[end] - self.point - along * middle).normalize_or_zero());
@@ -50,15 +50,59 @@ impl Crossing {
         self.point + along * low.midpoint(high)
     }
 
+    #[inline(always)]
     fn tried_points(&self, spacing: f64) -> [DVec2; TRIED] {
-        let ends: [DVec2; 2] = self.ends.map(|end| end.as_dvec2());
-        if self.link.is_some() || ends[0] == ends[1] {
+        let [right, left] = self.ends.map(|end| end.as_dvec2());
+        if self.link.is_some() || right == left {
             return [self.point; TRIED];
         }
-        let step: DVec2 = (ends[1] - ends[0]).normalize() * spacing;
+        let (along, length) = (left - right).normalize_and_length();
+        let at: f64 = along.dot(self.point - right);
         // The best so far comes first, so that it wins a tie.
-        [0.0, -1.0, 1.0, -2.0, 2.0].map(|count| closest_on_segment(ends, self.point + step * count))
+        [0.0, -1.0, 1.0, -2.0, 2.0].map(|count| match at + spacing * count {
+            at if at >= length => left,
+            at => right + along * at.max(0.0),
+        })
     }
+}
+
+/// Visits the corners of the shortest way between two points through some portals, each with the portal that it is an
+/// end of. It is the funnel algorithm of Lee and Preparata (1984).
+pub(super) fn pull_taut(
+    portals: &[Crossing],
+    [mut apex, goal]: [DVec2; 2],
+    rounding: f64,
+    mut visit: impl FnMut(&Crossing, DVec2) -> Result<(), Exhausted>,
+) -> Result<(), Exhausted> {
+    // The right and the left end of the funnel, each with its portal's index.
+    let (mut funnel, mut index): (Option<[(DVec2, usize); 2]>, usize) = (None, 0);
+    while index <= portals.len() {
+        let ends: [DVec2; 2] = portals.get(index).map_or([goal; 2], |portal| portal.ends.map(|end| end.as_dvec2()));
+        let turn = |from: DVec2, to: DVec2| (from - apex).perp_dot(to - apex);
+        match &mut funnel {
+            // From a point of a portal, its ends give no direction.
+            None if closest_on_segment(ends, apex).distance_squared(apex) <= rounding * rounding => {}
+            None => funnel = Some(ends.map(|end| (end, index))),
+            Some([right, left]) => {
+                let narrows: [bool; 2] = [turn(right.0, ends[0]) >= 0.0, turn(ends[1], left.0) >= 0.0];
+                let crosses: [bool; 2] = [turn(left.0, ends[0]) > 0.0, turn(ends[1], right.0) > 0.0];
+                let corner: Option<(DVec2, usize)> = match [narrows[0] && crosses[0], narrows[1] && crosses[1]] {
+                    [true, _] => Some(*left),
+                    [_, true] => Some(*right),
+                    _ => None,
+                };
+                if let Some(corner) = corner {
+                    ((apex, index), funnel) = (corner, None);
+                    visit(&portals[index], apex)?;
+                } else {
+                    *right = if narrows[0] { (ends[0], index) } else { *right };
+                    *left = if narrows[1] { (ends[1], index) } else { *left };
+                }
+            }
+        }
+        index += 1;
+    }
+    Ok(())
 }
 
 /// Slides each crossing along its portal until the whole costs the least, to within about `precision`.

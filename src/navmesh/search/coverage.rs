@@ -5,6 +5,7 @@
 
 use glam::DVec2;
 
+use super::bounded::{Bounded, Growing, List};
 use super::cone::Cone;
 use super::frontier::{KeyNumbers, Keyed};
 
@@ -22,17 +23,13 @@ struct Record {
 pub(super) struct Coverage {
     polygons: KeyNumbers,
     /// Each polygon's latest record.
-    latest: Vec<u32>,
-    records: Vec<Record>,
+    latest: Bounded<u32>,
+    records: Bounded<Record>,
 }
 
 impl Coverage {
     pub fn new(nodes: usize) -> Self {
-        Self {
-            polygons: KeyNumbers::new(nodes),
-            latest: Vec::with_capacity(nodes),
-            records: Vec::with_capacity(2 * nodes),
-        }
+        Self { polygons: KeyNumbers::new(nodes), latest: Bounded::new(nodes), records: Bounded::new(2 * nodes) }
     }
 
     pub fn clear(&mut self) {
@@ -45,8 +42,8 @@ impl Coverage {
     /// gives a root's point and cost. Once the memory is full, fewer cones are dropped.
     pub fn admits(&mut self, cone: &Cone, side: [DVec2; 2], root_of: impl Fn(u32) -> (DVec2, f64)) -> bool {
         let Some((polygon, is_new)) = self.polygons.number(cone.polygon.key()) else { return true };
-        if is_new {
-            self.latest.push(NONE);
+        if (is_new && self.latest.push(NONE).is_err()) || polygon >= self.latest.len() {
+            return true;
         }
         let (origin, cost) = root_of(cone.root);
         let (span, facing) = (side[1] - side[0], side[0].perp_dot(side[1]));
@@ -64,16 +61,19 @@ impl Coverage {
                 && ends.into_iter().all(wins)
                 && wins(in_line())
         });
-        if !is_beaten && self.records.len() < self.records.capacity() {
-            let earlier: u32 = std::mem::replace(&mut self.latest[polygon], self.records.len() as u32);
-            self.records.push(Record { directions: [cone.right, cone.left], root: cone.root, earlier });
+        let record = Record { directions: [cone.right, cone.left], root: cone.root, earlier: self.latest[polygon] };
+        if !is_beaten && self.records.push(record).is_ok() {
+            self.latest[polygon] = self.records.len() as u32 - 1;
         }
         !is_beaten
     }
+}
 
-    pub fn memory_bytes(&self) -> usize {
-        self.polygons.memory_bytes()
-            + self.latest.capacity() * size_of::<u32>()
-            + self.records.capacity() * size_of::<Record>()
+impl Growing for Coverage {
+    #[inline]
+    fn visit_lists(&mut self, visit: &mut impl FnMut(&mut dyn List)) {
+        self.polygons.visit_lists(visit);
+        visit(&mut self.latest);
+        visit(&mut self.records);
     }
 }

@@ -1,61 +1,87 @@
-//! The open list and the visited set that every search uses. Neither allocates after it is made.
+//! The open list and the visited set that every search uses.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use glam::Vec2;
 
+use super::bounded::{Bounded, Growing, List};
+use super::waypoints::Exhausted;
 use crate::navmesh::graph::{PolygonRef, RegionRef};
 
 /// Numbers that wait their turn, lowest priority first. Of two with one priority, the lower number is first.
-pub(super) struct OpenList(BinaryHeap<Reverse<u64>>);
+///
+/// It is a binary heap. The standard one cannot be told how far it may grow.
+pub(super) struct OpenList(Bounded<u64>);
 
 /// The priority is not negative, so its bits sort as its value does.
 #[inline(always)]
-fn entry_for(priority: f64, number: u32) -> Reverse<u64> {
-    Reverse(u64::from((priority as f32).to_bits()) << 32 | u64::from(number))
+fn entry_for(priority: f64, number: u32) -> u64 {
+    u64::from((priority as f32).to_bits()) << 32 | u64::from(number)
+}
+
+/// Puts an entry in a hole of a heap, or as far above it as it belongs.
+#[inline(always)]
+fn lift(heap: &mut [u64], mut hole: usize, entry: u64) {
+    while hole > 0 && entry < heap[(hole - 1) / 2] {
+        heap[hole] = heap[(hole - 1) / 2];
+        hole = (hole - 1) / 2;
+    }
+    heap[hole] = entry;
 }
 
 impl OpenList {
-    pub fn new(capacity: usize) -> Self {
-        Self(BinaryHeap::with_capacity(capacity))
+    pub fn new(limit: usize) -> Self {
+        Self(Bounded::new(limit))
     }
 
     pub fn clear(&mut self) {
         self.0.clear();
     }
 
-    /// Gives false if the list is full.
     #[inline(always)]
-    #[must_use]
-    pub fn push(&mut self, priority: f64, number: u32) -> bool {
-        let has_room: bool = self.0.len() < self.0.capacity();
-        if has_room {
-            self.0.push(entry_for(priority, number));
-        }
-        has_room
+    pub fn push(&mut self, priority: f64, number: u32) -> Result<(), Exhausted> {
+        let (hole, entry) = (self.0.len(), entry_for(priority, number));
+        self.0.push(entry).map(|()| lift(&mut self.0, hole, entry))
     }
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<u32> {
-        self.0.pop().map(|Reverse(entry)| entry as u32)
+        let (last, heap): (u64, &mut [u64]) = (self.0.pop()?, &mut self.0);
+        let Some(&first) = heap.first() else { return Some(last as u32) };
+        // The last entry nearly always belongs near the bottom, so the hole sinks all the way with no branch to guess.
+        let mut hole: usize = 0;
+        while let Some(&[left, right]) = heap.get(2 * hole + 1..2 * hole + 3) {
+            heap[hole] = left.min(right);
+            hole = 2 * hole + 1 + usize::from(right < left);
+        }
+        if let Some(&only) = heap.get(2 * hole + 1) {
+            heap[hole] = only;
+            hole = 2 * hole + 1;
+        }
+        lift(heap, hole, last);
+        Some(first as u32)
     }
 
     /// Gives each number the priority that `priority_of` gives, or drops it.
     pub fn reorder(&mut self, priority_of: impl Fn(u32) -> Option<f64>) {
-        let mut entries: Vec<Reverse<u64>> = std::mem::take(&mut self.0).into_vec();
-        entries.retain_mut(|entry| {
-            priority_of(entry.0 as u32).map(|priority| *entry = entry_for(priority, entry.0 as u32)).is_some()
+        self.0.retain_mut(|entry| {
+            priority_of(*entry as u32).map(|priority| *entry = entry_for(priority, *entry as u32)).is_some()
         });
-        self.0 = entries.into();
+        for hole in 1..self.0.len() {
+            let entry: u64 = self.0[hole];
+            lift(&mut self.0, hole, entry);
+        }
     }
 
     /// Infinity if the list is empty.
     #[inline(always)]
     pub fn lowest_priority(&self) -> f64 {
-        self.0.peek().map_or(f64::INFINITY, |&Reverse(entry)| f32::from_bits((entry >> 32) as u32).into())
+        self.0.first().map_or(f64::INFINITY, |entry| f32::from_bits((entry >> 32) as u32).into())
     }
+}
 
-    pub fn memory_bytes(&self) -> usize {
-        self.0.capacity() * size_of::<u64>()
+impl Growing for OpenList {
+    #[inline]
+    fn visit_lists(&mut self, visit: &mut impl FnMut(&mut dyn List)) {
+        visit(&mut self.0);
     }
 }
 
@@ -64,26 +90,24 @@ impl OpenList {
 /// A standard hash map of this capacity would take longer to clear than a short search takes. This one starts each
 /// search small, and grows within the memory that it holds.
 pub(super) struct KeyNumbers {
-    keys: Vec<u64>,
+    keys: Bounded<u64>,
     /// A key's number plus 1, or 0.
-    buckets: Vec<u32>,
+    buckets: Bounded<u32>,
     limit: usize,
 }
 
 const FIRST_BUCKETS: usize = 128;
 
 impl KeyNumbers {
-    pub fn new(capacity: usize) -> Self {
-        let buckets: Vec<u32> = Vec::with_capacity((2 * capacity).next_power_of_two().max(FIRST_BUCKETS));
-        Self { keys: Vec::with_capacity(capacity), buckets, limit: 0 }
+    pub fn new(limit: usize) -> Self {
+        let buckets: usize = limit.saturating_mul(2).checked_next_power_of_two().unwrap_or(1 << (usize::BITS - 1));
+        Self { keys: Bounded::new(limit), buckets: Bounded::new(buckets.max(FIRST_BUCKETS)), limit: 0 }
     }
 
     /// Forgets every key, and will take up to `limit` new ones.
     pub fn reset(&mut self, limit: usize) {
-        self.limit = limit.min(self.keys.capacity());
         self.keys.clear();
-        self.buckets.clear();
-        self.buckets.resize(FIRST_BUCKETS, 0);
+        self.limit = self.buckets.refill(FIRST_BUCKETS, 0).map_or(0, |()| limit);
     }
 
     pub fn keys(&self) -> &[u64] {
@@ -93,6 +117,9 @@ impl KeyNumbers {
     /// A key's number, and whether it is new. `None` if it would be one too many.
     #[inline(always)]
     pub fn number(&mut self, key: u64) -> Option<(usize, bool)> {
+        if self.limit == 0 {
+            return None;
+        }
         let bucket: usize = self.bucket_of(key);
         if let Some(number) = self.buckets[bucket].checked_sub(1) {
             return Some((number as usize, false));
@@ -100,7 +127,7 @@ impl KeyNumbers {
         if self.keys.len() >= self.limit {
             return None;
         }
-        self.keys.push(key);
+        self.keys.push(key).ok()?;
         self.buckets[bucket] = self.keys.len() as u32;
         if 2 * self.keys.len() > self.buckets.len() {
             self.grow();
@@ -108,8 +135,9 @@ impl KeyNumbers {
         Some((self.keys.len() - 1, true))
     }
 
-    pub fn memory_bytes(&self) -> usize {
-        self.keys.capacity() * size_of::<u64>() + self.buckets.capacity() * size_of::<u32>()
+    #[inline]
+    pub fn find(&self, key: u64) -> Option<usize> {
+        if self.keys.is_empty() { None } else { (self.buckets[self.bucket_of(key)] as usize).checked_sub(1) }
     }
 
     /// The bucket that holds a key, or else the empty one where it would go.
@@ -125,14 +153,37 @@ impl KeyNumbers {
 
     #[cold]
     fn grow(&mut self) {
-        let size: usize = (4 * self.buckets.len()).min(1 << self.buckets.capacity().ilog2());
-        self.buckets.clear();
-        self.buckets.resize(size, 0);
+        if self.buckets.refill(self.buckets.len().saturating_mul(4).min(self.buckets.limit()), 0).is_err() {
+            self.limit = self.keys.len();
+            return;
+        }
         for number in 0..self.keys.len() {
             let bucket: usize = self.bucket_of(self.keys[number]);
             self.buckets[bucket] = number as u32 + 1;
         }
     }
+}
+
+impl Growing for KeyNumbers {
+    #[inline]
+    fn visit_lists(&mut self, visit: &mut impl FnMut(&mut dyn List)) {
+        visit(&mut self.keys);
+        visit(&mut self.buckets);
+    }
+}
+
+/// Spreads the bits of a number, so that keys that are made from several collide about once in 2^64 pairs.
+#[inline(always)]
+pub(super) fn scramble(number: u64) -> u64 {
+    let product: u128 = u128::from(number ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
+}
+
+/// The same from both sides of a portal. It takes the keys of what lies there, and the sum of its ends.
+#[inline(always)]
+pub(super) fn portal_key([first, second]: [u64; 2], ends: Vec2) -> u64 {
+    // Adding 0 turns -0 into 0.
+    scramble(scramble(first.min(second)) ^ first.max(second)) ^ scramble(bytemuck::cast((ends + 0.0).to_array()))
 }
 
 /// What the searches take turns to use.
@@ -142,7 +193,7 @@ pub(super) struct Frontier {
 }
 
 /// Something that the graph names by a slot and an index, and that fits in the low 48 bits of a key.
-pub(super) trait Keyed: Copy {
+pub(crate) trait Keyed: Copy {
     fn key(self) -> u64;
     fn from_key(key: u64) -> Self;
 }

@@ -9,46 +9,56 @@ use std::hint::select_unpredictable;
 
 use glam::{DVec2, Vec2};
 
+use super::bounded::{Bounded, Growing, List};
 use super::cone::{Cone, Estimate, Order};
 use super::coverage::Coverage;
 use super::frontier::{Frontier, Keyed};
 use super::root::{Root, RootKind, RootState, just_inside};
 use super::rules::Rules;
-use super::waypoints::{Exhausted, Waypoint, push_within};
-use crate::navmesh::graph::{JoinedTile, Place, Side};
+use super::waypoints::{Exhausted, Waypoint};
+use crate::navmesh::graph::{GoalBound, JoinedTile, Place, Row, Side};
 use crate::util::bits::set_bits;
 
 /// The most polygons round one corner.
 const MAX_FAN: usize = 256;
 /// A search that has made this many roots is flooding, and starts to compare cones with one another. Until then that
 /// costs more than it saves.
-const FLOODING: usize = 128;
+/// With landmarks that are up to date, a long way has that many with no flood.
+const FLOODING: [usize; 2] = [128, 2048];
+/// The square of how much longer than the straight line a way must be for that line to be ignored.
+const WINDING: f64 = 1.1;
 /// In the open list, this bit marks the number of a cone. Roots lack it, so the goal wins a tie.
 const CONE: u32 = 1 << 31;
 
 pub(super) struct IntervalMemory {
-    roots: Vec<Root>,
+    roots: Bounded<Root>,
     /// For each visited corner or landing, its cheapest root.
-    best_roots: Vec<u32>,
-    cones: Vec<Cone>,
-    unused_cones: Vec<u32>,
+    best_roots: Bounded<u32>,
+    cones: Bounded<Cone>,
+    unused_cones: Bounded<u32>,
     coverage: Coverage,
 }
 
 impl IntervalMemory {
     pub fn new(nodes: usize) -> Self {
         Self {
-            roots: Vec::with_capacity(nodes),
-            best_roots: Vec::with_capacity(nodes),
-            cones: Vec::with_capacity(nodes),
-            unused_cones: Vec::with_capacity(nodes),
+            roots: Bounded::new(nodes),
+            best_roots: Bounded::new(nodes),
+            cones: Bounded::new(nodes),
+            unused_cones: Bounded::new(nodes),
             coverage: Coverage::new(nodes),
         }
     }
+}
 
-    pub fn memory_bytes(&self) -> usize {
-        self.roots.capacity() * (size_of::<Root>() + size_of::<Cone>() + 2 * size_of::<u32>())
-            + self.coverage.memory_bytes()
+impl Growing for IntervalMemory {
+    #[inline]
+    fn visit_lists(&mut self, visit: &mut impl FnMut(&mut dyn List)) {
+        visit(&mut self.roots);
+        visit(&mut self.best_roots);
+        visit(&mut self.cones);
+        visit(&mut self.unused_cones);
+        self.coverage.visit_lists(visit);
     }
 }
 
@@ -75,9 +85,11 @@ pub(super) struct IntervalSearch<'a> {
     ends: [Place; 2],
     /// Strictly inside its polygon.
     goal: Place,
+    bound: Option<GoalBound<'a>>,
     /// The most roots, and the most polygons on one way.
     nodes: usize,
     order: Order,
+    flooding: usize,
     closed: PortalKey,
     /// The most promising cone that the last step made, and its priority. It often goes next, without being queued.
     held: Option<(f64, Cone)>,
@@ -98,14 +110,17 @@ impl<'a> IntervalSearch<'a> {
         memory.coverage.clear();
         frontier.open.clear();
         frontier.visited.reset(nodes);
+        let bound: Option<GoalBound<'a>> = rules.graph.bound_to(ends[1]);
         Self {
             order: Order::GREEDY,
+            flooding: FLOODING[usize::from(bound.as_ref().is_some_and(|bound| bound.is_tight))],
             closed: PortalKey::NONE,
             rules,
             memory,
             frontier,
             ends,
             goal: just_inside(rules, ends[1]),
+            bound,
             nodes,
             held: None,
         }
@@ -119,11 +134,12 @@ impl<'a> IntervalSearch<'a> {
     /// Appends the path to `path`, which ends at its start, and gives its cost. Each cone takes one of the `steps`.
     ///
     /// It also gives up if there is no way, since its callers know of one that rounding must have hidden.
-    pub fn run(mut self, steps: &mut usize, path: &mut Vec<Waypoint>) -> Result<f64, Exhausted> {
+    pub fn run(mut self, steps: &mut usize, path: &mut Bounded<Waypoint>) -> Result<f64, Exhausted> {
         let Place { polygon, point } = just_inside(self.rules, self.ends[0]);
         self.add_root(Root {
             point,
             cost: 0.0,
+            remaining: point.distance(self.goal.point) as f32,
             polygon,
             parent: 0,
             depth: 1,
@@ -141,7 +157,7 @@ impl<'a> IntervalSearch<'a> {
         let IntervalMemory { roots, cones, .. } = &*self.memory;
         self.order = Order::proving(first.map_or(f64::INFINITY, |goal| roots[goal as usize].cost));
         self.frontier.open.reorder(|number| match number & CONE {
-            0 => self.order.priority(roots[number as usize].estimate(self.goal.point)),
+            0 => self.order.priority(roots[number as usize].estimate()),
             _ => self.order.priority(cones[(number ^ CONE) as usize].estimate),
         });
         for number in 0..self.memory.roots.len() {
@@ -167,7 +183,7 @@ impl<'a> IntervalSearch<'a> {
                         self.expand_root(number)?;
                         continue;
                     }
-                    self.memory.unused_cones.push(number ^ CONE);
+                    self.memory.unused_cones.push(number ^ CONE)?;
                     self.memory.cones[(number ^ CONE) as usize]
                 }
             };
@@ -206,6 +222,7 @@ impl<'a> IntervalSearch<'a> {
     /// Goes through the polygons round a corner, and starts a cone in each that the corner hid from the parent.
     fn turn_corner(&mut self, number: u32, mut vertex: usize, turns_left: bool) -> Result<(), Exhausted> {
         let Root { point, mut polygon, parent, depth, .. } = self.memory.roots[number as usize];
+        let estimate: Estimate = self.memory.roots[number as usize].estimate();
         let onwards: DVec2 = point - self.memory.roots[parent as usize].point;
         let turn =
             |direction: DVec2| if turns_left { onwards.perp_dot(direction) } else { direction.perp_dot(onwards) };
@@ -222,7 +239,7 @@ impl<'a> IntervalSearch<'a> {
             if is_hidden || (starts_in_view && turn(last) > 0.0) {
                 let first: DVec2 = if is_hidden { first } else { onwards };
                 let (right, left) = if turns_left { (first, last) } else { (last, first) };
-                self.expand_cone(&Cone { right, left, polygon, root: number, depth, estimate: Estimate::default() })?;
+                self.expand_cone(&Cone { right, left, polygon, root: number, depth, estimate })?;
                 is_hidden = true;
             }
             let is_closed: bool =
@@ -243,7 +260,7 @@ impl<'a> IntervalSearch<'a> {
     /// Follows a cone across its polygon. With `ALL_ROUND`, the root is inside the polygon and sees all of it.
     #[inline(always)]
     fn expand<const ALL_ROUND: bool>(&mut self, cone: &Cone) -> Result<(), Exhausted> {
-        let Root { point: origin, cost, .. } = self.memory.roots[cone.root as usize];
+        let Root { point: origin, cost, remaining, .. } = self.memory.roots[cone.root as usize];
         let tile: &JoinedTile = self.rules.graph.tile(cone.polygon.slot);
         let sides: &[Side] = tile.sides(cone.polygon.index);
         if cone.depth as usize > self.nodes {
@@ -256,6 +273,9 @@ impl<'a> IntervalSearch<'a> {
             self.take_links(cone, tile)?;
         }
         let to_goal: DVec2 = self.goal.point - origin;
+        let rows: Option<&[Row]> = self.bound.as_ref().and_then(|bound| bound.rows(cone.polygon, tile));
+        // Where landmarks know of a long way round, the straight line to the goal adds nothing to them.
+        let is_winding: bool = rows.is_some() && f64::from(remaining).powi(2) > WINDING * to_goal.length_squared();
         for first in (0..sides.len()).step_by(32) {
             for index in set_bits::<32>(cone.sides_in_view(origin, sides, first)).map(|bit| first + bit) {
                 let following: usize = if index + 1 == sides.len() { 0 } else { index + 1 };
@@ -266,10 +286,18 @@ impl<'a> IntervalSearch<'a> {
                     let right: DVec2 = select_unpredictable(cone.right.perp_dot(from) >= 0.0, from, cone.right);
                     let left: DVec2 = select_unpredictable(to.perp_dot(cone.left) >= 0.0, to, cone.left);
                     if !is_in_line & (right.perp_dot(left) > 0.0) & (PortalKey::new(side, side_after) != self.closed) {
-                        let estimate = Estimate::through(cost, [right, left], [from, to], to_goal);
+                        let mut estimate = Estimate::default();
+                        if !is_winding {
+                            estimate = Estimate::through(cost, [right, left], [from, to], to_goal);
+                        }
+                        if let (Some(bound), Some(rows)) = (&self.bound, rows) {
+                            let bounds: [f32; 2] = [bound.at(&rows[index]), bound.at(&rows[following])];
+                            let own = estimate.max(Estimate::past_ends(cost, [right, left], [from, to], bounds));
+                            estimate = cone.estimate.raise(own);
+                        }
                         let next = Cone { right, left, polygon, root: cone.root, depth: cone.depth + 1, estimate };
                         self.rules.graph.prefetch_polygon(polygon);
-                        if self.memory.roots.len() < FLOODING || self.is_worth_following(&next, [from, to]) {
+                        if self.memory.roots.len() < self.flooding || self.is_worth_following(&next, [from, to]) {
                             self.add_cone(next)?;
                         }
                     }
@@ -280,12 +308,12 @@ impl<'a> IntervalSearch<'a> {
                 if (cone.contains(from) & !(is_in_line & is_receding))
                     && tile.may_hide(side.wall_before(), origin, from, 1.0)
                 {
-                    self.add_corner(cone, side, index, true)?;
+                    self.add_corner(cone, side, index, rows, true)?;
                 }
                 if (cone.contains(to) & (!is_in_line | is_receding))
                     && tile.may_hide(side.wall_after(), origin, to, -1.0)
                 {
-                    self.add_corner(cone, side_after, following, false)?;
+                    self.add_corner(cone, side_after, following, rows, false)?;
                 }
             }
         }
@@ -310,6 +338,7 @@ impl<'a> IntervalSearch<'a> {
                 let mut root: Root = self.child(cone, departure, RootKind::Landing { link: number });
                 root.point = just_inside(self.rules, link.places[1]).point;
                 root.cost += self.rules.link_cost(link);
+                root.remaining = root.point.distance(self.goal.point) as f32;
                 self.add_if_cheapest(root, 1 << 63 | u64::from(number) << 46)?;
             }
         }
@@ -317,8 +346,19 @@ impl<'a> IntervalSearch<'a> {
     }
 
     #[inline(always)]
-    fn add_corner(&mut self, cone: &Cone, side: &Side, index: usize, turns_left: bool) -> Result<(), Exhausted> {
-        let root: Root = self.child(cone, side.start.as_dvec2(), RootKind::Corner { side: index as u16, turns_left });
+    fn add_corner(
+        &mut self,
+        cone: &Cone,
+        side: &Side,
+        index: usize,
+        rows: Option<&[Row]>,
+        turns_left: bool,
+    ) -> Result<(), Exhausted> {
+        let mut root: Root =
+            self.child(cone, side.start.as_dvec2(), RootKind::Corner { side: index as u16, turns_left });
+        if let (Some(bound), Some(rows)) = (&self.bound, rows) {
+            root.remaining = root.remaining.max(bound.at(&rows[index])).max(cone.estimate.after(root.cost));
+        }
         self.add_if_cheapest(root, u64::from(turns_left) << 62 | (index as u64) << 46)
     }
 
@@ -329,6 +369,7 @@ impl<'a> IntervalSearch<'a> {
         Root {
             point,
             cost,
+            remaining: point.distance(self.goal.point) as f32,
             polygon: cone.polygon,
             parent: cone.root,
             depth: cone.depth,
@@ -341,7 +382,7 @@ impl<'a> IntervalSearch<'a> {
     fn add_if_cheapest(&mut self, mut root: Root, which: u64) -> Result<(), Exhausted> {
         let number = self.memory.roots.len() as u32;
         match self.frontier.visited.number(which | root.polygon.key()).ok_or(Exhausted)? {
-            (_, true) => self.memory.best_roots.push(number),
+            (_, true) => self.memory.best_roots.push(number)?,
             (known, false) => {
                 let rival: &mut Root = &mut self.memory.roots[self.memory.best_roots[known] as usize];
                 if rival.cost <= root.cost * (1.0 + 1e-12) {
@@ -362,18 +403,14 @@ impl<'a> IntervalSearch<'a> {
         if number >= self.nodes {
             return Err(Exhausted);
         }
-        self.memory.roots.push(root);
+        self.memory.roots.push(root)?;
         if root.state == RootState::Queued { self.queue_root(number) } else { Ok(()) }
     }
 
     #[inline(always)]
     fn queue_root(&mut self, number: usize) -> Result<(), Exhausted> {
-        let priority: Option<f64> = self.order.priority(self.memory.roots[number].estimate(self.goal.point));
-        if priority.is_none_or(|priority| self.frontier.open.push(priority, number as u32)) {
-            Ok(())
-        } else {
-            Err(Exhausted)
-        }
+        let priority: Option<f64> = self.order.priority(self.memory.roots[number].estimate());
+        priority.map_or(Ok(()), |priority| self.frontier.open.push(priority, number as u32))
     }
 
     #[inline(always)]
@@ -392,23 +429,23 @@ impl<'a> IntervalSearch<'a> {
                 self.memory.cones[number as usize] = cone;
                 number
             }
-            None => push_within(&mut self.memory.cones, cone).map(|()| self.memory.cones.len() as u32 - 1)?,
+            None => self.memory.cones.push(cone).map(|()| self.memory.cones.len() as u32 - 1)?,
         };
-        if self.frontier.open.push(priority, number | CONE) { Ok(()) } else { Err(Exhausted) }
+        self.frontier.open.push(priority, number | CONE)
     }
 
-    fn write_path(&self, goal: u32, path: &mut Vec<Waypoint>) -> Result<f64, Exhausted> {
+    fn write_path(&self, goal: u32, path: &mut Bounded<Waypoint>) -> Result<f64, Exhausted> {
         let (first, mut root) = (path.len(), &self.memory.roots[goal as usize]);
         let cost: f64 = root.cost;
         loop {
             let written: Result<(), Exhausted> = match root.kind {
                 RootKind::Start => break,
-                RootKind::Goal => push_within(path, self.ends[1].into()),
-                RootKind::Corner { .. } => push_within(path, Place { polygon: root.polygon, point: root.point }.into()),
+                RootKind::Goal => path.push(self.ends[1].into()),
+                RootKind::Corner { .. } => path.push(Place { polygon: root.polygon, point: root.point }.into()),
                 RootKind::Landing { link } => {
                     let link = &self.rules.graph.tile(root.polygon.slot).links(root.polygon.index)[usize::from(link)];
                     let departure = Waypoint { place: link.places[0], link: Some(link.into()) };
-                    push_within(path, link.places[1].into()).and_then(|()| push_within(path, departure))
+                    path.push(link.places[1].into()).and_then(|()| path.push(departure))
                 }
             };
             written.inspect_err(|_| path.truncate(first))?;

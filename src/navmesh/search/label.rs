@@ -1,38 +1,38 @@
-//! The cheapest known way to one piece of a portal, and how it goes on from there.
+//! The cheapest known way to one portal between regions, and how it goes on from there.
 
 use glam::{DVec2, Vec2};
 
 use super::rules::Rules;
 use crate::navmesh::graph::closest_on_segment;
 
-/// How a label's cell was entered.
+/// How a label's region was entered.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Entry {
     /// At the start, or at the goal.
     End,
     /// Through a portal, with the same cost on both sides.
     Straight,
-    /// Through a portal where the cost changes. The way may bend anywhere on the piece.
+    /// Through a portal where the cost changes. The way may bend anywhere on the portal.
     Refracted,
     Link,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Label {
-    /// The key of the cell that is entered.
-    pub cell: u64,
+    /// The key of the region that is entered.
+    pub region: u64,
     /// The last bend, and the cost up to there.
     pub bend: Vec2,
     pub bend_cost: f32,
     /// The right and the left vertex between which the way leaves the bend. They are equal where it may go anywhere.
     pub opening: [Vec2; 2],
-    /// The piece, as its middle and half of its length along the portal.
+    /// The portal, as its middle and half of its length.
     pub middle: Vec2,
     pub half: Vec2,
     /// Up to the middle.
     pub cost: f32,
     pub parent: u32,
-    /// Which of the portals or links of the parent's cell leads here.
+    /// Which of the portals or links of the parent's region leads here.
     pub exit: u16,
     pub area: u8,
     pub area_before: u8,
@@ -48,12 +48,12 @@ pub(super) struct Approach {
 }
 
 impl Label {
-    pub fn at(point: DVec2, cost: f64, cell: u64, area: u8, entry: Entry) -> Self {
+    pub fn at(point: DVec2, cost: f64, region: u64, area: u8, entry: Entry) -> Self {
         let (middle, cost) = (point.as_vec2(), cost as f32);
         let (opening, half) = ([middle; 2], Vec2::ZERO);
         let (bend, bend_cost, area_before) = (middle, cost, area);
         Self {
-            cell,
+            region,
             bend,
             bend_cost,
             opening,
@@ -69,11 +69,7 @@ impl Label {
         }
     }
 
-    pub fn is_at(&self, vertex: DVec2) -> bool {
-        self.middle.as_dvec2() == vertex
-    }
-
-    /// The best of a few points of the piece at which to bend on the way to `target`, and the cost up to it.
+    /// The best of a few points of the portal at which to bend on the way to `target`, and the cost up to it.
     pub fn refract(&self, rules: &Rules<'_>, target: DVec2, price_after: f64) -> (DVec2, f64) {
         let (bend, middle, half) = (self.bend.as_dvec2(), self.middle.as_dvec2(), self.half.as_dvec2());
         let in_line: f64 = (bend - middle).perp_dot(target - bend) / half.perp_dot(target - bend);
@@ -90,7 +86,7 @@ impl Label {
         best
     }
 
-    /// How the way goes on from this label to a point of its cell.
+    /// How the way goes on from this label to a point of its region.
     pub fn approach(&self, rules: &Rules<'_>, target: DVec2) -> Approach {
         let price: f64 = rules.cost(self.area);
         if self.entry == Entry::Refracted {

@@ -1,25 +1,37 @@
 //! Chooses the searches that a path needs, from the quickest up.
 
+use std::ops::Range;
+
 use glam::DVec2;
 
-use super::cell::Cell;
-use super::corridor::{Crossing, tighten};
+use super::corridor::{Crossing, pull_taut, tighten};
 use super::frontier::Keyed;
 use super::intervals::{IntervalSearch, PortalKey};
-use super::memory::{LABELS_PER_NODE, SearchMemory};
-use super::portals::PortalSearch;
+use super::memory::{PORTALS_PER_NODE, SearchMemory};
 use super::reach::Reach;
 use super::rules::Rules;
-use super::waypoints::{Exhausted, Waypoint, drop_needless, push_within};
-use crate::navmesh::graph::{Place, PolygonRef, RegionRef};
+use super::wavefront::{Aim, Moat, Wavefront, WavefrontMemory};
+use super::waypoints::{Exhausted, Waypoint, drop_needless};
+use super::ways::{Passage, Way};
+use crate::navmesh::graph::{GoalBound, Place, PolygonRef, RegionRef, closest_on_segment};
 use crate::tiles::RecastPoint;
 
 /// A search comes to a polygon once for each direction that it tries, so it gets several steps for each node.
-const STEPS_PER_NODE: usize = 6;
-/// Where ground costs differ, the shortest path is taken if the costly ground on it adds no more than this factor.
-const CHEAP_ENOUGH: f64 = 1.03;
-/// The length of one section of a long path, in tiles.
-const SECTION: f64 = 8.0;
+pub(super) const STEPS_PER_NODE: usize = 6;
+/// The shortest path in plan is taken if costly ground adds no more than this share to it.
+const CHEAP_ENOUGH: f64 = 0.03;
+/// The same for slopes alone, for a path that bends and for a clear line. Both are then within 5% of the best.
+const LEVEL_ENOUGH: [f64; 2] = [0.02, 0.039];
+/// How much greed may cost a search that weighs slopes or is short, and a long one that weighs area costs.
+const FACTORS: [f32; 2] = [1.02, 1.08];
+/// A search is long from this many tiles on.
+const LONG_SEARCH: f64 = 10.0;
+/// The wavefront's tolerance, for the same two kinds of search. Along a long way, its errors even out.
+const TOLERANCES: [f32; 2] = [3e-3, 1.2e-2];
+/// A corridor is tightened to this share of its length. Sliding its bends does the rest.
+const PRECISION: f64 = 0.005;
+/// The shortest path is not worth trying if this many of the tiles on the way are likely to be costly.
+const HOPEFUL: f64 = 1.0;
 
 pub(crate) enum Destination {
     Goal(Place),
@@ -66,11 +78,31 @@ impl Planner<'_> {
     /// Leaves the path in the memory's `path`. If the budget runs out, that is the most promising start.
     pub fn plan(&mut self, start: Place, goal: Place) -> Result<(), Exhausted> {
         self.memory.path.clear();
-        self.memory.path.push(start.into());
-        let outcome: Result<(), Exhausted> = self.plan_whole(goal).or_else(|_| self.plan_in_sections(start, goal));
+        self.memory.path.push(start.into())?;
+        let whole: Result<(), Exhausted> = self.add_way(goal, 0..0, &mut (STEPS_PER_NODE * self.nodes));
+        let outcome: Result<(), Exhausted> = whole.or_else(|_| self.plan_in_sections(start, goal));
         let rounding: f64 = self.rules.graph.tolerances.rounding(start.point);
         drop_needless(&mut self.memory.path, rounding / 4.0);
         outcome
+    }
+
+    /// Leaves in the memory's `path` a way from `start` that a flood round `goal` has found.
+    pub fn follow_flood(
+        &mut self,
+        flood: &WavefrontMemory,
+        way: Way,
+        [start, goal]: [Place; 2],
+    ) -> Result<(), Exhausted> {
+        let path = &mut self.memory.path;
+        path.clear();
+        [start.into()].into_iter().chain(flood.corners(self.rules, way)).try_for_each(|corner| path.push(corner))?;
+        path.pop();
+        path.push(goal.into())?;
+        if !self.rules.is_ground_plain() {
+            self.cut_corners(0);
+        }
+        drop_needless(&mut self.memory.path, self.rules.graph.tolerances.rounding(start.point) / 4.0);
+        Ok(())
     }
 
     /// Whether the shortest path that leaves out a portal costs less than `limit`. If so, it is in the memory's `path`.
@@ -78,47 +110,62 @@ impl Planner<'_> {
         let SearchMemory { intervals, frontier, path, steps_taken, .. } = self.memory;
         let mut steps: usize = STEPS_PER_NODE * self.nodes;
         path.clear();
-        path.push(ends[0].into());
+        if path.push(ends[0].into()).is_err() {
+            return false;
+        }
         let search = IntervalSearch::new(self.rules, intervals, frontier, ends, self.nodes).avoiding(portal, limit);
         let cost: Result<f64, Exhausted> = search.run(&mut steps, path);
         *steps_taken += STEPS_PER_NODE * self.nodes - steps;
         drop_needless(path, self.rules.graph.tolerances.rounding(ends[0].point) / 4.0);
-        cost.is_ok_and(|cost| self.rules.is_ground_cheapest() || cost + self.costly_ground_on_path() < limit)
+        cost.is_ok_and(|cost| self.rules.is_ground_cheapest() || cost + self.surcharge_from(0) < limit)
     }
 
     fn reach(&mut self, start: Place, heading: DVec2) -> Reach<'_> {
         let SearchMemory { reach, frontier, .. } = self.memory;
-        Reach::new(self.rules, reach, frontier, start, heading, LABELS_PER_NODE * self.nodes)
+        Reach::new(self.rules, reach, frontier, start, heading, PORTALS_PER_NODE * self.nodes)
     }
 
-    fn last(&self) -> Place {
+    pub(super) fn last(&self) -> Place {
         self.memory.path[self.memory.path.len() - 1].place
     }
 
-    fn plan_whole(&mut self, goal: Place) -> Result<(), Exhausted> {
-        let (rules, start, mut steps) = (self.rules, self.last(), STEPS_PER_NODE * self.nodes);
-        if rules.is_ground_cheapest() {
-            return self.add_shortest(rules, goal, &mut steps).map(drop);
+    /// Extends the path by the cheapest way. `guide` is the part of the outline to keep near, for a section.
+    pub(super) fn add_way(&mut self, goal: Place, guide: Range<usize>, steps: &mut usize) -> Result<(), Exhausted> {
+        let (rules, start, joint) = (self.rules, self.last(), self.memory.path.len() - 1);
+        let is_plain: bool = rules.is_ground_plain();
+        if is_plain && guide.is_empty() {
+            return self.add_shortest(goal, steps).map(drop);
         }
         // The shortest path's length is a lower bound of every cost, and most paths keep off costly ground anyway.
-        let is_cheap = |place: Place| rules.cost(rules.graph.area(place.polygon)) <= CHEAP_ENOUGH;
-        if (is_cheap(start) || is_cheap(goal))
-            && let Ok(bound) = self.add_shortest(rules, goal, &mut (steps / 2))
-            && self.costly_ground_on_path() <= (CHEAP_ENOUGH - 1.0) * bound
-        {
-            return Ok(());
+        let is_cheap = |place: Place| rules.cost(rules.graph.area(place.polygon)) <= 1.0 + CHEAP_ENOUGH;
+        let tiles: f64 = start.point.distance(goal.point) / rules.graph.tolerances.tile_width;
+        if (is_cheap(start) || is_cheap(goal)) && tiles * rules.costly_share() < HOPEFUL {
+            let allowed: usize = *steps / if guide.is_empty() { 2 } else { 3 };
+            let mut left: usize = allowed;
+            let length: Result<f64, Exhausted> = self.add_shortest(goal, &mut left);
+            *steps -= allowed - left;
+            if length.is_ok_and(|length| is_plain || self.is_cheap_enough(joint, length)) {
+                return Ok(());
+            }
+            self.memory.path.truncate(joint + 1);
         }
-        self.memory.path.truncate(1);
-        if start.point.distance(goal.point) > 3.0 * SECTION * rules.graph.tolerances.tile_width {
-            return Err(Exhausted);
-        }
-        self.search_portals::<PolygonRef>([start, goal], 0..0, &mut steps)?;
-        self.add_corridor(&mut steps)
+        self.add_cheapest(goal, guide, steps)
     }
 
-    /// How much more the path costs than it would on the cheapest ground.
-    fn costly_ground_on_path(&self) -> f64 {
-        let walks = self.memory.path.windows(2).filter(|leg| leg[0].link.is_none());
+    /// For the path from a waypoint on, which is the shortest in plan.
+    fn is_cheap_enough(&self, joint: usize, length: f64) -> bool {
+        let (graph, path) = (self.rules.graph, &self.memory.path[joint..]);
+        let share: f64 =
+            if self.rules.is_ground_cheapest() { LEVEL_ENOUGH[usize::from(path.len() == 2)] } else { CHEAP_ENOUGH };
+        // Every walk has to make the climb. A link's length has its own climb in it already.
+        let climb: f64 =
+            if graph.link_areas == 0 { (graph.height(self.last()) - graph.height(path[0].place)).into() } else { 0.0 };
+        length + self.surcharge_from(joint) <= (1.0 + share) * DVec2::new(length, climb).length()
+    }
+
+    /// How much more the path from a waypoint on costs than it would on the cheapest ground, if that were level.
+    fn surcharge_from(&self, joint: usize) -> f64 {
+        let walks = self.memory.path[joint..].windows(2).filter(|leg| leg[0].link.is_none());
         let surcharge = |from: Place, to: Place| {
             self.rules
                 .walk_cost(from, to, self.nodes)
@@ -127,13 +174,13 @@ impl Planner<'_> {
         walks.map(|leg| surcharge(leg[0].place, leg[1].place)).sum()
     }
 
-    /// Extends the path by the shortest way that `rules` allow, and gives that way's cost if all ground costs 1.
-    fn add_shortest(&mut self, rules: &Rules<'_>, goal: Place, steps: &mut usize) -> Result<f64, Exhausted> {
-        let start: Place = self.last();
+    /// Extends the path by the shortest way in plan, and gives that way's cost if all ground costs 1.
+    fn add_shortest(&mut self, goal: Place, steps: &mut usize) -> Result<f64, Exhausted> {
+        let (rules, start) = (self.rules, self.last());
         let SearchMemory { intervals, frontier, path, steps_taken, .. } = self.memory;
         // No link can be cheaper than a straight walk, since none costs less than the distance that it covers.
-        if rules.walk(start, goal.point, self.nodes).is_ok_and(|end| rules.has_arrived(&end, goal)) {
-            return push_within(path, goal.into()).map(|()| start.point.distance(goal.point));
+        if rules.strict().walk(start, goal.point, self.nodes).is_ok_and(|end| rules.has_arrived(&end, goal)) {
+            return path.push(goal.into()).map(|()| start.point.distance(goal.point));
         }
         let allowed: usize = *steps;
         let cost = IntervalSearch::new(rules, intervals, frontier, [start, goal], self.nodes).run(steps, path);
@@ -141,27 +188,84 @@ impl Planner<'_> {
         cost
     }
 
-    /// Leaves a corridor in the memory. `guide` is the part of the outline to keep near. Each label takes a step.
-    fn search_portals<C: Cell>(
-        &mut self,
-        ends: [Place; 2],
-        guide: std::ops::Range<usize>,
-        steps: &mut usize,
-    ) -> Result<(), Exhausted> {
-        let SearchMemory { labels, frontier, corridor, outline, steps_taken, .. } = self.memory;
-        let limit: usize = (LABELS_PER_NODE * self.nodes).min(*steps);
-        let mut search = PortalSearch { rules: self.rules, labels, frontier, ends, guide: &outline[guide], limit };
-        let outcome: Result<(), Exhausted> = search.run::<C>(corridor, self.nodes.min(corridor.capacity()));
-        *steps = steps.saturating_sub(labels.len());
-        *steps_taken += labels.len();
-        outcome
+    /// Extends the path by the wavefront's way. If the budget runs out, a section gets the most promising start.
+    fn add_cheapest(&mut self, goal: Place, guide: Range<usize>, steps: &mut usize) -> Result<(), Exhausted> {
+        let (rules, start, joint) = (self.rules, self.last(), self.memory.path.len() - 1);
+        let SearchMemory { wavefront: memory, frontier, outline, steps_taken, .. } = self.memory;
+        let tiles: f64 = start.point.distance(goal.point) / rules.graph.tolerances.tile_width;
+        let greed: f32 = if rules.is_ground_cheapest() { 0.0 } else { (tiles / LONG_SEARCH).min(1.0) as f32 };
+        let factor: f32 = FACTORS[0] + greed * (FACTORS[1] - FACTORS[0]);
+        let bound: Option<GoalBound<'_>> = rules.graph.bound_to(goal);
+        let moat: Moat = rules.moat(goal, frontier)?;
+        let aim = Aim::Goal { moat, point: goal.point, bound: bound.as_ref(), factor, guide: &outline[guide.clone()] };
+        memory.clear();
+        let mut wavefront =
+            Wavefront { rules, memory, aim, tolerance: TOLERANCES[0] + greed * (TOLERANCES[1] - TOLERANCES[0]) };
+        wavefront.add_source(start)?;
+        let found: Result<Way, Exhausted> = wavefront.search(goal, factor, (PORTALS_PER_NODE * self.nodes).min(*steps));
+        *steps = steps.saturating_sub(memory.window_count());
+        *steps_taken += memory.window_count();
+        let (way, end) = match found {
+            Ok(way) => (way, goal),
+            Err(_) if guide.is_empty() => return Err(Exhausted),
+            Err(_) => memory.way_towards(rules, goal.point).ok_or(Exhausted)?,
+        };
+        let is_steep =
+            |passage: Passage<'_>| rules.graph.tile(passage.window.polygon.slot).is_steep(passage.window.polygon.index);
+        let is_level: bool = rules.graph.steep_polygons == 0 || !memory.passages(rules, way).any(is_steep);
+        // A corridor knows nothing of slopes, and has room for only so many polygons.
+        if is_level && self.fill_corridor(way, [start, end]).is_ok() {
+            self.add_corridor()?;
+            self.cut_corners(joint);
+        } else {
+            self.add_bends(way, end)?;
+            self.smooth(joint);
+        }
+        found.map(drop)
+    }
+
+    fn add_bends(&mut self, way: Way, end: Place) -> Result<(), Exhausted> {
+        let (SearchMemory { wavefront, path, .. }, graph) = (&mut *self.memory, self.rules.graph);
+        let first: usize = path.len();
+        let bends = wavefront.passages(self.rules, way).filter(|passage| passage.bends && !passage.is_first());
+        let waypoints = bends.flat_map(|Passage { window, point, link, .. }| {
+            let departure = link.map(|link| Waypoint { place: link.places[0], link: Some(link.into()) });
+            [graph.closest_place(window.polygon, point).into()].into_iter().chain(departure)
+        });
+        let mut backwards = [end.into()].into_iter().chain(waypoints);
+        backwards.try_for_each(|waypoint| path.push(waypoint)).inspect_err(|_| path.truncate(first))?;
+        path[first..].reverse();
+        Ok(())
+    }
+
+    fn fill_corridor(&mut self, way: Way, [start, end]: [Place; 2]) -> Result<(), Exhausted> {
+        let (SearchMemory { wavefront, corridor, .. }, graph) = (&mut *self.memory, self.rules.graph);
+        let fixed = |Place { polygon, point }: Place| Crossing::at(point, polygon.key(), graph.area(polygon));
+        corridor.clear();
+        corridor.push(fixed(end))?;
+        for Passage { window, point, link, .. } in
+            wavefront.passages(self.rules, way).filter(|passage| !passage.is_first())
+        {
+            let ends: [DVec2; 2] = match link {
+                Some(link) => link.places.map(|place| place.point),
+                None => wavefront.portal_of(graph, window),
+            };
+            let point: DVec2 = if link.is_some() { point } else { closest_on_segment(ends, point) };
+            let (ends, link) = (ends.map(|end| end.as_vec2()), link.map(Into::into));
+            corridor.push(Crossing { ends, link, ..fixed(Place { polygon: window.polygon, point }) })?;
+        }
+        corridor.push(fixed(start))?;
+        corridor.reverse();
+        Ok(())
     }
 
     /// Extends the path along the corridor of polygons. It bends where the cost changes, and is the shortest in
     /// between.
-    fn add_corridor(&mut self, steps: &mut usize) -> Result<(), Exhausted> {
+    fn add_corridor(&mut self) -> Result<(), Exhausted> {
         let rules: &Rules<'_> = self.rules;
-        tighten(rules, &mut self.memory.corridor, f64::from(rules.graph.tolerances.cell_size) / 50.0);
+        let (tolerances, start) = (rules.graph.tolerances, self.last().point);
+        let length: f64 = start.distance(self.memory.corridor[self.memory.corridor.len() - 1].point);
+        tighten(rules, &mut self.memory.corridor, (length * PRECISION).max(f64::from(tolerances.cell_size) / 50.0));
         let place = |crossing: &Crossing, point: DVec2| {
             rules.graph.closest_place(PolygonRef::from_key(crossing.entered), point)
         };
@@ -173,15 +277,14 @@ impl Planner<'_> {
                 continue;
             }
             let arrival: Place = place(&before, crossing.arrival());
-            if self.add_shortest(&rules.only_like(before.area), arrival, steps).is_err() {
-                let SearchMemory { corridor, path, .. } = self.memory;
-                let points = corridor[first..index].iter().map(|crossing| place(crossing, crossing.point));
-                points.chain([arrival]).try_for_each(|place| push_within(path, place.into()))?;
-            }
+            let (ends, SearchMemory { corridor, path, .. }) = ([self.last().point, arrival.point], &mut *self.memory);
+            let add = |portal: &Crossing, corner: DVec2| path.push(place(portal, corner).into());
+            pull_taut(&corridor[first..index], ends, tolerances.rounding(start) / 4.0, add)?;
+            path.push(arrival.into())?;
             let (arrived, onwards) = (self.memory.path.len() - 1, Waypoint::from(place(&crossing, crossing.point)));
             last_bend.take().into_iter().for_each(|(waypoint, border)| self.slide_bend(waypoint, border));
             if crossing.link.is_some() {
-                push_within(&mut self.memory.path, onwards)?;
+                self.memory.path.push(onwards)?;
                 self.memory.path[arrived].link = crossing.link;
             } else {
                 self.memory.path[arrived] = onwards;
@@ -201,100 +304,11 @@ impl Planner<'_> {
         let best: DVec2 =
             crossing.refraction([from.point, to.point], [before.area, crossing.area].map(|area| rules.cost(area)));
         if best.distance(at.point) > f64::from(rules.graph.tolerances.cell_size) / 20.0
-            && let Ok(moved) = rules.walk(at, best, nodes)
+            && let Ok(moved) = rules.strict().walk(at, best, nodes)
             && let (Some(new), Some(old)) = (cost_by(moved.place), cost_by(at))
             && new < old
         {
             self.memory.path[bend].place = moved.place;
         }
     }
-
-    /// Finds an outline of the path over the regions, and then the path itself along that, a section at a time.
-    fn plan_in_sections(&mut self, start: Place, goal: Place) -> Result<(), Exhausted> {
-        let (rules, width) = (self.rules, self.rules.graph.tolerances.tile_width);
-        self.memory.path.truncate(1);
-        let outlined = self.search_portals::<RegionRef>([start, goal], 0..0, &mut (LABELS_PER_NODE * self.nodes));
-        let SearchMemory { corridor, outline, .. } = self.memory;
-        std::mem::swap(corridor, outline);
-        tighten(rules, outline, width / 50.0);
-        let mut steps: usize = STEPS_PER_NODE * self.nodes;
-        let (mut guide_start, mut from, last) = (0, 0, outline.len() - 1);
-        while from < last {
-            let outline: &[Crossing] = &self.memory.outline;
-            let (mut to, mut length) = (from, 0.0_f64);
-            // A search floods the inside of a turn, so a section ends soon after the outline has turned.
-            let has_turned =
-                |to: usize, length: f64| length > outline[from].point.distance(outline[to].point) + width / 2.0;
-            while to < last && length < SECTION * width && (length < 2.0 * width || !has_turned(to, length)) {
-                length += outline[to].point.distance(outline[to + 1].arrival());
-                to += 1;
-            }
-            let target: Place =
-                if to == last && outlined.is_ok() { goal } else { place_in_region(rules, &outline[to]) };
-            let joint: usize = self.memory.path.len() - 1;
-            self.add_section(target, guide_start..to + 1, &mut steps)?;
-            self.cut_corner(joint);
-            if to < last {
-                self.back_up(joint);
-            }
-            (guide_start, from) = (from, to);
-        }
-        outlined
-    }
-
-    fn add_section(
-        &mut self,
-        target: Place,
-        guide: std::ops::Range<usize>,
-        steps: &mut usize,
-    ) -> Result<(), Exhausted> {
-        if self.rules.is_ground_cheapest() {
-            let allowed: usize = *steps / 3;
-            let mut left: usize = allowed;
-            let outcome: Result<f64, Exhausted> = self.add_shortest(self.rules, target, &mut left);
-            *steps -= allowed - left;
-            if outcome.is_ok() {
-                return Ok(());
-            }
-        }
-        let outcome: Result<(), Exhausted> = self.search_portals::<PolygonRef>([self.last(), target], guide, steps);
-        self.add_corridor(steps).and(outcome)
-    }
-
-    /// A section's target is only a guess, so the corners that lead up to it are dropped, for the next section to find.
-    fn back_up(&mut self, joint: usize) {
-        let (end, width) = (self.last().point, self.rules.graph.tolerances.tile_width);
-        let path: &mut Vec<Waypoint> = &mut self.memory.path;
-        let distance = |index: usize| path[index].place.point.distance(end) / width;
-        let mut kept: usize = path.len() - 1;
-        while kept > joint + 1 && distance(kept) < 1.5 && distance(kept - 1) < 4.0 {
-            kept -= 1;
-        }
-        path.truncate(kept + 1);
-        path[kept].link = None;
-    }
-
-    /// Drops the waypoint where two sections meet, if a straight walk past it costs no more.
-    fn cut_corner(&mut self, joint: usize) {
-        let Some(&[before, at, after]) = joint.checked_sub(1).and_then(|first| self.memory.path.get(first..joint + 2))
-        else {
-            return;
-        };
-        let cost = |from: Waypoint, to: Waypoint| {
-            self.rules.walk_cost(from.place, to.place, self.nodes).filter(|_| from.link.is_none())
-        };
-        if let (Some(first), Some(second), Some(direct)) = (cost(before, at), cost(at, after), cost(before, after))
-            && direct <= first + second
-        {
-            self.memory.path.remove(joint);
-        }
-    }
-}
-
-/// The place nearest to a crossing in the region that it enters.
-fn place_in_region(rules: &Rules<'_>, crossing: &Crossing) -> Place {
-    let polygons = rules.graph.region_polygons(RegionRef::from_key(crossing.entered));
-    let distance = |place: &Place| place.point.distance_squared(crossing.point);
-    let places = polygons.map(|polygon| rules.graph.closest_place(polygon, crossing.point));
-    places.min_by(|first, second| distance(first).total_cmp(&distance(second))).expect("a region has polygons")
 }

@@ -5,6 +5,7 @@
 
 use glam::{DVec2, Vec3};
 
+use super::bounded::{Bounded, Growing, List};
 use super::frontier::{Frontier, Keyed};
 use super::rules::Rules;
 use super::waypoints::Exhausted;
@@ -24,18 +25,22 @@ enum Mark {
 }
 
 pub(super) struct ReachMemory {
-    marks: Vec<Mark>,
+    marks: Bounded<Mark>,
     /// The numbers of the regions that the backward flood has found.
-    backward: Vec<u32>,
+    backward: Bounded<u32>,
 }
 
 impl ReachMemory {
     pub fn new(regions: usize) -> Self {
-        Self { marks: Vec::with_capacity(regions), backward: Vec::with_capacity(regions) }
+        Self { marks: Bounded::new(regions), backward: Bounded::new(regions) }
     }
+}
 
-    pub fn memory_bytes(&self) -> usize {
-        self.marks.capacity() * (size_of::<Mark>() + size_of::<u32>())
+impl Growing for ReachMemory {
+    #[inline]
+    fn visit_lists(&mut self, visit: &mut impl FnMut(&mut dyn List)) {
+        visit(&mut self.marks);
+        visit(&mut self.backward);
     }
 }
 
@@ -74,10 +79,10 @@ impl<'a> Reach<'a> {
     pub fn includes(&mut self, target: RegionRef) -> Result<bool, Exhausted> {
         let graph = self.rules.graph;
         let (from, to) = (graph.island_of(self.start), graph.island_of(target));
-        if from != to && (graph.island(from).exits == 0 || graph.island(to).entries == 0) {
+        if from != to && !(from.has_exit && to.has_entry) {
             return Ok(false);
         }
-        if self.is_surely_joined(self.start, target) {
+        if self.start == target || (from == to && !self.rules.closes_anything()) {
             return Ok(true);
         }
         self.begin()?;
@@ -87,7 +92,7 @@ impl<'a> Reach<'a> {
         }
         let answer: Result<bool, Exhausted> = self.flood_both_ways(target, number);
         let learnt: Mark = if answer == Ok(false) { Mark::Unreachable } else { Mark::Unknown };
-        for number in self.memory.backward.drain(..) {
+        while let Some(number) = self.memory.backward.pop() {
             let mark: &mut Mark = &mut self.memory.marks[number as usize];
             *mark = if *mark == Mark::LeadsToTarget { learnt } else { *mark };
         }
@@ -110,7 +115,7 @@ impl<'a> Reach<'a> {
             }
         }
         if self.has_begun && self.frontier.open.lowest_priority() == f64::INFINITY {
-            let known = self.frontier.visited.keys().iter().zip(&self.memory.marks);
+            let known = self.frontier.visited.keys().iter().zip(self.memory.marks.iter());
             for (&key, _) in known.filter(|&(_, &mark)| mark == Mark::Reachable) {
                 rules
                     .graph
@@ -145,7 +150,7 @@ impl<'a> Reach<'a> {
 
     fn flood_both_ways(&mut self, target: RegionRef, number: usize) -> Result<bool, Exhausted> {
         self.memory.marks[number] = Mark::LeadsToTarget;
-        self.memory.backward.push(number as u32);
+        self.memory.backward.push(number as u32)?;
         for next in 0.. {
             let Some(&number) = self.memory.backward.get(next) else { break };
             if self.frontier.open.lowest_priority() == f64::INFINITY {
@@ -179,7 +184,7 @@ impl<'a> Reach<'a> {
             }
             if mark == Mark::Unknown {
                 self.memory.marks[number] = Mark::LeadsToTarget;
-                self.memory.backward.push(number as u32);
+                self.memory.backward.push(number as u32)?;
             }
         }
         Ok(false)
@@ -190,19 +195,18 @@ impl<'a> Reach<'a> {
         let (number, mark) = self.look_up(region)?;
         self.memory.marks[number] = Mark::Reachable;
         let distance: f64 = self.rules.graph.region_center(region).distance(self.heading);
-        if mark == Mark::Reachable || self.frontier.open.push(distance, number as u32) {
-            Ok(mark)
-        } else {
-            Err(Exhausted)
+        if mark != Mark::Reachable {
+            self.frontier.open.push(distance, number as u32)?;
         }
+        Ok(mark)
     }
 
     fn look_up(&mut self, region: RegionRef) -> Result<(usize, Mark), Exhausted> {
         let (number, is_new) = self.frontier.visited.number(region.key()).ok_or(Exhausted)?;
         if is_new {
-            self.memory.marks.push(Mark::Unknown);
+            self.memory.marks.push(Mark::Unknown)?;
         }
-        Ok((number, self.memory.marks[number]))
+        Ok((number, *self.memory.marks.get(number).ok_or(Exhausted)?))
     }
 }
 

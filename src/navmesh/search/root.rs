@@ -36,6 +36,8 @@ pub(super) struct Root {
     pub point: DVec2,
     /// Of the way from the start.
     pub cost: f64,
+    /// A lower bound of the way on to the goal.
+    pub remaining: f32,
     /// The polygon in which the line from the parent ends.
     pub polygon: PolygonRef,
     pub parent: u32,
@@ -47,8 +49,8 @@ pub(super) struct Root {
 
 impl Root {
     #[inline(always)]
-    pub fn estimate(&self, goal: DVec2) -> Estimate {
-        Estimate::new(self.cost, self.point.distance(goal))
+    pub fn estimate(&self) -> Estimate {
+        Estimate::new(self.cost, self.remaining.into())
     }
 }
 

@@ -9,26 +9,26 @@ pub(crate) struct Rules<'a> {
     pub graph: &'a Graph,
     /// Bit n is set if area n may be entered. Bit 0, which walls have, never is.
     pub open_areas: u64,
-    /// The links that exclude it are closed. With no agent, every link is.
-    agent: Option<u32>,
+    /// The links that exclude it are closed.
+    agent: u32,
     costs: &'a [f32; 64],
     /// Makes the cheapest open area in the graph cost 1, so that a distance is a lower bound of a cost.
     cost_scale: f64,
+    /// How much of the allowance for rounding a walk may use.
+    pub(super) leeway: f64,
 }
 
 impl<'a> Rules<'a> {
     pub fn new(graph: &'a Graph, agent: u32, excluded_areas: u64, costs: &'a [f32; 64]) -> Self {
         let open_areas: u64 = !(excluded_areas | 1);
-        let in_use = areas_in((graph.ground_areas | graph.link_areas) & open_areas);
+        let in_use = areas_in((graph.ground_areas.present() | graph.link_areas) & open_areas);
         let cheapest: f32 = in_use.map(|area| costs[usize::from(area)]).fold(f32::MAX, f32::min);
-        Self { graph, open_areas, agent: Some(agent), costs, cost_scale: f64::from(cheapest).recip() }
+        Self { graph, open_areas, agent, costs, cost_scale: f64::from(cheapest).recip(), leeway: 1.0 }
     }
 
-    /// The same rules with no links, and with every area closed that does not cost what this one does.
-    pub fn only_like(&self, area: u8) -> Self {
-        let alike = areas_in(self.open_ground())
-            .filter(|&other| self.costs[usize::from(other)] == self.costs[usize::from(area)]);
-        Self { open_areas: alike.fold(0, |open, area| open | 1 << area), agent: None, ..*self }
+    /// For the legs of a path that is being made. They must still be clear once their ends have been rounded.
+    pub fn strict(&self) -> Self {
+        Self { leeway: 0.25, ..*self }
     }
 
     #[inline(always)]
@@ -45,7 +45,7 @@ impl<'a> Rules<'a> {
     /// Whether this query may use a link at all, in whichever direction it leads.
     #[inline]
     pub fn allows(&self, link: &LinkEnd) -> bool {
-        self.agent.is_some_and(|agent| !self.graph.excludes(link, agent))
+        !self.graph.excludes(link, self.agent)
             && self.is_open(link.area)
             && link.places.iter().all(|place| self.is_open(self.graph.area(place.polygon)))
     }
@@ -62,6 +62,11 @@ impl<'a> Rules<'a> {
         f64::from(self.costs[usize::from(area & 63)]) * self.cost_scale
     }
 
+    /// What a cost here is in the query's own terms, with its area costs as they were given.
+    pub fn cost_unit(&self) -> f64 {
+        self.cost_scale.recip()
+    }
+
     pub fn link_cost(&self, link: &LinkEnd) -> f64 {
         f64::from(link.length) * self.cost(link.area)
     }
@@ -71,6 +76,17 @@ impl<'a> Rules<'a> {
         areas_in(self.open_ground()).all(|area| self.cost(area) < 1.0 + 1e-9)
     }
 
+    /// The share of the graph's polygons that are open and cost more than the cheapest.
+    pub fn costly_share(&self) -> f64 {
+        let costly = areas_in(self.open_ground()).filter(|&area| self.cost(area) >= 1.0 + 1e-9);
+        costly.map(|area| f64::from(self.graph.ground_areas.of(area))).sum::<f64>() / self.graph.polygon_count as f64
+    }
+
+    /// Whether the shortest walk in plan is the cheapest.
+    pub fn is_ground_plain(&self) -> bool {
+        self.graph.steep_polygons == 0 && self.is_ground_cheapest()
+    }
+
     /// Whether the graph has more than one open area of ground.
     pub fn has_mixed_ground(&self) -> bool {
         self.open_ground().count_ones() > 1
@@ -78,11 +94,11 @@ impl<'a> Rules<'a> {
 
     /// Whether an area that the graph uses is closed.
     pub fn closes_anything(&self) -> bool {
-        (self.graph.ground_areas | self.graph.link_areas) & !self.open_areas != 0
+        (self.graph.ground_areas.present() | self.graph.link_areas) & !self.open_areas != 0
     }
 
     fn open_ground(&self) -> u64 {
-        self.graph.ground_areas & self.open_areas
+        self.graph.ground_areas.present() & self.open_areas
     }
 }
 

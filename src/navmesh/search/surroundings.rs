@@ -6,6 +6,7 @@ use super::frontier::{Frontier, Keyed};
 use super::memory::SearchMemory;
 use super::rules::Rules;
 use super::walk::WalkEnd;
+use super::wavefront::Moat;
 use super::waypoints::Exhausted;
 use crate::navmesh::graph::{Place, PolygonRef, closest_on_segment, with_ends};
 
@@ -54,7 +55,7 @@ impl Rules<'_> {
         open.clear();
         visited.reset(limit);
         let (mut least, mut nearest) = (radius, None);
-        let mut current: Option<usize> = visited.number(from.polygon.key()).map(|(number, _)| number);
+        let mut current: Option<usize> = Some(visited.number(from.polygon.key()).ok_or(Exhausted)?.0);
         while let Some(number) = current {
             let polygon = PolygonRef::from_key(visited.keys()[number]);
             for (side, ends) in with_ends(self.graph.sides(polygon)) {
@@ -67,8 +68,8 @@ impl Rules<'_> {
                     None => (least, nearest) = (distance, Some((Place { polygon, point }, ends))),
                     Some(next) => {
                         let (number, is_new) = visited.number(next.key()).ok_or(Exhausted)?;
-                        if is_new && !open.push(distance, number as u32) {
-                            return Err(Exhausted);
+                        if is_new {
+                            open.push(distance, number as u32)?;
                         }
                     }
                 }
@@ -76,6 +77,32 @@ impl Rules<'_> {
             current = open.pop().map(|number| number as usize);
         }
         Ok(nearest)
+    }
+
+    /// How far it is from a goal to any cheaper ground or link, as far as the few polygons round it tell.
+    pub(super) fn moat(&self, goal: Place, frontier: &mut Frontier) -> Result<Moat, Exhausted> {
+        let (price, visited) = (self.cost(self.graph.area(goal.polygon)), &mut frontier.visited);
+        if price < 1.0 + 1e-9 {
+            return Ok(Moat::default());
+        }
+        visited.reset(usize::MAX);
+        visited.number(goal.polygon.key()).ok_or(Exhausted)?;
+        let (mut radius, mut next) = (self.graph.tolerances.tile_width, 0);
+        while let Some(polygon) = visited.keys().get(next).copied().map(PolygonRef::from_key) {
+            next += 1;
+            for link in self.graph.tile(polygon.slot).links(polygon.index) {
+                radius = radius.min(link.places[0].point.distance(goal.point));
+            }
+            for (side, ends) in with_ends(self.graph.sides(polygon)).filter(|(side, _)| self.is_open(side.next_area)) {
+                let distance: f64 = closest_on_segment(ends, goal.point).distance(goal.point);
+                if self.cost(side.next_area) < price {
+                    radius = radius.min(distance);
+                } else if distance < radius {
+                    visited.number(side.next().key()).ok_or(Exhausted)?;
+                }
+            }
+        }
+        Ok(Moat { radius: radius as f32, surcharge: price as f32 - 1.0 })
     }
 
     /// The polygons that can be reached from one without leaving a circle, by links too.

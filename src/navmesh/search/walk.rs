@@ -11,7 +11,7 @@ use glam::DVec2;
 
 use super::rules::Rules;
 use super::waypoints::Exhausted;
-use crate::navmesh::graph::{Place, PolygonRef, Side, closest_in_polygon, closest_on_segment};
+use crate::navmesh::graph::{Place, PolygonRef, Relief, Side, closest_in_polygon, closest_on_segment, with_ends};
 
 /// The most polygons round one vertex that a walk tries.
 const MAX_FAN: usize = 64;
@@ -90,17 +90,45 @@ impl Rules<'_> {
     pub fn has_arrived(&self, end: &WalkEnd, place: Place) -> bool {
         let is_same_floor =
             || self.graph.tolerances.is_same_floor(self.graph.height(end.place), self.graph.height(place));
-        end.wall.is_none() && (end.place.polygon == place.polygon || is_same_floor())
+        end.wall.is_none()
+            && (end.place.polygon == place.polygon || is_same_floor() || self.fan(end.place).contains(&place.polygon))
     }
 
-    /// The cost of the straight walk between two places, if there is one.
+    /// The open polygons that are joined to a place's own at that point, and that one first. Their heights there may
+    /// differ by much, as where a wader starts to swim.
+    pub fn fan(&self, Place { polygon, point }: Place) -> ArrayVec<PolygonRef, MAX_FAN> {
+        let (mut fan, mut tried) = (ArrayVec::from_iter([polygon]), 0);
+        while let Some(&polygon) = fan.get(tried) {
+            for (side, ends) in with_ends(self.graph.sides(polygon)) {
+                if let Some(next) = self.beyond(side)
+                    && closest_on_segment(ends, point).distance(point) <= self.graph.tolerances.rounding(point)
+                    && !fan.contains(&next)
+                {
+                    fan.try_push(next).ok();
+                }
+            }
+            tried += 1;
+        }
+        fan
+    }
+
+    /// The cost of the straight walk between two places along the ground, if there is one.
     pub fn walk_cost(&self, from: Place, to: Place, limit: usize) -> Option<f64> {
-        let mut cost: f64 = 0.0;
-        let add = |stretch: Stretch| {
-            cost += stretch.length * self.cost(stretch.area);
+        let (mut cost, direction) = (0.0_f64, (to.point - from.point).normalize_or_zero());
+        let add = |Stretch { from, length, area }: Stretch| {
+            let (mut relief, origin) = (Relief::level(), from.point.as_vec2());
+            relief.read(self.graph, from.polygon, origin);
+            let start: DVec2 = from.point - origin.as_dvec2();
+            cost += length
+                * self.cost(area)
+                * f64::from(relief.stretch(start.as_vec2(), (start + direction * length).as_vec2()));
             ControlFlow::Continue(())
         };
-        self.walk_visiting(from, to.point, limit, add).ok().filter(|end| self.has_arrived(end, to)).map(|_| cost)
+        self.strict()
+            .walk_visiting(from, to.point, limit, add)
+            .ok()
+            .filter(|end| self.has_arrived(end, to))
+            .map(|_| cost)
     }
 
     /// As `walk`. `visit` gets each stretch, and may end the walk where that stretch starts.
@@ -113,7 +141,7 @@ impl Rules<'_> {
         mut visit: impl FnMut(Stretch) -> ControlFlow<()>,
     ) -> Result<WalkEnd, Exhausted> {
         let (direction, length) = (target - from.point).normalize_and_length();
-        let rounding: f64 = self.graph.tolerances.rounding(from.point);
+        let rounding: f64 = self.leeway * self.graph.tolerances.rounding(from.point);
         let mut line = Line { origin: from.point, direction, length, rounding };
         let (mut walked, mut polygons_left) = (0.0_f64, limit);
         // The polygons that touch the point that the walk has come to. There is just one, unless that is a vertex.
@@ -124,7 +152,7 @@ impl Rules<'_> {
             let tile = self.graph.tile(polygon.slot);
             let (sides, mut area) = (tile.sides(polygon.index), tile.area(polygon.index));
             // Rounding grows with the distance from the origin. The target may be far beyond the navmesh.
-            line.rounding = line.rounding.max(self.graph.tolerances.rounding(sides[0].start.as_dvec2()));
+            line.rounding = line.rounding.max(self.leeway * self.graph.tolerances.rounding(sides[0].start.as_dvec2()));
             let (mut furthest, mut exit) = (walked + 1e-3 * line.rounding, None);
             let (mut cheaper, mut length_beside) = (area, 0.0_f64);
             line.for_each_contact(sides, |Contact { side, span, .. }| {

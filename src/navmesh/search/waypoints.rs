@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::bounded::Bounded;
 use crate::navmesh::graph::{LinkEnd, Place, closest_on_segment};
 
 /// What a path needs to remember of a link that it takes.
@@ -34,18 +35,8 @@ impl From<Place> for Waypoint {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Exhausted;
 
-/// Appends to a list whose memory was set aside beforehand.
-#[inline(always)]
-pub(crate) fn push_within<T>(list: &mut Vec<T>, item: T) -> Result<(), Exhausted> {
-    if list.len() == list.capacity() {
-        return Err(Exhausted);
-    }
-    list.push(item);
-    Ok(())
-}
-
 /// Drops the waypoints that are within `rounding` of the straight walk between their neighbours.
-pub(super) fn drop_needless(path: &mut Vec<Waypoint>, rounding: f64) {
+pub(super) fn drop_needless(path: &mut Bounded<Waypoint>, rounding: f64) {
     let is_near = |first: DVec2, second: DVec2| first.distance_squared(second) <= rounding * rounding;
     let mut kept: usize = 0;
     for index in 0..path.len() {

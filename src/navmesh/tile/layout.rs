@@ -171,15 +171,18 @@ impl<'a> Sections<'a> {
     }
 
     /// The triangles that give a polygon its heights, and which of their sides are on its outline.
-    pub fn detail_triangles(&self, polygon: usize) -> impl Iterator<Item = ([[f32; 3]; 3], [bool; 3])> {
+    pub fn detail_triangles(&self, polygon: usize) -> impl Iterator<Item = ([[f32; 3]; 3], [bool; 3])> + use<'a> {
         let (detail, polygon) = (&self.details[polygon], &self.polygons[polygon]);
+        let (vertices, detail_vertices) = (self.vertices, self.detail_vertices);
         let position = move |index: u8| match index.checked_sub(polygon.vertex_count) {
-            None => self.vertices[usize::from(polygon.vertices[usize::from(index)])],
-            Some(extra) => self.detail_vertices[detail.first_vertex as usize + usize::from(extra)],
+            None => vertices[usize::from(polygon.vertices[usize::from(index)])],
+            Some(extra) => detail_vertices[detail.first_vertex as usize + usize::from(extra)],
         };
-        self.triangles[detail.first_triangle as usize..][..detail.triangle_count.into()]
-            .iter()
-            .map(move |&[a, b, c, sides]| ([a, b, c].map(position), [0, 2, 4].map(|bit| sides >> bit & 1 != 0)))
+        self.triangles[detail.first_triangle as usize..][..detail.triangle_count.into()].iter().map(
+            move |&[a, b, c, sides]| {
+                ([position(a), position(b), position(c)], [sides & 1 != 0, sides & 4 != 0, sides & 16 != 0])
+            },
+        )
     }
 
     /// The off-mesh links that start in the tile.
