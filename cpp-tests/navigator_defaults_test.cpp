@@ -450,6 +450,22 @@ TEST_F(OneWalker, StandOnNothingThatIsForQueriesOnlyUnlessAsked) {
     EXPECT_EQ(after(1).ground_object, 2U);
 }
 
+TEST_F(OneWalker, KeepTheirOwnExclusionsWhenTheirAgentsNumberIsGivenOutAgain) {
+    site.add(2, floor_quad(33, 0, 45, 16));
+    site.bake();
+    uf_navigator* navigator = site.navigator.get();
+    ASSERT_OK(uf_navigator_add_link(navigator, 1, {29, 0, 8}, {35, 0, 8}, nullptr));
+    for (const bool is_excluded : {true, false}) {
+        ASSERT_OK(uf_navigator_set_link_excluded(navigator, 1, 0, is_excluded));
+        start();
+        ASSERT_OK(uf_navigator_remove_agent(navigator, 0));
+        ASSERT_EQ(add_agent(site, defaults(uf_agent_options_init)), 0U);
+        ASSERT_OK(uf_navigator_set_link_excluded(navigator, 1, 0, !is_excluded));
+        ASSERT_OK(uf_crowd_set_target(crowd.get(), 1, {40, 0, 8}));
+        EXPECT_EQ(after(900).state, is_excluded ? UF_WALKER_NO_WAY : UF_WALKER_ARRIVED);
+    }
+}
+
 TEST_F(OneWalker, KeepTheirNavmeshUpToDateAfterItsLastAgentHasGone) {
     start();
     ASSERT_OK(uf_navigator_remove_agent(site.navigator.get(), 0));

@@ -45,7 +45,7 @@ use self::walker::{Claim, Footing, Order, PathTerms, SimulatedWalker, Traits};
 use crate::error::{Error, Result};
 use crate::navigator::Navigator;
 use crate::navmesh::graph::{Graph, Place};
-use crate::navmesh::{HeldSize, NavmeshSet, checked_position, off_navmesh};
+use crate::navmesh::{HeldSize, Identity, NavmeshSet, checked_position, off_navmesh};
 use crate::tiles::Grid;
 use crate::util::filter_guard::check_not_in_filter;
 
@@ -106,7 +106,7 @@ impl Crowd {
     pub fn add(&self, id: u64, agent: u32, position: [f32; 3], options: &WalkerOptions) -> Result<()> {
         let simulation: &mut Simulation = &mut *self.lock()?;
         simulation.roster.check_is_new(id)?;
-        let held: HeldSize = self.navmeshes.hold(agent)?;
+        let (held, agent): (HeldSize, Identity) = self.navmeshes.hold(agent)?;
         let size = &held.size;
         let (traits, terms) = (Traits::new(options, &size.settings)?, PathTerms::new(agent, options, &size.settings)?);
         let graph: Arc<Graph> = size.navmesh.graph()?;
@@ -133,7 +133,8 @@ impl Crowd {
     pub fn set_walker_options(&self, id: u64, options: &WalkerOptions) -> Result<()> {
         self.edit(id, |walker, view| {
             let (old, settings) = (&walker.itinerary.terms, &view.held.size.settings);
-            let (traits, terms) = (Traits::new(options, settings)?, PathTerms::new(old.agent, options, settings)?);
+            let (traits, terms) =
+                (Traits::new(options, settings)?, PathTerms::new(old.agent.clone(), options, settings)?);
             if (terms.excluded_areas, terms.area_costs) != (old.excluded_areas, old.area_costs) {
                 walker.needs_place = !matches!(walker.footing, Footing::Link(_));
                 walker.ask_for_path();

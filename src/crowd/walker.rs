@@ -5,36 +5,35 @@ use glam::{DVec2, Vec2, Vec3};
 use super::options::{WalkerOptions, checked_magnitude};
 use super::route::{Corner, Route};
 use crate::error::{Error, Result};
-use crate::navmesh::AgentSettings;
-use crate::navmesh::SearchRange;
 use crate::navmesh::graph::{Graph, Place, Vicinity};
 use crate::navmesh::search::{PortalKey, Rules};
+use crate::navmesh::{AgentSettings, Identity, SearchRange};
 use crate::tiles::RecastPoint;
 use crate::util::storage::check_room;
 
 /// What a walker's paths depend on.
 #[derive(Clone)]
 pub(super) struct PathTerms {
-    pub agent: u32,
+    pub agent: Identity,
     pub range: SearchRange,
     pub excluded_areas: u64,
     pub area_costs: [f32; 64],
 }
 
 impl PathTerms {
-    pub fn new(agent: u32, options: &WalkerOptions, settings: &AgentSettings) -> Result<Self> {
+    pub fn new(agent: Identity, options: &WalkerOptions, settings: &AgentSettings) -> Result<Self> {
         let range: SearchRange = options.for_paths().check(settings)?;
         Ok(Self { agent, range, excluded_areas: options.excluded_areas, area_costs: options.area_costs })
     }
 
     /// Whether they give the same paths on one navmesh.
     pub fn are_like(&self, other: &Self) -> bool {
-        let terms = |terms: &Self| (terms.agent, terms.range.radius, terms.range.height, terms.excluded_areas);
+        let terms = |terms: &Self| (terms.agent.number(), terms.range.radius, terms.range.height, terms.excluded_areas);
         terms(self) == terms(other) && self.area_costs == other.area_costs
     }
 
     pub fn rules<'a>(&'a self, graph: &'a Graph) -> Rules<'a> {
-        Rules::new(graph, self.agent, self.excluded_areas, &self.area_costs)
+        Rules::new(graph, self.agent.number(), self.excluded_areas, &self.area_costs)
     }
 
     /// The place on the navmesh that a position stands for.

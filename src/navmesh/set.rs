@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, RwLock};
 use super::agent::{AgentOptions, AgentSettings};
 use super::agent_size::AgentSize;
 use super::agents::Agents;
+use super::identities::{Identities, Identity};
 use super::links::Links;
 use super::search_pool::SearchPool;
 use super::settings::NavmeshSettings;
@@ -20,7 +21,8 @@ use crate::util::overdraft::fallibly;
 pub struct NavmeshSet {
     pub(crate) settings: NavmeshSettings,
     pub(super) links: Mutex<Links>,
-    /// Locked after `links`.
+    /// Locked after `links`, and before `agents`.
+    identities: Mutex<Identities>,
     pub(super) agents: RwLock<Agents>,
     pub(super) searches: SearchPool,
 }
@@ -55,6 +57,7 @@ impl NavmeshSet {
         Ok(Self {
             settings,
             links: Mutex::new(Links::new(settings.grid)),
+            identities: Mutex::default(),
             agents: RwLock::default(),
             searches: SearchPool::new(settings.limits.max_search_nodes as usize),
         })
@@ -86,8 +89,23 @@ impl NavmeshSet {
         let size: Arc<AgentSize> = intact(self.agents.write())?.remove(agent)?;
         intact(size.exports.lock())?.forget(agent);
         let ids: Vec<u32> = links.excluding(agent);
-        ids.iter().try_for_each(|&id| links.set_excluded(id, agent, false).map(drop))?;
-        self.publish_links(&links, &ids)
+        if let Some((identity, stand_in)) = intact(self.identities.lock())?.retire(agent) {
+            // Its walkers stay excluded, under a number that may have had other exclusions before.
+            self.set_exclusions(&mut links, stand_in, &ids)?;
+            identity.renumber(stand_in);
+        }
+        self.set_exclusions(&mut links, agent, &[])
+    }
+
+    /// Makes just these links exclude an agent.
+    fn set_exclusions(&self, links: &mut Links, agent: u32, ids: &[u32]) -> Result<()> {
+        let mut changed: Vec<u32> = links.excluding(agent);
+        changed.iter().try_for_each(|&id| links.set_excluded(id, agent, false).map(drop))?;
+        ids.iter().try_for_each(|&id| links.set_excluded(id, agent, true).map(drop))?;
+        changed.extend(ids);
+        changed.sort_unstable();
+        changed.dedup();
+        self.publish_links(links, &changed)
     }
 
     /// Gives every navmesh some links as they now are. The caller holds their lock.
@@ -99,10 +117,12 @@ impl NavmeshSet {
         Ok(())
     }
 
-    /// Keeps an agent's navmesh in the set, and so up to date, even if the agent is removed.
-    pub(crate) fn hold(self: &Arc<Self>, agent: u32) -> Result<HeldSize> {
+    /// For a walker: keeps an agent's navmesh in the set, and so up to date, even if the agent is removed.
+    pub(crate) fn hold(self: &Arc<Self>, agent: u32) -> Result<(HeldSize, Identity)> {
         check_not_in_filter()?;
-        Ok(HeldSize { size: intact(self.agents.write())?.hold(agent)?, set: Arc::clone(self) })
+        let mut identities = intact(self.identities.lock())?;
+        let size: Arc<AgentSize> = intact(self.agents.write())?.hold(agent)?;
+        Ok((HeldSize { size, set: Arc::clone(self) }, identities.of(agent)))
     }
 
     pub(crate) fn agent(&self, number: u32) -> Result<Arc<AgentSize>> {

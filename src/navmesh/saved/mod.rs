@@ -228,8 +228,9 @@ fn saved_links(links: &Links) -> (Vec<SavedLink>, Vec<[u32; 2]>) {
         is_enabled: link.is_enabled.into(),
         reserved: 0,
     });
-    let further =
-        links.iter().flat_map(|(id, link)| link.excluded_agents.range(u32::BITS..).map(|&agent| [*id, agent]));
+    let further = links
+        .iter()
+        .flat_map(|(id, link)| link.excluded_agents.range(u32::BITS..MAX_AGENTS as u32).map(|&agent| [*id, agent]));
     (saved.collect(), further.collect())
 }
 
