@@ -221,7 +221,7 @@ fn closed_areas_are_walls() {
 
 #[test]
 fn paths_with_area_costs_are_nearly_cheapest() {
-    compare_costs(0..6, false);
+    compare_costs(0..7, false);
 }
 
 #[test]

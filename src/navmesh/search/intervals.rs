@@ -139,7 +139,7 @@ impl<'a> IntervalSearch<'a> {
         self.add_root(Root {
             point,
             cost: 0.0,
-            remaining: point.distance(self.goal.point) as f32,
+            remaining: 0.0,
             polygon,
             parent: 0,
             depth: 1,
@@ -338,7 +338,6 @@ impl<'a> IntervalSearch<'a> {
                 let mut root: Root = self.child(cone, departure, RootKind::Landing { link: number });
                 root.point = just_inside(self.rules, link.places[1]).point;
                 root.cost += self.rules.link_cost(link);
-                root.remaining = root.point.distance(self.goal.point) as f32;
                 self.add_if_cheapest(root, 1 << 63 | u64::from(number) << 46)?;
             }
         }
@@ -357,7 +356,7 @@ impl<'a> IntervalSearch<'a> {
         let mut root: Root =
             self.child(cone, side.start.as_dvec2(), RootKind::Corner { side: index as u16, turns_left });
         if let (Some(bound), Some(rows)) = (&self.bound, rows) {
-            root.remaining = root.remaining.max(bound.at(&rows[index])).max(cone.estimate.after(root.cost));
+            root.remaining = bound.at(&rows[index]).max(cone.estimate.after(root.cost));
         }
         self.add_if_cheapest(root, u64::from(turns_left) << 62 | (index as u64) << 46)
     }
@@ -369,7 +368,7 @@ impl<'a> IntervalSearch<'a> {
         Root {
             point,
             cost,
-            remaining: point.distance(self.goal.point) as f32,
+            remaining: 0.0,
             polygon: cone.polygon,
             parent: cone.root,
             depth: cone.depth,
@@ -398,11 +397,12 @@ impl<'a> IntervalSearch<'a> {
     }
 
     #[inline(always)]
-    fn add_root(&mut self, root: Root) -> Result<(), Exhausted> {
+    fn add_root(&mut self, mut root: Root) -> Result<(), Exhausted> {
         let number: usize = self.memory.roots.len();
         if number >= self.nodes {
             return Err(Exhausted);
         }
+        root.remaining = root.remaining.max(root.point.distance(self.goal.point) as f32);
         self.memory.roots.push(root)?;
         if root.state == RootState::Queued { self.queue_root(number) } else { Ok(()) }
     }

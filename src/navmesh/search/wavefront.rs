@@ -393,10 +393,10 @@ impl<'a> Wavefront<'a> {
         let priority: f32 = match self.aim {
             Aim::Goal { factor, moat, .. } => {
                 let x: f32 = beam.clamp(beam.refraction(goal, [beam.price, 1.0]));
-                let straight: f32 = {
-                    let distance: f32 = vec2(goal.x - x, goal.y).length();
-                    weighted(beam.cost_at(x) + moat.surcharge * distance.min(moat.radius), distance, factor)
-                };
+                // The cheapest crossing of the moat may be at another point, so the nearest to the goal counts.
+                let nearest: f32 = vec2(goal.x - beam.clamp(goal.x), goal.y).length();
+                let reached: f32 = beam.cost_at(x) + moat.surcharge * nearest.min(moat.radius);
+                let straight: f32 = weighted(reached, vec2(goal.x - x, goal.y).length(), factor);
                 if remaining > 0.0 { straight.max(weighted(beam.least_cost(), remaining, factor)) } else { straight }
             }
             Aim::Field { reach } if beam.least_cost() > reach => return Ok(()),
