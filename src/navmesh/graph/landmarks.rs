@@ -3,11 +3,14 @@
 //!
 //! A table is made for one graph, and serves later ones too. Each piece of the navmesh that has changed since is taken
 //! for a free ride between any two points of its border. The most that all such rides could save is the *slack*, which
-//! is taken off every bound. So a stale table gives weaker bounds, and never wrong ones.
+//! is taken off every bound. So a stale table gives weaker bounds, and never wrong ones. A ride that is too far out of
+//! a path's way to be of any use to it need not count.
 
 use std::array;
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
+use glam::DVec2;
 use rustc_hash::FxHashSet;
 
 use super::joined_tile::JoinedTile;
@@ -21,6 +24,10 @@ const MOST_CHANGED_TILES: usize = 48;
 const MOST_UNKNOWN_REGIONS: usize = 512;
 /// The slack of a fresh table. Rounding down costs each end of a way up to a unit.
 const ROUNDING: i32 = 2;
+/// With more rides than this, all count.
+const MOST_SIFTED: usize = 64;
+/// A path is expected to be at most this many times its lower bound.
+const EXPECTED: f32 = 1.15;
 
 /// For the vertex at which a side starts: `i16::MAX` less its distance to each landmark of its island, in the table's
 /// units. It is all 0 where the island has none.
@@ -71,6 +78,29 @@ impl LandmarkTable {
     }
 }
 
+/// A changed piece of the navmesh, or a new link.
+struct Ride {
+    /// Over all the places where it starts and ends, and the lowest and highest corner of the box round those.
+    range: Range,
+    corners: [DVec2; 2],
+    /// The most that it could save.
+    savings: [i32; LANDMARKS],
+}
+
+impl Ride {
+    fn between(range: Range, [first, second]: [DVec2; 2]) -> Self {
+        Self { range, corners: [first.min(second), first.max(second)], savings: [0; LANDMARKS] }
+    }
+
+    fn with(self, Self { range, corners: [low, high], .. }: Self) -> Self {
+        Self::between(union(self.range, range), [self.corners[0].min(low), self.corners[1].max(high)])
+    }
+
+    fn most_saved(&self) -> i32 {
+        self.savings.into_iter().fold(0, i32::max)
+    }
+}
+
 /// A table as it serves one graph.
 pub(crate) struct Landmarks {
     table: Arc<LandmarkTable>,
@@ -78,7 +108,7 @@ pub(crate) struct Landmarks {
     rows: SharedArray<Option<Arc<[Row]>>>,
     /// The slots whose tiles have other bytes than the table knows, in rising order.
     changed: Vec<u32>,
-    slack: [i32; LANDMARKS],
+    rides: Vec<Ride>,
 }
 
 impl Landmarks {
@@ -87,8 +117,8 @@ impl Landmarks {
         if table.is_empty() {
             return None;
         }
-        let (rows, slack) = (table.rows.clone(), [ROUNDING; LANDMARKS]);
-        let mut landmarks = Self { table: Arc::clone(table), rows, changed: Vec::new(), slack };
+        let mut landmarks =
+            Self { table: Arc::clone(table), rows: table.rows.clone(), changed: Vec::new(), rides: Vec::new() };
         let mut new_links: Vec<&LinkEnd> = Vec::new();
         for (slot, tile) in graph.unshared_tiles(&table.graph) {
             let before = table.graph.find(tile.position).filter(|(_, before)| before.has_bytes_of(tile));
@@ -109,10 +139,10 @@ impl Landmarks {
                 None => landmarks.changed.push(slot),
             }
         }
-        landmarks.add_slack(graph, &new_links).map(|()| landmarks)
+        landmarks.add_rides(graph, &new_links).map(|()| landmarks)
     }
 
-    fn add_slack(&mut self, graph: &Graph, new_links: &[&LinkEnd]) -> Option<()> {
+    fn add_rides(&mut self, graph: &Graph, new_links: &[&LinkEnd]) -> Option<()> {
         let regions_of =
             |&slot: &u32| (0..graph.tile(slot).baked.region_count()).map(move |index| RegionRef { slot, index });
         let mut starts: Vec<RegionRef> = self.changed.iter().flat_map(regions_of).collect();
@@ -121,7 +151,8 @@ impl Landmarks {
             match link.places.map(|place| self.range_at(graph, place)) {
                 [None, _] => starts.push(graph.region(link.places[0].polygon)),
                 [Some(first), Some(second)] if counted.insert(link.key) => {
-                    self.allow_ride(union(first, second), (link.length / self.table.unit) as i32);
+                    let ride = Ride::between(union(first, second), link.places.map(|place| place.point));
+                    self.allow_ride(ride, (link.length / self.table.unit) as i32);
                 }
                 _ => {}
             }
@@ -137,9 +168,9 @@ impl Landmarks {
         (seen.len() <= MOST_UNKNOWN_REGIONS).then_some(())
     }
 
-    /// Floods the regions that have no distances, and gives the range over every way out of them.
-    fn border_of_piece(&self, graph: &Graph, start: RegionRef, seen: &mut FxHashSet<RegionRef>) -> Option<Range> {
-        let (mut waiting, mut border) = (vec![start], None::<Range>);
+    /// Floods the regions that have no distances, and gives the ride between all the ways out of them.
+    fn border_of_piece(&self, graph: &Graph, start: RegionRef, seen: &mut FxHashSet<RegionRef>) -> Option<Ride> {
+        let (mut waiting, mut border) = (vec![start], None::<Ride>);
         while let Some(region) = waiting.pop().filter(|_| seen.len() <= MOST_UNKNOWN_REGIONS) {
             let portals = graph.region_polygons(region).flat_map(|polygon| with_ends(graph.sides(polygon)));
             let portals = portals.filter(|(side, _)| side.next_area != 0).map(|(side, ends)| (side.next(), ends));
@@ -150,7 +181,7 @@ impl Landmarks {
                     let length: i32 = self.units(ends[0].distance(ends[1]) as f32);
                     let low = array::from_fn(|lane| (right[0][lane] + left[0][lane] - length) / 2 - 1);
                     let high = array::from_fn(|lane| (right[1][lane] + left[1][lane] + length) / 2 + 1);
-                    border = Some(border.map_or([low, high], |border| union(border, [low, high])));
+                    border = border.into_iter().chain([Ride::between([low, high], ends)]).reduce(Ride::with);
                 } else if seen.insert(graph.region(polygon)) {
                     waiting.push(graph.region(polygon));
                 }
@@ -159,9 +190,32 @@ impl Landmarks {
         border
     }
 
-    fn allow_ride(&mut self, [low, high]: Range, fare: i32) {
-        for (lane, slack) in self.slack.iter_mut().enumerate() {
-            *slack = slack.saturating_add((high[lane] - low[lane] + 1).saturating_sub(fare).max(0)).min(1 << 16);
+    fn allow_ride(&mut self, ride: Ride, fare: i32) {
+        let [low, high] = ride.range;
+        let savings = array::from_fn(|lane| (high[lane] - low[lane] + 1).saturating_sub(fare).max(0));
+        self.rides.push(Ride { savings, ..ride });
+    }
+
+    fn bound<'a>(
+        &'a self,
+        [low, high]: Range,
+        rides: impl Iterator<Item = &'a Ride>,
+        holds_up_to: f32,
+    ) -> GoalBound<'a> {
+        let slack: [i32; LANDMARKS] = rides.fold([ROUNDING; LANDMARKS], |sum, ride| {
+            array::from_fn(|lane| (sum[lane] + ride.savings[lane]).min(1 << 16))
+        });
+        let widened = |ends: [i32; LANDMARKS], sign: i32| {
+            array::from_fn(|lane| (ends[lane] + sign * slack[lane]).clamp(0, i16::MAX.into()) as i16)
+        };
+        let is_tight: bool = slack == [ROUNDING; LANDMARKS];
+        GoalBound {
+            rows: &self.rows,
+            low: widened(low, -1),
+            high: widened(high, 1),
+            unit: self.table.unit,
+            is_tight,
+            holds_up_to,
         }
     }
 
@@ -199,6 +253,8 @@ fn union(first: Range, second: Range) -> Range {
 
 /// Lower bounds of the way from any vertex to one goal.
 pub(crate) struct GoalBound<'a> {
+    /// A way from the start that is longer than this may be shorter than the bounds say.
+    pub holds_up_to: f32,
     rows: &'a SharedArray<Option<Arc<[Row]>>>,
     low: Row,
     high: Row,
@@ -215,18 +271,40 @@ impl Graph {
     /// There is none without a table, or where that knows nothing of the goal.
     pub fn bound_to(&self, goal: Place) -> Option<GoalBound<'_>> {
         let landmarks: &Landmarks = self.landmarks.as_deref()?;
-        let [low, high] = landmarks.range_at(self, goal)?;
-        let widened = |ends: [i32; LANDMARKS], sign: i32| {
-            array::from_fn(|lane| (ends[lane] + sign * landmarks.slack[lane]).clamp(0, i16::MAX.into()) as i16)
-        };
-        Some(GoalBound {
-            rows: &landmarks.rows,
-            low: widened(low, -1),
-            high: widened(high, 1),
-            is_tight: landmarks.slack == [ROUNDING; LANDMARKS],
-            unit: landmarks.table.unit,
-        })
+        Some(landmarks.bound(landmarks.range_at(self, goal)?, landmarks.rides.iter(), f32::INFINITY))
     }
+
+    /// As `bound_to`, but it leaves out the rides that no way of the expected length between two places can take.
+    pub fn bound_between(&self, ends: [Place; 2]) -> Option<GoalBound<'_>> {
+        let landmarks: &Landmarks = self.landmarks.as_deref()?;
+        let start = (1..=MOST_SIFTED).contains(&landmarks.rides.len()).then(|| landmarks.range_at(self, ends[0]));
+        let Some(start) = start.flatten() else { return self.bound_to(ends[1]) };
+        let (goal, unit) = (landmarks.range_at(self, ends[1])?, landmarks.table.unit);
+        let least: f32 = (gap(&start, &goal) as f32 * unit).max(ends[0].point.distance(ends[1].point) as f32);
+        let expected: f32 = EXPECTED * least + self.tolerances.tile_width as f32 / 2.0;
+        let is_near = |Ride { corners: [low, high], .. }: &&Ride| {
+            ends.iter().map(|end| end.point.distance(end.point.clamp(*low, *high))).sum::<f64>() <= expected.into()
+        };
+        let mut rides: ArrayVec<&Ride, MOST_SIFTED> = landmarks.rides.iter().filter(is_near).collect();
+        loop {
+            // The way to a ride and the way on from it may each take all the others.
+            let (count, saved) = (rides.len(), rides.iter().map(|ride| ride.most_saved()).sum::<i32>());
+            rides.retain(|ride| {
+                let by_ride: i32 = gap(&start, &ride.range) + gap(&ride.range, &goal) - 2 * (saved - ride.most_saved());
+                by_ride as f32 * unit <= expected
+            });
+            if rides.len() == count {
+                let holds_up_to: f32 = if count == landmarks.rides.len() { f32::INFINITY } else { expected };
+                return Some(landmarks.bound(goal, rides.into_iter(), holds_up_to));
+            }
+        }
+    }
+}
+
+/// A lower bound of the way between any points of two ranges on the table's own graph, in its units.
+fn gap(first: &Range, second: &Range) -> i32 {
+    let gaps = (0..LANDMARKS).map(|lane| (first[0][lane] - second[1][lane]).max(second[0][lane] - first[1][lane]));
+    gaps.map(|gap| gap - ROUNDING).fold(0, i32::max)
 }
 
 impl<'a> GoalBound<'a> {

@@ -102,6 +102,7 @@ impl<'a> IntervalSearch<'a> {
         frontier: &'a mut Frontier,
         ends: [Place; 2],
         nodes: usize,
+        bound: Option<GoalBound<'a>>,
     ) -> Self {
         memory.roots.clear();
         memory.best_roots.clear();
@@ -110,7 +111,6 @@ impl<'a> IntervalSearch<'a> {
         memory.coverage.clear();
         frontier.open.clear();
         frontier.visited.reset(nodes);
-        let bound: Option<GoalBound<'a>> = rules.graph.bound_to(ends[1]);
         Self {
             order: Order::GREEDY,
             flooding: FLOODING[usize::from(bound.as_ref().is_some_and(|bound| bound.is_tight))],

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::DVec2;
 
+use super::bounded::Bounded;
 use super::corridor::{Crossing, pull_taut, tighten};
 use super::frontier::Keyed;
 use super::intervals::{IntervalSearch, PortalKey};
@@ -113,7 +114,9 @@ impl Planner<'_> {
         if path.push(ends[0].into()).is_err() {
             return false;
         }
-        let search = IntervalSearch::new(self.rules, intervals, frontier, ends, self.nodes).avoiding(portal, limit);
+        let search =
+            IntervalSearch::new(self.rules, intervals, frontier, ends, self.nodes, self.rules.graph.bound_to(ends[1]))
+                .avoiding(portal, limit);
         let cost: Result<f64, Exhausted> = search.run(&mut steps, path);
         *steps_taken += STEPS_PER_NODE * self.nodes - steps;
         drop_needless(path, self.rules.graph.tolerances.rounding(ends[0].point) / 4.0);
@@ -182,10 +185,22 @@ impl Planner<'_> {
         if rules.strict().walk(start, goal.point, self.nodes).is_ok_and(|end| rules.has_arrived(&end, goal)) {
             return path.push(goal.into()).map(|()| start.point.distance(goal.point));
         }
-        let allowed: usize = *steps;
-        let cost = IntervalSearch::new(rules, intervals, frontier, [start, goal], self.nodes).run(steps, path);
-        *steps_taken += allowed - *steps;
-        cost
+        let (joint, bound) = (path.len(), rules.graph.bound_between([start, goal]));
+        let holds_up_to: f64 = bound.as_ref().map_or(f32::INFINITY, |bound| bound.holds_up_to).into();
+        let mut search = |bound, path: &mut Bounded<Waypoint>| {
+            let allowed: usize = *steps;
+            let cost =
+                IntervalSearch::new(rules, intervals, frontier, [start, goal], self.nodes, bound).run(steps, path);
+            *steps_taken += allowed - *steps;
+            cost
+        };
+        let cost: f64 = search(bound, path)?;
+        if cost <= holds_up_to {
+            return Ok(cost);
+        }
+        // It is longer than expected, so a change that seemed out of the way may be a short cut after all.
+        path.truncate(joint);
+        search(rules.graph.bound_to(goal), path)
     }
 
     /// Extends the path by the wavefront's way. If the budget runs out, a section gets the most promising start.
