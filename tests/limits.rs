@@ -207,7 +207,7 @@ mod navigator {
         assert_refused("worker_threads", || Navigator::new(world.clone(), &crowded));
 
         let navigator = navigator_on(world);
-        assert_refused("127", || navigator.add_agent(&changed(|agent: &mut AgentOptions| agent.radius = 128.0 * 0.3)));
+        assert_refused("16 tiles", || navigator.add_agent(&changed(|agent: &mut AgentOptions| agent.radius = 200.0)));
         let taller = |extra: u32| changed(|agent: &mut AgentOptions| agent.height += extra as f32 / 10.0);
         (1..32).for_each(|number| assert_eq!(navigator.add_agent(&taller(number)), Ok(number)));
         assert_refused("32 agents of different sizes", || navigator.add_agent(&taller(32)));
@@ -221,16 +221,22 @@ mod navigator {
         assert_refused("512 tiles", || navigator.nearest_point(0, [0.0; 3], &wide));
     }
 
+    #[cfg(feature = "recast")]
     #[test]
-    fn a_tile_too_far_out_or_too_tall_fails_by_name() {
+    fn pinned_voxels_limit_an_agents_radius_and_a_tiles_heights() {
+        let world = world_with(floor(2.0), &Transform::from_translation([10.0, 0.0, 10.0]));
+        let high = Transform::from_translation([10.0, 1535.0, 10.0]);
+        world.add_object(2, floor(2.0), &high, &Default::default()).unwrap();
+        let pinned =
+            Navigator::new(world, &changed(|options: &mut NavigatorOptions| options.pin_voxels = true)).unwrap();
+        assert_refused("127", || pinned.add_agent(&changed(|agent: &mut AgentOptions| agent.radius = 128.0 * 0.3)));
+        pinned.add_agent(&Default::default()).unwrap();
+        assert_refused("tile (0, 0) failed to bake for agent 0: its walkable ground spans", || pinned.wait(|_, _| {}));
+    }
+
+    #[test]
+    fn a_tile_too_far_out_fails_by_name() {
         let far = navigator_on(world_with(floor(2.0), &Transform::from_translation([1.3e6, 0.0, 10.0])));
         assert_refused("cells from the origin", || far.wait(|_, _| {}));
-
-        let world = world_with(floor(2.0), &Transform::from_translation([10.0, 0.0, 10.0]));
-        world
-            .add_object(2, floor(2.0), &Transform::from_translation([10.0, 1535.0, 10.0]), &Default::default())
-            .unwrap();
-        let tall = navigator_on(world);
-        assert_refused("tile (0, 0) failed to bake for agent 0: its walkable ground spans", || tall.wait(|_, _| {}));
     }
 }
