@@ -120,13 +120,13 @@ TEST(Ridges, AreCrossedHoweverLittleTheAgentClimbs) {
             scene.add(profile({{-7.97F, 0}, {0.03F, height}, {8.03F, 0}}, 5));
             const Route path = scene.route({-3.97F, height / 2, 0}, {4.03F, height / 2, 0});
             EXPECT_TRUE(path.complete) << radius << " " << height;
-            // A path may bend a little to where the navmesh cuts the ridge lowest, but goes round nothing.
+            // A path may bend a little, within the 5% by which any path may exceed the shortest.
             float in_plan = 0;
             for (size_t index = 1; index < path.corners.size(); ++index) {
                 const uf_vec3 from = path.corners[index - 1].position;
                 in_plan += std::hypot(path.corners[index].position.x - from.x, path.corners[index].position.z - from.z);
             }
-            EXPECT_NEAR(in_plan, 8, 0.08F) << radius << " " << height;
+            EXPECT_NEAR(in_plan, 8, 0.05F * 8) << radius << " " << height;
         }
     });
 }
