@@ -345,6 +345,8 @@ inline const Entry ENTRIES[] = {
     CALL(uf_navigator_set_link_enabled, s.navigator(), choice(1, UF_ERROR_NOT_FOUND), false),
     CALL(uf_navigator_set_link_excluded, s.navigator(), choice(1, UF_ERROR_NOT_FOUND), choice(0, UF_ERROR_NOT_FOUND), true),
     CALL(uf_navigator_get_link_state, AGENT, choice(1, UF_ERROR_NOT_FOUND), s.out<uf_link_state>()),
+    CALL(uf_navigator_get_link_curve, AGENT, UF_JUMP_LINK, s.here, s.there, OUT(uf_vec3), count(16, TOO_SMALL),
+         s.out<size_t>()),
     CALL(uf_navigator_update, s.navigator()),
     CALL(uf_navigator_run_job, s.navigator(), s.out<bool>()),
     CALL(uf_navigator_wait, s.navigator(), nullable(ignore_progress), nullable(&s)),

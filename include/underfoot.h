@@ -1527,7 +1527,7 @@ void uf_navigator_destroy(struct uf_navigator *navigator);
 /// In a path's corner, and as a userId in Detour: a link that the navigator made for a drop from a ledge.
 #define UF_DROP_LINK 4294967294
 
-/// The same for a jump over a gap.
+/// The same for a jump over a gap, or up on to a ledge.
 #define UF_JUMP_LINK 4294967293
 
 /// A character's size, and how it gets about. Agents with equal options share one navmesh.
@@ -1554,6 +1554,11 @@ typedef struct uf_agent_options {
     uint8_t jump_area;
     /// Must be 0.
     uint8_t reserved[3];
+    /// The highest ledge that it may jump or climb on to, in world units. The navigator makes those links itself, and
+    /// they are UF_JUMP_LINK too. Default: 0, none.
+    float max_jump_up;
+    /// How far under the surface a swimmer's feet are, in world units. Default: 0.
+    float swim_depth;
 } uf_agent_options;
 
 /// Fills in the defaults. `size` is sizeof the struct.
@@ -1604,6 +1609,9 @@ uf_status uf_navigator_wait_near_focus(struct uf_navigator *navigator,
 
 /// Stands for no off-mesh link.
 #define UF_NO_LINK UINT32_MAX
+
+/// No link's curve has more points.
+#define UF_MAX_CURVE_POINTS 16
 
 /// How an off-mesh link may be used.
 typedef struct uf_link_options {
@@ -1671,6 +1679,21 @@ uf_status uf_navigator_get_link_state(const struct uf_navigator *navigator,
                                       uint32_t agent,
                                       uint32_t id,
                                       struct uf_link_state *state);
+
+/// Gives the way that an agent's feet take along a link, as points with straight pieces between them. `link` and `start`
+/// are those of a path's corner, and `end` is the next corner's position. For a drop or a jump, it is the curve on which
+/// the agent's whole body was tested, and which walkers follow. Ground near an end may be up to a step higher than the
+/// curve, and is then walked on. Your own links are straight.
+///
+/// `count` is always set. A `capacity` of UF_MAX_CURVE_POINTS is enough, and less may give UF_ERROR_BUFFER_TOO_SMALL.
+uf_status uf_navigator_get_link_curve(const struct uf_navigator *navigator,
+                                      uint32_t agent,
+                                      uint32_t link,
+                                      struct uf_vec3 start,
+                                      struct uf_vec3 end,
+                                      struct uf_vec3 *points,
+                                      size_t capacity,
+                                      size_t *count);
 
 /// The rules of one navmesh query. In each field, 0 means the default.
 typedef struct uf_path_options {

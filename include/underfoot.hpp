@@ -487,6 +487,10 @@ public:
     uf_status get_link_state(uint32_t agent, uint32_t id, uf_link_state& state) const {
         return uf_navigator_get_link_state(get(), agent, id, &state);
     }
+    uf_status get_link_curve(uint32_t agent, uint32_t link, uf_vec3 start, uf_vec3 end, Span<uf_vec3> points,
+                             size_t& count) const {
+        return uf_navigator_get_link_curve(get(), agent, link, start, end, points.data(), points.size(), &count);
+    }
 
     // Baking.
 

@@ -71,7 +71,7 @@ impl Host {
         for length in [&mut agent.radius, &mut agent.height, &mut agent.max_climb] {
             *length = draw.mostly(*length, |draw| draw.length() / 2.0);
         }
-        for length in [&mut agent.wade_depth, &mut agent.max_drop, &mut agent.max_jump] {
+        for length in [&mut agent.wade_depth, &mut agent.max_drop, &mut agent.max_jump, &mut agent.max_jump_up] {
             *length = draw.mostly(0.0, Draw::length);
         }
         agent.max_slope_degrees = draw.mostly(45.0, |draw| draw.below(92).into());

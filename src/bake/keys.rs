@@ -11,7 +11,7 @@ use crate::tiles::{ObjectInTile, Tile, TileMesh, TileVolume, VolumeEffect};
 
 /// Raise it with any change that gives other bytes for some tile, or stores would go on giving the old ones. The test in
 /// `revision_test.rs` fails until then.
-pub(super) const BAKER_REVISION: u32 = 2;
+pub(super) const BAKER_REVISION: u32 = 3;
 /// To find which area volumes overlap takes the square of their number. More than this keep the order of their ids.
 const MAX_COMPARED_VOLUMES: usize = 1024;
 

@@ -71,16 +71,20 @@ impl From<TileTriangle> for uf_tile_triangle {
 }
 
 /// Copies as much of a list as fits to the array that C calls `name`, and sets `count` to its whole length.
-unsafe fn write_list<Item, Out: Copy + From<Item>>(
+pub(super) unsafe fn write_list<
+    Item,
+    Out: Copy + From<Item>,
+    List: IntoIterator<Item = Item, IntoIter: ExactSizeIterator>,
+>(
     (array, name): (*mut Out, &'static str),
     capacity: usize,
     count: *mut usize,
-    list: impl FnOnce() -> Result<Vec<Item>>,
+    list: impl FnOnce() -> Result<List>,
 ) -> uf_status {
     guard(|| {
         // SAFETY: the caller's promise.
         let (count, mut array) = unsafe { (output(count, "count")?.write(0), output_array(array, capacity, name)?) };
-        let list = fallibly(list)?;
+        let list = fallibly(list)?.into_iter();
         *count = list.len();
         array.slots().zip(list).for_each(|(mut place, item)| place.set(item.into()));
         if *count > capacity {

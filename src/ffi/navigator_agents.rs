@@ -8,7 +8,7 @@ use crate::navmesh::{AgentOptions, DROP_LINK, JUMP_LINK};
 
 /// In a path's corner, and as a userId in Detour: a link that the navigator made for a drop from a ledge.
 pub const UF_DROP_LINK: u32 = 0xffff_fffe;
-/// The same for a jump over a gap.
+/// The same for a jump over a gap, or up on to a ledge.
 pub const UF_JUMP_LINK: u32 = 0xffff_fffd;
 const _: () = assert!(UF_DROP_LINK == DROP_LINK && UF_JUMP_LINK == JUMP_LINK);
 
@@ -38,13 +38,28 @@ pub struct uf_agent_options {
     pub jump_area: u8,
     /// Must be 0.
     pub reserved: [u8; 3],
+    /// The highest ledge that it may jump or climb on to, in world units. The navigator makes those links itself, and
+    /// they are UF_JUMP_LINK too. Default: 0, none.
+    pub max_jump_up: f32,
+    /// How far under the surface a swimmer's feet are, in world units. Default: 0.
+    pub swim_depth: f32,
 }
 
 // SAFETY: plain numbers, and no tail padding.
 unsafe impl Growable for uf_agent_options {
     fn defaults() -> Self {
-        let AgentOptions { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area } =
-            AgentOptions::default();
+        let AgentOptions {
+            radius,
+            height,
+            max_climb,
+            max_slope_degrees,
+            wade_depth,
+            max_drop,
+            max_jump,
+            jump_area,
+            max_jump_up,
+            swim_depth,
+        } = AgentOptions::default();
         let (struct_size, reserved) = (size_of::<Self>() as u32, [0; 3]);
         Self {
             struct_size,
@@ -57,6 +72,8 @@ unsafe impl Growable for uf_agent_options {
             max_jump,
             jump_area,
             reserved,
+            max_jump_up,
+            swim_depth,
         }
     }
 
@@ -68,8 +85,20 @@ unsafe impl Growable for uf_agent_options {
 impl uf_agent_options {
     fn to_core(self) -> AgentOptions {
         let Self { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, .. } = self;
+        let Self { max_jump_up, swim_depth, .. } = self;
         let jump_area = chosen(self.jump_area).unwrap_or(AgentOptions::default().jump_area);
-        AgentOptions { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area }
+        AgentOptions {
+            radius,
+            height,
+            max_climb,
+            max_slope_degrees,
+            wade_depth,
+            max_drop,
+            max_jump,
+            jump_area,
+            max_jump_up,
+            swim_depth,
+        }
     }
 }
 

@@ -1,15 +1,19 @@
 //! Off-mesh links.
 
+use super::debug::write_list;
 use super::navigator::{chosen, uf_navigator};
 use super::options::{CBool, Growable, init_options, read_options};
 use super::pointers::{Handle, output};
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
 use crate::error::Result;
-use crate::navmesh::{LinkOptions, LinkState};
+use crate::navmesh::{LinkOptions, LinkState, MAX_CURVE_POINTS};
 
 /// Stands for no off-mesh link.
 pub const UF_NO_LINK: u32 = u32::MAX;
+/// No link's curve has more points.
+pub const UF_MAX_CURVE_POINTS: u32 = 16;
+const _: () = assert!(MAX_CURVE_POINTS <= UF_MAX_CURVE_POINTS as usize);
 
 /// How an off-mesh link may be used.
 #[derive(Clone, Copy)]
@@ -155,4 +159,29 @@ pub unsafe extern "C" fn uf_navigator_get_link_state(
         });
         Ok(())
     })
+}
+
+/// Gives the way that an agent's feet take along a link, as points with straight pieces between them. `link` and `start`
+/// are those of a path's corner, and `end` is the next corner's position. For a drop or a jump, it is the curve on which
+/// the agent's whole body was tested, and which walkers follow. Ground near an end may be up to a step higher than the
+/// curve, and is then walked on. Your own links are straight.
+///
+/// `count` is always set. A `capacity` of UF_MAX_CURVE_POINTS is enough, and less may give UF_ERROR_BUFFER_TOO_SMALL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_get_link_curve(
+    navigator: *const uf_navigator,
+    agent: u32,
+    link: u32,
+    start: uf_vec3,
+    end: uf_vec3,
+    points: *mut uf_vec3,
+    capacity: usize,
+    count: *mut usize,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    unsafe {
+        write_list((points, "points"), capacity, count, || {
+            uf_navigator::get(navigator, "navigator")?.link_curve(agent, link, start.into(), end.into())
+        })
+    }
 }

@@ -45,7 +45,7 @@ pub(super) fn warn_of_loaded(options: &NavigatorOptions) {
 }
 
 pub(super) fn warn_of_agent(options: &AgentOptions) {
-    if options.max_drop == 0.0 && options.max_jump == 0.0 {
-        warn(differing!(options, AgentOptions::default(), jump_area), "without max_drop or max_jump");
+    if !options.drops_or_jumps() {
+        warn(differing!(options, AgentOptions::default(), jump_area), "without max_drop, max_jump or max_jump_up");
     }
 }

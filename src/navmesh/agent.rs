@@ -1,5 +1,6 @@
 //! An agent's size and abilities: as the host gives them, and as navmeshes and bakers use them.
 
+use super::graph::Tolerances;
 use crate::error::{Error, Result};
 use crate::tiles::Grid;
 
@@ -28,21 +29,42 @@ pub struct AgentOptions {
     pub max_jump: f32,
     /// The area of those drop and jump links, for costs and filters: 1 to 63.
     pub jump_area: u8,
+    /// The highest ledge that it may jump or climb on to. The navigator makes those links itself. 0 is none.
+    pub max_jump_up: f32,
+    /// How far under the surface a swimmer's feet are.
+    pub swim_depth: f32,
 }
 
 impl AgentOptions {
+    /// Whether the navigator makes links for it.
+    pub fn drops_or_jumps(&self) -> bool {
+        self.max_drop > 0.0 || self.max_jump > 0.0 || self.max_jump_up > 0.0
+    }
+
     /// Equal for two agents that share a navmesh.
-    pub(crate) fn to_numbers(&self) -> [f32; 8] {
-        let Self { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area } = *self;
-        let area: u8 = if max_drop > 0.0 || max_jump > 0.0 { jump_area } else { 1 };
+    pub(crate) fn to_numbers(&self) -> [f32; 10] {
+        let Self { radius, height, max_climb, max_slope_degrees: slope, wade_depth, max_drop, max_jump, .. } = *self;
+        let area: f32 = if self.drops_or_jumps() { self.jump_area.into() } else { 1.0 };
         // Adding zero turns -0 into 0.
-        [radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, area.into()]
+        [radius, height, max_climb, slope, wade_depth, max_drop, max_jump, area, self.max_jump_up, self.swim_depth]
             .map(|number| number + 0.0)
     }
 
-    pub(super) fn from_numbers(numbers: [f32; 8]) -> Self {
-        let [radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, area] = numbers;
-        Self { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, jump_area: area as u8 }
+    pub(super) fn from_numbers(numbers: [f32; 10]) -> Self {
+        let [radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, area, ..] = numbers;
+        let (jump_area, [.., max_jump_up, swim_depth]) = (area as u8, numbers);
+        Self {
+            radius,
+            height,
+            max_climb,
+            max_slope_degrees,
+            wade_depth,
+            max_drop,
+            max_jump,
+            jump_area,
+            max_jump_up,
+            swim_depth,
+        }
     }
 }
 
@@ -57,6 +79,8 @@ impl Default for AgentOptions {
             max_drop: 0.0,
             max_jump: 0.0,
             jump_area: 61,
+            max_jump_up: 0.0,
+            swim_depth: 0.0,
         }
     }
 }
@@ -72,6 +96,8 @@ pub(crate) struct AgentSettings {
     pub radius: f32,
     pub climb: f32,
     pub wade_depth: f32,
+    #[allow(dead_code)]
+    pub swim_depth: f32,
     /// The cosine of the steepest walkable slope.
     pub min_flatness: f64,
 }
@@ -97,10 +123,12 @@ impl AgentSettings {
             cell_height: cell_height.min(grid.length_to_recast(height) / MIN_HEIGHT_IN_VOXELS),
             climb: length("max_climb", max_climb)?.min(grid.length_to_recast(height)),
             wade_depth: length("wade_depth", options.wade_depth)?,
+            swim_depth: length("swim_depth", options.swim_depth)?,
             // A ramp built at exactly the limit is walkable, however its corners were rounded.
             min_flatness: f64::from(slope).to_radians().cos() * (1.0 - 1e-6),
         };
         length("max_drop", options.max_drop).and(length("max_jump", options.max_jump))?;
+        length("max_jump_up", options.max_jump_up)?;
         if !settings.cell_height.is_normal() {
             return Err(Error::invalid(format!("height is {height}, but must be above 0")));
         }
@@ -111,6 +139,17 @@ impl AgentSettings {
             return Err(Error::invalid(format!("jump_area is {jump_area}, but must be from 1 to 63")));
         }
         Ok(settings)
+    }
+
+    pub fn tolerances(&self) -> Tolerances {
+        Tolerances {
+            tile_width: self.grid.tile_width(),
+            cell_size: self.grid.cell_size,
+            cell_height: self.cell_height,
+            radius: self.radius.max(self.grid.cell_size / 2.0),
+            height: self.height,
+            climb: self.join_height(),
+        }
     }
 
     /// How far the navmesh can be from a place where this agent stands, in plan.

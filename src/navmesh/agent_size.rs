@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::agent::{AgentOptions, AgentSettings};
 use super::exported_tiles::ExportedTiles;
-use super::graph::{Navmesh, Tolerances};
+use super::graph::Navmesh;
 use super::landmarks::LandmarkUpkeep;
 use super::tile::TileData;
 use crate::error::Result;
@@ -27,13 +27,7 @@ pub(crate) struct AgentSize {
 
 impl AgentSize {
     pub fn new(id: u64, settings: AgentSettings) -> Self {
-        let navmesh = Navmesh::new(Tolerances {
-            tile_width: settings.grid.tile_width(),
-            cell_size: settings.grid.cell_size,
-            cell_height: settings.cell_height,
-            height: settings.height,
-            climb: settings.join_height(),
-        });
+        let navmesh = Navmesh::new(settings.tolerances());
         Self { id, settings, navmesh, exports: Mutex::default(), landmarks: LandmarkUpkeep::default() }
     }
 

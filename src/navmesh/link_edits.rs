@@ -1,10 +1,14 @@
 //! Adding, removing and switching off-mesh links. Each takes effect at once, with no bake.
 
+use arrayvec::ArrayVec;
+
 use super::agent_size::EDIT_BYTES;
+use super::link_curve::{LinkCurve, MAX_CURVE_POINTS};
 use super::links::{DROP_LINK, JUMP_LINK, Link, LinkOptions, LinkState, Links, missing};
 use super::position::checked_position;
 use super::set::NavmeshSet;
 use crate::error::{Error, Result};
+use crate::tiles::RecastPoint;
 use crate::util::filter_guard::check_not_in_filter;
 use crate::util::intact;
 use crate::util::overdraft::on_credit;
@@ -44,6 +48,26 @@ impl NavmeshSet {
         let [start, end] = size.navmesh.link_positions(id)?.map(|end| end.map(|position| grid.to_world(position)));
         let joined: bool = start.and(end).is_some() && !link.excluded_agents.contains(&agent);
         Ok(LinkState { start, end, joined, enabled: link.is_enabled })
+    }
+
+    /// The way that an agent's feet take along a link, from the corner of a path that names it to the next corner. It is
+    /// straight from each point to the next. Ground near an end may be up to a step higher, and is then walked on.
+    pub fn link_curve(
+        &self,
+        agent: u32,
+        id: u32,
+        start: [f32; 3],
+        end: [f32; 3],
+    ) -> Result<impl ExactSizeIterator<Item = [f32; 3]> + use<>> {
+        let (size, grid) = (self.agent(agent)?, self.grid());
+        let ends = [checked_position(grid, start, "start")?, checked_position(grid, end, "end")?];
+        let curve = LinkCurve::new(id, ends.map(|end| end.0.into()), &size.settings.tolerances());
+        let mut points: ArrayVec<[f32; 3], MAX_CURVE_POINTS> =
+            curve.points().map(|point| grid.to_world(RecastPoint(point.into()))).collect();
+        // The way to Recast space and back may round them.
+        let last: usize = points.len() - 1;
+        (points[0], points[last]) = (start, end);
+        Ok(points.into_iter())
     }
 
     /// `edit` gives whether it changed the link. The links stay locked, so that every navmesh gets the edits in one order.

@@ -10,6 +10,7 @@ mod exported_tiles;
 pub(crate) mod graph;
 mod identities;
 mod landmarks;
+mod link_curve;
 mod link_edits;
 mod links;
 mod obj_dump;
@@ -29,6 +30,9 @@ pub(crate) use self::agent_size::AgentSize;
 pub use self::export::{DetourParams, NavmeshTriangle};
 pub(crate) use self::identities::Identity;
 pub(crate) use self::landmarks::TableWork;
+#[allow(unused_imports)]
+pub(crate) use self::link_curve::LinkCurve;
+pub(crate) use self::link_curve::MAX_CURVE_POINTS;
 pub use self::links::{DROP_LINK, JUMP_LINK, LinkOptions, LinkState};
 pub use self::path_types::{FoundPath, PathCorner, PathRequest, PathStatus, PathSummary};
 pub(crate) use self::position::checked_position;

@@ -64,6 +64,8 @@ impl Options for AgentOptions {
         ("wade_depth", |to, value| set(&mut to.wade_depth, value)),
         ("max_drop", |to, value| set(&mut to.max_drop, value)),
         ("max_jump", |to, value| set(&mut to.max_jump, value)),
+        ("max_jump_up", |to, value| set(&mut to.max_jump_up, value)),
+        ("swim_depth", |to, value| set(&mut to.swim_depth, value)),
         ("jump_area", |to, value| set_unless_zero(&mut to.jump_area, value)),
     ];
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::joined_tile::JoinedTile;
-use super::parts::LinkEnd;
+use super::link_end::LinkEnd;
 use super::snapshot::Graph;
 use crate::tiles::Tile;
 

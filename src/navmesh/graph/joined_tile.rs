@@ -7,7 +7,8 @@ use glam::{DVec2, Vec2};
 
 use super::baked_tile::{BakedTile, Bounds};
 use super::islands::Part;
-use super::parts::{LinkEnd, NextWall, Polygon, RegionPortal, RegionRef, Side, with_ends};
+use super::link_end::LinkEnd;
+use super::parts::{NextWall, Polygon, RegionPortal, RegionRef, Side, with_ends};
 use super::seam::{Join, axis_along};
 use super::wall_corners::note_next_walls;
 use crate::navmesh::tile::{Across, Sections};

@@ -14,7 +14,8 @@ use glam::DVec2;
 use rustc_hash::FxHashSet;
 
 use super::joined_tile::JoinedTile;
-use super::parts::{LinkEnd, LinkKey, Place, PolygonRef, RegionRef, with_ends};
+use super::link_end::{LinkEnd, LinkKey};
+use super::parts::{Place, PolygonRef, RegionRef, with_ends};
 use super::shared_array::SharedArray;
 use super::snapshot::Graph;
 

@@ -7,8 +7,9 @@ use glam::{DVec2, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::area_counts::AreaCounts;
+use super::link_end::{LinkEnd, LinkKey};
 use super::nearest::Vicinity;
-use super::parts::{LinkEnd, LinkKey, Place};
+use super::parts::Place;
 use super::snapshot::Graph;
 use crate::navmesh::tile::RecastLink;
 use crate::tiles::{RecastPoint, Tile, table_bytes};
@@ -57,7 +58,9 @@ impl Entry {
             key,
             id: shape.id,
             places,
+            widths: Default::default(),
             length,
+            lengthening: 0.0,
             excluded_agents,
             is_start: true,
             area,

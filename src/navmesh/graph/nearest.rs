@@ -4,7 +4,8 @@ use glam::{DVec2, IVec2, Vec3, Vec3Swizzles};
 
 use super::baked_tile::{Bounds, GROUP};
 use super::joined_tile::JoinedTile;
-use super::parts::{LinkEnd, Place, PolygonRef, closest_in_polygon};
+use super::link_end::LinkEnd;
+use super::parts::{Place, PolygonRef, closest_in_polygon};
 use super::snapshot::{BLOCK_SLOTS, BLOCK_WIDTH, Graph, floor};
 use crate::tiles::{RecastPoint, Tile};
 use crate::util::bits::set_bits;

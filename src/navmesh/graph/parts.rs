@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use glam::{DVec2, Vec2};
 
-use crate::tiles::Tile;
-
 /// Names a polygon within one [`Graph`](super::Graph).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct PolygonRef {
@@ -117,49 +115,6 @@ pub(crate) struct RegionPortal {
     pub next_area: u8,
     /// The right end and the left end, as seen on the way out.
     pub ends: [Vec2; 2],
-}
-
-/// Who made a link.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum LinkKey {
-    /// The host, with this id.
-    Host(u32),
-    /// A bake: it is this one among that tile's links.
-    Baked(Tile, u32),
-}
-
-/// One end of a link that has navmesh at both ends and is switched on.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct LinkEnd {
-    pub key: LinkKey,
-    /// The host's id, or the one in the tile's bytes.
-    pub id: u32,
-    /// This end, and then the other one.
-    pub places: [Place; 2],
-    /// In three dimensions.
-    pub length: f32,
-    /// The number of its list in the graph's `exclusions`, or 0 if every agent may use it.
-    pub excluded_agents: u32,
-    /// Whether this end is the one that was given as the start.
-    pub is_start: bool,
-    pub area: u8,
-    /// Whether the link leads from this end to the other one.
-    pub departs: bool,
-    /// Whether it leads from the other end to this one.
-    pub arrives: bool,
-}
-
-impl LinkEnd {
-    /// Whether it joins the same points and polygons as a link of another graph, and is as long.
-    pub(super) fn joins_what(&self, other: &Self) -> bool {
-        let terms = |end: &Self| (end.places.map(|place| (place.polygon.index, place.point)), end.length);
-        terms(self) == terms(other)
-    }
-
-    /// Whether every agent can use the link both ways. Only such a link makes one island of two.
-    pub(super) fn is_unconditional(&self) -> bool {
-        self.departs && self.arrives && self.excluded_agents == 0
-    }
 }
 
 /// Each side of an outline with its two ends.

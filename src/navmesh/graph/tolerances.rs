@@ -9,6 +9,8 @@ pub(crate) struct Tolerances {
     pub cell_size: f32,
     /// The height of a voxel. The navmesh floats up to this far above the ground.
     pub cell_height: f32,
+    /// The agent's radius, or half a cell if that is more.
+    pub radius: f32,
     /// The agent's height.
     pub height: f32,
     /// The agent's highest step, or a voxel if that is more.

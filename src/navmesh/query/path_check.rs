@@ -76,7 +76,7 @@ impl Query<'_> {
         // navmesh round them changes.
         let is_wanted = |end: &&LinkEnd| link.map_or(matches!(end.key, LinkKey::Baked(..)), |id| end.id == id);
         let reach: f64 = 2.0 * f64::from(graph.tolerances.cell_size);
-        let leads_there = |end: &&LinkEnd| {
+        let leads_there = |end: &LinkEnd| {
             let is_near = |place: Place, position: RecastPoint| {
                 place.point.distance(position.plan()) <= reach && self.is_on_floor(place, position.0[1])
             };
@@ -84,7 +84,8 @@ impl Query<'_> {
                 && is_near(end.places[1], to)
         };
         let nearby = graph.links_round(from.point, reach);
-        let usable = nearby.filter(is_wanted).filter(|end| self.rules.may_depart(end)).find(leads_there);
+        let usable = nearby.filter(is_wanted).filter(|end| self.rules.may_depart(end));
+        let usable = usable.map(|end| end.between([corner.plan(), to.plan()])).find(leads_there);
         // The next leg was found from `to` itself, which may be beside the link's new end.
         Ok(usable.map(|end| self.find_place(to, self.range).unwrap_or(end.places[1])))
     }

@@ -23,7 +23,7 @@ use crate::util::intact;
 use crate::util::output::Output;
 use crate::util::overdraft::{check_memory, fallibly};
 
-const FORMAT: Format = Format { name: "saved navmesh", magic: *b"UFNAVM\r\n", version: 2 };
+const FORMAT: Format = Format { name: "saved navmesh", magic: *b"UFNAVM\r\n", version: 3 };
 /// In place of an agent's size: no agent has that number.
 const FREE: u8 = u8::MAX;
 /// The largest coordinate in world space, times the largest `recast_scale`.
@@ -172,14 +172,21 @@ impl NavmeshSet {
 
     /// Gives the sizes in their saved order.
     fn read_agents(&self, reader: &mut Reader<'_>) -> Result<Vec<Arc<AgentSize>>> {
-        let (sizes, agents): (Array<'_, [f32; 8]>, Array<'_, u8>) = (reader.take_list()?, reader.take_list()?);
-        require(sizes.len() <= MAX_AGENT_SIZES && agents.len() <= MAX_AGENTS, "it has too many agents")?;
+        let (count, known): (usize, usize) = (reader.take_count()?, if reader.version >= 3 { 10 } else { 8 });
+        require(count <= MAX_AGENT_SIZES, "it has too many sizes of agent")?;
+        let mut read_size = || {
+            let numbers: Array<'_, f32> = reader.take_array(known)?;
+            Ok(AgentOptions::from_numbers(std::array::from_fn(|at| if at < known { numbers.at(at) } else { 0.0 })))
+        };
+        let sizes: Vec<AgentOptions> = (0..count).map(|_| read_size()).collect::<Result<_>>()?;
+        let agents: Array<'_, u8> = reader.take_list()?;
+        require(agents.len() <= MAX_AGENTS, "it has too many agents")?;
         let mut first_agents: Vec<u32> = Vec::new();
         for index in agents.iter() {
             // A free number is taken for a moment, so that the agents after it get theirs.
             let size: usize = if index == FREE { 0 } else { index.into() };
             require(size < sizes.len() && size <= first_agents.len(), "an agent has no such size")?;
-            let settings = as_malformed(self.agent_settings(&AgentOptions::from_numbers(sizes.at(size))))?;
+            let settings = as_malformed(self.agent_settings(&sizes[size]))?;
             let number: u32 = as_malformed(self.insert_agent(settings))?;
             first_agents.extend((usize::from(index) == first_agents.len()).then_some(number));
         }

@@ -34,7 +34,7 @@ fn give_links_a_spare_area(level: &Level, settings: &mut Settings) {
     let used: u64 = areas.fold(0, |used, &area| used | 1 << area.min(63));
     if let Some(spare) = (1..63).find(|area| used >> area & 1 == 0) {
         // For any other agent the library would warn that the setting has no effect.
-        let jumpers = settings.agents.iter_mut().filter(|agent| agent.max_drop > 0.0 || agent.max_jump > 0.0);
+        let jumpers = settings.agents.iter_mut().filter(|agent| agent.drops_or_jumps());
         jumpers.for_each(|agent| agent.jump_area = spare);
     }
 }
