@@ -311,6 +311,7 @@ inline const Entry ENTRIES[] = {
          OUT(uf_character_result), OUT(uf_hit), count(2)),
 
     CALL(uf_world_set_focus, s.world(), s.here),
+    CALL(uf_world_set_focuses, s.world(), array(&s.here), count(1)),
     CALL(uf_world_set_tile_rect, s.world(), nullable(&s.rect)),
     CALL(uf_world_take_changed_tiles, s.world(), OUT(uf_tile_change), count(8), s.out<size_t>()),
     CALL(uf_world_get_tile_mesh, s.world(), s.tile, &s.new_tile_mesh),

@@ -148,10 +148,17 @@ TEST(Focus, TilesThatEnterAreAddedAndThoseThatLeaveAreRemoved) {
 
     const uf_tile_rect rect{{0, 0}, {1, 0}};
     ASSERT_OK(uf_world_set_tile_rect(host.world(), &rect));
-    EXPECT_EQ(host.take(), block({98, -2}, {102, 2}, removed, block({0, 0}, {1, 0}, added)));
+    EXPECT_EQ(host.take(), block({0, 0}, {1, 0}, added));
     EXPECT_GT(host.fetch().version(), first_visit);
     ASSERT_OK(uf_world_set_tile_rect(host.world(), nullptr));
-    EXPECT_EQ(host.take(), block({98, -2}, {102, 2}, added, block({0, 0}, {1, 0}, removed)));
+    EXPECT_EQ(host.take(), block({0, 0}, {1, 0}, removed));
+
+    const uf_vec3 players[] = {{1608, 0, 8}, {8, 0, 8}};
+    ASSERT_OK(uf_world_set_focuses(host.world(), players, 2));
+    EXPECT_EQ(host.take(), block({-2, -2}, {2, 2}, added));
+    ASSERT_OK(uf_world_set_tile_rect(host.world(), &rect));
+    ASSERT_OK(uf_world_set_focuses(host.world(), nullptr, 0));
+    EXPECT_EQ(host.take().size(), 2 * 25 - 2U) << "only the rectangle stays";
 }
 
 TEST(Focus, ObjectsOutsideTheSquareChangeNothingAndLeakNothing) {

@@ -1132,9 +1132,16 @@ typedef struct uf_tile_rect {
 /// first call every tile is active.
 uf_status uf_world_set_focus(struct uf_world *world, struct uf_vec3 position);
 
-/// Makes exactly these tiles active, for an editor or an offline bake; the focus then only orders the changes. NULL
-/// goes back to the focus's square, or to every tile if no focus was set.
-uf_status uf_world_set_tile_rect(struct uf_world *world, const struct uf_tile_rect *rect);
+/// As uf_world_set_focus, for up to 65,536 players: a tile is active if it is in the square of any of them. Whatever goes
+/// by the distance from the focus then goes by that from the nearest. A count of 0 goes back to no focus.
+uf_status uf_world_set_focuses(struct uf_world *world,
+                               const struct uf_vec3 *positions,
+                               size_t count);
+
+/// Makes these tiles active, beside the squares of any focuses: for an editor, an offline bake, or a town that must stay.
+/// NULL goes back to those squares alone, or to every tile if there is no focus.
+uf_status uf_world_set_tile_rect(struct uf_world *world,
+                                 const struct uf_tile_rect *rect);
 
 /// Takes up to `capacity` changes, nearest the focus first, and sets `count`. The rest wait for the next call.
 ///

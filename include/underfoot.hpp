@@ -429,6 +429,9 @@ public:
     // Tiles.
 
     uf_status set_focus(uf_vec3 position) { return uf_world_set_focus(get(), position); }
+    uf_status set_focuses(Span<const uf_vec3> positions) {
+        return uf_world_set_focuses(get(), positions.data(), positions.size());
+    }
     uf_status set_tile_rect(const uf_tile_rect* rect) { return uf_world_set_tile_rect(get(), rect); }
     uf_status take_changed_tiles(Span<uf_tile_change> changes, size_t& count) {
         return uf_world_take_changed_tiles(get(), changes.data(), changes.size(), &count);

@@ -43,8 +43,6 @@ pub struct World {
     is_edited: AtomicBool,
     tiles: HandoffMutex<TileManager>,
     grid: Grid,
-    #[cfg(feature = "navigator")]
-    focus_reach: i32,
 }
 
 impl World {
@@ -59,8 +57,6 @@ impl World {
             is_edited: AtomicBool::new(false),
             tiles: HandoffMutex::new(TileManager::new(grid, focus_reach, settle_after)),
             grid,
-            #[cfg(feature = "navigator")]
-            focus_reach,
         })
     }
 

@@ -97,7 +97,9 @@ impl Host {
     }
 
     fn move_active_tiles(&mut self, draw: &mut Draw<'_>) {
+        // A focus would add its own tiles, so it goes again.
         accepted(self.level.world.set_focus(draw.point()));
+        self.level.world.set_focuses(&[]).unwrap();
         let [x, y] = [(); 2].map(|()| draw.pick(&[-1, -2, 0, -1, -2, 0, 5_000, -100_000, (1 << 30) - 1]));
         self.active = [Tile { x, y }, Tile { x: x + 1, y: y + 1 }];
         trace!("active {:?}", self.active);

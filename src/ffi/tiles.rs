@@ -1,7 +1,7 @@
 //! Changed tiles, tile meshes and reports.
 
 use super::options::{Growable, write_sized};
-use super::pointers::{Handle, input, output, output_array, output_handle};
+use super::pointers::{Handle, input, input_slice, output, output_array, output_handle};
 use super::status::{guard, uf_status};
 use super::types::{same_layout, uf_vec3};
 use super::world::uf_world;
@@ -86,8 +86,20 @@ pub unsafe extern "C" fn uf_world_set_focus(world: *mut uf_world, position: uf_v
     guard(|| unsafe { uf_world::get(world, "world") }?.set_focus(position.into()))
 }
 
-/// Makes exactly these tiles active, for an editor or an offline bake; the focus then only orders the changes. NULL
-/// goes back to the focus's square, or to every tile if no focus was set.
+/// As uf_world_set_focus, for up to 65,536 players: a tile is active if it is in the square of any of them. Whatever goes
+/// by the distance from the focus then goes by that from the nearest. A count of 0 goes back to no focus.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_set_focuses(
+    world: *mut uf_world,
+    positions: *const uf_vec3,
+    count: usize,
+) -> uf_status {
+    // SAFETY: the caller's promise. A uf_vec3 is three floats.
+    guard(|| unsafe { uf_world::get(world, "world")?.set_focuses(input_slice(positions.cast(), count, "positions")?) })
+}
+
+/// Makes these tiles active, beside the squares of any focuses: for an editor, an offline bake, or a town that must stay.
+/// NULL goes back to those squares alone, or to every tile if there is no focus.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_set_tile_rect(world: *mut uf_world, rect: *const uf_tile_rect) -> uf_status {
     // SAFETY: the caller's promise.

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, TryLockError};
 use super::board::JobBoard;
 use super::targets::Targets;
 use crate::error::Result;
-use crate::tiles::{Tile, TileChange};
+use crate::tiles::{Focuses, TileChange};
 use crate::util::intact;
 use crate::util::overdraft::on_credit;
 use crate::world::Subscription;
@@ -98,12 +98,12 @@ impl Intake {
             state.newest_size = newest_size;
         }
         let State { changes, tiles_in_reach, .. } = state;
-        let focus: Tile = self.world.focus_tile()?;
+        let focuses: Focuses = self.world.focuses()?;
         let was_all: Result<bool> = self.world.take_changes(takes_all, updates, changes);
         self.has_backlog.fetch_or(was_all == Ok(false), Release);
         let mut plan = self.board.plan()?;
         plan.jobs.count_updates(updates);
-        plan.queue(focus, changes);
+        plan.queue(&focuses, changes);
         changes.iter().flat_map(|change| change.tile.neighbours(*tiles_in_reach)).for_each(|tile| plan.rebake(tile));
         let now: u64 = plan.jobs.updates();
         plan.queue_retries(now);

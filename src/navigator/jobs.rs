@@ -10,7 +10,7 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::tiles::{Tile, table_bytes};
+use crate::tiles::{Focuses, Tile, table_bytes};
 
 /// A bake that has waited this many updates is overdue. Those take every other turn, oldest first.
 pub(super) const OVERDUE_UPDATES: u64 = 30;
@@ -39,26 +39,27 @@ struct Queued {
 
 /// The queued jobs in the orders in which they start. An entry whose job has changed, or cannot start, is dropped when
 /// it comes up, so a job is listed again when its tile becomes free.
-#[derive(Default)]
 struct Order {
+    /// As they were when it was made.
+    focuses: Focuses,
     removals: Vec<Tile>,
-    /// Bakes by the square of their distance from the focus.
-    nearest: BinaryHeap<Reverse<(u64, Tile)>>,
+    /// Bakes by the square of their distance from a focus, and then by `since`, so that players take turns.
+    nearest: BinaryHeap<Reverse<(u64, u64, Tile)>>,
     /// Bakes by `since`, and then by that distance.
     oldest: BinaryHeap<Reverse<(u64, u64, Tile)>>,
 }
 
 impl Order {
-    fn new(queued: &FxHashMap<Tile, Queued>, focus: Tile) -> Self {
+    fn new(queued: &FxHashMap<Tile, Queued>, focuses: &Focuses) -> Self {
         let (mut removals, mut oldest) = (Vec::new(), Vec::with_capacity(queued.len()));
         for (&tile, &Queued { task, since, .. }) in queued {
             match task {
-                Task::Bake => oldest.push(Reverse((since, tile.distance_squared(focus), tile))),
+                Task::Bake => oldest.push(Reverse((since, focuses.distance_squared(tile), tile))),
                 _ => removals.push(tile),
             }
         }
-        let nearest = oldest.iter().map(|&Reverse((_, distance, tile))| Reverse((distance, tile))).collect();
-        Self { removals, nearest, oldest: oldest.into() }
+        let nearest = oldest.iter().map(|&Reverse((since, distance, tile))| Reverse((distance, since, tile))).collect();
+        Self { focuses: focuses.clone(), removals, nearest, oldest: oldest.into() }
     }
 
     fn len(&self) -> usize {
@@ -77,7 +78,7 @@ pub(super) struct Jobs {
     resting: FxHashSet<Tile>,
     rest_ends: VecDeque<(u64, Tile)>,
     least_interval: u64,
-    focus: Tile,
+    focuses: Focuses,
     updates: u64,
     removals_in_a_row: u32,
     last_was_overdue: bool,
@@ -90,9 +91,9 @@ impl Jobs {
         Self { least_interval: least_interval.into(), ..Self::default() }
     }
 
-    pub fn set_focus(&mut self, focus: Tile) {
-        if std::mem::replace(&mut self.focus, focus) != focus {
-            self.order = None;
+    pub fn set_focuses(&mut self, focuses: &Focuses) {
+        if std::mem::replace(&mut self.focuses, focuses.clone()) != *focuses {
+            self.order.take_if(|order| focuses.outdate(&order.focuses, self.queued.len()));
         }
     }
 
@@ -120,7 +121,7 @@ impl Jobs {
 
     /// Takes the next job that can start.
     pub fn start_next(&mut self) -> Option<Job> {
-        let mut order: Order = self.order.take().unwrap_or_else(|| Order::new(&self.queued, self.focus));
+        let mut order: Order = self.order.take().unwrap_or_else(|| Order::new(&self.queued, &self.focuses));
         let tile: Option<Tile> = if self.removals_in_a_row < REMOVALS_IN_A_ROW {
             self.next_removal(&mut order).or_else(|| self.next_bake(&mut order))
         } else {
@@ -154,12 +155,12 @@ impl Jobs {
         self.list(tile);
     }
 
-    /// The tiles that have a job, queued or running, within a squared distance of the focus, nearest first. Queued
+    /// The tiles that have a job, queued or running, within a squared distance of a focus, nearest first. Queued
     /// removals count wherever they are, and come before the rest.
     pub fn tiles_within(&self, reach: u64) -> VecDeque<Tile> {
         let rank = |tile: Tile| match self.queued.get(&tile) {
             Some(queued) if queued.task != Task::Bake => (None, tile),
-            _ => (Some(tile.distance_squared(self.focus)), tile),
+            _ => (Some(self.focuses.distance_squared(tile)), tile),
         };
         let tiles = self.queued.keys().chain(self.running.keys());
         let mut ranks: Vec<(Option<u64>, Tile)> =
@@ -197,8 +198,9 @@ impl Jobs {
             return;
         };
         if task == Task::Bake {
-            order.nearest.push(Reverse((tile.distance_squared(self.focus), tile)));
-            order.oldest.push(Reverse((since, tile.distance_squared(self.focus), tile)));
+            let distance: u64 = self.focuses.distance_squared(tile);
+            order.nearest.push(Reverse((distance, since, tile)));
+            order.oldest.push(Reverse((since, distance, tile)));
         } else {
             order.removals.push(tile);
         }
@@ -227,8 +229,8 @@ impl Jobs {
             }
             order.oldest.pop();
         }
-        while let Some(&Reverse((_, tile))) = order.nearest.peek() {
-            if self.ready(tile).is_some_and(|job| job.task == Task::Bake) {
+        while let Some(&Reverse((_, since, tile))) = order.nearest.peek() {
+            if self.ready(tile).is_some_and(|job| job.task == Task::Bake && job.since == since) {
                 return Some(tile);
             }
             order.nearest.pop();

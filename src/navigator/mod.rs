@@ -42,9 +42,10 @@ use self::upkeep::Upkeep;
 use crate::bake::BakeSettings;
 use crate::error::{Error, Result};
 use crate::navmesh::{AgentOptions, AgentSettings, DetourParams, NavmeshSet, NavmeshSettings};
-use crate::tiles::{Grid, Tile, TileChange};
+use crate::tiles::{Focuses, Grid, TileChange};
 use crate::util::filter_guard::check_not_in_filter;
 use crate::util::output::Output;
+use crate::util::overdraft::on_credit;
 use crate::world::World;
 
 /// Keeps a navmesh for each agent size in step with a world. Any method may run on any thread beside any other. Paths,
@@ -106,7 +107,7 @@ impl Navigator {
         self.wait_near_focus(f32::INFINITY, progress)
     }
 
-    /// As [`wait`](Self::wait), but only until the tiles within `radius` world units of the focus are ready.
+    /// As [`wait`](Self::wait), but only until the tiles within `radius` world units of a focus are ready.
     pub fn wait_near_focus(&self, radius: f32, progress: impl FnMut(usize, usize)) -> Result<()> {
         let baked: Result<()> = self.wait_for_tiles(radius, progress);
         let is_whole: bool = radius == f32::INFINITY && !baked.as_ref().is_err_and(Error::is_out_of_memory);
@@ -129,20 +130,20 @@ impl Navigator {
         scheduler.runner.outcomes()?.announce(None)
     }
 
-    /// Fills the start of `changes` with an agent's tiles whose bytes have changed, nearest the focus first.
+    /// Fills the start of `changes` with an agent's tiles whose bytes have changed, nearest a focus first.
     pub fn take_changed_tiles(&self, agent: u32, changes: &mut [TileChange]) -> Result<usize> {
         self.write_changed_tiles(agent, changes.into())
     }
 
     /// As `take_changed_tiles`, into an array that may be uninitialised.
     pub(crate) fn write_changed_tiles(&self, agent: u32, changes: Output<'_, TileChange>) -> Result<usize> {
-        let focus: Tile = self.upkeep()?.map_or(Ok(Tile::default()), |upkeep| upkeep.world.focus_tile())?;
-        self.take_changes(agent, focus, changes)
+        let focuses: Option<Focuses> = self.upkeep()?.map(|upkeep| upkeep.world.focuses()).transpose()?;
+        self.take_changes(agent, &focuses.unwrap_or_else(|| on_credit(Focuses::default)), changes)
     }
 
-    /// Parameters with room for twice the tiles of the focus square or of the navmesh as it is, where the refs allow.
+    /// Parameters with room for twice the tiles of the focus squares or of the navmesh as it is, where the refs allow.
     pub fn detour_params(&self, agent: u32) -> Result<DetourParams> {
-        self.detour_params_for(agent, self.upkeep()?.map_or(0, |upkeep| upkeep.world.focus_square_tiles()))
+        self.detour_params_for(agent, self.upkeep()?.map_or(Ok(0), |upkeep| upkeep.world.tiles_round_focuses())?)
     }
 
     pub(crate) fn navmeshes(&self) -> &Arc<NavmeshSet> {

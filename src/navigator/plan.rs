@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::jobs::{Jobs, OVERDUE_UPDATES, Task};
 use super::tile_budget::TileBudget;
-use crate::tiles::{Tile, TileChange, TileChangeKind, TileMap, Version};
+use crate::tiles::{Focuses, Tile, TileChange, TileChangeKind, TileMap, Version};
 
 #[derive(Default)]
 pub(super) struct Plan {
@@ -22,24 +22,18 @@ impl Plan {
         Self { jobs: Jobs::new(bake_interval), budget: TileBudget::new(tile_budget), ..Self::default() }
     }
 
-    /// Queues the changed tiles, and those that the changes or the focus bring under the budget or over it.
-    pub fn queue(&mut self, focus: Tile, changes: &[TileChange]) {
-        self.jobs.set_focus(focus);
-        let mut has_other_tiles: bool = false;
+    /// Queues the changed tiles, and those that the changes or the focuses bring under the budget or over it.
+    pub fn queue(&mut self, focuses: &Focuses, changes: &[TileChange]) {
+        self.jobs.set_focuses(focuses);
         for &TileChange { tile, kind } in changes {
             if kind == TileChangeKind::Removed {
                 self.versions.remove(tile);
             } else {
                 self.versions.get_or_insert(tile, Version::NEVER_BUILT);
             }
-            has_other_tiles |= kind != TileChangeKind::Updated;
         }
-        if self.budget.is_outdated(focus, has_other_tiles) {
-            let before: TileBudget = self.budget;
-            self.budget.choose(focus, self.versions.tiles());
-            for tile in self.versions.tiles().filter(|&tile| before.covers(tile) != self.budget.covers(tile)) {
-                self.jobs.push(tile, self.task_for(tile));
-            }
+        for tile in self.budget.update(focuses, changes) {
+            self.jobs.push(tile, self.task_for(tile));
         }
         for &TileChange { tile, .. } in changes {
             self.jobs.push(tile, self.task_for(tile));
@@ -89,7 +83,10 @@ impl Plan {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.jobs.memory_bytes() + self.versions.memory_bytes() + self.retries.capacity() * size_of::<(u64, Tile)>()
+        self.jobs.memory_bytes()
+            + self.budget.memory_bytes()
+            + self.versions.memory_bytes()
+            + self.retries.capacity() * size_of::<(u64, Tile)>()
     }
 
     fn task_for(&self, tile: Tile) -> Task {

@@ -7,7 +7,7 @@ use super::set::NavmeshSet;
 use super::settings::PolyRefWidth;
 use super::tile::TileData;
 use crate::error::{Error, ErrorKind, Result};
-use crate::tiles::{ChangeSet, Tile, TileChange};
+use crate::tiles::{ChangeSet, Focuses, Tile, TileChange};
 use crate::util::intact;
 use crate::util::output::Output;
 
@@ -46,12 +46,17 @@ pub struct NavmeshTriangle {
 
 impl NavmeshSet {
     /// Fills the start of `changes` with an agent's tiles whose bytes have changed, nearest the focus first.
-    pub(crate) fn take_changes(&self, agent: u32, focus: Tile, mut changes: Output<'_, TileChange>) -> Result<usize> {
+    pub(crate) fn take_changes(
+        &self,
+        agent: u32,
+        focuses: &Focuses,
+        mut changes: Output<'_, TileChange>,
+    ) -> Result<usize> {
         let size = self.agent(agent)?;
         let (mut exports, graph) = (intact(size.exports.lock())?, size.navmesh.graph()?);
         let changed: &mut ChangeSet = exports.changes(agent, &graph);
         let (mut count, mut next) = (0, [TileChange::default()]);
-        while count < changes.len() && changed.take(focus, &mut next, |tile| graph.data(tile).is_some()) == 1 {
+        while count < changes.len() && changed.take(focuses, &mut next, |tile| graph.data(tile).is_some()) == 1 {
             changes.set(count, next[0]);
             count += 1;
         }
@@ -88,12 +93,12 @@ impl NavmeshSet {
     /// Parameters with room for twice `expected_tiles`, or twice the tiles that there are, where the refs allow.
     ///
     /// Twice, because a list of changes gives the tiles that came before those that went.
-    pub(crate) fn detour_params_for(&self, agent: u32, expected_tiles: usize) -> Result<DetourParams> {
+    pub(crate) fn detour_params_for(&self, agent: u32, expected_tiles: u64) -> Result<DetourParams> {
         let bits = |count: u64| count.next_power_of_two().ilog2();
         let graph = self.agent(agent)?.navmesh.graph()?;
         let counts = graph.tiles().filter_map(|(tile, _)| Some(exported(&graph, tile, agent)?.polygon_count()));
         let (tiles, polygons) = (graph.tile_count as u64, counts.max().unwrap_or(0) as u64);
-        let wanted_bits = bits(2 * tiles.max(expected_tiles.min(1 << 20) as u64));
+        let wanted_bits = bits(2 * tiles.max(expected_tiles.min(1 << 20)));
         let (tile_bits, polygon_bits) = match self.settings.limits.poly_ref_width {
             PolyRefWidth::Bits64 => (wanted_bits, WIDE_POLYGON_BITS),
             PolyRefWidth::Bits32 if bits(tiles) + bits(polygons) > SHARED_REF_BITS => {

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashSet;
 
-use super::{Tile, table_bytes};
+use super::{Focuses, Tile, table_bytes};
 
 /// How a tile differs from the last time that it was taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,9 +37,10 @@ pub(crate) struct ChangeSet {
     /// The tiles that had content when they were last taken.
     known: FxHashSet<Tile>,
     pending: FxHashSet<Tile>,
-    /// The pending tiles by their distance from `ordered_from`. Out of date while that is `None`.
+    /// The pending tiles by their distance from a focus. Out of date while `ordered_from` is `None`.
     queue: BinaryHeap<Reverse<(u64, Tile)>>,
-    ordered_from: Option<Tile>,
+    /// The focuses when it was last ordered anew, and the latest.
+    ordered_from: Option<[Focuses; 2]>,
     /// Tiles that `take_some` has passed over. Each call moves a few to the head of `queue`, so that none waits for ever.
     passed_over: Vec<Tile>,
 }
@@ -54,9 +55,9 @@ impl ChangeSet {
     /// Notes that a tile may have changed.
     pub fn mark(&mut self, tile: Tile) {
         if self.pending.insert(tile)
-            && let Some(focus) = self.ordered_from
+            && let Some([_, focuses]) = &self.ordered_from
         {
-            self.queue.push(Reverse((tile.distance_squared(focus), tile)));
+            self.queue.push(Reverse((focuses.distance_squared(tile), tile)));
         }
     }
 
@@ -64,7 +65,7 @@ impl ChangeSet {
     pub fn mark_gone(&mut self, tile: Tile) {
         if self.known.contains(&tile) {
             self.mark(tile);
-        } else if self.pending.remove(&tile) {
+        } else if self.pending.remove(&tile) && self.queue.len() > 2 * self.pending.len() {
             self.ordered_from = None;
         }
     }
@@ -77,16 +78,21 @@ impl ChangeSet {
         &self.pending
     }
 
-    /// Fills the start of `changes`, nearest `focus` first, and returns how many it wrote.
+    /// Fills the start of `changes`, nearest a focus first, and returns how many it wrote.
     #[cfg(feature = "navigator")]
-    pub fn take(&mut self, focus: Tile, changes: &mut [TileChange], has_content: impl FnMut(Tile) -> bool) -> usize {
-        self.take_some(focus, changes, usize::MAX, has_content)
+    pub fn take(
+        &mut self,
+        focuses: &Focuses,
+        changes: &mut [TileChange],
+        has_content: impl FnMut(Tile) -> bool,
+    ) -> usize {
+        self.take_some(focuses, changes, usize::MAX, has_content)
     }
 
     /// As `take`, but looks at no more than `most` tiles. If more are pending, a quarter of those are not the nearest.
     pub fn take_some(
         &mut self,
-        focus: Tile,
+        focuses: &Focuses,
         changes: &mut [TileChange],
         mut most: usize,
         mut has_content: impl FnMut(Tile) -> bool,
@@ -97,9 +103,14 @@ impl ChangeSet {
             // Ordering it anew drops the second entries of the tiles that were moved up.
             self.ordered_from = None;
         }
-        if self.ordered_from.replace(focus) != Some(focus) {
+        if let Some([first, latest]) = &mut self.ordered_from
+            && (focuses == latest || !focuses.outdate(first, self.pending.len()))
+        {
+            latest.clone_from(focuses);
+        } else {
+            self.ordered_from = Some([focuses.clone(), focuses.clone()]);
             self.queue.clear();
-            self.queue.extend(self.pending.iter().map(|&tile| Reverse((tile.distance_squared(focus), tile))));
+            self.queue.extend(self.pending.iter().map(|&tile| Reverse((focuses.distance_squared(tile), tile))));
         }
         if is_short {
             let rest: usize = self.passed_over.len().saturating_sub(most / 4);

@@ -1,8 +1,10 @@
 //! The tile manager: which navmesh tiles changed, and the geometry in each.
 
+mod active_tiles;
 mod changes;
 mod contents;
 mod cut;
+mod focuses;
 mod grid;
 mod manager;
 mod mesh_in_tile;
@@ -20,6 +22,7 @@ pub(crate) use crate::util::storage::table_bytes;
 pub(crate) use changes::ChangeSet;
 pub use changes::{TileChange, TileChangeKind};
 pub(crate) use contents::{BuildSource, Role};
+pub(crate) use focuses::Focuses;
 pub(crate) use grid::{Grid, RecastPoint, RecastRect};
 pub(crate) use manager::{Fetch, Revision, TileManager, focus_reach};
 #[cfg(feature = "navigator")]

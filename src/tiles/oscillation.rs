@@ -197,8 +197,9 @@ impl Oscillation {
     }
 
     /// Keeps a traveller from leaving a track in every tile on its way. Returns the tiles that lost one.
-    pub fn forget_trail(&mut self, slot: u32, covered: TileRect) -> Vec<Tile> {
-        let allowed = covered.area().saturating_mul(2).saturating_add(SPARE_TRACKS as u64);
+    /// `active` is how many of the covered tiles are.
+    pub fn forget_trail(&mut self, slot: u32, covered: TileRect, active: u64) -> Vec<Tile> {
+        let allowed = active.saturating_mul(2).saturating_add(SPARE_TRACKS as u64);
         let Some(tiles) = self.tracked_tiles.get_mut(&slot).filter(|tiles| tiles.len() as u64 > allowed) else {
             return Vec::new();
         };

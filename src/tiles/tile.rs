@@ -41,7 +41,7 @@ impl Version {
 pub(crate) const MAX_TILE_COORDINATE: i32 = 1 << 30;
 
 /// The tiles from `min` to `max`, both included. It is empty where `min > max`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct TileRect {
     pub min: Tile,
     pub max: Tile,
@@ -57,8 +57,12 @@ impl TileRect {
 
     /// The square that reaches `reach` tiles each way from `centre`.
     pub fn around(centre: Tile, reach: i32) -> Self {
-        let corner = |offset| [centre.x.saturating_add(offset), centre.y.saturating_add(offset)];
-        Self::new(corner(-reach), corner(reach)).intersection(Self::ALL)
+        Self { min: centre, max: centre }.widened(reach)
+    }
+
+    pub fn widened(self, reach: i32) -> Self {
+        let corner = |Tile { x, y }: Tile, offset: i32| [x.saturating_add(offset), y.saturating_add(offset)];
+        Self::new(corner(self.min, -reach), corner(self.max, reach)).intersection(Self::ALL)
     }
 
     pub fn is_empty(self) -> bool {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::World;
 use crate::error::Result;
-use crate::tiles::{Tile, TileChange, TileMesh, Version};
+use crate::tiles::{Focuses, Tile, TileChange, TileMesh, Version};
+use crate::util::overdraft::on_credit;
 
 /// One navigator's share of a world's changes, for as long as it lives.
 pub(crate) struct Subscription {
@@ -22,17 +23,18 @@ impl Subscription {
         &self.world
     }
 
-    /// How many tiles the square round a focus has.
-    pub fn focus_square_tiles(&self) -> usize {
-        (2 * self.world.focus_reach as usize + 1).pow(2)
+    /// How many tiles the squares round the focuses have.
+    pub fn tiles_round_focuses(&self) -> Result<u64> {
+        let tiles = self.world.lock_tiles()?;
+        Ok(on_credit(|| tiles.tiles_round_focuses()))
     }
 
-    /// Tile (0, 0) until a focus is set.
-    pub fn focus_tile(&self) -> Result<Tile> {
-        Ok(self.world.lock_tiles()?.limits().focus.unwrap_or_default())
+    /// The origin's tile until a focus is set.
+    pub fn focuses(&self) -> Result<Focuses> {
+        Ok(self.world.lock_tiles()?.focuses().clone())
     }
 
-    /// Whether the focus's square keeps some geometry from having tiles.
+    /// Whether the focuses' squares keep some geometry from having tiles.
     pub fn has_geometry_past_focus(&self) -> Result<bool> {
         Ok(self.world.current_tiles()?.has_geometry_past_focus())
     }

@@ -6,6 +6,9 @@ use super::World;
 use crate::error::{Error, Result};
 use crate::tiles::{Fetch, Tile, TileChange, TileMesh, TileRect, Version};
 use crate::util::output::Output;
+use crate::util::overdraft::on_credit;
+
+const MAX_FOCUSES: usize = 1 << 16;
 
 /// What a world holds and has done.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,23 +42,36 @@ impl World {
         if !position.iter().all(|coordinate| coordinate.is_finite()) {
             return Err(Error::invalid("the focus position holds a number that is not finite"));
         }
-        let focus = self.tile_at(position)?;
-        self.lock_tiles()?.set_limits(|limits| limits.focus = Some(focus));
+        self.set_focuses(&[position])
+    }
+
+    /// As [`set_focus`](Self::set_focus), for several players: a tile is active if it is in the square of any of them.
+    /// An empty list goes back to no focus.
+    pub fn set_focuses(&self, positions: &[[f32; 3]]) -> Result<()> {
+        if positions.len() > MAX_FOCUSES {
+            return Err(Error::limit(format!("{} focuses are past the limit of {MAX_FOCUSES}", positions.len())));
+        }
+        if let Some(index) = positions.iter().position(|position| !position.iter().all(|at| at.is_finite())) {
+            return Err(Error::invalid("holds a number that is not finite").at("focus", index));
+        }
+        let mut tiles = self.lock_tiles()?;
+        on_credit(|| tiles.set_focuses(positions.iter().map(|&at| self.grid.tile_at(self.grid.to_recast(at)))));
         Ok(())
     }
 
-    /// Makes exactly the tiles from one corner to the other active, both included, whatever the focus. `None` goes
-    /// back to the focus's square, or to every tile.
+    /// Makes the tiles from one corner to the other active, both included, beside the squares of any focuses. `None`
+    /// goes back to those squares alone, or to every tile.
     pub fn set_tile_rect(&self, corners: Option<[Tile; 2]>) -> Result<()> {
         let rect = corners.map(|[min, max]| TileRect { min, max });
         if rect.is_some_and(TileRect::is_empty) {
             return Err(Error::invalid("the tile rectangle's min is above its max"));
         }
-        self.lock_tiles()?.set_limits(|limits| limits.rect = rect);
+        let mut tiles = self.lock_tiles()?;
+        on_credit(|| tiles.set_rect(rect));
         Ok(())
     }
 
-    /// Fills the start of `changes`, nearest the focus first, and returns how many it wrote. The rest wait. A call
+    /// Fills the start of `changes`, nearest a focus first, and returns how many it wrote. The rest wait. A call
     /// that leaves none counts as a frame.
     pub fn take_changed_tiles(&self, changes: &mut [TileChange]) -> Result<usize> {
         self.take_changed_tiles_into(changes.into())

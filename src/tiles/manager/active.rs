@@ -1,8 +1,9 @@
-//! Which tiles are active: the square round the focus, or a rectangle that the host gives.
+//! Changes which tiles are active, and frees those that leave.
 
 use super::{STEP, TileManager};
 use crate::error::{Error, Result};
-use crate::tiles::{Tile, TileRect};
+use crate::tiles::active_tiles::ActiveTiles;
+use crate::tiles::{Focuses, Tile, TileRect};
 
 /// The largest `max_tiles`, and the most changed tiles that can wait to be taken without a focus.
 pub(crate) const MAX_PENDING_TILES: u32 = 1 << 20;
@@ -16,39 +17,50 @@ pub(crate) fn focus_reach(max_tiles: u32) -> Result<i32> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Limits {
-    pub(super) focus_reach: i32,
-    pub focus: Option<Tile>,
-    /// Takes the place of the focus's square.
-    pub rect: Option<TileRect>,
-}
+impl TileManager {
+    /// With no focus, the origin stands in for one.
+    pub fn focuses(&self) -> &Focuses {
+        self.active.focuses.as_ref().unwrap_or(&self.stand_in_focus)
+    }
 
-impl Limits {
-    pub(super) fn active(self) -> TileRect {
-        match (self.rect, self.focus) {
-            (Some(rect), _) => rect.intersection(TileRect::ALL),
-            (None, Some(focus)) => TileRect::around(focus, self.focus_reach),
-            (None, None) => TileRect::ALL,
+    /// It allocates nothing if each focus is in the tile that it was in.
+    pub fn set_focuses(&mut self, tiles: impl Iterator<Item = Tile> + Clone) {
+        if !tiles.clone().eq(self.given_focuses.iter().copied()) {
+            self.given_focuses = tiles.collect();
+            let focuses = (!self.given_focuses.is_empty()).then(|| Focuses::new(self.given_focuses.clone()));
+            self.set_active(ActiveTiles { focuses, ..self.active });
         }
     }
-}
 
-impl TileManager {
+    pub fn set_rect(&mut self, rect: Option<TileRect>) {
+        self.set_active(ActiveTiles { rect, ..self.active.clone() });
+    }
+
+    /// How many tiles the focuses' squares have, or one square would.
     #[cfg(feature = "navigator")]
-    pub fn limits(&self) -> Limits {
-        self.limits
+    pub fn tiles_round_focuses(&self) -> u64 {
+        let mut parts: Vec<TileRect> = Vec::new();
+        let focuses: Option<Focuses> = Some(self.focuses().clone());
+        ActiveTiles { focuses, rect: None, ..self.active }.list_inside(TileRect::ALL, &mut parts);
+        parts.into_iter().map(TileRect::area).sum()
     }
 
     /// Starts to free the tiles that leave. Those that enter are found when changes are next taken.
-    pub fn set_limits(&mut self, change: impl FnOnce(&mut Limits)) {
-        let before = self.limits.active();
-        change(&mut self.limits);
-        let active = self.limits.active();
-        self.explored = self.explored.intersection(active);
-        for left in before.without(active) {
-            self.version.revision += 1;
-            self.forget_later(left);
+    fn set_active(&mut self, active: ActiveTiles) {
+        let before: ActiveTiles = std::mem::replace(&mut self.active, active);
+        self.unexplored.add(self.active.without(&before), &self.active);
+        let left: Vec<TileRect> = before.without(&self.active);
+        self.version.revision += u64::from(!left.is_empty());
+        // When many focuses jump at once, one walk over the tables is quicker than one for each.
+        if left.len() > 4
+            && left.iter().map(|rect| rect.area()).fold(0, u64::saturating_add) > self.tiles_listed() as u64
+        {
+            let first: usize = self.to_forget.len();
+            self.forget_later(TileRect::ALL);
+            let has_left = |tile: &mut Tile| before.contains(*tile) && !self.active.contains(*tile);
+            self.to_forget.extract_if(first.., |tile| !has_left(tile)).for_each(drop);
+        } else {
+            left.into_iter().for_each(|rect| self.forget_later(rect));
         }
         // The list must not grow without end for a host that makes no other call about tiles.
         while !self.forget_some() && self.to_forget.len() > 4 * self.tiles_listed() {}

@@ -17,7 +17,7 @@ pub(crate) enum Fetch {
 
 impl TileManager {
     pub fn fetch(&mut self, tile: Tile) -> Fetch {
-        if !self.limits.active().contains(tile) {
+        if !self.active.contains(tile) {
             return Fetch::Ready(None);
         }
         let fresh = Fetched::new(self.version.revision);

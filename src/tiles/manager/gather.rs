@@ -3,8 +3,8 @@
 use super::TileManager;
 use super::active::MAX_PENDING_TILES;
 use crate::error::{Error, Result};
+use crate::tiles::TileRect;
 use crate::tiles::union::disjoint_union;
-use crate::tiles::{Tile, TileRect};
 
 impl TileManager {
     /// Finds every change that waits, and returns how many tiles those are at most.
@@ -14,7 +14,7 @@ impl TileManager {
         Ok(self.changes.pending().len())
     }
 
-    /// Looks at about `most` sources and tiles. Says whether all that is left to find lies further from the focus.
+    /// Looks at about `most` sources and tiles. Says whether all that is left to find lies further from a focus.
     pub(super) fn gather_some(&mut self, most: usize) -> Result<bool> {
         if self.settle_after > 0 {
             self.settle(self.settle_after);
@@ -28,30 +28,34 @@ impl TileManager {
 
     /// It changes nothing if it fails.
     fn find_tiles_to_mark(&mut self, most: usize) -> Result<()> {
-        let (active, has_square) = (self.limits.active(), self.limits.focus.is_some() && self.limits.rect.is_none());
-        let explored: TileRect = match self.limits.focus {
-            Some(focus) if has_square => widened(self.explored, (active, focus), most as u64),
-            _ => active,
-        };
-        let mut rects: Vec<TileRect> =
-            self.contents.unannounced_tiles(most).map(|tiles| tiles.intersection(self.explored)).collect();
-        for entered in explored.without(self.explored) {
-            self.contents.for_each_in(entered, |_, indexed| rects.push(indexed.tiles.intersection(entered)));
+        let entered: Vec<TileRect> = self.unexplored.take(&self.active, most as u64);
+        let (mut rects, mut parts) = (Vec::<TileRect>::new(), Vec::<TileRect>::new());
+        self.contents.unannounced_tiles(most).for_each(|tiles| self.active.list_inside(tiles, &mut rects));
+        entered.iter().for_each(|&rect| self.active.list_inside(rect, &mut parts));
+        for part in parts {
+            self.contents.for_each_in(part, |_, indexed| rects.push(indexed.tiles.intersection(part)));
         }
-        let pending = self.changes.pending();
-        let at_most: u64 = rects.iter().fold(pending.len() as u64, |sum, rect| sum.saturating_add(rect.area()));
-        let limit: u64 = if has_square { u64::MAX } else { MAX_PENDING_TILES.into() };
-        let too_many = || {
-            Error::limit(format!("over {limit} changed tiles are waiting: set a focus, or a smaller tile rectangle"))
+        let Some(to_mark) = self.union_within_limit(rects) else {
+            self.unexplored.put_back(entered);
+            return Err(Error::limit(format!(
+                "over {MAX_PENDING_TILES} changed tiles are waiting: set a focus, or a smaller tile rectangle"
+            )));
         };
-        if at_most > limit {
-            let waiting = pending.iter().map(|&tile| TileRect::around(tile, 0).intersection(active));
-            disjoint_union(rects.iter().copied().chain(waiting).collect(), limit).ok_or_else(too_many)?;
-        }
-        self.to_mark = disjoint_union(rects, limit).ok_or_else(too_many)?;
+        self.to_mark = to_mark;
         self.contents.set_announced(most);
-        self.explored = explored;
         Ok(())
+    }
+
+    /// The focuses' squares bound themselves, so only the other tiles count towards the limit.
+    fn union_within_limit(&self, rects: Vec<TileRect>) -> Option<Vec<TileRect>> {
+        let (pending, fixed) = (self.changes.pending(), self.active.fixed());
+        let counted = rects.iter().map(|rect| rect.intersection(fixed));
+        let at_most: u64 = counted.clone().map(TileRect::area).fold(pending.len() as u64, u64::saturating_add);
+        if at_most > MAX_PENDING_TILES.into() && !fixed.is_empty() {
+            let waiting = pending.iter().map(|&tile| TileRect::around(tile, 0).intersection(fixed));
+            disjoint_union(counted.chain(waiting).collect(), MAX_PENDING_TILES.into())?;
+        }
+        disjoint_union(rects, u64::MAX)
     }
 
     /// Marks whole rows, until it has passed `most` tiles.
@@ -59,8 +63,11 @@ impl TileManager {
         while most > 0
             && let Some(rect) = self.to_mark.pop()
         {
-            let TileRect { min, max } = rect.intersection(self.limits.active());
-            for tile in (min.x..=max.x).map(|x| Tile { x, y: min.y }) {
+            // Tiles may have left since it was listed.
+            let (TileRect { min, max }, mut parts) = (rect, Vec::<TileRect>::new());
+            self.active.list_inside(TileRect::new([min.x, min.y], [max.x, min.y]), &mut parts);
+            most -= usize::from(parts.is_empty());
+            for tile in parts.into_iter().flat_map(TileRect::tiles) {
                 // A tile that was taken before has had its changes marked as they came.
                 if !self.changes.known().contains(&tile) {
                     self.changes.mark(tile);
@@ -70,18 +77,4 @@ impl TileManager {
             self.to_mark.extend((min.y < max.y).then_some(TileRect::new([min.x, min.y + 1], [max.x, max.y])));
         }
     }
-}
-
-/// Adds rings round `explored`, or round the focus, until they have `most` tiles or reach the edges of `active`.
-fn widened(explored: TileRect, (active, focus): (TileRect, Tile), most: u64) -> TileRect {
-    if active.area() - explored.area() <= most {
-        return active;
-    }
-    let nearest = Tile { x: focus.x.clamp(active.min.x, active.max.x), y: focus.y.clamp(active.min.y, active.max.y) };
-    let mut rect: TileRect = if explored.contains(nearest) { explored } else { TileRect::around(nearest, 0) };
-    let enough: u64 = rect.area() + most;
-    while rect != active && rect.area() < enough {
-        rect = TileRect::new([rect.min.x - 1, rect.min.y - 1], [rect.max.x + 1, rect.max.y + 1]).intersection(active);
-    }
-    rect
 }

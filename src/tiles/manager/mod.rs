@@ -12,20 +12,22 @@ mod revise;
 mod subscribers;
 mod take;
 mod terrain_edits;
+mod unexplored;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::active_tiles::ActiveTiles;
 use super::contents::Contents;
 use super::oscillation::Oscillation;
-use super::{ChangeSet, Grid, Tile, TileMap, TileMesh, TileRect, Version, table_bytes};
+use super::{ChangeSet, Focuses, Grid, Tile, TileMap, TileMesh, TileRect, Version, table_bytes};
 use crate::error::Result;
-use active::Limits;
 pub(crate) use active::focus_reach;
 pub(crate) use fetch::Fetch;
 pub(crate) use revise::Revision;
+use unexplored::Unexplored;
 
 /// The most tiles, or sources, that one step of long work handles.
 const STEP: usize = 512;
@@ -74,7 +76,10 @@ pub(crate) struct Counters {
 pub(crate) struct TileManager {
     grid: Grid,
     settle_after: u32,
-    limits: Limits,
+    active: ActiveTiles,
+    /// The focuses' tiles in the host's order.
+    given_focuses: Vec<Tile>,
+    stand_in_focus: Focuses,
     /// One counter for all tiles, so that versions stay ordered for a tile that goes and comes back.
     version: Version,
     frames: u64,
@@ -96,8 +101,7 @@ pub(crate) struct TileManager {
     to_mark: Vec<TileRect>,
     /// For a changed tile, a source that moved in it: most likely proof that it has content, with no search.
     witnesses: FxHashMap<Tile, u32>,
-    /// The tiles that have stayed active since changes were last taken.
-    explored: TileRect,
+    unexplored: Unexplored,
     pub rounds: Rounds,
     pub counters: Counters,
 }
@@ -107,7 +111,9 @@ impl TileManager {
         Self {
             grid,
             settle_after,
-            limits: Limits { focus_reach, focus: None, rect: None },
+            active: ActiveTiles { reach: focus_reach, focuses: None, rect: None },
+            given_focuses: Vec::new(),
+            stand_in_focus: Focuses::default(),
             version: Version { generation: 1, revision: 1 },
             frames: 0,
             contents: Contents::default(),
@@ -121,7 +127,7 @@ impl TileManager {
             to_forget: Vec::new(),
             to_mark: Vec::new(),
             witnesses: FxHashMap::default(),
-            explored: TileRect::ALL,
+            unexplored: Unexplored::default(),
             rounds: Rounds::default(),
             counters: Counters::default(),
         }
@@ -181,6 +187,7 @@ impl TileManager {
             + self.fetched.memory_bytes()
             + table_bytes::<(Tile, u32)>(self.witnesses.capacity())
             + self.to_forget.capacity() * size_of::<Tile>()
+            + self.unexplored.memory_bytes()
             + self.to_mark.capacity() * size_of::<TileRect>()
     }
 
@@ -201,6 +208,13 @@ impl TileManager {
         if self.fetched.remove(tile).is_some() {
             self.oscillation.forget_tile(tile);
         }
+    }
+
+    /// As `tiles_with_state`, for the active ones.
+    fn active_tiles_with_state(&self, rect: TileRect, tiles: &mut Vec<Tile>) {
+        let first: usize = tiles.len();
+        self.tiles_with_state(if self.active.touches(rect) { rect } else { TileRect::EMPTY }, tiles);
+        tiles.extract_if(first.., |tile| !self.active.contains(*tile)).for_each(drop);
     }
 
     /// Lists the tiles of `rect` that were taken or fetched, at the cost of the rectangle or the tables if less.

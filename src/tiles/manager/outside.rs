@@ -26,11 +26,12 @@ impl TileManager {
         CutJob { grid, tile, version, static_version: version, earlier: None, sources }
     }
 
-    /// A tile rectangle takes the focus's place, and leaves out only what the host has chosen to.
+    /// With a tile rectangle, only what the host has chosen to is left out.
     #[cfg(feature = "navigator")]
     pub fn has_geometry_past_focus(&self) -> bool {
-        let mut has_any: bool = false;
-        for outside in TileRect::ALL.without(self.limits.active()).filter(|_| self.limits.rect.is_none()) {
+        let (mut has_any, mut parts) = (false, Vec::<TileRect>::new());
+        self.active.list_outside(TileRect::ALL, &mut parts);
+        for outside in parts.into_iter().filter(|_| self.active.rect.is_none()) {
             self.contents.for_each_in(outside, |_, indexed| has_any |= indexed.source.role != Role::AreaVolume);
         }
         has_any
@@ -38,14 +39,13 @@ impl TileManager {
 
     /// Notes that something has changed in some tiles, which may be outside the active ones.
     pub(super) fn change_outside(&mut self, changed: TileRect) {
-        let (reach, active) = (self.outside_reach, self.limits.active());
-        if reach == 0 {
+        if self.outside_reach == 0 {
             return;
         }
-        let mut tiles: Vec<Tile> = Vec::new();
-        for TileRect { min, max } in changed.without(active) {
-            let near = TileRect { min: TileRect::around(min, reach).min, max: TileRect::around(max, reach).max };
-            self.tiles_with_state(near.intersection(active), &mut tiles);
+        let (mut tiles, mut parts) = (Vec::<Tile>::new(), Vec::<TileRect>::new());
+        self.active.list_outside(changed, &mut parts);
+        for part in parts {
+            self.active_tiles_with_state(part.widened(self.outside_reach), &mut tiles);
         }
         tiles.retain(|tile| self.changes.known().contains(tile));
         for changes in self.subscribers.values_mut() {

@@ -116,11 +116,16 @@ impl TileManager {
             }
         }
         self.counters.moves_held_back += u64::from(any_held);
-        let covered = after.intersection(self.limits.active());
-        if (tiles.iter().filter(|&&tile| covered.contains(tile)).count() as u64) < covered.area() {
+        let with_state = tiles.iter().filter(|&&tile| after.contains(tile)).count() as u64;
+        let mut active_parts: Vec<TileRect> = Vec::new();
+        if with_state < after.area() {
+            self.active.list_inside(after, &mut active_parts);
+        }
+        let covered: u64 = active_parts.into_iter().map(TileRect::area).sum::<u64>().max(with_state);
+        if with_state < covered {
             self.contents.announce_later(slot);
         }
-        for tile in self.oscillation.forget_trail(slot, covered) {
+        for tile in self.oscillation.forget_trail(slot, after, covered) {
             self.forget_if_unused(tile);
         }
     }
@@ -129,7 +134,7 @@ impl TileManager {
     fn tiles_to_revise(&self, before: TileRect, after: TileRect, tiles: &mut Vec<Tile>) {
         tiles.clear();
         for rect in before.without(after).chain([after]) {
-            self.tiles_with_state(rect.intersection(self.limits.active()), tiles);
+            self.active_tiles_with_state(rect, tiles);
         }
     }
 }

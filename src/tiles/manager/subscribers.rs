@@ -2,7 +2,7 @@
 
 use super::{Fetch, Fetched, STEP, TileManager};
 use crate::error::Result;
-use crate::tiles::{ChangeSet, Tile, TileChange, Version};
+use crate::tiles::{ChangeSet, Focuses, Tile, TileChange, Version};
 
 /// The host's number as a subscriber. Navigators count from 1.
 const HOST: u64 = 0;
@@ -47,11 +47,12 @@ impl TileManager {
         }
         changes.resize(self.changes.pending().len().min(most), TileChange::default());
         self.take_some(changes, most);
+        let focuses: Focuses = self.focuses().clone();
         let (own, known) = (self.subscribers.get_mut(&subscriber).expect("it was added"), self.changes.known());
         changes.resize(own.pending().len().min(most), TileChange::default());
-        let count = own.take_some(self.limits.focus.unwrap_or_default(), changes, most, |tile| known.contains(&tile));
+        let count = own.take_some(&focuses, changes, most, |tile| known.contains(&tile));
         changes.truncate(count);
-        Ok(own.pending().is_empty() && self.changes.pending().is_empty() && self.explored == self.limits.active())
+        Ok(own.pending().is_empty() && self.changes.pending().is_empty() && self.unexplored.is_empty())
     }
 
     /// Follows `gather_changes`. Gives the host's own list, once a navigator may have taken changes from the world's.
@@ -70,8 +71,9 @@ impl TileManager {
 
     /// As `take`, from the host's own list, if it has one.
     pub(super) fn take_as_host(&mut self, changes: &mut [TileChange]) -> Option<usize> {
+        let focuses: Focuses = self.focuses().clone();
         let (own, known) = (self.subscribers.get_mut(&HOST)?, self.changes.known());
-        let count: usize = own.take(self.limits.focus.unwrap_or_default(), changes, |tile| known.contains(&tile));
+        let count: usize = own.take(&focuses, changes, |tile| known.contains(&tile));
         self.frames += u64::from(own.pending().is_empty());
         Some(count)
     }
@@ -88,7 +90,7 @@ impl TileManager {
 
     /// Reports a tile that a subscriber leaves out, as it is now. No mesh is cut for that.
     pub fn report_skipped(&mut self, tile: Tile) {
-        if self.limits.active().contains(tile) && self.changes.known().contains(&tile) {
+        if self.active.contains(tile) && self.changes.known().contains(&tile) {
             let fetched: &mut Fetched = self.fetched.get_or_insert(tile, Fetched::new(self.version.revision));
             (fetched.is_skipped, fetched.mesh) = (true, None);
             let mesh = Version { revision: fetched.revision, ..self.version };

@@ -31,9 +31,9 @@ impl TileManager {
     /// Looks at up to `most` tiles, and counts no frame.
     pub(super) fn take_some(&mut self, changes: &mut [TileChange], most: usize) -> usize {
         let (mut set, mut empty) = (std::mem::take(&mut self.changes), Vec::new());
-        let count = set.take_some(self.limits.focus.unwrap_or_default(), changes, most, |tile| {
+        let count = set.take_some(&self.focuses().clone(), changes, most, |tile| {
             let witness = self.witnesses.remove(&tile);
-            let has_content = self.limits.active().contains(tile) && self.has_content(tile, witness);
+            let has_content = self.active.contains(tile) && self.has_content(tile, witness);
             if !has_content && self.fetched.contains(tile) {
                 empty.push(tile);
             }

@@ -24,12 +24,14 @@ impl TileManager {
         let Some(fields) = before.as_terrains(after).filter(|_| is_in_place) else { return false };
         let Some(regions) = fields[0].regions_that_differ(fields[1]) else { return false };
 
-        let (mut tiles, active) = (Vec::<Tile>::new(), self.limits.active());
+        let (mut tiles, mut parts) = (Vec::<Tile>::new(), Vec::<TileRect>::new());
         for region in &regions {
             let placed: Option<Aabb> = Placement::new(&new.transform, region).ok().map(|placement| placement.bounds);
             let reached: TileRect = placed.map_or(TileRect::ALL, |bounds| self.grid.tiles_reached(&bounds));
             self.change_outside(reached);
-            let reached: TileRect = reached.intersection(active);
+            self.active.list_inside(reached, &mut parts);
+        }
+        for reached in parts {
             if reached.area() <= MAX_TILES_WALKED {
                 tiles.extend(reached.tiles());
             } else {
