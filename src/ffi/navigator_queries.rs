@@ -3,7 +3,7 @@
 use super::navigator::uf_navigator;
 use super::navigator_paths::uf_path_options;
 use super::options::read_options;
-use super::pointers::{Handle, output};
+use super::pointers::{Handle, input_slice, output};
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
 use crate::navmesh::{NavmeshRayHit, NavmeshWall};
@@ -159,5 +159,22 @@ pub unsafe extern "C" fn uf_navigator_random_point(
         let options = read_options(options)?.to_core()?;
         point.write(navigator.random_point(agent, center.into(), radius, seed, &options)?.into());
         Ok(())
+    })
+}
+
+/// Says where characters enter the level, such as its spawn points, in world space. While there are any, navmesh that none
+/// of them leads to, on foot or by links, is left out of every query, and out of what is drawn. It comes back as soon as a
+/// way opens. A count of 0 goes back to the whole navmesh. Each point stands for the navmesh that
+/// uf_navigator_nearest_point finds from there with no options. The tiles for your own Detour stay whole.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_set_entry_points(
+    navigator: *mut uf_navigator,
+    points: *const uf_vec3,
+    count: usize,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let navigator = uf_navigator::get(navigator, "navigator")?;
+        navigator.replace_entry_points(input_slice(points, count, "points")?.iter().map(|&point| point.into()))
     })
 }

@@ -1,8 +1,7 @@
 //! The navmesh for others to use: as tiles for a host's own Detour, and as triangles to look at.
 
-use std::sync::Arc;
-
 use super::exported_tiles::exported;
+use super::graph::Graph;
 use super::set::NavmeshSet;
 use super::settings::PolyRefWidth;
 use super::tile::TileData;
@@ -123,33 +122,26 @@ impl NavmeshSet {
         only: Option<Tile>,
         mut visit: impl FnMut(NavmeshTriangle),
     ) -> Result<()> {
-        let grid = self.grid();
-        for (tile, data) in self.baked_tiles(agent, only)? {
-            data.for_each_triangle(|corners, area, on_outline| {
+        let (grid, graph) = (self.grid(), self.agent(agent)?.navmesh.graph()?);
+        for tile in chosen_tiles(&graph, only) {
+            graph.for_each_triangle(tile, agent, |corners, area, on_outline| {
                 visit(NavmeshTriangle { corners: corners.map(|corner| grid.to_world(corner)), tile, area, on_outline });
             });
         }
         Ok(())
     }
 
-    /// One tile or all, in order.
-    pub(crate) fn baked_tiles(&self, agent: u32, only: Option<Tile>) -> Result<Vec<(Tile, Arc<TileData>)>> {
-        let mut tiles: Vec<_> = match only {
-            Some(tile) => self.baked(agent, tile)?.map(|data| (tile, data)).into_iter().collect(),
-            None => {
-                let graph = self.agent(agent)?.navmesh.graph()?;
-                graph.tiles().map(|(tile, data)| (tile, Arc::clone(data))).collect()
-            }
-        };
-        tiles.sort_unstable_by_key(|&(tile, _)| tile);
-        Ok(tiles)
-    }
-
-    fn baked(&self, agent: u32, tile: Tile) -> Result<Option<Arc<TileData>>> {
-        Ok(self.agent(agent)?.navmesh.graph()?.data(tile).cloned())
-    }
-
     fn exported(&self, agent: u32, tile: Tile) -> Result<Option<TileData>> {
         Ok(exported(&*self.agent(agent)?.navmesh.graph()?, tile, agent))
     }
+}
+
+/// One tile or all, in order, of those that a graph has.
+pub(super) fn chosen_tiles(graph: &Graph, only: Option<Tile>) -> Vec<Tile> {
+    let mut tiles: Vec<Tile> = match only {
+        Some(tile) => graph.data(tile).map(|_| tile).into_iter().collect(),
+        None => graph.tiles().map(|(tile, _)| tile).collect(),
+    };
+    tiles.sort_unstable();
+    tiles
 }

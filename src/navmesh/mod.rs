@@ -5,6 +5,7 @@
 mod agent;
 mod agent_size;
 mod agents;
+mod entry_points;
 mod export;
 mod exported_tiles;
 pub(crate) mod graph;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::export::chosen_tiles;
 use super::set::NavmeshSet;
 use crate::error::Result;
 use crate::tiles::{ObjDump, Tile};
@@ -9,11 +10,11 @@ use crate::tiles::{ObjDump, Tile};
 impl NavmeshSet {
     /// Writes an agent's navmesh, of one tile or of all, as an OBJ file in Recast space with an object for each tile.
     pub fn dump_obj(&self, agent: u32, only: Option<Tile>, path: impl AsRef<Path>) -> Result<()> {
-        let tiles = self.baked_tiles(agent, only)?;
+        let graph = self.agent(agent)?.navmesh.graph()?;
         ObjDump::write(path.as_ref(), "a navmesh", |dump| {
-            tiles.iter().try_for_each(|(tile, data)| {
+            chosen_tiles(&graph, only).into_iter().try_for_each(|tile| {
                 let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
-                data.for_each_triangle(|corners, area, _| {
+                graph.for_each_triangle(tile, agent, |corners, area, _| {
                     triangles.push(([0, 1, 2].map(|corner| vertices.len() as u32 + corner), area));
                     vertices.extend(corners);
                 });

@@ -11,7 +11,7 @@ use super::links::Links;
 use super::search_pool::SearchPool;
 use super::settings::NavmeshSettings;
 use crate::error::Result;
-use crate::tiles::Grid;
+use crate::tiles::{Grid, RecastPoint};
 use crate::util::filter_guard::check_not_in_filter;
 use crate::util::intact;
 use crate::util::overdraft::fallibly;
@@ -21,6 +21,8 @@ use crate::util::overdraft::fallibly;
 pub struct NavmeshSet {
     pub(crate) settings: NavmeshSettings,
     pub(super) links: Mutex<Links>,
+    /// Locked after `links`, and before `agents`.
+    pub(super) entry_points: Mutex<Vec<RecastPoint>>,
     /// Locked after `links`, and before `agents`.
     identities: Mutex<Identities>,
     pub(super) agents: RwLock<Agents>,
@@ -57,6 +59,7 @@ impl NavmeshSet {
         Ok(Self {
             settings,
             links: Mutex::new(Links::new(settings.grid)),
+            entry_points: Mutex::default(),
             identities: Mutex::default(),
             agents: RwLock::default(),
             searches: SearchPool::new(settings.limits.max_search_nodes as usize),
@@ -74,9 +77,12 @@ impl NavmeshSet {
     /// Gives the agent's number. A new size starts with an empty navmesh.
     pub(crate) fn insert_agent(&self, settings: AgentSettings) -> Result<u32> {
         check_not_in_filter()?;
-        // The links stay locked until a new size is listed, so that it misses no edit of them.
-        let links = intact(self.links.lock())?;
-        let prepare = |size: &AgentSize| fallibly(|| size.navmesh.set_links(&links.for_graph(&size.settings)));
+        // They stay locked until a new size is listed, so that it misses no edit of them.
+        let (links, entry_points) = (intact(self.links.lock())?, intact(self.entry_points.lock())?);
+        let prepare = |size: &AgentSize| {
+            fallibly(|| size.navmesh.set_links(&links.for_graph(&size.settings)))?;
+            fallibly(|| size.set_entry_points(&entry_points))
+        };
         intact(self.agents.write())?.add(settings, prepare)
     }
 

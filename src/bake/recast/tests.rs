@@ -169,7 +169,7 @@ fn slabs(cells: u32, floors: u32, is_there: impl Fn(u32, u32) -> bool) -> Soup {
 #[test]
 fn tiles_past_recasts_limits_fail_by_name() {
     let agent = AgentOptions { radius: 0.0, ..AgentOptions::default() };
-    let exact = BakeOptions { filter_ledges: false, edge_max_error: 0.0, region_min_size: 0, ..Default::default() };
+    let exact = BakeOptions { filter_ledges: false, edge_max_error: 0.0, region_min_size: 1, ..Default::default() };
     let failure = |cells, soup: Soup, partition| {
         let error = bake(&world_of(cells, &soup), &BakeOptions { partition, ..exact }, &agent).map(drop).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Limit);
@@ -230,10 +230,9 @@ fn a_triangle_far_larger_than_the_tile_keeps_its_height() {
             [(-1.0, -1.0), (-1.0, 2.0), (2.0, -1.0)].map(|(x, z)| Vec3::new(x, x * slope.x + z * slope.z, z) * size),
         );
         let data = bake(&world_of(64, &soup), &BakeOptions::default(), &AgentOptions::default()).unwrap().unwrap();
-        data.for_each_triangle(|corners, _, _| {
-            assert!(
-                corners.iter().all(|corner| (0.0..0.4).contains(&(corner.0[1] - slope.dot(corner.0.into()) + 0.01)))
-            );
-        });
+        let sections = data.sections();
+        for (corners, _) in (0..sections.ground_polygons().len()).flat_map(|index| sections.detail_triangles(index)) {
+            assert!(corners.iter().all(|&corner| (0.0..0.4).contains(&(corner[1] - slope.dot(corner.into()) + 0.01))));
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::baked_tile::BakedTile;
+use super::entries::EntryPoint;
 use super::islands::Islands;
 use super::joined_tile::JoinedTile;
 use super::landmarks::LandmarkTable;
@@ -19,6 +20,7 @@ pub(super) struct Editor {
     pub links: LinkTable,
     pub islands: Islands,
     pub landmarks: Option<Arc<LandmarkTable>>,
+    pub entry_points: Vec<EntryPoint>,
     /// The first slots of blocks that have been emptied.
     unused_blocks: Vec<u32>,
 }
@@ -35,6 +37,7 @@ impl Editor {
             links: LinkTable::default(),
             islands: Islands::default(),
             landmarks: None,
+            entry_points: Vec::new(),
             unused_blocks: Vec::new(),
         }
     }
@@ -71,6 +74,7 @@ impl Editor {
         links.dedup();
         self.links.attach(&mut self.graph, &links, &mut changed);
         self.islands.update(&mut self.graph, &changed);
+        self.entry_points.iter_mut().for_each(|point| point.follow(tile, &self.graph));
         self.graph.tile_edits += 1;
     }
 
@@ -80,6 +84,7 @@ impl Editor {
             + self.graph.slots.memory_bytes(slots)
             + table_bytes::<(Tile, u32)>(self.graph.blocks.capacity())
             + self.links.memory_bytes()
+            + size_of_val(&*self.entry_points)
             + self.islands.memory_bytes(&self.graph)
     }
 

@@ -50,6 +50,17 @@ struct Edge {
     to: [u32; 2],
     /// `None` if it makes one island of two. Otherwise, whether it leads out, and whether in.
     ways: Option<[bool; 2]>,
+    /// As a link's.
+    excluded_agents: u32,
+}
+
+/// A link that leads from a part of a square to another island.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Exit {
+    from: u32,
+    /// A square's number, and a part of that.
+    to: [u32; 2],
+    excluded_agents: u32,
 }
 
 /// Level 0 is the tiles'.
@@ -101,8 +112,18 @@ pub(super) struct Islands {
 impl Graph {
     #[inline]
     pub fn island_of(&self, region: RegionRef) -> Island {
-        let (mut name, mut is_region) = ([region.slot, region.index.into()], true);
-        let mut part: Part = self.tile(region.slot).islands[usize::from(region.index)];
+        let part: Part = self.tile(region.slot).islands[usize::from(region.index)];
+        self.island_above(part, [region.slot, region.index.into()], true)
+    }
+
+    /// The two islands of each of a square's exits, and the number of its list of excluded agents.
+    pub(super) fn island_links(&self, square: u32) -> impl Iterator<Item = ([Island; 2], u32)> {
+        let island = |name: [u32; 2]| self.island_above(self.squares[name[0]][name[1] as usize], name, false);
+        self.exits[square].iter().map(move |exit| ([[square, exit.from], exit.to].map(island), exit.excluded_agents))
+    }
+
+    #[inline]
+    fn island_above(&self, mut part: Part, mut name: [u32; 2], mut is_region: bool) -> Island {
         while part.above[0] != NONE {
             (name, is_region) = (part.above, false);
             part = self.squares[name[0]][name[1] as usize];
@@ -132,13 +153,19 @@ impl Islands {
         }
     }
 
+    /// Every square's number is below this.
+    pub fn square_count(&self) -> u32 {
+        self.squares.len() as u32
+    }
+
     pub fn memory_bytes(&self, graph: &Graph) -> usize {
-        let lists = (0..)
-            .zip(&self.squares)
-            .map(|(number, square)| size_of_val(&*square.edges) + size_of_val(&*graph.squares[number]));
+        let lists = (0..).zip(&self.squares).map(|(number, square)| {
+            size_of_val(&*square.edges) + size_of_val(&*graph.squares[number]) + size_of_val(&*graph.exits[number])
+        });
         lists.sum::<usize>()
             + self.squares.capacity() * size_of::<Square>()
             + graph.squares.memory_bytes(self.squares.len())
+            + graph.exits.memory_bytes(self.squares.len())
             + table_bytes::<(Position, u32)>(self.numbers.capacity())
     }
 
@@ -178,7 +205,7 @@ impl Islands {
             let number: u32 = self.unused.pop().unwrap_or(self.squares.len() as u32);
             self.squares.resize_with(self.squares.len().max(number as usize + 1), Square::default);
             self.squares[number as usize].position = position;
-            graph.squares[number] = Arc::default();
+            (graph.squares[number], graph.exits[number]) = Default::default();
             number
         })
     }
@@ -190,15 +217,21 @@ impl Islands {
             let first = children.part_count as u32;
             let owner: u32 = if level == 0 {
                 let Some((slot, tile)) = graph.find(Tile { x, y }) else { continue };
-                let edge = |from: u16, to: RegionRef, ways| Edge {
+                let edge = |from: u16, to: RegionRef, ways, excluded_agents| Edge {
                     from: first + u32::from(from),
                     to: [to.slot, to.index.into()],
                     ways,
+                    excluded_agents,
                 };
-                children.edges.extend(tile.portals.iter().map(|portal| edge(portal.from, portal.next, None)));
+                children.edges.extend(tile.portals.iter().map(|portal| edge(portal.from, portal.next, None, 0)));
                 children.edges.extend(tile.links.iter().map(|end| {
                     let [here, there] = end.places.map(|place| graph.region(place.polygon));
-                    edge(here.index, there, (!end.is_unconditional()).then_some([end.departs, end.arrives]))
+                    edge(
+                        here.index,
+                        there,
+                        (!end.is_unconditional()).then_some([end.departs, end.arrives]),
+                        end.excluded_agents,
+                    )
                 }));
                 slot
             } else {
@@ -229,14 +262,22 @@ impl Islands {
             parts[part as usize].crossings.iter_mut().zip(ways).for_each(|(crossing, way)| *crossing |= way);
         };
         below.iter().filter(|part| part.above[0] != NONE).for_each(|part| note(part.above[1], part.crossings));
-        let mut edges: Vec<Edge> = Vec::new();
-        for &Edge { from, to, ways } in &children.edges {
+        let (mut edges, mut exits) = (Vec::<Edge>::new(), Vec::<Exit>::new());
+        for &Edge { from, to, ways, excluded_agents } in &children.edges {
             let (here, there) = (below[from as usize], graph.parts(level, to[0])[to[1] as usize]);
             match ways {
                 _ if here.above == there.above => {}
-                Some(ways) if here.is_under_island || there.is_under_island => note(here.above[1], ways),
-                _ => edges.push(Edge { from: here.above[1], to: there.above, ways }),
+                Some(ways) if here.is_under_island || there.is_under_island => {
+                    note(here.above[1], ways);
+                    exits.extend(ways[0].then_some(Exit { from: here.above[1], to: there.above, excluded_agents }));
+                }
+                _ => edges.push(Edge { from: here.above[1], to: there.above, ways, excluded_agents }),
             }
+        }
+        exits.sort_unstable();
+        exits.dedup();
+        if *exits != *graph.exits[number] {
+            graph.exits[number] = exits.into();
         }
         edges.sort_unstable();
         edges.dedup();
@@ -260,7 +301,7 @@ fn find_parts(graph: &mut Graph, level: u32, number: u32, children: &Children, t
         part
     };
     let (mut has_edge, mut leaves) = (vec![false; children.part_count], Vec::<usize>::new());
-    for &Edge { from, to, ways } in &children.edges {
+    for &Edge { from, to, ways, .. } in &children.edges {
         has_edge[from as usize] = true;
         match children.list.iter().find(|&&(owner, _)| owner == to[0]) {
             _ if ways.is_some() => {}

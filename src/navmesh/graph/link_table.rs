@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::{DVec2, Vec3};
+use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::area_counts::AreaCounts;
@@ -106,7 +106,7 @@ impl LinkTable {
             let shape: &RecastLink = &self.entries[key].link.shape;
             let covers =
                 |[low, high]: [Tile; 2]| (low.x..=high.x).contains(&tile.x) && (low.y..=high.y).contains(&tile.y);
-            shape.ends.iter().any(|&end| covers(tiles_round(graph, end, shape.radius)))
+            shape.ends.iter().any(|&end| covers(graph.tiles_round(end, shape.radius)))
         };
         under(tile).chain(under(EVERY_TILE)).map(|&(_, key)| key).filter(reaches_tile).collect()
     }
@@ -166,19 +166,9 @@ impl LinkTable {
     }
 }
 
-/// The lowest and the highest tile of the square round a circle.
-fn tiles_round(graph: &Graph, center: [f32; 3], radius: f32) -> [Tile; 2] {
-    let center: DVec2 = RecastPoint(center).plan();
-    let radius: f64 = f64::from(radius) + graph.tolerances.rounding(center);
-    [center - radius, center + radius].map(|corner| {
-        let DVec2 { x, y } = (corner / graph.tolerances.tile_width).floor();
-        Tile { x: x as i32, y: y as i32 }
-    })
-}
-
 fn watched_tiles(graph: &Graph, shape: &RecastLink) -> impl Iterator<Item = Tile> + use<> {
     let squares: [[Tile; 2]; 2] = shape.ends.map(|end| {
-        let square @ [low, high] = tiles_round(graph, end, shape.radius);
+        let square @ [low, high] = graph.tiles_round(end, shape.radius);
         let width: u32 = high.x.abs_diff(low.x).max(high.y.abs_diff(low.y));
         if f64::from(width) > 2.0 * WIDE_RADIUS { [EVERY_TILE; 2] } else { square }
     });

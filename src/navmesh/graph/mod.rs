@@ -7,6 +7,7 @@ mod area_counts;
 mod baked_tile;
 mod difference;
 mod editor;
+mod entries;
 mod islands;
 mod joined_tile;
 mod landmarks;
@@ -28,6 +29,7 @@ use std::sync::{Arc, Mutex, RwLock};
 
 use self::baked_tile::BakedTile;
 use self::editor::Editor;
+use self::entries::{Entries, EntryPoint};
 pub(crate) use self::joined_tile::JoinedTile;
 use self::landmarks::Landmarks;
 pub(crate) use self::landmarks::{GoalBound, LANDMARKS, LandmarkTable, Row};
@@ -73,6 +75,11 @@ impl Navmesh {
         self.edit(|editor| editor.set_links(links))
     }
 
+    /// Replaces the entry points.
+    pub fn set_entry_points(&self, points: impl Iterator<Item = Vicinity>) -> Result<()> {
+        self.edit(|editor| editor.entry_points = points.map(|point| EntryPoint::new(point, &editor.graph)).collect())
+    }
+
     /// Makes a table serve this graph and the later ones.
     pub fn set_landmarks(&self, table: Option<Arc<LandmarkTable>>) -> Result<()> {
         self.edit(|editor| editor.landmarks = table)
@@ -94,7 +101,8 @@ impl Navmesh {
         editor.graph.edits += 1;
         let landmarks: Option<Landmarks> =
             editor.landmarks.as_ref().and_then(|table| Landmarks::new(table, &editor.graph));
-        let next: Arc<Graph> = Arc::new(Graph { landmarks: landmarks.map(Arc::new), ..editor.graph.clone() });
+        let entries = Entries::new(&editor.entry_points, &editor.graph, editor.islands.square_count());
+        let next: Arc<Graph> = Arc::new(Graph { landmarks: landmarks.map(Arc::new), entries, ..editor.graph.clone() });
         let last: Arc<Graph> = std::mem::replace(&mut *intact(self.current.write())?, next);
         // Freeing what only the last graph held needs neither lock.
         drop((editor, last));

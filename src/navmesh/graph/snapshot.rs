@@ -7,7 +7,8 @@ use glam::{DVec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::area_counts::AreaCounts;
-use super::islands::Part;
+use super::entries::Entries;
+use super::islands::{Exit, Part};
 use super::joined_tile::JoinedTile;
 use super::landmarks::Landmarks;
 use super::link_end::LinkEnd;
@@ -33,6 +34,9 @@ pub(crate) struct Graph {
     pub(super) exclusions: SharedArray<Arc<[u32]>>,
     /// The parts of each square of tiles, which lead up to the islands.
     pub(super) squares: SharedArray<Arc<[Part]>>,
+    /// For each square, the links that it knows to lead from one island to another.
+    pub(super) exits: SharedArray<Arc<[Exit]>>,
+    pub(super) entries: Option<Arc<Entries>>,
     /// How many polygons have each area.
     pub ground_areas: AreaCounts,
     /// Bit n is set if some usable link has area n.
@@ -71,6 +75,8 @@ impl Graph {
             slots: SharedArray::default(),
             exclusions: SharedArray::default(),
             squares: SharedArray::default(),
+            exits: SharedArray::default(),
+            entries: None,
             ground_areas: AreaCounts::default(),
             link_areas: 0,
             tile_count: 0,
@@ -98,6 +104,29 @@ impl Graph {
     /// The slot may be empty.
     pub fn polygons_in(&self, slot: u32) -> usize {
         self.slots[slot].as_ref().map_or(0, |tile| tile.polygons.len())
+    }
+
+    /// The lowest and the highest tile of the square round a circle.
+    pub(super) fn tiles_round(&self, center: [f32; 3], radius: f32) -> [Tile; 2] {
+        let center: DVec2 = RecastPoint(center).plan();
+        let radius: f64 = f64::from(radius) + self.tolerances.rounding(center);
+        [center - radius, center + radius].map(|corner| {
+            let DVec2 { x, y } = (corner / self.tolerances.tile_width).floor();
+            Tile { x: x as i32, y: y as i32 }
+        })
+    }
+
+    /// Visits what is drawn of a tile for an agent: each triangle, its area, and which sides are on its polygon's outline.
+    pub fn for_each_triangle(&self, tile: Tile, agent: u32, mut visit: impl FnMut([RecastPoint; 3], u8, [bool; 3])) {
+        let Some((slot, joined)) = self.find(tile) else { return };
+        let sections = joined.baked.data.sections();
+        for (index, &stored) in (0..).zip(&joined.baked.stored_index) {
+            if self.is_entered(PolygonRef { slot, index }, agent) {
+                for (corners, on_outline) in sections.detail_triangles(stored.into()) {
+                    visit(corners.map(RecastPoint), joined.area(index), on_outline);
+                }
+            }
+        }
     }
 
     /// The triangles that give a polygon its heights.

@@ -22,7 +22,8 @@ impl Query<'_> {
     /// The place on the navmesh that a position stands for.
     pub fn find_place(&self, center: RecastPoint, SearchRange { radius, height }: SearchRange) -> Option<Place> {
         let graph = self.rules.graph;
-        graph.nearest(Vicinity { center, radius, height, underfoot: graph.tolerances.climb }, self.rules.open_areas)
+        let vicinity = Vicinity { center, radius, height, underfoot: graph.tolerances.climb };
+        graph.nearest_entered(vicinity, self.rules.open_areas, self.rules.agent)
     }
 
     /// As `find_place`, for a position from the host. An error calls it `name`.
@@ -41,6 +42,7 @@ impl Query<'_> {
             |polygon, area| {
                 let place: Place = graph.closest_place(polygon, point);
                 if self.rules.is_open(area)
+                    && graph.is_entered(polygon, self.rules.agent)
                     && place.point.distance(point) <= rounding
                     && (graph.height(place) - center.0[1]).abs() <= height
                 {

@@ -44,7 +44,7 @@ impl DistanceField {
         for window in 0..self.windows.window_count() as u32 {
             let polygon: PolygonRef = self.windows.polygon_of(window);
             drawn.try_reserve(1).map_err(out_of_memory)?;
-            if drawn.insert(polygon.key()) {
+            if drawn.insert(polygon.key()) && query.rules.graph.is_entered(polygon, query.rules.agent) {
                 let mut clipper = Clipper { field: self, query: &query, polygon, visit: &mut visit };
                 for corners in query.rules.graph.triangles(polygon) {
                     clipper.clip(corners.map(|corner| clipper.vertex(corner)), MOST_HALVINGS);

@@ -10,7 +10,7 @@ pub(crate) struct Rules<'a> {
     /// Bit n is set if area n may be entered. Bit 0, which walls have, never is.
     pub open_areas: u64,
     /// The links that exclude it are closed.
-    agent: u32,
+    pub agent: u32,
     costs: &'a [f32; 64],
     /// Makes the cheapest open area in the graph cost 1, so that a distance is a lower bound of a cost.
     cost_scale: f64,

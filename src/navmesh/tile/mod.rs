@@ -11,7 +11,6 @@ use bytemuck::cast_slice;
 
 use self::layout::Header;
 pub(crate) use self::layout::{Across, RecastLink, Sections};
-use crate::tiles::RecastPoint;
 
 /// A tile with no link array. Words keep the alignment that its structs need.
 #[derive(Debug, PartialEq)]
@@ -61,16 +60,6 @@ impl TileData {
 
     pub fn memory_bytes(&self) -> usize {
         self.bytes().len()
-    }
-
-    /// Visits each triangle of the height detail, with its polygon's area and which of its sides are on the outline.
-    pub fn for_each_triangle(&self, mut visit: impl FnMut([RecastPoint; 3], u8, [bool; 3])) {
-        let sections: Sections<'_> = self.sections();
-        for (index, polygon) in sections.ground_polygons().iter().enumerate() {
-            for (corners, on_outline) in sections.detail_triangles(index) {
-                visit(corners.map(RecastPoint), polygon.area(), on_outline);
-            }
-        }
     }
 
     pub fn sections(&self) -> Sections<'_> {
