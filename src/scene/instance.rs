@@ -20,10 +20,12 @@ pub(crate) struct SceneRole {
     pub interior: Interior,
     /// Whether a solid with no underside ends on it. As for the navmesh, only what is in the tiles is ground.
     pub is_ground: bool,
+    /// Whether it has been moved as a character's body.
+    pub is_body: bool,
 }
 
 impl SceneRole {
-    pub const SURFACE: Self = Self { interior: Interior::Hollow, is_ground: true };
+    pub const SURFACE: Self = Self { interior: Interior::Hollow, is_ground: true, is_body: false };
 }
 
 pub(crate) struct Instance {

@@ -119,6 +119,10 @@ impl Scene {
         self.instance_mut(slot).area = area;
     }
 
+    pub fn mark_body(&mut self, slot: u32) {
+        self.instance_mut(slot).role.is_body = true;
+    }
+
     pub fn set_layers(&mut self, slot: u32, layers: u32) {
         self.instance_mut(slot).layers = layers;
     }

@@ -1,14 +1,14 @@
 //! Moves characters one after another, and their bodies with them, so that each sees where the earlier ones went.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::World;
 use super::edits::not_found;
-use super::objects::Objects;
+use super::objects::{Address, Objects};
 use super::poses::{check_pose, set_pose};
 use crate::error::{Error, Result};
 use crate::geometry::{Hit, SolidCapsule, Transform};
-use crate::query::{Character, CharacterResult, MoveOptions, MoveRules, QueryOptions};
+use crate::query::{Character, CharacterResult, MoveOptions, MoveResult, MoveRules, QueryOptions};
 use crate::scene::Scene;
 use crate::util::output::Output;
 
@@ -65,20 +65,25 @@ impl World {
             Err(error) if status.is_ok() => status = Err(error.at("character", index)),
             Err(_) => {}
         };
-        let mut run = |scene: &Scene, index: usize, character: &Character| -> CharacterResult {
-            scene.move_character(character, &rules, &options.of_element(index), &mut contacts[index * each..][..each])
+        let mut run = |scene: &Scene, objects: &Objects, index: usize, character: &Character| -> CharacterResult {
+            let options: QueryOptions<'_> = options.of_element(index);
+            let carried: Option<MoveResult> =
+                (character.ground_motion != [0.0; 3]).then(|| carry(scene, objects, character, &rules, &options));
+            scene.move_character(character, carried, &rules, &options, &mut contacts[index * each..][..each])
         };
         for group in groups(count) {
             if group.clone().all(|index| !read(index).is_ok_and(|character| character.body.is_some())) {
-                let scene = self.scene()?;
-                group.for_each(|index| keep(index, read(index).map(|character| run(&scene, index, &character))));
+                let state = self.state.read()?;
+                group.for_each(|index| {
+                    keep(index, read(index).map(|character| run(&state.scene, &state.objects, index, &character)))
+                });
                 continue;
             }
             self.while_editing(0, |scene, objects| {
                 for index in group {
                     let result = read(index).and_then(|character| {
                         let body: Option<Body> = Body::of(&character, objects)?;
-                        let result: CharacterResult = run(scene, index, &character);
+                        let result: CharacterResult = run(scene, objects, index, &character);
                         body.map_or(Ok(()), |body| body.put(result.movement.displacement, scene, objects))?;
                         Ok(result)
                     });
@@ -112,7 +117,7 @@ impl World {
             self.while_editing(0, |scene, objects| {
                 for (index, character) in group.filter_map(|index| Some((index, rider(index)?))) {
                     let carried: [f32; 3] = if is_swept {
-                        scene.carry(&character, rules, &options.of_element(index)).displacement
+                        carry(scene, objects, &character, rules, &options.of_element(index)).displacement
                     } else {
                         character.ground_motion
                     };
@@ -125,6 +130,22 @@ impl World {
         }
         Ok(())
     }
+}
+
+/// Takes a character along with its ground. What has moved much as the ground has, such as a wall on a deck, is not in the
+/// way, even if it is now ahead.
+fn carry(
+    scene: &Scene,
+    objects: &Objects,
+    character: &Character,
+    rules: &MoveRules,
+    options: &QueryOptions<'_>,
+) -> MoveResult {
+    let motion: DVec3 = Vec3::from(character.ground_motion).as_dvec3();
+    scene.carry(character, rules, options, &|id, point| {
+        let own: Option<DVec3> = objects.motion_beside(character.ground_object, id, point);
+        own.is_some_and(|own| own.distance(motion) < motion.length() / 2.0)
+    })
 }
 
 fn groups(count: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
@@ -150,6 +171,9 @@ impl Body {
         for (axis, row) in self.transform.rows.iter_mut().enumerate() {
             row[3] = self.center[axis] + displacement[axis];
         }
-        check_pose(self.id, &self.transform, objects).map(|address| set_pose(address, &self.transform, scene, objects))
+        let address: Address = check_pose(self.id, &self.transform, objects)?;
+        set_pose(address, &self.transform, scene, objects);
+        address.scene_slot().into_iter().for_each(|slot| scene.mark_body(slot));
+        Ok(())
     }
 }

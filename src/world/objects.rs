@@ -2,9 +2,11 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use glam::DVec3;
+
 use super::dirty::{DirtyObjects, Kind, Slice};
 use crate::error::Result;
-use crate::geometry::{Aabb, Placement};
+use crate::geometry::{Aabb, Placement, Transform};
 use crate::mesh::Mesh;
 use crate::tiles::BuildSource;
 use crate::util::sharded_map::ShardedMap;
@@ -14,9 +16,17 @@ use crate::util::storage::reserve_total;
 pub(super) struct Object {
     pub source: BuildSource,
     pub in_tiles: bool,
+    /// Its pose before its last move.
+    earlier: Transform,
+    /// The numbers of its last move but one and of its last, among all the world's moves.
+    moves: [u64; 2],
 }
 
 impl Object {
+    pub fn new(source: BuildSource, in_tiles: bool) -> Self {
+        Self { earlier: source.transform, source, in_tiles, moves: [0; 2] }
+    }
+
     fn source_in_tiles(&self) -> Option<&BuildSource> {
         self.in_tiles.then_some(&self.source)
     }
@@ -43,6 +53,7 @@ pub(super) struct Objects {
     by_id: ShardedMap<Address>,
     slots: Slots<Object>,
     free: Vec<u32>,
+    move_count: u64,
     /// A tile call takes the flags while it only reads the table. An edit has the table to itself, and needs no lock.
     dirty: Mutex<DirtyObjects>,
 }
@@ -95,8 +106,18 @@ impl Objects {
 
     #[inline]
     pub fn move_to(&mut self, address: Address, placement: &Placement) {
+        self.move_count += 1;
+        let object: &mut Object = &mut self.slots[address.slot];
+        (object.earlier, object.moves) = (object.source.transform, [object.moves[1], self.move_count]);
         let source: &mut BuildSource = self.edit(address.slot, Kind::Moved, &placement.bounds);
         (source.transform, source.bounds) = (placement.transform, placement.bounds);
+    }
+
+    /// How far a point of an object came in its last move, if that was in the frame in which `leader` last moved.
+    pub fn motion_beside(&self, leader: u64, id: u64, point: DVec3) -> Option<DVec3> {
+        let (leader, object) = (self.get(leader)?, self.get(id)?);
+        let local = || object.source.transform.to_affine().inverse().transform_point3(point);
+        (object.moves[1] > leader.moves[0]).then(|| point - object.earlier.to_affine().transform_point3(local()))
     }
 
     /// Returns the old mesh.

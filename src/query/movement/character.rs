@@ -14,18 +14,21 @@ use crate::scene::Scene;
 /// Contacts with one object whose normals have a greater cosine than this are one contact, as across a seam.
 const SAME_CONTACT: f32 = 0.99;
 
+/// Says whether a point of an object has come along with a character's ground.
+type RidesToo<'r> = &'r dyn Fn(u64, DVec3) -> bool;
+
 impl Scene {
-    /// The character must have been checked. `contacts` holds misses, and gets as many contacts as fit.
+    /// The character must have been checked, and `carried` is what `carry` gave for it. `contacts` holds misses, and gets
+    /// as many contacts as fit.
     pub fn move_character(
         &self,
         character: &Character,
+        carried: Option<MoveResult>,
         rules: &MoveRules,
         options: &QueryOptions<'_>,
         contacts: &mut [Hit],
     ) -> CharacterResult {
         let mut capsule = SolidCapsule::from(&character.movement.capsule);
-        let carried: Option<MoveResult> =
-            (character.ground_motion != [0.0; 3]).then(|| self.carry(character, rules, options));
         capsule.start += carried.map_or(DVec3::ZERO, |carried| Vec3::from(carried.displacement).as_dvec3());
 
         let ignored: ArrayVec<u64, 2> = options.ignore_objects.iter().copied().chain(character.body).collect();
@@ -48,25 +51,32 @@ impl Scene {
     }
 
     /// Takes a character as far with its ground as the rest of the world allows.
-    pub fn carry(&self, character: &Character, rules: &MoveRules, options: &QueryOptions<'_>) -> MoveResult {
+    pub fn carry(
+        &self,
+        character: &Character,
+        rules: &MoveRules,
+        options: &QueryOptions<'_>,
+        rides_too: RidesToo<'_>,
+    ) -> MoveResult {
         let ignored: ArrayVec<u64, 3> =
             options.ignore_objects.iter().copied().chain(character.body).chain([character.ground_object]).collect();
         let options = QueryOptions { ignore_objects: &ignored, ..*options };
         let mut surroundings = Surroundings::new(self, &options);
-        Mover::new((&character.movement.capsule).into(), character.ground_motion, rules, &mut surroundings).ride()
+        Mover::new((&character.movement.capsule).into(), character.ground_motion, rules, &mut surroundings)
+            .ride(rides_too)
     }
 }
 
 impl Mover<'_, '_> {
     /// Slides by the whole wish. It neither steps nor snaps, since its own ground is not there to be seen.
-    fn ride(&self) -> MoveResult {
+    fn ride(&self, rides_too: RidesToo<'_>) -> MoveResult {
         let (mut progress, mut planes, mut left) = (Progress::at(self.body.start), Planes::default(), 1.0);
         for _ in 0..MAX_CONTACTS {
             let motion: DVec3 = planes.allow(self.heading * left, self.rise * left, self.up);
-            // What it starts deep in has moved with the ground, as a rail or a crate on a ship does.
-            let Some((found, share)) =
-                self.advance(&mut progress.position, motion, &|_, contact| self.is_deep(contact))
-            else {
+            // What it starts deep in has moved with the ground too, as a rail or a crate on a ship does.
+            let Some((found, share)) = self.advance(&mut progress.position, motion, &|candidate, contact| {
+                self.is_deep(contact) || rides_too(candidate.instance.id, contact.point)
+            }) else {
                 break;
             };
             left *= 1.0 - share;

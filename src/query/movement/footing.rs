@@ -18,6 +18,7 @@ impl<'a> Mover<'_, 'a> {
         let Contact { point, normal, .. } = found.contact;
         // The round end cannot rest gently on a ledge that is narrower than its toe.
         self.slope.allows(normal)
+            && !self.is_body(found)
             && (self.least_tread <= self.toe()
                 || normal.dot(self.up) > 0.99
                 || !is_on_edge(found)
@@ -31,7 +32,7 @@ impl<'a> Mover<'_, 'a> {
     /// Whether a steep contact stops a fall.
     pub(super) fn holds(&self, found: &Found<'a>, position: DVec3) -> bool {
         let Contact { point, normal, .. } = found.contact;
-        if normal.dot(self.up) < 1e-3 {
+        if normal.dot(self.up) < 1e-3 || self.is_body(found) {
             return false;
         }
         let center = self.lower_end(position);
@@ -46,10 +47,12 @@ impl<'a> Mover<'_, 'a> {
             under_capsule.map(move |from| ground_under(from, depth)).chain(at_foot).flatten()
         };
         let has_room = |at: DVec3, normal: DVec3| self.has_foot_room(center, at, normal);
-        if self.tread_behind(found).is_some_and(|tread| has_room(tread.contact.point, tread.contact.normal)) {
-            // One that walks off a cliff is let go, and not pulled round the edge.
-            let is_leaving = self.heading.dot(normal) > 0.1 * self.heading.length();
-            return !is_leaving || grounds_within(self.step_height.max(self.snap_distance)).next().is_some();
+        if let Some(tread) =
+            self.tread_behind(found).filter(|tread| has_room(tread.contact.point, tread.contact.normal))
+        {
+            // One that walks off a cliff, or along the outside of its edge, is let go.
+            let is_entering: bool = self.headway(normal, &tread) >= 0.1 * self.heading.length();
+            return is_entering || grounds_within(self.step_height.max(self.snap_distance)).next().is_some();
         }
         // The side of something low. A slope past the limit would be in the way at any height above the contact.
         let run = self.slope.cosine / (1.0 - self.slope.cosine.powi(2)).sqrt();
@@ -62,6 +65,21 @@ impl<'a> Mover<'_, 'a> {
             // The next stair may be in the way of a look at a step's height, but not of one just over a bevel.
             [1.0, 0.5, 0.25, 0.1].into_iter().any(|share| ends_within(share * rise))
         })
+    }
+
+    /// Whether a step ends on an edge that the capsule only goes along, and so would never get over.
+    pub(super) fn only_grazes(&self, landing: &Found<'a>) -> bool {
+        let normal: DVec3 = landing.contact.normal;
+        !self.slope.allows(normal)
+            && self
+                .tread_behind(landing)
+                .is_some_and(|tread| self.headway(normal, &tread) < 0.01 * self.heading.length())
+    }
+
+    /// How much of the heading goes across a tread's edge, which the capsule touches with this normal. The edge may rise.
+    fn headway(&self, normal: DVec3, tread: &Found<'a>) -> f64 {
+        let along: DVec3 = self.level_part(normal.cross(tread.contact.normal));
+        -self.heading.dot(self.level_part(normal).reject_from(along).normalize_or_zero())
     }
 
     /// The height at which the ground just before a steep contact meets it, if that is within `depth` below.

@@ -6,16 +6,17 @@ use glam::DVec3;
 
 use super::planes::{MAX_CONTACTS, Planes, Role};
 use super::{MoveResult, Mover, Progress};
-use crate::geometry::{Collider, Contact, Sweep};
+use crate::geometry::{Aabb, Collider, Contact, SolidCapsule, Sweep};
 use crate::query::contact::Found;
 use crate::query::midphase::Candidate;
+use crate::scene::SceneRole;
 
-/// Says whether to pass through something that the capsule starts in.
+/// Says whether to pass through something.
 pub(super) type Ignores<'i> = &'i dyn Fn(&Candidate<'_>, &Contact) -> bool;
 
 impl<'a> Mover<'_, 'a> {
     /// Moves in a straight line as far as it can. Gives what stopped it, and the share of `motion` that was made.
-    /// Triangles that it starts in are passed through where `ignores` says so.
+    /// Triangles are passed through where `ignores` says so.
     pub(super) fn advance(
         &self,
         position: &mut DVec3,
@@ -30,7 +31,7 @@ impl<'a> Mover<'_, 'a> {
         // A triangle that is already in the skin stops only a motion towards it: any other never gets nearer.
         // The deepest wins, as the edges of its neighbours would turn the capsule askew.
         let found = self.surroundings.first_contact(&sweep, length as f32, |candidate, contact| {
-            contact.distance >= 0.0 || (sweep.approaches(contact.normal) && !ignores(candidate, contact))
+            (contact.distance >= 0.0 || sweep.approaches(contact.normal)) && !ignores(candidate, contact)
         });
         let share = found.as_ref().map_or(1.0, |found| (found.contact.distance / length).clamp(0.0, 1.0));
         *position += motion * share;
@@ -66,7 +67,13 @@ impl<'a> Mover<'_, 'a> {
             if normal.dot(self.up) > 1e-3 {
                 slope = Some(found);
             }
-            if rise < 0.0 && self.holds(&found, position) {
+            if rise < 0.0 && normal.dot(self.up) > FRAC_1_SQRT_2 && self.is_body(&found) {
+                // The top of a head is level, so the fall is turned aside.
+                let Aabb { min, max } = found.candidate.instance.bounds;
+                level -= self.level_part(position - min.midpoint(max).as_dvec3()).normalize_or(DVec3::X) * rise;
+                rise = 0.0;
+                self.run_into(&mut progress, found);
+            } else if rise < 0.0 && self.holds(&found, position) {
                 (progress.ground, rise) = (Some(found), 0.0);
             } else if rise < 0.0 && slope.is_some() && self.is_wedged(&planes) {
                 (progress.ground, rise) = (slope, 0.0);
@@ -96,12 +103,23 @@ impl<'a> Mover<'_, 'a> {
         progress.obstacle = Some(found);
     }
 
+    /// Whether a contact is with another character, whom nobody stands on. An upright round object for queries only is
+    /// taken for one, as the host may move it by itself.
+    pub(super) fn is_body(&self, found: &Found<'a>) -> bool {
+        let SceneRole { is_body, is_ground, .. } = found.candidate.instance.role;
+        is_body || (!is_ground && self.upright_round(found).is_some())
+    }
+
+    fn upright_round<'f>(&self, found: &'f Found<'a>) -> Option<&'f SolidCapsule> {
+        let Collider::Round(round) = &found.candidate.collider else { return None };
+        (self.level_part(round.axis).length_squared() <= self.negligible().powi(2)).then_some(round)
+    }
+
     /// Whether a contact is with the side of an upright round object that no step gets over, such as another character.
     fn is_pillar(&self, found: &Found<'a>, position: DVec3) -> bool {
-        let Collider::Round(round) = &found.candidate.collider else { return false };
+        let Some(round) = self.upright_round(found) else { return false };
         let top: f64 = self.height(round.start) + self.height(round.axis).max(0.0);
-        self.level_part(round.axis).length_squared() <= self.negligible().powi(2)
-            && self.height(found.contact.normal).abs() <= 1e-6
+        self.height(found.contact.normal).abs() <= 1e-6
             && top >= self.height(self.lower_end(position)) + 2.0 * self.step_height
     }
 

@@ -1,5 +1,6 @@
 mod characters;
 mod known_faults;
+mod real_levels;
 mod room;
 mod stage;
 mod surroundings;

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::{MoveResult, Mover, Progress};
+use crate::query::contact::Found;
 use crate::query::ground_placement::LEAST_TREAD;
 
 /// A longer move takes longer strides. It follows the ground less closely, but passes through nothing.
@@ -87,10 +88,20 @@ impl<'a> Mover<'_, 'a> {
                 || (step.flags & MoveResult::STEPPED_UP != 0 && gain(step) > (0.5 * won).max(1e-6 * lost))
         };
         let attempt = |top: f64| {
-            let step = self.step(start.position, stride, top - feet, highest_floor);
-            match step.ground.map(|landing| self.height(landing.contact.point) <= highest_floor) {
-                Some(false) if may_shorten => Err(TooLong),
-                Some(true) if is_worth(&step) => Ok(Some(step)),
+            let is_too_high = |landing: &Found<'a>| self.height(landing.contact.point) > highest_floor;
+            let mut step = self.step(start.position, stride, top - feet, highest_floor);
+            if let Some(wall) = step.ground.filter(is_too_high) {
+                if may_shorten {
+                    return Err(TooLong);
+                }
+                // The raised capsule has gone over the top of a low wall, which it should have gone along.
+                let Some(away) = self.level_part(wall.contact.normal).try_normalize() else { return Ok(None) };
+                step = self.step(start.position, stride.reject_from_normalized(away), top - feet, highest_floor);
+            }
+            match &step.ground {
+                Some(landing) if !is_too_high(landing) && is_worth(&step) && !self.only_grazes(landing) => {
+                    Ok(Some(step))
+                }
                 _ => Ok(None),
             }
         };

@@ -54,7 +54,7 @@ impl Level {
         }
         let placement = mesh.placement(transform).unwrap();
         let slot = self.scene.insert(self.objects, Arc::new(mesh), &placement, 1, 63);
-        self.scene.set_role(slot, SceneRole { interior: Interior::Whole, is_ground: true });
+        self.scene.set_role(slot, SceneRole { interior: Interior::Whole, ..SceneRole::SURFACE });
         self.objects
     }
 
