@@ -275,6 +275,9 @@ inline const Entry ENTRIES[] = {
     CALL(uf_world_apply_edits, s.world(), s.batch()),
     CALL(uf_world_reserve, s.world(), count(10)),
     CALL(uf_world_clear, s.world()),
+    CALL(uf_world_init_mesh_options, s.world(), STATS(uf_mesh_options)),
+    CALL(uf_world_init_ground_options, s.world(), STATS(uf_ground_options)),
+    CALL(uf_world_init_move_options, s.world(), STATS(uf_move_options)),
     CALL(uf_world_get_stats, s.world(), STATS(uf_world_stats)),
 
     CALL(uf_edit_batch_create, &s.new_batch),
@@ -345,6 +348,7 @@ inline const Entry ENTRIES[] = {
     CALL(uf_navigator_remove_link, s.navigator(), choice(1, UF_ERROR_NOT_FOUND)),
     CALL(uf_navigator_set_link_enabled, s.navigator(), choice(1, UF_ERROR_NOT_FOUND), false),
     CALL(uf_navigator_set_link_excluded, s.navigator(), choice(1, UF_ERROR_NOT_FOUND), choice(0, UF_ERROR_NOT_FOUND), true),
+    CALL(uf_navigator_set_entry_points, s.navigator(), array(&s.here), count(1)),
     CALL(uf_navigator_get_link_state, AGENT, choice(1, UF_ERROR_NOT_FOUND), s.out<uf_link_state>()),
     CALL(uf_navigator_get_link_curve, AGENT, UF_JUMP_LINK, s.here, s.there, OUT(uf_vec3), count(16, TOO_SMALL),
          s.out<size_t>()),
@@ -374,6 +378,10 @@ inline const Entry ENTRIES[] = {
     CALL(uf_navigator_get_triangles, AGENT, nullable(&s.tile), OUT(uf_navmesh_triangle), count(64, TOO_SMALL),
          s.out<size_t>()),
     CALL(uf_navigator_dump_obj, AGENT, nullable(&s.tile), DUMP_PATH),
+    CALL(uf_world_init_agent_options, s.world(), STATS(uf_agent_options)),
+    CALL(uf_world_init_walker_options, s.world(), STATS(uf_walker_options)),
+    CALL(uf_navigator_get_character_options, AGENT, nullable(s.out<uf_move_options>()), sizeof(uf_move_options),
+         nullable(s.out<uf_ground_options>()), sizeof(uf_ground_options)),
     CALL(uf_navigator_get_stats, s.navigator(), STATS(uf_navigator_stats)),
     CALL(uf_navigator_get_failures, s.navigator(), OUT(uf_bake_failure), count(8), s.out<size_t>()),
 

@@ -89,6 +89,15 @@ typedef int32_t uf_status;
 /// This thread's last failure: UTF-8, names the cause, never NULL. Valid until this thread's next failing call.
 const char *uf_last_error(void);
 
+/// As uf_mesh_options_init, with the world's up axis.
+uf_status uf_world_init_mesh_options(const struct uf_world *world, struct uf_mesh_options *options, size_t size);
+
+/// As uf_ground_options_init, with the lengths in the world's unit.
+uf_status uf_world_init_ground_options(const struct uf_world *world, struct uf_ground_options *options, size_t size);
+
+/// As uf_move_options_init, with the lengths in the world's unit.
+uf_status uf_world_init_move_options(const struct uf_world *world, struct uf_move_options *options, size_t size);
+
 /// This header's major version. Within one, no call or field is renamed or removed.
 #define UF_VERSION_MAJOR 1
 
@@ -460,7 +469,7 @@ typedef struct uf_world_options {
     uint32_t struct_size;
     /// Which way is up. Recast space is Y-up, so a Z-up point (x, y, z) becomes (x, z, -y) there. Default: UF_UP_Y.
     uint32_t up_axis;
-    /// Recast space is world space times this. Default: 1.
+    /// Recast space is world space times this, and times metres_per_unit. Default: 1.
     float recast_scale;
     /// The side of a cell, in Recast space. Smaller cells give a finer navmesh and slower bakes. Default: 0.3.
     float cell_size;
@@ -475,6 +484,9 @@ typedef struct uf_world_options {
     /// How many frames an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
     /// that off. See uf_world_report_navmesh. Default: 30.
     uint32_t settle_after;
+    /// The length of a world unit in metres, such as 0.0254 for inches. The default lengths then follow: those of NULL
+    /// options, and those that uf_world_init_move_options and its like give. 0 means the default. Default: 1.
+    float metres_per_unit;
 } uf_world_options;
 
 /// Fills in the defaults. `size` is sizeof *options.
@@ -939,7 +951,7 @@ typedef struct uf_ground_options {
     float max_slope_degrees;
 } uf_ground_options;
 
-/// Fills in the defaults. `size` is sizeof *options.
+/// Fills in the defaults, in metres. `size` is sizeof *options.
 uf_status uf_ground_options_init(struct uf_ground_options *options, size_t size);
 
 /// The ground under a character.
@@ -983,7 +995,7 @@ typedef struct uf_move_options {
     float least_tread;
 } uf_move_options;
 
-/// Fills in the defaults. `size` is sizeof *options.
+/// Fills in the defaults, in metres. `size` is sizeof *options.
 uf_status uf_move_options_init(struct uf_move_options *options, size_t size);
 
 /// One character's wish for one frame.
@@ -1454,7 +1466,7 @@ typedef struct uf_navigator_options {
     /// How ground is cut into regions, from which polygons are made. Default: UF_PARTITION_WATERSHED.
     uint32_t partition;
     /// An island smaller than a square of this many cells a side is dropped, unless it reaches its tile's edge.
-    /// Default: 8.
+    /// Default: 0, which keeps them all, or means 8 with pin_voxels.
     uint32_t region_min_size;
     /// A region smaller than a square of this many cells a side joins a neighbour, for fewer and larger polygons.
     /// Default: 20.
@@ -1568,7 +1580,7 @@ typedef struct uf_agent_options {
     float swim_depth;
 } uf_agent_options;
 
-/// Fills in the defaults. `size` is sizeof the struct.
+/// Fills in the defaults, in metres. `size` is sizeof the struct.
 uf_status uf_agent_options_init(struct uf_agent_options *options, size_t size);
 
 /// Adds an agent at any time, and gives it the lowest number that is free, from 0. If another agent has equal options,
@@ -1943,6 +1955,14 @@ uf_status uf_navigator_random_point(const struct uf_navigator *navigator,
                                     const struct uf_path_options *options,
                                     struct uf_vec3 *point);
 
+/// Says where characters enter the level, such as its spawn points, in world space. While there are any, navmesh that none
+/// of them leads to, on foot or by links, is left out of every query, and out of what is drawn. It comes back as soon as a
+/// way opens. A count of 0 goes back to the whole navmesh. Each point stands for the navmesh that
+/// uf_navigator_nearest_point finds from there with no options. The tiles for your own Detour stay whole.
+uf_status uf_navigator_set_entry_points(struct uf_navigator *navigator,
+                                        const struct uf_vec3 *points,
+                                        size_t count);
+
 /* ==================================================================================================================
  * 16. The navigator: distance fields
  * ================================================================================================================== */
@@ -2093,6 +2113,21 @@ uf_status uf_navigator_dump_obj(const struct uf_navigator *navigator,
                                 uint32_t agent,
                                 const struct uf_tile *tile,
                                 const char *utf8_path);
+
+/// As uf_agent_options_init, with the lengths in the world's unit.
+uf_status uf_world_init_agent_options(const struct uf_world *world, struct uf_agent_options *options, size_t size);
+
+/// As uf_walker_options_init, with the speed and the acceleration in the world's unit.
+uf_status uf_world_init_walker_options(const struct uf_world *world, struct uf_walker_options *options, size_t size);
+
+/// Fills in the options with which a capsule of an agent's radius and height goes where that agent's paths lead. The sizes
+/// are sizeof each struct. Either may be NULL.
+uf_status uf_navigator_get_character_options(const struct uf_navigator *navigator,
+                                             uint32_t agent,
+                                             struct uf_move_options *move_options,
+                                             size_t move_size,
+                                             struct uf_ground_options *ground_options,
+                                             size_t ground_size);
 
 /// Counts over all agents, in which a shared navmesh counts once. Those of jobs and bakes run from the navigator's
 /// creation.
@@ -2263,7 +2298,7 @@ typedef struct uf_walker_options {
     float area_costs[64];
 } uf_walker_options;
 
-/// Fills in the defaults. `size` is sizeof the struct.
+/// Fills in the defaults, in metres. `size` is sizeof the struct.
 uf_status uf_walker_options_init(struct uf_walker_options *options, size_t size);
 
 /// Adds an idle walker at the navmesh's nearest point to `position`. It has its agent's size. You choose `id`.

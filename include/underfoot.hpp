@@ -54,6 +54,12 @@ inline uf_status init(uf_path_options& o) { return uf_path_options_init(&o, size
 inline uf_status init(uf_crowd_options& o) { return uf_crowd_options_init(&o, sizeof o); }
 inline uf_status init(uf_walker_options& o) { return uf_walker_options_init(&o, sizeof o); }
 
+inline uf_status init(const uf_world* w, uf_mesh_options& o) { return uf_world_init_mesh_options(w, &o, sizeof o); }
+inline uf_status init(const uf_world* w, uf_ground_options& o) { return uf_world_init_ground_options(w, &o, sizeof o); }
+inline uf_status init(const uf_world* w, uf_move_options& o) { return uf_world_init_move_options(w, &o, sizeof o); }
+inline uf_status init(const uf_world* w, uf_agent_options& o) { return uf_world_init_agent_options(w, &o, sizeof o); }
+inline uf_status init(const uf_world* w, uf_walker_options& o) { return uf_world_init_walker_options(w, &o, sizeof o); }
+
 }  // namespace detail
 
 /// Any options struct with its defaults, as in `auto options = uf::defaults<uf_world_options>();`.
@@ -305,6 +311,13 @@ public:
     using Handle::Handle;
 
     uf_status create(const uf_world_options* options = nullptr) { return make(uf_world_create, options); }
+    /// As uf::defaults, in this world's unit and axis: for the options of a mesh, the ground, a move, an agent or a walker.
+    template <class Options>
+    Options defaults() const {
+        Options options = uf::defaults<Options>();
+        detail::init(get(), options);
+        return options;
+    }
     uf_status get_stats(uf_world_stats& stats) const { return uf_world_get_stats(get(), &stats, sizeof stats); }
 
     // Edits.
@@ -478,6 +491,9 @@ public:
     uf_status add_agent(uint32_t& agent, const uf_agent_options* options = nullptr) {
         return uf_navigator_add_agent(get(), options, &agent);
     }
+    uf_status get_character_options(uint32_t agent, uf_move_options& move, uf_ground_options& ground) const {
+        return uf_navigator_get_character_options(get(), agent, &move, sizeof move, &ground, sizeof ground);
+    }
     uf_status remove_agent(uint32_t agent) { return uf_navigator_remove_agent(get(), agent); }
     uf_status add_link(uint32_t id, uf_vec3 start, uf_vec3 end, const uf_link_options* options = nullptr) {
         return uf_navigator_add_link(get(), id, start, end, options);
@@ -486,6 +502,9 @@ public:
     uf_status set_link_enabled(uint32_t id, bool enabled) { return uf_navigator_set_link_enabled(get(), id, enabled); }
     uf_status set_link_excluded(uint32_t id, uint32_t agent, bool excluded) {
         return uf_navigator_set_link_excluded(get(), id, agent, excluded);
+    }
+    uf_status set_entry_points(Span<const uf_vec3> points) {
+        return uf_navigator_set_entry_points(get(), points.data(), points.size());
     }
     uf_status get_link_state(uint32_t agent, uint32_t id, uf_link_state& state) const {
         return uf_navigator_get_link_state(get(), agent, id, &state);

@@ -25,6 +25,7 @@ use std::ops::Deref;
 use std::sync::atomic::AtomicBool;
 
 use crate::error::Result;
+use crate::geometry::UpAxis;
 use crate::scene::Scene;
 use crate::tiles::{Grid, TileManager, focus_reach};
 use crate::util::handoff_mutex::HandoffMutex;
@@ -48,9 +49,19 @@ pub struct World {
 impl World {
     /// Makes an empty world.
     pub fn new(options: &WorldOptions) -> Result<Self> {
-        let &WorldOptions { up_axis, recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after } =
-            options;
-        let grid = Grid { up_axis, scale: recast_scale, cell_size, tile_size, border_size }.validated()?;
+        let &WorldOptions {
+            up_axis,
+            metres_per_unit,
+            recast_scale,
+            cell_size,
+            tile_size,
+            border_size,
+            max_tiles,
+            settle_after,
+        } = options;
+        let grid =
+            Grid { up_axis, metres_per_unit, scale: recast_scale * metres_per_unit, cell_size, tile_size, border_size }
+                .validated()?;
         let focus_reach = focus_reach(max_tiles)?;
         Ok(Self {
             state: SharedState::new(up_axis),
@@ -58,6 +69,16 @@ impl World {
             tiles: HandoffMutex::new(TileManager::new(grid, focus_reach, settle_after)),
             grid,
         })
+    }
+
+    /// Which way is up.
+    pub fn up_axis(&self) -> UpAxis {
+        self.grid.up_axis
+    }
+
+    /// The length of a world unit in metres.
+    pub fn metres_per_unit(&self) -> f32 {
+        self.grid.metres_per_unit
     }
 
     /// The objects as queries see them. Edits wait for as long as it is held.

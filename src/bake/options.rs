@@ -35,12 +35,12 @@ pub(crate) struct BakeOptions {
 }
 
 impl Default for BakeOptions {
-    /// Those of RecastDemo.
+    /// Those of RecastDemo, but for the islands.
     fn default() -> Self {
         Self {
             cell_height: 0.2,
             partition: Partition::Watershed,
-            region_min_size: 8,
+            region_min_size: 0,
             region_merge_size: 20,
             edge_max_length: 40.0,
             edge_max_error: 1.3,
@@ -74,10 +74,12 @@ impl BakeOptions {
         check_range("detail_max_error", self.detail_max_error, 0.0..=f32::INFINITY)
     }
 
-    /// A copy in which the options that the chosen baker does not read have their defaults.
+    /// A copy in which the options that the chosen baker does not read have their defaults, and Recast has its own for
+    /// islands.
     pub fn effective(self) -> Self {
         let Self { partition, region_merge_size, filter_ledges, filter_low_ceilings, .. } =
             if self.pin_voxels { self } else { Self::default() };
-        Self { partition, region_merge_size, filter_ledges, filter_low_ceilings, ..self }
+        let region_min_size: u32 = if self.pin_voxels && self.region_min_size == 0 { 8 } else { self.region_min_size };
+        Self { partition, region_min_size, region_merge_size, filter_ledges, filter_low_ceilings, ..self }
     }
 }

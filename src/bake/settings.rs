@@ -41,7 +41,8 @@ impl BakeSettings {
         let (grid, options): (Grid, &BakeOptions) = (agent.grid, &options.effective());
         let AgentOptions { radius, height, max_climb, max_jump, .. } = agent.options;
         // One step could then lead to two floors. The default is not the host's choice, so it just shrinks.
-        if max_climb > height && max_climb != AgentOptions::default().max_climb {
+        let is_default = |climb: f32| climb == AgentOptions::in_unit(grid.metres_per_unit).max_climb;
+        if max_climb > height && !is_default(max_climb) {
             return Err(Error::invalid(format!("max_climb {max_climb} is more than the agent's height of {height}")));
         }
         let baker: Baker = match options.pin_voxels {
@@ -77,7 +78,7 @@ impl BakeSettings {
 /// Names every field, so that a new one cannot be left out by mistake.
 fn key(agent: &AgentSettings, options: &BakeOptions) -> u128 {
     // A tile mesh is in Recast space, whichever way is up.
-    let Grid { up_axis: _, scale, cell_size, tile_size, border_size } = agent.grid;
+    let Grid { up_axis: _, metres_per_unit: _, scale, cell_size, tile_size, border_size } = agent.grid;
     let BakeOptions {
         cell_height,
         partition,

@@ -89,6 +89,10 @@ pub struct Crowd {
 }
 
 impl Crowd {
+    pub(crate) fn metres_per_unit(&self) -> f32 {
+        self.navmeshes.grid().metres_per_unit
+    }
+
     /// Makes an empty crowd. It keeps the navigator's navmeshes and world, and walks on when the navigator has gone.
     pub fn new(navigator: Arc<Navigator>, options: &CrowdOptions) -> Result<Self> {
         check_not_in_filter()?;

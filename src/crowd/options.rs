@@ -66,6 +66,12 @@ impl Default for WalkerOptions {
 }
 
 impl WalkerOptions {
+    /// The defaults for a world whose unit is so many metres.
+    pub fn in_unit(metres_per_unit: f32) -> Self {
+        let metres = Self::default();
+        Self { speed: metres.speed / metres_per_unit, acceleration: metres.acceleration / metres_per_unit, ..metres }
+    }
+
     pub(super) fn for_paths(&self) -> PathOptions {
         let Self { search_radius, search_height, excluded_areas, area_costs, .. } = *self;
         PathOptions { search_radius, search_height, excluded_areas, area_costs, ..PathOptions::default() }

@@ -1,6 +1,6 @@
 //! Ground placement, and move and slide.
 
-use super::options::{CBool, Growable, init_options, read_options};
+use super::options::{CBool, Growable, init_options, read_options_or};
 use super::pointers::{Handle, input_slice, output_array};
 use super::query::{run_query, uf_hit, uf_query_options, with_query_options};
 use super::shapes::uf_capsule;
@@ -10,6 +10,7 @@ use super::world::uf_world;
 use crate::error::{Error, Result};
 use crate::geometry::Capsule;
 use crate::query::{CapsuleMove, Character, CharacterResult, Ground, GroundOptions, MoveOptions, MoveResult};
+use crate::world::World;
 
 /// How to look for the ground under a character. Lengths are in world units.
 #[derive(Clone, Copy)]
@@ -31,12 +32,17 @@ pub struct uf_ground_options {
 // SAFETY: numbers, with no padding.
 unsafe impl Growable for uf_ground_options {
     fn defaults() -> Self {
-        let GroundOptions { radius, above, below, max_slope_degrees } = GroundOptions::default();
+        GroundOptions::default().into()
+    }
+}
+
+impl From<GroundOptions> for uf_ground_options {
+    fn from(GroundOptions { radius, above, below, max_slope_degrees }: GroundOptions) -> Self {
         Self { struct_size: size_of::<Self>() as u32, radius, above, below, max_slope_degrees }
     }
 }
 
-/// Fills in the defaults. `size` is sizeof *options.
+/// Fills in the defaults, in metres. `size` is sizeof *options.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_ground_options_init(options: *mut uf_ground_options, size: usize) -> uf_status {
     // SAFETY: the caller's promise.
@@ -74,7 +80,8 @@ pub unsafe extern "C" fn uf_world_place_on_ground(
     // SAFETY: the caller's promise, and the layouts are the same.
     unsafe {
         run_query((world, "world"), positions, grounds, count, options, |world, positions, options, grounds| {
-            let uf_ground_options { radius, above, below, max_slope_degrees, .. } = read_options(ground_options)?;
+            let uf_ground_options { radius, above, below, max_slope_degrees, .. } =
+                read_options_or(ground_options, || GroundOptions::in_unit(world.metres_per_unit()).into())?;
             world.scene()?.place_on_ground(
                 positions,
                 &GroundOptions { radius, above, below, max_slope_degrees },
@@ -108,8 +115,14 @@ pub struct uf_move_options {
 // SAFETY: numbers, with no padding.
 unsafe impl Growable for uf_move_options {
     fn defaults() -> Self {
-        let MoveOptions { step_height, snap_distance, max_slope_degrees, skin_width, least_tread } =
-            MoveOptions::default();
+        MoveOptions::default().into()
+    }
+}
+
+impl From<MoveOptions> for uf_move_options {
+    fn from(
+        MoveOptions { step_height, snap_distance, max_slope_degrees, skin_width, least_tread }: MoveOptions,
+    ) -> Self {
         Self {
             struct_size: size_of::<Self>() as u32,
             step_height,
@@ -121,14 +134,14 @@ unsafe impl Growable for uf_move_options {
     }
 }
 
-unsafe fn read_move_options(options: *const uf_move_options) -> Result<MoveOptions> {
+unsafe fn read_move_options(options: *const uf_move_options, world: &World) -> Result<MoveOptions> {
     // SAFETY: the caller's promise.
     let uf_move_options { step_height, snap_distance, max_slope_degrees, skin_width, least_tread, .. } =
-        unsafe { read_options(options) }?;
+        unsafe { read_options_or(options, || MoveOptions::in_unit(world.metres_per_unit()).into()) }?;
     Ok(MoveOptions { step_height, snap_distance, max_slope_degrees, skin_width, least_tread })
 }
 
-/// Fills in the defaults. `size` is sizeof *options.
+/// Fills in the defaults, in metres. `size` is sizeof *options.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_move_options_init(options: *mut uf_move_options, size: usize) -> uf_status {
     // SAFETY: the caller's promise.
@@ -201,7 +214,7 @@ pub unsafe extern "C" fn uf_world_move_capsule(
     // SAFETY: the caller's promise, and the layouts are the same.
     unsafe {
         run_query((world, "world"), moves, results, count, options, |world, moves, options, results| {
-            let move_options: MoveOptions = read_move_options(move_options)?;
+            let move_options: MoveOptions = read_move_options(move_options, world)?;
             world.scene()?.move_capsule(moves, &move_options, options, results)
         })
     }
@@ -275,7 +288,7 @@ pub unsafe extern "C" fn uf_world_move_characters(
         let (world, characters) = (uf_world::get(world, "world")?, input_slice(characters, count, "characters")?);
         let results = output_array(results.cast(), count, "results")?;
         let contacts = output_array(contacts.cast(), count.saturating_mul(contacts_each), "contacts")?;
-        let move_options: MoveOptions = read_move_options(move_options)?;
+        let move_options: MoveOptions = read_move_options(move_options, world)?;
         with_query_options(options, count, |options| {
             world.move_characters_into((characters, read_character), &move_options, options, results, contacts)
         })

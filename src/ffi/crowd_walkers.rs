@@ -2,11 +2,12 @@
 
 use super::crowd::uf_crowd;
 use super::navigator::chosen;
-use super::options::{CBool, Growable, init_options, read_options};
+use super::options::{CBool, Growable, init_options, read_options_or};
 use super::pointers::Handle;
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
-use crate::crowd::{CrowdBody, WalkerOptions};
+use crate::crowd::{Crowd, CrowdBody, WalkerOptions};
+use crate::error::Result;
 
 /// How one walker moves. Lengths are in world units.
 #[derive(Clone, Copy)]
@@ -79,7 +80,12 @@ impl uf_walker_options {
     }
 }
 
-/// Fills in the defaults. `size` is sizeof the struct.
+unsafe fn read_walker_options(options: *const uf_walker_options, crowd: &Crowd) -> Result<WalkerOptions> {
+    // SAFETY: the caller's promise.
+    Ok(unsafe { read_options_or(options, || uf_walker_options::in_unit(crowd.metres_per_unit())) }?.to_core())
+}
+
+/// Fills in the defaults, in metres. `size` is sizeof the struct.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_walker_options_init(options: *mut uf_walker_options, size: usize) -> uf_status {
     // SAFETY: the caller's promise.
@@ -98,7 +104,8 @@ pub unsafe extern "C" fn uf_crowd_add(
 ) -> uf_status {
     // SAFETY: the caller's promise.
     guard(|| unsafe {
-        uf_crowd::get(crowd, "crowd")?.add(id, agent, position.into(), &read_options(options)?.to_core())
+        let crowd: &Crowd = uf_crowd::get(crowd, "crowd")?;
+        crowd.add(id, agent, position.into(), &read_walker_options(options, crowd)?)
     })
 }
 
@@ -117,7 +124,10 @@ pub unsafe extern "C" fn uf_crowd_set_walker_options(
     options: *const uf_walker_options,
 ) -> uf_status {
     // SAFETY: the caller's promise.
-    guard(|| unsafe { uf_crowd::get(crowd, "crowd")?.set_walker_options(id, &read_options(options)?.to_core()) })
+    guard(|| unsafe {
+        let crowd: &Crowd = uf_crowd::get(crowd, "crowd")?;
+        crowd.set_walker_options(id, &read_walker_options(options, crowd)?)
+    })
 }
 
 /// Sends a walker to the navmesh's nearest point to `target`, or gives UF_ERROR_NOT_FOUND if there is none nearby.

@@ -12,6 +12,7 @@ mod pointers;
 
 // Section: Statuses and versions
 mod status;
+mod units;
 mod version;
 
 // Section: The log and the allocator
@@ -96,6 +97,8 @@ mod saved_navmesh;
 // Section: The navigator: tiles for your own Detour, and statistics
 #[cfg(feature = "navigator")]
 mod navigator_tiles;
+#[cfg(feature = "navigator")]
+mod navigator_units;
 
 #[cfg(feature = "navigator")]
 mod navigator_stats;

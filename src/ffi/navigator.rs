@@ -49,7 +49,7 @@ pub struct uf_navigator_options {
     /// How ground is cut into regions, from which polygons are made. Default: UF_PARTITION_WATERSHED.
     pub partition: u32,
     /// An island smaller than a square of this many cells a side is dropped, unless it reaches its tile's edge.
-    /// Default: 8.
+    /// Default: 0, which keeps them all, or means 8 with pin_voxels.
     pub region_min_size: u32,
     /// A region smaller than a square of this many cells a side joins a neighbour, for fewer and larger polygons.
     /// Default: 20.
@@ -176,7 +176,7 @@ impl uf_navigator_options {
                 UF_PARTITION_LAYERS => Partition::Layers,
                 other => return Err(Error::invalid(format!("partition is {other}, which is no UF_PARTITION_ value"))),
             },
-            region_min_size: chosen(self.region_min_size).unwrap_or(default.region_min_size),
+            region_min_size: self.region_min_size,
             region_merge_size: chosen(self.region_merge_size).unwrap_or(default.region_merge_size),
             edge_max_length: chosen(self.edge_max_length).unwrap_or(default.edge_max_length),
             edge_max_error: chosen(self.edge_max_error).unwrap_or(default.edge_max_error),

@@ -1,7 +1,7 @@
 //! The sizes of character that a navigator bakes for.
 
 use super::navigator::{chosen, uf_navigator};
-use super::options::{Growable, init_options, read_options};
+use super::options::{Growable, init_options, read_options_or};
 use super::pointers::{Handle, output};
 use super::status::{guard, uf_status};
 use crate::navmesh::{AgentOptions, DROP_LINK, JUMP_LINK};
@@ -102,7 +102,7 @@ impl uf_agent_options {
     }
 }
 
-/// Fills in the defaults. `size` is sizeof the struct.
+/// Fills in the defaults, in metres. `size` is sizeof the struct.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_agent_options_init(options: *mut uf_agent_options, size: usize) -> uf_status {
     // SAFETY: the caller's promise.
@@ -121,7 +121,8 @@ pub unsafe extern "C" fn uf_navigator_add_agent(
     // SAFETY: the caller's promise.
     guard(|| unsafe {
         let (navigator, agent) = (uf_navigator::get(navigator, "navigator")?, output(agent, "agent")?);
-        agent.write(navigator.add_agent(&read_options(options)?.to_core())?);
+        let options = read_options_or(options, || uf_agent_options::in_unit(navigator.grid().metres_per_unit))?;
+        agent.write(navigator.add_agent(&options.to_core())?);
         Ok(())
     })
 }

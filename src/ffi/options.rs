@@ -51,8 +51,15 @@ fn check_size(size: usize) -> Result<()> {
 /// The caller's options over the defaults. NULL gives the defaults.
 #[inline(always)]
 pub(super) unsafe fn read_options<T: Growable>(options: *const T) -> Result<T> {
+    // SAFETY: the caller's promise.
+    unsafe { read_options_or(options, T::defaults) }
+}
+
+/// As `read_options`, where NULL stands for defaults that depend on a world.
+#[inline(always)]
+pub(super) unsafe fn read_options_or<T: Growable>(options: *const T, defaults: impl FnOnce() -> T) -> Result<T> {
     if options.is_null() {
-        return Ok(T::defaults());
+        return Ok(defaults());
     }
     // SAFETY: every version starts with `struct_size`, and holds that many bytes.
     let value = unsafe {

@@ -26,7 +26,7 @@ pub struct uf_world_options {
     pub struct_size: u32,
     /// Which way is up. Recast space is Y-up, so a Z-up point (x, y, z) becomes (x, z, -y) there. Default: UF_UP_Y.
     pub up_axis: u32,
-    /// Recast space is world space times this. Default: 1.
+    /// Recast space is world space times this, and times metres_per_unit. Default: 1.
     pub recast_scale: f32,
     /// The side of a cell, in Recast space. Smaller cells give a finer navmesh and slower bakes. Default: 0.3.
     pub cell_size: f32,
@@ -41,15 +41,36 @@ pub struct uf_world_options {
     /// How many frames an object whose moves are held back must rest for before its tiles show its true pose. 0 turns
     /// that off. See uf_world_report_navmesh. Default: 30.
     pub settle_after: u32,
+    /// The length of a world unit in metres, such as 0.0254 for inches. The default lengths then follow: those of NULL
+    /// options, and those that uf_world_init_move_options and its like give. 0 means the default. Default: 1.
+    pub metres_per_unit: f32,
 }
 
 // SAFETY: four-byte numbers, with no padding.
 unsafe impl Growable for uf_world_options {
     fn defaults() -> Self {
-        let WorldOptions { recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after, .. } =
-            WorldOptions::default();
+        let WorldOptions {
+            metres_per_unit,
+            recast_scale,
+            cell_size,
+            tile_size,
+            border_size,
+            max_tiles,
+            settle_after,
+            ..
+        } = WorldOptions::default();
         let (struct_size, up_axis) = (size_of::<Self>() as u32, UF_UP_Y);
-        Self { struct_size, up_axis, recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after }
+        Self {
+            struct_size,
+            up_axis,
+            recast_scale,
+            cell_size,
+            tile_size,
+            border_size,
+            max_tiles,
+            settle_after,
+            metres_per_unit,
+        }
     }
 }
 
@@ -68,8 +89,17 @@ pub unsafe extern "C" fn uf_world_create(options: *const uf_world_options, world
         let (world, options) = unsafe { (output_handle(world, "world")?, read_options(options)?) };
         let uf_world_options { recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after, .. } = options;
         let up_axis = up_axis_from(options.up_axis)?;
-        let options =
-            WorldOptions { up_axis, recast_scale, cell_size, tile_size, border_size, max_tiles, settle_after };
+        let metres_per_unit: f32 = if options.metres_per_unit == 0.0 { 1.0 } else { options.metres_per_unit };
+        let options = WorldOptions {
+            up_axis,
+            metres_per_unit,
+            recast_scale,
+            cell_size,
+            tile_size,
+            border_size,
+            max_tiles,
+            settle_after,
+        };
         *world = uf_world::wrap(Arc::new(World::new(&options)?));
         Ok(())
     })

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::bvh::BvhBox;
 use crate::error::{Error, Result};
-use crate::geometry::{Aabb, UpAxis, check_position};
+use crate::geometry::{Aabb, Transform, UpAxis, check_position};
 use crate::limits::{MAX_TRIANGLES, MAX_VERTICES};
 use crate::shape::{AnyShape, Arrays, Diagonal, Shape, TriangleMesh, with_shape};
 pub(crate) use closed_parts::{ClosedParts, Interior};
@@ -52,6 +52,8 @@ pub struct Mesh {
     /// The edits of a terrain share these.
     areas: Option<Arc<Vec<u8>>>,
     up_axis: UpAxis,
+    /// Whether it is a plane or a round shape, which the up axis turned as it was made. This is not saved.
+    stands_on_axis: bool,
     /// If set, queries see this and not the triangles.
     round: Option<RoundSize>,
     closed_parts: Option<ClosedParts>,
@@ -102,7 +104,15 @@ impl Mesh {
     }
 
     fn of_shape(shape: AnyShape, up_axis: UpAxis) -> Self {
-        Self { shape, areas: None, up_axis, round: None, closed_parts: None, arrays: OnceLock::new() }
+        Self {
+            shape,
+            areas: None,
+            up_axis,
+            stands_on_axis: false,
+            round: None,
+            closed_parts: None,
+            arrays: OnceLock::new(),
+        }
     }
 
     /// Gives each triangle an area: 0 (not walkable) to 63, or [`AREA_OF_OBJECT`].
@@ -177,6 +187,24 @@ impl Mesh {
     #[inline(always)]
     pub(crate) fn closed_parts(&self) -> Option<&ClosedParts> {
         self.closed_parts.as_ref()
+    }
+
+    /// Refuses a mesh that would lie on its side because it was not told the world's axis.
+    ///
+    /// Vertices that the host gave are where it put them, so those are right on any axis. So is a mesh whose transform
+    /// turns it, and a round shape that was laid along Z on purpose.
+    pub(crate) fn check_axis(&self, transform: &Transform, world_up: UpAxis) -> Result<()> {
+        let is_terrain: bool = matches!(self.shape, AnyShape::Heightfield(_));
+        let is_turned: bool = [0, world_up.across()].iter().any(|&axis| transform.rows[axis][world_up.index()] != 0.0);
+        if self.up_axis == world_up || is_turned || !(is_terrain || (self.stands_on_axis && self.up_axis == UpAxis::Y))
+        {
+            return Ok(());
+        }
+        Err(Error::invalid(format!(
+            "the mesh would lie on its side: its up_axis is {:?} and the world's is {world_up:?}. Make it with the world's \
+             axis, or turn it by its transform",
+            self.up_axis
+        )))
     }
 
     pub(crate) fn triangle_count(&self) -> usize {

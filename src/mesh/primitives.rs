@@ -19,7 +19,8 @@ impl Mesh {
         half_extents.into_iter().try_for_each(|half| check_length("a half extent", half))?;
         let [x, z] = half_extents;
         let corners = [[-x, 0.0, -z], [-x, 0.0, z], [x, 0.0, z], [x, 0.0, -z]];
-        Self::new(stand_up(corners, options.up_axis).collect(), vec![[0, 1, 2], [0, 2, 3]], options)
+        let mesh = Self::new(stand_up(corners, options.up_axis).collect(), vec![[0, 1, 2], [0, 2, 3]], options)?;
+        Ok(Self { stands_on_axis: true, ..mesh })
     }
 
     /// A box. The half extents are along x, y and z, whichever is up.
@@ -54,7 +55,7 @@ impl Mesh {
             upper.clone().rev().map(|(radius, height)| (radius, 0.0 - height)).chain(upper).collect();
         // A sphere's halves share their equator.
         rings.dedup();
-        lathe(&rings, half_height + radius, segments, options)
+        Ok(Self { stands_on_axis: half_height > 0.0, ..lathe(&rings, half_height + radius, segments, options)? })
     }
 
     /// The smallest convex mesh that holds all the points, which must not lie in one plane. It stays where they are, and
@@ -112,7 +113,7 @@ fn lathe(rings: &[(f64, f64)], tip: f64, segments: u32, options: &MeshOptions) -
             triangles.extend([[a, b, b + segments], [a, b + segments, a + segments]]);
         }
     }
-    Mesh::new(positions, triangles, options)
+    Ok(Mesh { stands_on_axis: true, ..Mesh::new(positions, triangles, options)? })
 }
 
 /// Turns Y-up points so that `up_axis` is up.

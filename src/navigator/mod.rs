@@ -2,7 +2,7 @@
 //!
 //! | Part | Files |
 //! |---|---|
-//! | The calls | This one, `options`, `idle_options`, `saving`, `stats` |
+//! | The calls | This one, `options`, `character_options`, `idle_options`, `saving`, `stats` |
 //! | Which jobs there are | `intake`, `plan`, `jobs`, `tile_budget`, `board` |
 //! | Who runs them | `upkeep`, `scheduler`, `worker` |
 //! | What a job does | `runner`, `targets`, `outcomes` |
@@ -10,6 +10,7 @@
 
 mod board;
 mod cache;
+mod character_options;
 mod idle_options;
 mod intake;
 mod jobs;

@@ -17,7 +17,8 @@ pub struct NavigatorOptions {
     pub cell_height: f32,
     /// How ground is cut into regions.
     pub partition: Partition,
-    /// Islands smaller than a square of this many cells a side are dropped.
+    /// Islands smaller than a square of this many cells a side are dropped. 0 keeps them all, or means 8 with
+    /// `pin_voxels`.
     pub region_min_size: u32,
     /// Regions smaller than a square of this many cells a side join a neighbour.
     pub region_merge_size: u32,

@@ -41,6 +41,13 @@ impl AgentOptions {
         self.max_drop > 0.0 || self.max_jump > 0.0 || self.max_jump_up > 0.0
     }
 
+    /// The defaults for a world whose unit is so many metres.
+    pub fn in_unit(metres_per_unit: f32) -> Self {
+        let Self { radius, height, max_climb, .. } = Self::default();
+        let [radius, height, max_climb] = [radius, height, max_climb].map(|metres| metres / metres_per_unit);
+        Self { radius, height, max_climb, ..Self::default() }
+    }
+
     /// Equal for two agents that share a navmesh.
     pub(crate) fn to_numbers(&self) -> [f32; 10] {
         let Self { radius, height, max_climb, max_slope_degrees: slope, wade_depth, max_drop, max_jump, .. } = *self;
@@ -155,6 +162,12 @@ impl AgentSettings {
     /// How far the navmesh can be from a place where this agent stands, in plan.
     pub fn reach(&self) -> f32 {
         2.0 * self.radius + 3.0 * self.grid.cell_size
+    }
+
+    /// How much more than its height the agent needs. A capsule keeps a thin skin from the ceiling, and so does not fit
+    /// under one of exactly its height.
+    pub fn spare_headroom(&self) -> f32 {
+        (self.height / 64.0).min(self.cell_height / 8.0)
     }
 
     /// How far apart in height two things may be and still join. The navmesh may be a voxel off the ground.

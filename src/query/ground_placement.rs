@@ -24,9 +24,17 @@ pub struct GroundOptions {
     pub max_slope_degrees: f32,
 }
 
+impl GroundOptions {
+    /// The defaults for a world whose unit is so many metres.
+    pub fn in_unit(metres_per_unit: f32) -> Self {
+        let [radius, above, below] = [0.3, 0.5, 2.0].map(|metres: f32| metres / metres_per_unit);
+        Self { radius, above, below, max_slope_degrees: 45.0 }
+    }
+}
+
 impl Default for GroundOptions {
     fn default() -> Self {
-        Self { radius: 0.3, above: 0.5, below: 2.0, max_slope_degrees: 45.0 }
+        Self::in_unit(1.0)
     }
 }
 

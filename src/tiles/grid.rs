@@ -35,6 +35,7 @@ pub(crate) struct RecastTransform(pub DAffine3);
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grid {
     pub up_axis: UpAxis,
+    pub metres_per_unit: f32,
     /// Recast units in one world unit.
     pub scale: f32,
     /// In Recast units.
@@ -48,7 +49,11 @@ pub(crate) struct Grid {
 impl Grid {
     /// Refuses unusable settings by their names in the world's options.
     pub fn validated(self) -> Result<Self> {
-        for (name, value) in [("recast_scale", self.scale), ("cell_size", self.cell_size)] {
+        let scale_name: &str =
+            if self.metres_per_unit == 1.0 { "recast_scale" } else { "recast_scale times metres_per_unit" };
+        for (name, value) in
+            [("metres_per_unit", self.metres_per_unit), (scale_name, self.scale), ("cell_size", self.cell_size)]
+        {
             if !(value.is_finite() && value > 0.0) {
                 return Err(Error::invalid(format!("{name} is {value}, but must be finite and above 0")));
             }

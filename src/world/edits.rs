@@ -52,13 +52,15 @@ impl Edit {
                 Err(Error::limit(format!("object {id} is past the limit of {MAX_OBJECTS} objects in a world")))
             }
             (Self::Add(mesh, transform, options), None) => {
-                options.check()?;
+                options.check().and_then(|()| mesh.check_axis(transform, up_axis))?;
                 mesh.placement(transform).map(Checked::Placed)
             }
             (Self::AddWater(water), None) => check_area(water.area).and(water.bounds(up_axis)).map(Checked::Flooded),
             (_, None) => Err(not_found(id)),
             (Self::Move(transform), Some(Some((mesh, _)))) => mesh.placement(transform).map(Checked::Placed),
-            (Self::SetMesh(mesh), Some(Some((_, transform)))) => mesh.placement(transform).map(Checked::Placed),
+            (Self::SetMesh(mesh), Some(Some((_, transform)))) => {
+                mesh.check_axis(transform, up_axis).and_then(|()| mesh.placement(transform)).map(Checked::Placed)
+            }
             (Self::SetMesh(_), Some(None)) => Err(Error::invalid(format!("object {id} is water, which has no mesh"))),
             (Self::Move(_), Some(None)) => Err(water_cannot_move(id)),
             (Self::SetArea(area), Some(_)) => check_area(*area).map(|()| Checked::Plain),
@@ -76,14 +78,14 @@ impl Edit {
                 let scene_slot = matches!(usage, ObjectUsage::All | ObjectUsage::QueriesOnly)
                     .then(|| scene.insert(id, Arc::clone(mesh), placement, layers, area));
                 if let Some(slot) = scene_slot {
-                    scene.set_role(slot, SceneRole { interior, is_ground: usage == ObjectUsage::All });
+                    scene.set_role(slot, SceneRole { interior, is_ground: usage == ObjectUsage::All, is_body: false });
                     if movable {
                         scene.expect_moves(slot);
                     }
                 }
                 let &Placement { bounds, transform, .. } = placement;
                 let source = BuildSource { bounds, transform, mesh: Some(Arc::clone(mesh)), id, area, movable, role };
-                objects.insert(Object { source, in_tiles: usage != ObjectUsage::QueriesOnly }, scene_slot);
+                objects.insert(Object::new(source, usage != ObjectUsage::QueriesOnly), scene_slot);
             }
             (Self::AddWater(water), &Checked::Flooded(bounds)) => {
                 let transform = Transform::IDENTITY;
@@ -96,7 +98,7 @@ impl Edit {
                     movable: false,
                     role: Role::Geometry(Interior::Hollow),
                 };
-                objects.insert(Object { source, in_tiles: true }, None);
+                objects.insert(Object::new(source, true), None);
             }
             (Self::Move(_), Checked::Placed(placement)) => {
                 scene_slot.for_each(|slot| scene.move_to(slot, placement));

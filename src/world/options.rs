@@ -13,7 +13,10 @@ use crate::mesh::{Interior, WALKABLE_AREA};
 pub struct WorldOptions {
     /// Which way is up. Recast space is Y-up, so a Z-up point (x, y, z) becomes (x, z, -y) there. Default: Y.
     pub up_axis: UpAxis,
-    /// Recast space is world space times this. Default: 1.
+    /// The length of a world unit in metres, such as 0.0254 for inches. Recast space is in metres, and the `in_unit` of
+    /// each kind of options takes this for its defaults. Default: 1.
+    pub metres_per_unit: f32,
+    /// Recast space is world space times this, and times `metres_per_unit`. Default: 1.
     pub recast_scale: f32,
     /// The side of a cell, in Recast space. Smaller cells give a finer navmesh and slower bakes. Default: 0.3.
     pub cell_size: f32,
@@ -32,6 +35,7 @@ impl Default for WorldOptions {
     fn default() -> Self {
         Self {
             up_axis: UpAxis::Y,
+            metres_per_unit: 1.0,
             recast_scale: 1.0,
             cell_size: 0.3,
             tile_size: 64,

@@ -2,6 +2,7 @@
 #![cfg(feature = "navigator")]
 
 mod calls;
+mod entry_points;
 mod fields;
 mod fresh_paths;
 mod known_faults;
@@ -11,4 +12,5 @@ mod links;
 mod long_paths;
 mod oracle;
 mod properties;
+mod real_levels;
 mod towns;

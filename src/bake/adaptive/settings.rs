@@ -87,14 +87,12 @@ impl AdaptiveSettings {
         let unit: f64 = if radius > 0.0 { split.min(radius_cells) } else { split };
         let island_side = f64::from(options.region_min_size) * if agent.options.max_jump > 0.0 { 0.5 } else { unit };
         let spacing = options.detail_sample_distance / 2.0;
-        // A capsule keeps a thin skin from the ceiling, and so does not fit under one of exactly its height.
-        let headroom = height + (height / 64.0).min(cell_height / 8.0);
         Self {
             size: size as i32,
             border: erosion_border + max_gap,
             cell,
             min_flatness_squared: min_flatness * min_flatness,
-            headroom,
+            headroom: height + agent.spare_headroom(),
             climb: climb * 1.001 + cell as f32 / 512.0,
             wade_depth,
             height_tolerance: (climb / 24.0).clamp(cell as f32 / 2048.0, cell as f32 / 4.0),
@@ -102,7 +100,7 @@ impl AdaptiveSettings {
             steps_on_obstacles: options.filter_low_obstacles,
             clearance,
             max_gap,
-            min_island_area: (island_side * island_side) as i64,
+            min_island_area: ((island_side * island_side) as i64).max(1),
             // The corners of a straight wall's cells alone are up to 1.41 cells apart.
             max_edge_error: f64::from(options.edge_max_error) * 1.3,
             max_wall_error: (radius_cells / 4.0).max(1.25) + SPARE_CLEARANCE - 0.05,

@@ -35,7 +35,7 @@ impl Mesh {
     }
 
     fn write(&self, writer: &mut Writer<'_>) -> Result<()> {
-        let Self { shape, areas, up_axis, round, closed_parts, arrays: _ } = self;
+        let Self { shape, areas, up_axis, round, closed_parts, stands_on_axis: _, arrays: _ } = self;
         let areas: &[u8] = areas.as_deref().map_or(&[], Vec::as_slice);
         writer.put(u32::from(*up_axis == UpAxis::Z));
         writer.put(areas.len() as u32);

@@ -49,7 +49,8 @@ impl SavedSettings {
         require(self.is_z_up <= 1 && matches!(self.poly_ref_bits, 32 | 64), "one of its settings means nothing")?;
         let up_axis: UpAxis = if self.is_z_up == 1 { UpAxis::Z } else { UpAxis::Y };
         let poly_ref_width = if self.poly_ref_bits == 64 { PolyRefWidth::Bits64 } else { PolyRefWidth::Bits32 };
-        let grid: Grid = as_malformed(Grid { up_axis, scale, cell_size, tile_size, border_size }.validated())?;
+        let grid: Grid =
+            as_malformed(Grid { up_axis, metres_per_unit: 1.0, scale, cell_size, tile_size, border_size }.validated())?;
         let limits: QueryLimits = chosen.unwrap_or(QueryLimits { max_search_nodes, poly_ref_width });
         Ok(NavmeshSettings { grid, cell_height, limits })
     }

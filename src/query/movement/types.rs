@@ -21,9 +21,17 @@ pub struct MoveOptions {
     pub least_tread: f32,
 }
 
+impl MoveOptions {
+    /// The defaults for a world whose unit is so many metres.
+    pub fn in_unit(metres_per_unit: f32) -> Self {
+        let [step_height, snap_distance, skin_width] = [0.4, 0.4, 0.01].map(|metres: f32| metres / metres_per_unit);
+        Self { step_height, snap_distance, max_slope_degrees: 45.0, skin_width, least_tread: 0.0 }
+    }
+}
+
 impl Default for MoveOptions {
     fn default() -> Self {
-        Self { step_height: 0.4, snap_distance: 0.4, max_slope_degrees: 45.0, skin_width: 0.01, least_tread: 0.0 }
+        Self::in_unit(1.0)
     }
 }
 
