@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <functional>
 #include <random>
 #include <string>
@@ -170,7 +171,7 @@ inline Level load_level(const std::string& path) {
     return level;
 }
 
-// The arguments that are not options: the grid maps, or else the others. Every benchmark is given the same ones, so each
+// The arguments that are files: the grid maps, or else the others. Every benchmark is given the same ones, so each
 // skips what it does not know.
 inline std::vector<std::string> file_paths(int argc, char** argv, bool maps) {
     std::vector<std::string> paths;
@@ -179,7 +180,7 @@ inline std::vector<std::string> file_paths(int argc, char** argv, bool maps) {
         const auto ends_in = [&](const std::string& end) {
             return path.size() >= end.size() && path.compare(path.size() - end.size(), end.size(), end) == 0;
         };
-        if (argv[index][0] != '-' && (ends_in(".map") || ends_in(".map.xz")) == maps) paths.push_back(path);
+        if (argv[index][0] != '-' && !std::filesystem::is_directory(path) && (ends_in(".map") || ends_in(".map.xz")) == maps) paths.push_back(path);
     }
     return paths;
 }

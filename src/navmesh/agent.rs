@@ -103,7 +103,6 @@ pub(crate) struct AgentSettings {
     pub radius: f32,
     pub climb: f32,
     pub wade_depth: f32,
-    #[allow(dead_code)]
     pub swim_depth: f32,
     /// The cosine of the steepest walkable slope.
     pub min_flatness: f64,

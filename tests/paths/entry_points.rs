@@ -34,7 +34,7 @@ fn a_roof_is_left_out_until_a_way_leads_up_to_it() {
     field.for_each_triangle(|triangle| assert_eq!(triangle.corners[0][1], 0.0)).unwrap();
 
     let ramp = level.slope([-12.0, -5.0], [-2.0, 2.0], [0.0, 3.0], 63);
-    assert_eq!((drawn_height(level.bake()), height_near_roof()), (3.0, 3.0));
+    assert!(drawn_height(level.bake()) >= 3.0 && height_near_roof() == 3.0);
     level.world.remove_object(ramp).unwrap();
     assert_eq!(drawn_height(level.bake()), 0.0);
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use glam::{Vec3, vec3};
+use glam::{Vec3, Vec3Swizzles, vec3};
 use underfoot::*;
 
 use crate::level::{Level, Units, at, with};
@@ -103,5 +103,42 @@ fn a_mesh_that_would_lie_on_its_side_is_refused() {
         );
         assert_eq!(world.set_object_mesh(9, Arc::clone(&mesh)).unwrap_err().kind(), ErrorKind::InvalidArgument);
         add(id, &mesh, &turned).unwrap();
+    }
+}
+
+#[test]
+fn a_swimmer_has_its_feet_under_the_surface_and_climbs_out_at_the_edge() {
+    let places = [(0.0, 0.0), (-0.01, 0.0), (3.37, 0.0), (19.2, 0.5), (7.1, 1.6)];
+    for ((edge, wade_depth), turns) in places.into_iter().flat_map(|place| (0..4).map(move |turns| (place, turns))) {
+        let agent = with(|agent: &mut AgentOptions| {
+            (agent.radius, agent.height, agent.wade_depth, agent.swim_depth) = (0.3, 1.8, wade_depth, 1.2);
+        });
+        let level = Level::for_agent(Units::PLAIN, 64, &NavigatorOptions::default(), agent);
+        let place = |x: f32, y: f32, z: f32| (0..turns).fold(vec3(edge + x, y, z), |at, _| vec3(at.z, at.y, -at.x));
+        let strip = |[x0, x1]: [f32; 2], [y0, y1]: [f32; 2]| {
+            let corners = [place(x0, y0, -6.0), place(x0, y0, 6.0), place(x1, y1, 6.0), place(x1, y1, -6.0)];
+            level.add(&corners, &[[0, 1, 2], [0, 2, 3]], 63)
+        };
+        // A quay with its wall, deep water under a low bridge, and a beach. A cellar lies under the shallows.
+        strip([-10.0, 0.0], [0.2; 2]);
+        strip([0.0, 0.0], [0.2, -4.0]);
+        strip([0.0, 12.0], [-4.0; 2]);
+        strip([5.5, 6.5], [0.8; 2]);
+        strip([12.0, 32.0], [-4.0, 1.0]);
+        strip([25.0, 28.0], [-5.0; 2]);
+        let [a, b] = [place(-0.01, 0.0, -6.0), place(27.9, 0.0, 6.0)].map(Vec3::xz);
+        let water = with(|water: &mut WaterOptions| water.rect = Some([a.min(b).into(), a.max(b).into()]));
+        level.world.add_water(99, &water).unwrap();
+        level.bake();
+        for (x, y, area) in [(3.0, -1.2, 62), (6.0, -1.2, 62), (18.0, -1.2, 62), (26.0, -0.5, 63), (26.5, -5.0, 63)] {
+            let found = level.navigator.nearest_point(0, place(x, y, 0.0).into(), &Default::default()).unwrap();
+            assert!((found.0[1] - y).abs() < 0.2 && found.1 == area, "edge {edge}, {turns} turns, x {x}: {found:?}");
+        }
+        let ends = [place(-5.0, 0.2, 0.0), place(31.0, 0.75, 0.0)];
+        for [start, end] in [ends, [ends[1], ends[0]]] {
+            let route = level.route(start, end);
+            assert!(route.status == PathStatus::Complete && route.length() < 36.5, "{edge}, {turns}: {route:?}");
+            level.assert_legs_are_clear(&route, &Default::default());
+        }
     }
 }

@@ -131,7 +131,8 @@ impl AdaptiveBake<'_> {
         let surfaces = self.mesh.water().iter().map(|water| {
             let ([start, first_row], [end, end_row]) = (cells(water.min, 0.001), cells(water.max, 0.999));
             let sheet = Span::sheet(start, end, Line::level(water.level), self.settings.climb, water.area);
-            (first_row..end_row, Span { material: Material::WaterSurface, ..sheet })
+            let feet = Line::level(water.level - self.settings.swim_depth);
+            (first_row..end_row, Span { material: Material::WaterSurface, top: feet, ..sheet })
         });
         surfaces.filter(|(_, span)| span.start < span.end).collect()
     }

@@ -8,7 +8,7 @@ use super::detail::DetailBuilder;
 use super::field::Field;
 use super::ground::Anchor;
 use super::mesh::{LATTICE, NONE, SurfaceMesh, next, previous};
-use super::refine::{halve, height_of};
+use super::refine::{halve, height_of, step_to};
 use super::settings::AdaptiveSettings;
 use super::simplify::tile_side;
 use crate::bake::polygon_mesh::{DetailMesh, MAX_TILE_VERTICES, Neighbour, PolygonMesh};
@@ -34,7 +34,7 @@ pub(super) fn build(mut mesh: SurfaceMesh, field: &Field, settings: &AdaptiveSet
         for polygon in &polygons {
             let corners: ArrayVec<(Vec3, Anchor), 6> = polygon
                 .iter()
-                .map(|&edge| (position(&mesh, next(edge), field), mesh.origin(next(edge)).anchor))
+                .map(|&edge| (position(&mesh, next(edge), field, settings), mesh.origin(next(edge)).anchor))
                 .collect();
             if !builder.build(&corners) {
                 too_rough.extend(polygon.iter().map(|edge| edge / 3));
@@ -52,9 +52,12 @@ fn too_many_vertices() -> Error {
     Error::limit(format!("its polygons have more than {MAX_TILE_VERTICES} vertices"))
 }
 
-fn position(mesh: &SurfaceMesh, edge: u32, field: &Field) -> Vec3 {
+fn position(mesh: &SurfaceMesh, edge: u32, field: &Field, settings: &AdaptiveSettings) -> Vec3 {
     let (vertex, plan) = (mesh.origin(edge), mesh.origin(edge).in_cells());
-    Vec3::new(plan.x, height_of(vertex, field), plan.y)
+    // Both tiles at a seam take its height from the cell after it, so that they meet even where a step lies along it.
+    let is_on_far_seam: bool = vertex.position.y == (settings.border + settings.size) * LATTICE;
+    let vertex = if is_on_far_seam { step_to(vertex, vertex.position, field) } else { *vertex };
+    Vec3::new(plan.x, height_of(&vertex, field), plan.y)
 }
 
 /// Halves the longest side of each triangle, and gives whether there was any to halve.
@@ -92,7 +95,7 @@ fn index(
             let number = &mut numbers[mesh.edge(next(edge)).origin as usize];
             if *number == NONE {
                 *number = result.vertices.len() as u32;
-                result.vertices.push(position(mesh, next(edge), field).into());
+                result.vertices.push(position(mesh, next(edge), field, settings).into());
             }
             let neighbour = match mesh.edge(edge).twin {
                 NONE => {

@@ -34,7 +34,7 @@ pub(super) fn halve(mesh: &mut SurfaceMesh, edge: u32, field: &Field) -> bool {
     mesh.split(edge, step_to(mesh.origin(edge), middle, field))
 }
 
-fn step_to(from: &Vertex, position: IVec2, field: &Field) -> Vertex {
+pub(super) fn step_to(from: &Vertex, position: IVec2, field: &Field) -> Vertex {
     let to = Vertex { position, ..*from };
     Vertex { position, anchor: field.walk(from.anchor, [from.in_cells(), to.in_cells()], position.y / LATTICE, |_| {}) }
 }

@@ -59,7 +59,7 @@ impl<'a> Floor<'a> {
         let mut max_step = self.span.max_step.max(other.span.max_step);
         // One who wades may start to swim.
         if self.span.material != other.span.material && upper.material == Material::DeepWater {
-            max_step += settings.wade_depth;
+            max_step += settings.wade_depth - settings.swim_depth;
         }
         // A step counts from the true floor, or a low obstacle would be a stair to something twice as high.
         let step = high - if floors[0] < floors[1] { floors[0] } else { floors[1] };

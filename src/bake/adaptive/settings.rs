@@ -29,7 +29,9 @@ pub(crate) struct AdaptiveSettings {
     /// The room needed above the ground.
     pub headroom: f32,
     pub climb: f32,
+    /// At least `swim_depth`, since in less water than that a swimmer's feet are on the bed.
     pub wade_depth: f32,
+    pub swim_depth: f32,
     /// Surfaces that are this close in height count as one.
     pub height_tolerance: f32,
     /// Of two floors this close in height, the higher area number wins.
@@ -72,7 +74,8 @@ impl AdaptiveSettings {
 
     /// `size` is the cells along a tile's side. Heights may be `slack` times as far off as the options say.
     fn new(agent: &AgentSettings, options: &BakeOptions, size: f64, slack: f32) -> Self {
-        let &AgentSettings { grid, cell_height, radius, height, climb, wade_depth, min_flatness, .. } = agent;
+        let &AgentSettings { grid, cell_height, radius, height, climb, wade_depth, swim_depth, min_flatness, .. } =
+            agent;
         let (cell, split) = (grid.tile_width() / size, size / f64::from(grid.tile_size));
         let radius_cells = f64::from(radius) / cell;
         let clearance = radius_cells + SPARE_CLEARANCE;
@@ -94,7 +97,8 @@ impl AdaptiveSettings {
             min_flatness_squared: min_flatness * min_flatness,
             headroom: height + agent.spare_headroom(),
             climb: climb * 1.001 + cell as f32 / 512.0,
-            wade_depth,
+            wade_depth: wade_depth.max(swim_depth),
+            swim_depth,
             height_tolerance: (climb / 24.0).clamp(cell as f32 / 2048.0, cell as f32 / 4.0),
             area_merge_height: cell_height,
             steps_on_obstacles: options.filter_low_obstacles,

@@ -42,7 +42,8 @@ pub(super) struct Span {
     pub end: i32,
     pub bottom: Line,
     pub top: Line,
-    /// The highest walkable surface. It is below `top` where a low obstacle stands on it.
+    /// The highest walkable surface. It is below `top` where a low obstacle stands on it. In deep water it is the
+    /// surface, from which steps count, and `top` is where a swimmer's feet are.
     pub floor: Line,
     /// If its top is part of a slope that is too steep, how high that goes. Otherwise `NO_PEAK`.
     pub peak: f32,

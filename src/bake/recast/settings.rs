@@ -27,7 +27,9 @@ pub(crate) struct RecastSettings {
     /// In voxels.
     pub max_sample_error: f32,
     /// In Recast units.
+    /// At least `swim_depth`.
     pub wade_depth: f32,
+    pub swim_depth: f32,
 }
 
 impl RecastSettings {
@@ -55,7 +57,8 @@ impl RecastSettings {
             min_flatness: settings.min_flatness,
             sample_distance: options.detail_sample_distance,
             max_sample_error: options.detail_max_error,
-            wade_depth: settings.wade_depth,
+            wade_depth: settings.wade_depth.max(settings.swim_depth),
+            swim_depth: settings.swim_depth,
         })
     }
 

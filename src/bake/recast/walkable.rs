@@ -44,8 +44,10 @@ impl WalkableField {
         settings: &RecastSettings,
     ) -> Result<Option<Self>> {
         let walkable = parts.iter().fold(HeightRange::EMPTY, |range, part| range.union(part.walkable));
-        let levels =
-            water.iter().filter(|water| water.area != 0).map(|water| space.to_field([0.0, water.level, 0.0]).y);
+        let levels = water
+            .iter()
+            .filter(|water| water.area != 0)
+            .map(|water| space.to_field([0.0, water.level - settings.swim_depth, 0.0]).y);
         let walkable = levels.fold(walkable, |range, level| range.union(HeightRange { low: level, high: level }));
         if walkable.is_empty() {
             return Ok(None);
@@ -100,7 +102,14 @@ fn water_in_cells(water: &TileWater, space: VoxelSpace, settings: &RecastSetting
     // A floor is rounded up, so the deepest that can be waded is too.
     let wadeable = (level - f64::from(settings.wade_depth / settings.cell_height) - 1e-4).ceil();
     let lowest_wadeable = if settings.wade_depth > 0.0 { wadeable } else { level };
-    Water { rect, level: level as i32, lowest_wadeable: lowest_wadeable as i32, area: water.area.into() }
+    let feet = (level - f64::from(settings.swim_depth / settings.cell_height)).max(0.0);
+    Water {
+        rect,
+        level: level as i32,
+        feet: feet as i32,
+        lowest_wadeable: lowest_wadeable as i32,
+        area: water.area.into(),
+    }
 }
 
 impl StaticWalkable {

@@ -63,7 +63,12 @@ impl Entries {
         let (mut exits, mut lists_by_agent) = (Exits::default(), BTreeMap::<u32, Vec<u32>>::new());
         for ([from, to], list) in (0..self.square_count).flat_map(|square| graph.island_links(square)) {
             exits.entry(from).or_default().push((to, list));
-            graph.exclusions.get(list).into_iter().flat_map(|agents| agents.iter()).for_each(|&agent| lists_by_agent.entry(agent).or_default().push(list));
+            graph
+                .exclusions
+                .get(list)
+                .into_iter()
+                .flat_map(|agents| agents.iter())
+                .for_each(|&agent| lists_by_agent.entry(agent).or_default().push(list));
         }
         let mut beyond = Beyond { reached: vec![self.flood(&exits, &[])], agents: FxHashMap::default() };
         let mut known: FxHashMap<Vec<u32>, usize> = FxHashMap::default();

@@ -44,6 +44,8 @@ pub(crate) struct Water {
     pub rect: CellRect,
     /// From 0 to `FIELD_HEIGHT`.
     pub level: i32,
+    /// Where a swimmer's feet are, from 0 to `level`.
+    pub feet: i32,
     /// The lowest floor under it that the agent walks on.
     pub lowest_wadeable: i32,
     pub area: i32,

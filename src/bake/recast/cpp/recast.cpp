@@ -25,7 +25,7 @@ struct Solid {
 
 struct Water {
     CellRect rect;
-    int32_t level, lowest_wadeable, area;
+    int32_t level, feet, lowest_wadeable, area;
 };
 
 struct AgentCells {
@@ -176,7 +176,7 @@ void underfoot_voxels_add(void* voxels, const void* spans, size_t count, int32_t
 
 void underfoot_voxels_add_water(void* voxels, const void* surface, int32_t climb) {
     rcHeightfield& field = field_of(voxels);
-    const auto& [rect, level, lowest_wadeable, area] = *static_cast<const Water*>(surface);
+    const auto& [rect, level, feet, lowest_wadeable, area] = *static_cast<const Water*>(surface);
     for (int z = rect.z; z < rect.z + rect.depth; ++z) {
         for (int x = rect.x; x < rect.x + rect.width; ++x) {
             // Ground that just touches the surface from above would merge with it, so it counts as a bed too.
@@ -186,7 +186,7 @@ void underfoot_voxels_add_water(void* voxels, const void* surface, int32_t climb
                 bed = span;
             }
             if (bed == nullptr || bed->area == RC_NULL_AREA || int(bed->smax) < lowest_wadeable) {
-                rasterization::addSpan(field, x, z, uint16_t(level), uint16_t(level + 1), uint8_t(area), climb);
+                rasterization::addSpan(field, x, z, uint16_t(feet), uint16_t(feet + 1), uint8_t(area), climb);
             }
         }
     }
