@@ -48,7 +48,7 @@ impl<'a> DetailBuilder<'a> {
             .iter()
             .fold((i32::MAX, 0), |(left, right), (point, _)| (left.min(point.x as i32), right.max(point.x as i32)));
         // A look for a step goes one column past the polygon.
-        self.ground.reset(front.1, [front.0.xz(), back.0.xz()], left - 1);
+        self.ground.reset(front.1, [front.0.xz(), back.0.xz()], left - 1, self.settings.border + self.settings.size);
         let (height, tolerance) = (front.0.y, self.settings.max_height_error / 2.0);
         if corners.iter().all(|(point, _)| (point.y - height).abs() <= tolerance)
             && self.ground.is_level(height, right, tolerance)

@@ -56,12 +56,14 @@ impl<'a> GroundPatch<'a> {
         Self { field, first_row: 0, strips: Vec::new() }
     }
 
-    /// Starts again with another polygon. `line` runs between its corners with the least and the greatest z.
-    pub fn reset(&mut self, anchor: Anchor, line @ [first, last]: [Vec2; 2], first_column: i32) {
+    /// Starts again with another polygon. `line` runs between its corners with the least and the greatest z. A polygon
+    /// that ends on the tile's far seam also gets the row after that, which gives the seam its height.
+    pub fn reset(&mut self, anchor: Anchor, line @ [first, last]: [Vec2; 2], first_column: i32, far_seam: i32) {
         let (field, start) = (self.field, self.field.walk(anchor, line, first.y as i32, |_| {}));
         self.first_row = start.z;
         self.strips.clear();
-        field.walk(start, line, ((last.y - 0.01) as i32).max(start.z), |Anchor { z, strip }| {
+        let last_row: i32 = if last.y == far_seam as f32 { far_seam } else { (last.y - 0.01) as i32 };
+        field.walk(start, line, last_row.max(start.z), |Anchor { z, strip }| {
             let row = &field.rows[z as usize];
             let (mut start, mut pieces) = (row.strips[strip as usize].start, row.profile(strip));
             while pieces.len() > 1 && pieces[0].end <= first_column {
