@@ -36,16 +36,18 @@
  *  7. Rays and clamps
  *  8. Sweeps, closest points and overlaps
  *  9. Characters
- * 10. Tiles and water
- * 11. Batches of edits
- * 12. Looking at a world
- * 13. The navigator: tile stores
- * 14. The navigator: settings, agents and jobs
- * 15. The navigator: links, paths and other queries
- * 16. The navigator: distance fields
- * 17. The navigator: saved navmeshes
- * 18. The navigator: tiles for your own Detour, and statistics
- * 19. Crowds
+ * 10. Options in a world's unit
+ * 11. Tiles and water
+ * 12. Batches of edits
+ * 13. Looking at a world
+ * 14. The navigator: tile stores
+ * 15. The navigator: settings, agents and jobs
+ * 16. The navigator: links, paths and other queries
+ * 17. The navigator: distance fields
+ * 18. The navigator: saved navmeshes
+ * 19. The navigator: tiles for your own Detour, and statistics
+ * 20. Crowds
+ * 21. Agents and walkers in a world's unit
  */
 
 #ifdef __cplusplus
@@ -88,15 +90,6 @@ typedef int32_t uf_status;
 
 /// This thread's last failure: UTF-8, names the cause, never NULL. Valid until this thread's next failing call.
 const char *uf_last_error(void);
-
-/// As uf_mesh_options_init, with the world's up axis.
-uf_status uf_world_init_mesh_options(const struct uf_world *world, struct uf_mesh_options *options, size_t size);
-
-/// As uf_ground_options_init, with the lengths in the world's unit.
-uf_status uf_world_init_ground_options(const struct uf_world *world, struct uf_ground_options *options, size_t size);
-
-/// As uf_move_options_init, with the lengths in the world's unit.
-uf_status uf_world_init_move_options(const struct uf_world *world, struct uf_move_options *options, size_t size);
 
 /// This header's major version. Within one, no call or field is renamed or removed.
 #define UF_VERSION_MAJOR 1
@@ -1095,7 +1088,20 @@ uf_status uf_world_move_characters(struct uf_world *world,
                                    size_t contacts_each);
 
 /* ==================================================================================================================
- * 10. Tiles and water
+ * 10. Options in a world's unit
+ * ================================================================================================================== */
+
+/// As uf_mesh_options_init, with the world's up axis.
+uf_status uf_world_init_mesh_options(const struct uf_world *world, struct uf_mesh_options *options, size_t size);
+
+/// As uf_ground_options_init, with the lengths in the world's unit.
+uf_status uf_world_init_ground_options(const struct uf_world *world, struct uf_ground_options *options, size_t size);
+
+/// As uf_move_options_init, with the lengths in the world's unit.
+uf_status uf_world_init_move_options(const struct uf_world *world, struct uf_move_options *options, size_t size);
+
+/* ==================================================================================================================
+ * 11. Tiles and water
  * ================================================================================================================== */
 
 /// A navmesh tile.
@@ -1273,7 +1279,7 @@ typedef struct uf_tile_water {
 uf_status uf_tile_mesh_get_water(const struct uf_tile_mesh *mesh, const struct uf_tile_water **water, size_t *count);
 
 /* ==================================================================================================================
- * 11. Batches of edits
+ * 12. Batches of edits
  * ================================================================================================================== */
 
 /// Edits that are recorded now and applied as one by uf_world_apply_edits, which is also where they are checked.
@@ -1331,7 +1337,7 @@ uf_status uf_edit_batch_remove_object(struct uf_edit_batch *batch, uint64_t id);
 uf_status uf_world_apply_edits(struct uf_world *world, const struct uf_edit_batch *batch);
 
 /* ==================================================================================================================
- * 12. Looking at a world
+ * 13. Looking at a world
  * ================================================================================================================== */
 
 /// One box of a BVH, for drawing.
@@ -1408,7 +1414,7 @@ uf_status uf_world_get_tile_triangles(struct uf_world *world,
 uf_status uf_world_dump_obj(struct uf_world *world, const struct uf_tile *tile, const char *utf8_path);
 
 /* ==================================================================================================================
- * 13. The navigator: tile stores
+ * 14. The navigator: tile stores
  * ================================================================================================================== */
 
 /// The size of a key in a tile store. Its bytes are a hash of all that the tile depends on, and are evenly spread.
@@ -1433,7 +1439,7 @@ typedef bool (*uf_store_put_callback)(const uint8_t *key, const uint8_t *bytes, 
 uf_status uf_tile_store_merge(const char *utf8_into, const char *utf8_from, uint64_t *copied);
 
 /* ==================================================================================================================
- * 14. The navigator: settings, agents and jobs
+ * 15. The navigator: settings, agents and jobs
  * ================================================================================================================== */
 
 /// Keeps a navmesh for each agent size in step with a world, and finds paths on it. It takes the world's changed tiles
@@ -1623,7 +1629,7 @@ uf_status uf_navigator_wait_near_focus(struct uf_navigator *navigator,
                                        void *user);
 
 /* ==================================================================================================================
- * 15. The navigator: links, paths and other queries
+ * 16. The navigator: links, paths and other queries
  * ================================================================================================================== */
 
 /// Stands for no off-mesh link.
@@ -1964,7 +1970,7 @@ uf_status uf_navigator_set_entry_points(struct uf_navigator *navigator,
                                         size_t count);
 
 /* ==================================================================================================================
- * 16. The navigator: distance fields
+ * 17. The navigator: distance fields
  * ================================================================================================================== */
 
 /// The cost of the way from everywhere to the nearest of some goals, on the navmesh as it was when the field was
@@ -2018,7 +2024,7 @@ uf_status uf_distance_field_get_triangles(const struct uf_distance_field *field,
                                           size_t *count);
 
 /* ==================================================================================================================
- * 17. The navigator: saved navmeshes
+ * 18. The navigator: saved navmeshes
  * ================================================================================================================== */
 
 /// Waits as uf_navigator_wait does, and writes every agent, navmesh and off-mesh link as bytes that this release and every
@@ -2043,7 +2049,7 @@ uf_status uf_navigator_load(const uint8_t *bytes,
                             struct uf_navigator **navigator);
 
 /* ==================================================================================================================
- * 18. The navigator: tiles for your own Detour, and statistics
+ * 19. The navigator: tiles for your own Detour, and statistics
  * ================================================================================================================== */
 
 /// The values for a dtNavMeshParams, in its order.
@@ -2114,21 +2120,6 @@ uf_status uf_navigator_dump_obj(const struct uf_navigator *navigator,
                                 const struct uf_tile *tile,
                                 const char *utf8_path);
 
-/// As uf_agent_options_init, with the lengths in the world's unit.
-uf_status uf_world_init_agent_options(const struct uf_world *world, struct uf_agent_options *options, size_t size);
-
-/// As uf_walker_options_init, with the speed and the acceleration in the world's unit.
-uf_status uf_world_init_walker_options(const struct uf_world *world, struct uf_walker_options *options, size_t size);
-
-/// Fills in the options with which a capsule of an agent's radius and height goes where that agent's paths lead. The sizes
-/// are sizeof each struct. Either may be NULL.
-uf_status uf_navigator_get_character_options(const struct uf_navigator *navigator,
-                                             uint32_t agent,
-                                             struct uf_move_options *move_options,
-                                             size_t move_size,
-                                             struct uf_ground_options *ground_options,
-                                             size_t ground_size);
-
 /// Counts over all agents, in which a shared navmesh counts once. Those of jobs and bakes run from the navigator's
 /// creation.
 typedef struct uf_navigator_stats {
@@ -2191,7 +2182,7 @@ uf_status uf_navigator_get_failures(const struct uf_navigator *navigator,
                                     size_t *count);
 
 /* ==================================================================================================================
- * 19. Crowds
+ * 20. Crowds
  * ================================================================================================================== */
 
 /// Characters that walk a navigator's navmesh to their targets and give way to each other. It may outlive its
@@ -2418,6 +2409,25 @@ uf_status uf_crowd_get_path(const struct uf_crowd *crowd,
                             struct uf_vec3 *points,
                             size_t capacity,
                             size_t *count);
+
+/* ==================================================================================================================
+ * 21. Agents and walkers in a world's unit
+ * ================================================================================================================== */
+
+/// As uf_agent_options_init, with the lengths in the world's unit.
+uf_status uf_world_init_agent_options(const struct uf_world *world, struct uf_agent_options *options, size_t size);
+
+/// As uf_walker_options_init, with the speed and the acceleration in the world's unit.
+uf_status uf_world_init_walker_options(const struct uf_world *world, struct uf_walker_options *options, size_t size);
+
+/// Fills in the options with which a capsule of an agent's radius and height goes where that agent's paths lead. The sizes
+/// are sizeof each struct. Either may be NULL.
+uf_status uf_navigator_get_character_options(const struct uf_navigator *navigator,
+                                             uint32_t agent,
+                                             struct uf_move_options *move_options,
+                                             size_t move_size,
+                                             struct uf_ground_options *ground_options,
+                                             size_t ground_size);
 
 #ifdef __cplusplus
 }  // extern "C"

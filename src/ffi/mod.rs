@@ -12,7 +12,6 @@ mod pointers;
 
 // Section: Statuses and versions
 mod status;
-mod units;
 mod version;
 
 // Section: The log and the allocator
@@ -48,6 +47,9 @@ mod overlaps;
 
 // Section: Characters
 mod characters;
+
+// Section: Options in a world's unit
+mod units;
 
 // Section: Tiles and water
 mod tiles;
@@ -97,8 +99,6 @@ mod saved_navmesh;
 // Section: The navigator: tiles for your own Detour, and statistics
 #[cfg(feature = "navigator")]
 mod navigator_tiles;
-#[cfg(feature = "navigator")]
-mod navigator_units;
 
 #[cfg(feature = "navigator")]
 mod navigator_stats;
@@ -112,6 +112,10 @@ mod crowd_walkers;
 
 #[cfg(feature = "navigator")]
 mod crowd_reports;
+
+// Section: Agents and walkers in a world's unit
+#[cfg(feature = "navigator")]
+mod navigator_units;
 
 #[cfg(test)]
 mod tests;

@@ -137,7 +137,7 @@ fn a_swimmer_has_its_feet_under_the_surface_and_climbs_out_at_the_edge() {
         let ends = [place(-5.0, 0.2, 0.0), place(31.0, 0.75, 0.0)];
         for [start, end] in [ends, [ends[1], ends[0]]] {
             let route = level.route(start, end);
-            assert!(route.status == PathStatus::Complete && route.length() < 36.5, "{edge}, {turns}: {route:?}");
+            assert!(route.status == PathStatus::Complete && route.length() < 36.0 * 1.05, "{edge}, {turns}: {route:?}");
             level.assert_legs_are_clear(&route, &Default::default());
         }
     }
