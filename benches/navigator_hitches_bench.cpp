@@ -270,10 +270,70 @@ void teleports(uint32_t max_tiles, Stopwatch& time) {
     }
 }
 
+// A cambered deck of 5,000 triangles with 20 crates attached sails over a sea bed: 10 m/s, 20 degrees a second, rolling by 10.
+void ship_under_way() {
+    constexpr int side = 51, frames = 6000;
+    constexpr uint64_t ship = 100, passengers = 50;
+    std::vector<uf_vec3> corners;
+    std::vector<uint32_t> indices;
+    for (uint32_t row = 0; row < side; ++row) {
+        for (uint32_t column = 0; column < side; ++column) {
+            const uint32_t at = row * side + column;
+            corners.push_back({0.3F * static_cast<float>(column), 0.2F * std::sin(static_cast<float>(column) / 16), static_cast<float>(row)});
+            if (row > 0 && column > 0) indices.insert(indices.end(), {at, at - side, at - 1, at - 1, at - side, at - side - 1});
+        }
+    }
+    uf::Mesh deck, crate, bed;
+    check(deck.create(corners, indices));
+    check(crate.create_box({0.5F, 1, 0.5F}));
+    check(bed.create_box({150, 1, 150}));
+    uf::World world;
+    auto sea = uf::defaults<uf_water_options>();
+    sea.level = -1;
+    const uf_object_options hull = movable();
+    check(world.create());
+    check(world.add_water(ship + 1, &sea));
+    check(world.add_object(ship + 2, bed, uf::translation(0, -3, 0)));
+    check(world.add_object(ship, deck, uf::translation(0, 0, 0), &hull));
+    for (uint64_t id = 0; id < 20; ++id) {
+        check(world.add_object(id, crate, uf::translation(id % 2 == 0 ? 4 : 11, 1, 5 + 2 * static_cast<float>(id))));
+        check(world.attach_object(id, ship));
+    }
+    uf::Navigator navigator;
+    uf::Crowd crowd;
+    uint32_t agent = 0;
+    check(navigator.create(world));
+    check(navigator.add_agent(agent));
+    check(navigator.wait());
+    check(crowd.create(navigator));
+    for (uint64_t id = 0; id < passengers; ++id) check(crowd.add(id, agent, {id % 2 == 0 ? 6.5F : 8.5F, 0, 1 + 0.95F * static_cast<float>(id)}));
+
+    std::vector<double> sailing, walking;
+    uf_navigator_stats before{}, after{};
+    for (int frame = 1; frame <= frames; ++frame) {
+        const float heading = 0.349F * static_cast<float>(frame) / 60, roll = 0.175F * std::sin(static_cast<float>(frame) / 40);
+        const float c = std::cos(heading), s = std::sin(heading), cr = std::cos(roll), sr = std::sin(roll), radius = 10 / 0.349F;
+        const uf_transform pose{{c * cr, -c * sr, s, radius * (1 - c), sr, cr, 0, 0, -s * cr, s * sr, c, radius * s}};
+        sailing.push_back(bench::seconds([&] {
+            check(world.update_object(ship, pose));
+            check(navigator.update());
+            for (bool ran = true; ran;) check(navigator.run_job(ran));
+        }));
+        walking.push_back(bench::seconds([&] { check(crowd.update(1.0F / 60)); }));
+        if (frame == 10) check(navigator.get_stats(before));
+    }
+    check(navigator.get_stats(after));
+    for (std::vector<double>* times : {&sailing, &walking}) std::sort(times->begin(), times->end());
+    std::printf("\nA ship under way: %.1f µs a frame, %.1f at the 99th percentile, and %zu jobs. 50 idle walkers on it: %.1f µs.\n", 1e6 * sailing[frames / 2],
+                1e6 * sailing[frames * 99 / 100], static_cast<size_t>(after.finished_jobs - before.finished_jobs), 1e6 * walking[frames / 2]);
+    bench::report({"A frame of a ship of 5,000 triangles, with 20 objects attached", sailing[frames / 2]});
+}
+
 }  // namespace
 
 int main() {
     use_host_allocator();
+    ship_under_way();
     streaming_walk(10'000);
     Stopwatch time;
     large_world(time);

@@ -11,6 +11,7 @@ namespace probe {
 
 constexpr uint64_t FLOOR = 1;
 constexpr uint64_t UNUSED_ID = 2;
+constexpr uint64_t CRATE = 3;
 constexpr const char* DUMP_PATH = "boundary_test_dump.obj";
 
 // Valid arguments. Handles are made when they are first asked for, and all are destroyed with the stage.
@@ -59,6 +60,11 @@ public:
             EXPECT_OK(uf_world_add_object(world_, FLOOR, mesh(), &pose, nullptr));
         }
         return world_;
+    }
+
+    uf_world* world_with_crate() {
+        EXPECT_OK(uf_world_add_object(world(), CRATE, mesh(), &pose, nullptr));
+        return world();
     }
 
     uf_tile_mesh* tile_mesh() {
@@ -267,6 +273,8 @@ inline const Entry ENTRIES[] = {
     CALL(uf_world_add_water, s.world(), UNUSED_ID, without_usable_defaults(s.sea())),
     CALL(uf_world_update_object, s.world(), FLOOR_ID, &s.pose),
     CALL(uf_world_update_objects, s.world(), array(&FLOOR), array(&s.pose), count(1)),
+    CALL(uf_world_attach_object, s.world_with_crate(), choice(CRATE, UF_ERROR_NOT_FOUND), FLOOR_ID),
+    CALL(uf_world_detach_object, s.world(), FLOOR_ID),
     CALL(uf_world_get_object, s.world(), FLOOR_ID, nullable(s.out<uf_transform>()), nullable(&s.new_mesh)),
     CALL(uf_world_set_object_mesh, s.world(), FLOOR_ID, s.terrain()),
     CALL(uf_world_set_object_area, s.world(), FLOOR_ID, choice(1, INVALID)),

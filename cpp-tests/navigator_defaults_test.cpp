@@ -45,6 +45,43 @@ void add_two_floors(const Site& site) {
 constexpr uf_vec3 WEST{5, 0, 7};
 constexpr uf_vec3 EAST{33, 0, 7};
 
+TEST(Decks, AShipTakesItsNavmeshAndWhatIsAttachedAlong) {
+    const Site site;
+    site.add(1, box({0, -2, 0}, {20, 0, 8}), translation(0, 0, 0), true);
+    site.add(2, box({9, 0, -1}, {10, 3, 9}));
+    uf_world* world = site.world.get();
+    EXPECT_OK(uf_world_attach_object(world, 2, 1));
+    EXPECT_FAILS(uf_world_attach_object(world, 1, 2), UF_ERROR_INVALID_ARGUMENT, "attached to itself");
+    site.bake();
+    uint64_t jobs = 0;
+    for (int frame = 1; frame <= 100; ++frame) {
+        site.move(1, translation(static_cast<float>(frame), 0, 0));
+        site.run_frame();
+        if (frame == 1) jobs = site.stats().finished_jobs;
+    }
+    EXPECT_EQ(site.stats().finished_jobs, jobs);
+    EXPECT_EQ(site.stats().decks_under_way, 1U);
+    EXPECT_FALSE(site.route({102, 0, 4}, {118, 0, 4}).complete);
+
+    auto skipping = defaults(uf_path_options_init);
+    skipping.skip_unreachable_via = true;
+    const uf_vec3 past_the_wall{118, 0, 4};
+    const uf_path_request request{{102, 0, 4}, {106, 0, 4}, &past_the_wall, 1};
+    uf_path_result result{};
+    uf_path_corner corners[2];
+    size_t count = 0;
+    EXPECT_OK(uf_navigator_find_paths(site.navigator.get(), 0, &request, 1, &skipping, &result, corners, 2, &count));
+    EXPECT_EQ(result.outcome, UF_PATH_ARRIVED);
+    EXPECT_EQ(result.via_reached, 0U);
+
+    EXPECT_OK(uf_world_detach_object(world, 2));
+    for (const float x : {200.0F, 201.0F}) {
+        site.move(1, translation(x, 0, 0));
+        site.run_frame();
+    }
+    EXPECT_TRUE(site.route({203, 0, 4}, {219, 0, 4}).complete);
+}
+
 TEST(AnySize, ARatPassesAHoleThatAPersonDoesNot) {
     for (const uf_transform& pose : POSES) {
         const Site site;

@@ -512,8 +512,8 @@ typedef struct uf_object_options {
     uint32_t layers;
     /// From 0 (not walkable) to 63, which is Recast's walkable area. Default: 63.
     uint8_t area;
-    /// A hint for speed: moving such an object does not cut its tiles' static objects again. Any object may be moved.
-    /// Default: false.
+    /// Moving such an object does not cut its tiles' static objects again. If it has walkable ground of its own, a
+    /// navigator keeps that navmesh with it as it travels. Any object may be moved. Default: false.
     bool movable;
     /// Ignored.
     uint8_t reserved[2];
@@ -554,6 +554,18 @@ uf_status uf_world_update_objects(struct uf_world *world,
                                   const uint64_t *ids,
                                   const struct uf_transform *transforms,
                                   size_t count);
+
+/// Makes an object move with `parent` from now on, from where both are, as a crate, a mast or a door does with a ship. It
+/// replaces any earlier parent, and the parent may have one of its own. Removing the parent leaves the object where it is.
+///
+/// You may still move the object, in world space, and it then keeps its new place on its parent. Move the parent first,
+/// or both in one call. Water, or a chain that leads back to the object, gives UF_ERROR_INVALID_ARGUMENT.
+uf_status uf_world_attach_object(struct uf_world *world,
+                                 uint64_t id,
+                                 uint64_t parent);
+
+/// Leaves an object where it is from now on. It need not have had a parent.
+uf_status uf_world_detach_object(struct uf_world *world, uint64_t id);
 
 /// Swaps an object's mesh in one edit. It keeps its id, pose and options.
 ///
@@ -1749,6 +1761,11 @@ typedef struct uf_path_options {
     bool allow_end_off_navmesh;
     /// Must be 0.
     uint8_t reserved2[7];
+    /// If true, a path leaves out each via point that has no navmesh or that nothing leads to, and goes on to the next.
+    /// Otherwise it ends there. Default: false.
+    bool skip_unreachable_via;
+    /// Must be 0.
+    uint8_t reserved3[7];
 } uf_path_options;
 
 /// Fills in the defaults. `size` is sizeof the struct.
@@ -2157,6 +2174,10 @@ typedef struct uf_navigator_stats {
     uint64_t store_writes;
     /// Times that a store could not be read or written, or gave a damaged tile. The log has the causes.
     uint64_t store_failures;
+    /// Decks that are away from a berth.
+    uint64_t decks_under_way;
+    /// Tiles that were baked in decks' own frames. Of the other counts, only jobs and memory include those.
+    uint64_t deck_bakes;
 } uf_navigator_stats;
 
 /// A tile whose last bake failed. It has no navmesh for that agent until it changes again.

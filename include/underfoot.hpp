@@ -334,6 +334,8 @@ public:
         return uf_world_update_objects(get(), ids.data(), detail::each(transforms, ids), ids.size());
     }
     uf_status set_object_mesh(uint64_t id, const Mesh& mesh) { return uf_world_set_object_mesh(get(), id, mesh.get()); }
+    uf_status attach_object(uint64_t id, uint64_t parent) { return uf_world_attach_object(get(), id, parent); }
+    uf_status detach_object(uint64_t id) { return uf_world_detach_object(get(), id); }
     uf_status set_object_area(uint64_t id, uint8_t area) { return uf_world_set_object_area(get(), id, area); }
     uf_status set_object_layers(uint64_t id, uint32_t layers) { return uf_world_set_object_layers(get(), id, layers); }
     uf_status remove_object(uint64_t id) { return uf_world_remove_object(get(), id); }

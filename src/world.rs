@@ -3,11 +3,14 @@
 //! There are two locks. Queries read `state`, and edits write it. A tile call takes `tiles`, and reads `state` just long
 //! enough to copy a few of the edits at a time. So no edit or query ever waits for work on tiles.
 
+mod attachments;
 mod catch_up;
 mod characters;
 mod debug;
 mod dirty;
 mod edits;
+#[cfg_attr(not(feature = "navigator"), allow(dead_code))]
+mod lookouts;
 mod objects;
 mod options;
 mod poses;
@@ -31,6 +34,8 @@ use crate::tiles::{Grid, TileManager, focus_reach};
 use crate::util::handoff_mutex::HandoffMutex;
 pub use debug::{TileOutline, TileTriangle};
 pub use edits::EditBatch;
+#[cfg(feature = "navigator")]
+pub(crate) use lookouts::{Lookout, News};
 pub use options::{ObjectOptions, ObjectUsage, WaterOptions, WorldOptions};
 use state::SharedState;
 #[cfg(feature = "navigator")]

@@ -41,6 +41,11 @@ pub struct uf_path_options {
     pub allow_end_off_navmesh: CBool,
     /// Must be 0.
     pub reserved2: [u8; 7],
+    /// If true, a path leaves out each via point that has no navmesh or that nothing leads to, and goes on to the next.
+    /// Otherwise it ends there. Default: false.
+    pub skip_unreachable_via: CBool,
+    /// Must be 0.
+    pub reserved3: [u8; 7],
 }
 
 // SAFETY: plain numbers, and no tail padding.
@@ -58,11 +63,13 @@ unsafe impl Growable for uf_path_options {
             max_nodes: 0,
             allow_end_off_navmesh: false.into(),
             reserved2: [0; 7],
+            skip_unreachable_via: false.into(),
+            reserved3: [0; 7],
         }
     }
 
     fn sets_reserved_bytes(&self) -> bool {
-        self.reserved != [0; 3] || self.reserved2 != [0; 7]
+        self.reserved != [0; 3] || self.reserved2 != [0; 7] || self.reserved3 != [0; 7]
     }
 }
 
@@ -77,6 +84,7 @@ impl uf_path_options {
             end_tolerance: self.end_tolerance,
             max_nodes: chosen(self.max_nodes),
             allow_end_off_navmesh: self.allow_end_off_navmesh.into(),
+            skip_unreachable_via: self.skip_unreachable_via.into(),
         })
     }
 }

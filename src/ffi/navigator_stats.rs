@@ -49,6 +49,10 @@ pub struct uf_navigator_stats {
     pub store_writes: u64,
     /// Times that a store could not be read or written, or gave a damaged tile. The log has the causes.
     pub store_failures: u64,
+    /// Decks that are away from a berth.
+    pub decks_under_way: u64,
+    /// Tiles that were baked in decks' own frames. Of the other counts, only jobs and memory include those.
+    pub deck_bakes: u64,
 }
 
 // SAFETY: plain numbers, and no tail padding.
@@ -109,6 +113,8 @@ pub unsafe extern "C" fn uf_navigator_get_stats(
             store_hits: counts.store_hits,
             store_writes: counts.store_writes,
             store_failures: counts.store_failures,
+            decks_under_way: counts.decks_under_way as u64,
+            deck_bakes: counts.deck_bakes,
         };
         write_sized(value, stats, size, "stats")
     })

@@ -132,8 +132,8 @@ pub struct uf_object_options {
     pub layers: u32,
     /// From 0 (not walkable) to 63, which is Recast's walkable area. Default: 63.
     pub area: u8,
-    /// A hint for speed: moving such an object does not cut its tiles' static objects again. Any object may be moved.
-    /// Default: false.
+    /// Moving such an object does not cut its tiles' static objects again. If it has walkable ground of its own, a
+    /// navigator keeps that navmesh with it as it travels. Any object may be moved. Default: false.
     pub movable: CBool,
     /// Ignored.
     pub reserved: [u8; 2],
@@ -245,6 +245,24 @@ pub unsafe extern "C" fn uf_world_update_objects(
         let (world, ids) = (uf_world::get(world, "world")?, input_slice(ids, count, "ids")?);
         world.update_objects(ids, input_slice(transforms.cast(), count, "transforms")?)
     })
+}
+
+/// Makes an object move with `parent` from now on, from where both are, as a crate, a mast or a door does with a ship. It
+/// replaces any earlier parent, and the parent may have one of its own. Removing the parent leaves the object where it is.
+///
+/// You may still move the object, in world space, and it then keeps its new place on its parent. Move the parent first,
+/// or both in one call. Water, or a chain that leads back to the object, gives UF_ERROR_INVALID_ARGUMENT.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_attach_object(world: *mut uf_world, id: u64, parent: u64) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_world::get(world, "world") }?.attach_object(id, parent))
+}
+
+/// Leaves an object where it is from now on. It need not have had a parent.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_detach_object(world: *mut uf_world, id: u64) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_world::get(world, "world") }?.detach_object(id))
 }
 
 /// Swaps an object's mesh in one edit. It keeps its id, pose and options.

@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use glam::{DVec3, Vec3A};
+use glam::{DAffine3, DVec3, Vec3A};
 
 /// A closed box. It is empty where `min > max`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +41,16 @@ impl Aabb {
     #[inline]
     pub fn contains(&self, other: &Self) -> bool {
         (self.min.cmple(other.min) & self.max.cmpge(other.max)).all()
+    }
+
+    /// The box round this one's image under a map.
+    pub fn under(&self, map: &DAffine3) -> Self {
+        if self.is_empty() {
+            return Self::EMPTY;
+        }
+        let (min, max) = (self.min.as_dvec3(), self.max.as_dvec3());
+        let (center, extent) = (map.transform_point3(min.midpoint(max)), map.matrix3.abs() * ((max - min) / 2.0));
+        Self::enclosing(center - extent, center + extent)
     }
 
     /// Half the surface area, which is proportional to the chance that a random ray meets the box.

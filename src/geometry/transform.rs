@@ -29,6 +29,10 @@ impl Transform {
         let column = |index: usize| -> DVec3 { self.rows.map(|row| f64::from(row[index])).into() };
         DAffine3::from_cols(column(0), column(1), column(2), column(3))
     }
+
+    pub(crate) fn from_affine(map: &DAffine3) -> Self {
+        Self { rows: [0, 1, 2].map(|row| map.matrix3.row(row).extend(map.translation[row]).as_vec4().into()) }
+    }
 }
 
 /// A transform that has been checked for one mesh, with what follows from it.

@@ -45,6 +45,11 @@ impl Intake {
         self.has_backlog.load(Acquire)
     }
 
+    /// Whether every change from before the last update has been queued.
+    pub fn is_caught_up(&self) -> bool {
+        self.state.try_lock().is_ok_and(|_state| !self.has_backlog())
+    }
+
     /// The host's update. It does not wait for another thread's step.
     pub fn update(&self) -> Result<()> {
         self.note_update();

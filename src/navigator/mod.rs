@@ -7,10 +7,12 @@
 //! | Who runs them | `upkeep`, `scheduler`, `worker` |
 //! | What a job does | `runner`, `targets`, `outcomes` |
 //! | Where its tiles come from | `tile_source`, `cache`, `store` |
+//! | Navmeshes that move | `decks` |
 
 mod board;
 mod cache;
 mod character_options;
+mod decks;
 mod idle_options;
 mod intake;
 mod jobs;
@@ -35,10 +37,12 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use self::decks::Demand;
 pub use self::options::NavigatorOptions;
 pub use self::stats::{BakeFailure, NavigatorStats};
 pub(crate) use self::store::buffer_for;
 pub use self::store::{TileStore, merge_tile_stores};
+use self::tile_source::TileSource;
 use self::upkeep::Upkeep;
 use crate::bake::BakeSettings;
 use crate::error::{Error, Result};
@@ -64,11 +68,15 @@ impl Navigator {
     /// Starts the workers, if there are to be any. Nothing is baked until there is an agent.
     pub fn new(world: Arc<World>, options: &NavigatorOptions) -> Result<Self> {
         check_not_in_filter()?;
+        Self::start(world, options, None).inspect(|_| idle_options::warn_of_navigator(options))
+    }
+
+    /// A deck's own navigator is given a cache to share, and has no decks.
+    fn start(world: Arc<World>, options: &NavigatorOptions, shared: Option<&Arc<TileSource>>) -> Result<Self> {
         let settings =
             NavmeshSettings { grid: world.grid(), cell_height: options.cell_height, limits: options.for_queries() };
         let navmeshes: Arc<NavmeshSet> = Arc::new(NavmeshSet::new(settings)?);
-        let upkeep: Upkeep = Upkeep::start(world, Arc::clone(&navmeshes), options)?;
-        idle_options::warn_of_navigator(options);
+        let upkeep: Upkeep = Upkeep::start(world, Arc::clone(&navmeshes), options, shared)?;
         Ok(Self { navmeshes, upkeep: Some(upkeep) })
     }
 
@@ -92,7 +100,7 @@ impl Navigator {
     /// Turns the world's changed tiles into jobs. It neither bakes nor waits for a bake, and does a bounded amount of
     /// work: where there is more, as after a teleport, those who run the jobs do the rest.
     pub fn update(&self) -> Result<()> {
-        self.upkeep()?.map_or(Ok(()), |upkeep| upkeep.scheduler.intake.update())
+        self.upkeep()?.map_or(Ok(()), Upkeep::update)
     }
 
     /// Bakes the next queued tile, and gives false if no job could start. An error is that tile's failure.
@@ -110,24 +118,23 @@ impl Navigator {
 
     /// As [`wait`](Self::wait), but only until the tiles within `radius` world units of a focus are ready.
     pub fn wait_near_focus(&self, radius: f32, progress: impl FnMut(usize, usize)) -> Result<()> {
-        let baked: Result<()> = self.wait_for_tiles(radius, progress);
+        let baked: Result<()> = self.wait_for_tiles(radius, Demand::Wait, progress);
         let is_whole: bool = radius == f32::INFINITY && !baked.as_ref().is_err_and(Error::is_out_of_memory);
         if is_whole { self.settle_landmarks(false).and(baked) } else { baked }
     }
 
-    fn wait_for_tiles(&self, radius: f32, mut progress: impl FnMut(usize, usize)) -> Result<()> {
+    fn wait_for_tiles(&self, radius: f32, demand: Demand, mut progress: impl FnMut(usize, usize)) -> Result<()> {
         if radius.is_nan() || radius < 0.0 {
             return Err(Error::invalid(format!("radius is {radius}, but must not be negative")));
         }
-        let Some(Upkeep { world, scheduler, .. }) = self.upkeep()? else {
+        let Some(upkeep @ Upkeep { scheduler, .. }) = self.upkeep()? else {
             progress(0, 0);
             return Ok(());
         };
         let grid: Grid = self.grid();
         // The focus and a place near it may each be anywhere in their tiles.
         let tiles: f64 = f64::from(grid.length_to_recast(radius)) / grid.tile_width() + std::f64::consts::SQRT_2;
-        world.world().settle()?;
-        scheduler.wait((tiles * tiles) as u64, progress)?;
+        upkeep.wait_with_decks(demand, &mut || scheduler.wait((tiles * tiles) as u64, &mut progress))?;
         scheduler.runner.outcomes()?.announce(None)
     }
 
@@ -153,6 +160,11 @@ impl Navigator {
 
     pub(crate) fn world(&self) -> Option<&Arc<World>> {
         self.upkeep.as_ref().map(|upkeep| upkeep.world.world())
+    }
+
+    fn has_jobs(&self) -> Result<bool> {
+        self.upkeep()?
+            .map_or(Ok(false), |Upkeep { scheduler, .. }| Ok(!scheduler.intake.is_caught_up() || scheduler.is_busy()?))
     }
 
     fn upkeep(&self) -> Result<Option<&Upkeep>> {

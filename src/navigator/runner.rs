@@ -20,12 +20,12 @@ pub(super) struct JobRunner {
     world: Arc<Subscription>,
     pub targets: Targets,
     board: Arc<JobBoard>,
-    pub source: TileSource,
+    pub source: Arc<TileSource>,
     outcomes: Mutex<Outcomes>,
 }
 
 impl JobRunner {
-    pub fn new(world: Arc<Subscription>, targets: Targets, board: Arc<JobBoard>, source: TileSource) -> Self {
+    pub fn new(world: Arc<Subscription>, targets: Targets, board: Arc<JobBoard>, source: Arc<TileSource>) -> Self {
         Self { world, targets, board, source, outcomes: Mutex::default() }
     }
 

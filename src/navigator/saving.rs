@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Navigator;
+use super::decks::Demand;
 use super::idle_options::warn_of_loaded;
 use super::options::NavigatorOptions;
 use super::upkeep::Upkeep;
@@ -46,7 +47,7 @@ impl Navigator {
         if world.has_geometry_past_focus()? {
             return partial("there is geometry outside the focus's square. Choose the tiles with a tile rectangle");
         }
-        self.wait_for_tiles(f32::INFINITY, |_, _| {})?;
+        self.wait_for_tiles(f32::INFINITY, Demand::Save, |_, _| {})?;
         self.settle_landmarks(true)?;
         if scheduler.board.plan()?.is_over_budget() {
             return partial("the world has more tiles than tile_budget");

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::board::{DueJobs, JobBoard};
+use super::decks::DeckBakes;
 use super::intake::Intake;
 use super::jobs::{Job, REMOVALS_IN_A_ROW, Task};
 use super::runner::JobRunner;
@@ -18,11 +19,15 @@ pub(super) struct Scheduler {
     pub intake: Intake,
     pub board: Arc<JobBoard>,
     pub runner: JobRunner,
+    pub deck_bakes: DeckBakes,
 }
 
 impl Scheduler {
     /// Runs some removals, and at most one bake.
     pub fn run_job(&self) -> Result<bool> {
+        if self.deck_bakes.has_turn() && self.deck_bakes.run_job()? {
+            return Ok(true);
+        }
         let mut ran: bool = false;
         for turn in 0..=REMOVALS_IN_A_ROW {
             let Some(job @ (tile, task)) = self.start_job(turn == 0)? else { break };
@@ -35,7 +40,7 @@ impl Scheduler {
         }
         self.stores().write_due();
         // A host that runs jobs until there is none must not be held up by a table after each door.
-        Ok(ran || self.work_on_landmarks()? == TableWork::Due)
+        Ok(ran || self.deck_bakes.run_job()? || self.work_on_landmarks()? == TableWork::Due)
     }
 
     /// Helps with the jobs that are due now, within a squared distance in tiles of the focus, until all have ended.
@@ -64,6 +69,8 @@ impl Scheduler {
     pub fn work(&self) {
         while !self.board.is_closed() {
             self.intake.work_on_backlog(false);
+            // A tile that fails has been logged.
+            self.deck_bakes.run_job().ok();
             self.stores().write_due();
             let pause: Option<Duration> = match self.work_on_landmarks() {
                 Ok(TableWork::Due) => Some(Duration::ZERO),
@@ -71,7 +78,8 @@ impl Scheduler {
                 Ok(TableWork::None) | Err(_) => None,
             };
             let patience = || {
-                let backlog: Option<Duration> = self.intake.has_backlog().then_some(Duration::ZERO);
+                let backlog: Option<Duration> =
+                    (self.intake.has_backlog() || self.deck_bakes.has_any()).then_some(Duration::ZERO);
                 [backlog, pause, self.stores().time_until_due()].into_iter().flatten().min()
             };
             let Ok(job) = self.board.start_or_sleep(patience) else { break };
@@ -83,8 +91,11 @@ impl Scheduler {
 
     /// Does a slice of a landmark table, unless there are tiles to bake.
     fn work_on_landmarks(&self) -> Result<TableWork> {
-        let is_busy: bool = self.board.plan().map(|plan| plan.jobs.queued_count() + plan.jobs.running_count() > 0)?;
-        if is_busy { Ok(TableWork::None) } else { self.runner.targets.navmeshes.work_on_landmarks() }
+        if self.is_busy()? { Ok(TableWork::None) } else { self.runner.targets.navmeshes.work_on_landmarks() }
+    }
+
+    pub fn is_busy(&self) -> Result<bool> {
+        self.board.plan().map(|plan| plan.jobs.queued_count() + plan.jobs.running_count() > 0)
     }
 
     pub fn stores(&self) -> &Stores {

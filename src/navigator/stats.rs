@@ -43,6 +43,10 @@ pub struct NavigatorStats {
     pub store_writes: u64,
     /// Times that a store could not be read or written, or gave a damaged tile.
     pub store_failures: u64,
+    /// Decks that are away from a berth.
+    pub decks_under_way: usize,
+    /// Tiles that were baked in decks' own frames. Of the other counts, only jobs and memory include those.
+    pub deck_bakes: u64,
 }
 
 /// A tile whose last bake failed. It has no navmesh for that agent until it changes again, or, if memory was short,
@@ -68,6 +72,7 @@ impl Navigator {
         (stats.agents, stats.links, stats.tiles, stats.polygons) =
             (counts.agents, counts.links, counts.tiles, counts.polygons);
         stats.memory_bytes += counts.memory_bytes;
+        upkeep.into_iter().try_for_each(|upkeep| upkeep.add_deck_stats(&mut stats))?;
         Ok(stats)
     }
 

@@ -1,8 +1,9 @@
 //! The half of a navigator that follows a world. A loaded navigator has none.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::board::JobBoard;
+use super::decks::{DeckBakes, Fleet};
 use super::intake::Intake;
 use super::options::NavigatorOptions;
 use super::plan::Plan;
@@ -23,11 +24,18 @@ pub(super) struct Upkeep {
     workers: Vec<Worker>,
     pub world: Arc<Subscription>,
     pub scheduler: Arc<Scheduler>,
+    /// `None` in a deck's own navigator.
+    pub fleet: Option<Mutex<Fleet>>,
 }
 
 impl Upkeep {
     /// Refuses an unusable option by name, and starts the workers.
-    pub fn start(world: Arc<World>, navmeshes: Arc<NavmeshSet>, options: &NavigatorOptions) -> Result<Self> {
+    pub fn start(
+        world: Arc<World>,
+        navmeshes: Arc<NavmeshSet>,
+        options: &NavigatorOptions,
+        shared: Option<&Arc<TileSource>>,
+    ) -> Result<Self> {
         let count: u32 = options.worker_threads;
         if count > MAX_WORKER_THREADS {
             return Err(Error::limit(format!("worker_threads is {count}, past the limit of {MAX_WORKER_THREADS}")));
@@ -38,15 +46,19 @@ impl Upkeep {
         let targets = Targets { navmeshes, options: options.for_bakes() };
         targets.options.check(world.grid())?;
 
+        let fleet = shared.is_none().then(|| Fleet::new(Arc::clone(&world), Arc::clone(&targets.navmeshes), options));
+        let fleet: Option<Mutex<Fleet>> = fleet.transpose()?.map(Mutex::new);
         let world: Arc<Subscription> = Arc::new(Subscription::new(world)?);
         let board = Arc::new(JobBoard::new(Plan::new(options.bake_interval, options.tile_budget)));
-        let source = TileSource::new(options.cache_bytes, Stores::new(options.for_stores()));
+        let new_source = || Arc::new(TileSource::new(options.cache_bytes, Stores::new(options.for_stores())));
+        let source: Arc<TileSource> = shared.map_or_else(new_source, Arc::clone);
         let scheduler = Arc::new(Scheduler {
             intake: Intake::new(Arc::clone(&world), targets.clone(), Arc::clone(&board)),
             runner: JobRunner::new(Arc::clone(&world), targets, Arc::clone(&board), source),
             board,
+            deck_bakes: DeckBakes::default(),
         });
-        let mut upkeep = Self { workers: Vec::new(), world, scheduler };
+        let mut upkeep = Self { workers: Vec::new(), world, scheduler, fleet };
         for _ in 0..count {
             let scheduler: Arc<Scheduler> = Arc::clone(&upkeep.scheduler);
             let refused = |cause| Error::limit(format!("the system refused one of the worker_threads: {cause}"));

@@ -128,7 +128,7 @@ impl NavmeshSet {
                 visit(NavmeshTriangle { corners: corners.map(|corner| grid.to_world(corner)), tile, area, on_outline });
             });
         }
-        Ok(())
+        if only.is_none() { self.for_each_deck_triangle(agent, &mut visit) } else { Ok(()) }
     }
 
     fn exported(&self, agent: u32, tile: Tile) -> Result<Option<TileData>> {

@@ -5,6 +5,7 @@
 mod agent;
 mod agent_size;
 mod agents;
+mod decks;
 mod entry_points;
 mod export;
 mod exported_tiles;
@@ -28,6 +29,7 @@ pub(crate) mod tile;
 pub use self::agent::AgentOptions;
 pub(crate) use self::agent::AgentSettings;
 pub(crate) use self::agent_size::AgentSize;
+pub(crate) use self::decks::{Deck, DeckPose, Hull, Mooring};
 pub use self::export::{DetourParams, NavmeshTriangle};
 pub(crate) use self::identities::Identity;
 pub(crate) use self::landmarks::TableWork;

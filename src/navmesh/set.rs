@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, RwLock};
 use super::agent::{AgentOptions, AgentSettings};
 use super::agent_size::AgentSize;
 use super::agents::Agents;
+use super::decks::Decks;
 use super::identities::{Identities, Identity};
 use super::links::Links;
 use super::search_pool::SearchPool;
@@ -27,6 +28,7 @@ pub struct NavmeshSet {
     identities: Mutex<Identities>,
     pub(super) agents: RwLock<Agents>,
     pub(super) searches: SearchPool,
+    pub(crate) decks: Decks,
 }
 
 /// A size that stays in its set for as long as this lives.
@@ -63,6 +65,7 @@ impl NavmeshSet {
             identities: Mutex::default(),
             agents: RwLock::default(),
             searches: SearchPool::new(settings.limits.max_search_nodes as usize),
+            decks: Decks::default(),
         })
     }
 
@@ -144,6 +147,13 @@ impl NavmeshSet {
     /// Ids only rise, so this tells when a size has come.
     pub(crate) fn newest_size_id(&self) -> Result<Option<u64>> {
         Ok(intact(self.agents.read())?.sizes().map(|(_, size)| size.id).max())
+    }
+
+    /// It differs once a size has come or gone.
+    pub(crate) fn size_count_and_newest(&self) -> Result<(usize, u64)> {
+        Ok(intact(self.agents.read())?
+            .sizes()
+            .fold((0, 0), |(count, newest), (_, size)| (count + 1, size.id.max(newest))))
     }
 
     pub(crate) fn agents_of_size(&self, id: u64) -> Result<Vec<u32>> {

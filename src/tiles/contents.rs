@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use super::{Tile, TileRect};
 use crate::bvh::DynamicTree;
@@ -35,6 +35,10 @@ pub(crate) enum Role {
 }
 
 impl BuildSource {
+    pub fn pose(&self) -> DAffine3 {
+        self.transform.to_affine()
+    }
+
     /// Unbounded water joins tiles that have other content, and creates none.
     pub fn is_backdrop(&self) -> bool {
         self.mesh.is_none() && !self.bounds.min.is_finite()

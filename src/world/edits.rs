@@ -285,7 +285,11 @@ impl World {
     ) -> Result<T> {
         let (_leftovers, result) = self.with_state(|state| {
             state.make_room(new_objects)?;
-            Ok((state.take_leftovers(new_objects), change(&mut state.scene, &mut state.objects)))
+            let outcome = (state.take_leftovers(new_objects), change(&mut state.scene, &mut state.objects));
+            if state.objects.attachments.has_moves() {
+                state.objects.move_attached(&mut state.scene);
+            }
+            Ok(outcome)
         })?;
         result
     }

@@ -4,7 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::DVec3;
 
+use super::attachments::Attachments;
 use super::dirty::{DirtyObjects, Kind, Slice};
+use super::lookouts::Posts;
 use crate::error::Result;
 use crate::geometry::{Aabb, Placement, Transform};
 use crate::mesh::Mesh;
@@ -20,15 +22,17 @@ pub(super) struct Object {
     earlier: Transform,
     /// The numbers of its last move but one and of its last, among all the world's moves.
     moves: [u64; 2],
+    /// Whether it is part of a deck under way, and so out of the tiles for now.
+    pub is_under_way: bool,
 }
 
 impl Object {
     pub fn new(source: BuildSource, in_tiles: bool) -> Self {
-        Self { earlier: source.transform, source, in_tiles, moves: [0; 2] }
+        Self { earlier: source.transform, source, in_tiles, moves: [0; 2], is_under_way: false }
     }
 
     fn source_in_tiles(&self) -> Option<&BuildSource> {
-        self.in_tiles.then_some(&self.source)
+        (self.in_tiles && !self.is_under_way).then_some(&self.source)
     }
 }
 
@@ -56,6 +60,8 @@ pub(super) struct Objects {
     move_count: u64,
     /// A tile call takes the flags while it only reads the table. An edit has the table to itself, and needs no lock.
     dirty: Mutex<DirtyObjects>,
+    pub attachments: Attachments,
+    pub posts: Posts,
 }
 
 /// A panic there poisons the tiles' lock too.
@@ -100,6 +106,9 @@ impl Objects {
         self.by_id.get_or_insert(object.source.id, Address { slot, scene_slot: scene_slot.unwrap_or(NOT_IN_SCENE) });
         if object.in_tiles {
             own(&mut self.dirty).note(slot, Kind::Replaced, None, &Aabb::EMPTY);
+            if !self.posts.is_empty() {
+                self.note_for_decks(&object.source, Kind::Replaced);
+            }
         }
         self.slots.replace(slot, Some(object));
     }
@@ -111,6 +120,18 @@ impl Objects {
         (object.earlier, object.moves) = (object.source.transform, [object.moves[1], self.move_count]);
         let source: &mut BuildSource = self.edit(address.slot, Kind::Moved, &placement.bounds);
         (source.transform, source.bounds) = (placement.transform, placement.bounds);
+        if !self.attachments.is_empty() {
+            self.attachments.note_move(self.slots[address.slot].source.id);
+        }
+    }
+
+    pub fn set_under_way(&mut self, id: u64, is_under_way: bool) {
+        let Some(Address { slot, .. }) = self.address(id) else { return };
+        let object: &mut Object = &mut self.slots[slot];
+        if object.in_tiles && object.is_under_way != is_under_way {
+            own(&mut self.dirty).note(slot, Kind::Replaced, object.source_in_tiles(), &Aabb::EMPTY);
+            object.is_under_way = is_under_way;
+        }
     }
 
     /// How far a point of an object came in its last move, if that was in the frame in which `leader` last moved.
@@ -137,6 +158,10 @@ impl Objects {
     }
 
     pub fn remove(&mut self, id: u64) -> Option<Object> {
+        self.forget_voyage(id);
+        if !self.attachments.is_empty() {
+            self.cut_loose(id);
+        }
         let slot: u32 = self.by_id.remove_if(id, |_| true)?.slot;
         self.edit(slot, Kind::Replaced, &Aabb::EMPTY);
         self.free.push(slot);
@@ -152,7 +177,9 @@ impl Objects {
     /// Returns the old table, to be dropped outside the lock.
     pub fn take_all(&mut self) -> Self {
         let dirty: Mutex<DirtyObjects> = own(&mut self.dirty).after_clearing().into();
-        std::mem::replace(self, Self { dirty, ..Self::default() })
+        self.posts.note_clearing();
+        let posts: Posts = std::mem::take(&mut self.posts);
+        std::mem::replace(self, Self { dirty, posts, ..Self::default() })
     }
 
     /// Keeps the memory, and leaves the meshes to `take_leftovers`.
@@ -160,6 +187,8 @@ impl Objects {
         self.by_id.clear();
         self.slots.clear();
         self.free.clear();
+        self.attachments = Attachments::default();
+        self.posts.note_clearing();
         own(&mut self.dirty).clear();
     }
 
@@ -183,6 +212,7 @@ impl Objects {
             + self.slots.memory_bytes()
             + self.free.capacity() * size_of::<u32>()
             + self.dirty().memory_bytes()
+            + self.attachments.memory_bytes()
     }
 
     fn dirty(&self) -> MutexGuard<'_, DirtyObjects> {
@@ -195,8 +225,11 @@ impl Objects {
 
     /// Tells the tiles of an edit that the caller is about to make.
     fn edit(&mut self, slot: u32, kind: Kind, pose: &Aabb) -> &mut BuildSource {
+        if !self.posts.is_empty() && self.slots[slot].in_tiles {
+            self.note_for_decks(&self.slots[slot].source, kind);
+        }
         let object: &mut Object = &mut self.slots[slot];
-        if object.in_tiles {
+        if object.source_in_tiles().is_some() {
             own(&mut self.dirty).note(slot, kind, Some(&object.source), pose);
         }
         &mut object.source

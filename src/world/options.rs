@@ -69,8 +69,8 @@ pub struct ObjectOptions {
     pub layers: u32,
     /// From 0 (not walkable) to 63, which is Recast's walkable area. Default: 63.
     pub area: u8,
-    /// A hint for speed: moving such an object does not cut its tiles' static objects again. Any object may be moved.
-    /// Default: false.
+    /// Moving such an object does not cut its tiles' static objects again. If it has walkable ground of its own, a
+    /// navigator keeps that navmesh with it as it travels. Any object may be moved. Default: false.
     pub movable: bool,
     /// What the object takes part in. Default: queries and tiles.
     pub usage: ObjectUsage,

@@ -80,6 +80,11 @@ impl Subscription {
         Ok(())
     }
 
+    /// Releases every pose that is held back.
+    pub fn settle(&self) -> Result<()> {
+        self.world.current_tiles().map(|mut tiles| tiles.settle(0))
+    }
+
     /// Reports a tile that has geometry and is not baked.
     pub fn report_skipped(&self, tile: Tile) -> Result<()> {
         self.world.current_tiles()?.report_skipped(tile);

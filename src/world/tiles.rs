@@ -85,6 +85,7 @@ impl World {
 
     /// A snapshot of a tile's geometry, or `None` for a tile that is empty or not active.
     pub fn tile_mesh(&self, tile: Tile) -> Result<Option<Arc<TileMesh>>> {
+        let _shown = self.show_decks_to_host()?;
         let fetch = self.current_tiles()?.fetch(tile);
         self.finish_fetch(tile, fetch)
     }
@@ -110,6 +111,7 @@ impl World {
 
     /// Changes every tile where a pose is held back, so that it shows the true one.
     pub fn settle(&self) -> Result<()> {
+        let _shown = self.show_decks_to_host()?;
         self.current_tiles()?.settle(0);
         Ok(())
     }

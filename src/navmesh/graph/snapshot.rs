@@ -107,7 +107,7 @@ impl Graph {
     }
 
     /// The lowest and the highest tile of the square round a circle.
-    pub(super) fn tiles_round(&self, center: [f32; 3], radius: f32) -> [Tile; 2] {
+    pub fn tiles_round(&self, center: [f32; 3], radius: f32) -> [Tile; 2] {
         let center: DVec2 = RecastPoint(center).plan();
         let radius: f64 = f64::from(radius) + self.tolerances.rounding(center);
         [center - radius, center + radius].map(|corner| {
@@ -127,6 +127,12 @@ impl Graph {
                 }
             }
         }
+    }
+
+    /// In no useful order.
+    pub fn polygons(&self) -> impl Iterator<Item = PolygonRef> {
+        let slots = self.blocks.values().flat_map(|&first| first..first + BLOCK_SLOTS);
+        slots.flat_map(|slot| (0..self.polygons_in(slot) as u16).map(move |index| PolygonRef { slot, index }))
     }
 
     /// The triangles that give a polygon its heights.

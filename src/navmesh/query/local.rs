@@ -2,6 +2,7 @@
 
 use glam::{DVec2, Vec3};
 
+use super::aboard::Aboard;
 use super::context::Query;
 use super::options::PathOptions;
 use crate::error::{Error, Result};
@@ -77,6 +78,11 @@ impl NavmeshSet {
     /// The navmesh's nearest point, and its area. A polygon straight under or over the position counts as nearest.
     pub fn nearest_point(&self, agent: u32, position: [f32; 3], options: &PathOptions) -> Result<([f32; 3], u8)> {
         self.query(agent, options, |query| {
+            if let Some(Aboard { set, agent, pose }) = self.deck_at(query, position)? {
+                return set
+                    .nearest_point(agent, pose.to_deck(position), options)
+                    .map(|(point, area)| (pose.to_world(point), area));
+            }
             let place: Place = query.locate(position, "position")?;
             Ok((query.to_world(place), query.rules.graph.area(place.polygon)))
         })
@@ -85,6 +91,11 @@ impl NavmeshSet {
     /// Walks straight along the navmesh from its nearest point to `start`, until it is under or over `end`.
     pub fn raycast(&self, agent: u32, start: [f32; 3], end: [f32; 3], options: &PathOptions) -> Result<NavmeshRayHit> {
         self.query(agent, options, |query| {
+            if let Some(deck @ Aboard { set, agent, pose }) = &self.deck_at(query, start)? {
+                return set
+                    .raycast(*agent, pose.to_deck(start), pose.to_deck(end), options)
+                    .map(|hit| deck.hit_to_world(hit));
+            }
             let (target, start) = (checked_position(query.grid, end, "end")?.plan(), query.locate(start, "start")?);
             let too_long = |Exhausted| Error::limit("the ray crosses more polygons than max_search_nodes");
             let end: WalkEnd = query.walk_from_either_side(start, target).map_err(too_long)?;
@@ -105,6 +116,11 @@ impl NavmeshSet {
         options: &PathOptions,
     ) -> Result<NavmeshRayHit> {
         self.query(agent, options, |query| {
+            if let Some(deck @ Aboard { set, agent, pose }) = &self.deck_at(query, start)? {
+                return set
+                    .move_along(*agent, pose.to_deck(start), pose.to_deck(end), options)
+                    .map(|hit| deck.hit_to_world(hit));
+            }
             let (target, start) = (checked_position(query.grid, end, "end")?.plan(), query.locate(start, "start")?);
             let too_long = |Exhausted| Error::limit("the move crosses more polygons than max_search_nodes");
             let slide = query.rules.slide(start, target, query.nodes).map_err(too_long)?;
@@ -125,6 +141,11 @@ impl NavmeshSet {
             return Err(Error::invalid("must not be negative or NaN").about("max_distance"));
         }
         self.query(agent, options, |query| {
+            if let Some(deck @ Aboard { set, agent, pose }) = &self.deck_at(query, position)? {
+                return Ok(set
+                    .nearest_wall(*agent, pose.to_deck(position), max_distance, options)?
+                    .map(|wall| deck.wall_to_world(wall)));
+            }
             let (from, radius) = (query.locate(position, "position")?, query.grid.length_to_recast(max_distance));
             let found = self.searches.lend(|scratch| {
                 let too_far = |Exhausted| Error::limit("more polygons than max_search_nodes are nearer than any wall");

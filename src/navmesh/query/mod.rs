@@ -1,5 +1,6 @@
 //! The queries that a host makes on a navmesh, in world space.
 
+mod aboard;
 mod context;
 mod distance_field;
 mod field_region;

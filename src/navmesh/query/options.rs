@@ -31,6 +31,8 @@ pub struct PathOptions {
     pub max_nodes: Option<u32>,
     /// Whether an `end` with no navmesh near it gets a partial path towards it, in place of none.
     pub allow_end_off_navmesh: bool,
+    /// Whether a path leaves out each via point that has no navmesh or that nothing leads to, in place of ending there.
+    pub skip_unreachable_via: bool,
 }
 
 impl Default for PathOptions {
@@ -44,6 +46,7 @@ impl Default for PathOptions {
             end_tolerance: 0.0,
             max_nodes: None,
             allow_end_off_navmesh: false,
+            skip_unreachable_via: false,
         }
     }
 }

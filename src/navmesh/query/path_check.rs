@@ -112,6 +112,9 @@ impl NavmeshSet {
                 checked_position(query.grid, position, "corner").map_err(|error| error.at("corner", index))?;
             }
             let Some((start, mut link)) = corners.next() else { return Ok(0) };
+            if let Some(deck) = self.deck_at(query, start)? {
+                return deck.check_legs([(start, link)].into_iter().chain(corners).collect(), options);
+            }
             let mut corner: RecastPoint = query.grid.to_recast(start);
             let Some(mut place) = query.find_place(corner, query.range) else { return Ok(0) };
             let mut reached: usize = 1;

@@ -4,13 +4,14 @@ use std::ops::ControlFlow;
 
 use glam::Vec3;
 
+use super::aboard::Aboard;
 use super::context::{Query, off_navmesh};
 use super::options::{PathOptions, SearchRange};
 use crate::error::{Error, Result};
 use crate::navmesh::graph::Place;
 use crate::navmesh::path_types::{FoundPath, PathCorner, PathRequest, PathStatus, PathSummary};
 use crate::navmesh::position::checked_position;
-use crate::navmesh::search::{Bounded, Destination, Exhausted, Growing, SearchMemory, Stretch, Waypoint};
+use crate::navmesh::search::{Bounded, Destination, Exhausted, SearchMemory, Stretch, Waypoint};
 use crate::navmesh::search_pool::Scratch;
 use crate::navmesh::set::NavmeshSet;
 use crate::tiles::RecastPoint;
@@ -57,19 +58,8 @@ impl Query<'_> {
         self.planner(memory).plan(start, end).map_or(PathStatus::OutOfNodes, |()| status)
     }
 
-    /// Every position of the request has been checked.
-    fn answer<'s>(
-        &self,
-        request: &PathRequest<'_>,
-        options: &PathOptions,
-        scratch: &'s mut Scratch,
-    ) -> Result<FoundPath<'s>> {
-        let (status, via_reached) = self.write_path(request, options, scratch);
-        scratch.check_room().map(|()| FoundPath { status, corners: &scratch.corners, via_reached })
-    }
-
     /// Gives the path's status, and how many via points it reaches.
-    fn write_path(
+    pub(super) fn write_path(
         &self,
         request: &PathRequest<'_>,
         options: &PathOptions,
@@ -77,7 +67,7 @@ impl Query<'_> {
     ) -> (PathStatus, usize) {
         let Scratch { memory, corners, .. } = scratch;
         corners.clear();
-        let (mut status, mut via_reached) = (PathStatus::Complete, 0);
+        let (mut status, mut via_reached, mut vias) = (PathStatus::Complete, 0, request.via.iter());
         let [start, end] = [request.start, request.end].map(|position| self.grid.to_recast(position));
         self.rules.graph.prefetch_line(start.plan(), end.plan());
         let Some(mut from) = self.find_place(start, self.range) else {
@@ -89,8 +79,11 @@ impl Query<'_> {
             return (PathStatus::EndOffNavmesh, 0);
         }
         while status == PathStatus::Complete {
-            let via: Option<Target> =
-                request.via.get(via_reached).map(|&via| self.target(self.grid.to_recast(via), 0.0));
+            let via: Option<Target> = vias.next().map(|&via| self.target(self.grid.to_recast(via), 0.0));
+            let mut is_cut_off = |goal: Place| self.planner(memory).reaches(from, goal) == Ok(false);
+            if options.skip_unreachable_via && via.is_some_and(|via| via.place.is_none_or(&mut is_cut_off)) {
+                continue;
+            }
             if via.is_some_and(|via| via.place.is_none()) {
                 status = PathStatus::ViaOffNavmesh;
                 break;
@@ -174,7 +167,7 @@ impl NavmeshSet {
             checked_position(query.grid, start, "start")?;
             self.searches.lend(|scratch| {
                 let FoundPath { status, corners, .. } =
-                    query.answer(&PathRequest::new(start, &[], end), options, scratch)?;
+                    self.answer(query, &PathRequest::new(start, &[], end), options, scratch)?;
                 if corners.is_empty() {
                     return Err(off_navmesh(if status == PathStatus::StartOffNavmesh { "start" } else { "end" }));
                 }
@@ -216,7 +209,9 @@ impl NavmeshSet {
                 }
             }
             self.searches.lend(|scratch| {
-                requests.into_iter().try_for_each(|request| query.answer(&request?, options, scratch).map(&mut visit))
+                requests
+                    .into_iter()
+                    .try_for_each(|request| self.answer(query, &request?, options, scratch).map(&mut visit))
             })
         })
     }
@@ -226,6 +221,15 @@ impl NavmeshSet {
     pub fn is_reachable(&self, agent: u32, start: [f32; 3], end: [f32; 3], options: &PathOptions) -> Result<bool> {
         self.query(agent, options, |query| {
             let position: RecastPoint = checked_position(query.grid, end, "end")?;
+            match self.decks_of_way(query, [start, end])? {
+                (None, false) => {}
+                (Some(Aboard { set, agent, pose }), false) => {
+                    return set.is_reachable(agent, pose.to_deck(start), pose.to_deck(end), options);
+                }
+                (_, true) => {
+                    return Ok(self.find_path(agent, start, end, options, drop)?.status == PathStatus::Complete);
+                }
+            }
             let (start, end) = (query.locate(start, "start")?, query.target(position, options.end_tolerance));
             if !query.has_navmesh(end) {
                 return if options.allow_end_off_navmesh { Ok(false) } else { Err(off_navmesh("end")) };

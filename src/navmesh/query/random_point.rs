@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::aboard::Aboard;
 use super::options::PathOptions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::navmesh::graph::{Graph, Place, PolygonRef, closest_in_polygon};
@@ -65,6 +66,11 @@ impl NavmeshSet {
             return Err(Error::invalid("must not be negative or NaN").about("radius"));
         }
         self.query(agent, options, |query| {
+            if let Some(Aboard { set, agent, pose }) = self.deck_at(query, center)? {
+                return set
+                    .random_point(agent, pose.to_deck(center), radius, seed, options)
+                    .map(|point| pose.to_world(point));
+            }
             let nearest: Place = query.locate(center, "center")?;
             let (center, radius) = (query.grid.to_recast(center).plan(), query.grid.length_to_recast(radius).min(1e18));
             let circle = Circle { center, radius: radius.into() };

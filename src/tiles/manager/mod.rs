@@ -22,7 +22,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::active_tiles::ActiveTiles;
 use super::contents::Contents;
 use super::oscillation::Oscillation;
-use super::{ChangeSet, Focuses, Grid, Tile, TileMap, TileMesh, TileRect, Version, table_bytes};
+use super::{BuildSource, ChangeSet, Focuses, Grid, Tile, TileMap, TileMesh, TileRect, Version, table_bytes};
 use crate::error::Result;
 pub(crate) use active::focus_reach;
 pub(crate) use fetch::Fetch;
@@ -172,6 +172,12 @@ impl TileManager {
 
     pub fn cached_meshes(&self) -> impl Iterator<Item = &TileMesh> {
         self.fetched.values().filter_map(|tile| tile.mesh.as_deref())
+    }
+
+    /// Visits what reaches any of some tiles, active or not, and all unbounded water.
+    pub fn for_each_source_in(&self, tiles: TileRect, mut visit: impl FnMut(&BuildSource)) {
+        self.contents.for_each_in(tiles, |_, indexed| visit(&indexed.source));
+        self.contents.backdrops().for_each(visit);
     }
 
     pub fn held_pose_count(&self) -> usize {

@@ -1,0 +1,245 @@
+//! One deck as its navigator keeps it: its own bakes, and when it leaves the ordinary tiles and comes back.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::hull::{DeckHull, Parts};
+use super::motion::{Motion, distance};
+use super::soundings::{Clearance, Gauge, Soundings};
+use crate::error::Result;
+use crate::geometry::Aabb;
+use crate::navigator::Navigator;
+use crate::navigator::plan::Plan;
+use crate::navmesh::{AgentSize, Deck, DeckPose, Hull, Mooring};
+use crate::tiles::{Role, TileRect};
+use crate::world::Lookout;
+
+/// For this many updates after an edit a deck's own navigator is updated too, so that held poses settle.
+const SETTLING_UPDATES: u64 = 64;
+/// How far a deck may move from its berth and still lie there, in cells.
+const LEAST_PLAY: f64 = 1.0 / 128.0;
+/// One whose middle stays within this many cells only turns.
+const TURNING_PLAY: f64 = 1.0 / 16.0;
+
+/// What a call expects of the decks that have moved.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::navigator) enum Demand {
+    Update,
+    /// The ordinary navmesh is to show each that could be joined to it, or has just been put somewhere.
+    Wait,
+    /// It is to show them all.
+    Save,
+}
+
+/// What all decks share during one call.
+pub(super) struct Round<'a> {
+    pub lookout: &'a Lookout,
+    pub gauge: Gauge,
+    pub now: u64,
+    pub demand: Demand,
+}
+
+/// Ordinary tiles that have yet to show a deck's coming or going.
+struct Rebake {
+    tiles: TileRect,
+    /// Once their jobs have been queued: a later ticket than any of those has.
+    ticket: Option<u64>,
+}
+
+pub(super) struct Vessel {
+    pub deck: Deck,
+    pub hull: Arc<DeckHull>,
+    pub navigator: Arc<Navigator>,
+    parts: Parts,
+    motion: Motion,
+    /// How far it may move from its berth before it has left.
+    play: f64,
+    /// Whether it has been found to turn on the spot beside other ground, as a swing bridge does.
+    is_pivot: bool,
+    is_out_of_tiles: bool,
+    arrival: Option<Rebake>,
+    departure: Option<Rebake>,
+    /// Whether its own navmeshes have been baked once.
+    pub is_baked: bool,
+    settles_at: u64,
+}
+
+impl Vessel {
+    /// It starts moored, with no parts.
+    pub fn new(object: u64, hull: Arc<DeckHull>, navigator: Navigator, pose: DeckPose) -> Self {
+        let mooring = Mooring {
+            berth: Some(pose),
+            is_complete: false,
+            departures: 0,
+            last_berth: pose,
+            has_ghost: false,
+            is_in_tiles: true,
+        };
+        let (navmeshes, shared) = (Arc::clone(navigator.navmeshes()), Arc::clone(&hull));
+        Self {
+            deck: Deck { object, navmeshes, agents: Arc::default(), bounds: Aabb::EMPTY, hull: shared, mooring },
+            hull,
+            navigator: Arc::new(navigator),
+            parts: Parts::new(),
+            motion: Motion::new(pose),
+            play: 0.0,
+            is_pivot: false,
+            is_out_of_tiles: false,
+            arrival: None,
+            departure: None,
+            is_baked: false,
+            settles_at: 0,
+        }
+    }
+
+    pub fn set_parts(&mut self, parts: Parts, round: &Round<'_>) -> Result<()> {
+        self.hull.rebuild(&self.parts, &parts)?;
+        let solids = parts.values().filter(|part| part.role != Role::AreaVolume);
+        self.deck.bounds = solids.fold(Aabb::EMPTY, |bounds, part| bounds.union(&part.bounds));
+        let is_new: bool = std::mem::replace(&mut self.parts, parts).is_empty();
+        self.settles_at = round.now + SETTLING_UPDATES;
+        if is_new {
+            self.arrival = Some(self.rebake_at(&self.motion.pose));
+        }
+        // The object may have been removed and added again.
+        if self.is_out_of_tiles { round.lookout.set_under_way(self.deck.object, true) } else { Ok(()) }
+    }
+
+    /// Gives it an agent of each of the ordinary sizes, and no other.
+    pub fn set_sizes(&mut self, sizes: &[(u32, Arc<AgentSize>)], now: u64) -> Result<()> {
+        for &(id, agent) in self.deck.agents.iter() {
+            if sizes.iter().all(|(_, size)| size.id != id) {
+                self.navigator.remove_agent(agent)?;
+            }
+        }
+        let own = |(_, size): &(u32, Arc<AgentSize>)| {
+            Ok((
+                size.id,
+                self.deck.agent_like(size).map_or_else(|| self.navigator.insert_agent(size.settings.clone()), Ok)?,
+            ))
+        };
+        self.deck.agents = sizes.iter().map(own).collect::<Result<_>>()?;
+        self.settles_at = now + SETTLING_UPDATES;
+        Ok(())
+    }
+
+    pub fn is_settling(&self, now: u64) -> bool {
+        now < self.settles_at || !self.is_baked
+    }
+
+    /// Whether there is nothing to do for it until the world has news of it.
+    pub fn is_idle(&self, now: u64) -> bool {
+        self.deck.mooring.is_complete && self.departure.is_none() && !self.is_settling(now)
+    }
+
+    /// Looks at where it is now. Gives false if it is a deck no longer.
+    pub fn follow(&mut self, round: &Round<'_>) -> Result<bool> {
+        let Some(pose) = self.hull.pose() else { return Ok(false) };
+        self.motion.note(pose, round.now, &self.deck.bounds, round.gauge.climb / 2.0);
+        if let Some(berth) = self.deck.mooring.berth {
+            if distance(&self.deck.bounds, &berth, &pose) <= self.play.max(LEAST_PLAY * round.gauge.cell) {
+                return Ok(true);
+            }
+            if !self.may_leave(&berth, round)? {
+                return self.moor(pose, 0.0, round).map(|()| true);
+            }
+            let mooring: &mut Mooring = &mut self.deck.mooring;
+            (mooring.berth, mooring.is_complete, mooring.has_ghost) = (None, false, true);
+            (mooring.departures, mooring.last_berth) = (mooring.departures + 1, berth);
+            (self.arrival, self.departure) = (None, Some(self.rebake_at(&berth)));
+        }
+        self.steer(round).map(|()| true)
+    }
+
+    /// Notes which of the ordinary tiles have caught up. Every change of the world so far has been queued.
+    pub fn check_tiles(&mut self, plan: &Plan) {
+        let is_done = |Rebake { tiles, ticket }: &mut Rebake| {
+            let ticket: u64 = *ticket.get_or_insert(plan.jobs.next_ticket);
+            !tiles.tiles().any(|tile| plan.jobs.has_job_before(tile, ticket))
+        };
+        self.deck.mooring.is_complete |= self.arrival.take_if(is_done).is_some();
+        self.deck.mooring.has_ghost &= self.departure.take_if(is_done).is_none();
+    }
+
+    /// Puts it back in the tiles for good.
+    pub fn retire(&mut self, lookout: &Lookout) -> Result<()> {
+        self.set_out_of_tiles(false, lookout)
+    }
+
+    fn may_leave(&mut self, berth: &DeckPose, round: &Round<'_>) -> Result<bool> {
+        if !self.is_baked || self.navigator.counts()?.polygons == 0 {
+            return Ok(false);
+        }
+        let hull: Aabb = self.hull_bounds();
+        let middle =
+            |pose: &DeckPose| -> DVec3 { pose.outwards.transform_point3(hull.min.midpoint(hull.max).as_dvec3()) };
+        let only_turns: bool = middle(berth).distance(middle(&self.motion.pose)) <= TURNING_PLAY * round.gauge.cell
+            && berth.outwards.matrix3 != self.motion.pose.outwards.matrix3
+            && self.up_of(berth).distance(self.up_of(&self.motion.pose)) < 1e-5;
+        self.is_pivot = only_turns && (self.is_pivot || self.soundings(round).has_ground_beside(&self.deck.bounds)?);
+        Ok(!self.is_pivot && self.soundings(round).clearance(&hull)? != Clearance::Flush)
+    }
+
+    /// For one that is under way.
+    fn steer(&mut self, round: &Round<'_>) -> Result<()> {
+        let (pose, sway) = (self.motion.pose, self.motion.take_sway(round.now));
+        let soundings: Soundings<'_> = self.soundings(round);
+        let clearance: Clearance = soundings.clearance(&self.hull_bounds())?;
+        let is_due: bool = match round.demand {
+            Demand::Update => false,
+            Demand::Wait => {
+                !self.motion.is_travelling()
+                    || clearance != Clearance::Clear
+                    || soundings.has_ground_beside(&self.deck.bounds)?
+            }
+            Demand::Save => true,
+        };
+        if is_due || clearance == Clearance::Flush || self.motion.is_at_rest(round.now) {
+            return self.moor(pose, 0.0, round);
+        }
+        if let Some(sway) = sway
+            && soundings.has_ground_beside(&self.deck.bounds)?
+        {
+            return self.moor(sway.center, 1.5 * sway.widest, round);
+        }
+        self.set_out_of_tiles(clearance == Clearance::Clear, round.lookout)?;
+        self.deck.mooring.is_in_tiles = !round.lookout.is_out_of_tiles(self.deck.object)?;
+        Ok(())
+    }
+
+    fn moor(&mut self, berth: DeckPose, play: f64, round: &Round<'_>) -> Result<()> {
+        let was_moored: bool = self.deck.mooring.berth.replace(berth).is_some();
+        (self.play, self.deck.mooring.is_in_tiles) = (play, true);
+        // One that never left is still in the tiles, which follow it as they do any object.
+        if !was_moored {
+            self.arrival = Some(self.rebake_at(&berth));
+        }
+        self.set_out_of_tiles(false, round.lookout)
+    }
+
+    fn set_out_of_tiles(&mut self, is_out: bool, lookout: &Lookout) -> Result<()> {
+        if self.is_out_of_tiles != is_out {
+            lookout.set_under_way(self.deck.object, is_out)?;
+            self.is_out_of_tiles = is_out;
+        }
+        Ok(())
+    }
+
+    fn rebake_at(&self, pose: &DeckPose) -> Rebake {
+        Rebake { tiles: self.navigator.grid().tiles_reached(&self.deck.bounds.under(&pose.outwards)), ticket: None }
+    }
+
+    fn hull_bounds(&self) -> Aabb {
+        self.parts[&self.deck.object].bounds
+    }
+
+    fn up_of(&self, pose: &DeckPose) -> DVec3 {
+        pose.outwards.matrix3.col(self.hull.frame.up_axis.index())
+    }
+
+    fn soundings<'a>(&'a self, round: &Round<'a>) -> Soundings<'a> {
+        let (up_axis, pose) = (self.hull.frame.up_axis, self.motion.pose);
+        Soundings { lookout: round.lookout, gauge: round.gauge, up_axis, parts: &self.parts, pose }
+    }
+}

@@ -1,0 +1,182 @@
+use std::sync::Arc;
+
+use glam::DAffine3;
+use underfoot::{Navigator, NavmeshTriangle};
+
+use crate::harbour::{CABIN, FRAME, Harbour, QUAY, SHIP, at, movable};
+
+fn can_board(harbour: &Harbour) -> bool {
+    let (ashore, aboard) = (harbour.point([-25.0, 0.0, 0.0]), harbour.on_ship([10.0, 0.0, 0.0]));
+    let (there, back) = (harbour.is_reachable(ashore, aboard), harbour.is_reachable(aboard, ashore));
+    assert_eq!(there, back);
+    there
+}
+
+/// The ordinary tiles, as a host's own Detour gets them.
+fn tiles(navigator: &Navigator) -> Vec<Vec<u8>> {
+    let tiles = (-4..8).flat_map(|x| (-3..3).map(move |y| underfoot::Tile { x, y }));
+    tiles.map(|tile| navigator.tile_data(0, tile).unwrap()).collect()
+}
+
+#[test]
+fn a_ship_joins_the_quay_when_it_rests_or_at_a_wait() {
+    for site in Harbour::sites() {
+        let mut harbour = Harbour::new(site);
+        for waits in [false, true] {
+            harbour.sail(0..60);
+            for frame in (0..60).rev() {
+                harbour.sail(frame..frame + 1);
+                assert!(!can_board(&harbour));
+            }
+            if waits {
+                harbour.wait()
+            } else {
+                harbour.frames(10)
+            }
+            assert!(can_board(&harbour) && harbour.under_way() == 0);
+        }
+    }
+}
+
+#[test]
+fn a_host_that_waits_in_every_frame_bakes_nothing_at_sea_and_still_saves_the_ship() {
+    let mut harbour = Harbour::new(Harbour::sites()[0]);
+    let mut jobs = 0;
+    for frame in 0..100 {
+        harbour.put_ship(Harbour::course(frame));
+        harbour.wait();
+        jobs = if frame == 10 { harbour.jobs() } else { jobs };
+        assert!(harbour.has_navmesh(harbour.on_ship([14.0, 0.0, 0.0])));
+    }
+    assert_eq!(harbour.jobs(), jobs);
+    let loaded = Navigator::load(&harbour.navigator.save().unwrap(), None).unwrap();
+    assert!(loaded.nearest_point(0, harbour.on_ship([14.0, 0.0, 0.0]), &Default::default()).is_ok());
+}
+
+#[test]
+fn a_ship_that_creeps_or_moves_in_every_fifth_frame_stays_under_way() {
+    for (speed, stride) in [(0.02, 1), (10.0, 5)] {
+        let mut harbour = Harbour::new(Harbour::sites()[0]);
+        let mut jobs = 0;
+        for frame in 0..600 {
+            harbour.put_ship(at(0.0, 0.0, speed * f64::from(frame / stride * stride) * FRAME));
+            harbour.frame();
+            jobs = if frame == 20 { harbour.jobs() } else { jobs };
+        }
+        assert_eq!((harbour.jobs(), harbour.under_way()), (jobs, 1));
+    }
+}
+
+#[test]
+fn a_ship_that_bobs_at_the_quay_is_moored() {
+    let mut harbour = Harbour::new(Harbour::sites()[0]);
+    for frame in 0..300 {
+        harbour.put_ship(at(0.0, 0.05 * (f64::from(frame) / 15.0).sin(), 0.0));
+        harbour.frame();
+        assert!(frame < 150 || can_board(&harbour), "{frame}");
+    }
+}
+
+#[test]
+fn crates_turntables_and_drawbridges_are_baked_as_any_object_is() {
+    let turn = |frame: f64| DAffine3::from_rotation_y(frame / 20.0);
+    let cases: [([f32; 3], &dyn Fn(f64) -> DAffine3); 5] = [
+        ([2.0, 2.0, 2.0], &|frame| at(-25.0, 2.0, frame / 10.0)),
+        ([6.0, 2.0, 6.0], &|frame| at(-25.0, 2.0, frame / 10.0)),
+        ([6.0, 0.2, 6.0], &|frame| at(-25.0, 0.2, frame / 10.0)),
+        ([10.0, 0.5, 10.0], &|frame| at(-10.0, 0.0, 0.0) * turn(frame)),
+        ([10.0, 0.5, 4.0], &|frame| at(-15.0, 0.0, 0.0) * DAffine3::from_rotation_z(frame / 50.0) * at(5.0, 0.0, 0.0)),
+    ];
+    for (case, (size, pose)) in cases.into_iter().enumerate() {
+        let [moved, placed] = [0.0, 35.0].map(|frame| {
+            let harbour = Harbour::empty(Harbour::sites()[0]);
+            harbour.add(QUAY, [20.0, 4.0, 30.0], at(-25.0, 0.0, 0.0), &Default::default());
+            harbour.add(SHIP, size, pose(frame), &movable());
+            harbour.wait();
+            harbour
+        });
+        let mut moved = moved;
+        for frame in 1..=35 {
+            moved.put_ship(pose(frame.into()));
+            moved.frame();
+        }
+        assert!(tiles(&moved.navigator) == tiles(&placed.navigator), "{case}");
+    }
+}
+
+#[test]
+fn a_wagon_on_open_ground_has_a_deck_and_is_in_the_way() {
+    let mut harbour = Harbour::empty(Harbour::sites()[0]);
+    harbour.add(QUAY, [200.0, 1.0, 30.0], at(0.0, 0.0, 0.0), &Default::default());
+    harbour.add(SHIP, [20.0, 0.5, 3.0], at(0.0, 1.2, 0.0), &movable());
+    harbour.wait();
+    for frame in 1..60 {
+        harbour.put_ship(at(f64::from(frame) / 2.0, 1.2, 0.0));
+        harbour.navigator.update().unwrap();
+        assert!(harbour.has_navmesh(harbour.on_ship([9.2, 0.0, 0.0])), "{frame}");
+        harbour.frame();
+        assert!(!harbour.has_navmesh(harbour.on_ship([5.0, -1.2, 0.0])), "{frame}");
+    }
+}
+
+#[test]
+fn a_deck_that_no_entry_point_leads_to_keeps_its_navmesh() {
+    let mut harbour = Harbour::new(Harbour::sites()[0]);
+    harbour.navigator.set_entry_points(&[harbour.point([-25.0, 0.0, 0.0])]).unwrap();
+    harbour.sail(0..100);
+    for _ in 0..20 {
+        harbour.frame();
+        assert!(harbour.is_reachable(harbour.on_ship([-10.0, 0.0, 0.0]), harbour.on_ship([10.0, 0.0, 0.0])));
+    }
+    assert_eq!(harbour.under_way(), 0);
+}
+
+#[test]
+fn a_ship_is_out_of_the_tiles_only_while_every_navigator_has_it_under_way() {
+    let mut harbour = Harbour::new(Harbour::sites()[0]);
+    harbour.sail(0..100);
+    let second = Arc::new(Navigator::new(harbour.world.clone(), &Default::default()).unwrap());
+    second.add_agent(&Default::default()).unwrap();
+    second.wait(|_, _| {}).unwrap();
+    let is_in_tiles = |harbour: &Harbour| {
+        let (mut count, tile) = (0, harbour.world.tile_at(harbour.on_ship([10.0, 0.0, 0.0])).unwrap());
+        second.for_each_triangle(0, Some(tile), |_: NavmeshTriangle| count += 1).unwrap();
+        count > 0
+    };
+    assert!(is_in_tiles(&harbour));
+    for frame in 100..110 {
+        harbour.sail(frame..frame + 1);
+        second.wait(|_, _| {}).unwrap();
+    }
+    assert!(!is_in_tiles(&harbour));
+    assert!(second.nearest_point(0, harbour.on_ship([10.0, 0.0, 0.0]), &Default::default()).is_ok());
+}
+
+#[test]
+fn a_host_that_fetches_tile_meshes_finds_the_ship_in_them() {
+    let mut harbour = Harbour::new(Harbour::sites()[0]);
+    harbour.sail(0..400);
+    let tile = harbour.world.tile_at(harbour.on_ship([0.0; 3])).unwrap();
+    assert!(harbour.world.tile_mesh(tile).unwrap().is_some());
+    harbour.sail(400..540);
+    let jobs = harbour.jobs();
+    harbour.sail(540..560);
+    assert_eq!(harbour.jobs(), jobs);
+}
+
+#[test]
+fn a_ship_that_sinks_under_way_leaves_its_cabin_in_the_tiles_and_no_deck() {
+    let mut harbour = Harbour::new(Harbour::sites()[0]);
+    harbour.add(10, [8.0, 0.5, 8.0], at(0.0, 3.0, 0.0), &Default::default());
+    harbour.world.attach_object(10, CABIN).unwrap();
+    harbour.sail(0..100);
+    harbour.world.remove_object(SHIP).unwrap();
+    harbour.frame();
+    assert!(!harbour.has_navmesh(harbour.on_ship([10.0, 0.0, 0.0])) && harbour.under_way() == 0);
+    assert!(harbour.has_navmesh(harbour.on_ship([0.0, 3.0, 0.0])));
+
+    harbour.world.clear().unwrap();
+    harbour.add(SHIP, [30.0, 3.0, 10.0], at(0.0, 0.0, 0.0), &movable());
+    harbour.sail(0..10);
+    assert_eq!(harbour.under_way(), 1);
+}
