@@ -219,6 +219,59 @@ TEST(Jumps, WorkInAStockDetour) {
     });
 }
 
+TEST(Jumps, LeadUpAlongACurveAndAreListedAlsoWithPinnedVoxels) {
+    for (const bool pin_voxels : PIN_CHOICES) {
+        auto options = defaults(uf_navigator_options_init);
+        options.pin_voxels = pin_voxels;
+        uf_agent_options agent = person();
+        agent.max_jump_up = 1.3F;
+        Scene scene({}, agent, &options);
+        add_deck(scene, 1.2F);
+        const Route up = scene.route({5, 0, 0}, {-4, 1.2F, 0});
+        ASSERT_TRUE(up.complete && up.corners.size() == 4 && up.corners[1].link == UF_JUMP_LINK) << pin_voxels;
+        const uf::Navigator& navigator = scene.site.navigator;
+        uf_vec3 curve[UF_MAX_CURVE_POINTS];
+        size_t count = 0;
+        ASSERT_OK(navigator.get_link_curve(0, UF_JUMP_LINK, up.corners[1].position, up.corners[2].position, curve, count));
+        EXPECT_TRUE(curve[0].x == up.corners[1].position.x && curve[count - 1].x == up.corners[2].position.x);
+        for (size_t index = 0; index < count; ++index) EXPECT_TRUE(curve[index].x > 0.3F || curve[index].y > 1.15F);
+
+        uf_navmesh_link links[16];
+        ASSERT_OK(navigator.get_links(0, links, count));
+        float width = 0;
+        for (size_t index = 0; index < count; ++index) {
+            const uf_navmesh_link& link = links[index];
+            EXPECT_TRUE(link.id == UF_JUMP_LINK && link.one_way && link.end[0].y > link.start[0].y + 1);
+            width += std::abs(link.start[1].z - link.start[0].z);
+        }
+        EXPECT_GT(width, 3);
+        uf_navmesh_island islands[4];
+        ASSERT_OK(navigator.get_islands(0, islands, count));
+        EXPECT_TRUE(count == 2 && islands[0].has_exit != islands[1].has_exit);
+    }
+}
+
+TEST(WideLinks, HaveACostOfTheirOwnAndAreARowInAStockDetour) {
+    Scene scene({}, person());
+    add_gap(scene, 2);
+    scene.add(box({-6, -1, 3}, {8, 0, 30}));
+    scene.site.bake();
+    auto options = defaults(uf_link_options_init);
+    for (const float cost : {40.0F, 0.01F}) {
+        options.cost = cost;
+        uf_navigator_remove_link(scene.site.navigator.get(), 4);
+        ASSERT_OK(scene.site.navigator.add_wide_link(4, {0, 0, -3}, {0, 0, 2}, {2, 0, 2}, {2, 0, -3}, &options));
+        EXPECT_EQ(links_of(scene.route({-2, 0, -1}, {4, 0, -1})).size(), cost < 1 ? 1U : 0U);
+    }
+    stock::Navmesh navmesh;
+    for (const auto& [tile, bytes] : scene.site.all_bytes())
+        navmesh.replace({tile.first, tile.second}, bytes.data(), bytes.size());
+    for (const float z : {-2.4F, -1.0F, 1.0F}) {
+        const stock::Path path = navmesh.find_path({-2, 0, z}, {4, 0, z});
+        EXPECT_TRUE(path.complete && path.length() < 6.6) << z << " " << path.length();
+    }
+}
+
 TEST(Jumps, BadOptionsAreRefusedByName) {
     const Site site;
     const auto refuses = [&](auto field, auto value, const char* name) {
@@ -230,6 +283,7 @@ TEST(Jumps, BadOptionsAreRefusedByName) {
     for (const float value : {-1.0F, NAN, INFINITY}) {
         refuses(&uf_agent_options::max_drop, value, "max_drop");
         refuses(&uf_agent_options::max_jump, value, "max_jump");
+        refuses(&uf_agent_options::max_jump_up, value, "max_jump_up");
         refuses(&uf_agent_options::wade_depth, value, "wade_depth");
     }
     refuses(&uf_agent_options::jump_area, uint8_t{64}, "jump_area");

@@ -1666,6 +1666,9 @@ typedef struct uf_link_options {
     bool one_way;
     /// Must be 0.
     uint8_t reserved[2];
+    /// What counts in place of the link's length, in world units, before the cost of its area. It may be far less than
+    /// that length: give a teleporter 0.01 or so. Default: 0, which means its length.
+    float cost;
 } uf_link_options;
 
 /// Fills in the defaults. `size` is sizeof the struct.
@@ -1683,6 +1686,19 @@ uf_status uf_navigator_add_link(struct uf_navigator *navigator,
                                 struct uf_vec3 start,
                                 struct uf_vec3 end,
                                 const struct uf_link_options *options);
+
+/// As uf_navigator_add_link, but between two segments, as along a ledge, a wide ladder or a ford. The points of each may
+/// be in either order, or be the same. A path crosses straight over, from a share of one segment to the same share of
+/// the other, wherever that is shortest and both have navmesh within `radius`. Its corners give the very points.
+///
+/// Your own Detour gets a row of links with no width, at most four cells apart, which all have `id` as their userId.
+uf_status uf_navigator_add_wide_link(struct uf_navigator *navigator,
+                                     uint32_t id,
+                                     struct uf_vec3 start_a,
+                                     struct uf_vec3 start_b,
+                                     struct uf_vec3 end_a,
+                                     struct uf_vec3 end_b,
+                                     const struct uf_link_options *options);
 
 /// Removes an off-mesh link at once, with no bake.
 uf_status uf_navigator_remove_link(struct uf_navigator *navigator, uint32_t id);
@@ -1731,6 +1747,63 @@ uf_status uf_navigator_get_link_curve(const struct uf_navigator *navigator,
                                       struct uf_vec3 *points,
                                       size_t capacity,
                                       size_t *count);
+
+/// An off-mesh link of yours, or a drop or a jump.
+typedef struct uf_navmesh_link {
+    /// The segment that it leads from, in world space. Both points are the same for a link with no width.
+    struct uf_vec3 start[2];
+    /// The segment that it leads to. Each point is opposite the same one of `start`.
+    struct uf_vec3 end[2];
+    /// Your id, or UF_DROP_LINK or UF_JUMP_LINK.
+    uint32_t id;
+    /// Its own cost, or 0 if its length counts.
+    float cost;
+    /// For costs and filters.
+    uint8_t area;
+    /// Whether it leads only from its start to its end.
+    bool one_way;
+    /// Whether both ends have navmesh, and it does not exclude the agent.
+    bool joined;
+    /// Whether it is switched on.
+    bool enabled;
+} uf_navmesh_link;
+
+/// A part of a navmesh in which every place leads to every other: on foot, or by links that any agent may take both ways.
+typedef struct uf_navmesh_island {
+    /// A point that is well inside it, in world space.
+    struct uf_vec3 position;
+    /// The low corner of the box round it.
+    struct uf_vec3 min;
+    /// The high corner.
+    struct uf_vec3 max;
+    /// Its size in plan, in square world units.
+    float surface;
+    /// How many polygons it has.
+    uint32_t polygons;
+    /// Whether a link leads from it to another island.
+    bool has_exit;
+    /// Whether one leads to it from another.
+    bool has_entry;
+    /// Always 0.
+    uint8_t reserved[2];
+} uf_navmesh_island;
+
+/// Lists your links as you gave them, by id, and then an agent's drops and jumps, where they meet its navmesh.
+///
+/// `count` is always set to how many there are. If that is past `capacity`, `links` holds the first of them and the
+/// status is UF_ERROR_BUFFER_TOO_SMALL. It allocates, and takes time by the size of the navmesh.
+uf_status uf_navigator_get_links(const struct uf_navigator *navigator,
+                                 uint32_t agent,
+                                 struct uf_navmesh_link *links,
+                                 size_t capacity,
+                                 size_t *count);
+
+/// Lists the islands of an agent's navmesh, the largest first. Otherwise it is as uf_navigator_get_links.
+uf_status uf_navigator_get_islands(const struct uf_navigator *navigator,
+                                   uint32_t agent,
+                                   struct uf_navmesh_island *islands,
+                                   size_t capacity,
+                                   size_t *count);
 
 /// The rules of one navmesh query. In each field, 0 means the default.
 typedef struct uf_path_options {

@@ -500,6 +500,10 @@ public:
     uf_status add_link(uint32_t id, uf_vec3 start, uf_vec3 end, const uf_link_options* options = nullptr) {
         return uf_navigator_add_link(get(), id, start, end, options);
     }
+    uf_status add_wide_link(uint32_t id, uf_vec3 start_a, uf_vec3 start_b, uf_vec3 end_a, uf_vec3 end_b,
+                            const uf_link_options* options = nullptr) {
+        return uf_navigator_add_wide_link(get(), id, start_a, start_b, end_a, end_b, options);
+    }
     uf_status remove_link(uint32_t id) { return uf_navigator_remove_link(get(), id); }
     uf_status set_link_enabled(uint32_t id, bool enabled) { return uf_navigator_set_link_enabled(get(), id, enabled); }
     uf_status set_link_excluded(uint32_t id, uint32_t agent, bool excluded) {
@@ -514,6 +518,12 @@ public:
     uf_status get_link_curve(uint32_t agent, uint32_t link, uf_vec3 start, uf_vec3 end, Span<uf_vec3> points,
                              size_t& count) const {
         return uf_navigator_get_link_curve(get(), agent, link, start, end, points.data(), points.size(), &count);
+    }
+    uf_status get_links(uint32_t agent, Span<uf_navmesh_link> links, size_t& count) const {
+        return uf_navigator_get_links(get(), agent, links.data(), links.size(), &count);
+    }
+    uf_status get_islands(uint32_t agent, Span<uf_navmesh_island> islands, size_t& count) const {
+        return uf_navigator_get_islands(get(), agent, islands.data(), islands.size(), &count);
     }
 
     // Baking.

@@ -83,8 +83,8 @@ pub use navigator::{BakeFailure, Navigator, NavigatorOptions, NavigatorStats, Ti
 #[cfg(feature = "navigator")]
 pub use navmesh::{
     AgentOptions, DROP_LINK, DetourParams, DistanceField, FieldSample, FieldTriangle, FoundPath, JUMP_LINK,
-    LinkOptions, LinkState, NavmeshRayHit, NavmeshSet, NavmeshTriangle, NavmeshWall, PathCorner, PathOptions,
-    PathRequest, PathStatus, PathSummary, PolyRefWidth,
+    LinkOptions, LinkState, NavmeshIsland, NavmeshLink, NavmeshRayHit, NavmeshSet, NavmeshTriangle, NavmeshWall,
+    PathCorner, PathOptions, PathRequest, PathStatus, PathSummary, PolyRefWidth,
 };
 pub use query::{
     CapsuleMove, Character, CharacterResult, Filter, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions,

@@ -51,6 +51,7 @@ impl PolygonMesh {
     }
 
     /// Each side that is a wall or on the tile's border, with its polygon.
+    #[cfg(test)]
     pub fn rim(&self) -> impl Iterator<Item = (usize, [[f32; 3]; 2])> {
         self.polygons.iter().enumerate().flat_map(move |(polygon, Polygon { sides, .. })| {
             let ends =

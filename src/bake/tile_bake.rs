@@ -137,14 +137,14 @@ impl<'a> TileBake<'a> {
         let BakeSettings { agent, jumps, .. } = self.settings;
         let mut data: TileData = detour_tile::write(self.tile, polygons, agent)?;
         if let Some((surroundings, jumps)) = self.surroundings.as_ref().zip(jumps.as_ref()) {
-            let mut links: Vec<RecastLink> = jumps::find(polygons, surroundings, agent, jumps);
+            let mut links: Vec<RecastLink> = jumps::find(polygons, surroundings, jumps);
             if links.len() > MAX_JUMPS_PER_TILE {
                 links.truncate(MAX_JUMPS_PER_TILE);
                 baked
                     .warnings
                     .push(format!("has only its first {MAX_JUMPS_PER_TILE} drops and jumps: lower tile_size"));
             }
-            data = data.with_links(&links);
+            data = data.with_jumps(&links);
         }
         debug_assert_eq!(data.check(), Ok(()));
         Ok(BakedTile { data: Some(Arc::new(data)), ..baked })

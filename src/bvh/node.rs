@@ -24,6 +24,28 @@ impl Node {
     pub const EMPTY: Self =
         Self { min: [[f32::INFINITY; 8]; 3], max: [[f32::NEG_INFINITY; 8]; 3], children: [0; 8], extra: [0; 8] };
 
+    /// A node with up to eight children.
+    pub fn holding(children: impl Iterator<Item = (u32, Aabb)>) -> Self {
+        let mut node: Self = Self::EMPTY;
+        for (lane, (child, bounds)) in children.enumerate() {
+            node.children[lane] = child;
+            node.set_child_bounds(lane, &bounds);
+        }
+        node
+    }
+
+    /// Appends level after level over some nodes, each with a node for eight in a row, up to a root.
+    pub fn stack(nodes: &mut Vec<Self>) {
+        let mut level = 0..nodes.len();
+        while level.len() > 1 {
+            for first in level.clone().step_by(8) {
+                let children = first..level.end.min(first + 8);
+                nodes.push(Self::holding(children.map(|child| (child as u32, nodes[child].bounds()))));
+            }
+            level = level.end..nodes.len();
+        }
+    }
+
     #[inline]
     pub fn child_bounds(&self, lane: usize) -> Aabb {
         let corner = |rows: &[[f32; 8]; 3]| Vec3A::new(rows[0][lane], rows[1][lane], rows[2][lane]);

@@ -80,6 +80,9 @@ mod navigator_jobs;
 mod navigator_links;
 
 #[cfg(feature = "navigator")]
+mod navigator_lists;
+
+#[cfg(feature = "navigator")]
 mod navigator_paths;
 
 #[cfg(feature = "navigator")]

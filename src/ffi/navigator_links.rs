@@ -33,13 +33,16 @@ pub struct uf_link_options {
     pub one_way: CBool,
     /// Must be 0.
     pub reserved: [u8; 2],
+    /// What counts in place of the link's length, in world units, before the cost of its area. It may be far less than
+    /// that length: give a teleporter 0.01 or so. Default: 0, which means its length.
+    pub cost: f32,
 }
 
 // SAFETY: plain numbers, and no tail padding.
 unsafe impl Growable for uf_link_options {
     fn defaults() -> Self {
         let (struct_size, area) = (size_of::<Self>() as u32, LinkOptions::default().area);
-        Self { struct_size, radius: 0.0, excluded_agents: 0, area, one_way: false.into(), reserved: [0; 2] }
+        Self { struct_size, radius: 0.0, excluded_agents: 0, area, one_way: false.into(), reserved: [0; 2], cost: 0.0 }
     }
 
     fn sets_reserved_bytes(&self) -> bool {
@@ -54,6 +57,7 @@ impl uf_link_options {
             excluded_agents: self.excluded_agents,
             area: self.area,
             one_way: self.one_way.into(),
+            cost: chosen(self.cost),
         })
     }
 }
@@ -84,6 +88,29 @@ pub unsafe extern "C" fn uf_navigator_add_link(
     guard(|| unsafe {
         let navigator = uf_navigator::get(navigator, "navigator")?;
         navigator.add_link(id, start.into(), end.into(), &read_options(options)?.to_core()?)
+    })
+}
+
+/// As uf_navigator_add_link, but between two segments, as along a ledge, a wide ladder or a ford. The points of each may
+/// be in either order, or be the same. A path crosses straight over, from a share of one segment to the same share of
+/// the other, wherever that is shortest and both have navmesh within `radius`. Its corners give the very points.
+///
+/// Your own Detour gets a row of links with no width, at most four cells apart, which all have `id` as their userId.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_add_wide_link(
+    navigator: *mut uf_navigator,
+    id: u32,
+    start_a: uf_vec3,
+    start_b: uf_vec3,
+    end_a: uf_vec3,
+    end_b: uf_vec3,
+    options: *const uf_link_options,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let navigator = uf_navigator::get(navigator, "navigator")?;
+        let [start, end] = [[start_a, start_b], [end_a, end_b]].map(|segment| segment.map(Into::into));
+        navigator.add_wide_link(id, start, end, &read_options(options)?.to_core()?)
     })
 }
 

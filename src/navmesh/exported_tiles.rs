@@ -11,6 +11,9 @@ use super::graph::{Graph, LinkEnd, Place};
 use super::tile::{RecastLink, TileData};
 use crate::tiles::{ChangeSet, Tile};
 
+/// Detour knows no wide links, so it gets one with no width for so many cells of each.
+const LINK_SPACING: f32 = 4.0;
+
 #[derive(Default)]
 pub(super) struct ExportedTiles {
     /// The graph that the lists are up to date with. Nothing is kept until a host asks for changes.
@@ -61,10 +64,16 @@ fn links(graph: &Graph, tile: Tile, agent: u32) -> impl Iterator<Item = RecastLi
         let other: Tile = graph.tile_of(end.places[1]);
         !graph.excludes(end, agent) && tile.distance_squared(other) <= 2 && (end.is_start || other != tile)
     };
-    graph.link_ends(tile).iter().filter(is_exported).map(|end| {
+    let crossings = graph.link_ends(tile).iter().filter(is_exported).flat_map(|end| {
+        let count: f32 = (end.width() / (LINK_SPACING * graph.tolerances.cell_size)).ceil().max(1.0);
+        (0..count as u32).map(move |index| end.at((index as f32 + 0.5) / count))
+    });
+    crossings.map(|end| {
         let [here, there] = end.places.map(|place| position_in_tile(graph, place));
+        let ends: [[f32; 3]; 2] = if end.is_start { [here, there] } else { [there, here] };
         RecastLink {
-            ends: if end.is_start { [here, there] } else { [there, here] },
+            ends,
+            other_ends: ends,
             radius: graph.tolerances.cell_size,
             id: end.id,
             area: end.area.into(),

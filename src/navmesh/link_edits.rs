@@ -17,12 +17,30 @@ use crate::util::storage::check_room;
 impl NavmeshSet {
     /// Adds an off-mesh link of any length between two places in world space. It lies idle while an end has no navmesh.
     pub fn add_link(&self, id: u32, start: [f32; 3], end: [f32; 3], options: &LinkOptions) -> Result<()> {
-        let ends = [checked_position(self.grid(), start, "start")?, checked_position(self.grid(), end, "end")?];
+        self.add_wide_link(id, [start; 2], [end; 2], options)
+    }
+
+    /// Adds an off-mesh link between two segments, whose points may be in either order. A path crosses it straight over,
+    /// from a share of one segment to the same share of the other, wherever that is shortest and both have navmesh.
+    pub fn add_wide_link(
+        &self,
+        id: u32,
+        start: [[f32; 3]; 2],
+        end: [[f32; 3]; 2],
+        options: &LinkOptions,
+    ) -> Result<()> {
+        let side = |side: usize| -> Result<[RecastPoint; 2]> {
+            Ok([checked_position(self.grid(), start[side], "start")?, checked_position(self.grid(), end[side], "end")?])
+        };
+        let [mut first, mut second] = [side(0)?, side(1)?];
+        if (second[0].plan() - first[0].plan()).dot(second[1].plan() - first[1].plan()) < 0.0 {
+            std::mem::swap(&mut first[1], &mut second[1]);
+        }
         if [DROP_LINK, JUMP_LINK].contains(&id) {
             return Err(Error::invalid(format!("a link's id cannot be {id}, which stands for a drop or a jump")));
         }
         check_room(EDIT_BYTES)?;
-        self.edit_link(id, |links| links.add(id, Link::new(ends, options)).map(|()| true))
+        self.edit_link(id, |links| links.add(id, Link::new([first, second], options)).map(|()| true))
     }
 
     /// Removes an off-mesh link.

@@ -12,11 +12,15 @@ use crate::tiles::{Grid, RecastPoint, Tile, table_bytes};
 
 /// Off-mesh links that start or end in one tile.
 pub(crate) const MAX_LINKS_PER_TILE: usize = 4096;
+/// How wide each end of a link may be in plan, in tiles.
+const MAX_WIDTH: f64 = 16.0;
+/// In Recast units.
+const MAX_COST: f32 = 1e9;
 /// Stands where a link's id could.
 pub(crate) const NO_LINK: u32 = u32::MAX;
 /// Stands for a link's id where the agent jumps down from a ledge.
 pub const DROP_LINK: u32 = u32::MAX - 1;
-/// Stands for a link's id where the agent jumps over a gap.
+/// Stands for a link's id where the agent jumps over a gap, or up on to a ledge.
 pub const JUMP_LINK: u32 = u32::MAX - 2;
 
 /// How an off-mesh link may be used.
@@ -32,11 +36,13 @@ pub struct LinkOptions {
     pub area: u8,
     /// Whether it leads only from its start to its end.
     pub one_way: bool,
+    /// What counts in place of its length, in world units, before the cost of its area. It is above 0.
+    pub cost: Option<f32>,
 }
 
 impl Default for LinkOptions {
     fn default() -> Self {
-        Self { radius: None, excluded_agents: 0, area: 63, one_way: false }
+        Self { radius: None, excluded_agents: 0, area: 63, one_way: false, cost: None }
     }
 }
 
@@ -58,6 +64,9 @@ pub struct LinkState {
 #[derive(Clone)]
 pub(super) struct Link {
     pub ends: [RecastPoint; 2],
+    /// On the other side of a wide link. For any other, they are `ends`.
+    pub other_ends: [RecastPoint; 2],
+    pub cost: Option<f32>,
     pub radius: Option<f32>,
     pub area: u8,
     pub is_one_way: bool,
@@ -66,16 +75,17 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub fn new(ends: [RecastPoint; 2], options: &LinkOptions) -> Self {
-        let &LinkOptions { radius, excluded_agents: mask, area, one_way: is_one_way } = options;
+    pub fn new([ends, other_ends]: [[RecastPoint; 2]; 2], options: &LinkOptions) -> Self {
+        let &LinkOptions { radius, excluded_agents: mask, area, one_way: is_one_way, cost } = options;
         let excluded_agents: BTreeSet<u32> = (0..u32::BITS).filter(|agent| mask >> agent & 1 != 0).collect();
-        Self { ends, radius, area, is_one_way, is_enabled: true, excluded_agents }
+        Self { ends, other_ends, cost, radius, area, is_one_way, is_enabled: true, excluded_agents }
     }
 
     /// The link for the navmesh that has these settings.
     pub fn for_graph(&self, id: u32, settings: &AgentSettings) -> graph::Link {
         let shape = RecastLink {
             ends: self.ends.map(|end| end.0),
+            other_ends: self.other_ends.map(|end| end.0),
             radius: self.radius.map_or(settings.reach(), |radius| settings.grid.length_to_recast(radius)),
             id,
             area: self.area.into(),
@@ -83,6 +93,7 @@ impl Link {
         };
         graph::Link {
             shape,
+            cost: self.cost.map(|cost| settings.grid.length_to_recast(cost)),
             excluded_agents: self.excluded_agents.iter().copied().collect(),
             is_enabled: self.is_enabled,
         }
@@ -175,6 +186,15 @@ impl Links {
     fn check_options(&self, link: &Link) -> Result<()> {
         if !(1..=63).contains(&link.area) {
             return Err(Error::invalid(format!("the link's area is {}, but must be from 1 to 63", link.area)));
+        }
+        if let Some(cost) = link.cost.filter(|&cost| !(cost > 0.0 && self.grid.length_to_recast(cost) <= MAX_COST)) {
+            return Err(Error::invalid(format!(
+                "the link's cost is {cost}, but must be above 0, and at most 1e9 after recast_scale"
+            )));
+        }
+        let width = |end: usize| link.ends[end].plan().distance(link.other_ends[end].plan());
+        if width(0).max(width(1)) > MAX_WIDTH * self.grid.tile_width() {
+            return Err(Error::limit(format!("the link is wider than the limit of {MAX_WIDTH} tiles")));
         }
         match link.radius {
             Some(radius) if !(radius > 0.0 && self.grid.length_to_recast(radius).is_finite()) => {

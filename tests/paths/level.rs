@@ -95,8 +95,10 @@ impl Level {
             .unwrap(),
         );
         let navigator = Navigator::new(Arc::clone(&world), options).unwrap();
-        let AgentOptions { radius, height, max_climb, wade_depth, max_drop, max_jump, .. } = &mut agent;
-        [radius, height, max_climb, wade_depth, max_drop, max_jump].into_iter().for_each(|size| *size *= units.scale);
+        let AgentOptions { radius, height, max_climb, wade_depth, max_drop, max_jump, max_jump_up, .. } = &mut agent;
+        [radius, height, max_climb, wade_depth, max_drop, max_jump, max_jump_up]
+            .into_iter()
+            .for_each(|size| *size *= units.scale);
         navigator.add_agent(&agent).unwrap();
         Self { world, navigator, units, next_id: Cell::new(0) }
     }

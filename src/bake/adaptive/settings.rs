@@ -88,7 +88,8 @@ impl AdaptiveSettings {
         // An agent that jumps can reach a stepping stone, so its islands are measured in its own cells. One that is
         // narrower than the world's cells has small rooms, so its islands are measured in radii.
         let unit: f64 = if radius > 0.0 { split.min(radius_cells) } else { split };
-        let island_side = f64::from(options.region_min_size) * if agent.options.max_jump > 0.0 { 0.5 } else { unit };
+        let island_side = f64::from(options.region_min_size)
+            * if agent.options.max_jump > 0.0 || agent.options.max_jump_up > 0.0 { 0.5 } else { unit };
         let spacing = options.detail_sample_distance / 2.0;
         Self {
             size: size as i32,

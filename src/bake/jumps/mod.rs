@@ -1,160 +1,132 @@
-//! Finds where an agent can drop from a ledge or jump a gap, and makes an off-mesh link for each.
+//! Finds where an agent can drop from a ledge, jump a gap or get up on to a ledge, and makes off-mesh links there.
 //!
-//! Every link leads one way, straight out from a wall of the tile's navmesh. Whether there is navmesh where it lands
-//! is left to the graph, which knows the other tiles.
+//! Every link leads one way, and is found from its upper end: a jump up is a way down that is taken backwards. So only
+//! brinks need a closer look, and walls none.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `rim` | The navmesh's edges, and whether a point is on it |
+//! | `surroundings`, `strip`, `section` | The geometry round the tile, in front of one edge, and along one line |
+//! | `takeoff` | Where a brink is, and where one could land from it |
+//! | `body` | Whether the agent touches anything on the way |
+//! | `rows` | Makes one wide link of crossings that lie side by side |
 
+mod body;
+mod rim;
+mod rows;
 mod section;
 mod settings;
+mod strip;
 mod surroundings;
+mod takeoff;
 
-use glam::{DVec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3};
 
+use self::body::Body;
+use self::rim::{Edge, Footing};
+use self::rows::Rows;
 use self::section::Section;
 pub(super) use self::settings::JumpSettings;
+use self::strip::Strip;
 pub(super) use self::surroundings::Surroundings;
+use self::surroundings::TriangleTree;
+use self::takeoff::Takeoff;
 use super::polygon_mesh::PolygonMesh;
 use crate::navmesh::tile::RecastLink;
-use crate::navmesh::{AgentSettings, DROP_LINK, JUMP_LINK};
 
-/// Drop and jump links that start in one tile.
-pub(super) const MAX_JUMPS_PER_TILE: usize = 8192;
+/// Drop and jump links that are found from one tile. A wide one takes two of a tile's connections.
+pub(super) const MAX_JUMPS_PER_TILE: usize = 4096;
+/// An edge of up to this many radii may be the side of a hole.
+const HOLE: f32 = 6.0;
 
-/// A wall of the navmesh is a little off the line of its ledge, and so measures a gap a little long.
-const LENGTH_TOLERANCE: f64 = 1.02;
-/// The straight pieces in which an arc is checked.
-const ARC_PIECES: u32 = 6;
-
-/// Stops one past the limit.
-pub(super) fn find(
-    polygons: &PolygonMesh,
-    surroundings: &Surroundings,
-    settings: &AgentSettings,
-    jumps: &JumpSettings,
-) -> Vec<RecastLink> {
-    let (mut links, mut section) = (Vec::new(), Section::new(surroundings, settings, jumps));
-    // The navmesh may end exactly on the tile's border, so a side there may face a ledge too.
-    for (polygon, wall) in polygons.rim() {
-        let [from, to] = wall.map(|corner| Vec3::from(corner).as_dvec3().xz());
-        let (outwards, length) = ((to - from).perp().normalize(), from.distance(to));
-        let count = if length < jumps.radius / 2.0 { 0.0 } else { (length / (2.0 * jumps.radius)).ceil() };
-        for index in 0..count as u32 {
-            let start = from.lerp(to, (f64::from(index) + 0.5) / count) - outwards * (jumps.radius / 32.0);
-            section.cut(start, outwards, polygons.height(polygon, start));
-            let Some(takeoff) = Takeoff::find(&section, settings, jumps) else { continue };
-            for (id, landing) in [(DROP_LINK, takeoff.drop()), (JUMP_LINK, takeoff.jump())] {
-                links.extend(landing.map(|landing| RecastLink {
-                    ends: [takeoff.start, landing].map(|end| section.place(end).as_vec3().into()),
-                    // The agent fits at each end, so no wall can be between an end and navmesh that is this near.
-                    radius: (0.9 * jumps.radius) as f32,
-                    id,
-                    area: jumps.area.into(),
-                    two_way: 0,
-                }));
-            }
-            if links.len() > MAX_JUMPS_PER_TILE {
-                return links;
-            }
+/// Stops soon after it is past the limit.
+pub(super) fn find(polygons: &PolygonMesh, surroundings: &Surroundings, jumps: &JumpSettings) -> Vec<RecastLink> {
+    let (tree, footing) = (TriangleTree::new(surroundings), Footing::new(polygons, surroundings.tile, jumps));
+    let strip = Strip::new(surroundings, &tree, jumps);
+    let mut finder =
+        Finder { polygons, footing, strip, section: Section::default(), starts: Vec::new(), rows: Rows::default() };
+    let mut links: Vec<RecastLink> = Vec::new();
+    for edge in rim::edges(polygons, jumps) {
+        if let Some(direction) = finder.find_brink(&edge) {
+            finder.add_links(&edge, direction, &mut links);
+        }
+        if links.len() > MAX_JUMPS_PER_TILE {
+            break;
         }
     }
     links
 }
 
-/// A ledge in a section. Points are a distance along the section, and a height.
-struct Takeoff<'a> {
-    section: &'a Section<'a>,
-    jumps: &'a JumpSettings,
-    climb: f64,
-    /// On the navmesh.
-    start: DVec2,
-    /// At the height of the highest ground on the way there.
-    ledge: DVec2,
-    /// The ground's own height at the ledge.
-    floor: f64,
+struct Finder<'a> {
+    polygons: &'a PolygonMesh,
+    footing: Footing<'a>,
+    strip: Strip<'a>,
+    section: Section,
+    /// On the current edge. Those whose numbers follow one another are evenly spaced.
+    starts: Vec<(u32, Vec3)>,
+    rows: Rows,
 }
 
-impl<'a> Takeoff<'a> {
-    fn find(section: &'a Section<'a>, settings: &AgentSettings, jumps: &'a JumpSettings) -> Option<Self> {
-        let (climb, step) = (f64::from(settings.climb).max(jumps.radius / 4.0), jumps.radius / 4.0);
-        let start = section.ground(0.0, section.start_height + f64::from(settings.cell_height).max(climb))?;
-        let (mut last, mut highest) = (start, start.y);
-        let goes_on =
-            |from: DVec2, along: f64| section.ground(along, from.y + climb).filter(|to| to.y >= from.y - climb);
-        while let Some(next) = goes_on(last, last.x + step) {
-            if next.x > jumps.max_ledge_distance {
-                return None;
+impl Finder<'_> {
+    /// Leaves the starts that have a brink before them, and gives the direction to go in. Most edges are at walls or on
+    /// open ground, and a look at what is close by tells so.
+    fn find_brink(&mut self, edge: &Edge) -> Option<Vec2> {
+        let Self { polygons, strip, section, starts, .. } = self;
+        let jumps: &JumpSettings = strip.jumps;
+        starts.clear();
+        starts.extend((0..).zip(edge.stations(jumps).map(|at| edge.start_at(at, polygons, jumps))));
+        strip.gather(starts, edge.outwards, jumps.near, jumps.body_radius + jumps.radius);
+        let (count, first) = (starts.len() as u32, edge.stations(jumps).next()?);
+        let openings = strip.narrow_openings(starts).into_iter().map(|z| edge.start_at(first - z, polygons, jumps));
+        starts.extend((count + 1..).step_by(2).zip(openings));
+        let mut direction: Option<Vec2> = None;
+        starts.retain(|&(number, start)| {
+            section.cut(strip, start);
+            let takeoff: Option<Takeoff<'_>> = Takeoff::find(strip, section, edge);
+            if let Some(takeoff) = takeoff.as_ref().filter(|_| number <= count / 2 || direction.is_none()) {
+                direction = Some(squared_up(edge, takeoff.brink_normal(), jumps));
             }
-            (last, highest) = (next, highest.max(next.y));
+            takeoff.is_some()
+        });
+        direction
+    }
+
+    fn add_links(&mut self, edge: &Edge, direction: Vec2, links: &mut Vec<RecastLink>) {
+        let jumps: &JumpSettings = self.strip.jumps;
+        let was_hindered: bool = self.try_starts(edge, direction, true);
+        let [drop, _, climb, _] = self.rows.are_empty();
+        self.rows.make_links(&Body::new(&self.strip), links);
+        // The way down a hole that is only just wide enough may lie between two starts.
+        if was_hindered && drop && climb && edge.length() <= HOLE * jumps.radius {
+            let stations = (-2..=2_i8).map(|index| edge.length() / 2.0 + f32::from(index) * jumps.radius / 3.0);
+            let stations = stations.filter(|at| (0.0..=edge.length()).contains(at));
+            self.starts.clear();
+            self.starts.extend((0..).zip(stations.map(|at| edge.start_at(at, self.polygons, jumps))));
+            self.try_starts(edge, direction, false);
+            self.rows.make_links(&Body::new(&self.strip), links);
         }
-        let ledge = DVec2::new(boundary(last.x, last.x + step, |along| goes_on(last, along).is_some()), highest);
-        let takeoff = Self { section, jumps, climb, start, ledge, floor: last.y };
-        section.is_clear(&[start, ledge]).then_some(takeoff)
     }
 
-    /// The agent walks out until it is clear of the ledge, and falls from there.
-    fn drop(&self) -> Option<DVec2> {
-        let (radius, max_fall) = (self.jumps.radius, self.jumps.max_drop * LENGTH_TOLERANCE);
-        // Further out, in case the foot of the cliff is in the way.
-        [1.3, 2.0, 3.0, 4.0].into_iter().find_map(|radii| {
-            let landing = self.landing(self.ledge.x + radii * radius + self.jumps.inset, self.floor + self.climb)?;
-            let (fall, clear) =
-                (self.floor - landing.y, DVec2::new(landing.x.min(self.ledge.x + 2.0 * radius), self.ledge.y));
-            (fall > self.climb && fall <= max_fall && self.section.is_clear(&[self.ledge, clear, landing]))
-                .then_some(landing)
-        })
-    }
-
-    /// The agent leaves one ledge and lands on the next, which is at most a step higher or a drop lower.
-    fn jump(&self) -> Option<DVec2> {
-        let (radius, step) = (self.jumps.radius, self.jumps.radius / 4.0);
-        let (top, last) = (self.floor + self.climb, self.ledge.x + self.jumps.max_jump * LENGTH_TOLERANCE);
-        let lowest = self.floor - self.climb.max(self.jumps.max_drop * LENGTH_TOLERANCE);
-        let (mut along, mut before) = (self.ledge.x + step / 8.0, f64::NEG_INFINITY);
-        // The lowest surface on the way. Only ground that is more than a step above that is beyond a gap.
-        let mut deepest = f64::INFINITY;
-        while along < last {
-            let height = self.section.surface(along, top).map_or(f64::NEG_INFINITY, |(height, _)| height);
-            (deepest, before) = (deepest.min(height), before.max(along));
-            along = (along + step).min(last);
-            let far_side = |along: f64| {
-                self.section.ground(along, top).filter(|ground| ground.y >= lowest && ground.y > deepest + self.climb)
-            };
-            let Some(ground) = far_side(along) else { continue };
-            let far_ledge = DVec2::new(boundary(before, along, |along| far_side(along).is_none()), ground.y);
-            let Some(landing) =
-                self.landing(far_ledge.x + 1.3 * radius + self.jumps.inset, ground.y + self.climb.max(radius * 1.3))
-            else {
-                continue;
-            };
-            if (landing.y - ground.y).abs() > self.climb.max(radius * 1.3) {
-                continue;
+    /// Adds the starts' crossings to the rows. Gives whether anything was in the way to a landing straight below.
+    fn try_starts(&mut self, edge: &Edge, direction: Vec2, with_gaps: bool) -> bool {
+        self.strip.gather(&self.starts, direction, self.strip.jumps.far, self.strip.jumps.body_radius);
+        let mut was_hindered: bool = false;
+        for &(number, start) in &self.starts {
+            self.section.cut(&self.strip, start);
+            if let Some(takeoff) = Takeoff::find(&self.strip, &self.section, edge) {
+                self.rows.add(number, takeoff.crossings(&self.footing, with_gaps));
+                was_hindered |= takeoff.was_hindered.get();
             }
-            let apex = ((far_ledge.x - self.ledge.x) / 4.0).min(self.section.agent_height / 4.0);
-            let arc = (0..=ARC_PIECES).map(|piece| {
-                let share = f64::from(piece) / f64::from(ARC_PIECES);
-                let (rise, height) = (4.0 * share * (1.0 - share) * apex, far_ledge.y - self.ledge.y);
-                // A fall comes late and a climb early, as they do under gravity.
-                let change = if height < 0.0 { share * share } else { share * (2.0 - share) } * height;
-                DVec2::new(self.ledge.x + (far_ledge.x - self.ledge.x) * share, self.ledge.y + rise + change)
-            });
-            let way: Vec<DVec2> = arc.chain([landing]).collect();
-            return self.section.is_clear(&way).then_some(landing);
         }
-        None
-    }
-
-    /// Walkable ground below `top`, which goes on for a radius.
-    fn landing(&self, along: f64, top: f64) -> Option<DVec2> {
-        let (landing, reach) = (self.section.ground(along, top)?, self.climb.max(self.jumps.radius));
-        let beyond = self.section.ground(along + 0.75 * self.jumps.radius, landing.y + reach)?;
-        (beyond.y >= landing.y - reach).then_some(landing)
+        was_hindered
     }
 }
 
-/// Bisects for the place where something that holds at `near` stops holding on the way to `far`.
-fn boundary(mut near: f64, mut far: f64, holds: impl Fn(f64) -> bool) -> f64 {
-    for _ in 0..6 {
-        let middle = near.midpoint(far);
-        *if holds(middle) { &mut near } else { &mut far } = middle;
-    }
-    near
+/// A short edge of the navmesh can be well off the line of its brink, and a jump straight out from it would miss a narrow
+/// far side. So the brink gives the direction, if the edge could be that far off.
+fn squared_up(edge: &Edge, brink_normal: Option<Vec2>, jumps: &JumpSettings) -> Vec2 {
+    let could_be = |normal: &Vec2| {
+        normal.dot(edge.outwards) > 0.5 && normal.perp_dot(edge.outwards).abs() * edge.length() <= jumps.radius
+    };
+    brink_normal.filter(could_be).unwrap_or(edge.outwards)
 }

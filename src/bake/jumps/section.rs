@@ -1,143 +1,120 @@
-//! An upright slice through the geometry, along the line of one jump.
+//! An upright slice through a strip, along the line of one jump. Its points are the strip's x and y.
 
-use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles, vec2, vec3a};
 
-use super::settings::JumpSettings;
-use super::surroundings::{Surroundings, TriangleGrid};
-use crate::geometry::{SolidCapsule, Sweep, Triangle};
-use crate::navmesh::AgentSettings;
+use super::strip::{Facet, Strip};
 
-/// The share of the agent's radius that an arc keeps clear. The navmesh itself may be a little nearer to a wall than that radius.
-const ARC_RADIUS: f64 = 0.75;
-/// How high the middle of the capsule's lower end is over the feet, in radii. So high, it clears a slope of 50 degrees.
-const LOWER_END: f64 = 1.2;
-
-/// Where a triangle crosses the slice. Its ends are a distance along the slice and a height, the nearer first.
+/// Where a triangle crosses the slice.
 struct Segment {
-    ends: [DVec2; 2],
+    /// The nearer first.
+    ends: [Vec2; 2],
+    slope: f32,
     is_walkable: bool,
+    /// In plan, along the triangle's side that holds the further end.
+    last_side: Vec2,
 }
 
-pub(super) struct Section<'a> {
-    surroundings: &'a Surroundings,
-    grid: TriangleGrid<'a>,
-    settings: &'a AgentSettings,
-    jumps: &'a JumpSettings,
-    start: DVec2,
-    direction: DVec2,
-    pub start_height: f64,
-    pub agent_height: f64,
-    found: Vec<u32>,
-    /// The triangles within the agent's radius of the slice, each with the box of its distances along it and its heights.
-    triangles: Vec<(Triangle, [DVec2; 2])>,
+#[derive(Default)]
+pub(super) struct Section {
+    /// On the navmesh.
+    pub start: Vec3A,
+    /// The strip's facets that are within the body's radius of the slice.
+    pub facets: Vec<u32>,
     segments: Vec<Segment>,
+    /// Those that are upright, or as good as that.
+    uprights: Vec<[Vec2; 2]>,
 }
 
-impl<'a> Section<'a> {
-    pub fn new(surroundings: &'a Surroundings, settings: &'a AgentSettings, jumps: &'a JumpSettings) -> Self {
-        let (start, direction, start_height, found, triangles, segments) = Default::default();
-        let (grid, agent_height) = (TriangleGrid::new(surroundings), settings.height.into());
-        Self {
-            surroundings,
-            grid,
-            settings,
-            jumps,
-            start,
-            direction,
-            start_height,
-            agent_height,
-            found,
-            triangles,
-            segments,
-        }
-    }
-
-    /// Starts again from a point of the navmesh, along a unit direction.
-    pub fn cut(&mut self, start: DVec2, direction: DVec2, height: f64) {
-        (self.start, self.direction, self.start_height) = (start, direction, height);
-        let (end, radius) = (start + direction * self.jumps.reach, self.jumps.radius);
-        let margin = 2.0 * self.agent_height + 4.0 * radius;
-        let heights = [height - self.jumps.max_drop * 1.1 - margin, height + margin];
-        self.grid.find([start.min(end) - radius, start.max(end) + radius], heights, &mut self.found);
-        self.triangles.clear();
+impl Section {
+    /// Starts again from a point in Recast space.
+    pub fn cut(&mut self, strip: &Strip<'_>, start: Vec3) {
+        self.start = strip.to_local(start);
+        let (z, radius) = (self.start.z, strip.jumps.body_radius);
+        self.facets.clear();
         self.segments.clear();
-        for &index in &self.found {
-            let corners = self.surroundings.triangles[index as usize].map(|corner| Vec3::from(corner).as_dvec3());
-            let local @ [a, b, c] = corners.map(|corner| {
-                DVec3::new(direction.dot(corner.xz() - start), corner.y, direction.perp_dot(corner.xz() - start))
-            });
-            let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-            if low.z > radius || high.z < -radius {
+        self.uprights.clear();
+        for (index, &Facet { bounds, corners: [a, b, c], is_walkable, .. }) in (0..).zip(&strip.facets) {
+            if bounds.min.z > z + radius || bounds.max.z < z - radius {
                 continue;
             }
-            self.triangles.push((Triangle { corners, mirrored: false }, [low.xy(), high.xy()]));
-            let sides = (0..3).map(|corner| (local[corner], local[(corner + 1) % 3]));
-            let mut crossings = sides
-                .filter(|(from, to)| (from.z < 0.0) != (to.z < 0.0))
-                .map(|(from, to)| from.lerp(to, from.z / (from.z - to.z)).xy());
-            if let (Some(first), Some(second)) = (crossings.next(), crossings.next()) {
-                let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-                let is_walkable = self.surroundings.areas[index as usize] != 0
-                    && normal.y >= self.settings.min_flatness * normal.length();
-                let ends = if first.x < second.x { [first, second] } else { [second, first] };
-                self.segments.extend((first.x != second.x).then_some(Segment { ends, is_walkable }));
+            self.facets.push(index);
+            if bounds.min.z >= z || bounds.max.z < z {
+                continue;
+            }
+            let (alone, others) = match (a.z < z, b.z < z, c.z < z) {
+                (_, second, third) if second == third => (a, [b, c]),
+                (first, _, third) if first == third => (b, [a, c]),
+                _ => (c, [a, b]),
+            };
+            // From the lower end of a side, so that two triangles that share it leave no crack.
+            let [mut near, mut far] = others.map(|other| {
+                let (from, side) = if alone.z < other.z { (alone, other - alone) } else { (other, alone - other) };
+                ((from + side * ((z - from.z) / side.z)).xy(), side.xz())
+            });
+            if near.0.x > far.0.x {
+                std::mem::swap(&mut near, &mut far);
+            }
+            let (ends, span) = ([near.0, far.0], far.0 - near.0);
+            if span.x > 1e-3 * span.y.abs() {
+                self.segments.push(Segment { ends, slope: span.y / span.x, is_walkable, last_side: far.1 });
+            } else {
+                self.uprights.push(ends);
             }
         }
     }
 
-    /// From a distance along the slice and a height, to Recast space.
-    pub fn place(&self, point: DVec2) -> DVec3 {
-        let plan = self.start + self.direction * point.x;
-        DVec3::new(plan.x, point.y, plan.y)
+    pub fn place(&self, point: Vec2) -> Vec3A {
+        vec3a(point.x, point.y, self.start.z)
     }
 
     /// The height of the highest surface that is not above `top`, and whether it is walkable. Deep water is one too.
-    pub fn surface(&self, along: f64, top: f64) -> Option<(f64, bool)> {
+    pub fn surface(&self, strip: &Strip<'_>, along: f32, top: f32) -> Option<(f32, bool)> {
         // Of two that coincide, such as a floor and the underside of what stands on it, the walkable one counts.
-        let lift = self.jumps.radius / 256.0;
-        let rank = |&(height, is_walkable): &(f64, bool)| height + if is_walkable { lift } else { 0.0 };
-        // No tie is left to the order of the triangles, which is that of their objects' ids.
-        let by_height = |a: &(f64, bool), b: &(f64, bool)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
-        let crossed =
-            self.segments.iter().filter(|Segment { ends: [near, far], .. }| near.x <= along && along <= far.x);
-        let ground = crossed
-            .map(|&Segment { ends: [near, far], is_walkable }| {
-                (near.y + (far.y - near.y) * ((along - near.x) / (far.x - near.x)), is_walkable)
-            })
-            .filter(|&(height, _)| height <= top)
-            .max_by(|a, b| rank(a).total_cmp(&rank(b)).then(by_height(a, b)));
-        let plan = (self.start + self.direction * along).as_vec2();
-        let wadeable = ground.map_or(f64::NEG_INFINITY, |(height, _)| height + f64::from(self.settings.wade_depth));
-        let over = self
-            .surroundings
-            .water
-            .iter()
-            .filter(|water| plan.cmpge(Vec2::from(water.min)).all() && plan.cmple(water.max.into()).all());
-        over.map(|water| (f64::from(water.level), water.area != 0))
-            .filter(|&(level, _)| level > wadeable && level <= top)
-            .max_by(by_height)
-            .or(ground)
+        let lift: f32 = strip.jumps.radius / 256.0;
+        let mut highest: [f32; 2] = [f32::NEG_INFINITY; 2];
+        for &Segment { ends: [near, far], slope, is_walkable, .. } in &self.segments {
+            let height: f32 = near.y + slope * (along - near.x);
+            if (near.x <= along) & (along <= far.x) & (height <= top) {
+                highest[usize::from(is_walkable)] = highest[usize::from(is_walkable)].max(height);
+            }
+        }
+        let is_walkable: bool = highest[1] + lift >= highest[0];
+        let bed: f32 = highest[usize::from(is_walkable)];
+        let water = (!strip.surroundings.water.is_empty()).then(|| self.water(strip, vec2(along, bed), top));
+        water.flatten().or(bed.is_finite().then_some((bed, is_walkable)))
+    }
+
+    /// Where a swimmer's feet are over a point of the bed, if the water there is too deep to wade.
+    fn water(&self, strip: &Strip<'_>, bed: Vec2, top: f32) -> Option<(f32, bool)> {
+        let (agent, zero) = (&strip.jumps.agent, strip.to_recast(self.place(bed.with_y(0.0))));
+        let over = strip.surroundings.water.iter();
+        let over =
+            over.filter(|water| zero.xz().cmpge(water.min.into()).all() && zero.xz().cmple(water.max.into()).all());
+        let deep = over.filter(|water| water.level - zero.y > bed.y + agent.wade_depth);
+        deep.map(|water| ((water.level - zero.y - agent.swim_depth).max(bed.y), water.area != 0))
+            .filter(|&(feet, _)| feet <= top)
+            .max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
     }
 
     /// That surface as a point, if it is walkable.
-    pub fn ground(&self, along: f64, top: f64) -> Option<DVec2> {
-        self.surface(along, top).filter(|&(_, is_walkable)| is_walkable).map(|(height, _)| DVec2::new(along, height))
+    pub fn ground(&self, strip: &Strip<'_>, along: f32, top: f32) -> Option<Vec2> {
+        self.surface(strip, along, top).filter(|&(_, is_walkable)| is_walkable).map(|(height, _)| vec2(along, height))
     }
 
-    /// Whether the agent's capsule touches nothing while its feet go from each point straight to the next.
-    pub fn is_clear(&self, feet: &[DVec2]) -> bool {
-        let radius = (ARC_RADIUS * self.jumps.radius).min(self.agent_height / 4.0);
-        let lower_end = radius * (LOWER_END / ARC_RADIUS);
-        let axis = DVec3::Y * (self.agent_height - lower_end - radius);
-        feet.windows(2).filter(|pair| pair[0] != pair[1]).all(|pair| {
-            let (from, to) = (self.place(pair[0]), self.place(pair[1]));
-            let capsule = SolidCapsule { start: from + DVec3::Y * lower_end, axis, radius };
-            let sweep = Sweep { capsule, direction: (to - from).normalize(), slop: None };
-            let low = pair[0].min(pair[1]) + DVec2::new(-radius, lower_end - radius);
-            let high = pair[0].max(pair[1]) + DVec2::new(radius, self.agent_height);
-            let mut near =
-                self.triangles.iter().filter(|(_, bounds)| bounds[0].cmple(high).all() && bounds[1].cmpge(low).all());
-            near.all(|(triangle, _)| sweep.triangle_contact(triangle, from.distance(to)).is_none())
+    /// Whether anything crosses the level line from the start to a point.
+    pub fn is_walled(&self, Vec2 { x, y }: Vec2) -> bool {
+        let mut all = self.uprights.iter().chain(self.segments.iter().map(|segment| &segment.ends));
+        all.any(|&[near, far]| {
+            (near.y < y) != (far.y < y)
+                && (self.start.x..=x).contains(&(near.x + (far.x - near.x) * (y - near.y) / (far.y - near.y)))
         })
+    }
+
+    /// The strip's direction straight out over the side of a walkable triangle that ends near a point.
+    pub fn normal_at(&self, point: Vec2, within: f32) -> Option<Vec2> {
+        let ending =
+            self.segments.iter().filter(|segment| segment.is_walkable && segment.ends[1].distance(point) <= within);
+        let normals = ending.map(|segment| -segment.last_side.perp().normalize_or_zero());
+        normals.max_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)))
     }
 }

@@ -1,42 +1,27 @@
 //! The geometry that a tile's jumps can reach.
 
-use arrayvec::ArrayVec;
 use bytemuck::cast_slice;
-use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, Vec2, Vec3A};
 use twox_hash::XxHash3_128;
 
+use crate::bvh::Node;
+use crate::geometry::Aabb;
 use crate::tiles::{Grid, Tile, TileMesh, TileWater};
-
-/// Squares along each side of the grid that lists the triangles.
-const SQUARES: usize = 16;
+use crate::util::bits::lanes_of;
 
 pub(crate) struct Surroundings {
     pub(super) triangles: Vec<[[f32; 3]; 3]>,
     pub(super) areas: Vec<u8>,
     pub(super) water: Vec<TileWater>,
-    bounds: [DVec2; 2],
+    /// The lowest and the highest corner of the tile itself, in plan.
+    pub(super) tile: [DVec2; 2],
 }
 
-/// For each square of the surroundings, the triangles whose boxes touch it, in layers from the lowest up.
-pub(super) struct TriangleGrid<'a> {
-    surroundings: &'a Surroundings,
-    squares: Vec<Vec<Layer>>,
-}
-
-/// A few triangles, and the heights that hold them. A search in a tower passes over the other floors' layers.
-#[derive(Clone)]
-struct Layer {
-    heights: [f32; 2],
-    triangles: ArrayVec<u32, 32>,
-}
-
-fn height_range([a, b, c]: &[[f32; 3]; 3]) -> [f32; 2] {
-    [a[1].min(b[1]).min(c[1]), a[1].max(b[1]).max(c[1])]
-}
-
-fn plan_bounds(corners: &[[f32; 3]; 3]) -> [DVec2; 2] {
-    let [a, b, c] = corners.map(|corner| Vec3::from(corner).xz());
-    [a.min(b).min(c), a.max(b).max(c)].map(|corner| corner.as_dvec2())
+/// Finds the triangles in a box. It serves one bake, so it is made by a sort and not by a search for the best splits.
+pub(super) struct TriangleTree {
+    /// Level after level, from the nodes that hold triangles up to the root.
+    nodes: Vec<Node>,
+    leaves: usize,
 }
 
 /// A bit for each side of a rectangle that a point is beyond, in plan.
@@ -51,7 +36,12 @@ impl Surroundings {
         let corner = DVec2::new(tile.x.into(), tile.y.into()) * grid.tile_width();
         let bounds = [corner - reach, corner + grid.tile_width() + reach];
         let is_near = |[low, high]: [DVec2; 2]| low.cmple(bounds[1]).all() && high.cmpge(bounds[0]).all();
-        let mut kept = Self { triangles: Vec::new(), areas: Vec::new(), water: Vec::new(), bounds };
+        let mut kept = Self {
+            triangles: Vec::new(),
+            areas: Vec::new(),
+            water: Vec::new(),
+            tile: [corner, corner + grid.tile_width()],
+        };
         let outcodes: Vec<u8> = mesh.positions().iter().map(|&position| outcode(position, bounds)).collect();
         for part in [mesh.static_object_triangles(), mesh.movable_triangles()] {
             for (&vertices, &area) in mesh.triangles()[part.clone()].iter().zip(&mesh.areas()[part]) {
@@ -75,42 +65,45 @@ impl Surroundings {
         let hashes = triangles.map(|numbers| XxHash3_128::oneshot(cast_slice(&numbers)));
         hashes.chain(water.map(|numbers| XxHash3_128::oneshot(cast_slice(&numbers)))).fold(0, u128::wrapping_add)
     }
+}
 
-    fn squares_in(&self, rect: [DVec2; 2]) -> impl Iterator<Item = usize> {
-        let scale = SQUARES as f64 / (self.bounds[1] - self.bounds[0]);
-        let [low, high] =
-            rect.map(|at| ((at - self.bounds[0]) * scale).to_array().map(|at| (at as usize).min(SQUARES - 1)));
-        (low[1]..=high[1]).flat_map(move |row| row * SQUARES + low[0]..=row * SQUARES + high[0])
+impl TriangleTree {
+    pub fn new(surroundings: &Surroundings) -> Self {
+        let boxes: Vec<Aabb> =
+            surroundings.triangles.iter().map(|corners| Aabb::of_triangle(corners.map(Vec3A::from))).collect();
+        let [low, high] = surroundings.tile.map(|corner| corner.as_vec2());
+        let (corner, cell) = (Vec3A::new(low.x, 0.0, low.y), (high.x - low.x) / 32.0);
+        // Along a Z-order curve, with the large ones apart: each would swell the node of its small neighbours.
+        let key = |(index, Aabb { min, max }): (u64, &Aabb)| {
+            let [x, y, z] = ((min.midpoint(*max) - corner) / cell + 16.0).as_ivec3().to_array().map(spread);
+            u64::from((max - min).max_element() > 8.0 * cell) << 63 | (x | z << 1 | y << 2) << 32 | index
+        };
+        let mut order: Vec<u64> = (0..).zip(&boxes).map(key).collect();
+        order.sort_unstable();
+        let leaf_of = |keys: &[u64]| Node::holding(keys.iter().map(|&key| (key as u32, boxes[key as u32 as usize])));
+        let mut nodes: Vec<Node> = Vec::with_capacity(order.len() / 7 + 8);
+        nodes.extend(order.chunks(8).map(leaf_of));
+        let leaves: usize = nodes.len();
+        Node::stack(&mut nodes);
+        Self { nodes, leaves }
+    }
+
+    /// Visits the triangles whose boxes touch one.
+    #[inline]
+    pub fn for_each_in(&self, bounds: &Aabb, mut visit: impl FnMut(usize)) {
+        self.nodes.len().checked_sub(1).into_iter().for_each(|root| self.visit_under(root, bounds, &mut visit));
+    }
+
+    fn visit_under(&self, index: usize, bounds: &Aabb, visit: &mut impl FnMut(usize)) {
+        let node: &Node = &self.nodes[index];
+        for child in lanes_of(node.overlapping(bounds)).map(|lane| node.children[lane] as usize) {
+            if index < self.leaves { visit(child) } else { self.visit_under(child, bounds, visit) }
+        }
     }
 }
 
-impl<'a> TriangleGrid<'a> {
-    pub fn new(surroundings: &'a Surroundings) -> Self {
-        let mut squares: Vec<Vec<Layer>> = vec![Vec::new(); SQUARES * SQUARES];
-        let mut order: Vec<([f32; 2], u32)> = surroundings.triangles.iter().map(height_range).zip(0..).collect();
-        order.sort_unstable_by(|a, b| a.0[0].total_cmp(&b.0[0]));
-        for (heights, index) in order {
-            for square in surroundings.squares_in(plan_bounds(&surroundings.triangles[index as usize])) {
-                match squares[square].last_mut().filter(|layer| !layer.triangles.is_full()) {
-                    Some(layer) => {
-                        layer.heights[1] = layer.heights[1].max(heights[1]);
-                        layer.triangles.push(index);
-                    }
-                    None => squares[square].push(Layer { heights, triangles: ArrayVec::from_iter([index]) }),
-                }
-            }
-        }
-        Self { surroundings, squares }
-    }
-
-    /// Replaces `found` with the triangles that may be in a rectangle and between two heights, each once.
-    pub fn find(&self, rect: [DVec2; 2], [low, high]: [f64; 2], found: &mut Vec<u32>) {
-        found.clear();
-        let is_between = |[bottom, top]: [f32; 2]| f64::from(top) >= low && f64::from(bottom) <= high;
-        let layers = self.surroundings.squares_in(rect).flat_map(|square| &self.squares[square]);
-        let listed = layers.filter(|layer| is_between(layer.heights)).flat_map(|layer| &layer.triangles);
-        found.extend(listed.filter(|&&index| is_between(height_range(&self.surroundings.triangles[index as usize]))));
-        found.sort_unstable();
-        found.dedup();
-    }
+/// The low ten bits, with two zeros after each.
+fn spread(number: i32) -> u64 {
+    let steps: [(u32, u64); 4] = [(16, 0x0300_00ff), (8, 0x0300_f00f), (4, 0x030c_30c3), (2, 0x0924_9249)];
+    steps.iter().fold(u64::from(number.cast_unsigned() & 1023), |bits, (shift, mask)| (bits | bits << shift) & mask)
 }

@@ -62,15 +62,8 @@ impl BoxTree {
         let level_sizes =
             std::iter::successors(Some(boxes.len().div_ceil(WIDTH)), |&size| (size > 1).then(|| size.div_ceil(WIDTH)));
         let mut nodes: Vec<Node> = large_vec(level_sizes.sum())?;
-        nodes.extend(boxes.chunks(WIDTH).map(|boxes| node_of(boxes.iter().map(|&bounds| (0, bounds)))));
-        let mut level = 0..nodes.len();
-        while level.len() > 1 {
-            for first in level.clone().step_by(WIDTH) {
-                let children = first..level.end.min(first + WIDTH);
-                nodes.push(node_of(children.map(|child| (child as u32, nodes[child].bounds()))));
-            }
-            level = level.end..nodes.len();
-        }
+        nodes.extend(boxes.chunks(WIDTH).map(|boxes| Node::holding(boxes.iter().map(|&bounds| (0, bounds)))));
+        Node::stack(&mut nodes);
         Ok(Self { nodes, box_count: boxes.len() })
     }
 
@@ -93,13 +86,4 @@ impl BoxTree {
     pub fn memory_bytes(&self) -> usize {
         size_of_val(self.nodes.as_slice())
     }
-}
-
-fn node_of(children: impl Iterator<Item = (u32, Aabb)>) -> Node {
-    let mut node = Node::EMPTY;
-    for (lane, (child, bounds)) in children.enumerate() {
-        node.children[lane] = child;
-        node.set_child_bounds(lane, &bounds);
-    }
-    node
 }

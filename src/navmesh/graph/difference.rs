@@ -50,7 +50,7 @@ fn have_same_links(first: &JoinedTile, second: &JoinedTile) -> bool {
         (
             end.id,
             end.places.map(|place| place.point),
-            end.length,
+            (end.widths, end.length),
             end.area,
             end.excluded_agents,
             end.departs,

@@ -106,7 +106,11 @@ impl Editor {
         }
         for (number, shape) in (0..).zip(baked.data.sections().links()) {
             let key = LinkKey::Baked(baked.tile, number);
-            self.links.insert(&mut self.graph, key, Link { shape, excluded_agents: Arc::default(), is_enabled: true });
+            self.links.insert(
+                &mut self.graph,
+                key,
+                Link { shape, cost: None, excluded_agents: Arc::default(), is_enabled: true },
+            );
             links.push(key);
         }
         self.count(&baked, 1);

@@ -147,13 +147,17 @@ impl Landmarks {
         let regions_of =
             |&slot: &u32| (0..graph.tile(slot).baked.region_count()).map(move |index| RegionRef { slot, index });
         let mut starts: Vec<RegionRef> = self.changed.iter().flat_map(regions_of).collect();
-        let mut counted: FxHashSet<LinkKey> = FxHashSet::default();
+        let mut counted: FxHashSet<(LinkKey, u16)> = FxHashSet::default();
         for link in new_links {
             match link.places.map(|place| self.range_at(graph, place)) {
                 [None, _] => starts.push(graph.region(link.places[0].polygon)),
-                [Some(first), Some(second)] if counted.insert(link.key) => {
-                    let ride = Ride::between(union(first, second), link.places.map(|place| place.point));
-                    self.allow_ride(ride, (link.length / self.table.unit) as i32);
+                [Some(first), Some(second)] if counted.insert((link.key, link.stretch)) => {
+                    // Along its width, a distance can change as fast as one walks.
+                    let width: i32 = self.units(link.width()) - i32::from(link.width() == 0.0);
+                    let [low, high] = union(first, second);
+                    let range: Range = [low.map(|lane| lane - width), high.map(|lane| lane + width)];
+                    let ride: Ride = Ride::between(range, link.edge(0)).with(Ride::between(range, link.edge(1)));
+                    self.allow_ride(ride, (link.least_length() / self.table.unit) as i32);
                 }
                 _ => {}
             }
@@ -175,8 +179,8 @@ impl Landmarks {
         while let Some(region) = waiting.pop().filter(|_| seen.len() <= MOST_UNKNOWN_REGIONS) {
             let portals = graph.region_polygons(region).flat_map(|polygon| with_ends(graph.sides(polygon)));
             let portals = portals.filter(|(side, _)| side.next_area != 0).map(|(side, ends)| (side.next(), ends));
-            let links = graph.tile(region.slot).region_links(region.index).iter().map(|end| end.places[1]);
-            for (polygon, ends) in portals.chain(links.map(|place| (place.polygon, [place.point; 2]))) {
+            let links = graph.tile(region.slot).region_links(region.index).iter();
+            for (polygon, ends) in portals.chain(links.map(|end| (end.places[1].polygon, end.edge(1)))) {
                 if let [Some(right), Some(left)] = ends.map(|point| self.range_at(graph, Place { polygon, point })) {
                     // Between its ends, a distance can change as fast as one walks.
                     let length: i32 = self.units(ends[0].distance(ends[1]) as f32);
@@ -278,7 +282,9 @@ impl Graph {
     /// As `bound_to`, but it leaves out the rides that no way of the expected length between two places can take.
     pub fn bound_between(&self, ends: [Place; 2]) -> Option<GoalBound<'_>> {
         let landmarks: &Landmarks = self.landmarks.as_deref()?;
-        let start = (1..=MOST_SIFTED).contains(&landmarks.rides.len()).then(|| landmarks.range_at(self, ends[0]));
+        // With shortcuts, a ride that is far away in plan may still be on the way.
+        let is_worth_sifting: bool = (1..=MOST_SIFTED).contains(&landmarks.rides.len()) && self.shortcuts.is_empty();
+        let start = is_worth_sifting.then(|| landmarks.range_at(self, ends[0]));
         let Some(start) = start.flatten() else { return self.bound_to(ends[1]) };
         let (goal, unit) = (landmarks.range_at(self, ends[1])?, landmarks.table.unit);
         let least: f32 = (gap(&start, &goal) as f32 * unit).max(ends[0].point.distance(ends[1].point) as f32);

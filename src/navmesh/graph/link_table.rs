@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::area_counts::AreaCounts;
 use super::link_end::{LinkEnd, LinkKey};
-use super::nearest::Vicinity;
 use super::parts::Place;
 use super::snapshot::Graph;
+use super::stretches::Stretch;
 use crate::navmesh::tile::RecastLink;
-use crate::tiles::{RecastPoint, Tile, table_bytes};
+use crate::tiles::{Tile, table_bytes};
 
 /// A link whose radius is more than this many tiles is listed under `EVERY_TILE`, and not under each tile that it
 /// covers.
@@ -23,6 +22,8 @@ const EVERY_TILE: Tile = Tile { x: i32::MIN, y: i32::MIN };
 #[derive(Clone, Debug)]
 pub(crate) struct Link {
     pub shape: RecastLink,
+    /// What counts in place of its length.
+    pub cost: Option<f32>,
     /// In rising order.
     pub excluded_agents: Arc<[u32]>,
     pub is_enabled: bool,
@@ -32,8 +33,10 @@ struct Entry {
     link: Link,
     /// The number of its list in the graph's `exclusions`, or 0.
     exclusion: u32,
-    /// Where each end meets the navmesh.
+    /// Where each end meets the navmesh. For a wide link, that is at one of its crossings.
     places: [Option<Place>; 2],
+    /// Of the tiles that hold its ends. There are none if no path can use it.
+    slots: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -48,26 +51,24 @@ pub(super) struct LinkTable {
 }
 
 impl Entry {
-    /// The start and the end, if a path can use the link.
-    fn ends(&self, graph: &Graph, key: LinkKey) -> Option<[LinkEnd; 2]> {
-        let (&Link { shape, is_enabled, .. }, excluded_agents) = (&self.link, self.exclusion);
-        let places @ [start, end] = [self.places[0].filter(|_| is_enabled)?, self.places[1]?];
-        let length: f32 = Vec3::from(graph.position(start).0).distance(graph.position(end).0.into());
-        let (area, arrives) = (shape.area as u8, shape.two_way != 0);
+    fn start_of(&self, graph: &Graph, key: LinkKey, Stretch { sides, number, .. }: Stretch) -> LinkEnd {
+        let Link { shape, cost, .. } = self.link;
         let start = LinkEnd {
             key,
             id: shape.id,
-            places,
-            widths: Default::default(),
-            length,
-            lengthening: 0.0,
-            excluded_agents,
+            places: sides[0],
+            widths: [0, 1].map(|end| (sides[1][end].point - sides[0][end].point).as_vec2()),
+            length: cost.unwrap_or(0.0),
+            rises: sides.map(|[start, end]| graph.height(end) - graph.height(start)),
+            has_own_cost: cost.is_some(),
+            stretch: number,
+            excluded_agents: self.exclusion,
             is_start: true,
-            area,
+            area: shape.area as u8,
             departs: true,
-            arrives,
+            arrives: shape.two_way != 0,
         };
-        Some([start, LinkEnd { places: [end, places[0]], is_start: false, departs: arrives, arrives: true, ..start }])
+        LinkEnd { length: start.at(0.0).length, ..start }
     }
 }
 
@@ -83,7 +84,7 @@ impl LinkTable {
         }
         self.remove(graph, key);
         self.by_tile.extend(watched_tiles(graph, &link.shape).map(|tile| (tile, key)));
-        self.entries.insert(key, Entry { link, exclusion, places: [None; 2] });
+        self.entries.insert(key, Entry { link, exclusion, places: [None; 2], slots: Vec::new() });
     }
 
     /// The link must have been detached.
@@ -106,7 +107,7 @@ impl LinkTable {
             let shape: &RecastLink = &self.entries[key].link.shape;
             let covers =
                 |[low, high]: [Tile; 2]| (low.x..=high.x).contains(&tile.x) && (low.y..=high.y).contains(&tile.y);
-            shape.ends.iter().any(|&end| covers(graph.tiles_round(end, shape.radius)))
+            (0..2).any(|end| covers(tiles_near_end(graph, shape, end)))
         };
         under(tile).chain(under(EVERY_TILE)).map(|&(_, key)| key).filter(reaches_tile).collect()
     }
@@ -116,15 +117,19 @@ impl LinkTable {
         let mut slots: BTreeSet<u32> = BTreeSet::new();
         for &key in keys {
             let Some(entry) = self.entries.get_mut(&key) else { continue };
-            let ends: Option<[LinkEnd; 2]> = entry.ends(graph, key);
             entry.places = [None; 2];
-            if let Some([start, _]) = ends {
-                self.count(graph, &start, -1, changed);
-                slots.extend(start.places.map(|place| place.polygon.slot));
+            if !entry.slots.is_empty() {
+                self.areas.add(entry.link.shape.area as u8, -1);
+                slots.extend(entry.slots.drain(..));
             }
         }
+        graph.link_areas = self.areas.present();
         let keys: FxHashSet<LinkKey> = keys.iter().copied().collect();
+        if graph.shortcuts.iter().any(|end| keys.contains(&end.key)) {
+            Arc::make_mut(&mut graph.shortcuts).retain(|end| !keys.contains(&end.key));
+        }
         for slot in slots {
+            changed.push(graph.tile(slot).position);
             graph.edit_tile(slot, |tile| {
                 tile.links = tile.links.iter().filter(|end| !keys.contains(&end.key)).copied().collect();
             });
@@ -134,18 +139,38 @@ impl LinkTable {
     /// Finds the navmesh at the ends of detached links, and adds the tiles of those that have it to `changed`.
     pub fn attach(&mut self, graph: &mut Graph, keys: &[LinkKey], changed: &mut Vec<Tile>) {
         let mut by_slot: BTreeMap<u32, Vec<LinkEnd>> = BTreeMap::new();
-        let (underfoot, height) = (graph.tolerances.climb, graph.tolerances.climb + graph.tolerances.cell_height);
         for &key in keys {
             let Some(entry) = self.entries.get_mut(&key) else { continue };
-            let RecastLink { ends, radius, .. } = entry.link.shape;
-            entry.places =
-                ends.map(|end| graph.nearest(Vicinity { center: RecastPoint(end), radius, height, underfoot }, !0));
-            if let Some(ends) = entry.ends(graph, key) {
-                self.count(graph, &ends[0], 1, changed);
-                ends.into_iter().for_each(|end| by_slot.entry(end.places[0].polygon.slot).or_default().push(end));
+            let stretches: Vec<Stretch> = graph.stretches_of(&entry.link.shape);
+            entry.places = match (key, stretches.get(stretches.len() / 2)) {
+                (LinkKey::Baked(..), _) => [None; 2],
+                (_, Some(&middle)) => entry.start_of(graph, key, middle).at(0.5).places.map(Some),
+                // One end has navmesh at most, unless that is too narrow to have been found.
+                (_, None) => match [0, 1].map(|end| graph.place_of_end(&entry.link.shape, end, 0.5)) {
+                    [start @ Some(_), Some(_)] => [start, None],
+                    places => places,
+                },
+            };
+            if stretches.is_empty() || !entry.link.is_enabled {
+                continue;
+            }
+            self.areas.add(entry.link.shape.area as u8, 1);
+            for stretch in stretches {
+                let start: LinkEnd = entry.start_of(graph, key, stretch);
+                for end in [start, start.reversed()] {
+                    let slot: u32 = end.places[0].polygon.slot;
+                    by_slot.entry(slot).or_default().push(end);
+                    entry.slots.extend((!entry.slots.contains(&slot)).then_some(slot));
+                    if end.departs && end.is_shortcut() {
+                        let shortcuts: &mut Vec<LinkEnd> = Arc::make_mut(&mut graph.shortcuts);
+                        shortcuts.insert(shortcuts.partition_point(|other| other.key <= key), end);
+                    }
+                }
             }
         }
+        graph.link_areas = self.areas.present();
         for (slot, added) in by_slot {
+            changed.push(graph.tile(slot).position);
             graph.edit_tile(slot, |tile| {
                 let mut ends: Vec<LinkEnd> = [&tile.links[..], &added].concat();
                 ends.sort_by_key(|end| (end.places[0].polygon.index, end.key));
@@ -157,18 +182,23 @@ impl LinkTable {
     pub fn memory_bytes(&self) -> usize {
         table_bytes::<(LinkKey, Entry)>(self.entries.capacity())
             + self.by_tile.len() * size_of::<(Tile, LinkKey)>() * 3 / 2
-    }
-
-    fn count(&mut self, graph: &mut Graph, start: &LinkEnd, change: i32, changed: &mut Vec<Tile>) {
-        self.areas.add(start.area, change);
-        graph.link_areas = self.areas.present();
-        changed.extend(start.places.map(|place| graph.tile(place.polygon.slot).position));
+            + self.entries.len() * 4 * size_of::<u32>()
     }
 }
 
+/// The lowest and the highest tile in which an end could find navmesh.
+fn tiles_near_end(graph: &Graph, shape: &RecastLink, end: usize) -> [Tile; 2] {
+    let [[first, second], [third, fourth]] =
+        [shape.ends, shape.other_ends].map(|side| graph.tiles_round(side[end], shape.radius));
+    [
+        Tile { x: first.x.min(third.x), y: first.y.min(third.y) },
+        Tile { x: second.x.max(fourth.x), y: second.y.max(fourth.y) },
+    ]
+}
+
 fn watched_tiles(graph: &Graph, shape: &RecastLink) -> impl Iterator<Item = Tile> + use<> {
-    let squares: [[Tile; 2]; 2] = shape.ends.map(|end| {
-        let square @ [low, high] = graph.tiles_round(end, shape.radius);
+    let squares: [[Tile; 2]; 2] = [0, 1].map(|end| {
+        let square @ [low, high] = tiles_near_end(graph, shape, end);
         let width: u32 = high.x.abs_diff(low.x).max(high.y.abs_diff(low.y));
         if f64::from(width) > 2.0 * WIDE_RADIUS { [EVERY_TILE; 2] } else { square }
     });

@@ -19,6 +19,7 @@ mod relief;
 mod seam;
 mod shared_array;
 mod snapshot;
+mod stretches;
 mod tolerances;
 mod wall_corners;
 
@@ -30,6 +31,7 @@ use std::sync::{Arc, Mutex, RwLock};
 use self::baked_tile::BakedTile;
 use self::editor::Editor;
 use self::entries::{Entries, EntryPoint};
+pub(crate) use self::islands::Island;
 pub(crate) use self::joined_tile::JoinedTile;
 use self::landmarks::Landmarks;
 pub(crate) use self::landmarks::{GoalBound, LANDMARKS, LandmarkTable, Row};

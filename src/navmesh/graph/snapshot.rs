@@ -41,6 +41,8 @@ pub(crate) struct Graph {
     pub ground_areas: AreaCounts,
     /// Bit n is set if some usable link has area n.
     pub link_areas: u64,
+    /// The ends from which a link leads that costs less than the distance that it covers, by key.
+    pub shortcuts: Arc<Vec<LinkEnd>>,
     pub tile_count: usize,
     pub polygon_count: usize,
     pub steep_polygons: usize,
@@ -79,6 +81,7 @@ impl Graph {
             entries: None,
             ground_areas: AreaCounts::default(),
             link_areas: 0,
+            shortcuts: Arc::default(),
             tile_count: 0,
             polygon_count: 0,
             steep_polygons: 0,

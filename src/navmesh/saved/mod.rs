@@ -71,13 +71,22 @@ struct SavedLink {
     reserved: u8,
 }
 
+/// What a link has had since version 3.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct LinkExtras {
+    other_ends: [[f32; 3]; 2],
+    /// 0 for none.
+    cost: f32,
+}
+
 /// All that is saved, as it was at one moment. It holds no lock.
 struct Snapshot {
     settings: SavedSettings,
     /// For each agent's number, the index of its size.
     agents: Vec<u8>,
     sizes: Vec<(AgentOptions, Vec<Arc<TileData>>)>,
-    links: Vec<SavedLink>,
+    links: Vec<(SavedLink, LinkExtras)>,
     /// A link's id and an agent that it excludes, for the agents that its mask has no bit for.
     exclusions: Vec<[u32; 2]>,
 }
@@ -94,7 +103,8 @@ impl Snapshot {
             tiles.iter().for_each(|data| data.save(writer));
         }
         writer.put(self.links.len() as u32);
-        writer.put_all(&self.links);
+        self.links.iter().for_each(|&(link, _)| writer.put(link));
+        self.links.iter().for_each(|&(_, extras)| writer.put(extras));
         writer.put(self.exclusions.len() as u32);
         writer.put_all(&self.exclusions);
         Ok(())
@@ -202,16 +212,21 @@ impl NavmeshSet {
     fn read_links(&self, reader: &mut Reader<'_>) -> Result<()> {
         let saved: Array<'_, SavedLink> = reader.take_list()?;
         let mut links = intact(self.links.lock())?;
-        for SavedLink { id, ends, radius, excluded_agents, area, is_one_way, is_enabled, reserved } in saved.iter() {
-            let is_sound: bool = ends.as_flattened().iter().all(|at| at.abs() <= MAX_LINK_COORDINATE)
-                && (is_one_way <= 1 && is_enabled <= 1 && reserved == 0);
+        let extras: Option<Array<'_, LinkExtras>> =
+            (reader.version >= 3).then(|| reader.take_array(saved.len())).transpose()?;
+        for (index, link) in saved.iter().enumerate() {
+            let SavedLink { id, ends, radius, excluded_agents, area, is_one_way, is_enabled, reserved } = link;
+            let LinkExtras { other_ends, cost } =
+                extras.map_or(LinkExtras { other_ends: ends, cost: 0.0 }, |extras| extras.at(index));
+            let is_sound: bool =
+                [ends, other_ends].as_flattened().as_flattened().iter().all(|at| at.abs() <= MAX_LINK_COORDINATE)
+                    && (is_one_way <= 1 && is_enabled <= 1 && reserved == 0);
             require(is_sound, "it has a false link")?;
             check_memory()?;
-            let radius: Option<f32> = (radius != 0.0).then_some(radius);
-            let options = LinkOptions { radius, excluded_agents, area, one_way: is_one_way == 1 };
-            as_malformed(
-                links.add(id, Link { is_enabled: is_enabled == 1, ..Link::new(ends.map(RecastPoint), &options) }),
-            )?;
+            let [radius, cost] = [radius, cost].map(|length| (length != 0.0).then_some(length));
+            let options = LinkOptions { radius, excluded_agents, area, one_way: is_one_way == 1, cost };
+            let sides: [[RecastPoint; 2]; 2] = [ends, other_ends].map(|side| side.map(RecastPoint));
+            as_malformed(links.add(id, Link { is_enabled: is_enabled == 1, ..Link::new(sides, &options) }))?;
         }
         if reader.version >= 2 {
             for [id, agent] in reader.take_list::<[u32; 2]>()?.iter() {
@@ -223,7 +238,7 @@ impl NavmeshSet {
 }
 
 /// The links and their further exclusions, both by id.
-fn saved_links(links: &Links) -> (Vec<SavedLink>, Vec<[u32; 2]>) {
+fn saved_links(links: &Links) -> (Vec<(SavedLink, LinkExtras)>, Vec<[u32; 2]>) {
     let mut links: Vec<(u32, &Link)> = links.iter().collect();
     links.sort_unstable_by_key(|&(id, _)| id);
     let saved = links.iter().map(|&(id, link)| SavedLink {
@@ -239,7 +254,10 @@ fn saved_links(links: &Links) -> (Vec<SavedLink>, Vec<[u32; 2]>) {
     let further = links
         .iter()
         .flat_map(|(id, link)| link.excluded_agents.range(u32::BITS..MAX_AGENTS as u32).map(|&agent| [*id, agent]));
-    (saved.collect(), further.collect())
+    let extras = links
+        .iter()
+        .map(|(_, link)| LinkExtras { other_ends: link.other_ends.map(|end| end.0), cost: link.cost.unwrap_or(0.0) });
+    (saved.zip(extras).collect(), further.collect())
 }
 
 fn read_tiles(reader: &mut Reader<'_>, size: &AgentSize) -> Result<()> {

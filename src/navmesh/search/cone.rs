@@ -4,7 +4,8 @@ use std::hint::select_unpredictable;
 
 use glam::{DVec2, Vec2};
 
-use crate::navmesh::graph::{PolygonRef, Side};
+use super::shortcuts::{Entrance, Shortcuts};
+use crate::navmesh::graph::{PolygonRef, Side, closest_on_segment};
 
 /// A path is at most this many times as long as the shortest. The promise is 2%, and the rest is left for rounding.
 const TOLERANCE: f32 = 1.0195;
@@ -77,6 +78,19 @@ impl Estimate {
         let share: f64 = (from.perp_dot(direction) / direction.perp_dot(span)).clamp(0.0, 1.0);
         let crossing: DVec2 = from + span * share;
         Self::new(root_cost + crossing.length(), crossing.distance(goal))
+    }
+
+    /// The least of it and the estimates for the same lines by each shortcut. The root is given with its cost.
+    #[cold]
+    pub fn or_by(self, shortcuts: &Shortcuts, (root, cost): (DVec2, f64), lines: [DVec2; 2], side: [DVec2; 2]) -> Self {
+        let reached: f64 = cost + closest_on_segment(side, DVec2::ZERO).length();
+        let by = |&Entrance { center, radius, onwards }: &Entrance| {
+            let Self { total, remaining } = Self::through(cost, lines, side, center - root);
+            let total: f64 = (f64::from(total) - radius).max(reached) + onwards;
+            Self { total: total as f32, remaining: (remaining - radius as f32).max(0.0) + onwards as f32 }
+        };
+        let others = shortcuts.entrances.iter().map(by).chain([Self::new(reached, shortcuts.ceiling)]);
+        others.fold(self, |least, other| if other.total < least.total { other } else { least })
     }
 
     /// For the same lines, from lower bounds of the way on from the side's ends. From any other point of the side, it

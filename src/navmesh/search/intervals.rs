@@ -12,11 +12,12 @@ use glam::{DVec2, Vec2};
 use super::bounded::{Bounded, Growing, List};
 use super::cone::{Cone, Estimate, Order};
 use super::coverage::Coverage;
-use super::frontier::{Frontier, Keyed};
+use super::frontier::{Frontier, Keyed, scramble};
 use super::root::{Root, RootKind, RootState, just_inside};
 use super::rules::Rules;
+use super::shortcuts::Shortcuts;
 use super::waypoints::{Exhausted, Waypoint};
-use crate::navmesh::graph::{GoalBound, JoinedTile, Place, Row, Side};
+use crate::navmesh::graph::{GoalBound, JoinedTile, LinkEnd, Place, Row, Side};
 use crate::util::bits::set_bits;
 
 /// The most polygons round one corner.
@@ -27,6 +28,8 @@ const MAX_FAN: usize = 256;
 const FLOODING: [usize; 2] = [128, 2048];
 /// The square of how much longer than the straight line a way must be for that line to be ignored.
 const WINDING: f64 = 1.1;
+/// The lanes that are tried on a wide link are at most this share of the whole way apart.
+const LANE_SPACING: f32 = 0.04;
 /// In the open list, this bit marks the number of a cone. Roots lack it, so the goal wins a tie.
 const CONE: u32 = 1 << 31;
 
@@ -86,6 +89,7 @@ pub(super) struct IntervalSearch<'a> {
     /// Strictly inside its polygon.
     goal: Place,
     bound: Option<GoalBound<'a>>,
+    shortcuts: Shortcuts,
     /// The most roots, and the most polygons on one way.
     nodes: usize,
     order: Order,
@@ -111,7 +115,9 @@ impl<'a> IntervalSearch<'a> {
         memory.coverage.clear();
         frontier.open.clear();
         frontier.visited.reset(nodes);
+        let goal: Place = just_inside(rules, ends[1]);
         Self {
+            shortcuts: Shortcuts::new(rules, ends[0].point, goal.point),
             order: Order::GREEDY,
             flooding: FLOODING[usize::from(bound.as_ref().is_some_and(|bound| bound.is_tight))],
             closed: PortalKey::NONE,
@@ -119,7 +125,7 @@ impl<'a> IntervalSearch<'a> {
             memory,
             frontier,
             ends,
-            goal: just_inside(rules, ends[1]),
+            goal,
             bound,
             nodes,
             held: None,
@@ -211,7 +217,7 @@ impl<'a> IntervalSearch<'a> {
         };
         match kind {
             RootKind::Corner { side, turns_left } => self.turn_corner(number, side.into(), turns_left),
-            RootKind::Landing { link } => {
+            RootKind::Landing { link, .. } => {
                 let link = &self.rules.graph.tile(polygon.slot).links(polygon.index)[usize::from(link)];
                 self.expand::<true>(&all_round(link.places[1].polygon))
             }
@@ -289,6 +295,9 @@ impl<'a> IntervalSearch<'a> {
                         let mut estimate = Estimate::default();
                         if !is_winding {
                             estimate = Estimate::through(cost, [right, left], [from, to], to_goal);
+                            if self.shortcuts.are_any {
+                                estimate = estimate.or_by(&self.shortcuts, (origin, cost), [right, left], [from, to]);
+                            }
                         }
                         if let (Some(bound), Some(rows)) = (&self.bound, rows) {
                             let bounds: [f32; 2] = [bound.at(&rows[index]), bound.at(&rows[following])];
@@ -328,17 +337,22 @@ impl<'a> IntervalSearch<'a> {
 
     #[cold]
     fn take_links(&mut self, cone: &Cone, tile: &JoinedTile) -> Result<(), Exhausted> {
-        let origin: DVec2 = self.memory.roots[cone.root as usize].point;
+        let Root { point: origin, cost, remaining, .. } = self.memory.roots[cone.root as usize];
+        let spacing: f32 = LANE_SPACING * (cost as f32 + remaining);
         for (number, link) in (0..=u16::MAX).zip(tile.links(cone.polygon.index)) {
             if !self.rules.may_depart(link) {
                 continue;
             }
-            let departure: DVec2 = just_inside(self.rules, link.places[0]).point;
-            if cone.contains(departure - origin) {
-                let mut root: Root = self.child(cone, departure, RootKind::Landing { link: number });
-                root.point = just_inside(self.rules, link.places[1]).point;
-                root.cost += self.rules.link_cost(link);
-                self.add_if_cheapest(root, 1 << 63 | u64::from(number) << 46)?;
+            for lane in link.lanes(spacing, self.rules.graph.tolerances.cell_size) {
+                let crossing: LinkEnd = link.lane(lane);
+                let departure: DVec2 = just_inside(self.rules, crossing.places[0]).point;
+                if cone.contains(departure - origin) {
+                    let mut root: Root = self.child(cone, departure, RootKind::Landing { link: number, lane });
+                    root.point = just_inside(self.rules, crossing.places[1]).point;
+                    root.cost += self.rules.link_cost(&crossing);
+                    let which: u64 = u64::from(number) << 8 | u64::from(lane);
+                    self.add_if_cheapest(root, 1 << 63 | scramble(scramble(cone.polygon.key()) ^ which))?;
+                }
             }
         }
         Ok(())
@@ -358,7 +372,8 @@ impl<'a> IntervalSearch<'a> {
         if let (Some(bound), Some(rows)) = (&self.bound, rows) {
             root.remaining = bound.at(&rows[index]).max(cone.estimate.after(root.cost));
         }
-        self.add_if_cheapest(root, u64::from(turns_left) << 62 | (index as u64) << 46)
+        // That leaves 30 bits for the slot.
+        self.add_if_cheapest(root, u64::from(turns_left) << 62 | (index as u64) << 46 | cone.polygon.key())
     }
 
     #[inline(always)]
@@ -377,10 +392,10 @@ impl<'a> IntervalSearch<'a> {
         }
     }
 
-    /// `which` tells the root from the others of its polygon. It leaves 30 bits for the slot.
-    fn add_if_cheapest(&mut self, mut root: Root, which: u64) -> Result<(), Exhausted> {
+    /// `key` names its corner or its landing.
+    fn add_if_cheapest(&mut self, mut root: Root, key: u64) -> Result<(), Exhausted> {
         let number = self.memory.roots.len() as u32;
-        match self.frontier.visited.number(which | root.polygon.key()).ok_or(Exhausted)? {
+        match self.frontier.visited.number(key).ok_or(Exhausted)? {
             (_, true) => self.memory.best_roots.push(number)?,
             (known, false) => {
                 let rival: &mut Root = &mut self.memory.roots[self.memory.best_roots[known] as usize];
@@ -402,7 +417,7 @@ impl<'a> IntervalSearch<'a> {
         if number >= self.nodes {
             return Err(Exhausted);
         }
-        root.remaining = root.remaining.max(root.point.distance(self.goal.point) as f32);
+        root.remaining = root.remaining.max(self.shortcuts.bound(root.point) as f32);
         self.memory.roots.push(root)?;
         if root.state == RootState::Queued { self.queue_root(number) } else { Ok(()) }
     }
@@ -442,8 +457,9 @@ impl<'a> IntervalSearch<'a> {
                 RootKind::Start => break,
                 RootKind::Goal => path.push(self.ends[1].into()),
                 RootKind::Corner { .. } => path.push(Place { polygon: root.polygon, point: root.point }.into()),
-                RootKind::Landing { link } => {
-                    let link = &self.rules.graph.tile(root.polygon.slot).links(root.polygon.index)[usize::from(link)];
+                RootKind::Landing { link, lane } => {
+                    let links: &[LinkEnd] = self.rules.graph.tile(root.polygon.slot).links(root.polygon.index);
+                    let link: &LinkEnd = &links[usize::from(link)].lane(lane);
                     let departure = Waypoint { place: link.places[0], link: Some(link.into()) };
                     path.push(link.places[1].into()).and_then(|()| path.push(departure))
                 }

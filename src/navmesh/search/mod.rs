@@ -8,6 +8,8 @@
 //! | Which way is the cheapest, with area costs and slopes? | `wavefront` and `ways`, then `corridor` or `smoothing` |
 //! | What does the way cost from everywhere? | `wavefront` and `ways` |
 //! | Which regions does a long way cross? | `outline` |
+//! | How little could the rest cost, with teleporters? | `shortcuts` |
+//! | Where is a wide link best crossed? | `wide_links` |
 //! | Which of those does this path need? | `planner` |
 
 mod bounded;
@@ -26,12 +28,14 @@ mod rivals;
 mod root;
 mod rules;
 mod sections;
+mod shortcuts;
 mod smoothing;
 mod surroundings;
 mod walk;
 mod wavefront;
 mod waypoints;
 mod ways;
+mod wide_links;
 mod window;
 
 pub(crate) use self::bounded::{Bounded, Growing, List};

@@ -11,6 +11,7 @@ use super::corridor::Crossing;
 use super::frontier::{Frontier, Keyed, portal_key, scramble};
 use super::label::{Approach, Entry, Label};
 use super::rules::Rules;
+use super::shortcuts::Shortcuts;
 use super::waypoints::Exhausted;
 use crate::navmesh::graph::{LinkEnd, Place, RegionPortal, RegionRef, closest_on_segment};
 
@@ -21,6 +22,7 @@ pub(super) struct OutlineSearch<'a> {
     pub labels: &'a mut Bounded<Label>,
     pub frontier: &'a mut Frontier,
     pub ends: [Place; 2],
+    pub shortcuts: Shortcuts,
     /// The most labels.
     pub limit: usize,
 }
@@ -50,7 +52,7 @@ impl OutlineSearch<'_> {
         match label.entry {
             Entry::End => fixed(self.ends[usize::from(number != 0)].point),
             Entry::Link => {
-                let link: &LinkEnd = &graph.tile(before.slot).region_links(before.index)[exit];
+                let link: &LinkEnd = &graph.tile(before.slot).region_links(before.index)[exit].at(0.5);
                 let ends: [Vec2; 2] = link.places.map(|place| place.point.as_vec2());
                 Crossing { ends, link: Some(link.into()), ..fixed(link.places[1].point) }
             }
@@ -137,6 +139,8 @@ impl OutlineSearch<'_> {
         let region = RegionRef::from_key(label.region);
         for (exit, link) in (0..=u16::MAX).zip(rules.graph.tile(region.slot).region_links(region.index)) {
             if rules.may_depart(link) {
+                // The sections find where a wide one is best crossed.
+                let link: &LinkEnd = &link.at(0.5);
                 let [departure, landing] = link.places;
                 let walk: f64 = label.approach(rules, departure.point).cost_to(departure.point, rules.cost(label.area));
                 let (region, area) = (rules.graph.region(landing.polygon).key(), rules.graph.area(landing.polygon));
@@ -167,7 +171,7 @@ impl OutlineSearch<'_> {
         if label.is_closed {
             Ok(())
         } else {
-            self.frontier.open.push(cost + weight * point.distance(goal), number as u32)
+            self.frontier.open.push(cost + weight * self.shortcuts.bound(point), number as u32)
         }
     }
 }

@@ -11,6 +11,7 @@ use super::intervals::{IntervalSearch, PortalKey};
 use super::memory::{PORTALS_PER_NODE, SearchMemory};
 use super::reach::Reach;
 use super::rules::Rules;
+use super::shortcuts::Shortcuts;
 use super::wavefront::{Aim, Moat, Wavefront, WavefrontMemory};
 use super::waypoints::{Exhausted, Waypoint, drop_needless};
 use super::ways::{Passage, Way};
@@ -82,8 +83,8 @@ impl Planner<'_> {
         self.memory.path.push(start.into())?;
         let whole: Result<(), Exhausted> = self.add_way(goal, 0..0, &mut (STEPS_PER_NODE * self.nodes));
         let outcome: Result<(), Exhausted> = whole.or_else(|_| self.plan_in_sections(start, goal));
-        let rounding: f64 = self.rules.graph.tolerances.rounding(start.point);
-        drop_needless(&mut self.memory.path, rounding / 4.0);
+        self.slide_crossings();
+        self.drop_needless();
         outcome
     }
 
@@ -102,7 +103,8 @@ impl Planner<'_> {
         if !self.rules.is_ground_plain() {
             self.cut_corners(0);
         }
-        drop_needless(&mut self.memory.path, self.rules.graph.tolerances.rounding(start.point) / 4.0);
+        self.slide_crossings();
+        self.drop_needless();
         Ok(())
     }
 
@@ -119,8 +121,14 @@ impl Planner<'_> {
                 .avoiding(portal, limit);
         let cost: Result<f64, Exhausted> = search.run(&mut steps, path);
         *steps_taken += STEPS_PER_NODE * self.nodes - steps;
-        drop_needless(path, self.rules.graph.tolerances.rounding(ends[0].point) / 4.0);
+        self.drop_needless();
         cost.is_ok_and(|cost| self.rules.is_ground_cheapest() || cost + self.surcharge_from(0) < limit)
+    }
+
+    /// Drops the path's waypoints that only rounding tells from a straight walk.
+    fn drop_needless(&mut self) {
+        let rounding: f64 = self.rules.graph.tolerances.rounding(self.memory.path[0].place.point);
+        drop_needless(&mut self.memory.path, rounding / 4.0);
     }
 
     fn reach(&mut self, start: Place, heading: DVec2) -> Reach<'_> {
@@ -181,9 +189,12 @@ impl Planner<'_> {
     fn add_shortest(&mut self, goal: Place, steps: &mut usize) -> Result<f64, Exhausted> {
         let (rules, start) = (self.rules, self.last());
         let SearchMemory { intervals, frontier, path, steps_taken, .. } = self.memory;
-        // No link can be cheaper than a straight walk, since none costs less than the distance that it covers.
-        if rules.strict().walk(start, goal.point, self.nodes).is_ok_and(|end| rules.has_arrived(&end, goal)) {
-            return path.push(goal.into()).map(|()| start.point.distance(goal.point));
+        // Only a link that costs less than the distance that it covers can be cheaper than a straight walk.
+        let straight: f64 = start.point.distance(goal.point);
+        if Shortcuts::new(rules, start.point, goal.point).bound(start.point) >= straight
+            && rules.strict().walk(start, goal.point, self.nodes).is_ok_and(|end| rules.has_arrived(&end, goal))
+        {
+            return path.push(goal.into()).map(|()| straight);
         }
         let (joint, bound) = (path.len(), rules.graph.bound_between([start, goal]));
         let holds_up_to: f64 = bound.as_ref().map_or(f32::INFINITY, |bound| bound.holds_up_to).into();
@@ -212,7 +223,15 @@ impl Planner<'_> {
         let factor: f32 = FACTORS[0] + greed * (FACTORS[1] - FACTORS[0]);
         let bound: Option<GoalBound<'_>> = rules.graph.bound_to(goal);
         let moat: Moat = rules.moat(goal, frontier)?;
-        let aim = Aim::Goal { moat, point: goal.point, bound: bound.as_ref(), factor, guide: &outline[guide.clone()] };
+        let shortcuts: &Shortcuts = &Shortcuts::new(rules, start.point, goal.point);
+        let aim = Aim::Goal {
+            moat,
+            shortcuts,
+            point: goal.point,
+            bound: bound.as_ref(),
+            factor,
+            guide: &outline[guide.clone()],
+        };
         memory.clear();
         let mut wavefront =
             Wavefront { rules, memory, aim, tolerance: TOLERANCES[0] + greed * (TOLERANCES[1] - TOLERANCES[0]) };
@@ -244,7 +263,7 @@ impl Planner<'_> {
         let first: usize = path.len();
         let bends = wavefront.passages(self.rules, way).filter(|passage| passage.bends && !passage.is_first());
         let waypoints = bends.flat_map(|Passage { window, point, link, .. }| {
-            let departure = link.map(|link| Waypoint { place: link.places[0], link: Some(link.into()) });
+            let departure = link.map(|link| Waypoint { place: link.places[0], link: Some((&link).into()) });
             [graph.closest_place(window.polygon, point).into()].into_iter().chain(departure)
         });
         let mut backwards = [end.into()].into_iter().chain(waypoints);
@@ -266,7 +285,7 @@ impl Planner<'_> {
                 None => wavefront.portal_of(graph, window),
             };
             let point: DVec2 = if link.is_some() { point } else { closest_on_segment(ends, point) };
-            let (ends, link) = (ends.map(|end| end.as_vec2()), link.map(Into::into));
+            let (ends, link) = (ends.map(|end| end.as_vec2()), link.as_ref().map(Into::into));
             corridor.push(Crossing { ends, link, ..fixed(Place { polygon: window.polygon, point }) })?;
         }
         corridor.push(fixed(start))?;

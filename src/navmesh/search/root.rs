@@ -14,9 +14,10 @@ pub(super) enum RootKind {
         side: u16,
         turns_left: bool,
     },
-    /// The far end of this one among the links of `polygon`.
+    /// The far end of this one among the links of `polygon`, on one of its lanes.
     Landing {
         link: u16,
+        lane: u8,
     },
     Goal,
 }

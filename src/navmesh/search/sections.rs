@@ -7,6 +7,7 @@ use super::memory::{PORTALS_PER_NODE, SearchMemory};
 use super::outline::OutlineSearch;
 use super::planner::{Planner, STEPS_PER_NODE};
 use super::rules::Rules;
+use super::shortcuts::Shortcuts;
 use super::waypoints::{Exhausted, Waypoint};
 use crate::navmesh::graph::{Place, RegionRef};
 
@@ -19,8 +20,15 @@ impl Planner<'_> {
         let (rules, width) = (self.rules, self.rules.graph.tolerances.tile_width);
         self.memory.path.truncate(1);
         let SearchMemory { labels, frontier, outline, steps_taken, .. } = self.memory;
-        let mut search =
-            OutlineSearch { rules, labels, frontier, ends: [start, goal], limit: PORTALS_PER_NODE * self.nodes };
+        let shortcuts = Shortcuts::new(rules, start.point, goal.point);
+        let mut search = OutlineSearch {
+            rules,
+            labels,
+            frontier,
+            ends: [start, goal],
+            shortcuts,
+            limit: PORTALS_PER_NODE * self.nodes,
+        };
         let outlined: Result<(), Exhausted> = search.run(outline, self.nodes.min(outline.limit()));
         *steps_taken += labels.len();
         let last: usize = outline.len().checked_sub(1).ok_or(Exhausted)?;

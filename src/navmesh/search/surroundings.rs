@@ -91,7 +91,7 @@ impl Rules<'_> {
         while let Some(polygon) = visited.keys().get(next).copied().map(PolygonRef::from_key) {
             next += 1;
             for link in self.graph.tile(polygon.slot).links(polygon.index) {
-                radius = radius.min(link.places[0].point.distance(goal.point));
+                radius = radius.min(closest_on_segment(link.edge(0), goal.point).distance(goal.point));
             }
             for (side, ends) in with_ends(self.graph.sides(polygon)).filter(|(side, _)| self.is_open(side.next_area)) {
                 let distance: f64 = closest_on_segment(ends, goal.point).distance(goal.point);
@@ -122,7 +122,8 @@ impl Rules<'_> {
             let sides =
                 with_ends(self.graph.sides(polygon)).filter(|&(_, ends)| is_inside(closest_on_segment(ends, center)));
             let links = self.graph.tile(polygon.slot).links(polygon.index).iter().filter(|link| self.may_depart(link));
-            let links = links.filter(|link| link.places.iter().all(|place| is_inside(place.point)));
+            let links =
+                links.filter(|link| link.between([center; 2]).places.iter().all(|place| is_inside(place.point)));
             for next in sides.filter_map(|(side, _)| self.beyond(side)).chain(links.map(|link| link.places[1].polygon))
             {
                 visited.number(next.key()).ok_or(Exhausted)?;

@@ -11,9 +11,10 @@ use super::bounded::{Bounded, Growing, List};
 use super::corridor::Crossing;
 use super::frontier::{KeyNumbers, Keyed, OpenList, portal_key, scramble};
 use super::rules::Rules;
+use super::shortcuts::Shortcuts;
 use super::waypoints::Exhausted;
 use super::window::{Beam, Entry, Frame, NONE, Window};
-use crate::navmesh::graph::{GoalBound, Graph, JoinedTile, Place, PolygonRef, Relief, Side};
+use crate::navmesh::graph::{GoalBound, Graph, JoinedTile, LinkEnd, Place, PolygonRef, Relief, Side};
 
 /// Where the price changes, a portal is cut into pieces. A walk along one costs about this share of the whole way.
 const PIECE_SHARE: f32 = 0.12;
@@ -23,6 +24,9 @@ const MOST_PIECES: f32 = 32.0;
 /// In cells. No slope is steep enough to be worth shorter pieces, or a finer tolerance than the next.
 const STEEP_PIECE: f32 = 7.0;
 const STEEP_TOLERANCE: f32 = 5e-3;
+/// The lanes that are tried on a wide link are at most this share of the whole way apart: for a goal, and in a field,
+/// whose crossings are not slid to their best places afterwards.
+const LANE_SPACINGS: [f32; 2] = [0.04, 0.02];
 
 pub(crate) struct WavefrontMemory {
     pub(super) windows: Bounded<Window>,
@@ -95,7 +99,14 @@ pub(super) fn points_key(polygon: PolygonRef) -> u64 {
 pub(crate) enum Aim<'a> {
     /// The cheapest way from the source to a goal, to within a factor. Unless `guide` is empty, it keeps within a tile
     /// and a half of that.
-    Goal { point: DVec2, bound: Option<&'a GoalBound<'a>>, factor: f32, moat: Moat, guide: &'a [Crossing] },
+    Goal {
+        point: DVec2,
+        bound: Option<&'a GoalBound<'a>>,
+        factor: f32,
+        moat: Moat,
+        shortcuts: &'a Shortcuts,
+        guide: &'a [Crossing],
+    },
     /// The cost of the way from everywhere to the sources, as far as a cost.
     Field { reach: f32 },
     /// Lengths in plan, with every link open both ways. No way under any rules costs less.
@@ -150,7 +161,7 @@ impl<'a> Wavefront<'a> {
     }
 
     pub fn add_source(&mut self, place: Place) -> Result<(), Exhausted> {
-        self.add_point(place, 0.0, NONE, Entry::Source)
+        self.add_point(place, 0.0, NONE, (Entry::Source, 0))
     }
 
     /// Carries the first waiting window across its polygon, and gives its number.
@@ -216,15 +227,33 @@ impl<'a> Wavefront<'a> {
                 self.cross_in_pieces(window, &exit, prices, &relief, scale)?;
             }
         }
-        for (index, link) in (0..=u16::MAX).zip(tile.links(polygon.index)) {
-            let is_usable: bool = match self.aim {
-                Aim::Goal { .. } => rules.may_depart(link),
-                Aim::Field { .. } => link.arrives && rules.allows(link),
-                Aim::Lengths => true,
+        let links: &[LinkEnd] = tile.links(polygon.index);
+        if links.is_empty() { Ok(()) } else { self.take_links((number, window), links, prices, &relief, scale) }
+    }
+
+    #[inline(never)]
+    fn take_links(
+        &mut self,
+        (number, window): (u32, &Window),
+        links: &[LinkEnd],
+        prices: [f32; 2],
+        relief: &Relief,
+        scale: f32,
+    ) -> Result<(), Exhausted> {
+        let (rules, cell_size) = (self.rules, self.rules.graph.tolerances.cell_size);
+        for (index, link) in (0..=u16::MAX).zip(links) {
+            let spaced = |share: f32| (share * (scale + link.length) / prices[1], 0.0);
+            let (spacing, allowance): (f32, f32) = match self.aim {
+                Aim::Goal { .. } if rules.may_depart(link) => spaced(LANE_SPACINGS[0]),
+                Aim::Field { .. } if link.arrives && rules.allows(link) => spaced(LANE_SPACINGS[1]),
+                Aim::Lengths => link.rough_lanes(cell_size),
+                _ => continue,
             };
-            if is_usable {
-                let (_, cost) = window.way_to(frame.offset_of(link.places[0].point), prices, &relief);
-                self.add_point(link.places[1], cost + rules.link_cost(link) as f32, number, Entry::Link(index))?;
+            for lane in link.lanes(spacing, cell_size) {
+                let crossing: LinkEnd = link.lane(lane);
+                let (_, walk) = window.way_to(window.frame.offset_of(crossing.places[0].point), prices, relief);
+                let fare: f32 = (rules.link_cost(&crossing) as f32 - allowance).max(0.0);
+                self.add_point(crossing.places[1], walk + fare, number, (Entry::Link(index), lane))?;
             }
         }
         Ok(())
@@ -361,7 +390,7 @@ impl<'a> Wavefront<'a> {
         if is_kept { self.add(window, exit.goal, exit.remaining) } else { Ok(()) }
     }
 
-    fn add_point(&mut self, place: Place, cost: f32, parent: u32, entry: Entry) -> Result<(), Exhausted> {
+    fn add_point(&mut self, place: Place, cost: f32, parent: u32, (entry, lane): (Entry, u8)) -> Result<(), Exhausted> {
         let (frame, key) = (Frame { origin: place.point.as_vec2(), along: Vec2::X }, points_key(place.polygon));
         let is_rival = |rival: &Window| rival.frame.origin == frame.origin;
         if self.memory.listed(key).any(|(_, rival)| is_rival(rival) && rival.beam.cost <= cost * (1.0 + self.tolerance))
@@ -381,7 +410,7 @@ impl<'a> Wavefront<'a> {
             length: 0.0,
             portal: self.portal(key)?,
             parent,
-            bend: 0.0,
+            bend: lane.into(),
         };
         let goal: Vec2 = if let Aim::Goal { point, .. } = self.aim { frame.offset_of(point) } else { Vec2::ZERO };
         self.add(window, goal, 0.0)
@@ -391,12 +420,16 @@ impl<'a> Wavefront<'a> {
     fn add(&mut self, mut window: Window, goal: Vec2, remaining: f32) -> Result<(), Exhausted> {
         let beam: &Beam = &window.beam;
         let priority: f32 = match self.aim {
-            Aim::Goal { factor, moat, .. } => {
+            Aim::Goal { factor, moat, shortcuts, .. } => {
                 let x: f32 = beam.clamp(beam.refraction(goal, [beam.price, 1.0]));
                 // The cheapest crossing of the moat may be at another point, so the nearest to the goal counts.
                 let nearest: f32 = vec2(goal.x - beam.clamp(goal.x), goal.y).length();
                 let reached: f32 = beam.cost_at(x) + moat.surcharge * nearest.min(moat.radius);
-                let straight: f32 = weighted(reached, vec2(goal.x - x, goal.y).length(), factor);
+                let mut straight: f32 = weighted(reached, vec2(goal.x - x, goal.y).length(), factor);
+                if shortcuts.are_any {
+                    let remaining: f64 = shortcuts.bound_by_links(|point| window.nearest_to(point).distance(point));
+                    straight = straight.min(weighted(beam.least_cost(), remaining as f32, factor));
+                }
                 if remaining > 0.0 { straight.max(weighted(beam.least_cost(), remaining, factor)) } else { straight }
             }
             Aim::Field { reach } if beam.least_cost() > reach => return Ok(()),
@@ -421,6 +454,11 @@ fn weighted(reached: f32, remaining: f32, factor: f32) -> f32 {
 }
 
 impl Window {
+    /// Its point that is nearest to another.
+    pub(super) fn nearest_to(&self, point: DVec2) -> DVec2 {
+        self.frame.point(self.beam.clamp(self.frame.local(self.frame.offset_of(point)).x))
+    }
+
     /// Where the cheapest way to a point of its polygon crosses its portal, and what the whole way costs. The point and
     /// the relief are relative to the frame's origin, and the prices are those before and after the portal.
     #[inline]

@@ -25,7 +25,7 @@ pub(super) struct Passage<'a> {
     pub point: DVec2,
     pub bends: bool,
     /// The link that it comes by, as seen from the polygon before.
-    pub link: Option<&'a LinkEnd>,
+    pub link: Option<LinkEnd>,
 }
 
 impl Passage<'_> {
@@ -83,12 +83,9 @@ impl WavefrontMemory {
 
     /// The way to the window that comes nearest to a point, and the place where it ends.
     pub(super) fn way_towards(&self, rules: &Rules<'_>, target: DVec2) -> Option<(Way, Place)> {
-        let nearest = |window: &Window| {
-            window.frame.point(window.beam.clamp(window.frame.local(window.frame.offset_of(target)).x))
-        };
-        let distance = |window: &Window| nearest(window).distance_squared(target);
+        let distance = |window: &Window| window.nearest_to(target).distance_squared(target);
         let (number, window) = (0..).zip(self.windows.iter()).min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)))?;
-        let place: Place = rules.graph.closest_place(window.polygon, nearest(window));
+        let place: Place = rules.graph.closest_place(window.polygon, window.nearest_to(target));
         Some((self.way_through(rules, number, place.point), place))
     }
 
@@ -111,8 +108,8 @@ impl WavefrontMemory {
                 Passage { window, point: window.frame.point(x), bends: bends || window.is_point(), link: None };
             next = self.windows.get(window.parent as usize).map(|parent| match window.entry {
                 Entry::Link(index) => {
-                    let link: &LinkEnd =
-                        &rules.graph.tile(parent.polygon.slot).links(parent.polygon.index)[usize::from(index)];
+                    let links: &[LinkEnd] = rules.graph.tile(parent.polygon.slot).links(parent.polygon.index);
+                    let link: LinkEnd = links[usize::from(index)].lane(window.bend as u8);
                     (passage.link, passage.point) = (Some(link), link.places[1].point);
                     self.way_through(rules, window.parent, link.places[0].point)
                 }
@@ -132,7 +129,7 @@ impl WavefrontMemory {
             let parent: Option<&Window> = self.windows.get(window.parent as usize).filter(|_| link.is_none());
             let place: Place = rules.graph.closest_place(parent.unwrap_or(window).polygon, point);
             let landing: Option<Waypoint> = link.map(|link| link.places[0].into());
-            [Waypoint { place, link: link.map(Into::into) }].into_iter().chain(landing)
+            [Waypoint { place, link: link.as_ref().map(Into::into) }].into_iter().chain(landing)
         })
     }
 }

@@ -77,7 +77,7 @@ pub(super) struct Window {
     /// The portal's number.
     pub portal: u32,
     pub parent: u32,
-    /// After a bend, its x in the parent's frame.
+    /// After a bend, its x in the parent's frame. After a link, the lane.
     pub bend: f32,
 }
 

@@ -6,6 +6,11 @@ use bytemuck::{Pod, Zeroable};
 pub(crate) const DETOUR_FORMAT: [u32; 2] = [u32::from_be_bytes(*b"DNAV"), 7];
 /// The polygon flag that a stock `dtQueryFilter` lets through.
 pub(crate) const WALKABLE_FLAG: u16 = 1;
+/// Marks a connection's polygon: it and the connection before are the two sides of one wide link. No tile that is handed
+/// out has it.
+pub(super) const OTHER_SIDE_FLAG: u16 = 0x8000;
+/// Marks one that leads from its end to its start, which is in another tile. Nor is that handed out.
+pub(super) const BACKWARDS_FLAG: u16 = 0x4000;
 /// Marks a polygon's neighbour as being in the next tile.
 pub(crate) const SEAM_FLAG: u16 = 0x8000;
 
@@ -13,6 +18,8 @@ pub(crate) const SEAM_FLAG: u16 = 0x8000;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct RecastLink {
     pub ends: [[f32; 3]; 2],
+    /// The start and the end on the other side of a wide link. For any other, they are `ends`.
+    pub other_ends: [[f32; 3]; 2],
     pub radius: f32,
     pub id: u32,
     pub area: u16,
@@ -185,14 +192,14 @@ impl<'a> Sections<'a> {
         )
     }
 
-    /// The off-mesh links that start in the tile.
+    /// The off-mesh links that the tile holds.
     pub fn links(&self) -> impl Iterator<Item = RecastLink> {
-        self.connections.iter().map(|&StoredConnection { ends, radius, polygon, two_way, id, .. }| RecastLink {
-            ends,
-            radius,
-            id,
-            area: self.polygons[usize::from(polygon)].area().into(),
-            two_way: two_way.into(),
+        let polygon_of = |connection: &StoredConnection| &self.polygons[usize::from(connection.polygon)];
+        self.connections.chunk_by(move |_, next| polygon_of(next).flags & OTHER_SIDE_FLAG != 0).map(move |sides| {
+            let (StoredConnection { ends, radius, two_way, id, .. }, polygon) = (sides[0], polygon_of(&sides[0]));
+            let (other_ends, area) = (sides[sides.len() - 1].ends, polygon.area().into());
+            let link = RecastLink { ends, other_ends, radius, id, area, two_way: two_way.into() };
+            if polygon.flags & BACKWARDS_FLAG != 0 { link.backwards() } else { link }
         })
     }
 }

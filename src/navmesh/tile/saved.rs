@@ -62,7 +62,14 @@ impl TileData {
         }
         require(sections.has_sound_tree(), "a tile has a false tree")?;
         let mut connections = sections.connections.iter().enumerate();
-        require(connections.all(|(index, link)| sections.is_sound_connection(index, link)), "a tile has a false link")
+        require(connections.all(|(index, link)| sections.is_sound_connection(index, link)), "a tile has a false link")?;
+        // Joining a link takes time by its width.
+        let [low, high] = header.bounds;
+        let is_narrow = |[first, last]: [[f32; 3]; 2]| {
+            [0, 2].iter().all(|&at| (last[at] - first[at]).abs() <= 4.0 * (high[0] - low[0]))
+        };
+        let mut ends = sections.links().flat_map(|link| [0, 1].map(|end| [link.ends[end], link.other_ends[end]]));
+        require(ends.all(is_narrow), "a tile has a link that is too wide")
     }
 }
 

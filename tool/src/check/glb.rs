@@ -110,7 +110,8 @@ impl Writer {
             nodes.extend(self.shape(&format!("Island {rank}"), TRIANGLES, &corners, island_colour(rank)));
         }
         for (name, kind) in [("Drops", Kind::Drop), ("Jumps", Kind::Jump)] {
-            let arcs = navmesh.links.iter().filter(|link| link.kind == kind).flat_map(|link| link.arc(level.up()));
+            let arcs =
+                navmesh.links.iter().filter(|link| link.kind == kind).flat_map(|link| link.segments.iter().copied());
             nodes.extend(self.shape(name, LINES, &arcs.flatten().map(Into::into).collect::<Vec<_>>(), kind.colour()));
         }
         let [a, b, c, d] = [[-0.5, -0.5], [-0.5, 0.5], [0.5, 0.5], [0.5, -0.5]]

@@ -1,16 +1,12 @@
-//! The drops and jumps that the navigator made, which it hands out only in its Detour tiles.
+//! The drops and jumps that the navigator made.
 
 use glam::Vec3;
-use underfoot::{DROP_LINK, Navigator, Tile};
+use underfoot::{AgentOptions, DROP_LINK, Navigator, NavmeshLink};
 
 use crate::failure::Result;
-use crate::level::Level;
 
-/// Where `dtMeshHeader` has `offMeshConCount`.
-const COUNT_OFFSET: usize = 52;
-/// A `dtOffMeshConnection` is nine words: two positions, a radius, flags and the user's id. They end the tile.
-type Connection = [u32; 9];
-const ARC_SEGMENTS: u8 = 8;
+/// A wide link is drawn as a row of its curves, at most this many of the agent's heights apart.
+const SPACING: f32 = 0.6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -20,22 +16,22 @@ pub enum Kind {
 
 pub struct Link {
     pub kind: Kind,
-    ends: [Vec3; 2],
+    /// The straight pieces of the curves that show it.
+    pub segments: Vec<[Vec3; 2]>,
 }
 
-pub fn read(level: &Level, navigator: &Navigator, agent: u32, tiles: &[Tile]) -> Result<Vec<Link>> {
-    let mut links: Vec<Link> = Vec::new();
-    for &tile in tiles {
-        let bytes: Vec<u8> = navigator.tile_data(agent, tile)?;
-        let count: u32 = bytemuck::pod_read_unaligned(&bytes[COUNT_OFFSET..][..size_of::<u32>()]);
-        links.extend(bytes.rchunks_exact(size_of::<Connection>()).take(count as usize).map(|bytes| {
-            let words: Connection = bytemuck::pod_read_unaligned(bytes);
-            let end = |first: usize| Vec3::from_slice(bytemuck::cast_slice(&words[first..]));
-            let ends: [Vec3; 2] = [0, 3].map(|first| level.turned(end(first)) / level.options.recast_scale);
-            Link { kind: if words[8] == DROP_LINK { Kind::Drop } else { Kind::Jump }, ends }
-        }));
-    }
-    Ok(links)
+pub fn read(navigator: &Navigator, agent: u32, options: &AgentOptions) -> Result<Vec<Link>> {
+    let drawn = |NavmeshLink { id, start, end, .. }: NavmeshLink| -> Result<Link> {
+        let count: f32 = (Vec3::from(start[0]).distance(start[1].into()) / (SPACING * options.height)).ceil().max(1.0);
+        let mut segments: Vec<[Vec3; 2]> = Vec::new();
+        for share in (0..count as u32).map(|index| (index as f32 + 0.5) / count) {
+            let [from, to] = [start, end].map(|[a, b]| Vec3::from(a).lerp(b.into(), share).into());
+            let curve: Vec<Vec3> = navigator.link_curve(agent, id, from, to)?.map(Vec3::from).collect();
+            segments.extend(curve.windows(2).map(|piece| [piece[0], piece[1]]));
+        }
+        Ok(Link { kind: if id == DROP_LINK { Kind::Drop } else { Kind::Jump }, segments })
+    };
+    navigator.list_links(agent)?.into_iter().map(drawn).collect()
 }
 
 impl Kind {
@@ -44,17 +40,5 @@ impl Kind {
             Self::Drop => [20, 20, 20],
             Self::Jump => [255, 255, 255],
         }
-    }
-}
-
-impl Link {
-    /// The segments of an arc from its start to its end.
-    pub fn arc(&self, up: Vec3) -> impl Iterator<Item = [Vec3; 2]> {
-        let [start, end] = self.ends;
-        let at = move |step: u8| {
-            let along: f32 = f32::from(step) / f32::from(ARC_SEGMENTS);
-            start.lerp(end, along) + up * (start.distance(end) * along * (1.0 - along))
-        };
-        (0..ARC_SEGMENTS).map(move |step| [at(step), at(step + 1)])
     }
 }

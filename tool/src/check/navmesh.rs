@@ -24,7 +24,7 @@ impl Navmesh {
         navigator.for_each_triangle(agent, None, |triangle| triangles.push(triangle))?;
         let mut tiles: Vec<Tile> = triangles.iter().map(|triangle| triangle.tile).collect();
         tiles.dedup();
-        let links: Vec<Link> = links::read(level, navigator, agent, &tiles)?;
+        let links: Vec<Link> = links::read(navigator, agent, options)?;
         let link_area: Option<u8> = (!links.is_empty()).then_some(options.jump_area);
         let islands: Vec<Island> = islands::find(navigator, agent, link_area, &triangles, level.up());
         Ok(Self { agent, options: options.clone(), tiles, islands, links })

@@ -170,7 +170,7 @@ pub fn draw(level: &Level, navmesh: &Navmesh, failed: &[FailedTile]) -> Result<V
         threads.into_iter().try_for_each(|thread| thread.join().expect("painting does not panic"))
     })?;
     for link in &navmesh.links {
-        link.arc(level.up()).for_each(|segment| painter.draw_line(&mut pixels, segment, link.kind.colour()));
+        link.segments.iter().for_each(|&segment| painter.draw_line(&mut pixels, segment, link.kind.colour()));
     }
     Ok(encode(&pixels, painter.camera.size).expect("the pixels fit the size, and memory takes any write"))
 }
