@@ -66,6 +66,13 @@ impl Block {
     }
 }
 
+/// Which of a block's vertices a corner is.
+#[inline(always)]
+pub(super) fn slot_of(word: u16, corner: usize) -> usize {
+    let nibble: usize = usize::from(word) >> (4 * corner);
+    (nibble & 7) + (nibble >> 1 & 4)
+}
+
 /// Packs triangles into blocks. Corners with the same bits share a vertex, whatever their indices.
 pub(super) struct BlockPacker {
     /// By a hash of its bits, where a vertex was last put. It is only a guess, so it never needs clearing.

@@ -13,7 +13,7 @@ use crate::util::simd::prefetch_whole;
 use crate::util::storage::large_vec;
 
 /// A triangle's normal, as long as twice its area.
-pub(super) fn area_normal(corners: [[f32; 3]; 3]) -> DVec3 {
+pub(crate) fn area_normal(corners: [[f32; 3]; 3]) -> DVec3 {
     let [a, b, c] = corners.map(|corner| Vec3::from(corner).as_dvec3());
     (b - a).cross(c - a)
 }

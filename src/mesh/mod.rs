@@ -1,6 +1,7 @@
 //! The mesh: the handle for every kind of shape, and the ways to make one.
 
 mod closed_parts;
+mod deforming;
 mod heightfield;
 mod obj;
 mod primitives;
@@ -13,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 use crate::bvh::BvhBox;
 use crate::error::{Error, Result};
 use crate::geometry::{Aabb, Transform, UpAxis, check_position};
-use crate::limits::{MAX_TRIANGLES, MAX_VERTICES};
+use crate::limits::{MAX_COORDINATE, MAX_TRIANGLES, MAX_VERTICES};
 use crate::shape::{AnyShape, Arrays, Diagonal, Shape, TriangleMesh, with_shape};
 pub(crate) use closed_parts::{ClosedParts, Interior};
 pub(crate) use heightfield::sample_count;
@@ -80,6 +81,15 @@ pub(crate) fn check_counts(vertex_count: usize, triangle_count: usize) -> Result
     Ok(())
 }
 
+fn check_positions(positions: &[[f32; 3]]) -> Result<()> {
+    // With no early exit, the compiler tests several at once.
+    if positions.as_flattened().iter().fold(true, |all, at| all & (at.abs() <= MAX_COORDINATE)) {
+        return Ok(());
+    }
+    let check = |(index, &at): (usize, &[f32; 3])| check_position(at.into()).map_err(|error| error.at("vertex", index));
+    positions.iter().enumerate().try_for_each(check)
+}
+
 impl Mesh {
     /// Builds a mesh from vertices and counter-clockwise triples of their indices.
     ///
@@ -89,9 +99,7 @@ impl Mesh {
         if triangles.is_empty() {
             return Err(Error::invalid("the mesh has no triangles"));
         }
-        for (index, &position) in positions.iter().enumerate() {
-            check_position(position.into()).map_err(|error| error.at("vertex", index))?;
-        }
+        check_positions(&positions)?;
         if let Some(at) = triangles.as_flattened().iter().position(|&vertex| vertex as usize >= positions.len()) {
             let (vertex, count) = (triangles.as_flattened()[at], positions.len());
             return Err(

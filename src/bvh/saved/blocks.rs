@@ -3,21 +3,17 @@
 use std::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Mat4, Vec3A, Vec4};
+use glam::{Mat4, Vec3A, Vec4};
 
-use crate::bvh::block::{Block, VERTICES, WALL_Y_UP, WALL_Z_UP};
-use crate::bvh::triangles::area_normal;
+use crate::bvh::block::{Block, VERTICES, slot_of};
+use crate::bvh::faces::{CORNER_BITS, check_areas_and_mark_walls, has_area};
 use crate::error::Result;
 use crate::geometry::Aabb;
 use crate::saved::{Array, malformed, require};
-use crate::util::bits::{lanes_of, set_bits};
+use crate::util::bits::set_bits;
 use crate::util::simd::{Kernel, Lanes, dispatch};
 use crate::util::storage::{filled_vec, large_vec};
 
-/// The part of a lane's word that names its corners.
-const CORNER_BITS: u16 = 0xfff;
-/// A one in each of four words.
-const EACH_WORD: u64 = 0x0001_0001_0001_0001;
 /// How many blocks are made at a time.
 const GROUP: usize = 16;
 
@@ -39,13 +35,6 @@ impl SavedBlock {
         }
         Self { triangles: block.triangles, words: block.words.map(|word| word & CORNER_BITS), sources }
     }
-}
-
-/// Which of a block's vertices a corner is.
-#[inline(always)]
-fn slot_of(word: u16, corner: usize) -> usize {
-    let nibble: usize = usize::from(word) >> (4 * corner);
-    (nibble & 7) + (nibble >> 1 & 4)
 }
 
 pub(super) struct BlockLoader<'a, Index> {
@@ -166,7 +155,7 @@ impl<Index: Copy + Into<u32>> Kernel for &mut BlockLoader<'_, Index> {
                 require(is_there, "a block's corner is not its triangle's")?;
                 is_held[vertex as usize] = true;
             }
-            check_areas_and_mark_walls::<L>(block, in_use)?;
+            require(check_areas_and_mark_walls::<L>(block, in_use), "a triangle with no area is in its tree")?;
             *bounds = bounds_of(block);
         }
 
@@ -199,29 +188,6 @@ fn corners_with_other_indices<L: Lanes>(block: &Block, vertices: &Vertices) -> u
     others
 }
 
-#[inline(always)]
-fn check_areas_and_mark_walls<L: Lanes>(block: &mut Block, in_use: u32) -> Result<()> {
-    let ([x, y, z], zero) = ([sides::<L>(block, 0), sides::<L>(block, 1), sides::<L>(block, 2)], L::splat(0.0));
-    let surely_with_area: u32 = surely_not_parallel(x, y) | surely_not_parallel(y, z) | surely_not_parallel(z, x);
-    for lane in lanes_of(in_use & !surely_with_area) {
-        require(has_area(block.corners(lane)) != Some(false), "a triangle with no area is in its tree")?;
-    }
-    let (walls_y_up, walls_z_up) = (shortest_side(x, z).le(zero) & in_use, shortest_side(x, y).le(zero) & in_use);
-    // Moves each of four bits to the lowest bit of its own word.
-    let spread = |bits: u32| (u64::from(bits & 15) * 0x2000_4000_8001) & EACH_WORD;
-    for (half, words) in bytemuck::cast_slice_mut::<u16, u64>(&mut block.words).iter_mut().enumerate() {
-        let walls: u64 = spread(walls_y_up >> (4 * half)) << WALL_Y_UP | spread(walls_z_up >> (4 * half)) << WALL_Z_UP;
-        *words = *words & (u64::from(CORNER_BITS) * EACH_WORD) | walls;
-    }
-    Ok(())
-}
-
-/// Seen along the third axis, and measured along the first two.
-#[inline(always)]
-fn shortest_side<L: Lanes>(u: [L; 3], v: [L; 3]) -> L {
-    (u[0].abs() + v[0].abs()).min(u[1].abs() + v[1].abs()).min(u[2].abs() + v[2].abs())
-}
-
 /// Every vertex is a corner, also those that no lane names.
 #[inline(always)]
 fn bounds_of(block: &Block) -> Aabb {
@@ -236,25 +202,4 @@ fn bounds_of(block: &Block) -> Aabb {
         min: Vec3A::from_vec4(low.x_axis.min(low.y_axis).min(low.z_axis.min(low.w_axis))),
         max: Vec3A::from_vec4(high.x_axis.max(high.y_axis).max(high.z_axis.max(high.w_axis))),
     }
-}
-
-/// How far each of the triangles' sides runs along an axis.
-#[inline(always)]
-fn sides<L: Lanes>(block: &Block, axis: usize) -> [L; 3] {
-    let [a, b, c]: [L; 3] = block.by_corner(block.axis(axis));
-    [b - a, c - b, a - c]
-}
-
-/// The triangles whose first two sides, seen along the third axis, span more area than rounding could make.
-#[inline(always)]
-fn surely_not_parallel<L: Lanes>(u: [L; 3], v: [L; 3]) -> u32 {
-    let (first, second): (L, L) = (u[0] * v[1], u[1] * v[0]);
-    (first.abs() + second.abs()).mul_add(L::splat(1e-5), L::splat(1e-25)).lt((first - second).abs())
-}
-
-/// `None` if that depends on flush-to-zero, which may have been otherwise when the mesh was built.
-#[cold]
-fn has_area(corners: [[f32; 3]; 3]) -> Option<bool> {
-    let is_subnormal = |value: &f32| (1..f32::MIN_POSITIVE.to_bits()).contains(&(value.to_bits() << 1 >> 1));
-    (!corners.as_flattened().iter().any(is_subnormal)).then(|| area_normal(corners) != DVec3::ZERO)
 }

@@ -20,7 +20,7 @@ use crate::geometry::Aabb;
 use crate::saved::{Array, Reader, Writer, require};
 use crate::shape::TriangleMesh;
 use crate::util::overdraft::fallibly;
-use crate::util::storage::{filled_vec, large_vec};
+use crate::util::storage::{copied_vec, filled_vec, large_vec};
 
 /// Which of the space that a mesh surrounds is solid.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,6 +85,11 @@ impl ClosedParts {
     fn new(members: Vec<u64>, boxes: &[Aabb]) -> Result<Option<Self>> {
         let member_count: usize = members.iter().map(|word| word.count_ones() as usize).sum();
         (!boxes.is_empty()).then(|| Ok(Self { members, member_count, boxes: BoxTree::new(boxes)? })).transpose()
+    }
+
+    /// The same parts, somewhere in a box.
+    pub fn within(&self, bounds: &Aabb) -> Result<Option<Self>> {
+        Self::new(copied_vec(&self.members)?, &[*bounds])
     }
 
     #[inline]

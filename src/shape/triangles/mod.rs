@@ -2,8 +2,11 @@
 
 mod clamp_group;
 mod ground_index;
+mod refit;
 mod saved;
 mod topology;
+
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec2;
 
@@ -14,12 +17,14 @@ use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
 use crate::util::simd::Lanes;
 use ground_index::GroundIndex;
+use refit::RefitPlan;
 use topology::Topology;
 
 pub(crate) struct TriangleMesh {
     bvh: Bvh,
     ground_index: Option<GroundIndex>,
     topology: Topology,
+    refit_plan: OnceLock<Arc<RefitPlan>>,
 }
 
 impl TriangleMesh {
@@ -28,7 +33,7 @@ impl TriangleMesh {
         let bvh = Bvh::build(positions, &triangles)?;
         let topology = Topology::new(positions, triangles, bvh.blocks())?;
         let ground_index = up.map(|up| GroundIndex::build(&bvh, up)).transpose()?.flatten();
-        Ok(Self { bvh, ground_index, topology })
+        Ok(Self { bvh, ground_index, topology, refit_plan: OnceLock::new() })
     }
 
     /// Each triangle's vertex indices.
@@ -56,7 +61,10 @@ impl Shape for TriangleMesh {
     }
 
     fn memory_bytes(&self) -> usize {
-        self.topology.memory_bytes() + self.bvh.memory_bytes() + self.ground_index_bytes()
+        self.topology.memory_bytes()
+            + self.bvh.memory_bytes()
+            + self.ground_index_bytes()
+            + self.refit_plan.get().map_or(0, |plan| plan.memory_bytes())
     }
 
     fn boxes(&self, max_depth: u32) -> Vec<BvhBox> {

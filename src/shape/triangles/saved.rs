@@ -18,7 +18,7 @@ const LAYOUT: u32 = 1;
 
 impl TriangleMesh {
     pub fn save(&self, writer: &mut Writer<'_>) {
-        let Self { bvh, ground_index, topology } = self;
+        let Self { bvh, ground_index, topology, refit_plan: _ } = self;
         writer.put(u32::from(ground_index.is_some()));
         writer.put(topology.vertex_count as u32);
         if let Some(bytes) = writer.room(topology.vertex_count * size_of::<[f32; 3]>()) {
@@ -26,7 +26,7 @@ impl TriangleMesh {
             topology.for_each_vertex(bvh.blocks(), |vertex, at| positions[vertex as usize] = bytemuck::cast(at));
         }
         writer.put(topology.triangle_count() as u32);
-        match &topology.indices {
+        match &*topology.indices {
             Indices::Short(triangles) => writer.put_all(triangles),
             Indices::Long(triangles) => writer.put_all(triangles),
         }
@@ -71,6 +71,6 @@ impl TriangleMesh {
         let (bvh, is_held) = Bvh::load(reader, positions, &triangles)?;
         let topology = Topology::with_indices(as_indices(triangles), &is_held, |vertex| positions.at(vertex))?;
         let ground_index = ground_index_up.map(|_| GroundIndex::load(reader, bvh.blocks().len())).transpose()?;
-        Ok(Self { bvh, ground_index, topology })
+        Ok(Self { bvh, ground_index, topology, refit_plan: Default::default() })
     }
 }

@@ -1,9 +1,11 @@
 //! What a mesh needs, besides its blocks, to give back the arrays that it was made from. The blocks hold the vertices.
 
+use std::sync::Arc;
+
 use crate::bvh::Block;
 use crate::error::Result;
 use crate::shape::Arrays;
-use crate::util::storage::{large_vec, reserve, shrink};
+use crate::util::storage::{copied_vec, large_vec, reserve, shrink};
 
 pub(super) enum Indices {
     Short(Vec<[u16; 3]>),
@@ -17,7 +19,8 @@ impl Indices {
 }
 
 pub(super) struct Topology {
-    pub indices: Indices,
+    /// The meshes that a refit makes share these.
+    pub indices: Arc<Indices>,
     pub vertex_count: usize,
     /// The vertices that are in no block, as no triangle with an area uses them.
     loose_vertices: Vec<(u32, [f32; 3])>,
@@ -53,11 +56,18 @@ impl Topology {
         let mut loose_vertices: Vec<(u32, [f32; 3])> = Vec::new();
         reserve(&mut loose_vertices, loose().count())?;
         loose_vertices.extend(loose().map(|vertex| (vertex as u32, position(vertex))));
-        Ok(Self { indices, vertex_count: is_held.len(), loose_vertices })
+        Ok(Self { indices: Arc::new(indices), vertex_count: is_held.len(), loose_vertices })
+    }
+
+    /// For blocks that hold the same vertices.
+    pub fn with_positions(&self, positions: &[[f32; 3]]) -> Result<Self> {
+        let mut loose_vertices: Vec<(u32, [f32; 3])> = copied_vec(&self.loose_vertices)?;
+        loose_vertices.iter_mut().for_each(|(vertex, position)| *position = positions[*vertex as usize]);
+        Ok(Self { indices: Arc::clone(&self.indices), vertex_count: self.vertex_count, loose_vertices })
     }
 
     pub fn triangle_count(&self) -> usize {
-        match &self.indices {
+        match &*self.indices {
             Indices::Short(triangles) => triangles.len(),
             Indices::Long(triangles) => triangles.len(),
         }
@@ -65,7 +75,7 @@ impl Topology {
 
     #[inline]
     pub fn vertex_indices(&self, triangle: u32) -> [u32; 3] {
-        match &self.indices {
+        match &*self.indices {
             Indices::Short(triangles) => triangles[triangle as usize].map(u32::from),
             Indices::Long(triangles) => triangles[triangle as usize],
         }
@@ -90,7 +100,7 @@ impl Topology {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let indices: usize = match &self.indices {
+        let indices: usize = match &*self.indices {
             Indices::Short(triangles) => size_of_val(triangles.as_slice()),
             Indices::Long(triangles) => size_of_val(triangles.as_slice()),
         };
