@@ -252,6 +252,7 @@ inline const Entry ENTRIES[] = {
     CALL(uf_mesh_create_heightfield, array(s.heights.data()), count(2, INVALID), count(2, INVALID), 1, 1, NEW_MESH),
     CALL(uf_mesh_create_heightfield_u16, array(s.samples.data()), count(2, INVALID), count(2, INVALID), 1, 1, 1, 0,
          NEW_MESH),
+    CALL(uf_mesh_with_positions, s.mesh(), array(s.floor.positions.data()), count(4, INVALID), count(12), &s.new_mesh),
     CALL(uf_mesh_with_heights, s.terrain(), uf_grid_rect{0, 0, 2, 2}, s.heights.data(), &s.new_mesh),
     CALL(uf_mesh_with_holes, s.terrain(), uf_grid_rect{0, 0, 1, 1}, &s.hole, &s.new_mesh),
     CALL(uf_mesh_create_plane, 1, 1, NEW_MESH),
@@ -323,6 +324,9 @@ inline const Entry ENTRIES[] = {
 
     CALL(uf_world_set_focus, s.world(), s.here),
     CALL(uf_world_set_focuses, s.world(), array(&s.here), count(1)),
+    CALL(uf_world_shift_origin, s.world(), s.tile),
+    CALL(uf_world_get_origin, s.world(), s.out<uf_origin>()),
+    CALL(uf_tile_mesh_get_origin, s.tile_mesh(), s.out<uf_tile>()),
     CALL(uf_world_set_tile_rect, s.world(), nullable(&s.rect)),
     CALL(uf_world_take_changed_tiles, s.world(), OUT(uf_tile_change), count(8), s.out<size_t>()),
     CALL(uf_world_get_tile_mesh, s.world(), s.tile, &s.new_tile_mesh),

@@ -48,6 +48,37 @@ bool is_clear(const stock::Navmesh& navmesh, uf_vec3 start, uf_vec3 end) {
            dtStatusSucceed(query.raycast(first, &start.x, &end.x, &filter, 0, &hit)) && hit.t > 1;
 }
 
+TEST(StockDetour, TakesTheTilesOfAShiftedWorld) {
+    for (const uf_tile start : {uf_tile{0, 0}, uf_tile{104167, -50000}}) {
+        const Site site;
+        ASSERT_OK(uf_world_shift_origin(site.world.get(), start));
+        site.add(1, floor_quad(1, 1, 37, 17));
+        site.add(2, floor_quad(41, 1, 57, 17));
+        ASSERT_OK(uf_navigator_add_link(site.navigator.get(), 1, {35, 0, 9}, {43, 0, 9}, nullptr));
+        site.bake();
+        EXPECT_EQ(site.take_changes().size(), 3U);
+        ASSERT_OK(uf_world_shift_origin(site.world.get(), {start.x + 2, start.y - 1}));
+        uf_origin origin{};
+        ASSERT_OK(uf_world_get_origin(site.world.get(), &origin));
+        EXPECT_EQ(origin.position[0], (start.x + 2) * static_cast<double>(TILE_WIDTH));
+        stock::Navmesh navmesh(detour_params(site));
+        for (const uf_tile_change& change : site.take_changes()) {
+            const std::vector<uint8_t> bytes = site.bytes(change.tile);
+            navmesh.replace({change.tile.x - origin.tile.x, change.tile.y - origin.tile.y}, bytes.data(), bytes.size());
+        }
+        const stock::Path path = navmesh.find_path({5 - 2 * TILE_WIDTH, 0, 9 + TILE_WIDTH}, {50 - 2 * TILE_WIDTH, 0, 9 + TILE_WIDTH});
+        EXPECT_TRUE(path.complete);
+        EXPECT_NEAR(path.length(), 45, 0.01);
+
+        uf_tile_mesh* mesh = nullptr;
+        uf_tile seen{};
+        ASSERT_OK(uf_world_get_tile_mesh(site.world.get(), start, &mesh));
+        EXPECT_OK(uf_tile_mesh_get_origin(mesh, &seen));
+        uf_tile_mesh_release(mesh);
+        EXPECT_TRUE(seen.x == origin.tile.x && seen.y == origin.tile.y);
+    }
+}
+
 TEST(StockDetour, GetsTheLinksThatItCanJoinWithNoBake) {
     const Site site;
     site.add(1, floor_quad(1, 1, 17, 17));

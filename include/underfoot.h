@@ -38,16 +38,17 @@
  *  9. Characters
  * 10. Options in a world's unit
  * 11. Tiles and water
- * 12. Batches of edits
- * 13. Looking at a world
- * 14. The navigator: tile stores
- * 15. The navigator: settings, agents and jobs
- * 16. The navigator: links, paths and other queries
- * 17. The navigator: distance fields
- * 18. The navigator: saved navmeshes
- * 19. The navigator: tiles for your own Detour, and statistics
- * 20. Crowds
- * 21. Agents and walkers in a world's unit
+ * 12. Shifting the origin
+ * 13. Batches of edits
+ * 14. Looking at a world
+ * 15. The navigator: tile stores
+ * 16. The navigator: settings, agents and jobs
+ * 17. The navigator: links, paths and other queries
+ * 18. The navigator: distance fields
+ * 19. The navigator: saved navmeshes
+ * 20. The navigator: tiles for your own Detour, and statistics
+ * 21. Crowds
+ * 22. Agents and walkers in a world's unit
  */
 
 #ifdef __cplusplus
@@ -252,6 +253,19 @@ uf_status uf_mesh_create(const float *positions,
                          size_t triangle_count,
                          const struct uf_mesh_options *options,
                          struct uf_mesh **mesh);
+
+/// Gives a new mesh with the same triangles and areas, and new positions for all its vertices, laid out as for
+/// uf_mesh_create. It refits the tree of `mesh`, which stays as it is. Release each when you are done with it.
+/// uf_world_set_object_mesh puts the new one in a world.
+///
+/// What is closed in `mesh` stays solid. The new mesh has no ground index. It is built afresh if a triangle gains or loses
+/// all its area, or if vertices that were in one place part. Another count of vertices, a position that is not finite, a
+/// heightfield or a round capsule gives UF_ERROR_INVALID_ARGUMENT.
+uf_status uf_mesh_with_positions(const struct uf_mesh *mesh,
+                                 const float *positions,
+                                 size_t vertex_count,
+                                 size_t stride_bytes,
+                                 struct uf_mesh **deformed);
 
 /// Gives up your reference to a mesh. Objects that use it are not affected.
 void uf_mesh_release(struct uf_mesh *mesh);
@@ -600,7 +614,7 @@ uf_status uf_world_remove_object(struct uf_world *world,
 uf_status uf_world_reserve(struct uf_world *world, size_t object_count);
 
 /// Removes everything and starts a new generation of versions, so reports about earlier tile meshes are ignored.
-/// Every tile that was taken changes. The focus and the tile rectangle stay.
+/// Every tile that was taken changes. The focuses, the tile rectangle and the origin stay.
 uf_status uf_world_clear(struct uf_world *world);
 
 /// What a world holds and has done.
@@ -1204,7 +1218,7 @@ typedef struct uf_tile_mesh_data {
     float bounds_min[3];
     /// x and z of the border's high corner, and y of the highest vertex.
     float bounds_max[3];
-    /// Two meshes of one tile with the same version have the same content.
+    /// Two meshes of one tile with the same version have the same content, apart from a shift of the origin.
     struct uf_version version;
 } uf_tile_mesh_data;
 
@@ -1291,7 +1305,34 @@ typedef struct uf_tile_water {
 uf_status uf_tile_mesh_get_water(const struct uf_tile_mesh *mesh, const struct uf_tile_water **water, size_t *count);
 
 /* ==================================================================================================================
- * 12. Batches of edits
+ * 12. Shifting the origin
+ * ================================================================================================================== */
+
+/// Where a world's origin is.
+typedef struct uf_origin {
+    /// The tile whose low corner it is, in Recast space.
+    struct uf_tile tile;
+    /// In the world space of the first origin. Add it to a position to get one that no shift changes.
+    double position[3];
+} uf_origin;
+
+/// Makes the low corner of tile `new_origin` the origin. The world's objects, water and focuses, its navigators' navmeshes
+/// and links, and their crowds all move with it, and nothing is baked. A query on another thread sees all before or after.
+///
+/// Tiles keep their numbers, so {0, 0} goes back to the first origin. Empty your own dtNavMesh afterwards:
+/// uf_navigator_take_changed_tiles then gives every tile again, as added. A tile past 2^30 either way, or one that would put
+/// an object past the coordinate limit, gives UF_ERROR_LIMIT and changes nothing.
+uf_status uf_world_shift_origin(struct uf_world *world,
+                                struct uf_tile new_origin);
+
+/// Tells where the origin is.
+uf_status uf_world_get_origin(const struct uf_world *world, struct uf_origin *origin);
+
+/// Gives the tile whose low corner a tile mesh's positions count from: the world's origin when you got the mesh.
+uf_status uf_tile_mesh_get_origin(const struct uf_tile_mesh *mesh, struct uf_tile *origin);
+
+/* ==================================================================================================================
+ * 13. Batches of edits
  * ================================================================================================================== */
 
 /// Edits that are recorded now and applied as one by uf_world_apply_edits, which is also where they are checked.
@@ -1349,7 +1390,7 @@ uf_status uf_edit_batch_remove_object(struct uf_edit_batch *batch, uint64_t id);
 uf_status uf_world_apply_edits(struct uf_world *world, const struct uf_edit_batch *batch);
 
 /* ==================================================================================================================
- * 13. Looking at a world
+ * 14. Looking at a world
  * ================================================================================================================== */
 
 /// One box of a BVH, for drawing.
@@ -1426,7 +1467,7 @@ uf_status uf_world_get_tile_triangles(struct uf_world *world,
 uf_status uf_world_dump_obj(struct uf_world *world, const struct uf_tile *tile, const char *utf8_path);
 
 /* ==================================================================================================================
- * 14. The navigator: tile stores
+ * 15. The navigator: tile stores
  * ================================================================================================================== */
 
 /// The size of a key in a tile store. Its bytes are a hash of all that the tile depends on, and are evenly spread.
@@ -1451,7 +1492,7 @@ typedef bool (*uf_store_put_callback)(const uint8_t *key, const uint8_t *bytes, 
 uf_status uf_tile_store_merge(const char *utf8_into, const char *utf8_from, uint64_t *copied);
 
 /* ==================================================================================================================
- * 15. The navigator: settings, agents and jobs
+ * 16. The navigator: settings, agents and jobs
  * ================================================================================================================== */
 
 /// Keeps a navmesh for each agent size in step with a world, and finds paths on it. It takes the world's changed tiles
@@ -1641,7 +1682,7 @@ uf_status uf_navigator_wait_near_focus(struct uf_navigator *navigator,
                                        void *user);
 
 /* ==================================================================================================================
- * 16. The navigator: links, paths and other queries
+ * 17. The navigator: links, paths and other queries
  * ================================================================================================================== */
 
 /// Stands for no off-mesh link.
@@ -2060,7 +2101,7 @@ uf_status uf_navigator_set_entry_points(struct uf_navigator *navigator,
                                         size_t count);
 
 /* ==================================================================================================================
- * 17. The navigator: distance fields
+ * 18. The navigator: distance fields
  * ================================================================================================================== */
 
 /// The cost of the way from everywhere to the nearest of some goals, on the navmesh as it was when the field was
@@ -2114,7 +2155,7 @@ uf_status uf_distance_field_get_triangles(const struct uf_distance_field *field,
                                           size_t *count);
 
 /* ==================================================================================================================
- * 18. The navigator: saved navmeshes
+ * 19. The navigator: saved navmeshes
  * ================================================================================================================== */
 
 /// Waits as uf_navigator_wait does, and writes every agent, navmesh and off-mesh link as bytes that this release and every
@@ -2139,7 +2180,7 @@ uf_status uf_navigator_load(const uint8_t *bytes,
                             struct uf_navigator **navigator);
 
 /* ==================================================================================================================
- * 19. The navigator: tiles for your own Detour, and statistics
+ * 20. The navigator: tiles for your own Detour, and statistics
  * ================================================================================================================== */
 
 /// The values for a dtNavMeshParams, in its order.
@@ -2177,6 +2218,7 @@ uf_status uf_navigator_take_changed_tiles(struct uf_navigator *navigator,
                                           size_t *count);
 
 /// Gives a tile's unlinked bytes, for a stock dtNavMesh::addTile with origin (0, 0, 0). They are in Recast space.
+/// Their header counts x and y from the world's origin tile, which is (0, 0) unless you shift it.
 /// Walkable polygons and off-mesh links carry flag 1, and their areas. `size` is always set, also with
 /// UF_ERROR_BUFFER_TOO_SMALL, and is 0 for a tile with no navmesh. While jobs run, a tile can grow between two calls.
 uf_status uf_navigator_get_tile_data(const struct uf_navigator *navigator,
@@ -2276,7 +2318,7 @@ uf_status uf_navigator_get_failures(const struct uf_navigator *navigator,
                                     size_t *count);
 
 /* ==================================================================================================================
- * 20. Crowds
+ * 21. Crowds
  * ================================================================================================================== */
 
 /// Characters that walk a navigator's navmesh to their targets and give way to each other. It may outlive its
@@ -2505,7 +2547,7 @@ uf_status uf_crowd_get_path(const struct uf_crowd *crowd,
                             size_t *count);
 
 /* ==================================================================================================================
- * 21. Agents and walkers in a world's unit
+ * 22. Agents and walkers in a world's unit
  * ================================================================================================================== */
 
 /// As uf_agent_options_init, with the lengths in the world's unit.

@@ -207,6 +207,9 @@ public:
                     row_spacing, height_scale, height_offset, options);
     }
     /// These two make this an edited copy of `terrain`, which may be this very mesh.
+    uf_status with_positions(const Mesh& mesh, const float* positions, size_t vertex_count, size_t stride_bytes = 0) {
+        return make(uf_mesh_with_positions, mesh.get(), positions, vertex_count, stride_bytes);
+    }
     uf_status with_heights(const Mesh& terrain, uf_grid_rect samples, Span<const float> heights) {
         return make(uf_mesh_with_heights, terrain.get(), samples, detail::grid(heights, samples.columns, samples.rows));
     }
@@ -265,6 +268,7 @@ public:
     using Handle::Handle;
 
     uf_status get_data(uf_tile_mesh_data& data) const { return uf_tile_mesh_get_data(get(), &data); }
+    uf_status get_origin(uf_tile& origin) const { return uf_tile_mesh_get_origin(get(), &origin); }
     uf_status get_water(const uf_tile_water*& water, size_t& count) const {
         return uf_tile_mesh_get_water(get(), &water, &count);
     }
@@ -447,6 +451,8 @@ public:
     uf_status set_focuses(Span<const uf_vec3> positions) {
         return uf_world_set_focuses(get(), positions.data(), positions.size());
     }
+    uf_status shift_origin(uf_tile new_origin) { return uf_world_shift_origin(get(), new_origin); }
+    uf_status get_origin(uf_origin& origin) const { return uf_world_get_origin(get(), &origin); }
     uf_status set_tile_rect(const uf_tile_rect* rect) { return uf_world_set_tile_rect(get(), rect); }
     uf_status take_changed_tiles(Span<uf_tile_change> changes, size_t& count) {
         return uf_world_take_changed_tiles(get(), changes.data(), changes.size(), &count);

@@ -13,6 +13,7 @@ mod edits;
 mod lookouts;
 mod objects;
 mod options;
+mod origin;
 mod poses;
 mod queries;
 mod reserve;
@@ -30,13 +31,15 @@ use std::sync::atomic::AtomicBool;
 use crate::error::Result;
 use crate::geometry::UpAxis;
 use crate::scene::Scene;
-use crate::tiles::{Grid, TileManager, focus_reach};
+use crate::tiles::{Grid, SharedOrigin, TileManager, focus_reach};
 use crate::util::handoff_mutex::HandoffMutex;
 pub use debug::{TileOutline, TileTriangle};
 pub use edits::EditBatch;
 #[cfg(feature = "navigator")]
 pub(crate) use lookouts::{Lookout, News};
 pub use options::{ObjectOptions, ObjectUsage, WaterOptions, WorldOptions};
+#[cfg(feature = "navigator")]
+pub(crate) use origin::OriginFollower;
 use state::SharedState;
 #[cfg(feature = "navigator")]
 pub(crate) use subscription::Subscription;
@@ -49,6 +52,8 @@ pub struct World {
     is_edited: AtomicBool,
     tiles: HandoffMutex<TileManager>,
     grid: Grid,
+    /// It changes only while both locks are held.
+    origin: SharedOrigin,
 }
 
 impl World {
@@ -73,6 +78,7 @@ impl World {
             is_edited: AtomicBool::new(false),
             tiles: HandoffMutex::new(TileManager::new(grid, focus_reach, settle_after)),
             grid,
+            origin: SharedOrigin::default(),
         })
     }
 

@@ -14,11 +14,8 @@ use super::recast::{RecastBake, StaticWalkable};
 use super::settings::{BakeSettings, Baker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::navmesh::tile::{RecastLink, TileData};
-use crate::tiles::{Grid, Tile, TileMesh};
+use crate::tiles::{Grid, MAX_BAKED_CELLS, Tile, TileMesh};
 use crate::util::overdraft::fallibly;
-
-/// How far from the origin a tile can be baked, in cells. Beyond it, a float no longer tells cells apart.
-const MAX_CELL_COORDINATE: f64 = (1 << 22) as f64;
 
 /// What a baker has made of a tile's static geometry. It spares work when only movable objects change.
 #[derive(Default)]
@@ -58,13 +55,14 @@ pub(crate) struct TileBake<'a> {
 }
 
 impl<'a> TileBake<'a> {
-    /// Works out the keys, and bakes nothing yet. The mesh has the border that the settings ask for.
+    /// Works out the keys, and bakes nothing yet. The mesh has the border that the settings ask for, and the tile is
+    /// counted from the mesh's origin.
     pub fn new(tile: Tile, mesh: &'a TileMesh, settings: &'a BakeSettings) -> Result<Self> {
         let grid: Grid = settings.agent.grid;
         let corner: DVec2 = DVec2::new(tile.x.into(), tile.y.into()) * grid.tile_width();
         let (low, high) = (corner - settings.margin, corner + grid.tile_width() + settings.margin);
-        if low.abs().max_element() > MAX_CELL_COORDINATE * f64::from(grid.cell_size) {
-            return Err(Error::limit(format!("it is more than {MAX_CELL_COORDINATE} cells from the origin")));
+        if low.abs().max_element() > MAX_BAKED_CELLS as f64 * f64::from(grid.cell_size) {
+            return Err(Error::limit(format!("it is more than {MAX_BAKED_CELLS} cells from the origin")));
         }
         let is_seen = |corners: [[f32; 3]; 3]| {
             let [a, b, c] = corners.map(|corner| Vec3::from(corner).xz().as_dvec2());

@@ -138,6 +138,36 @@ pub unsafe extern "C" fn uf_mesh_create(
     }
 }
 
+/// Gives a new mesh with the same triangles and areas, and new positions for all its vertices, laid out as for
+/// uf_mesh_create. It refits the tree of `mesh`, which stays as it is. Release each when you are done with it.
+/// uf_world_set_object_mesh puts the new one in a world.
+///
+/// What is closed in `mesh` stays solid. The new mesh has no ground index. It is built afresh if a triangle gains or loses
+/// all its area, or if vertices that were in one place part. Another count of vertices, a position that is not finite, a
+/// heightfield or a round capsule gives UF_ERROR_INVALID_ARGUMENT.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_mesh_with_positions(
+    mesh: *const uf_mesh,
+    positions: *const f32,
+    vertex_count: usize,
+    stride_bytes: usize,
+    deformed: *mut *mut uf_mesh,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let (deformed, mesh) = (output_handle(deformed, "deformed")?, uf_mesh::get(mesh, "mesh")?);
+        check_counts(vertex_count, 0).and_then(|()| mesh.deformable(vertex_count))?;
+        let made: Mesh = match stride_bytes {
+            0 | 12 if positions.is_aligned() => {
+                mesh.with_positions(input_slice(positions.cast(), vertex_count, "positions")?)
+            }
+            _ => mesh.with_positions(&copy_positions(positions, vertex_count, stride_bytes)?),
+        }?;
+        *deformed = uf_mesh::wrap(Arc::new(made));
+        Ok(())
+    })
+}
+
 unsafe fn copy_positions(first: *const f32, count: usize, stride_bytes: usize) -> Result<Vec<[f32; 3]>> {
     const VERTEX_BYTES: usize = size_of::<[f32; 3]>();
     let stride = if stride_bytes == 0 { VERTEX_BYTES } else { stride_bytes };

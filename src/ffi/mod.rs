@@ -55,6 +55,9 @@ mod units;
 mod tiles;
 mod water;
 
+// Section: Shifting the origin
+mod origin;
+
 // Section: Batches of edits
 mod edit_batch;
 

@@ -61,6 +61,7 @@ pub unsafe extern "C" fn uf_navigator_take_changed_tiles(
 }
 
 /// Gives a tile's unlinked bytes, for a stock dtNavMesh::addTile with origin (0, 0, 0). They are in Recast space.
+/// Their header counts x and y from the world's origin tile, which is (0, 0) unless you shift it.
 /// Walkable polygons and off-mesh links carry flag 1, and their areas. `size` is always set, also with
 /// UF_ERROR_BUFFER_TOO_SMALL, and is 0 for a tile with no navmesh. While jobs run, a tile can grow between two calls.
 #[unsafe(no_mangle)]

@@ -156,7 +156,7 @@ pub struct uf_tile_mesh_data {
     pub bounds_min: [f32; 3],
     /// x and z of the border's high corner, and y of the highest vertex.
     pub bounds_max: [f32; 3],
-    /// Two meshes of one tile with the same version have the same content.
+    /// Two meshes of one tile with the same version have the same content, apart from a shift of the origin.
     pub version: uf_version,
 }
 

@@ -334,7 +334,7 @@ pub unsafe extern "C" fn uf_world_reserve(world: *mut uf_world, object_count: us
 }
 
 /// Removes everything and starts a new generation of versions, so reports about earlier tile meshes are ignored.
-/// Every tile that was taken changes. The focus and the tile rectangle stay.
+/// Every tile that was taken changes. The focuses, the tile rectangle and the origin stay.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_world_clear(world: *mut uf_world) -> uf_status {
     // SAFETY: the caller's promise.

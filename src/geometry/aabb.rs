@@ -28,6 +28,16 @@ impl Aabb {
         Self { min: min.to_array().map(down).into(), max: max.to_array().map(|value| -down(-value)).into() }
     }
 
+    /// The smallest box that holds this one moved.
+    #[inline]
+    pub fn moved(&self, offset: DVec3) -> Self {
+        if offset == DVec3::ZERO {
+            *self
+        } else {
+            Self::enclosing(self.min.as_dvec3() + offset, self.max.as_dvec3() + offset)
+        }
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.min.cmpgt(self.max).any()

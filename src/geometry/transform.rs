@@ -23,6 +23,14 @@ impl Transform {
         Self { rows: [[1.0, 0.0, 0.0, offset[0]], [0.0, 1.0, 0.0, offset[1]], [0.0, 0.0, 1.0, offset[2]]] }
     }
 
+    /// With more translation, rounded once.
+    pub(crate) fn moved(mut self, offset: DVec3) -> Self {
+        for (row, step) in self.rows.iter_mut().zip(offset.to_array()).filter(|&(_, step)| step != 0.0) {
+            row[3] = (f64::from(row[3]) + step) as f32;
+        }
+        self
+    }
+
     /// The same map in f64, where a product with an f32 coordinate is exact.
     #[inline]
     pub(crate) fn to_affine(self) -> DAffine3 {
@@ -65,23 +73,29 @@ impl Placement {
         if largest_entry(&magnitudes).max(largest_entry(&inverse.abs())) > MAX_SCALE {
             return Err(Error::limit("the transform's scale is outside the limits of 1e-12 to 1e12"));
         }
-        // Summed in the order in which a corner is placed, so that no rounding takes a corner outside.
-        let (mut min, mut max) = (DVec3::ZERO, DVec3::ZERO);
-        if !mesh_bounds.is_empty() {
-            for axis in 0..3 {
-                let low = linear.col(axis) * f64::from(mesh_bounds.min[axis]);
-                let high = linear.col(axis) * f64::from(mesh_bounds.max[axis]);
-                min += low.min(high);
-                max += low.max(high);
-            }
-        }
-        let bounds = Aabb::enclosing(min + affine.translation, max + affine.translation);
+        let bounds: Aabb = Self::bounds_under(&affine, mesh_bounds);
         let reach = bounds.min.abs().max(bounds.max.abs()).max(affine.translation.abs().as_vec3a());
         if reach.cmpgt(Vec3A::splat(MAX_COORDINATE)).any() {
             return Err(Error::limit("the transform puts the object past the coordinate limit of 1e10"));
         }
         let bounds = if mesh_bounds.is_empty() { Aabb::EMPTY } else { bounds };
         Ok(Self { transform: *transform, inverse, mirrored: determinant < 0.0, bounds })
+    }
+
+    /// An empty mesh gets the box of its origin.
+    #[inline]
+    pub fn bounds_under(affine: &DAffine3, mesh_bounds: &Aabb) -> Aabb {
+        // Summed in the order in which a corner is placed, so that no rounding takes a corner outside.
+        let (mut min, mut max) = (DVec3::ZERO, DVec3::ZERO);
+        if !mesh_bounds.is_empty() {
+            for axis in 0..3 {
+                let low = affine.matrix3.col(axis) * f64::from(mesh_bounds.min[axis]);
+                let high = affine.matrix3.col(axis) * f64::from(mesh_bounds.max[axis]);
+                min += low.min(high);
+                max += low.max(high);
+            }
+        }
+        Aabb::enclosing(min + affine.translation, max + affine.translation)
     }
 }
 

@@ -34,12 +34,13 @@ impl TileSource {
 
     /// `agent` is for messages.
     pub fn get(&self, tile: Tile, mesh: &TileMesh, settings: &BakeSettings, agent: u32) -> Result<(Finished, Effort)> {
-        let bake = TileBake::new(tile, mesh, settings)?;
+        let in_frame: Tile = tile.counted_from(mesh.origin());
+        let bake = TileBake::new(in_frame, mesh, settings)?;
         let cached: Option<Finished> = intact(self.cache.lock())?.tile(bake.keys);
         if let Some(finished) = cached {
             return Ok((finished, Effort::None));
         }
-        let (finished, effort) = match self.stores.get(tile, settings.agent.grid, bake.keys.whole) {
+        let (finished, effort) = match self.stores.get(in_frame, settings.agent.grid, bake.keys.whole) {
             Some(finished) => (finished, Effort::Read),
             None => {
                 let (BakedTile { data, is_partial, warnings }, Tile { x, y }) = (self.bake(&bake)?, tile);

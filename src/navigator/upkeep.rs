@@ -15,7 +15,8 @@ use super::tile_source::TileSource;
 use super::worker::Worker;
 use crate::error::{Error, Result};
 use crate::navmesh::NavmeshSet;
-use crate::world::{Subscription, World};
+use crate::tiles::Tile;
+use crate::world::{OriginFollower, Subscription, World};
 
 /// Worker threads of one navigator.
 const MAX_WORKER_THREADS: u32 = 256;
@@ -48,6 +49,7 @@ impl Upkeep {
 
         let fleet = shared.is_none().then(|| Fleet::new(Arc::clone(&world), Arc::clone(&targets.navmeshes), options));
         let fleet: Option<Mutex<Fleet>> = fleet.transpose()?.map(Mutex::new);
+        world.add_follower(&(Arc::clone(&targets.navmeshes) as Arc<dyn OriginFollower>))?;
         let world: Arc<Subscription> = Arc::new(Subscription::new(world)?);
         let board = Arc::new(JobBoard::new(Plan::new(options.bake_interval, options.tile_budget)));
         let new_source = || Arc::new(TileSource::new(options.cache_bytes, Stores::new(options.for_stores())));
@@ -65,6 +67,13 @@ impl Upkeep {
             upkeep.workers.push(Worker::start(Box::new(move || scheduler.work())).map_err(refused)?);
         }
         Ok(upkeep)
+    }
+}
+
+/// The set follows, and not the navigator, since crowds keep it when that has gone.
+impl OriginFollower for NavmeshSet {
+    fn follow(&self, origin: Tile) -> Result<()> {
+        self.shift(origin)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::graph::Tolerances;
 use crate::error::{Error, Result};
-use crate::tiles::Grid;
+use crate::tiles::{Grid, Tile};
 
 /// The largest of an agent's lengths, in Recast units.
 const MAX_LENGTH: f32 = 1e9;
@@ -149,6 +149,7 @@ impl AgentSettings {
 
     pub fn tolerances(&self) -> Tolerances {
         Tolerances {
+            origin: Tile::FIRST_ORIGIN,
             tile_width: self.grid.tile_width(),
             cell_size: self.grid.cell_size,
             cell_height: self.cell_height,

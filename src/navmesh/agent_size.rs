@@ -38,6 +38,10 @@ impl AgentSize {
 
     /// Sets or clears a tile, and gives whether that changed it. Two calls for one tile must not overlap.
     pub fn publish(&self, tile: Tile, data: Option<Arc<TileData>>) -> Result<bool> {
+        // The graph takes each tile in its own frame, whatever frame it was baked or saved in.
+        let (grid, position) = (self.settings.grid, tile.counted_from(self.settings.grid.own_frame(tile)));
+        let in_own_frame = |data: Arc<TileData>| data.moved_to(position, grid.tile_width()).map_or(data, Arc::new);
+        let data: Option<Arc<TileData>> = on_credit(|| data.map(in_own_frame));
         if self.navmesh.graph()?.data(tile) == data.as_ref() {
             return Ok(false);
         }

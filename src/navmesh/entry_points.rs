@@ -6,7 +6,7 @@ use super::position::checked_position;
 use super::query::{PathOptions, SearchRange};
 use super::set::NavmeshSet;
 use crate::error::Result;
-use crate::tiles::RecastPoint;
+use crate::tiles::{RecastPoint, Tile};
 use crate::util::filter_guard::check_not_in_filter;
 use crate::util::intact;
 use crate::util::overdraft::on_credit;
@@ -14,6 +14,14 @@ use crate::util::storage::check_room;
 
 /// About the most that one point takes, in the set and in one navmesh.
 const POINT_BYTES: usize = 96;
+
+/// As the host gave them.
+#[derive(Default)]
+pub(super) struct EntryPoints {
+    pub points: Vec<RecastPoint>,
+    /// What they count from.
+    pub origin: Tile,
+}
 
 impl NavmeshSet {
     /// Says where characters enter the level, such as its spawn points, in world space.
@@ -33,7 +41,7 @@ impl NavmeshSet {
         on_credit(|| {
             let points: Vec<RecastPoint> = points.enumerate().map(check).collect::<Result<_>>()?;
             let mut held = intact(self.entry_points.lock())?;
-            *held = points;
+            *held = EntryPoints { points, origin: self.origin.get() };
             self.sizes()?.iter().try_for_each(|(_, size)| size.set_entry_points(&held))
         })
     }
@@ -41,9 +49,10 @@ impl NavmeshSet {
 
 impl AgentSize {
     /// Each stands for the navmesh that a query would find from there with no options.
-    pub(super) fn set_entry_points(&self, points: &[RecastPoint]) -> Result<()> {
+    pub(super) fn set_entry_points(&self, EntryPoints { points, origin }: &EntryPoints) -> Result<()> {
         let SearchRange { radius, height } = PathOptions::default().check(&self.settings)?;
         let underfoot: f32 = self.settings.join_height();
-        self.navmesh.set_entry_points(points.iter().map(|&center| Vicinity { center, radius, height, underfoot }))
+        self.navmesh
+            .set_entry_points(points.iter().map(|&center| Vicinity { center, radius, height, underfoot }), *origin)
     }
 }

@@ -55,7 +55,11 @@ impl ExportedTiles {
 
 /// `None` for a tile with no navmesh.
 pub(super) fn exported(graph: &Graph, tile: Tile, agent: u32) -> Option<TileData> {
-    Some(graph.data(tile)?.with_links(&links(graph, tile, agent).collect::<Vec<RecastLink>>()))
+    Some(
+        graph
+            .data_in(tile, graph.tolerances.origin)?
+            .with_links(&links(graph, tile, agent).collect::<Vec<RecastLink>>()),
+    )
 }
 
 /// The links that start or end in a tile. Detour joins only tiles that touch.
@@ -84,7 +88,8 @@ fn links(graph: &Graph, tile: Tile, agent: u32) -> impl Iterator<Item = RecastLi
 
 /// Detour finds a point's tile by its coordinates, so one on a seam is moved to its own tile's side of it.
 fn position_in_tile(graph: &Graph, place: Place) -> [f32; 3] {
-    let (Tile { x: column, y: row }, [x, y, z]) = (graph.tile_of(place), graph.position(place).0);
+    let Tile { x: column, y: row } = graph.tile_of(place).counted_from(graph.tolerances.origin);
+    let [x, y, z] = graph.position(place).0;
     let side = |index: i32| (f64::from(index) * graph.tolerances.tile_width) as f32;
     let within = |coordinate: f32, index: i32| coordinate.min(side(index + 1).next_down()).max(side(index));
     [within(x, column), y, within(z, row)]

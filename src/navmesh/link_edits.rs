@@ -40,7 +40,8 @@ impl NavmeshSet {
             return Err(Error::invalid(format!("a link's id cannot be {id}, which stands for a drop or a jump")));
         }
         check_room(EDIT_BYTES)?;
-        self.edit_link(id, |links| links.add(id, Link::new([first, second], options)).map(|()| true))
+        let link = || Link { origin: self.origin.get(), ..Link::new([first, second], options) };
+        self.edit_link(id, |links| links.add(id, link()).map(|()| true))
     }
 
     /// Removes an off-mesh link.

@@ -66,6 +66,8 @@ pub(super) struct Link {
     pub ends: [RecastPoint; 2],
     /// On the other side of a wide link. For any other, they are `ends`.
     pub other_ends: [RecastPoint; 2],
+    /// What its points count from.
+    pub origin: Tile,
     pub cost: Option<f32>,
     pub radius: Option<f32>,
     pub area: u8,
@@ -78,7 +80,14 @@ impl Link {
     pub fn new([ends, other_ends]: [[RecastPoint; 2]; 2], options: &LinkOptions) -> Self {
         let &LinkOptions { radius, excluded_agents: mask, area, one_way: is_one_way, cost } = options;
         let excluded_agents: BTreeSet<u32> = (0..u32::BITS).filter(|agent| mask >> agent & 1 != 0).collect();
-        Self { ends, other_ends, cost, radius, area, is_one_way, is_enabled: true, excluded_agents }
+        let origin: Tile = Tile::FIRST_ORIGIN;
+        Self { ends, other_ends, origin, cost, radius, area, is_one_way, is_enabled: true, excluded_agents }
+    }
+
+    /// `ends` and `other_ends`, counted from any origin.
+    pub fn ends_in(&self, grid: Grid, origin: Tile) -> [[RecastPoint; 2]; 2] {
+        let offset = self.origin.corner_in(origin, grid.tile_width());
+        [self.ends, self.other_ends].map(|ends| ends.map(|end| end.moved(offset)))
     }
 
     /// The link for the navmesh that has these settings.
@@ -94,6 +103,7 @@ impl Link {
         graph::Link {
             shape,
             cost: self.cost.map(|cost| settings.grid.length_to_recast(cost)),
+            origin: self.origin,
             excluded_agents: self.excluded_agents.iter().copied().collect(),
             is_enabled: self.is_enabled,
         }
@@ -122,7 +132,7 @@ impl Links {
         if self.by_id.contains_key(&id) {
             return Err(Error::new(ErrorKind::AlreadyExists, format!("there is already a link with id {id}")));
         }
-        let tiles: [Tile; 2] = link.ends.map(|end| self.grid.tile_at(end));
+        let tiles: [Tile; 2] = link.ends.map(|end| self.grid.tile_at(end, link.origin));
         let count_in = |tile: Tile| self.by_tile.range((tile, 0)..=(tile, u32::MAX)).count();
         if let Some(Tile { x, y }) = tiles.into_iter().find(|&tile| count_in(tile) >= MAX_LINKS_PER_TILE) {
             return Err(Error::limit(format!("tile ({x}, {y}) is at the limit of {MAX_LINKS_PER_TILE} links")));
@@ -135,7 +145,7 @@ impl Links {
 
     pub fn remove(&mut self, id: u32) -> Result<()> {
         let link: Link = self.by_id.remove(&id).ok_or_else(|| missing(id))?;
-        link.ends.iter().for_each(|&end| _ = self.by_tile.remove(&(self.grid.tile_at(end), id)));
+        link.ends.iter().for_each(|&end| _ = self.by_tile.remove(&(self.grid.tile_at(end, link.origin), id)));
         link.excluded_agents.iter().for_each(|&agent| _ = self.by_agent.remove(&(agent, id)));
         Ok(())
     }

@@ -60,7 +60,8 @@ impl NavmeshSet {
         let graph = size.navmesh.graph()?;
         let mut listed: Vec<NavmeshLink> = Vec::new();
         for (id, link) in links.iter() {
-            let &Link { ends, other_ends, cost, area, is_one_way: one_way, is_enabled: enabled, .. } = link;
+            let [ends, other_ends] = link.ends_in(grid, graph.tolerances.origin);
+            let &Link { cost, area, is_one_way: one_way, is_enabled: enabled, .. } = link;
             let [start, end] = [0, 1].map(|end| [ends[end], other_ends[end]].map(|point| grid.to_world(point)));
             let is_placed: bool = size.navmesh.link_positions(id)?.iter().all(Option::is_some);
             let joined: bool = is_placed && !link.excluded_agents.contains(&agent);

@@ -7,12 +7,13 @@ use super::agent::{AgentOptions, AgentSettings};
 use super::agent_size::AgentSize;
 use super::agents::Agents;
 use super::decks::Decks;
+use super::entry_points::EntryPoints;
 use super::identities::{Identities, Identity};
 use super::links::Links;
 use super::search_pool::SearchPool;
 use super::settings::NavmeshSettings;
 use crate::error::Result;
-use crate::tiles::{Grid, RecastPoint};
+use crate::tiles::{Grid, SharedOrigin, Tile};
 use crate::util::filter_guard::check_not_in_filter;
 use crate::util::intact;
 use crate::util::overdraft::fallibly;
@@ -22,8 +23,10 @@ use crate::util::overdraft::fallibly;
 pub struct NavmeshSet {
     pub(crate) settings: NavmeshSettings,
     pub(super) links: Mutex<Links>,
+    /// It changes only while `links` and `entry_points` are locked. Distance fields share it.
+    pub(crate) origin: Arc<SharedOrigin>,
     /// Locked after `links`, and before `agents`.
-    pub(super) entry_points: Mutex<Vec<RecastPoint>>,
+    pub(super) entry_points: Mutex<EntryPoints>,
     /// Locked after `links`, and before `agents`.
     identities: Mutex<Identities>,
     pub(super) agents: RwLock<Agents>,
@@ -62,6 +65,7 @@ impl NavmeshSet {
             settings,
             links: Mutex::new(Links::new(settings.grid)),
             entry_points: Mutex::default(),
+            origin: Arc::default(),
             identities: Mutex::default(),
             agents: RwLock::default(),
             searches: SearchPool::new(settings.limits.max_search_nodes as usize),
@@ -83,10 +87,23 @@ impl NavmeshSet {
         // They stay locked until a new size is listed, so that it misses no edit of them.
         let (links, entry_points) = (intact(self.links.lock())?, intact(self.entry_points.lock())?);
         let prepare = |size: &AgentSize| {
+            fallibly(|| size.navmesh.shift(self.origin.get()))?;
             fallibly(|| size.navmesh.set_links(&links.for_graph(&size.settings)))?;
             fallibly(|| size.set_entry_points(&entry_points))
         };
         intact(self.agents.write())?.add(settings, prepare)
+    }
+
+    /// Takes every navmesh to a new origin. A host's own Detour must then start again, and gets every tile anew.
+    pub(crate) fn shift(&self, origin: Tile) -> Result<()> {
+        let _locked = (intact(self.links.lock())?, intact(self.entry_points.lock())?);
+        for (_, size) in self.sizes()? {
+            let mut exports = intact(size.exports.lock())?;
+            size.navmesh.shift(origin)?;
+            *exports = Default::default();
+        }
+        self.origin.set(origin);
+        Ok(())
     }
 
     /// Removes an agent, whose number may then be given out again. No link excludes that number any longer.

@@ -6,8 +6,10 @@
 //! A cell lists up to eight objects. Where there are more, as under a tower, the query goes to the tree.
 //!
 //! An object that is `movable`, or has moved, is listed with room to spare, and most of its moves then change nothing.
+//!
+//! It has an origin of its own, so a shift of the world's changes no cell.
 
-use glam::Vec2;
+use glam::{DVec2, DVec3, I64Vec2, Vec2};
 
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
@@ -23,17 +25,18 @@ const MOST_CELLS_ACROSS: i64 = 3;
 const MOST_OBJECTS_ACROSS: i64 = 16;
 /// An object that moves every frame is listed with room for this many more steps.
 const FRAMES_AHEAD: f32 = 16.0;
+/// How far the world's origin may be from the index's. Their sum with a coordinate stays in range, and all but exact.
+const MOST_OFFSET: f64 = (1 << 30) as f64;
 
 /// A point in plan, in fixed point.
 pub(crate) type PlanPoint = [i64; 2];
 
 /// It never reverses the order of two coordinates, so comparing the results needs no margin.
 #[inline(always)]
-fn fixed_point(point: Vec2) -> PlanPoint {
+fn fixed_point(point: DVec2) -> PlanPoint {
     // Adding this rounds a number to an integer and leaves that in the low bits, which is quicker than a cast.
     const ROUNDER: f64 = (3_u64 << (51 - FRACTION_BITS)) as f64;
-    let fixed =
-        |coordinate: f32| (f64::from(coordinate) + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed();
+    let fixed = |coordinate: f64| (coordinate + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed();
     [fixed(point.x), fixed(point.y)]
 }
 
@@ -42,47 +45,43 @@ fn in_plan([x, y, z]: [f32; 3], up: UpAxis) -> Vec2 {
     Vec2::new(x, if up == UpAxis::Y { z } else { y })
 }
 
-#[inline(always)]
-pub(crate) fn plan_point(position: [f32; 3], up: UpAxis) -> PlanPoint {
-    fixed_point(in_plan(position, up))
-}
-
-/// Where an object is listed: a rectangle that holds it, and a level.
+/// Where an object is listed: a rectangle in fixed point that holds it, and a level.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Listing {
-    min: Vec2,
-    max: Vec2,
+    min: I64Vec2,
+    max: I64Vec2,
     shift: u32,
 }
 
 impl Listing {
-    /// It has no level yet.
-    pub fn of(bounds: &Aabb, up: UpAxis) -> Self {
-        Self { min: in_plan(bounds.min.into(), up), max: in_plan(bounds.max.into(), up), shift: 0 }
-    }
-
     /// With half its size to spare, so that most moves change nothing.
     pub fn padded(self) -> Self {
-        let margin: f32 = (self.max - self.min).max_element() / 2.0;
+        self.widened(self.side() / 2)
+    }
+
+    fn widened(self, margin: i64) -> Self {
         Self { min: self.min - margin, max: self.max + margin, shift: 0 }
     }
 
+    #[inline(always)]
+    fn holds(&self, other: &Self) -> bool {
+        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
+    }
+
     fn side(&self) -> i64 {
-        let (min, max) = (fixed_point(self.min), fixed_point(self.max));
-        (max[0] - min[0]).max(max[1] - min[1])
+        (self.max - self.min).max_element()
     }
 
     /// The column and row of each of its cells.
     fn cells(self) -> impl Iterator<Item = PlanPoint> {
-        let (min, max) = (fixed_point(self.min), fixed_point(self.max));
-        let [columns, rows] = [0, 1].map(|axis| min[axis] >> self.shift..(max[axis] >> self.shift) + 1);
+        let [columns, rows] = [0, 1].map(|axis| self.min[axis] >> self.shift..(self.max[axis] >> self.shift) + 1);
         rows.flat_map(move |row| columns.clone().map(move |column| [column, row]))
     }
 
     /// Its part of a cell, in the form of `Cell::rects`.
     fn rect_in(&self, cell: PlanPoint) -> [u8; 4] {
-        let steps = |point: Vec2, axis: usize| -> u8 {
-            ((fixed_point(point)[axis] >> (self.shift - RECT_BITS)) - (cell[axis] << RECT_BITS)).clamp(0, 255) as u8
+        let steps = |point: I64Vec2, axis: usize| -> u8 {
+            ((point[axis] >> (self.shift - RECT_BITS)) - (cell[axis] << RECT_BITS)).clamp(0, 255) as u8
         };
         [steps(self.min, 0), steps(self.min, 1), !steps(self.max, 0), !steps(self.max, 1)]
     }
@@ -146,17 +145,45 @@ pub(super) struct ColumnIndex {
     cells: ShardedMap<Cell>,
     /// Those in use, coarsest first.
     levels: Vec<Level>,
+    /// In the world space of the first origin.
+    origin: DVec2,
+    /// What to add to a point of the world.
+    offset: DVec2,
 }
 
 impl ColumnIndex {
+    /// Says whether the world's new origin is so far away that it has started afresh there, with no object.
+    pub fn shift(&mut self, world_origin: DVec3, up: UpAxis) -> bool {
+        let world_origin = DVec2::new(world_origin.x, world_origin[up.across()]);
+        let is_far: bool = (world_origin - self.origin).abs().max_element() > MOST_OFFSET;
+        if is_far {
+            self.clear();
+            self.origin = world_origin;
+        }
+        self.offset = world_origin - self.origin;
+        is_far
+    }
+
+    #[inline(always)]
+    pub fn plan_point(&self, position: [f32; 3], up: UpAxis) -> PlanPoint {
+        fixed_point(in_plan(position, up).as_dvec2() + self.offset)
+    }
+
+    /// It has no level yet.
+    #[inline(always)]
+    pub fn rect_of(&self, bounds: &Aabb, up: UpAxis) -> Listing {
+        let (min, max) = (self.plan_point(bounds.min.into(), up), self.plan_point(bounds.max.into(), up));
+        Listing { min: min.into(), max: max.into(), shift: 0 }
+    }
+
     pub fn insert(&mut self, slot: u32, bounds: &Aabb, up: UpAxis) -> Listing {
-        self.list(slot, Listing::of(bounds, up))
+        self.list(slot, self.rect_of(bounds, up))
     }
 
     #[inline]
     pub fn update(&mut self, slot: u32, listing: &mut Listing, bounds: &Aabb, up: UpAxis) {
-        let tight = Listing::of(bounds, up);
-        if !(listing.min.cmple(tight.min) & tight.max.cmple(listing.max)).all() {
+        let tight: Listing = self.rect_of(bounds, up);
+        if !listing.holds(&tight) {
             // One that has jumped clear of its old place is not likely to creep on from the new one.
             let has_jumped: bool = (listing.max.cmplt(tight.min) | tight.max.cmplt(listing.min)).any();
             self.relist(slot, listing, if has_jumped { tight } else { tight.padded() });
@@ -166,13 +193,12 @@ impl ColumnIndex {
     /// As `update`, for an object that is likely to go as far again in each of the next frames.
     #[inline]
     pub fn follow(&mut self, slot: u32, listing: &mut Listing, [from, to]: [&Aabb; 2], up: UpAxis) {
-        let tight = Listing::of(to, up);
-        if !(listing.min.cmple(tight.min) & tight.max.cmple(listing.max)).all() {
-            let (step, size) = ((tight.min - Listing::of(from, up).min).length(), (to.max - to.min).max_element());
+        let tight: Listing = self.rect_of(to, up);
+        if !listing.holds(&tight) {
+            let (step, size) = (in_plan((to.min - from.min).into(), up).length(), (to.max - to.min).max_element());
             let margin: f32 = if step > 4.0 * size { 0.0 } else { (FRAMES_AHEAD * step).min(8.0 * size) };
-            let roomy: Listing = tight.padded();
-            let (min, max) = (roomy.min.min(tight.min - margin), roomy.max.max(tight.max + margin));
-            self.relist(slot, listing, Listing { min, max, ..roomy });
+            let margin = (margin * (1 << FRACTION_BITS) as f32) as i64;
+            self.relist(slot, listing, tight.widened(margin.max(tight.side() / 2)));
         }
     }
 

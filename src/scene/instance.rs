@@ -50,7 +50,11 @@ pub(crate) struct Instance {
     pub(super) listing: Listing,
     pub id: u64,
     pub mesh: Arc<Mesh>,
-    pub transform: Transform,
+    /// As it was given. Its translation counts from the origin of that time.
+    posed: Transform,
+    /// Whether the origin has been shifted since.
+    pub(super) is_shifted: bool,
+    translation: DVec3,
     /// Bounds the relative error of a point taken through `inverse`, and `drift` as a share of the mesh's reach.
     pub looseness: f32,
     /// How far adding the translation can round a corner, in mesh space. The exact tests see the rounded corner.
@@ -69,7 +73,7 @@ fn norm(entries: &[f64]) -> f64 {
 
 impl Instance {
     pub fn new(id: u64, mesh: Arc<Mesh>, placement: &Placement, layers: u32, area: u8, up: UpAxis) -> Self {
-        let (transform, inverse) = (Transform::IDENTITY, DMat3::IDENTITY);
+        let (posed, inverse) = (Transform::IDENTITY, DMat3::IDENTITY);
         let mut instance = Self {
             layers,
             area,
@@ -86,7 +90,9 @@ impl Instance {
             listing: Listing::default(),
             id,
             mesh,
-            transform,
+            posed,
+            is_shifted: false,
+            translation: DVec3::ZERO,
             looseness: 0.0,
             drift: 0.0,
             ball_extent: Vec3::ONE,
@@ -99,26 +105,45 @@ impl Instance {
 
     #[inline]
     pub fn place(&mut self, placement: &Placement, up: UpAxis) {
-        (self.transform, self.mirrored, self.bounds) = (placement.transform, placement.mirrored, placement.bounds);
+        (self.posed, self.mirrored, self.bounds) = (placement.transform, placement.mirrored, placement.bounds);
         // With no negative zero here, a translation's short form gives the same bits as the whole transform.
-        self.transform.rows.iter_mut().for_each(|row| row[3] += 0.0);
+        (self.translation, self.is_shifted) = (placement.transform.to_affine().translation + 0.0, false);
         // A round object is tested in world space.
         if !self.is_round {
-            self.set_mesh_space(placement, up);
+            self.inverse = placement.inverse;
+            self.set_mesh_space(up);
         }
     }
 
+    /// Puts it where it was posed, and moved by `offset`.
+    #[inline]
+    pub(super) fn shift(&mut self, offset: DVec3, up: UpAxis) {
+        (self.translation, self.is_shifted) = (self.posed.to_affine().translation + offset + 0.0, true);
+        if self.is_round {
+            self.bounds = self.mesh.checked_placement(&self.posed).bounds.moved(offset);
+        } else if !self.bounds.is_empty() {
+            self.bounds = Placement::bounds_under(&self.affine(), self.mesh.aabb());
+            self.set_mesh_space(up);
+        }
+    }
+
+    /// From the mesh's space to the world's.
+    #[inline(always)]
+    pub fn affine(&self) -> DAffine3 {
+        DAffine3 { translation: self.translation, ..self.posed.to_affine() }
+    }
+
     /// Works out what takes a query into the mesh's space.
-    fn set_mesh_space(&mut self, placement: &Placement, up: UpAxis) {
-        let DAffine3 { matrix3: linear, translation } = placement.transform.to_affine();
-        (self.inverse, self.is_translation) = (placement.inverse, linear == DMat3::IDENTITY);
-        let condition = norm(&linear.to_cols_array()) * norm(&placement.inverse.to_cols_array());
-        let drift = f64::EPSILON * (placement.inverse.abs() * translation.abs()).max_element();
+    fn set_mesh_space(&mut self, up: UpAxis) {
+        let DAffine3 { matrix3: linear, translation } = self.affine();
+        self.is_translation = linear == DMat3::IDENTITY;
+        let condition = norm(&linear.to_cols_array()) * norm(&self.inverse.to_cols_array());
+        let drift = f64::EPSILON * (self.inverse.abs() * translation.abs()).max_element();
         let reach = f64::from(self.mesh.aabb().min.abs().max(self.mesh.aabb().max.abs()).max_element());
         self.looseness = (4.0 * f64::EPSILON * condition * condition + drift / reach).min(2.0) as f32;
         self.drift = drift as f32;
         // No eigenvalue of a matrix passes its greatest row sum, which is exact where nothing is sheared or stretched.
-        let gram: DMat3 = placement.inverse * placement.inverse.transpose();
+        let gram: DMat3 = self.inverse * self.inverse.transpose();
         let round_up = |square: f64| square.sqrt() as f32 * (1.0 + 4.0 * f32::EPSILON);
         self.ball_extent = gram.diagonal().to_array().map(round_up).into();
         self.ball_radius = round_up((gram.abs() * DVec3::ONE).max_element());
@@ -179,13 +204,7 @@ impl Instance {
 
     #[inline(always)]
     pub fn to_mesh_space(&self, point: DVec3) -> DVec3 {
-        self.inverse * (point - self.translation())
-    }
-
-    #[inline(always)]
-    fn translation(&self) -> DVec3 {
-        let [x, y, z] = &self.transform.rows;
-        Vec3::new(x[3], y[3], z[3]).as_dvec3()
+        self.inverse * (point - self.translation)
     }
 }
 
@@ -217,18 +236,18 @@ impl PlacedMesh for Instance {
 
     #[inline]
     fn round_capsule(&self) -> SolidCapsule {
-        self.mesh.round_under(&self.transform.to_affine())
+        self.mesh.round_under(&self.affine())
     }
 
     #[inline(always)]
     fn to_world(&self, corners: Corners) -> [DVec3; 3] {
-        let (affine, [a, b, c]) = (self.transform.to_affine(), in_f64(corners));
+        let (affine, [a, b, c]) = (self.affine(), in_f64(corners));
         [affine.transform_point3(a), affine.transform_point3(b), affine.transform_point3(c)]
     }
 
     #[inline(always)]
     fn as_translation(&self) -> Option<DVec3> {
-        self.is_translation.then(|| self.translation())
+        self.is_translation.then_some(self.translation)
     }
 
     #[inline(always)]

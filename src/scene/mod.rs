@@ -3,8 +3,11 @@
 mod column_index;
 mod instance;
 mod placed_mesh;
+mod shift;
 
 use std::sync::Arc;
+
+use glam::DVec3;
 
 use crate::bvh::{DynamicTree, TreeView};
 use crate::error::Result;
@@ -13,7 +16,7 @@ use crate::mesh::Mesh;
 use crate::util::simd::Lanes;
 use crate::util::slots::Slots;
 use crate::util::storage::reserve_total;
-use column_index::{ColumnIndex, Listing, plan_point};
+use column_index::ColumnIndex;
 pub(crate) use instance::{Instance, SceneRole};
 pub(crate) use placed_mesh::{PlacedMesh, translated};
 
@@ -28,6 +31,10 @@ pub(crate) struct Scene {
     open_solids: usize,
     slots: Slots<Instance>,
     free_slots: Vec<u32>,
+    /// In the world space of the first one.
+    origin: DVec3,
+    /// By slot, for the instances that have been shifted: the origin when each was posed.
+    posed_origins: Vec<DVec3>,
 }
 
 impl Scene {
@@ -40,6 +47,8 @@ impl Scene {
             open_solids: 0,
             slots: Slots::default(),
             free_slots: Vec::new(),
+            origin: DVec3::ZERO,
+            posed_origins: Vec::new(),
         }
     }
 
@@ -76,7 +85,8 @@ impl Scene {
     pub fn expect_moves(&mut self, slot: u32) {
         let instance: &mut Instance = &mut self.slots[slot];
         if !instance.bounds.is_empty() {
-            self.columns.relist(slot, &mut instance.listing, Listing::of(&instance.bounds, self.up_axis).padded());
+            let roomy = self.columns.rect_of(&instance.bounds, self.up_axis).padded();
+            self.columns.relist(slot, &mut instance.listing, roomy);
         }
     }
 
@@ -167,6 +177,7 @@ impl Scene {
         self.tree.memory_bytes()
             + self.columns.memory_bytes()
             + self.slots.memory_bytes()
+            + self.posed_origins.capacity() * size_of::<DVec3>()
             + self.free_slots.capacity() * size_of::<u32>()
     }
 
@@ -184,7 +195,7 @@ impl Scene {
     /// Asks for the memory that `for_each_along` will read.
     #[inline(always)]
     pub fn prefetch_along<const Z_UP: bool>(&self, line: &VerticalLine<Z_UP>) {
-        self.columns.prefetch(plan_point(line.origin.into(), VerticalLine::<Z_UP>::UP));
+        self.columns.prefetch(self.columns.plan_point(line.origin.into(), VerticalLine::<Z_UP>::UP));
     }
 
     /// Visits the slots of objects that a vertical line may meet. Gives false if there may be others too, which only
@@ -195,7 +206,7 @@ impl Scene {
         line: &VerticalLine<Z_UP>,
         visit: impl FnMut(u32),
     ) -> bool {
-        self.columns.for_each_at::<L>(plan_point(line.origin.into(), VerticalLine::<Z_UP>::UP), visit)
+        self.columns.for_each_at::<L>(self.columns.plan_point(line.origin.into(), VerticalLine::<Z_UP>::UP), visit)
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Tile, TileRect};
+use super::{Grid, Pose, RecastRect, Tile, TileRect};
 use crate::bvh::DynamicTree;
 use crate::error::Result;
 use crate::geometry::{Aabb, Transform};
@@ -12,11 +12,13 @@ use crate::mesh::{Interior, Mesh};
 use crate::util::slots::Slots;
 use crate::util::storage::reserve_total;
 
-/// An object or a body of water, in world space.
+/// An object or a body of water, in world space as it was when the host posed it.
 #[derive(Clone)]
 pub(crate) struct BuildSource {
     pub bounds: Aabb,
     pub transform: Transform,
+    /// What `bounds` and `transform` count from.
+    pub origin: Tile,
     /// `None` for water, whose surface is its flat `bounds`.
     pub mesh: Option<Arc<Mesh>>,
     pub id: u64,
@@ -37,6 +39,25 @@ pub(crate) enum Role {
 impl BuildSource {
     pub fn pose(&self) -> DAffine3 {
         self.transform.to_affine()
+    }
+
+    pub fn as_posed(&self) -> Pose {
+        (self.transform, self.origin)
+    }
+
+    /// Rounded to floats.
+    pub fn transform_in(&self, grid: Grid, origin: Tile) -> Transform {
+        self.transform.moved(grid.world_offset(self.origin, origin))
+    }
+
+    pub fn bounds_in(&self, grid: Grid, origin: Tile) -> Aabb {
+        self.bounds.moved(grid.world_offset(self.origin, origin))
+    }
+
+    /// The ground that it covers.
+    pub fn footprint_in(&self, grid: Grid, origin: Tile) -> RecastRect {
+        let (rect, offset) = (grid.footprint(&self.bounds), self.origin.corner_in(origin, grid.tile_width()));
+        if self.origin == origin { rect } else { RecastRect { min: rect.min + offset, max: rect.max + offset } }
     }
 
     /// Unbounded water joins tiles that have other content, and creates none.

@@ -23,6 +23,8 @@ const MAX_RISE_CELLS: f64 = 512.0;
 pub(crate) struct CutJob {
     pub(super) grid: Grid,
     pub(super) tile: Tile,
+    /// The origin of the mesh.
+    pub(super) frame: Tile,
     pub(super) version: Version,
     pub(super) static_version: Version,
     /// An earlier mesh with the same static part. With one, `sources` holds only the movable objects.
@@ -41,8 +43,8 @@ impl CutJob {
         let mut cutter = Cutter {
             grid: self.grid,
             tile: self.tile,
-            rect: self.grid.bordered(self.tile),
-            cut: TileMesh::empty(self.version),
+            rect: self.grid.bordered(self.tile.counted_from(self.frame)),
+            cut: TileMesh { origin: self.frame, ..TileMesh::empty(self.version) },
             candidates: Vec::new(),
             vertices: FxHashMap::default(),
         };
@@ -109,7 +111,8 @@ impl Cutter {
             self.add_water(source);
             return Ok(());
         };
-        let in_tile = MeshInTile { mesh, transform: self.grid.transform_to_recast(&source.transform), rect: self.rect };
+        let transform = self.grid.pose_to_recast(source.as_posed(), self.cut.origin);
+        let in_tile = MeshInTile { mesh, transform, rect: self.rect };
         let mut candidates = std::mem::take(&mut self.candidates);
         in_tile.candidates(&mut candidates);
         check_memory()?;
@@ -126,7 +129,7 @@ impl Cutter {
                 .filter(|&&(triangle, _)| !is_solid(triangle))
                 .map(|&(_, corners)| in_tile.place(corners));
             let shown = placed.filter(|corners| in_tile.shows(corners)).map(|corners| winding.map(|at| corners[at]));
-            self.cut.volumes.extend(TileVolume::new(source, shown, self.grid));
+            self.cut.volumes.extend(TileVolume::new(source, shown, transform));
         }
         if source.role == Role::AreaVolume {
             candidates.clear();
@@ -180,7 +183,7 @@ impl Cutter {
     }
 
     fn add_water(&mut self, source: &BuildSource) {
-        let footprint = self.grid.footprint(&source.bounds);
+        let footprint = source.footprint_in(self.grid, self.cut.origin);
         let [min, max] = [footprint.min, footprint.max].map(|corner| corner.clamp(self.rect.min, self.rect.max));
         let level = self.grid.length_to_recast(source.bounds.min[self.grid.up_axis.index()]);
         let corners = [(min.x, min.y), (min.x, max.y), (max.x, max.y), (max.x, min.y)];

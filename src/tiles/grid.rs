@@ -27,6 +27,15 @@ pub(crate) struct RecastRect {
     pub max: DVec2,
 }
 
+impl RecastPoint {
+    /// `offset` is in x and z.
+    pub fn moved(self, offset: DVec2) -> Self {
+        let Self([x, y, z]) = self;
+        let step = |at: f32, by: f64| if by == 0.0 { at } else { (f64::from(at) + by) as f32 };
+        Self([step(x, offset.x), y, step(z, offset.y)])
+    }
+}
+
 /// A map from a mesh's own space to Recast space.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RecastTransform(pub DAffine3);
@@ -105,13 +114,15 @@ impl Grid {
     }
 
     /// The tile under a point, or the nearest one that exists.
-    pub fn tile_at(self, point: RecastPoint) -> Tile {
+    pub fn tile_at(self, point: RecastPoint, origin: Tile) -> Tile {
         let limit = TileRect::ALL.max.x;
-        let index = |coordinate: f32| floor(f64::from(coordinate) / self.tile_width()).clamp(-limit, limit);
-        Tile { x: index(point.0[0]), y: index(point.0[2]) }
+        let index = |coordinate: f32, first: i32| {
+            floor(f64::from(coordinate) / self.tile_width()).saturating_add(first).clamp(-limit, limit)
+        };
+        Tile { x: index(point.0[0], origin.x), y: index(point.0[2], origin.y) }
     }
 
-    /// A tile and its border.
+    /// A tile and its border, in the frame that it is counted from.
     pub fn bordered(self, tile: Tile) -> RecastRect {
         let corner = DVec2::new(tile.x.into(), tile.y.into());
         let (width, border) = (self.tile_width(), self.border_width());
@@ -125,14 +136,16 @@ impl Grid {
     }
 
     /// The tiles that a world-space box touches, their borders included.
-    pub fn tiles_reached(self, bounds: &Aabb) -> TileRect {
+    pub fn tiles_reached(self, bounds: &Aabb, origin: Tile) -> TileRect {
         if bounds.is_empty() {
             return TileRect::EMPTY;
         }
         let RecastRect { min, max } = self.footprint(bounds);
         let (width, border) = (self.tile_width(), self.border_width());
         let first = ((min - border) / width).to_array().map(|edge| floor(1.0 - edge).saturating_neg());
-        TileRect::new(first, ((max + border) / width).to_array().map(floor)).intersection(TileRect::ALL)
+        let numbered = |[x, y]: [i32; 2]| [x.saturating_add(origin.x), y.saturating_add(origin.y)];
+        let last = ((max + border) / width).to_array().map(floor);
+        TileRect::new(numbered(first), numbered(last)).intersection(TileRect::ALL)
     }
 
     /// The part of a world-space box that is over a tile and its border, in world space. The box must reach the tile.

@@ -5,6 +5,7 @@ mod changes;
 mod contents;
 mod cut;
 mod focuses;
+mod frames;
 mod grid;
 mod manager;
 mod mesh_in_tile;
@@ -23,6 +24,9 @@ pub(crate) use changes::ChangeSet;
 pub use changes::{TileChange, TileChangeKind};
 pub(crate) use contents::{BuildSource, Role};
 pub(crate) use focuses::Focuses;
+#[cfg(feature = "navigator")]
+pub(crate) use frames::MAX_BAKED_CELLS;
+pub(crate) use frames::{Pose, SharedOrigin};
 pub(crate) use grid::{Grid, RecastPoint, RecastRect};
 pub(crate) use manager::{Fetch, Revision, TileManager, focus_reach};
 #[cfg(feature = "navigator")]

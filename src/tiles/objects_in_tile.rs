@@ -26,7 +26,12 @@ impl TileMesh {
     /// A copy to bake, with the objects and the volumes in the given orders. Static objects must stay first, and movable
     /// ones last. The copy does not tell its objects apart.
     pub(crate) fn reordered(&self, objects: &[usize], volumes: &[usize]) -> Self {
-        let mut copy = Self { bounds: self.bounds, static_part: self.static_part, ..Self::empty(self.version) };
+        let mut copy = Self {
+            bounds: self.bounds,
+            origin: self.origin,
+            static_part: self.static_part,
+            ..Self::empty(self.version)
+        };
         copy.positions.clone_from(&self.positions);
         copy.triangles.reserve_exact(self.triangles.len());
         copy.areas.reserve_exact(self.areas.len());

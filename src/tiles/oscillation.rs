@@ -8,19 +8,19 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Tile, TileMap, TileRect, Version, table_bytes};
-use crate::geometry::{Aabb, Transform};
+use super::{Pose, Tile, TileMap, TileRect, Version, table_bytes};
+use crate::geometry::Aabb;
 
 /// How many tracks an object may keep in tiles that it has left, beyond as many as it covers.
 const SPARE_TRACKS: usize = 64;
 
-/// An object's pose as one tile sees it: `None` where it does not reach the tile.
-pub(super) type Pose<'a> = Option<(&'a Transform, Aabb)>;
+/// An object's pose, and its box in the tile's own frame: `None` where it does not reach the tile.
+pub(super) type Sight<'a> = Option<(&'a Pose, Aabb)>;
 
 /// One object's move over one tile.
 pub(super) struct Move<'a> {
-    pub from: Pose<'a>,
-    pub to: Pose<'a>,
+    pub from: Sight<'a>,
+    pub to: Sight<'a>,
     /// Whether it keeps its size, so that its centre moves only if all of it does.
     pub is_rigid: bool,
     /// Gives the part of a box that is over the tile and its border.
@@ -72,7 +72,7 @@ struct Track {
 
 struct Held {
     /// What the tile goes on showing: `None` if the object was out of it.
-    shown: Option<Transform>,
+    shown: Option<Pose>,
     /// The number of frames at the last move that reached this tile.
     moved_at: u64,
 }
@@ -127,7 +127,7 @@ impl Oscillation {
             track.grown_at = step.revision;
         }
         let before = track.held.take();
-        let shown = before.as_ref().map_or(step.from.map(|(transform, _)| *transform), |held| held.shown);
+        let shown = before.as_ref().map_or(step.from.map(|(pose, _)| *pose), |held| held.shown);
         if holds && (shown.is_some() || step.to.is_some()) {
             track.held = Some(Held { shown, moved_at: step.frames });
         }
@@ -232,7 +232,7 @@ impl Oscillation {
     }
 
     /// The objects that a tile shows in an earlier pose.
-    pub fn shown_poses(&self, tile: Tile) -> impl Iterator<Item = (u32, &Transform)> {
+    pub fn shown_poses(&self, tile: Tile) -> impl Iterator<Item = (u32, &Pose)> {
         let tracks = self.watches.get(tile).into_iter().flat_map(|watch| &watch.tracks);
         tracks.filter_map(|(&slot, track)| Some((slot, track.held.as_ref()?.shown.as_ref()?)))
     }

@@ -1,6 +1,8 @@
 //! The snapshot of one tile's geometry.
 
-use super::{TileVolume, Version};
+use glam::DVec2;
+
+use super::{Grid, RecastPoint, RecastRect, Tile, TileVolume, Version};
 
 /// The part of a body of water that lies in a tile and its border, in Recast space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +37,7 @@ pub struct TileMesh {
     /// For each object and body of water with a triangle here: the counts of triangles and of vertices up to its end.
     pub(super) object_ends: Vec<[u32; 2]>,
     pub(super) bounds: [[f32; 3]; 2],
+    pub(super) origin: Tile,
     pub(super) version: Version,
     pub(super) static_part: StaticPart,
 }
@@ -60,9 +63,32 @@ impl TileMesh {
             volumes: Vec::new(),
             object_ends: Vec::new(),
             bounds: [[0.0; 3]; 2],
+            origin: Tile::FIRST_ORIGIN,
             version,
             static_part: StaticPart::default(),
         }
+    }
+
+    /// A copy for the host, in another frame.
+    pub(crate) fn moved(&self, grid: Grid, tile: Tile, origin: Tile) -> Self {
+        let offset: DVec2 = self.origin.corner_in(origin, grid.tile_width());
+        let moved = |&point: &[f32; 3]| RecastPoint(point).moved(offset).0;
+        let RecastRect { min, max } = grid.bordered(tile.counted_from(origin));
+        let mut copy = Self {
+            positions: self.positions.iter().map(moved).collect(),
+            triangles: self.triangles.clone(),
+            areas: self.areas.clone(),
+            water: self.water.clone(),
+            bounds: [[min.x as f32, self.bounds[0][1], min.y as f32], [max.x as f32, self.bounds[1][1], max.y as f32]],
+            origin,
+            static_part: self.static_part,
+            ..Self::empty(self.version)
+        };
+        for corner in copy.water.iter_mut().flat_map(|water| [&mut water.min, &mut water.max]) {
+            let [x, _, z] = moved(&[corner[0], 0.0, corner[1]]);
+            *corner = [x, z];
+        }
+        copy
     }
 
     #[inline(always)]
@@ -102,7 +128,12 @@ impl TileMesh {
         self.bounds[1]
     }
 
-    /// Two meshes of one tile with the same version have the same content.
+    /// The tile whose low corner its positions count from: the world's origin when it was handed out.
+    pub fn origin(&self) -> Tile {
+        self.origin
+    }
+
+    /// Two meshes of one tile with the same version have the same content, apart from their origins.
     pub fn version(&self) -> Version {
         self.version
     }

@@ -2,7 +2,8 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{BuildSource, Grid, Role};
+use super::grid::RecastTransform;
+use super::{BuildSource, Role};
 
 /// What a volume does to the ground inside it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,12 +29,16 @@ pub(crate) struct TileVolume {
 
 impl TileVolume {
     /// Gives `None` if the source has no triangles over the tile.
-    pub(super) fn new(source: &BuildSource, triangles: impl Iterator<Item = [DVec3; 3]>, grid: Grid) -> Option<Self> {
+    pub(super) fn new(
+        source: &BuildSource,
+        triangles: impl Iterator<Item = [DVec3; 3]>,
+        pose: RecastTransform,
+    ) -> Option<Self> {
         // Adding zero turns -0 into 0, so that equal geometry has equal bytes.
         let rounded = |corner: DVec3| (corner.as_vec3() + Vec3::ZERO).to_array();
         let triangles: Vec<[[f32; 3]; 3]> = triangles.map(|corners| corners.map(rounded)).collect();
         // The source's own bounds are those of its true pose, and the tile may show an earlier one.
-        let (bounds, transform) = (source.mesh.as_ref()?.aabb(), grid.transform_to_recast(&source.transform).0);
+        let (bounds, transform) = (source.mesh.as_ref()?.aabb(), pose.0);
         let up = transform.matrix3.row(1);
         let lowest = (up * bounds.min.as_dvec3()).min(up * bounds.max.as_dvec3());
         let bottom = (lowest.element_sum() + transform.translation.y) as f32;

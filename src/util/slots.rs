@@ -35,6 +35,11 @@ impl<T> Slots<T> {
         &self.values[..self.len]
     }
 
+    /// Each slot with its number.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (u32, &mut Option<T>)> {
+        (0..).zip(&mut self.values[..self.len])
+    }
+
     #[inline(always)]
     pub fn prefetch(&self, slot: u32) {
         prefetch_whole(self.values.as_ptr().wrapping_add(slot as usize));

@@ -47,7 +47,7 @@ impl World {
         if !Vec3::from(position).is_finite() {
             return Err(Error::invalid("holds a number that is not finite").about("position"));
         }
-        Ok(self.grid.tile_at(self.grid.to_recast(position)))
+        Ok(self.grid.tile_at(self.grid.to_recast(position), self.origin()))
     }
 
     /// The tiles that were taken as added and not since as removed, in order, as level squares at `height`.
@@ -55,9 +55,9 @@ impl World {
         if !height.is_finite() {
             return Err(Error::invalid("is not finite").about("height"));
         }
-        let (grid, width) = (self.grid, self.grid.tile_width());
+        let (grid, width, origin) = (self.grid, self.grid.tile_width(), self.origin());
         let outline = |tile: Tile| {
-            let low = DVec2::new(tile.x.into(), tile.y.into());
+            let low: DVec2 = tile.corner_in(origin, 1.0);
             let square = RecastRect { min: low * width, max: (low + 1.0) * width };
             let mut corners = level_corners(square, 0.0).map(|corner| grid.to_world(corner));
             corners.iter_mut().for_each(|corner| corner[grid.up_axis.index()] = height);
@@ -96,23 +96,24 @@ impl World {
         let mut sources: Vec<BuildSource> = self.state.read()?.objects.sources_in_tiles().cloned().collect();
         sources.retain(|source| !source.is_backdrop() && source.role != Role::AreaVolume);
         sources.sort_unstable_by_key(BuildSource::order);
+        let origin: Tile = self.origin();
         ObjDump::write(path, "a world", |dump| {
-            sources.iter().try_for_each(|source| dump_source(dump, self.grid, source))
+            sources.iter().try_for_each(|source| dump_source(dump, self.grid, origin, source))
         })
     }
 }
 
-fn dump_source(dump: &mut ObjDump, grid: Grid, source: &BuildSource) -> io::Result<()> {
+fn dump_source(dump: &mut ObjDump, grid: Grid, origin: Tile, source: &BuildSource) -> io::Result<()> {
     let Some(mesh) = &source.mesh else {
         let RecastPoint([_, level, _]) = grid.to_recast(source.bounds.min.into());
         let halves = [([0, 1, 2], source.area), ([0, 2, 3], source.area)];
         return dump.add(
             format_args!("water_{}", source.id),
-            level_corners(grid.footprint(&source.bounds), level),
+            level_corners(source.footprint_in(grid, origin), level),
             halves,
         );
     };
-    let affine = grid.transform_to_recast(&source.transform).0;
+    let affine = grid.pose_to_recast(source.as_posed(), origin).0;
     let place = |&vertex: &[f32; 3]| RecastPoint(affine.transform_point3(Vec3::from(vertex).into()).as_vec3().into());
     let mirrored = affine.matrix3.determinant() < 0.0;
     // These are not kept, so that a dump does not leave every mesh larger.

@@ -84,7 +84,8 @@ impl Edit {
                     }
                 }
                 let &Placement { bounds, transform, .. } = placement;
-                let source = BuildSource { bounds, transform, mesh: Some(Arc::clone(mesh)), id, area, movable, role };
+                let (mesh, origin) = (Some(Arc::clone(mesh)), objects.origin());
+                let source = BuildSource { bounds, transform, origin, mesh, id, area, movable, role };
                 objects.insert(Object::new(source, usage != ObjectUsage::QueriesOnly), scene_slot);
             }
             (Self::AddWater(water), &Checked::Flooded(bounds)) => {
@@ -92,6 +93,7 @@ impl Edit {
                 let source = BuildSource {
                     bounds,
                     transform,
+                    origin: objects.origin(),
                     mesh: None,
                     id,
                     area: water.area,
@@ -105,7 +107,10 @@ impl Edit {
                 objects.move_to(objects.address(id)?, placement);
             }
             (Self::SetMesh(mesh), Checked::Placed(placement)) => {
-                scene_slot.for_each(|slot| scene.set_mesh(slot, Arc::clone(mesh), placement));
+                for slot in scene_slot {
+                    scene.set_mesh(slot, Arc::clone(mesh), placement);
+                    scene.set_posed_origin(slot, objects.posed_origin(id));
+                }
                 return objects.set_mesh(id, Arc::clone(mesh), placement);
             }
             (&Self::SetArea(area), _) => {

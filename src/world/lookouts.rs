@@ -195,9 +195,12 @@ impl Lookout {
         mut is_wanted: impl FnMut(&BuildSource) -> bool,
     ) -> Result<Vec<BuildSource>> {
         let mut sources: Vec<BuildSource> = Vec::new();
-        self.world.lock_tiles()?.for_each_source_in(self.world.grid.tiles_reached(bounds), |source| {
-            sources.extend(is_wanted(source).then(|| source.clone()));
-        });
+        self.world.lock_tiles()?.for_each_source_in(
+            self.world.grid.tiles_reached(bounds, Default::default()),
+            |source| {
+                sources.extend(is_wanted(source).then(|| source.clone()));
+            },
+        );
         Ok(sources)
     }
 }

@@ -10,7 +10,7 @@ use super::lookouts::Posts;
 use crate::error::Result;
 use crate::geometry::{Aabb, Placement, Transform};
 use crate::mesh::Mesh;
-use crate::tiles::BuildSource;
+use crate::tiles::{BuildSource, Grid, Tile};
 use crate::util::sharded_map::ShardedMap;
 use crate::util::slots::Slots;
 use crate::util::storage::reserve_total;
@@ -62,6 +62,8 @@ pub(super) struct Objects {
     dirty: Mutex<DirtyObjects>,
     pub attachments: Attachments,
     pub posts: Posts,
+    /// The world's origin, and its grid once that has been shifted.
+    frame: (Tile, Option<Grid>),
 }
 
 /// A panic there poisons the tiles' lock too.
@@ -72,6 +74,19 @@ fn own(dirty: &mut Mutex<DirtyObjects>) -> &mut DirtyObjects {
 impl Objects {
     pub fn len(&self) -> usize {
         self.by_id.len()
+    }
+
+    pub fn origin(&self) -> Tile {
+        self.frame.0
+    }
+
+    pub fn set_origin(&mut self, grid: Grid, origin: Tile) {
+        self.frame = (origin, Some(grid));
+    }
+
+    /// Where the origin was when an object was posed.
+    pub fn posed_origin(&self, id: u64) -> DVec3 {
+        self.frame.1.zip(self.get(id)).map_or(DVec3::ZERO, |(grid, object)| grid.position_of(object.source.origin))
     }
 
     pub fn get(&self, id: u64) -> Option<&Object> {
@@ -116,10 +131,19 @@ impl Objects {
     #[inline]
     pub fn move_to(&mut self, address: Address, placement: &Placement) {
         self.move_count += 1;
-        let object: &mut Object = &mut self.slots[address.slot];
-        (object.earlier, object.moves) = (object.source.transform, [object.moves[1], self.move_count]);
+        let ((origin, grid), object) = (self.frame, &mut self.slots[address.slot]);
+        let shifted: Option<Grid> = grid.filter(|_| object.source.origin != origin);
+        let earlier: Transform =
+            shifted.map_or(object.source.transform, |grid| object.source.transform_in(grid, origin));
+        object.moves = [object.moves[1], self.move_count];
+        // A host that sends every pose in every frame sends them rounded anew after a shift. That must cost no bake.
+        if shifted.is_some() && earlier == placement.transform {
+            object.earlier = object.source.transform;
+            return;
+        }
+        object.earlier = earlier;
         let source: &mut BuildSource = self.edit(address.slot, Kind::Moved, &placement.bounds);
-        (source.transform, source.bounds) = (placement.transform, placement.bounds);
+        (source.transform, source.bounds, source.origin) = (placement.transform, placement.bounds, origin);
         if !self.attachments.is_empty() {
             self.attachments.note_move(self.slots[address.slot].source.id);
         }
@@ -137,6 +161,8 @@ impl Objects {
     /// How far a point of an object came in its last move, if that was in the frame in which `leader` last moved.
     pub fn motion_beside(&self, leader: u64, id: u64, point: DVec3) -> Option<DVec3> {
         let (leader, object) = (self.get(leader)?, self.get(id)?);
+        let (origin, grid) = self.frame;
+        let point: DVec3 = point + grid.map_or(DVec3::ZERO, |grid| grid.world_offset(origin, object.source.origin));
         let local = || object.source.transform.to_affine().inverse().transform_point3(point);
         (object.moves[1] > leader.moves[0]).then(|| point - object.earlier.to_affine().transform_point3(local()))
     }
@@ -179,7 +205,7 @@ impl Objects {
         let dirty: Mutex<DirtyObjects> = own(&mut self.dirty).after_clearing().into();
         self.posts.note_clearing();
         let posts: Posts = std::mem::take(&mut self.posts);
-        std::mem::replace(self, Self { dirty, posts, ..Self::default() })
+        std::mem::replace(self, Self { dirty, posts, frame: self.frame, ..Self::default() })
     }
 
     /// Keeps the memory, and leaves the meshes to `take_leftovers`.

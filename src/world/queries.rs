@@ -176,7 +176,7 @@ impl World {
         let state = self.state.read()?;
         let source = &state.objects.get(id).ok_or_else(|| not_found(id))?.source;
         let is_water = || Error::invalid(format!("object {id} is water, which has no mesh and no transform"));
-        Ok((source.transform, source.mesh.clone().ok_or_else(is_water)?))
+        Ok((source.transform_in(self.grid, self.origin()), source.mesh.clone().ok_or_else(is_water)?))
     }
 
     /// Gives the area of each hit's triangle, as tile meshes have it now. A miss gets 0, and so does a hit on an object

@@ -33,16 +33,17 @@ impl World {
         .map(drop)
     }
 
-    /// Removes everything and starts a new generation of versions. The focus stays.
+    /// Removes everything and starts a new generation of versions. The focuses and the origin stay.
     pub fn clear(&self) -> Result<()> {
-        let old_tables = self.with_state(|State { scene, objects, room, is_reserved }| {
+        let old_tables = self.with_state(|State { scene, objects, room, is_reserved, .. }| {
             if *is_reserved {
                 scene.clear();
                 objects.clear();
                 return Ok(None);
             }
             *room = 0;
-            Ok(Some((std::mem::replace(scene, Scene::new(self.grid.up_axis)), objects.take_all())))
+            let empty: Scene = scene.emptied();
+            Ok(Some((std::mem::replace(scene, empty), objects.take_all())))
         })?;
         // This frees the cached tile meshes too.
         old_tables.map_or(Ok(()), |_| self.current_tiles().map(drop))

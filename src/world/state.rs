@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::objects::Objects;
+use super::origin::Followers;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::UpAxis;
 use crate::scene::Scene;
@@ -16,6 +17,7 @@ pub(super) struct State {
     pub room: usize,
     /// Whether a clear keeps the tables.
     pub is_reserved: bool,
+    pub followers: Followers,
 }
 
 pub(super) struct SharedState(BiasedLock<State>);
@@ -38,6 +40,7 @@ impl SharedState {
             objects: Objects::default(),
             room: 0,
             is_reserved: false,
+            followers: Followers::new(),
         }))
     }
 

@@ -6,7 +6,7 @@ use super::World;
 use crate::error::{Error, Result};
 use crate::tiles::{Fetch, Tile, TileChange, TileMesh, TileRect, Version};
 use crate::util::output::Output;
-use crate::util::overdraft::on_credit;
+use crate::util::overdraft::{fallibly, on_credit};
 
 const MAX_FOCUSES: usize = 1 << 16;
 
@@ -55,7 +55,8 @@ impl World {
             return Err(Error::invalid("holds a number that is not finite").at("focus", index));
         }
         let mut tiles = self.lock_tiles()?;
-        on_credit(|| tiles.set_focuses(positions.iter().map(|&at| self.grid.tile_at(self.grid.to_recast(at)))));
+        let (grid, origin) = (self.grid, self.origin());
+        on_credit(|| tiles.set_focuses(positions.iter().map(|&at| grid.tile_at(grid.to_recast(at), origin))));
         Ok(())
     }
 
@@ -87,7 +88,11 @@ impl World {
     pub fn tile_mesh(&self, tile: Tile) -> Result<Option<Arc<TileMesh>>> {
         let _shown = self.show_decks_to_host()?;
         let fetch = self.current_tiles()?.fetch(tile);
-        self.finish_fetch(tile, fetch)
+        let origin: Tile = self.origin();
+        match self.finish_fetch(tile, fetch)? {
+            Some(mesh) if mesh.origin() != origin => fallibly(|| Ok(Some(mesh.moved(self.grid, tile, origin).into()))),
+            mesh => Ok(mesh),
+        }
     }
 
     /// Cuts the mesh, if need be, with no lock held.

@@ -44,3 +44,12 @@ pub fn navigator_of(world: &Arc<World>, set: impl FnOnce(&mut NavigatorOptions))
     navigator.add_agent(&Default::default()).unwrap();
     Arc::new(navigator)
 }
+
+pub fn wait(navigator: &Navigator) {
+    navigator.wait(|_, _| {}).unwrap();
+}
+
+#[track_caller]
+pub fn assert_near(found: [f32; 3], expected: [f32; 3], tolerance: f32) {
+    assert!((0..3).all(|axis| (found[axis] - expected[axis]).abs() <= tolerance), "{found:?} is not {expected:?}");
+}

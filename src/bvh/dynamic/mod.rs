@@ -6,6 +6,7 @@
 //! Insertion is the R*-tree's. An item that stays within half its size of where it was inserted only widens the boxes
 //! above it.
 
+mod carry;
 mod follow;
 mod insert;
 pub(super) mod prefetch;

@@ -211,7 +211,8 @@ impl Fleet {
         let room =
             |axis: usize| (f64::from(bounds.max[axis] - bounds.min[axis]) - 2.0 * gauge.least_radius) / gauge.cell;
         let (length, width) = (room(0), room(grid.up_axis.across()));
-        let is_many: bool = self.vessels.len().max(grid.tiles_reached(&bounds).area() as usize) >= MOST_BAKED_AHEAD;
+        let is_many: bool =
+            self.vessels.len().max(grid.tiles_reached(&bounds, Default::default()).area() as usize) >= MOST_BAKED_AHEAD;
         if length.min(width) < 1.0
             || self.vessels.len() >= MAX_DECKS
             || !is_possible(&parts, grid)
@@ -291,7 +292,7 @@ impl Fleet {
 
 fn is_possible(parts: &Parts, grid: Grid) -> bool {
     let bounds = parts.values().map(|part| part.bounds).reduce(|all, bounds| all.union(&bounds));
-    bounds.is_some_and(|bounds| (1..=MAX_DECK_TILES).contains(&grid.tiles_reached(&bounds).area()))
+    bounds.is_some_and(|bounds| (1..=MAX_DECK_TILES).contains(&grid.tiles_reached(&bounds, Default::default()).area()))
 }
 
 impl Upkeep {

@@ -227,7 +227,10 @@ impl Vessel {
     }
 
     fn rebake_at(&self, pose: &DeckPose) -> Rebake {
-        Rebake { tiles: self.navigator.grid().tiles_reached(&self.deck.bounds.under(&pose.outwards)), ticket: None }
+        Rebake {
+            tiles: self.navigator.grid().tiles_reached(&self.deck.bounds.under(&pose.outwards), Default::default()),
+            ticket: None,
+        }
     }
 
     fn hull_bounds(&self) -> Aabb {

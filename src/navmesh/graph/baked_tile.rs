@@ -1,4 +1,5 @@
 //! What the graph works out from one tile's bytes alone: its regions, its polygons' bounds and their heights.
+//! All are in the tile's own frame.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -43,7 +44,8 @@ pub(super) struct BakedTile {
     /// Each region's first polygon, and then the count of polygons.
     region_starts: Box<[u16]>,
     pub bounds: Arc<[Bounds]>,
-    pub group_bounds: Box<[Bounds]>,
+    /// None for a tile with two groups or fewer.
+    pub group_bounds: Arc<[Bounds]>,
     /// Whether each polygon has a slope that makes a walk longer.
     pub is_steep: Box<[bool]>,
 }
@@ -87,13 +89,18 @@ impl BakedTile {
         Self {
             tile,
             is_steep: order.iter().map(has_slope).collect(),
-            group_bounds: group_bounds.collect(),
+            group_bounds: if bounds.len() > 2 * GROUP { group_bounds.collect() } else { Arc::default() },
             stored_index: order.into(),
             regions: regions.into(),
             region_starts: region_starts.into(),
             bounds,
             data,
         }
+    }
+
+    /// The origin of its own frame.
+    pub fn frame(&self) -> Tile {
+        self.tile.counted_from(self.data.tile())
     }
 
     pub fn region_count(&self) -> u16 {

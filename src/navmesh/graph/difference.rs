@@ -21,6 +21,9 @@ impl Graph {
     /// How many tiles have come, have gone, or have other bytes, or links that join other places. Unlike the slots,
     /// that does not depend on the edits in between.
     pub fn count_changes(&self, earlier: &Self) -> usize {
+        if let Some(shifted) = earlier.shifted_as(self) {
+            return self.count_changes(&shifted);
+        }
         let is_same = |now: &JoinedTile, before: &JoinedTile| {
             now.has_bytes_of(before)
                 && now.links.len() == before.links.len()

@@ -109,7 +109,7 @@ impl Editor {
             self.links.insert(
                 &mut self.graph,
                 key,
-                Link { shape, cost: None, excluded_agents: Arc::default(), is_enabled: true },
+                Link { shape, origin: baked.frame(), cost: None, excluded_agents: Arc::default(), is_enabled: true },
             );
             links.push(key);
         }
@@ -148,9 +148,10 @@ impl Editor {
             let mut joins: Vec<Join> = Vec::new();
             if let Some((slot, own)) = &own {
                 joins = seam::joins(own, &next, seam, &self.graph.tolerances);
-                self.graph.edit_tile(*slot, |tile| tile.joins[seam] = joins[..].into());
+                self.graph.edit_tile(*slot, |tile| Arc::make_mut(&mut tile.joins)[seam] = joins[..].into());
             }
-            self.graph.edit_tile(next_slot, |tile| tile.joins[seam ^ 2] = seam::swapped(&joins).into());
+            self.graph
+                .edit_tile(next_slot, |tile| Arc::make_mut(&mut tile.joins)[seam ^ 2] = seam::swapped(&joins).into());
             self.rejoin(next_slot);
         }
         own.into_iter().for_each(|(slot, _)| self.rejoin(slot));
@@ -160,7 +161,8 @@ impl Editor {
         let tile: Tile = self.graph.tile(slot).baked.tile;
         let neighbours = [0, 1, 2, 3].map(|seam| self.baked_at(across(tile, seam)));
         let neighbours = neighbours.each_ref().map(|next| next.as_ref().map(|(slot, baked)| (*slot, &**baked)));
-        self.graph.edit_tile(slot, |tile| tile.rejoin(slot, neighbours));
+        let tolerances: Tolerances = self.graph.tolerances;
+        self.graph.edit_tile(slot, |tile| tile.rejoin(slot, neighbours, &tolerances));
     }
 
     fn baked_at(&self, tile: Tile) -> Option<(u32, Arc<BakedTile>)> {

@@ -15,19 +15,26 @@ use crate::util::overdraft::on_credit;
 /// An entry point, and the region that it stands on.
 pub(super) struct EntryPoint {
     vicinity: Vicinity,
+    /// What its centre counts from.
+    origin: Tile,
     region: Option<RegionRef>,
 }
 
 impl EntryPoint {
-    pub fn new(vicinity: Vicinity, graph: &Graph) -> Self {
-        Self { vicinity, region: graph.nearest(vicinity, !0).map(|place| graph.region(place.polygon)) }
+    pub fn new(vicinity: Vicinity, origin: Tile, graph: &Graph) -> Self {
+        let center = vicinity.center.moved(graph.tolerances.corner_of(origin));
+        Self {
+            vicinity,
+            origin,
+            region: graph.nearest(Vicinity { center, ..vicinity }, !0).map(|place| graph.region(place.polygon)),
+        }
     }
 
     /// Finds its region again, if the tile that has changed is within its reach.
     pub fn follow(&mut self, tile: Tile, graph: &Graph) {
-        let [low, high] = graph.tiles_round(self.vicinity.center.0, self.vicinity.radius);
+        let [low, high] = graph.tiles_round(self.vicinity.center.0, self.origin, self.vicinity.radius);
         if (low.x..=high.x).contains(&tile.x) && (low.y..=high.y).contains(&tile.y) {
-            *self = Self::new(self.vicinity, graph);
+            *self = Self::new(self.vicinity, self.origin, graph);
         }
     }
 }

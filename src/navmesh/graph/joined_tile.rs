@@ -10,8 +10,10 @@ use super::islands::Part;
 use super::link_end::LinkEnd;
 use super::parts::{NextWall, Polygon, RegionPortal, RegionRef, Side, with_ends};
 use super::seam::{Join, axis_along};
+use super::shift::OwnFrame;
+use super::tolerances::Tolerances;
 use super::wall_corners::note_next_walls;
-use crate::navmesh::tile::{Across, Sections};
+use crate::navmesh::tile::{Across, Reframing, Sections};
 use crate::tiles::Tile;
 use crate::util::simd::prefetch;
 
@@ -34,7 +36,15 @@ pub(crate) struct JoinedTile {
     pub(super) baked: Arc<BakedTile>,
     /// By region.
     pub(super) portals: Arc<[RegionPortal]>,
-    pub(super) joins: [Arc<[Join]>; 4],
+    pub(super) group_bounds: Arc<[Bounds]>,
+    /// From its own frame, in which `baked` and `joins` are, to the graph's.
+    pub(super) reframing: Reframing,
+    pub(super) joins: Arc<[Arc<[Join]>; 4]>,
+    pub(super) own_frame: Arc<OwnFrame>,
+    /// If the origin has moved since the last edit: `links` as they were then, and that origin.
+    pub(super) links_as_joined: Option<(Arc<[LinkEnd]>, Tile)>,
+    /// Another with each edit, and the same after a shift.
+    pub(super) stamp: u64,
 }
 
 impl JoinedTile {
@@ -48,6 +58,11 @@ impl JoinedTile {
             portals: Arc::default(),
             joins: Default::default(),
             bounds: Arc::clone(&baked.bounds),
+            group_bounds: Arc::default(),
+            reframing: Reframing::new(baked.tile, baked.tile, 0.0),
+            own_frame: OwnFrame::of(&baked, Arc::default(), Arc::default()),
+            links_as_joined: None,
+            stamp: 0,
             position: baked.tile,
             baked,
         }
@@ -87,7 +102,7 @@ impl JoinedTile {
     #[inline]
     pub(super) fn height(&self, polygon: u16, point: DVec2) -> f32 {
         let Bounds { min, max } = self.bounds[usize::from(polygon)];
-        if min.y == max.y { min.y } else { self.baked.height(polygon, point) }
+        if min.y == max.y { min.y } else { self.baked.height(polygon, point - self.reframing.offset) }
     }
 
     /// Asks for the memory that a query reads first, so that it waits once and not for each array in turn.
@@ -124,7 +139,7 @@ impl JoinedTile {
     }
 
     /// Makes the sides and the portals again from `joins`.
-    pub(super) fn rejoin(&mut self, slot: u32, neighbours: [Neighbour<'_>; 4]) {
+    pub(super) fn rejoin(&mut self, slot: u32, neighbours: [Neighbour<'_>; 4], tolerances: &Tolerances) {
         let sections: Sections<'_> = self.baked.data.sections();
         let mut renumbered: Vec<u16> = vec![0; self.baked.stored_index.len()];
         (0..).zip(&self.baked.stored_index).for_each(|(index, &stored)| renumbered[usize::from(stored)] = index);
@@ -151,7 +166,8 @@ impl JoinedTile {
         }
         note_next_walls(slot, &polygons, &mut sides);
         (self.polygons, self.sides) = (polygons.into(), sides.into());
-        self.portals = self.find_portals(slot, neighbours).into();
+        self.own_frame = OwnFrame::of(&self.baked, Arc::clone(&self.sides), self.find_portals(slot, neighbours).into());
+        *self = self.in_frame(tolerances, tolerances.origin);
     }
 
     /// Cuts an edge on a seam into a side for each join, with walls between them.
@@ -212,6 +228,9 @@ impl JoinedTile {
 
     pub(super) fn memory_bytes(&self) -> usize {
         size_of::<Self>()
+            + size_of::<OwnFrame>()
+            + size_of_val(&*self.joins)
+            + self.moved_bytes()
             + self.baked.memory_bytes()
             + size_of_val(&*self.polygons)
             + size_of_val(&*self.sides)

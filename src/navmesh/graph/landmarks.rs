@@ -54,6 +54,11 @@ impl LandmarkTable {
         self.row_count == 0
     }
 
+    /// As [`Graph::shifted_as`]. Distances are the same from any origin.
+    pub(super) fn shifted_as(&self, graph: &Graph) -> Option<Self> {
+        Some(Self { graph: self.graph.shifted_as(graph)?, rows: self.rows.clone(), ..*self })
+    }
+
     /// The rows of a polygon's sides.
     pub fn rows_mut(&mut self, polygon: PolygonRef) -> &mut [Row] {
         let tile: &JoinedTile = self.graph.tile(polygon.slot);

@@ -22,6 +22,8 @@ const EVERY_TILE: Tile = Tile { x: i32::MIN, y: i32::MIN };
 #[derive(Clone, Debug)]
 pub(crate) struct Link {
     pub shape: RecastLink,
+    /// What the shape's points count from.
+    pub origin: Tile,
     /// What counts in place of its length.
     pub cost: Option<f32>,
     /// In rising order.
@@ -35,6 +37,8 @@ struct Entry {
     exclusion: u32,
     /// Where each end meets the navmesh. For a wide link, that is at one of its crossings.
     places: [Option<Place>; 2],
+    /// What those count from.
+    origin: Tile,
     /// Of the tiles that hold its ends. There are none if no path can use it.
     slots: Vec<u32>,
 }
@@ -83,20 +87,21 @@ impl LinkTable {
             graph.exclusions[exclusion] = Arc::clone(&link.excluded_agents);
         }
         self.remove(graph, key);
-        self.by_tile.extend(watched_tiles(graph, &link.shape).map(|tile| (tile, key)));
-        self.entries.insert(key, Entry { link, exclusion, places: [None; 2], slots: Vec::new() });
+        self.by_tile.extend(watched_tiles(graph, &link).map(|tile| (tile, key)));
+        self.entries.insert(key, Entry { origin: link.origin, link, exclusion, places: [None; 2], slots: Vec::new() });
     }
 
     /// The link must have been detached.
     pub fn remove(&mut self, graph: &Graph, key: LinkKey) {
         let Some(Entry { link, exclusion, .. }) = self.entries.remove(&key) else { return };
-        watched_tiles(graph, &link.shape).for_each(|tile| _ = self.by_tile.remove(&(tile, key)));
+        watched_tiles(graph, &link).for_each(|tile| _ = self.by_tile.remove(&(tile, key)));
         self.free_exclusions.extend((exclusion != 0).then_some(exclusion));
     }
 
     /// Where a link's ends meet the navmesh.
-    pub fn places(&self, key: LinkKey) -> [Option<Place>; 2] {
-        self.entries.get(&key).map_or([None; 2], |entry| entry.places)
+    pub fn places(&self, graph: &Graph, key: LinkKey) -> [Option<Place>; 2] {
+        let Some(Entry { places, origin, .. }) = self.entries.get(&key) else { return [None; 2] };
+        places.map(|place| Some(place?.moved(graph.tolerances.corner_of(*origin))))
     }
 
     /// The links that a change of this tile may move.
@@ -104,10 +109,10 @@ impl LinkTable {
         let under =
             |tile: Tile| self.by_tile.range((tile, LinkKey::Host(0))..).take_while(move |entry| entry.0 == tile);
         let reaches_tile = |key: &LinkKey| {
-            let shape: &RecastLink = &self.entries[key].link.shape;
+            let link: &Link = &self.entries[key].link;
             let covers =
                 |[low, high]: [Tile; 2]| (low.x..=high.x).contains(&tile.x) && (low.y..=high.y).contains(&tile.y);
-            (0..2).any(|end| covers(tiles_near_end(graph, shape, end)))
+            (0..2).any(|end| covers(tiles_near_end(graph, link, end)))
         };
         under(tile).chain(under(EVERY_TILE)).map(|&(_, key)| key).filter(reaches_tile).collect()
     }
@@ -141,12 +146,14 @@ impl LinkTable {
         let mut by_slot: BTreeMap<u32, Vec<LinkEnd>> = BTreeMap::new();
         for &key in keys {
             let Some(entry) = self.entries.get_mut(&key) else { continue };
-            let stretches: Vec<Stretch> = graph.stretches_of(&entry.link.shape);
+            let shape: RecastLink = entry.link.shape.moved(graph.tolerances.corner_of(entry.link.origin));
+            let stretches: Vec<Stretch> = graph.stretches_of(&shape);
+            entry.origin = graph.tolerances.origin;
             entry.places = match (key, stretches.get(stretches.len() / 2)) {
                 (LinkKey::Baked(..), _) => [None; 2],
                 (_, Some(&middle)) => entry.start_of(graph, key, middle).at(0.5).places.map(Some),
                 // One end has navmesh at most, unless that is too narrow to have been found.
-                (_, None) => match [0, 1].map(|end| graph.place_of_end(&entry.link.shape, end, 0.5)) {
+                (_, None) => match [0, 1].map(|end| graph.place_of_end(&shape, end, 0.5)) {
                     [start @ Some(_), Some(_)] => [start, None],
                     places => places,
                 },
@@ -187,18 +194,18 @@ impl LinkTable {
 }
 
 /// The lowest and the highest tile in which an end could find navmesh.
-fn tiles_near_end(graph: &Graph, shape: &RecastLink, end: usize) -> [Tile; 2] {
+fn tiles_near_end(graph: &Graph, Link { shape, origin, .. }: &Link, end: usize) -> [Tile; 2] {
     let [[first, second], [third, fourth]] =
-        [shape.ends, shape.other_ends].map(|side| graph.tiles_round(side[end], shape.radius));
+        [shape.ends, shape.other_ends].map(|side| graph.tiles_round(side[end], *origin, shape.radius));
     [
         Tile { x: first.x.min(third.x), y: first.y.min(third.y) },
         Tile { x: second.x.max(fourth.x), y: second.y.max(fourth.y) },
     ]
 }
 
-fn watched_tiles(graph: &Graph, shape: &RecastLink) -> impl Iterator<Item = Tile> + use<> {
+fn watched_tiles(graph: &Graph, link: &Link) -> impl Iterator<Item = Tile> + use<> {
     let squares: [[Tile; 2]; 2] = [0, 1].map(|end| {
-        let square @ [low, high] = tiles_near_end(graph, shape, end);
+        let square @ [low, high] = tiles_near_end(graph, link, end);
         let width: u32 = high.x.abs_diff(low.x).max(high.y.abs_diff(low.y));
         if f64::from(width) > 2.0 * WIDE_RADIUS { [EVERY_TILE; 2] } else { square }
     });

@@ -18,6 +18,7 @@ mod parts;
 mod relief;
 mod seam;
 mod shared_array;
+mod shift;
 mod snapshot;
 mod stretches;
 mod tolerances;
@@ -66,7 +67,7 @@ impl Navmesh {
         Ok(Arc::clone(&*intact(self.current.read())?))
     }
 
-    /// Adds, replaces or removes a tile. The data must have been made for that tile.
+    /// Adds, replaces or removes a tile. The data must be in that tile's own frame.
     pub fn set_tile(&self, tile: Tile, data: Option<Arc<TileData>>) -> Result<()> {
         let baked: Option<BakedTile> = data.map(|data| BakedTile::new(tile, data));
         self.edit(|editor| editor.set_tile(tile, baked))
@@ -77,9 +78,15 @@ impl Navmesh {
         self.edit(|editor| editor.set_links(links))
     }
 
-    /// Replaces the entry points.
-    pub fn set_entry_points(&self, points: impl Iterator<Item = Vicinity>) -> Result<()> {
-        self.edit(|editor| editor.entry_points = points.map(|point| EntryPoint::new(point, &editor.graph)).collect())
+    /// Replaces the entry points, which count from `origin`.
+    pub fn set_entry_points(&self, points: impl Iterator<Item = Vicinity>, origin: Tile) -> Result<()> {
+        self.edit(|editor| {
+            editor.entry_points = points.map(|point| EntryPoint::new(point, origin, &editor.graph)).collect()
+        })
+    }
+
+    pub fn shift(&self, origin: Tile) -> Result<()> {
+        self.edit(|editor| editor.graph.shift(origin))
     }
 
     /// Makes a table serve this graph and the later ones.
@@ -90,7 +97,10 @@ impl Navmesh {
     /// Where the start and the end of one of the host's links meet the navmesh.
     pub fn link_positions(&self, id: u32) -> Result<[Option<RecastPoint>; 2]> {
         let editor = intact(self.editor.lock())?;
-        Ok(editor.links.places(LinkKey::Host(id)).map(|place| place.map(|place| editor.graph.position(place))))
+        Ok(editor
+            .links
+            .places(&editor.graph, LinkKey::Host(id))
+            .map(|place| place.map(|place| editor.graph.position(place))))
     }
 
     pub fn memory_bytes(&self) -> Result<usize> {
@@ -101,6 +111,9 @@ impl Navmesh {
         let mut editor = intact(self.editor.lock())?;
         change(&mut editor);
         editor.graph.edits += 1;
+        if let Some(shifted) = editor.landmarks.as_ref().and_then(|table| table.shifted_as(&editor.graph)) {
+            editor.landmarks = Some(Arc::new(shifted));
+        }
         let landmarks: Option<Landmarks> =
             editor.landmarks.as_ref().and_then(|table| Landmarks::new(table, &editor.graph));
         let entries = Entries::new(&editor.entry_points, &editor.graph, editor.islands.square_count());

@@ -1,12 +1,12 @@
 //! The navmesh's nearest place to a position.
 
-use glam::{DVec2, IVec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use super::baked_tile::{Bounds, GROUP};
 use super::joined_tile::JoinedTile;
 use super::link_end::LinkEnd;
 use super::parts::{Place, PolygonRef, closest_in_polygon};
-use super::snapshot::{BLOCK_SLOTS, BLOCK_WIDTH, Graph, floor};
+use super::snapshot::{BLOCK_SLOTS, BLOCK_WIDTH, Graph};
 use crate::tiles::{RecastPoint, Tile};
 use crate::util::bits::set_bits;
 
@@ -77,11 +77,11 @@ impl Nearest {
     pub fn search(&mut self, graph: &Graph, mut accepts: impl FnMut(PolygonRef, u8) -> bool) {
         let (center, width) = (self.vicinity.center.plan(), graph.tolerances.tile_width);
         let rounding: f64 = graph.tolerances.rounding(center);
-        let home = IVec2::new(floor(center.x / width), floor(center.y / width));
-        let to_border: f64 =
-            (center - home.as_dvec2() * width).min((home + 1).as_dvec2() * width - center).min_element();
-        let distance_to = |Tile { x, y }: Tile, width: f64| {
-            let low: DVec2 = DVec2::new(x.into(), y.into()) * width;
+        let home: Tile = graph.tolerances.tile_at(center);
+        let within: DVec2 = center - graph.tolerances.corner_of(home);
+        let to_border: f64 = within.min(width - within).min_element();
+        let distance_to = |first: Tile, width: f64| {
+            let low: DVec2 = graph.tolerances.corner_of(first);
             (low - center).max(center - low - width).max(DVec2::ZERO).length() - rounding
         };
         for ring in 0..=NEAR_RINGS {
@@ -105,7 +105,8 @@ impl Nearest {
         while band.start <= self.radius() && band.start < f64::INFINITY {
             let mut next: f64 = f64::INFINITY;
             for (&block, &first) in graph.blocks.iter() {
-                let distance: f64 = distance_to(block, block_width);
+                let distance: f64 =
+                    distance_to(Tile { x: block.x * BLOCK_WIDTH, y: block.y * BLOCK_WIDTH }, block_width);
                 if distance >= band.end {
                     next = next.min(distance);
                 } else if distance >= band.start && distance <= self.radius() {
@@ -134,7 +135,7 @@ impl Nearest {
         // The polygons whose boxes are under or over the centre go first, since one of them usually settles it.
         for is_underfoot in [true, false] {
             for (group, boxes) in tile.bounds.chunks(GROUP).enumerate() {
-                if tile.bounds.len() > 2 * GROUP && !self.may_improve(&tile.baked.group_bounds[group]) {
+                if tile.bounds.len() > 2 * GROUP && !self.may_improve(&tile.group_bounds[group]) {
                     continue;
                 }
                 let is_over = |Bounds { min, max }: &Bounds| {
@@ -173,8 +174,7 @@ impl Graph {
 
     /// The ends of links in the tiles that a square round a point touches. `radius` is less than a tile.
     pub fn links_round(&self, center: DVec2, radius: f64) -> impl Iterator<Item = &LinkEnd> {
-        let [low, high] =
-            [-radius, radius].map(|offset| ((center + offset) / self.tolerances.tile_width).floor().as_ivec2());
+        let [low, high] = [-radius, radius].map(|offset| self.tolerances.tile_at(center + offset));
         let tiles = (low.x..=high.x).flat_map(move |x| (low.y..=high.y).filter_map(move |y| self.find(Tile { x, y })));
         tiles.flat_map(|(_, tile)| tile.links.iter())
     }

@@ -104,9 +104,12 @@ fn mismatch(edges: [(&BakedTile, &Edge); 2], seam: usize, tolerances: &Tolerance
         return None;
     }
     let gap_at = |along: f32| {
-        let mut point = DVec2::splat(our.line.into());
-        point[axis_along(seam)] = along.into();
-        let [first, second] = edges.map(|(tile, edge)| tile.height(edge.polygon, point));
+        // The two tiles' frames agree along the seam, but may not across it.
+        let [first, second] = edges.map(|(tile, edge)| {
+            let mut point = DVec2::splat(edge.line.into());
+            point[axis_along(seam)] = along.into();
+            tile.height(edge.polygon, point)
+        });
         (first - second).abs()
     };
     let gaps: [f32; 3] = [from, from.midpoint(to), to].map(gap_at);

@@ -49,17 +49,12 @@ pub(crate) struct Graph {
     /// How many edits have led to it, and how many of those were of tiles.
     pub edits: u64,
     pub tile_edits: u64,
+    /// How many of them were shifts of the origin. Two graphs can be compared only if this is the same.
+    pub shifts: u64,
+    /// The last that a tile was given.
+    pub(super) last_stamp: u64,
     pub(super) landmarks: Option<Arc<Landmarks>>,
     pub(super) tile_bytes: usize,
-}
-
-/// The tile coordinate of a position in tiles. `f64::floor` is a library call on baseline x86-64.
-///
-/// Tiles end at 2^30, so the clamp loses none, and it leaves room to add to the result.
-#[inline(always)]
-pub(super) fn floor(tiles: f64) -> i32 {
-    let truncated = tiles.clamp(-1.1e9, 1.1e9) as i32;
-    truncated - i32::from(f64::from(truncated) > tiles)
 }
 
 /// The block that holds a tile, and the tile's place among that block's slots.
@@ -87,6 +82,8 @@ impl Graph {
             steep_polygons: 0,
             edits: 0,
             tile_edits: 0,
+            shifts: 0,
+            last_stamp: 0,
             landmarks: None,
             tile_bytes: 0,
         }
@@ -109,24 +106,22 @@ impl Graph {
         self.slots[slot].as_ref().map_or(0, |tile| tile.polygons.len())
     }
 
-    /// The lowest and the highest tile of the square round a circle.
-    pub fn tiles_round(&self, center: [f32; 3], radius: f32) -> [Tile; 2] {
+    /// The lowest and the highest tile of the square round a circle whose centre counts from `origin`.
+    pub fn tiles_round(&self, center: [f32; 3], origin: Tile, radius: f32) -> [Tile; 2] {
         let center: DVec2 = RecastPoint(center).plan();
         let radius: f64 = f64::from(radius) + self.tolerances.rounding(center);
-        [center - radius, center + radius].map(|corner| {
-            let DVec2 { x, y } = (corner / self.tolerances.tile_width).floor();
-            Tile { x: x as i32, y: y as i32 }
-        })
+        [center - radius, center + radius].map(|corner| Tolerances { origin, ..self.tolerances }.tile_at(corner))
     }
 
     /// Visits what is drawn of a tile for an agent: each triangle, its area, and which sides are on its polygon's outline.
     pub fn for_each_triangle(&self, tile: Tile, agent: u32, mut visit: impl FnMut([RecastPoint; 3], u8, [bool; 3])) {
         let Some((slot, joined)) = self.find(tile) else { return };
         let sections = joined.baked.data.sections();
+        let in_frame = |corner: [f32; 3]| RecastPoint(joined.reframing.point(corner.into()).into());
         for (index, &stored) in (0..).zip(&joined.baked.stored_index) {
             if self.is_entered(PolygonRef { slot, index }, agent) {
                 for (corners, on_outline) in sections.detail_triangles(stored.into()) {
-                    visit(corners.map(RecastPoint), joined.area(index), on_outline);
+                    visit(corners.map(in_frame), joined.area(index), on_outline);
                 }
             }
         }
@@ -140,9 +135,12 @@ impl Graph {
 
     /// The triangles that give a polygon its heights.
     pub fn triangles(&self, polygon: PolygonRef) -> impl Iterator<Item = [Vec3; 3]> {
-        let baked = &self.tile(polygon.slot).baked;
+        let JoinedTile { baked, reframing, .. } = self.tile(polygon.slot);
         let stored: usize = baked.stored_index[usize::from(polygon.index)].into();
-        baked.data.sections().detail_triangles(stored).map(|([a, b, c], _)| [a.into(), b.into(), c.into()])
+        baked.data.sections().detail_triangles(stored).map(|([a, b, c], _)| match reframing.moves_nothing() {
+            true => [a.into(), b.into(), c.into()],
+            false => [a, b, c].map(|corner| reframing.point(corner.into())),
+        })
     }
 
     #[inline(always)]
@@ -167,7 +165,7 @@ impl Graph {
             (0..((2.0 * length) as usize).min(MOST_STEPS)).map(|step| from + direction * (0.5 + step as f64 / 2.0));
         let (mut tiles, mut last) = (ArrayVec::<&JoinedTile, { MOST_STEPS + 2 }>::new(), None);
         for point in [to, from].into_iter().chain(steps) {
-            let tile = Tile { x: floor(point.x), y: floor(point.y) };
+            let tile = self.tolerances.tile_after(point);
             if last.replace(tile) != Some(tile)
                 && let Some((_, joined)) = self.find(tile)
             {
@@ -187,7 +185,7 @@ impl Graph {
         prefetch(sides.as_ptr_range().end.wrapping_sub(1));
     }
 
-    /// A tile's bytes, without the host's links.
+    /// A tile's bytes in its own frame, without the host's links.
     pub fn data(&self, tile: Tile) -> Option<&Arc<TileData>> {
         self.find(tile).map(|(_, joined)| &joined.baked.data)
     }
@@ -234,8 +232,7 @@ impl Graph {
 
     /// The middle of the tile that a region is in.
     pub fn region_center(&self, region: RegionRef) -> DVec2 {
-        let Tile { x, y } = self.tile(region.slot).position;
-        (DVec2::new(x.into(), y.into()) + 0.5) * self.tolerances.tile_width
+        (self.tile(region.slot).position.corner_in(self.tolerances.origin, 1.0) + 0.5) * self.tolerances.tile_width
     }
 
     #[inline]
@@ -258,7 +255,10 @@ impl Graph {
         let tile: &mut JoinedTile =
             Arc::make_mut(self.slots[slot].as_mut().expect("only a tile that is there is edited"));
         self.tile_bytes -= tile.memory_bytes();
+        tile.links_as_joined = None;
         edit(tile);
+        self.last_stamp += 1;
+        tile.stamp = self.last_stamp;
         self.tile_bytes += tile.memory_bytes();
     }
 }

@@ -141,7 +141,7 @@ impl NavmeshSet {
                     let corners: [[f32; 3]; 3] = triangle.corners.map(|corner| pose.to_world(corner));
                     visit(NavmeshTriangle {
                         corners,
-                        tile: ground.tiles_round(grid.to_recast(corners[0]).0, 0.0)[0],
+                        tile: ground.tiles_round(grid.to_recast(corners[0]).0, ground.tolerances.origin, 0.0)[0],
                         ..triangle
                     });
                 };

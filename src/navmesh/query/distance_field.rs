@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use glam::{DVec3, Vec3};
+
 use super::context::{Query, off_navmesh};
 use super::options::{PathOptions, SearchRange};
 use crate::error::{Error, Result};
@@ -11,15 +13,17 @@ use crate::navmesh::path_types::PathCorner;
 use crate::navmesh::position::checked_position;
 use crate::navmesh::search::{Exhausted, Growing, Rules, Wavefront, WavefrontMemory, Way, Waypoint};
 use crate::navmesh::set::NavmeshSet;
-use crate::tiles::Grid;
+use crate::tiles::{Grid, SharedOrigin};
 
 /// The cost of the way from everywhere to the nearest of some goals, on the navmesh as it was when the field was made.
 ///
 /// A cost is the length along the ground in world units, times the cost of each area on the way. It never changes, so
-/// any number of threads may read it, and it may outlive its navigator.
+/// any number of threads may read it, and it may outlive its navigator. It moves with the world's origin.
 pub struct DistanceField {
     graph: Arc<Graph>,
     grid: Grid,
+    /// Today's, which may not be the graph's.
+    origin: Arc<SharedOrigin>,
     agent: u32,
     options: PathOptions,
     range: SearchRange,
@@ -82,8 +86,13 @@ impl NavmeshSet {
             outcome.and_then(|()| std::iter::from_fn(|| flood.step().transpose()).try_for_each(|step| step.map(drop)));
         windows.check_room()?;
         outcome.map_err(|Exhausted| Error::limit("the field needs more than 1,024 windows for each polygon"))?;
-        Ok(DistanceField { graph, grid, agent, options: options.clone(), range, max_cost, windows })
+        let origin: Arc<SharedOrigin> = Arc::clone(&self.origin);
+        Ok(DistanceField { graph, grid, origin, agent, options: options.clone(), range, max_cost, windows })
     }
+}
+
+pub(super) fn moved(position: [f32; 3], offset: DVec3) -> [f32; 3] {
+    if offset == DVec3::ZERO { position } else { (Vec3::from(position).as_dvec3() + offset).as_vec3().into() }
 }
 
 fn view<'a>(graph: &'a Graph, grid: Grid, agent: u32, options: &'a PathOptions, range: SearchRange) -> Query<'a> {
@@ -111,22 +120,28 @@ impl DistanceField {
         wants_corners: bool,
         mut visit: impl FnMut(FieldSample),
     ) -> Result<()> {
-        let query: Query<'_> = self.query();
+        let (query, offset) = (self.query(), self.offset());
         for (index, position) in positions.clone().enumerate() {
             checked_position(self.grid, position, "position").map_err(|error| error.at("position", index))?;
         }
         for position in positions {
-            let place: Option<Place> = query.find_place(self.grid.to_recast(position), self.range);
+            let place: Option<Place> = query.find_place(self.grid.to_recast(moved(position, -offset)), self.range);
             let way = place.and_then(|place| Some((place, self.windows.way_to(&query.rules, place)?)));
             let way: Option<(Place, Way)> = way.filter(|(_, way)| query.world_cost(way.cost) <= self.max_cost);
             visit(FieldSample {
                 cost: way.map_or(f32::INFINITY, |(_, way)| query.world_cost(way.cost)),
                 next_corner: way
                     .filter(|_| wants_corners)
-                    .and_then(|(place, way)| self.next_corner(&query, place, way)),
+                    .and_then(|(place, way)| self.next_corner(&query, place, way))
+                    .map(|corner| PathCorner { position: moved(corner.position, offset), ..corner }),
             });
         }
         Ok(())
+    }
+
+    /// Takes a position from the graph's world space to today's.
+    pub(super) fn offset(&self) -> DVec3 {
+        self.grid.world_offset(self.graph.tolerances.origin, self.origin.get())
     }
 
     pub(super) fn query(&self) -> Query<'_> {

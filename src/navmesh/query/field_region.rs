@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
 use super::context::Query;
-use super::distance_field::DistanceField;
+use super::distance_field::{DistanceField, moved};
 use crate::error::Result;
 use crate::navmesh::graph::{Place, PolygonRef};
 use crate::navmesh::search::Keyed;
@@ -40,6 +40,10 @@ struct Clipper<'a, Visit> {
 impl DistanceField {
     /// Hands out the navmesh that is within `max_cost`, cut off where the cost gets to that.
     pub fn for_each_triangle(&self, mut visit: impl FnMut(FieldTriangle)) -> Result<()> {
+        let offset = self.offset();
+        let mut visit = |triangle: FieldTriangle| {
+            visit(FieldTriangle { corners: triangle.corners.map(|corner| moved(corner, offset)), ..triangle });
+        };
         let (query, mut drawn) = (self.query(), FxHashSet::<u64>::default());
         for window in 0..self.windows.window_count() as u32 {
             let polygon: PolygonRef = self.windows.polygon_of(window);

@@ -151,7 +151,9 @@ impl NavmeshSet {
             poly_ref_bits: limits.poly_ref_width.bits(),
         };
         let link_table = intact(self.links.lock())?;
-        let (links, exclusions) = saved_links(&link_table);
+        // All is saved as seen from today's origin, which becomes tile (0, 0) of the loaded set.
+        let origin: Tile = self.origin.get();
+        let (links, exclusions) = saved_links(&link_table, grid, origin);
         let table = intact(self.agents.read())?;
         let mut sizes: Vec<(u32, Arc<AgentSize>)> =
             table.sizes().map(|(first, size)| (first, Arc::clone(size))).collect();
@@ -167,8 +169,9 @@ impl NavmeshSet {
         }
         drop((table, link_table));
         let with_tiles = |(_, size): (u32, Arc<AgentSize>)| {
+            let graph = size.navmesh.graph()?;
             let mut tiles: Vec<(Tile, Arc<TileData>)> =
-                size.navmesh.graph()?.tiles().map(|(tile, data)| (tile, Arc::clone(data))).collect();
+                graph.tiles().filter_map(|(tile, _)| Some((tile, graph.data_in(tile, origin)?))).collect();
             tiles.sort_unstable_by_key(|&(tile, _)| tile);
             Ok((size.settings.options.clone(), tiles.into_iter().map(|(_, data)| data).collect()))
         };
@@ -238,12 +241,12 @@ impl NavmeshSet {
 }
 
 /// The links and their further exclusions, both by id.
-fn saved_links(links: &Links) -> (Vec<(SavedLink, LinkExtras)>, Vec<[u32; 2]>) {
+fn saved_links(links: &Links, grid: Grid, origin: Tile) -> (Vec<(SavedLink, LinkExtras)>, Vec<[u32; 2]>) {
     let mut links: Vec<(u32, &Link)> = links.iter().collect();
     links.sort_unstable_by_key(|&(id, _)| id);
     let saved = links.iter().map(|&(id, link)| SavedLink {
         id,
-        ends: link.ends.map(|end| end.0),
+        ends: link.ends_in(grid, origin)[0].map(|end| end.0),
         radius: link.radius.unwrap_or(0.0),
         excluded_agents: link.excluded_agents.range(..u32::BITS).fold(0, |mask, agent| mask | 1 << agent),
         area: link.area,
@@ -254,9 +257,10 @@ fn saved_links(links: &Links) -> (Vec<(SavedLink, LinkExtras)>, Vec<[u32; 2]>) {
     let further = links
         .iter()
         .flat_map(|(id, link)| link.excluded_agents.range(u32::BITS..MAX_AGENTS as u32).map(|&agent| [*id, agent]));
-    let extras = links
-        .iter()
-        .map(|(_, link)| LinkExtras { other_ends: link.other_ends.map(|end| end.0), cost: link.cost.unwrap_or(0.0) });
+    let extras = links.iter().map(|(_, link)| LinkExtras {
+        other_ends: link.ends_in(grid, origin)[1].map(|end| end.0),
+        cost: link.cost.unwrap_or(0.0),
+    });
     (saved.zip(extras).collect(), further.collect())
 }
 

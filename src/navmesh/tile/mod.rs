@@ -5,12 +5,14 @@
 
 pub(crate) mod layout;
 mod links;
+mod reframing;
 mod saved;
 
 use bytemuck::cast_slice;
 
 use self::layout::Header;
 pub(crate) use self::layout::{Across, RecastLink, Sections};
+pub(crate) use self::reframing::Reframing;
 
 /// A tile with no link array. Words keep the alignment that its structs need.
 #[derive(Debug, PartialEq)]

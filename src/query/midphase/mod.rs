@@ -193,7 +193,7 @@ impl<Q: QueryShape> Kernel for Walk<'_, '_, Q> {
 impl<'a, Q: QueryShape> Walk<'_, 'a, Q> {
     #[inline(always)]
     fn through_shape<L: Lanes>(&mut self, instance: &'a Instance, shape: &impl Shape) {
-        let to_world = instance.transform.to_affine();
+        let to_world = instance.affine();
         let space = Space {
             to_world,
             inverse: &instance.inverse,

@@ -6,6 +6,7 @@
 mod active;
 mod fetch;
 mod gather;
+mod origin;
 mod outside;
 mod revise;
 #[cfg(feature = "navigator")]
@@ -80,6 +81,8 @@ pub(crate) struct TileManager {
     /// The focuses' tiles in the host's order.
     given_focuses: Vec<Tile>,
     stand_in_focus: Focuses,
+    /// Whether the origin has ever been so far out that tiles there have frames of their own.
+    has_been_far: bool,
     /// One counter for all tiles, so that versions stay ordered for a tile that goes and comes back.
     version: Version,
     frames: u64,
@@ -114,6 +117,7 @@ impl TileManager {
             active: ActiveTiles { reach: focus_reach, focuses: None, rect: None },
             given_focuses: Vec::new(),
             stand_in_focus: Focuses::default(),
+            has_been_far: false,
             version: Version { generation: 1, revision: 1 },
             frames: 0,
             contents: Contents::default(),

@@ -19,11 +19,11 @@ impl TileManager {
         let (grid, version) = (Grid { border_size, ..self.grid }, self.version);
         let mut sources: Vec<BuildSource> = self.contents.backdrops().cloned().collect();
         self.contents.for_each_in(TileRect::around(tile, self.grid.tiles_to_widen(border_size)), |_, indexed| {
-            if grid.tiles_reached(&indexed.source.bounds).contains(tile) {
+            if grid.tiles_reached(&indexed.source.bounds, indexed.source.origin).contains(tile) {
                 sources.push(indexed.source.clone());
             }
         });
-        CutJob { grid, tile, version, static_version: version, earlier: None, sources }
+        CutJob { grid, tile, frame: self.frame_of(tile), version, static_version: version, earlier: None, sources }
     }
 
     /// With a tile rectangle, only what the host has chosen to is left out.

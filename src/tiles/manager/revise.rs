@@ -27,7 +27,8 @@ impl TileManager {
         while let Some(Revision { slot, source, moved_through, has_new_mesh }) = revisions.next() {
             // In a large world a record comes from main memory, which takes about as long as two revisions.
             revisions.as_slice().get(2).inspect(|later| self.contents.prefetch(later.slot));
-            let new = source.map(|source| IndexedSource { tiles: self.grid.tiles_reached(&source.bounds), source });
+            let new = source
+                .map(|source| IndexedSource { tiles: self.grid.tiles_reached(&source.bounds, source.origin), source });
             match (self.contents.replace(slot, new), moved_through) {
                 (Some(old), Some(passed)) => self.move_source(slot, &old, &passed, &mut tiles),
                 (Some(old), _) if has_new_mesh && self.edit_terrain(slot, &old.source) => {}
@@ -84,26 +85,29 @@ impl TileManager {
 
     fn move_source(&mut self, slot: u32, old: &IndexedSource, passed: &Aabb, tiles: &mut Vec<Tile>) {
         let new = self.contents.get(slot).expect("a source that only moved is still there");
-        if new.source.transform == old.source.transform {
+        if new.source.as_posed() == old.source.as_posed() {
             return;
         }
         let (grid, after, movable) = (self.grid, new.tiles, new.source.movable);
-        let (transform, bounds) = (new.source.transform, new.source.bounds);
+        let (from, to @ (transform, origin), bounds) =
+            (old.source.as_posed(), new.source.as_posed(), new.source.bounds);
         // Poses on the way count only if they were over the same tiles: movement elsewhere must not widen a box.
-        let passed = if *passed == bounds || grid.tiles_reached(passed) == after { passed } else { &bounds };
+        let passed = if *passed == bounds || grid.tiles_reached(passed, origin) == after { passed } else { &bounds };
         [old.tiles, after].into_iter().for_each(|rect| self.change_outside(rect));
         self.tiles_to_revise(old.tiles, after, tiles);
         let [before, now] = [old.source.transform, transform].map(|pose| pose.to_affine().matrix3.determinant());
         let is_rigid: bool = (now - before).abs() <= 1e-4 * before.abs();
         let mut any_held = false;
         for &tile in tiles.iter() {
-            let clip = |bounds: &Aabb| grid.clip_to_tile(bounds, tile);
+            let frame: Tile = grid.own_frame(tile);
+            let clip = |bounds: &Aabb| grid.clip_to_tile(bounds, tile.counted_from(frame));
+            let in_frame = |bounds: &Aabb| bounds.moved(grid.world_offset(origin, frame));
             let step = || Move {
-                from: old.tiles.contains(tile).then_some((&old.source.transform, old.source.bounds)),
-                to: after.contains(tile).then_some((&transform, bounds)),
+                from: old.tiles.contains(tile).then(|| (&from, old.source.bounds_in(grid, frame))),
+                to: after.contains(tile).then(|| (&to, in_frame(&bounds))),
                 is_rigid,
                 clip: &clip,
-                passed: if after.contains(tile) { *passed } else { Aabb::EMPTY },
+                passed: if after.contains(tile) { in_frame(passed) } else { Aabb::EMPTY },
                 slack: SLACK_CELLS * grid.cell_size / grid.scale,
                 revision: self.version.revision,
                 frames: self.frames,

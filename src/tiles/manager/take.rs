@@ -3,10 +3,9 @@
 use super::TileManager;
 use super::fetch::for_each_shown;
 use crate::error::Result;
-use crate::geometry::Transform;
 use crate::tiles::contents::IndexedSource;
 use crate::tiles::mesh_in_tile::MeshInTile;
-use crate::tiles::{BuildSource, Role, Tile, TileChange, TileChangeKind};
+use crate::tiles::{BuildSource, Pose, Role, Tile, TileChange, TileChangeKind};
 
 impl TileManager {
     /// Finds every change that waits for the host, and returns the most that `take` can then give.
@@ -62,11 +61,12 @@ impl TileManager {
         if cached.is_some_and(|mesh| mesh.static_part.triangle_count > mesh.static_part.backdrop_count) {
             return true;
         }
-        let rect = self.grid.bordered(tile);
-        let shows = |source: &BuildSource, transform: &Transform| {
+        let frame: Tile = self.frame_of(tile);
+        let rect = self.grid.bordered(tile.counted_from(frame));
+        let shows = |source: &BuildSource, pose: Pose| {
             source.role != Role::AreaVolume
                 && source.mesh.as_deref().is_none_or(|mesh| {
-                    MeshInTile { mesh, transform: self.grid.transform_to_recast(transform), rect }.shows_any_triangle()
+                    MeshInTile { mesh, transform: self.grid.pose_to_recast(pose, frame), rect }.shows_any_triangle()
                 })
         };
         // The slot may have a new source by now, so it gets the checks that any other would.
@@ -75,14 +75,12 @@ impl TileManager {
             && tiles.contains(tile)
             && !source.is_backdrop()
             && !self.oscillation.is_held(tile, slot)
-            && shows(source, &source.transform)
+            && shows(source, source.as_posed())
         {
             return true;
         }
         let mut found = false;
-        for_each_shown(&self.contents, &self.oscillation, tile, |source, transform| {
-            found = found || shows(source, transform)
-        });
+        for_each_shown(&self.contents, &self.oscillation, tile, |source, pose| found = found || shows(source, pose));
         found
     }
 }

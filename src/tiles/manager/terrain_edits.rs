@@ -19,7 +19,7 @@ impl TileManager {
         let Some(new) = self.contents.get(slot).map(|indexed| indexed.source.clone()) else { return false };
         let (Some(before), Some(after)) = (old.mesh.as_deref(), new.mesh.as_deref()) else { return false };
         // A volume's part in a tile also depends on the bounds of the whole.
-        let is_in_place: bool = old.transform == new.transform
+        let is_in_place: bool = old.as_posed() == new.as_posed()
             && matches!(new.role, Role::Geometry(Interior::Hollow | Interior::ClosedParts));
         let Some(fields) = before.as_terrains(after).filter(|_| is_in_place) else { return false };
         let Some(regions) = fields[0].regions_that_differ(fields[1]) else { return false };
@@ -27,7 +27,7 @@ impl TileManager {
         let (mut tiles, mut parts) = (Vec::<Tile>::new(), Vec::<TileRect>::new());
         for region in &regions {
             let placed: Option<Aabb> = Placement::new(&new.transform, region).ok().map(|placement| placement.bounds);
-            let reached: TileRect = placed.map_or(TileRect::ALL, |bounds| self.grid.tiles_reached(&bounds));
+            let reached: TileRect = placed.map_or(TileRect::ALL, |bounds| self.grid.tiles_reached(&bounds, new.origin));
             self.change_outside(reached);
             self.active.list_inside(reached, &mut parts);
         }
@@ -39,9 +39,10 @@ impl TileManager {
                 self.contents.announce_later(slot);
             }
         }
-        let (grid, transform) = (self.grid, self.grid.transform_to_recast(&new.transform));
         let shows_what_other_lacks = |tile: Tile, mesh, other: &Heightfield| {
-            let in_tile = MeshInTile { mesh, transform, rect: grid.bordered(tile) };
+            let frame: Tile = self.frame_of(tile);
+            let transform = self.grid.pose_to_recast(new.as_posed(), frame);
+            let in_tile = MeshInTile { mesh, transform, rect: self.grid.bordered(tile.counted_from(frame)) };
             in_tile.shows_any(|triangle, corners| other.triangle(triangle) != Some(corners))
         };
         let mut seen = FxHashSet::<Tile>::default();
