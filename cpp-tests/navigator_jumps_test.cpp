@@ -229,15 +229,16 @@ TEST(Jumps, LeadUpAlongACurveAndAreListedAlsoWithPinnedVoxels) {
         add_deck(scene, 1.2F);
         const Route up = scene.route({5, 0, 0}, {-4, 1.2F, 0});
         ASSERT_TRUE(up.complete && up.corners.size() == 4 && up.corners[1].link == UF_JUMP_LINK) << pin_voxels;
-        const uf::Navigator& navigator = scene.site.navigator;
+        const uf_navigator* navigator = scene.site.navigator.get();
         uf_vec3 curve[UF_MAX_CURVE_POINTS];
         size_t count = 0;
-        ASSERT_OK(navigator.get_link_curve(0, UF_JUMP_LINK, up.corners[1].position, up.corners[2].position, curve, count));
+        ASSERT_OK(uf_navigator_get_link_curve(navigator, 0, UF_JUMP_LINK, up.corners[1].position,
+                                              up.corners[2].position, curve, UF_MAX_CURVE_POINTS, &count));
         EXPECT_TRUE(curve[0].x == up.corners[1].position.x && curve[count - 1].x == up.corners[2].position.x);
         for (size_t index = 0; index < count; ++index) EXPECT_TRUE(curve[index].x > 0.3F || curve[index].y > 1.15F);
 
         uf_navmesh_link links[16];
-        ASSERT_OK(navigator.get_links(0, links, count));
+        ASSERT_OK(uf_navigator_get_links(navigator, 0, links, std::size(links), &count));
         float width = 0;
         for (size_t index = 0; index < count; ++index) {
             const uf_navmesh_link& link = links[index];
@@ -246,7 +247,7 @@ TEST(Jumps, LeadUpAlongACurveAndAreListedAlsoWithPinnedVoxels) {
         }
         EXPECT_GT(width, 3);
         uf_navmesh_island islands[4];
-        ASSERT_OK(navigator.get_islands(0, islands, count));
+        ASSERT_OK(uf_navigator_get_islands(navigator, 0, islands, std::size(islands), &count));
         EXPECT_TRUE(count == 2 && islands[0].has_exit != islands[1].has_exit);
     }
 }
@@ -256,11 +257,12 @@ TEST(WideLinks, HaveACostOfTheirOwnAndAreARowInAStockDetour) {
     add_gap(scene, 2);
     scene.add(box({-6, -1, 3}, {8, 0, 30}));
     scene.site.bake();
+    uf_navigator* navigator = scene.site.navigator.get();
     auto options = defaults(uf_link_options_init);
     for (const float cost : {40.0F, 0.01F}) {
         options.cost = cost;
-        uf_navigator_remove_link(scene.site.navigator.get(), 4);
-        ASSERT_OK(scene.site.navigator.add_wide_link(4, {0, 0, -3}, {0, 0, 2}, {2, 0, 2}, {2, 0, -3}, &options));
+        uf_navigator_remove_link(navigator, 4);
+        ASSERT_OK(uf_navigator_add_wide_link(navigator, 4, {0, 0, -3}, {0, 0, 2}, {2, 0, 2}, {2, 0, -3}, &options));
         EXPECT_EQ(links_of(scene.route({-2, 0, -1}, {4, 0, -1})).size(), cost < 1 ? 1U : 0U);
     }
     stock::Navmesh navmesh;
