@@ -14,7 +14,7 @@ use super::query::SearchRange;
 use super::set::NavmeshSet;
 use crate::error::Result;
 use crate::geometry::Aabb;
-use crate::tiles::{Grid, RecastPoint};
+use crate::tiles::{Grid, RecastPoint, Tile};
 use crate::util::intact;
 
 /// Where a deck is: a rigid map from its own frame, which has the world's units and up axis, to world space.
@@ -27,6 +27,16 @@ pub(crate) struct DeckPose {
 impl DeckPose {
     pub fn new(outwards: DAffine3) -> Self {
         Self { outwards, inwards: outwards.inverse() }
+    }
+
+    /// For one that counts from the first origin, as all do that a navigator keeps.
+    #[inline]
+    pub fn seen_from(mut self, grid: Grid, origin: Tile) -> Self {
+        if origin != Tile::FIRST_ORIGIN {
+            self.outwards.translation -= grid.position_of(origin);
+            self.inwards.translation = -(self.inwards.matrix3 * self.outwards.translation);
+        }
+        self
     }
 
     #[inline]
@@ -43,12 +53,6 @@ impl DeckPose {
     pub fn vector_to_world(self, vector: [f32; 3]) -> [f32; 3] {
         self.outwards.transform_vector3(Vec3::from(vector).as_dvec3()).as_vec3().into()
     }
-
-    #[inline]
-    #[expect(dead_code)]
-    pub fn vector_to_deck(self, vector: [f32; 3]) -> [f32; 3] {
-        self.inwards.transform_vector3(Vec3::from(vector).as_dvec3()).as_vec3().into()
-    }
 }
 
 /// The objects that a deck is baked from.
@@ -56,8 +60,6 @@ impl DeckPose {
 pub(crate) trait Hull: Send + Sync {
     /// Where it is at this moment. `None` once it has gone, or has been stretched or tipped over.
     fn pose(&self) -> Option<DeckPose>;
-
-    fn has_part(&self, object: u64) -> bool;
 
     /// Whether it has a surface within `reach` under or over a point of its own frame.
     fn is_at(&self, point: [f32; 3], reach: f32) -> bool;
@@ -85,6 +87,8 @@ pub(crate) struct Deck {
     pub navmeshes: Arc<NavmeshSet>,
     /// For the id of each size of the ordinary set, an agent of that size in `navmeshes`.
     pub agents: Arc<[(u64, u32)]>,
+    /// The ids of its object and of those attached to that, in rising order.
+    pub parts: Arc<[u64]>,
     /// In its own frame.
     pub bounds: Aabb,
     pub hull: Arc<dyn Hull>,
@@ -124,6 +128,12 @@ pub(crate) struct Seeker<'a> {
 }
 
 impl Deck {
+    /// Where it is at this moment, or where it is moored.
+    #[inline]
+    pub fn pose(&self, origin: Tile) -> Option<DeckPose> {
+        Some(self.mooring.berth.or_else(|| self.hull.pose())?.seen_from(self.navmeshes.grid(), origin))
+    }
+
     /// Its own agent of an ordinary size.
     pub fn agent_like(&self, size: &AgentSize) -> Option<u32> {
         self.agents.iter().find(|&&(id, _)| id == size.id).map(|&(_, agent)| agent)
@@ -140,6 +150,7 @@ impl Deck {
     /// tiles, too small an island, or one that no entry point leads to. `graph` is its own.
     pub fn is_ashore(&self, graph: &Graph, ground: &Graph, grid: Grid, agent: u32) -> bool {
         let Some(berth) = self.mooring.berth.filter(|_| self.mooring.is_complete) else { return false };
+        let berth: DeckPose = berth.seen_from(grid, ground.tolerances.origin);
         let is_shown = |polygon: PolygonRef| {
             let sides = graph.sides(polygon);
             let point: DVec2 = sides.iter().map(|side| side.start.as_dvec2()).sum::<DVec2>() / sides.len() as f64;
@@ -168,7 +179,7 @@ impl Seeker<'_> {
         let margin: f32 = self.range.radius.max(self.range.height) / grid.scale;
         let (mut best, mut least) = (None, f32::INFINITY);
         for deck in decks {
-            let Some(pose) = deck.mooring.berth.or_else(|| deck.hull.pose()) else { continue };
+            let Some(pose) = deck.pose(self.ground.tolerances.origin) else { continue };
             let local: [f32; 3] = pose.to_deck(position);
             let Some(agent) = deck.agent_like(self.size).filter(|_| deck.is_near(local, margin)) else { continue };
             // The size may have gone since the list was made.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
 use super::{Grid, Pose, RecastRect, Tile, TileRect};
 use crate::bvh::DynamicTree;
@@ -37,8 +37,10 @@ pub(crate) enum Role {
 }
 
 impl BuildSource {
-    pub fn pose(&self) -> DAffine3 {
-        self.transform.to_affine()
+    /// Not rounded.
+    #[cfg(feature = "navigator")]
+    pub fn pose_in(&self, grid: Grid, origin: Tile) -> glam::DAffine3 {
+        glam::DAffine3::from_translation(grid.world_offset(self.origin, origin)) * self.transform.to_affine()
     }
 
     pub fn as_posed(&self) -> Pose {

@@ -14,6 +14,7 @@ use super::poses::{check_pose, set_pose};
 use crate::error::{Error, Result};
 use crate::geometry::Transform;
 use crate::scene::Scene;
+use crate::tiles::BuildSource;
 use crate::util::overdraft::on_credit;
 
 /// What a host's own product of two transforms may be off by, as a share of its largest number.
@@ -93,8 +94,10 @@ fn is_same_but_for_rounding(first: &DAffine3, second: &DAffine3, parent: &DAffin
 }
 
 impl Objects {
+    /// From today's origin.
     fn pose_of(&self, id: u64) -> DAffine3 {
-        self.get(id).expect("an attachment goes with either of its objects").source.pose()
+        let source: &BuildSource = &self.get(id).expect("an attachment goes with either of its objects").source;
+        DAffine3::from_translation(self.shift_since(source.origin)) * source.transform.to_affine()
     }
 
     /// Ends an edit. A child that was moved itself stays there, and keeps that place on its parent from then on.

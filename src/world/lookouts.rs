@@ -11,7 +11,7 @@ use super::dirty::Kind;
 use super::objects::Objects;
 use crate::error::Result;
 use crate::geometry::{Aabb, UpAxis};
-use crate::tiles::{BuildSource, Role};
+use crate::tiles::{BuildSource, Role, Tile};
 use crate::util::overdraft::on_credit;
 
 /// Nobody stands on an object that is narrower than this many cells.
@@ -188,19 +188,25 @@ impl Lookout {
         })
     }
 
-    /// What the tiles last saw over and under a box, water included.
+    /// What the tiles last saw over and under a box, water included. The box and the sources count from `origin`.
     pub fn sources_round(
         &self,
         bounds: &Aabb,
-        mut is_wanted: impl FnMut(&BuildSource) -> bool,
+        origin: Tile,
+        is_wanted: impl Fn(&BuildSource, &Aabb) -> bool,
     ) -> Result<Vec<BuildSource>> {
-        let mut sources: Vec<BuildSource> = Vec::new();
-        self.world.lock_tiles()?.for_each_source_in(
-            self.world.grid.tiles_reached(bounds, Default::default()),
-            |source| {
-                sources.extend(is_wanted(source).then(|| source.clone()));
-            },
-        );
+        let (grid, mut sources) = (self.world.grid, Vec::new());
+        self.world.lock_tiles()?.for_each_source_in(grid.tiles_reached(bounds, origin), |source| {
+            let bounds: Aabb = source.bounds_in(grid, origin);
+            if is_wanted(source, &bounds) {
+                sources.push(BuildSource {
+                    bounds,
+                    transform: source.transform_in(grid, origin),
+                    origin,
+                    ..source.clone()
+                });
+            }
+        });
         Ok(sources)
     }
 }
@@ -234,8 +240,8 @@ impl World {
         Ok(Some(call))
     }
 
-    /// `None` if there is no such object.
+    /// From the first origin. `None` if there is no such object.
     pub(crate) fn pose_of(&self, id: u64) -> Result<Option<DAffine3>> {
-        Ok(self.state.read()?.objects.get(id).map(|object| object.source.pose()))
+        Ok(self.state.read()?.objects.get(id).map(|object| object.source.pose_in(self.grid, Tile::FIRST_ORIGIN)))
     }
 }

@@ -84,6 +84,11 @@ impl Objects {
         self.frame = (origin, Some(grid));
     }
 
+    /// What to add to a position that counts from an earlier origin.
+    pub fn shift_since(&self, earlier: Tile) -> DVec3 {
+        self.frame.1.map_or(DVec3::ZERO, |grid| grid.world_offset(earlier, self.frame.0))
+    }
+
     /// Where the origin was when an object was posed.
     pub fn posed_origin(&self, id: u64) -> DVec3 {
         self.frame.1.zip(self.get(id)).map_or(DVec3::ZERO, |(grid, object)| grid.position_of(object.source.origin))

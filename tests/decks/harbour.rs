@@ -104,6 +104,13 @@ impl Harbour {
             * DAffine3::from_rotation_x(roll)
     }
 
+    /// Moves the origin to about where the ship is.
+    pub fn shift(&mut self) {
+        let before = DVec3::from(self.world.origin_position());
+        self.world.shift_origin(self.world.tile_at(self.on_ship([25.0, 0.0, 25.0])).unwrap()).unwrap();
+        self.site.translation += before - DVec3::from(self.world.origin_position());
+    }
+
     pub fn frame(&self) {
         self.navigator.update().unwrap();
         while self.navigator.run_job().unwrap() {}

@@ -39,6 +39,38 @@ fn a_ship_joins_the_quay_when_it_rests_or_at_a_wait() {
 }
 
 #[test]
+fn a_shift_of_the_origin_neither_moves_a_deck_nor_bakes() {
+    for site in Harbour::sites() {
+        let mut harbour = Harbour::new(site);
+        harbour.frames(2);
+        let jobs = harbour.jobs();
+        harbour.shift();
+        harbour.world.update_object(SHIP, &harbour.world.object(SHIP).unwrap().0).unwrap();
+        harbour.frame();
+        assert!(can_board(&harbour) && (harbour.jobs(), harbour.under_way()) == (jobs, 0));
+
+        harbour.sail(1..10);
+        let jobs = harbour.jobs();
+        for frame in (10..200).chain((10..200).rev()) {
+            harbour.sail(frame..frame + 1);
+            if frame % 7 == 0 {
+                harbour.shift();
+            }
+            assert!(
+                harbour.has_navmesh(harbour.on_ship([14.0, 0.0, 4.0]))
+                    && !harbour.has_navmesh(harbour.on_ship([0.0; 3]))
+            );
+            let cabin = harbour.world.object(CABIN).unwrap().0.rows.map(|row| row[3]);
+            assert!(harbour.in_ship(cabin).distance([0.0, 2.5, 0.0].into()) < 1e-3);
+        }
+        assert_eq!(harbour.jobs(), jobs);
+        harbour.sail(0..1);
+        harbour.frames(10);
+        assert!(can_board(&harbour));
+    }
+}
+
+#[test]
 fn a_host_that_waits_in_every_frame_bakes_nothing_at_sea_and_still_saves_the_ship() {
     let mut harbour = Harbour::new(Harbour::sites()[0]);
     let mut jobs = 0;

@@ -10,7 +10,7 @@ use crate::geometry::{Aabb, Hit, Transform, UpAxis};
 use crate::mesh::Interior;
 use crate::navmesh::{DeckPose, Hull};
 use crate::query::QueryOptions;
-use crate::tiles::{BuildSource, Grid, RecastPoint, Role};
+use crate::tiles::{BuildSource, Grid, RecastPoint, Role, Tile};
 use crate::world::{ObjectOptions, ObjectUsage, World, WorldOptions};
 
 /// An object that leans by less than 15 degrees when it is first seen is taken to be rolling, and is baked upright.
@@ -32,7 +32,7 @@ pub(super) struct Frame {
 impl Frame {
     /// It follows the mesh's own axes, so that a deck is baked the same whichever way it was heading.
     pub fn new(source: &BuildSource, grid: Grid) -> Self {
-        let (linear, up) = (source.pose().matrix3, grid.up_axis.vector().as_dvec3());
+        let (linear, up) = (source.transform.to_affine().matrix3, grid.up_axis.vector().as_dvec3());
         let axes: [DVec3; 3] = [0, 1, 2].map(|axis| linear.col(axis).normalize());
         let steepness = |&axis: &usize| axes[axis].dot(up).abs();
         let mast: usize = (0..3).max_by(|a, b| steepness(a).total_cmp(&steepness(b))).unwrap_or(0);
@@ -68,7 +68,10 @@ impl Frame {
         let place = |(source, on_hull): (BuildSource, DAffine3)| {
             let pose: DAffine3 = self.placing * on_hull;
             let bounds: Aabb = source.mesh.as_ref().map_or(Aabb::EMPTY, |mesh| mesh.aabb().under(&pose));
-            (source.id, BuildSource { transform: Transform::from_affine(&pose), bounds, ..source })
+            (
+                source.id,
+                BuildSource { transform: Transform::from_affine(&pose), bounds, origin: Tile::FIRST_ORIGIN, ..source },
+            )
         };
         parts.into_iter().map(place).collect()
     }
@@ -120,10 +123,6 @@ impl DeckHull {
 impl Hull for DeckHull {
     fn pose(&self) -> Option<DeckPose> {
         self.frame.pose(&self.world.pose_of(self.object).ok()??)
-    }
-
-    fn has_part(&self, object: u64) -> bool {
-        matches!(self.own_world.pose_of(object), Ok(Some(_)))
     }
 
     fn is_at(&self, point: [f32; 3], reach: f32) -> bool {

@@ -35,7 +35,7 @@ use super::tile_source::TileSource;
 use super::upkeep::Upkeep;
 use crate::error::Result;
 use crate::navmesh::{AgentSize, NavmeshSet};
-use crate::tiles::Grid;
+use crate::tiles::{Grid, Tile};
 use crate::util::intact;
 use crate::util::overdraft::on_credit;
 use crate::world::{Lookout, News, World};
@@ -206,13 +206,15 @@ impl Fleet {
             return Ok(None);
         };
         let frame = Frame::new(source, grid);
-        let (Some(pose), parts) = (frame.pose(&source.pose()), frame.place(parts)) else { return Ok(None) };
+        let (Some(pose), parts) = (frame.pose(&source.pose_in(grid, Tile::FIRST_ORIGIN)), frame.place(parts)) else {
+            return Ok(None);
+        };
         let bounds = parts[&id].bounds;
         let room =
             |axis: usize| (f64::from(bounds.max[axis] - bounds.min[axis]) - 2.0 * gauge.least_radius) / gauge.cell;
         let (length, width) = (room(0), room(grid.up_axis.across()));
         let is_many: bool =
-            self.vessels.len().max(grid.tiles_reached(&bounds, Default::default()).area() as usize) >= MOST_BAKED_AHEAD;
+            self.vessels.len().max(grid.tiles_reached(&bounds, Tile::FIRST_ORIGIN).area() as usize) >= MOST_BAKED_AHEAD;
         if length.min(width) < 1.0
             || self.vessels.len() >= MAX_DECKS
             || !is_possible(&parts, grid)
@@ -220,7 +222,7 @@ impl Fleet {
         {
             return Ok(None);
         }
-        let soundings = Soundings { lookout: &self.lookout, gauge, up_axis: grid.up_axis, parts: &parts, pose };
+        let soundings = Soundings::new(&self.lookout, gauge, &parts, pose);
         if length * width < LEAST_WAGON_CELLS && soundings.clearance(&bounds)? == Clearance::Over {
             return Ok(None);
         }
@@ -292,7 +294,7 @@ impl Fleet {
 
 fn is_possible(parts: &Parts, grid: Grid) -> bool {
     let bounds = parts.values().map(|part| part.bounds).reduce(|all, bounds| all.union(&bounds));
-    bounds.is_some_and(|bounds| (1..=MAX_DECK_TILES).contains(&grid.tiles_reached(&bounds, Default::default()).area()))
+    bounds.is_some_and(|bounds| (1..=MAX_DECK_TILES).contains(&grid.tiles_reached(&bounds, Tile::FIRST_ORIGIN).area()))
 }
 
 impl Upkeep {

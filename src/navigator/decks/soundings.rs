@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::geometry::{Aabb, Hit, Ray, UpAxis};
 use crate::navmesh::{AgentSettings, DeckPose};
 use crate::query::QueryOptions;
-use crate::tiles::{BuildSource, Role};
+use crate::tiles::{BuildSource, Role, Tile};
 use crate::world::Lookout;
 
 /// Of the nine rays under a deck, this many must find ground. A rail or a piston meets three at most.
@@ -69,14 +69,21 @@ struct Surface<'a> {
 }
 
 pub(super) struct Soundings<'a> {
-    pub lookout: &'a Lookout,
-    pub gauge: Gauge,
-    pub up_axis: UpAxis,
-    pub parts: &'a Parts,
-    pub pose: DeckPose,
+    lookout: &'a Lookout,
+    gauge: Gauge,
+    up_axis: UpAxis,
+    parts: &'a Parts,
+    /// The world's, which `pose` counts from.
+    origin: Tile,
+    pose: DeckPose,
 }
 
-impl Soundings<'_> {
+impl<'a> Soundings<'a> {
+    pub fn new(lookout: &'a Lookout, gauge: Gauge, parts: &'a Parts, pose: DeckPose) -> Self {
+        let (grid, origin) = (lookout.world.grid(), lookout.world.origin());
+        Self { lookout, gauge, up_axis: grid.up_axis, parts, origin, pose: pose.seen_from(grid, origin) }
+    }
+
     /// `hull` is the box of the deck's own object, without what is attached.
     pub fn clearance(&self, hull: &Aabb) -> Result<Clearance> {
         let (Gauge { height, climb, .. }, up) = (self.gauge, self.up_axis.index());
@@ -139,15 +146,17 @@ impl Soundings<'_> {
     /// The objects that reach into a box of the deck's frame and may have ground, and all the water there.
     fn others(&self, low: DVec3, high: DVec3) -> Result<Vec<BuildSource>> {
         let bounds: Aabb = Aabb::enclosing(low, high).under(&self.pose.outwards);
-        self.lookout.sources_round(&bounds, |source| {
-            let meets: bool = (source.bounds.min.cmple(bounds.max) & source.bounds.max.cmpge(bounds.min)).all();
+        self.lookout.sources_round(&bounds, self.origin, |source, own| {
+            let meets: bool = (own.min.cmple(bounds.max) & own.max.cmpge(bounds.min)).all();
             source.mesh.is_none() || (meets && source.area != 0 && !self.parts.contains_key(&source.id))
         })
     }
 
     fn surfaces<'s>(&self, sources: &'s [BuildSource]) -> Vec<Surface<'s>> {
         let objects = sources.iter().filter(|source| source.mesh.is_some());
-        objects.map(|source| Surface { source, inwards: source.pose().inverse() * self.pose.outwards }).collect()
+        objects
+            .map(|source| Surface { source, inwards: source.transform.to_affine().inverse() * self.pose.outwards })
+            .collect()
     }
 
     /// The height of an object's first surface from `top` down to `bottom`, if it is walkable.

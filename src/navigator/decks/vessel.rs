@@ -78,7 +78,15 @@ impl Vessel {
         };
         let (navmeshes, shared) = (Arc::clone(navigator.navmeshes()), Arc::clone(&hull));
         Self {
-            deck: Deck { object, navmeshes, agents: Arc::default(), bounds: Aabb::EMPTY, hull: shared, mooring },
+            deck: Deck {
+                object,
+                navmeshes,
+                agents: Arc::default(),
+                parts: Arc::default(),
+                bounds: Aabb::EMPTY,
+                hull: shared,
+                mooring,
+            },
             hull,
             navigator: Arc::new(navigator),
             parts: Parts::new(),
@@ -97,10 +105,11 @@ impl Vessel {
         self.hull.rebuild(&self.parts, &parts)?;
         let solids = parts.values().filter(|part| part.role != Role::AreaVolume);
         self.deck.bounds = solids.fold(Aabb::EMPTY, |bounds, part| bounds.union(&part.bounds));
+        self.deck.parts = parts.keys().copied().collect();
         let is_new: bool = std::mem::replace(&mut self.parts, parts).is_empty();
         self.settles_at = round.now + SETTLING_UPDATES;
         if is_new {
-            self.arrival = Some(self.rebake_at(&self.motion.pose));
+            self.arrival = Some(self.rebake_at(&self.motion.pose, round));
         }
         // The object may have been removed and added again.
         if self.is_out_of_tiles { round.lookout.set_under_way(self.deck.object, true) } else { Ok(()) }
@@ -147,7 +156,7 @@ impl Vessel {
             let mooring: &mut Mooring = &mut self.deck.mooring;
             (mooring.berth, mooring.is_complete, mooring.has_ghost) = (None, false, true);
             (mooring.departures, mooring.last_berth) = (mooring.departures + 1, berth);
-            (self.arrival, self.departure) = (None, Some(self.rebake_at(&berth)));
+            (self.arrival, self.departure) = (None, Some(self.rebake_at(&berth, round)));
         }
         self.steer(round).map(|()| true)
     }
@@ -213,7 +222,7 @@ impl Vessel {
         (self.play, self.deck.mooring.is_in_tiles) = (play, true);
         // One that never left is still in the tiles, which follow it as they do any object.
         if !was_moored {
-            self.arrival = Some(self.rebake_at(&berth));
+            self.arrival = Some(self.rebake_at(&berth, round));
         }
         self.set_out_of_tiles(false, round.lookout)
     }
@@ -226,11 +235,10 @@ impl Vessel {
         Ok(())
     }
 
-    fn rebake_at(&self, pose: &DeckPose) -> Rebake {
-        Rebake {
-            tiles: self.navigator.grid().tiles_reached(&self.deck.bounds.under(&pose.outwards), Default::default()),
-            ticket: None,
-        }
+    fn rebake_at(&self, pose: &DeckPose, round: &Round<'_>) -> Rebake {
+        let (grid, origin) = (self.navigator.grid(), round.lookout.world.origin());
+        let bounds: Aabb = self.deck.bounds.under(&pose.seen_from(grid, origin).outwards);
+        Rebake { tiles: grid.tiles_reached(&bounds, origin), ticket: None }
     }
 
     fn hull_bounds(&self) -> Aabb {
@@ -242,7 +250,6 @@ impl Vessel {
     }
 
     fn soundings<'a>(&'a self, round: &Round<'a>) -> Soundings<'a> {
-        let (up_axis, pose) = (self.hull.frame.up_axis, self.motion.pose);
-        Soundings { lookout: round.lookout, gauge: round.gauge, up_axis, parts: &self.parts, pose }
+        Soundings::new(round.lookout, round.gauge, &self.parts, self.motion.pose)
     }
 }

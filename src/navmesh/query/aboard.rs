@@ -134,7 +134,7 @@ impl NavmeshSet {
         let (size, grid) = (self.agent(agent)?, self.grid());
         let ground = size.navmesh.graph()?;
         for deck in decks.iter() {
-            let pose: Option<DeckPose> = deck.mooring.berth.or_else(|| deck.hull.pose());
+            let pose: Option<DeckPose> = deck.pose(ground.tolerances.origin);
             let (Some(own), Some(pose)) = (deck.agent_like(&size), pose) else { continue };
             if !deck.is_ashore(&*deck.navmeshes.agent(own)?.navmesh.graph()?, &ground, grid, agent) {
                 let mut carry = |triangle: NavmeshTriangle| {
