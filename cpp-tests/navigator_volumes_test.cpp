@@ -231,6 +231,20 @@ TEST_P(Volumes, AFordIsCrossedOnItsBedByThoseWhoWadeDeepEnough) {
     });
 }
 
+TEST_P(Volumes, ASwimmersFeetAreUnderTheSurfaceOrOnTheBed) {
+    sweep(POSES / 4, [](const Pose& pose, Random&) {
+        uf_agent_options agent = default_agent();
+        agent.swim_depth = 1.2F;
+        Scene scene = scene_at(pose, agent);
+        scene.add(profile({{-14, 0.5F}, {-10, 0.5F}, {4, -3}, {14, -3}}, 4), with_area(9));
+        add_sea(scene, pose.offset.y);
+        EXPECT_TRUE(scene.arrives({-12, 0.5F, 0}, {9, -1.2F, 0}));
+        EXPECT_EQ(scene.area_at({9, -1.2F, 0}), WATER);
+        EXPECT_EQ(scene.area_at({9, 0, 0}), 0);
+        EXPECT_EQ(scene.area_at({-6, -0.5F, 0}), 9);
+    });
+}
+
 TEST(Wading, LeadsOnToSwimmingThoughTheSurfaceIsMoreThanAStepUp) {
     sweep(POSES / 2, [](const Pose& pose, Random&) {
         uf_agent_options agent = person();

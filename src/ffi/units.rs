@@ -9,6 +9,7 @@ use super::types::{UF_UP_Y, UF_UP_Z};
 use super::world::uf_world;
 use crate::geometry::UpAxis;
 use crate::query::{GroundOptions, MoveOptions};
+use crate::util::filter_guard::check_not_in_filter;
 use crate::world::World;
 
 /// The body of every `uf_world_init_X_options`.
@@ -19,7 +20,10 @@ pub(super) unsafe fn init_for_world<T: Growable>(
     defaults: impl FnOnce(&World) -> T,
 ) -> uf_status {
     // SAFETY: the caller's promise.
-    guard(|| unsafe { write_sized(defaults(uf_world::get(world, "world")?), options, size, "options") })
+    guard(|| unsafe {
+        check_not_in_filter()?;
+        write_sized(defaults(uf_world::get(world, "world")?), options, size, "options")
+    })
 }
 
 /// As uf_mesh_options_init, with the world's up axis.

@@ -23,6 +23,13 @@ pub(super) struct EntryPoints {
     pub origin: Tile,
 }
 
+impl EntryPoints {
+    /// As seen from an origin.
+    pub fn seen_from(&self, origin: Tile, tile_width: f64) -> Vec<[f32; 3]> {
+        self.points.iter().map(|point| point.moved(self.origin.corner_in(origin, tile_width)).0).collect()
+    }
+}
+
 impl NavmeshSet {
     /// Says where characters enter the level, such as its spawn points, in world space.
     ///
@@ -38,12 +45,13 @@ impl NavmeshSet {
         check_room(EDIT_BYTES.saturating_add(points.len().saturating_mul(POINT_BYTES)))?;
         let check =
             |(index, point)| checked_position(self.grid(), point, "point").map_err(|bad| bad.at("point", index));
-        on_credit(|| {
-            let points: Vec<RecastPoint> = points.enumerate().map(check).collect::<Result<_>>()?;
-            let mut held = intact(self.entry_points.lock())?;
-            *held = EntryPoints { points, origin: self.origin.get() };
-            self.sizes()?.iter().try_for_each(|(_, size)| size.set_entry_points(&held))
-        })
+        on_credit(|| self.publish_entry_points(points.enumerate().map(check).collect::<Result<_>>()?))
+    }
+
+    pub(super) fn publish_entry_points(&self, points: Vec<RecastPoint>) -> Result<()> {
+        let mut held = intact(self.entry_points.lock())?;
+        *held = EntryPoints { points, origin: self.origin.get() };
+        self.sizes()?.iter().try_for_each(|(_, size)| size.set_entry_points(&held))
     }
 }
 

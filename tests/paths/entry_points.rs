@@ -41,6 +41,9 @@ fn a_roof_is_left_out_until_a_way_leads_up_to_it() {
     let small = level.navigator.add_agent(&with(|agent: &mut AgentOptions| agent.radius = 0.3)).unwrap();
     assert!(is_there(level.bake(), small, at(20.0, 0.0)) && !is_there(&level, small, vec3(0.0, 3.0, 0.0)));
 
+    let loaded = Navigator::load(&level.navigator.save().unwrap(), None).unwrap();
+    assert_eq!(loaded.nearest_point(0, roof.into(), &options).unwrap().0[1], 0.0);
+
     let refusal = level.navigator.set_entry_points(&[roof.into(), [f32::NAN; 3]]).unwrap_err();
     assert!(refusal.to_string().starts_with("point 1") && height_near_roof() == 0.0, "{refusal}");
     level.navigator.set_entry_points(&[]).unwrap();

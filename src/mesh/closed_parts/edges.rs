@@ -73,8 +73,10 @@ pub(super) struct Edges {
 fn sort_and_cancel(halves: &mut [HalfEdge]) -> bool {
     let mut sum: u64 = 0;
     let mut add = |half: HalfEdge| {
-        let hash: u64 =
-            u64::from(half.high()).wrapping_mul(GOLDEN_RATIO).rotate_left(29).wrapping_mul(GOLDEN_RATIO) | 1;
+        // Products alone are too nearly linear: vertices 1 and 4 would cancel 2 and 3.
+        let mixed: u64 = u64::from(half.high()).wrapping_mul(GOLDEN_RATIO);
+        let mixed: u64 = (mixed ^ mixed >> 29).wrapping_mul(GOLDEN_RATIO);
+        let hash: u64 = (mixed ^ mixed >> 32) | 1;
         sum = sum.wrapping_add(if half.rises() { hash } else { hash.wrapping_neg() });
     };
     if halves.len() > FEW {

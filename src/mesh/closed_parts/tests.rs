@@ -192,3 +192,22 @@ fn every_triangle_of_a_closed_primitive_is_solid() {
     }
     assert!(Mesh::plane([1.0; 2], options).unwrap().closed_parts().is_none());
 }
+
+#[test]
+fn a_box_is_solid_whichever_of_its_corners_were_rounded_apart() {
+    let mut rng = Rng::with_seed(27);
+    for round in 0..3000 {
+        let mut soup = cube(1.0);
+        for face in soup.triangles.chunks_mut(2) {
+            for corner in (0..8).filter(|_| rng.u8(..3) == 0).collect::<Vec<u32>>() {
+                let copy = soup.positions.len() as u32;
+                soup.positions.push((Vec3::from(soup.positions[corner as usize]) + offset(&mut rng, 1e-4)).into());
+                face.as_flattened_mut()
+                    .iter_mut()
+                    .filter(|vertex| **vertex == corner)
+                    .for_each(|vertex| *vertex = copy);
+            }
+        }
+        assert!(soup.mesh().closed_parts().is_some(), "round {round}");
+    }
+}

@@ -44,13 +44,13 @@ struct SavedSettings {
 }
 
 impl SavedSettings {
-    fn read(self, chosen: Option<QueryLimits>) -> Result<NavmeshSettings> {
+    fn read(self, metres_per_unit: f32, chosen: Option<QueryLimits>) -> Result<NavmeshSettings> {
         let Self { recast_scale: scale, cell_size, tile_size, border_size, cell_height, max_search_nodes, .. } = self;
         require(self.is_z_up <= 1 && matches!(self.poly_ref_bits, 32 | 64), "one of its settings means nothing")?;
         let up_axis: UpAxis = if self.is_z_up == 1 { UpAxis::Z } else { UpAxis::Y };
         let poly_ref_width = if self.poly_ref_bits == 64 { PolyRefWidth::Bits64 } else { PolyRefWidth::Bits32 };
         let grid: Grid =
-            as_malformed(Grid { up_axis, metres_per_unit: 1.0, scale, cell_size, tile_size, border_size }.validated())?;
+            as_malformed(Grid { up_axis, metres_per_unit, scale, cell_size, tile_size, border_size }.validated())?;
         let limits: QueryLimits = chosen.unwrap_or(QueryLimits { max_search_nodes, poly_ref_width });
         Ok(NavmeshSettings { grid, cell_height, limits })
     }
@@ -83,6 +83,8 @@ struct LinkExtras {
 /// All that is saved, as it was at one moment. It holds no lock.
 struct Snapshot {
     settings: SavedSettings,
+    metres_per_unit: f32,
+    entry_points: Vec<[f32; 3]>,
     /// For each agent's number, the index of its size.
     agents: Vec<u8>,
     sizes: Vec<(AgentOptions, Vec<Arc<TileData>>)>,
@@ -94,6 +96,9 @@ struct Snapshot {
 impl Snapshot {
     fn write(&self, writer: &mut Writer<'_>) -> Result<()> {
         writer.put(self.settings);
+        writer.put(self.metres_per_unit);
+        writer.put(self.entry_points.len() as u32);
+        writer.put_all(&self.entry_points);
         writer.put(self.sizes.len() as u32);
         self.sizes.iter().for_each(|(agent, _)| writer.put(agent.to_numbers()));
         writer.put(self.agents.len() as u32);
@@ -129,11 +134,14 @@ impl NavmeshSet {
         check_not_in_filter()?;
         limits.into_iter().try_for_each(QueryLimits::check)?;
         FORMAT.load(bytes, |reader| {
-            let set: Self = as_malformed(Self::new(reader.take::<SavedSettings>()?.read(limits)?))?;
+            let settings: SavedSettings = reader.take()?;
+            let metres_per_unit: f32 = if reader.version >= 3 { reader.take()? } else { 1.0 };
+            let set: Self = as_malformed(Self::new(settings.read(metres_per_unit, limits)?))?;
+            let entry_points: Vec<RecastPoint> = read_entry_points(reader)?;
             for size in set.read_agents(reader)? {
                 read_tiles(reader, &size)?;
             }
-            fallibly(|| set.read_links(reader)).map(|()| set)
+            fallibly(|| set.read_links(reader).and_then(|()| set.publish_entry_points(entry_points))).map(|()| set)
         })
     }
 
@@ -153,6 +161,7 @@ impl NavmeshSet {
         let link_table = intact(self.links.lock())?;
         // All is saved as seen from today's origin, which becomes tile (0, 0) of the loaded set.
         let origin: Tile = self.origin.get();
+        let entry_points: Vec<[f32; 3]> = intact(self.entry_points.lock())?.seen_from(origin, grid.tile_width());
         let (links, exclusions) = saved_links(&link_table, grid, origin);
         let table = intact(self.agents.read())?;
         let mut sizes: Vec<(u32, Arc<AgentSize>)> =
@@ -177,6 +186,8 @@ impl NavmeshSet {
         };
         Ok(Snapshot {
             settings,
+            metres_per_unit: grid.metres_per_unit,
+            entry_points,
             agents,
             sizes: sizes.into_iter().map(with_tiles).collect::<Result<_>>()?,
             links,
@@ -262,6 +273,12 @@ fn saved_links(links: &Links, grid: Grid, origin: Tile) -> (Vec<(SavedLink, Link
         cost: link.cost.unwrap_or(0.0),
     });
     (saved.zip(extras).collect(), further.collect())
+}
+
+fn read_entry_points(reader: &mut Reader<'_>) -> Result<Vec<RecastPoint>> {
+    let points: Vec<[f32; 3]> = if reader.version >= 3 { reader.take_list()?.to_vec()? } else { Vec::new() };
+    require(points.as_flattened().iter().all(|at| at.abs() <= MAX_LINK_COORDINATE), "it has a false entry point")?;
+    Ok(points.into_iter().map(RecastPoint).collect())
 }
 
 fn read_tiles(reader: &mut Reader<'_>, size: &AgentSize) -> Result<()> {
