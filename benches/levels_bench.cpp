@@ -54,7 +54,7 @@ public:
 
     void print() const {
         std::printf("\n| Over all levels | Share | Of |\n|---|---|---|\n");
-        for (const auto& [what, tally] : tallies_) std::printf("| %s | %.2f%% | %.0f |\n", what.c_str(), 100 * tally.part / tally.whole, tally.whole);
+        for (const auto& [what, tally] : tallies_) std::printf("| %s | %.3f%% | %.0f |\n", what.c_str(), 100 * tally.part / tally.whole, tally.whole);
     }
 
 private:
@@ -107,6 +107,8 @@ private:
             for (uf_vec3 point : *points) {
                 const bool is_on = snaps(navigator, point);
                 count("Spawn points and items on the navmesh", is_on);
+                if (brushes.hold({point.x, point.y, point.z + bench::CLIMB})) continue;
+                count("Spawn points and items on the navmesh, of those not buried in a brush", is_on);
                 if (!is_on) note_miss(points == &level.spawns ? "no navmesh at the spawn point" : "no navmesh at the item", {point});
             }
         }
@@ -130,7 +132,8 @@ private:
                 Pair pair{spawn, item};
                 bool is_joined = false;
                 if (snaps(navigator, pair[0]) && snaps(navigator, pair[1])) check(navigator.is_reachable(0, pair[0], pair[1], is_joined));
-                count("Pairs joined " + how, is_joined);
+                // Each level weighs the same, however many pairs it has.
+                count("Pairs joined " + how, is_joined, 1.0 / static_cast<double>(level.spawns.size() * level.items.size()));
                 if (is_joined) pairs.push_back(pair);
             }
         }

@@ -57,6 +57,13 @@ fn merge_corners(points: Points<'_>, rim: &[[u32; 2]]) -> Result<Option<Vec<u32>
         let width = (MAX_WIDTH * points.at(from).distance(points.at(to))) as f32;
         [from, to].into_iter().for_each(|end| reach[end as usize] = reach[end as usize].max(width));
     }
+    // A corner that was rounded into several leaves specks of edges, and some of those ends have no long edge.
+    for &[from, to] in rim {
+        let length = points.at(from).distance(points.at(to)) as f32;
+        if 8.0 * length < reach[from as usize].max(reach[to as usize]) {
+            [from, to].into_iter().for_each(|end| reach[end as usize] = reach[end as usize].max(2.0 * length));
+        }
+    }
     let on_rim = || (0..reach.len() as u32).filter(|&vertex| reach[vertex as usize] > 0.0);
     // The bits of numbers that are not negative sort as the numbers do.
     let least: f64 = on_rim().map(|vertex| points.at(vertex).dot(SKEW)).fold(f64::INFINITY, f64::min);

@@ -211,3 +211,21 @@ fn a_box_is_solid_whichever_of_its_corners_were_rounded_apart() {
         assert!(soup.mesh().closed_parts().is_some(), "round {round}");
     }
 }
+
+#[test]
+fn a_corner_that_was_rounded_into_three_is_closed() {
+    // The tip of a pyramid is cut off by a face 0.01 across. One side has a further corner, just beside the tip's.
+    let positions = vec![
+        [0.0; 3],
+        [5.0, 0.0, 0.0],
+        [0.0, 0.0, 5.0],
+        [0.0, 5.0, 0.0],
+        [0.01, 4.99, 0.0],
+        [0.0, 4.99, 0.01],
+        [0.0003, 4.9999, 0.0],
+        [0.0, 5.0001, 0.0],
+    ];
+    let triangles =
+        vec![[0, 1, 2], [0, 7, 6], [0, 6, 4], [0, 4, 1], [0, 2, 5], [0, 5, 3], [1, 4, 5], [1, 5, 2], [3, 5, 4]];
+    assert!(Soup { positions, triangles }.mesh().closed_parts().is_some());
+}
