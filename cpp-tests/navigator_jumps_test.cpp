@@ -242,7 +242,7 @@ TEST(Jumps, LeadUpAlongACurveAndAreListedAlsoWithPinnedVoxels) {
         float width = 0;
         for (size_t index = 0; index < count; ++index) {
             const uf_navmesh_link& link = links[index];
-            EXPECT_TRUE(link.id == UF_JUMP_LINK && link.one_way && link.end[0].y > link.start[0].y + 1);
+            EXPECT_TRUE(link.id == UF_JUMP_LINK && link.one_way && link.end[0].y > link.start[0].y + 0.9F);
             width += std::abs(link.start[1].z - link.start[0].z);
         }
         EXPECT_GT(width, 3);

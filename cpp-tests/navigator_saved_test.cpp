@@ -115,6 +115,38 @@ void expect_sample_paths(const Site& site) {
     EXPECT_GT(site.route({4, 0, 6}, {11, 0, 6}).length(), 7.5F);
 }
 
+// In half metres. A ledge 2 high begins at x = 39, just past a seam, and wide link 5 leads from it over a gap. Agent 1 can
+// jump up on to it. The entry point is on the floor, and no way leads to a raft at z = 30.
+TEST(Formats, TheNavmeshOfVersion3OpensWhole) {
+    const std::vector<uint8_t> bytes = read_file(FORMATS / "navmesh-3.ufnav");
+    uf::Navigator navigator;
+    ASSERT_OK(navigator.load(bytes));
+    uf_navmesh_link links[8];
+    size_t count = 0;
+    ASSERT_OK(navigator.get_links(1, links, count));
+    ASSERT_EQ(count, 2U);
+    EXPECT_TRUE(links[0].id == 5 && links[0].cost == 0.5F && links[0].start[1].z - links[0].start[0].z == 8);
+    EXPECT_TRUE(links[1].id == UF_JUMP_LINK && std::abs(links[1].end[1].z - links[1].end[0].z) > 8);
+    uf_navmesh_island islands[8];
+    for (const uint32_t agent : {0U, 1U}) {
+        ASSERT_OK(navigator.get_islands(agent, islands, count));
+        EXPECT_EQ(count, agent + 1);
+    }
+    uf_path_corner corners[8];
+    bool is_complete = false;
+    ASSERT_OK(navigator.find_path_corners(1, {30, 0, 7}, {60, 2, 7}, corners, count, is_complete));
+    EXPECT_TRUE(is_complete && count == 6 && corners[1].link == UF_JUMP_LINK && corners[3].link == 5);
+    EXPECT_NEAR(corners[3].position.z, 7, 0.05);
+
+    // Only a size that it holds can be added.
+    auto jumper = defaults(uf_agent_options_init);
+    jumper.max_jump_up = 2.5F;
+    uint32_t agent = 0;
+    EXPECT_FAILS(navigator.add_agent(agent, &jumper), UF_ERROR_INVALID_ARGUMENT, "geometry");
+    jumper.swim_depth = 1;
+    EXPECT_OK(navigator.add_agent(agent, &jumper));
+}
+
 TEST(Formats, TheNavmeshOfVersion2OpensWhole) {
     Site server;
     load(server, read_file(FORMATS / "navmesh-2.ufnav"));

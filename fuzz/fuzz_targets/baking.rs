@@ -20,7 +20,7 @@ struct Host {
     navigator: Navigator,
     options: NavigatorOptions,
     agents: Vec<AgentOptions>,
-    links: BTreeMap<u32, ([f32; 3], [f32; 3], LinkOptions)>,
+    links: BTreeMap<u32, ([[f32; 3]; 2], [[f32; 3]; 2], LinkOptions)>,
     active: [Tile; 2],
 }
 
@@ -87,10 +87,12 @@ impl Host {
             trace!("remove link {id}");
             return self.navigator.remove_link(id).unwrap();
         }
-        let (start, end, mut options) = (draw.point(), draw.point(), LinkOptions::default());
+        let [start, end] = [draw.point(), draw.point()].map(|point| [point, draw.mostly(point, Draw::point)]);
+        let mut options = LinkOptions::default();
+        options.cost = draw.flag().then(|| draw.length());
         (options.radius, options.area, options.one_way) =
             (draw.flag().then(|| draw.length()), draw.area(), draw.flag());
-        if accepted(self.navigator.add_link(id, start, end, &options)).is_some() {
+        if accepted(self.navigator.add_wide_link(id, start, end, &options)).is_some() {
             trace!("link {id} {start:?} {end:?} {options:?}");
             self.links.insert(id, (start, end, options));
         }
@@ -137,7 +139,9 @@ impl Host {
         world.set_tile_rect(Some(self.active)).unwrap();
         let fresh = Navigator::new(world.clone(), &self.options).unwrap();
         self.agents.iter().for_each(|agent| _ = fresh.add_agent(agent).unwrap());
-        self.links.iter().for_each(|(&id, (start, end, options))| fresh.add_link(id, *start, *end, options).unwrap());
+        for (&id, (start, end, options)) in &self.links {
+            fresh.add_wide_link(id, *start, *end, options).unwrap();
+        }
         accepted(fresh.wait(|_, _| {}));
 
         let [min, max] = self.active;

@@ -164,7 +164,8 @@ pub struct uf_link_state {
     pub enabled: bool,
 }
 
-/// Tells whether an off-mesh link is joined to an agent's navmesh, and if not, which end lacks navmesh.
+/// Tells whether an off-mesh link is joined to an agent's navmesh, and if not, which end lacks navmesh. For a wide
+/// link, the state has one crossing near its middle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_navigator_get_link_state(
     navigator: *const uf_navigator,

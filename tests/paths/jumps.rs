@@ -53,6 +53,7 @@ impl Yard {
     fn assert_links_are_clear(&self) -> usize {
         let Level { navigator, world, units, .. } = self.level.bake();
         let (links, AgentOptions { radius, height, .. }) = (navigator.list_links(0).unwrap(), self.agent.clone());
+        let mut touched = Vec::new();
         for (link, step) in links.iter().flat_map(|link| (0..=12_u8).map(move |step| (link, step))) {
             let [start, end] =
                 [link.start, link.end].map(|[a, b]| Vec3::from(a).lerp(b.into(), f32::from(step) / 12.0));
@@ -71,9 +72,10 @@ impl Yard {
                         &mut touches,
                     )
                     .unwrap();
-                assert!(!touches[0], "at {feet} on {curve:?}, turned by {}", self.angle);
+                touched.extend(touches[0].then(|| format!("at {feet} on {curve:?}")));
             }
         }
+        assert!(touched.is_empty(), "{} places, turned by {}: {}", touched.len(), self.angle, touched[0]);
         links.len()
     }
 }
@@ -82,7 +84,13 @@ impl Yard {
 fn a_narrow_pier_gets_its_jump_at_any_angle() {
     for seed in 0..120 {
         let (yard, half) = (Yard::new(seed, [0.3, 4.0, 2.5, 0.0]), if seed < 100 { 0.5 } else { 0.4 });
-        [[-6.0, 0.0], [1.5, 7.5]].into_iter().for_each(|x| yard.add_box(x, [-1.0, 0.0], [-half, half]));
+        // Some piers face a whole quay.
+        yard.add_box(
+            [-6.0, 0.0],
+            [-1.0, 0.0],
+            if seed % 4 == 0 && seed < 100 { [-3.0, 2.0 + seed as f32 / 50.0] } else { [-half, half] },
+        );
+        yard.add_box([1.5, 7.5], [-1.0, 0.0], [-half, half]);
         for (from, to) in [(-3.0, 4.5), (4.5, -3.0)] {
             assert_eq!(
                 yard.route(at(from, 0.0), at(to, 0.0)).map(|route| route.links()),
@@ -201,10 +209,9 @@ fn a_swimmer_drops_from_a_quay_and_climbs_back() {
 }
 
 /// The boxes' tops are more than a step apart, so no ground holds the feet over a curve.
-#[test]
-fn in_clutter_the_whole_body_touches_nothing_and_lands_on_navmesh() {
+fn check_clutter(seeds: std::ops::Range<u64>) {
     let mut count = 0;
-    for seed in 0..10 {
+    for seed in seeds {
         let (yard, mut rng) = (Yard::new(seed, [[0.3, 0.5][seed as usize % 2], 4.0, 2.5, 1.6]), Rng::with_seed(seed));
         yard.add_floor();
         for index in 0..30 {
@@ -220,4 +227,15 @@ fn in_clutter_the_whole_body_touches_nothing_and_lands_on_navmesh() {
         }
     }
     assert!(count > 500, "{count}");
+}
+
+#[test]
+fn in_clutter_the_whole_body_touches_nothing_and_lands_on_navmesh() {
+    check_clutter(0..10);
+}
+
+#[test]
+#[ignore = "slow"]
+fn in_clutter_the_whole_body_touches_nothing_with_many_seeds() {
+    check_clutter(10..120);
 }

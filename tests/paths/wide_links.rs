@@ -215,3 +215,18 @@ fn a_bad_cost_or_width_is_refused_by_name() {
     assert!(add(310.0).is_err_and(|error| error.kind() == ErrorKind::Limit && error.to_string().contains("wider")));
     assert_eq!(add(300.0), Ok(()));
 }
+
+#[test]
+fn a_path_that_is_found_in_sections_takes_a_teleporter_behind_it() {
+    let level = Level::new();
+    level.floor([0.0, 1500.0], [0.0, 30.0]);
+    (0..70_u8).map(f32::from).for_each(|index| {
+        _ = level.wall([20.0 + 20.0 * index, 21.0 + 20.0 * index], [index % 2.0 * 10.0, 20.0 + index % 2.0 * 10.0], 3.0)
+    });
+    level.link(0, at(5.0, 15.0), at(1450.0, 15.0), &costing(&level, 0.01, true));
+    for max_nodes in [None, Some(100)] {
+        let options = with(|options: &mut PathOptions| options.max_nodes = max_nodes);
+        let route = level.bake().route_with(at(310.0, 15.0), at(1490.0, 15.0), &options);
+        assert!(route.links() == [0] && cost_of(&route, &[0.0]) < 450.0, "{route:?}");
+    }
+}

@@ -25,6 +25,12 @@ pub(super) struct Crossing {
     pub lifts: [f32; 2],
 }
 
+impl Crossing {
+    pub fn shifted(self, z: f32) -> Self {
+        Self { ends: self.ends.map(|end| end + Vec3A::Z * z), ..self }
+    }
+}
+
 /// The worst that the capsule touches on a way.
 pub(super) enum Touched {
     Nothing,

@@ -109,7 +109,8 @@ impl Finder<'_> {
 
     /// Adds the starts' crossings to the rows. Gives whether anything was in the way to a landing straight below.
     fn try_starts(&mut self, edge: &Edge, direction: Vec2, with_gaps: bool) -> bool {
-        self.strip.gather(&self.starts, direction, self.strip.jumps.far, self.strip.jumps.body_radius);
+        let JumpSettings { far, body_radius, snap, .. } = *self.strip.jumps;
+        self.strip.gather(&self.starts, direction, far, body_radius + snap);
         let mut was_hindered: bool = false;
         for &(number, start) in &self.starts {
             self.section.cut(&self.strip, start);

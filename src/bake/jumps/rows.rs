@@ -6,11 +6,12 @@ use super::body::{Body, Crossing};
 use super::takeoff::Crossings;
 use crate::navmesh::DROP_LINK;
 use crate::navmesh::tile::RecastLink;
+use crate::tiles::RecastPoint;
 
 /// How far a crossing may be from where a wide link would have it, in radii.
 const TOLERANCE: Vec3A = Vec3A::new(0.08, 0.25, 0.08);
 
-/// For each kind of crossing, those of one edge, with the numbers of their starts.
+/// For each kind of crossing, those of one edge, with the numbers of their starts. As those rise, z falls.
 #[derive(Default)]
 pub(super) struct Rows([Vec<(u32, Crossing)>; 4]);
 
@@ -33,7 +34,10 @@ impl Rows {
                         .take_while(|&count| is_straight(&rest[..count], jumps.radius))
                         .last()
                         .unwrap_or(1);
-                    while count > 1 && !body.is_clear_between([&rest[0].1, &rest[count - 1].1]) {
+                    // The graph moves an end on to the navmesh. It may move it far only where the body has room for that.
+                    let is_roomy: bool = body
+                        .is_clear_between([&rest[0].1.shifted(jumps.snap), &rest[count - 1].1.shifted(-jumps.snap)]);
+                    while !is_roomy && count > 1 && !body.is_clear_between([&rest[0].1, &rest[count - 1].1]) {
                         count = count.div_ceil(2);
                     }
                     let [ends, other_ends] =
@@ -41,7 +45,9 @@ impl Rows {
                             (if leads_up { [foot, top] } else { [top, foot] }).map(|end| strip.to_recast(end).into())
                         });
                     let area: u16 = jumps.agent.options.jump_area.into();
-                    links.push(RecastLink { ends, other_ends, radius: jumps.snap, id: rest[0].1.id, area, two_way: 0 });
+                    let rounding = jumps.tolerances.rounding(RecastPoint(ends[0]).plan()) as f32;
+                    let radius: f32 = rounding + if is_roomy { jumps.snap } else { jumps.snap / 8.0 };
+                    links.push(RecastLink { ends, other_ends, radius, id: rest[0].1.id, area, two_way: 0 });
                     rest = &rest[count..];
                 }
             }

@@ -90,8 +90,8 @@ impl Section {
         let over = strip.surroundings.water.iter();
         let over =
             over.filter(|water| zero.xz().cmpge(water.min.into()).all() && zero.xz().cmple(water.max.into()).all());
-        let deep = over.filter(|water| water.level - zero.y > bed.y + agent.wade_depth);
-        deep.map(|water| ((water.level - zero.y - agent.swim_depth).max(bed.y), water.area != 0))
+        let deep = over.filter(|water| water.level - zero.y > bed.y + agent.wade_depth.max(agent.swim_depth));
+        deep.map(|water| (water.level - zero.y - agent.swim_depth, water.area != 0))
             .filter(|&(feet, _)| feet <= top)
             .max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
     }

@@ -71,7 +71,7 @@ impl JumpSettings {
             max_brink_distance,
             near: [vec2(0.0, -steps), vec2(max_brink_distance + radius / 2.0, height + steps)],
             far: [vec2(-BODY_MARGIN * radius, -lowest), vec2(out, 1.25 * height + 2.0 * steps)],
-            reach: (out + radius / 2.0).into(),
+            reach: (out + radius / 2.0 + 0.4 * inset).into(),
         })
     }
 }

@@ -14,7 +14,7 @@ use super::rules::Rules;
 use super::shortcuts::Shortcuts;
 use super::waypoints::Exhausted;
 use super::window::{Beam, Entry, Frame, NONE, Window};
-use crate::navmesh::graph::{GoalBound, Graph, JoinedTile, LinkEnd, Place, PolygonRef, Relief, Side};
+use crate::navmesh::graph::{GoalBound, Graph, JoinedTile, LinkEnd, Place, PolygonRef, Relief, Side, Tolerances};
 
 /// Where the price changes, a portal is cut into pieces. A walk along one costs about this share of the whole way.
 const PIECE_SHARE: f32 = 0.12;
@@ -240,7 +240,7 @@ impl<'a> Wavefront<'a> {
         relief: &Relief,
         scale: f32,
     ) -> Result<(), Exhausted> {
-        let (rules, cell_size) = (self.rules, self.rules.graph.tolerances.cell_size);
+        let (rules, Tolerances { cell_size, tile_width, .. }) = (self.rules, self.rules.graph.tolerances);
         for (index, link) in (0..=u16::MAX).zip(links) {
             let spaced = |share: f32| (share * (scale + link.length) / prices[1], 0.0);
             let (spacing, allowance): (f32, f32) = match self.aim {
@@ -249,10 +249,15 @@ impl<'a> Wavefront<'a> {
                 Aim::Lengths => link.rough_lanes(cell_size),
                 _ => continue,
             };
+            // A table counts in small steps of its longest way, so a link of a vast cost would leave it no precision.
+            let ceiling: f32 = match self.aim {
+                Aim::Lengths => (link.places[0].point.distance(link.places[1].point) + 2.0 * tile_width) as f32,
+                _ => f32::INFINITY,
+            };
             for lane in link.lanes(spacing, cell_size) {
                 let crossing: LinkEnd = link.lane(lane);
                 let (_, walk) = window.way_to(window.frame.offset_of(crossing.places[0].point), prices, relief);
-                let fare: f32 = (rules.link_cost(&crossing) as f32 - allowance).max(0.0);
+                let fare: f32 = (rules.link_cost(&crossing) as f32 - allowance).clamp(0.0, ceiling);
                 self.add_point(crossing.places[1], walk + fare, number, (Entry::Link(index), lane))?;
             }
         }
