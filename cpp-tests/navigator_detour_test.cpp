@@ -79,6 +79,39 @@ TEST(StockDetour, TakesTheTilesOfAShiftedWorld) {
     }
 }
 
+// As the manual tells a host with its own Recast to.
+TEST(StockDetour, JoinsMovedTilesToThoseBakedAfterAShift) {
+    const Site site;
+    site.add(1, floor_quad(1, 1, 37, 17));
+    stock::Navmesh before(detour_params(site));
+    stock::ChangedTiles(site.world.get()).bake_into(before, -1);
+    const uf_tile origin{-3, 2};
+    const float offset[] = {3 * TILE_WIDTH, 0, -2 * TILE_WIDTH};
+    ASSERT_OK(uf_world_shift_origin(site.world.get(), origin));
+    EXPECT_EQ(stock::ChangedTiles(site.world.get()).count(), 0U);
+
+    const dtMeshTile& kept = *before.detour().getTileAt(0, 0, 0);
+    const auto move = [&](float* points, int count) {
+        for (int at = 0; at < 3 * count; ++at) points[at] += offset[at % 3];
+    };
+    kept.header->x -= origin.x;
+    kept.header->y -= origin.y;
+    move(kept.header->bmin, 1);
+    move(kept.header->bmax, 1);
+    move(kept.verts, kept.header->vertCount);
+    move(kept.detailVerts, kept.header->detailVertCount);
+    stock::Navmesh after(detour_params(site));
+    after.replace({3, -2}, kept.data, static_cast<size_t>(kept.dataSize));
+
+    uf_tile_mesh* mesh = nullptr;
+    uf_tile_mesh_data data{};
+    ASSERT_OK(uf_world_get_tile_mesh(site.world.get(), {1, 0}, &mesh));
+    EXPECT_OK(uf_tile_mesh_get_data(mesh, &data));
+    after.bake({1 - origin.x, -origin.y}, data, -1);
+    uf_tile_mesh_release(mesh);
+    EXPECT_TRUE(is_clear(after, {5 + offset[0], 0, 9 + offset[2]}, {33 + offset[0], 0, 9 + offset[2]}));
+}
+
 TEST(StockDetour, GetsTheLinksThatItCanJoinWithNoBake) {
     const Site site;
     site.add(1, floor_quad(1, 1, 17, 17));

@@ -111,6 +111,11 @@ impl Instance {
         // A round object is tested in world space.
         if !self.is_round {
             self.inverse = placement.inverse;
+            // No eigenvalue of a matrix passes its greatest row sum, which is exact where nothing is sheared or stretched.
+            let gram: DMat3 = self.inverse * self.inverse.transpose();
+            let round_up = |square: f64| square.sqrt() as f32 * (1.0 + 4.0 * f32::EPSILON);
+            self.ball_extent = gram.diagonal().to_array().map(round_up).into();
+            self.ball_radius = round_up((gram.abs() * DVec3::ONE).max_element());
             self.set_mesh_space(up);
         }
     }
@@ -142,11 +147,6 @@ impl Instance {
         let reach = f64::from(self.mesh.aabb().min.abs().max(self.mesh.aabb().max.abs()).max_element());
         self.looseness = (4.0 * f64::EPSILON * condition * condition + drift / reach).min(2.0) as f32;
         self.drift = drift as f32;
-        // No eigenvalue of a matrix passes its greatest row sum, which is exact where nothing is sheared or stretched.
-        let gram: DMat3 = self.inverse * self.inverse.transpose();
-        let round_up = |square: f64| square.sqrt() as f32 * (1.0 + 4.0 * f32::EPSILON);
-        self.ball_extent = gram.diagonal().to_array().map(round_up).into();
-        self.ball_radius = round_up((gram.abs() * DVec3::ONE).max_element());
 
         // The mesh's x, across and up axes, in the world's x, across and up.
         let own_up = self.mesh.up_axis();

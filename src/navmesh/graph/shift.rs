@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use super::baked_tile::{BakedTile, Bounds};
 use super::joined_tile::JoinedTile;
@@ -57,11 +57,14 @@ impl JoinedTile {
         let (own, position) = (&*self.own_frame, self.position);
         let reframing = Reframing::new(own.position, position.counted_from(tolerances.origin), tolerances.tile_width);
         let stays: bool = reframing.moves_nothing();
-        let moved_box = |bounds: &Bounds| Bounds { min: reframing.point(bounds.min), max: reframing.point(bounds.max) };
+        let moved_box = |&Bounds { min, max }: &Bounds| {
+            let [low, high] = reframing.pair(min.xz(), max.xz());
+            Bounds { min: Vec3::new(low.x, min.y, low.y), max: Vec3::new(high.x, max.y, high.y) }
+        };
         Self {
             sides: moved(&own.sides, stays, |side| Side { start: reframing.plan(side.start), ..*side }),
             portals: moved(&own.portals, stays, |&portal| RegionPortal {
-                ends: [reframing.plan(portal.ends[0]), reframing.plan(portal.ends[1])],
+                ends: reframing.pair(portal.ends[0], portal.ends[1]),
                 ..portal
             }),
             bounds: moved(&own.bounds, stays, moved_box),

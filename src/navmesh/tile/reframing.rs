@@ -1,7 +1,7 @@
 //! Takes a tile from one frame to another.
 
 use bytemuck::cast_slice_mut;
-use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::TileData;
 use super::layout::{Header, RecastLink, Sections, StoredConnection};
@@ -11,18 +11,18 @@ use crate::tiles::{RecastPoint, Tile};
 #[derive(Clone, Copy)]
 pub(crate) struct Reframing {
     pub offset: DVec2,
-    /// The tile's low and high corners.
-    before: [Vec2; 2],
-    after: [Vec2; 2],
+    /// The tile's low and high corners, each twice over.
+    before: [Vec4; 2],
+    after: [Vec4; 2],
 }
 
 impl Reframing {
     /// Takes the tile's column and row as each frame counts them.
     pub fn new(from: Tile, to: Tile, tile_width: f64) -> Self {
-        let corners = |Tile { x, y }: Tile| {
-            [0.0, 1.0].map(|step| ((DVec2::new(x.into(), y.into()) + step) * tile_width).as_vec2())
-        };
-        Self { offset: to.corner_in(from, tile_width), before: corners(from), after: corners(to) }
+        let corner =
+            |Tile { x, y }: Tile, step: f64| ((DVec2::new(x.into(), y.into()) + step) * tile_width).as_vec2().xyxy();
+        let [before, after] = [from, to].map(|tile| [corner(tile, 0.0), corner(tile, 1.0)]);
+        Self { offset: to.corner_in(from, tile_width), before, after }
     }
 
     #[inline(always)]
@@ -30,11 +30,19 @@ impl Reframing {
         self.offset == DVec2::ZERO
     }
 
+    /// Two points in plan. It has no branch, since seams come in no order.
+    #[inline(always)]
+    pub fn pair(&self, first: Vec2, second: Vec2) -> [Vec2; 2] {
+        let step = |point: Vec2| (point.as_dvec2() + self.offset).as_vec2();
+        let (points, moved) = (Vec4::from((first, second)), Vec4::from((step(first), step(second))));
+        let moved: Vec4 = Vec4::select(points.cmpeq(self.before[0]), self.after[0], moved);
+        let moved: Vec4 = Vec4::select(points.cmpeq(self.before[1]), self.after[1], moved);
+        [moved.xy(), moved.zw()]
+    }
+
     #[inline(always)]
     pub fn plan(&self, point: Vec2) -> Vec2 {
-        let moved: Vec2 = (point.as_dvec2() + self.offset).as_vec2();
-        let moved: Vec2 = Vec2::select(point.cmpeq(self.before[0]), self.after[0], moved);
-        Vec2::select(point.cmpeq(self.before[1]), self.after[1], moved)
+        self.pair(point, point)[0]
     }
 
     #[inline(always)]

@@ -19,6 +19,7 @@ pub(super) struct Unexplored {
 }
 
 impl Unexplored {
+    #[cfg(feature = "navigator")]
     pub fn is_empty(&self) -> bool {
         self.entered.is_empty() && self.pieces.is_empty()
     }
