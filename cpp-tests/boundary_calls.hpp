@@ -120,6 +120,18 @@ public:
         return crowd_;
     }
 
+    const std::vector<uint8_t>& saved_crowd() {
+        if (saved_crowd_.empty()) saved_crowd_ = support::saved(uf_crowd_save, crowd());
+        return saved_crowd_;
+    }
+
+    uf_crowd* crowd_moved_by_host() {
+        uf_walker_options* walker = defaults(uf_walker_options_init);
+        walker->moved_by_host = true;
+        EXPECT_OK(uf_crowd_set_walker_options(crowd(), 1, walker));
+        return crowd();
+    }
+
     // Walking is so costly that walker 1 takes a link, at whose start it waits.
     uf_crowd* crowd_at_link() {
         uf_link_options* link = defaults(uf_link_options_init);
@@ -184,7 +196,7 @@ public:
     uf_crowd* new_crowd = nullptr;
 
 private:
-    std::vector<uint8_t> saved_mesh_, saved_navmesh_;
+    std::vector<uint8_t> saved_mesh_, saved_navmesh_, saved_crowd_;
     uf_mesh* mesh_ = nullptr;
     uf_mesh* terrain_ = nullptr;
     uf_world* world_ = nullptr;
@@ -412,6 +424,15 @@ inline const Entry ENTRIES[] = {
     CALL(uf_crowd_set_velocity, WALKER, uf_vec3{1, 0, 0}),
     CALL(uf_crowd_teleport, WALKER, s.there),
     CALL(uf_crowd_finish_link, s.crowd_at_link(), choice(1, UF_ERROR_NOT_FOUND)),
+    CALL(uf_crowd_leave_link, s.crowd_at_link(), choice(1, UF_ERROR_NOT_FOUND)),
+    CALL(uf_crowd_replan, WALKER),
+    CALL(uf_crowd_set_positions, s.crowd_moved_by_host(), array(&s.walker_id), array(&s.there), count(1)),
+    CALL(uf_crowd_set_box_body, s.crowd(), UNUSED_ID, &s.pose, uf_vec3{1, 1, 2}, uf_vec3{1, 0, 0}),
+    CALL(uf_crowd_set_convex_body, s.crowd(), UNUSED_ID, array(s.hull.data()), count(4, INVALID), uf_vec3{1, 0, 0}, 2),
+    CALL(uf_crowd_set_body_layer, s.crowd(), choice(1, UF_ERROR_NOT_FOUND), 3),
+    CALL(uf_crowd_set_avoidance, s.crowd(), 0, 3, choice(UF_IGNORE, INVALID)),
+    CALL(uf_crowd_save, s.crowd(), OUT(uint8_t), count(4096, TOO_SMALL), s.out<size_t>()),
+    CALL(uf_crowd_restore, s.crowd(), array(s.saved_crowd().data()), count(s.saved_crowd().size(), UF_ERROR_PARSE)),
     CALL(uf_crowd_set_body, s.crowd(), UNUSED_ID, s.there, uf_vec3{1, 0, 0}, 1, 2),
     CALL(uf_crowd_remove_body, s.crowd(), choice(1, UF_ERROR_NOT_FOUND)),
     CALL(uf_crowd_update, s.crowd(), 0.1F),

@@ -243,9 +243,7 @@ TEST(Walkers, ThatAreKeptFromOneDoorTakeAnother) {
         Walkers walkers(scene);
         ASSERT_OK(walkers.crowd.set_body(1, at(0, 0), {}, 0.5F, 2));
         const uint64_t id = send(walkers, at(-5, 1), at(5, 1));
-        run(walkers, 5);
-        EXPECT_GT(walkers[id].blocked_seconds, 1) << angle;
-        run(walkers, 15);
+        run(walkers, 12);
         EXPECT_TRUE(has_arrived(walkers[id], at(5, 1))) << angle;
     }
 }
@@ -262,16 +260,15 @@ TEST(Walkers, WithNoSpeedStayPutAndAreWalkedRound) {
     EXPECT_EQ(distance(walkers[1].position, {}), 0);
 }
 
-TEST(Walkers, OneThatIsTrappedInADeadEndIsSqueezedPast) {
+TEST(Walkers, ThatCanNeverPassEachOtherSaySo) {
     Scene scene;
     scene.add_floor({0, 0, 0}, 10, 0.9F);
     scene.bake();
     Walkers walkers(scene);
     send(walkers, {-4, 0, 0}, {4.5F, 0, 0});
     send(walkers, {4, 0, 0}, {-4.5F, 0, 0});
-    run(walkers, 30);
-    EXPECT_TRUE(has_arrived(walkers[0], {4.5F, 0, 0}));
-    EXPECT_TRUE(has_arrived(walkers[1], {-4.5F, 0, 0}));
+    run(walkers, 30, [&] { EXPECT_GT(distance(walkers[0].position, walkers[1].position), 0.59F); });
+    EXPECT_TRUE(walkers[0].blocked || walkers[1].blocked);
 }
 
 TEST(Walkers, AvoidTheHostsBodies) {
@@ -430,6 +427,8 @@ TEST(Changes, AWalkerWhoseGroundVanishesRecoversOrSaysThatItCannot) {
     const uint64_t crate = scene.add_box({-0.4F, 0, 0}, {1.2F, 1.5F, 3}, 0, &solid);
     scene.bake();
     walkers.update();
+    EXPECT_NEAR(walkers[id].position.x, -0.1F - 3.5F * FRAME, 1e-3) << "it walks out";
+    run(walkers, 1);
     EXPECT_EQ(walkers[id].state, UF_WALKER_IDLE);
     EXPECT_NEAR(walkers[id].position.x, -1.35F, 0.1F) << "the nearer navmesh is behind the wall";
 

@@ -1768,7 +1768,8 @@ typedef struct uf_link_state {
     bool enabled;
 } uf_link_state;
 
-/// Tells whether an off-mesh link is joined to an agent's navmesh, and if not, which end lacks navmesh.
+/// Tells whether an off-mesh link is joined to an agent's navmesh, and if not, which end lacks navmesh. For a wide
+/// link, the state has one crossing near its middle.
 uf_status uf_navigator_get_link_state(const struct uf_navigator *navigator,
                                       uint32_t agent,
                                       uint32_t id,
@@ -2333,9 +2334,8 @@ typedef struct uf_crowd_options {
     uint32_t struct_size;
     /// The layers of the objects that walkers stand on. Default: all.
     uint32_t ground_layers;
-    /// The steps of search after which an update starts no more paths. A step is about one polygon. A search that has
-    /// begun runs to its end, within the navigator's max_search_nodes. Default: 0, which means four for each walker,
-    /// and at least 1,024.
+    /// The steps of search after which an update plans no more. A step is about one polygon, and a longer search is
+    /// spread over updates. Default: 0, which means four for each walker, and at least 1,024.
     uint32_t planning_budget;
     /// If true, walkers also stand on objects that are for queries only, such as a finer mesh of the ground. Then leave the
     /// layers of characters' bodies out of ground_layers. Default: false.
@@ -2374,6 +2374,22 @@ uf_status uf_crowd_update_parallel(struct uf_crowd *crowd,
                                                         void *context,
                                                         void *user),
                                    void *user);
+
+/// Writes all that a crowd holds into `bytes`, for a saved game or for rollback. It changes nothing that the crowd will do.
+/// `size` is always set, also with UF_ERROR_BUFFER_TOO_SMALL.
+uf_status uf_crowd_save(const struct uf_crowd *crowd,
+                        uint8_t *bytes,
+                        size_t capacity,
+                        size_t *size);
+
+/// Replaces all that a crowd holds with what uf_crowd_save gave. On the same navmesh and world, and with the same
+/// uf_crowd_options, the same calls then give the same bits as they did after the save.
+///
+/// The bytes may have any alignment. Damaged ones give UF_ERROR_PARSE, and a walker whose agent the navigator lacks gives
+/// UF_ERROR_NOT_FOUND. Neither changes anything.
+uf_status uf_crowd_restore(struct uf_crowd *crowd,
+                           const uint8_t *bytes,
+                           size_t size);
 
 /// What a crowd holds and has done.
 typedef struct uf_crowd_stats {
@@ -2417,8 +2433,14 @@ typedef struct uf_walker_options {
     uint8_t priority;
     /// If true, it waits at the start of each off-mesh link until you call uf_crowd_finish_link. Default: false.
     bool manual_links;
-    /// Must be 0.
-    uint8_t reserved[6];
+    /// If true, an update does not move it. Move it by its velocity yourself, as by root motion or physics, and then
+    /// call uf_crowd_set_positions. Its links are manual. Default: false.
+    bool moved_by_host;
+    /// From 0 to 31. See uf_crowd_set_avoidance. Default: 0.
+    uint8_t avoidance_layer;
+    /// How far it can turn in a second. It then moves only the way that it faces, and slows down to turn. Default: 0,
+    /// which lets it move in any direction at once.
+    float turn_rate_degrees;
     /// Bit n closes area n, as if it had no navmesh. Default: 0.
     uint64_t excluded_areas;
     /// The cost of a unit of length in each area, as in uf_path_options. Default: 1 each.
@@ -2458,9 +2480,32 @@ uf_status uf_crowd_teleport(struct uf_crowd *crowd, uint64_t id, struct uf_vec3 
 /// has ended. For a walker in any other state, it gives UF_ERROR_INVALID_ARGUMENT.
 uf_status uf_crowd_finish_link(struct uf_crowd *crowd, uint64_t id);
 
+/// Has a walker that is UF_WALKER_ON_LINK give up the link and its order, so that it ends idle at the link's start. One
+/// that has set out goes back along the link. For a walker in any other state, it gives UF_ERROR_INVALID_ARGUMENT.
+uf_status uf_crowd_leave_link(struct uf_crowd *crowd, uint64_t id);
+
+/// Has a walker plan its path again, and forget the ways round others that it has taken. It keeps walking meanwhile.
+uf_status uf_crowd_replan(struct uf_crowd *crowd, uint64_t id);
+
+/// Tells the crowd where the feet of some walkers with moved_by_host now are. They need not be on the navmesh. A bad id
+/// or position is skipped, the rest are taken, and the status and message name the first.
+uf_status uf_crowd_set_positions(struct uf_crowd *crowd,
+                                 const uint64_t *ids,
+                                 const struct uf_vec3 *positions,
+                                 size_t count);
+
+/// They avoid them, and priorities say who gives way. Every pair of layers starts so.
+#define UF_AVOID 0
+
+/// They give way to them, whatever their priorities are.
+#define UF_GIVE_WAY 1
+
+/// They walk as if those were not there. Unless those ignore them too, those do all the avoiding.
+#define UF_IGNORE 2
+
 /// Adds or moves a body: an upright cylinder that walkers avoid and never push, such as the player. `position` is the
 /// middle of its base, and need not be on the navmesh. `velocity` tells walkers where it is going, but only you move
-/// it. Paths ignore bodies, until one has held a walker up for some seconds. You choose `id`, and bodies' ids are apart from walkers'.
+/// it. A walker that it holds up plans a way round. You choose `id`, and bodies' ids are apart from walkers'.
 uf_status uf_crowd_set_body(struct uf_crowd *crowd,
                             uint64_t id,
                             struct uf_vec3 position,
@@ -2468,8 +2513,31 @@ uf_status uf_crowd_set_body(struct uf_crowd *crowd,
                             float radius,
                             float height);
 
-/// Removes a body.
+/// As uf_crowd_set_body, for a box round its transform's origin, as uf_mesh_create_box makes one. It may be turned any way.
+uf_status uf_crowd_set_box_body(struct uf_crowd *crowd,
+                                uint64_t id,
+                                const struct uf_transform *transform,
+                                struct uf_vec3 half_extents,
+                                struct uf_vec3 velocity);
+
+/// As uf_crowd_set_body, for the convex outline in plan round 1 to 16 points, in any order. The body reaches from the
+/// lowest point to `height` above the highest.
+uf_status uf_crowd_set_convex_body(struct uf_crowd *crowd,
+                                   uint64_t id,
+                                   const struct uf_vec3 *points,
+                                   size_t count,
+                                   struct uf_vec3 velocity,
+                                   float height);
+
+/// Puts a body into an avoidance layer from 0 to 31, where it stays when it is moved. A new body is in layer 0.
+uf_status uf_crowd_set_body_layer(struct uf_crowd *crowd, uint64_t id, uint8_t layer);
+
+/// Removes a body of any shape.
 uf_status uf_crowd_remove_body(struct uf_crowd *crowd, uint64_t id);
+
+/// Says what the walkers of one avoidance layer do about the walkers and bodies of another, or of their own. Layers are
+/// from 0 to 31, and `avoidance` is UF_AVOID, UF_GIVE_WAY or UF_IGNORE.
+uf_status uf_crowd_set_avoidance(struct uf_crowd *crowd, uint8_t layer, uint8_t other_layer, uint32_t avoidance);
 
 /// It has no target and no wanted velocity. It still steps aside.
 #define UF_WALKER_IDLE 0
@@ -2487,8 +2555,7 @@ uf_status uf_crowd_remove_body(struct uf_crowd *crowd, uint64_t id);
 /// Its target cannot be reached, and it has gone as near as it can. It goes on if a way opens.
 #define UF_WALKER_NO_WAY 4
 
-/// Its navmesh has gone, and there is none nearby. It stays where it was until some comes back or you teleport it.
-/// If the last agent of its size was removed, remove the walker and add it again.
+/// Its navmesh has gone. It walks back to any that is nearby, or else stays until some comes back or you teleport it.
 #define UF_WALKER_OFF_NAVMESH 5
 
 /// The crowd has no walker with this id.
@@ -2499,7 +2566,7 @@ typedef struct uf_walker {
     /// The feet, on the world's true ground. Where there is none within half the agent's height of the navmesh, as on
     /// deep water, they are on the navmesh.
     struct uf_vec3 position;
-    /// In units a second. It is level, except on a link.
+    /// In units a second. It is level, except on a link. With moved_by_host, it is the velocity that you are to give it.
     struct uf_vec3 velocity;
     /// One of the UF_WALKER_ values.
     uint32_t state;
@@ -2527,8 +2594,11 @@ typedef struct uf_walker {
     bool planning;
     /// Whether its path ends short of its target, so that it will end as UF_WALKER_NO_WAY.
     bool partial_path;
+    /// Whether walkers or bodies that will not move shut every way to its target. It stays UF_WALKER_WALKING, waits,
+    /// and goes on if a way opens.
+    bool blocked;
     /// Always 0.
-    uint8_t reserved[9];
+    uint8_t reserved[8];
 } uf_walker;
 
 /// Gives a walker for each id. An unknown id gets UF_WALKER_UNKNOWN, the rest are answered, and the status and message

@@ -668,11 +668,26 @@ public:
     uf_status set_target(uint64_t id, uf_vec3 target) { return uf_crowd_set_target(get(), id, target); }
     uf_status set_velocity(uint64_t id, uf_vec3 velocity) { return uf_crowd_set_velocity(get(), id, velocity); }
     uf_status teleport(uint64_t id, uf_vec3 position) { return uf_crowd_teleport(get(), id, position); }
+    uf_status replan(uint64_t id) { return uf_crowd_replan(get(), id); }
     uf_status finish_link(uint64_t id) { return uf_crowd_finish_link(get(), id); }
+    uf_status leave_link(uint64_t id) { return uf_crowd_leave_link(get(), id); }
+    uf_status set_positions(Span<const uint64_t> ids, Span<const uf_vec3> positions) {
+        return uf_crowd_set_positions(get(), ids.data(), detail::each(positions, ids), ids.size());
+    }
     uf_status set_body(uint64_t id, uf_vec3 position, uf_vec3 velocity, float radius, float height) {
         return uf_crowd_set_body(get(), id, position, velocity, radius, height);
     }
+    uf_status set_box_body(uint64_t id, const uf_transform& transform, uf_vec3 half_extents, uf_vec3 velocity = {}) {
+        return uf_crowd_set_box_body(get(), id, &transform, half_extents, velocity);
+    }
+    uf_status set_convex_body(uint64_t id, Span<const uf_vec3> points, uf_vec3 velocity, float height) {
+        return uf_crowd_set_convex_body(get(), id, points.data(), points.size(), velocity, height);
+    }
+    uf_status set_body_layer(uint64_t id, uint8_t layer) { return uf_crowd_set_body_layer(get(), id, layer); }
     uf_status remove_body(uint64_t id) { return uf_crowd_remove_body(get(), id); }
+    uf_status set_avoidance(uint8_t layer, uint8_t other_layer, uint32_t avoidance) {
+        return uf_crowd_set_avoidance(get(), layer, other_layer, avoidance);
+    }
 
     // Each frame.
 
@@ -687,6 +702,13 @@ public:
         return uf_crowd_get_path(get(), id, points.data(), points.size(), &count);
     }
     uf_status get_stats(uf_crowd_stats& stats) const { return uf_crowd_get_stats(get(), &stats, sizeof stats); }
+
+    // Saved games and rollback.
+
+    uf_status save(Span<uint8_t> bytes, size_t& size) const {
+        return uf_crowd_save(get(), bytes.data(), bytes.size(), &size);
+    }
+    uf_status restore(Span<const uint8_t> bytes) { return uf_crowd_restore(get(), bytes.data(), bytes.size()); }
 };
 
 }  // namespace uf

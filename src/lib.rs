@@ -73,7 +73,9 @@ mod testing;
 pub use bake::Partition;
 pub use bvh::BvhBox;
 #[cfg(feature = "navigator")]
-pub use crowd::{Crowd, CrowdBody, CrowdOptions, CrowdStats, Walker, WalkerOptions, WalkerState};
+pub use crowd::{
+    Avoidance, Crowd, CrowdBody, CrowdOptions, CrowdStats, MAX_BODY_CORNERS, Walker, WalkerOptions, WalkerState,
+};
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{BoxSweep, Capsule, CapsuleSweep, OrientedBox};
 pub use geometry::{Hit, Ray, Transform, UpAxis};

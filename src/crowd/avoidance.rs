@@ -5,26 +5,29 @@
 //! after Curtis, Zafar, Gutub and Manocha, "Right of Way": the other avoids the velocity that it intends, and does more
 //! of the avoiding. The one that gives way passes that claim on to whoever is in its own way.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3Swizzles};
 
 use super::half_planes::{HalfPlane, Limits, Preferences};
+use super::layers::Manners;
 use super::neighbours::{Disc, Role};
 use super::walker::Claim;
 
 /// How far ahead collisions are avoided, in seconds.
 pub(super) const HORIZON: f32 = 1.0;
 /// The weight of a neighbour at arm's length, against 1 for the wanted velocity.
-const WEIGHT: f32 = 30.0;
+const WEIGHT: f32 = 60.0;
 /// The speed of a sidestep, as a share of that at which the two close.
 const SIDESTEP: f32 = 0.7;
 
 // These are shares of the distance at which two touch.
-/// No step brings two walkers nearer than this, unless one of them is trapped.
-const CORE: f32 = 0.88;
+/// Walkers like to keep this far apart. The margin lets a throng flow, where hard discs would lock.
+const COMFORT: f32 = 1.15;
+/// One who pushes another stops this far short of it.
+const PLAY: f32 = 0.03;
 /// Two that are nearer than this are free to part in any direction.
 const PILED: f32 = 0.6;
 /// Two at rest put up with this much overlap.
-const SLACK: f32 = 0.02;
+const SLACK: f32 = 0.01;
 /// Across a smaller gap than this, two are next to each other.
 const ADJACENT: f32 = 0.5;
 
@@ -35,8 +38,14 @@ pub(super) struct Chooser {
     /// The fastest that it can be in this step.
     pub max_speed: f32,
     pub is_meek: bool,
-    /// The speed at which it may squeeze through those who must give way and cannot.
-    pub squeeze_speed: f32,
+    /// Whether the rest of its route is one straight line.
+    pub sees_goal: bool,
+    pub manners: Manners,
+    /// Whether its route already leads round those who will not move.
+    pub knows_fixtures: bool,
+    /// Whether it has booked a link, and whether it is on its way elsewhere and not held up.
+    pub has_booking: bool,
+    pub is_passing: bool,
     pub steps_per_second: f32,
     /// The share of an overlap that is to go in a second.
     pub parting_rate: f32,
@@ -49,6 +58,11 @@ pub(super) struct Findings {
     pub pushed_by: Option<Claim>,
     /// How many are coming the other way.
     pub oncoming: u8,
+    /// Whether it is right behind one who goes its way, and has right of way.
+    pub is_queueing: bool,
+    /// How it backs off from those that it has pressed too hard.
+    pub recoil: Vec2,
+    pub overlaps: bool,
     /// What it adds to its wanted velocity to get round others, or out of their way.
     pub sidestep: Vec2,
     /// Whether it sees one who has settled for a goal that leaves no room for its own.
@@ -57,6 +71,8 @@ pub(super) struct Findings {
     pub meets_fixture: bool,
     /// Whether such a one stands on its goal, or is a rival that is nearer to it.
     pub meets_gathering: bool,
+    /// Whether any of those has not itself been stopped short of the goal.
+    pub meets_arrived: bool,
 }
 
 /// Where a neighbour is.
@@ -106,29 +122,54 @@ impl Chooser {
         let (offset, reach) = (other.center - me.center, me.radius + other.radius);
         let distance: f32 = offset.length();
         let towards: Vec2 = if distance > 1e-4 * reach { offset / distance } else { apart(me.number, other.number) };
-        let (bearing, gap) = (Bearing { towards, distance, reach }, distance - reach);
-        let is_fixture: bool = other.role != Role::Moving && self.is_fixture(other, bearing, findings);
-        let right: RightOfWay = self.right_of_way(other, is_fixture);
+        let (mut bearing, gap) = (Bearing { towards, distance, reach }, distance - reach);
+        let is_blind: bool = self.manners.is_ignored_by(other.layer);
+        let priority: i32 = self.manners.priority_of(other.layer, other.claim.priority) - i32::from(me.claim.priority);
+        let (mut is_fixture, mut share_of_gap) = (false, 0.5);
+        if (other.role != Role::Moving) | is_blind {
+            if other.role == Role::Landing && (self.has_booking || (gap < 0.0 && self.is_passing)) {
+                return;
+            }
+            is_fixture = self.is_fixture(other, bearing, (priority > 0, is_blind), findings);
+            share_of_gap = if other.is_fixed() || other.role == Role::Landing { 1.0 } else { 0.5 };
+        }
+        let right: RightOfWay = self.right_of_way(other, priority, is_fixture);
 
         // Each keeps to its own half of the gap, so no two steps can close it.
-        let room: f32 = if other.role == Role::Unyielding { gap } else { (distance - CORE * reach) / 2.0 };
+        // One who pushes leaves the other a little play, or a file of them would wedge itself between the walls.
+        let play: f32 = if right.is_mine { PLAY * reach * me.claim.insistence } else { 0.0 };
+        let closing: f32 = (gap - play) * share_of_gap * self.steps_per_second;
+        if gap < play / 2.0 && gap > -SLACK * reach {
+            findings.recoil -= towards * ((play / 2.0 - gap) * self.parting_rate);
+        }
         // Those who were put on top of each other would hem each other in for ever.
-        if (room * self.steps_per_second < self.max_speed) & (distance > PILED * reach) {
-            limits.add(
-                -towards,
-                (room * self.steps_per_second).max(if right.is_mine { self.squeeze_speed } else { 0.0 }),
-            );
+        if (closing < self.max_speed) & (distance > PILED * reach) {
+            limits.add(-towards, closing);
         }
-        if me.role != Role::Moving && !is_fixture && gap > -SLACK * reach && self.keeps_place(other, right, reach) {
-            return;
+        findings.overlaps |= gap < -2.0 * SLACK * reach && other.role != Role::Landing;
+        if gap > -SLACK * reach {
+            let is_ignored: bool = match is_fixture {
+                true => {
+                    (self.knows_fixtures || me.role != Role::Moving) && other.is_fixed() && other.velocity == Vec2::ZERO
+                }
+                false => me.role != Role::Moving && self.keeps_place(other, right, reach),
+            };
+            if is_ignored {
+                return;
+            }
         }
+        bearing.reach *= if is_fixture && other.velocity == Vec2::ZERO { 1.0 } else { COMFORT };
 
         findings.oncoming += u8::from(other.claim.intent.dot(self.wanted) < 0.0);
         let RightOfWay { is_mine, insistence } = right;
+        let is_ahead: bool = (gap < ADJACENT * reach) & (towards.dot(self.wanted) > 0.0);
+        findings.is_queueing |= !is_mine & (other.role == Role::Moving) & is_ahead;
+        // Two who meet both keep to the same hand. A throng that goes one way would drift to that side.
+        let hand: f32 = if other.claim.intent.dot(self.wanted) > 0.0 { 0.0 } else { 1.0 };
         let lead: f32 = if is_mine { insistence } else { 0.0 };
         let mine: Vec2 = me.velocity + (me.claim.intent - me.velocity) * lead;
         let theirs: Vec2 = other.velocity + (other.claim.intent - other.velocity) * (insistence - lead);
-        let (normal, change) = least_change(bearing, mine - theirs, self.parting_rate);
+        let (normal, change) = least_change(bearing, mine - theirs, self.parting_rate, hand);
         // One who leads has less to do where the two would collide, but no less room where they would not.
         let share: f32 = 0.5 + 0.5 * (insistence - lead * if change > 0.0 { 2.0 } else { 1.0 });
         let plane = HalfPlane { normal, least: normal.dot(mine) + change * share };
@@ -136,42 +177,62 @@ impl Chooser {
         preferences.add(plane, WEIGHT * urgency * (1.0 - lead) * (1.0 - lead) * (1.0 + insistence - lead));
 
         if insistence > lead && plane.shortfall(self.wanted) > 0.0 {
-            findings.sidestep += sidestep(bearing, self.wanted - theirs) * (urgency * insistence);
-            let is_pushing: bool = other.claim.insistence > 0.2 && other.claim.intent.dot(towards) < 0.0;
+            findings.sidestep += sidestep(bearing, self.wanted - theirs, hand) * (urgency * insistence);
+            let is_towards: bool = other.claim.intent.dot(towards) < 0.0 || (other.role == Role::Landing && gap < 0.0);
+            let has_claim: bool = !is_fixture || matches!(other.role, Role::Crossing | Role::Landing);
             let is_best: bool = findings.pushed_by.is_none_or(|claim| other.claim.beats(&claim));
-            if is_pushing && is_best && !is_fixture && gap < ADJACENT * reach {
+            if other.claim.insistence > 0.2 && is_towards && is_best && has_claim && gap < ADJACENT * reach {
                 findings.pushed_by = Some(other.claim);
             }
         }
     }
 
-    /// Whether a neighbour that is not on its way anywhere need not make way for this walker.
+    /// Whether a neighbour that is not on its way anywhere, or is blind to this walker, need not make way for it.
     #[inline(always)]
-    fn is_fixture(&self, other: &Disc, Bearing { distance, reach, .. }: Bearing, findings: &mut Findings) -> bool {
-        let me: &Disc = &self.disc;
-        if me.role != Role::Moving {
-            return other.role == Role::Unyielding;
+    fn is_fixture(
+        &self,
+        other: &Disc,
+        bearing: Bearing,
+        (outranks, is_blind): (bool, bool),
+        findings: &mut Findings,
+    ) -> bool {
+        let (me, Bearing { towards, distance, reach }) = (&self.disc, bearing);
+        if matches!(other.role, Role::Crossing | Role::Landing | Role::Moving) {
+            return true;
         }
-        let is_rival: bool = other.role == Role::Settled && me.vies_with(other, reach);
-        let may_stay: bool = is_rival || self.is_meek || other.claim.priority > me.claim.priority;
-        let is_fixture: bool = other.role == Role::Unyielding || (may_stay && other.is_at_rest());
+        let is_rival: bool = matches!(other.role, Role::Settled | Role::Blocked) && me.vies_with(other, reach);
         findings.sees_rival |= is_rival;
-        if is_fixture && distance < (1.0 + ADJACENT) * reach {
-            let [mine, theirs] = [me, other].map(|disc| disc.center.distance_squared(me.goal));
+        if me.role != Role::Moving {
+            return other.is_fixed() || is_blind;
+        }
+        let is_fixture: bool =
+            other.is_fixed() || is_blind || ((is_rival || self.is_meek || outranks) && other.is_at_rest());
+        if is_fixture && distance < reach + ADJACENT * 2.0 * me.radius {
+            let [mine, theirs] = [me, other].map(|disc| disc.center.distance_squared(me.goal.xz()));
+            let is_on_goal: bool = other.role != Role::Waiting
+                && theirs < reach * reach
+                && (other.span[0] - reach..other.span[1]).contains(&me.goal.y);
+            let is_ahead: bool = if self.sees_goal { theirs < mine } else { towards.dot(self.wanted) > 0.0 };
+            // An outline has a goal only if it covers this walker's.
+            let is_covering: bool = other.radius == 0.0 && other.goal == me.goal;
             findings.meets_fixture = true;
-            findings.meets_gathering |= theirs < reach * reach || (is_rival && theirs < mine);
+            findings.meets_gathering |= is_on_goal || is_covering || (is_rival && is_ahead);
+            findings.meets_arrived |=
+                is_on_goal || is_covering || (is_rival && is_ahead && other.role == Role::Settled);
         }
         is_fixture
     }
 
+    /// `priority` is by how much the other's is the higher.
     #[inline(always)]
-    fn right_of_way(&self, other: &Disc, is_fixture: bool) -> RightOfWay {
+    fn right_of_way(&self, other: &Disc, priority: i32, is_fixture: bool) -> RightOfWay {
         let (mine, theirs) = (&self.disc.claim, &other.claim);
         if is_fixture {
             return RightOfWay { is_mine: false, insistence: 1.0 };
         }
-        if mine.priority != theirs.priority {
-            return RightOfWay { is_mine: mine.priority > theirs.priority, insistence: 1.0 };
+        // One that makes for a refuge has a rank below zero, and has to be let through whoever it is.
+        if priority != 0 && mine.rank.min(theirs.rank) >= 0.0 {
+            return RightOfWay { is_mine: priority < 0, insistence: 1.0 };
         }
         let is_mine: bool =
             (mine.rank < theirs.rank) | ((mine.rank == theirs.rank) & (self.disc.number < other.number));
@@ -183,7 +244,11 @@ impl Chooser {
     fn keeps_place(&self, other: &Disc, right: RightOfWay, reach: f32) -> bool {
         match right.is_mine {
             true => self.disc.is_at_rest(),
-            false => right.insistence == 0.0 || other.is_at_rest() || self.disc.vies_with(other, reach),
+            false => {
+                right.insistence == 0.0
+                    || other.is_at_rest()
+                    || (other.claim.hops == 0 && self.disc.vies_with(other, reach))
+            }
         }
     }
 }
@@ -191,7 +256,12 @@ impl Chooser {
 /// The way out of the velocity obstacle that is nearest to a relative velocity, and how far it is. That is negative if
 /// the velocity is clear already.
 #[inline(always)]
-fn least_change(Bearing { towards, distance, reach }: Bearing, velocity: Vec2, parting_rate: f32) -> (Vec2, f32) {
+fn least_change(
+    Bearing { towards, distance, reach }: Bearing,
+    velocity: Vec2,
+    parting_rate: f32,
+    hand: f32,
+) -> (Vec2, f32) {
     if distance <= reach {
         return (-towards, (reach - distance) * parting_rate + velocity.dot(towards));
     }
@@ -201,18 +271,17 @@ fn least_change(Bearing { towards, distance, reach }: Bearing, velocity: Vec2, p
         let (normal, length) = from_cap.normalize_and_length();
         return (normal, reach / HORIZON - length);
     }
-    // Two who meet head on both keep to the same hand.
-    let side: f32 = (towards.perp_dot(velocity) + 0.02 * velocity.dot(towards)).signum();
+    let side: f32 = (towards.perp_dot(velocity) + hand * 0.02 * velocity.dot(towards)).signum();
     let normal: Vec2 = towards.perp() * (side * (1.0 - sine * sine).sqrt()) - towards * sine;
     (normal, -velocity.dot(normal))
 }
 
 /// A velocity across the line to a neighbour, if `approach` leads into it. Backing straight off clears nobody's path.
 #[inline(always)]
-fn sidestep(Bearing { towards, distance, reach }: Bearing, approach: Vec2) -> Vec2 {
+fn sidestep(Bearing { towards, distance, reach }: Bearing, approach: Vec2, hand: f32) -> Vec2 {
     let (closing, across) = (approach.dot(towards), towards.perp_dot(approach));
     let collides: bool = closing > 0.0 && (across * distance).powi(2) < reach * reach * approach.length_squared();
-    if collides { towards.perp() * (SIDESTEP * closing).copysign(across + 0.15 * closing) } else { Vec2::ZERO }
+    if collides { towards.perp() * (SIDESTEP * closing).copysign(across + hand * 0.15 * closing) } else { Vec2::ZERO }
 }
 
 /// A direction from one disc to another at the same point. The other gets its opposite.

@@ -17,9 +17,10 @@ impl SimulatedWalker {
         let level = |vector: Vec2| Vec3::new(vector.x, 0.0, vector.y);
         let is_path_partial: bool = self.next != 0 && self.is_route_partial;
         let state: WalkerState = match (self.footing, self.order, self.stage) {
-            (Footing::Lost, ..) => WalkerState::OffNavmesh,
+            (Footing::Lost | Footing::Astray(_), ..) => WalkerState::OffNavmesh,
             (Footing::Link(_), ..) => WalkerState::OnLink,
             (_, Order::Stand, _) => WalkerState::Idle,
+            _ if self.is_aside() || self.seconds_blocked.is_some() => WalkerState::Walking,
             (_, _, Stage::Resting(_)) if is_path_partial => WalkerState::NoWay,
             (_, _, Stage::Resting(_)) => WalkerState::Arrived,
             _ => WalkerState::Walking,
@@ -39,15 +40,17 @@ impl SimulatedWalker {
             area: self.area,
             is_planning: self.need == Need::Path,
             is_path_partial,
+            is_blocked: state == WalkerState::Walking && self.seconds_blocked.is_some(),
         };
         if let Footing::Link(crossing) = self.footing {
-            (report.link, report.link_progress) = (Some(crossing.id), crossing.progress);
-            report.velocity = to_world(grid, crossing.velocity(self.link_speed()));
-            report.next_corner = to_world(grid, crossing.ends[1]);
-            report.distance_left = self.distance_left / grid.scale;
+            (report.link, report.link_progress) = (Some(crossing.id), crossing.progress());
+            report.velocity = to_world(grid, level(self.velocity).with_y(crossing.climb_rate));
+            report.next_corner = to_world(grid, crossing.destination());
+            (report.distance_left, report.blocked_seconds) = (self.distance_left / grid.scale, self.seconds_waited);
         } else if state == WalkerState::Walking && self.next != 0 {
             report.next_corner = to_world(grid, self.corner.position);
-            (report.distance_left, report.blocked_seconds) = (self.distance_left / grid.scale, self.seconds_waited);
+            report.distance_left = self.distance_left / grid.scale;
+            report.blocked_seconds = self.seconds_blocked.unwrap_or(self.seconds_waited);
         }
         report
     }

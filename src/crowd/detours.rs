@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 
 use glam::DVec2;
 
-use super::walker::{Detour, Need, SimulatedWalker};
+use super::walker::{Detour, Need, Search, SimulatedWalker};
 use crate::navmesh::graph::{Graph, Place, Side};
 use crate::navmesh::search::{PortalKey, Stretch};
 
@@ -57,13 +57,13 @@ impl SimulatedWalker {
             self.seconds_delayed = LONGEST_DELAY / 2.0;
         }
         // No way leads round a gathering at its own goal.
-        if self.is_route_partial || self.has_rivals {
+        if self.is_route_partial || self.has_rivals || self.search != Search::Quick || self.is_aside() {
             return;
         }
         let Some((portal, distance)) = self.narrowest_portal_ahead(graph) else { return };
         if distance > f64::from(FRONT * self.traits.radius) || delay >= 4.0 * PATIENCE {
             self.detour = Some(Detour { portal, slack: TRADE * delay * self.traits.speed });
-            self.need = if self.need == Need::Path { Need::Path } else { Need::Detour };
+            self.need = self.need.max(Need::Detour);
         }
     }
 

@@ -5,6 +5,7 @@ use glam::{DVec2, Vec2};
 use super::route::{Corner, RouteEnd, WIDEST_LANE};
 use super::walker::{Need, Order, SimulatedWalker, Stage};
 use crate::navmesh::graph::Graph;
+use crate::navmesh::search::Rules;
 
 /// The most polygons that a look at a corner crosses. A corner further away is taken to be in sight.
 const LONGEST_LOOK: usize = 48;
@@ -25,24 +26,41 @@ impl SimulatedWalker {
     #[inline]
     pub fn wanted_velocity(&mut self, graph: &Graph, seconds: f32) -> Vec2 {
         match self.order {
-            Order::Velocity(velocity) => velocity.clamp_length_max(self.traits.speed),
+            Order::Velocity(velocity) if self.next == 0 => velocity.clamp_length_max(self.traits.speed),
             _ if self.next == 0 => Vec2::ZERO,
             _ if matches!(self.stage, Stage::Resting(_)) => Vec2::ZERO,
             _ => {
                 self.choose_corner(graph, seconds);
-                self.velocity_to_corner(seconds)
+                if self.next == 0 { Vec2::ZERO } else { self.velocity_to_corner(seconds) }
             }
         }
     }
 
-    /// Whether its route leads to where it is now meant to go.
-    pub fn is_route_current(&self) -> bool {
-        let planned_for = self.itinerary.route.target;
-        matches!(self.order, Order::Target(target) if target.distance(planned_for) <= self.traits.radius)
+    /// The areas that are as walls to it: those that are closed, and those that cost much more than its way does.
+    #[inline]
+    pub fn shunned_areas(&self) -> u64 {
+        if self.traits.walks_anywhere { 0 } else { self.shunned_on_way_to(self.next) }
     }
 
-    fn can_see(&self, graph: &Graph, corner: &Corner) -> bool {
-        self.itinerary.terms.rules(graph).walk(self.place, corner.point(), LONGEST_LOOK).map_or(true, |end| {
+    fn shunned_on_way_to(&self, index: usize) -> u64 {
+        let (terms, corners) = (&self.itinerary.terms, &self.itinerary.route.corners);
+        if index == 0 {
+            return if self.order == Order::Stand { terms.shunned_areas(self.area) } else { terms.closed_areas() };
+        }
+        // At a corner, the ground of the next leg is on its way too.
+        let is_near: bool = self.place.point.distance(corners[index].point()) < f64::from(2.0 * self.traits.radius);
+        let legs = corners[index..].iter().take(1 + usize::from(is_near));
+        terms.shunned_areas(legs.fold(self.area, |costliest, corner| terms.costlier(costliest, corner.area)))
+    }
+
+    fn rules_to<'a>(&'a self, graph: &'a Graph, index: usize) -> Rules<'a> {
+        let shunned: u64 = if self.traits.walks_anywhere { 0 } else { self.shunned_on_way_to(index) };
+        self.itinerary.terms.rules_without(graph, shunned)
+    }
+
+    fn can_see(&self, graph: &Graph, index: usize) -> bool {
+        let corner: &Corner = &self.itinerary.route.corners[index];
+        self.rules_to(graph, index).walk(self.place, corner.point(), LONGEST_LOOK).map_or(true, |end| {
             end.wall.is_none() && graph.tolerances.is_same_floor(graph.height(end.place), corner.position.y)
         })
     }
@@ -50,7 +68,7 @@ impl SimulatedWalker {
     /// Gives false if it aims at its very corner. On a slope, a point beside that may be well above or below it.
     fn can_see_aim(&self, graph: &Graph) -> bool {
         self.corner.room != Vec2::ZERO
-            && self.itinerary.terms.rules(graph).walk(self.place, self.aim(), LONGEST_LOOK).is_ok_and(|end| {
+            && self.rules_to(graph, self.next).walk(self.place, self.aim(), LONGEST_LOOK).is_ok_and(|end| {
                 end.wall.is_none() && (graph.height(end.place) - self.corner.position.y).abs() < self.traits.height
             })
     }
@@ -80,7 +98,7 @@ impl SimulatedWalker {
     #[inline(never)]
     fn pass_corner(&mut self, graph: &Graph) -> bool {
         let offset: Vec2 = (self.place.point - self.corner.point()).as_vec2();
-        if !self.can_see(graph, &self.itinerary.route.corners[self.next + 1]) {
+        if !self.can_see(graph, self.next + 1) {
             if offset.dot(self.corner.onwards) < -0.1 * self.traits.radius {
                 return false;
             }
@@ -108,11 +126,14 @@ impl SimulatedWalker {
         let before: &Corner = &self.itinerary.route.corners[self.next - 1];
         if self.can_see_aim(graph) {
             self.aim_at(self.next);
-        } else if self.can_see(graph, &self.corner) {
+        } else if self.can_see(graph, self.next) {
             self.aim_at(self.next);
             self.corner.room = Vec2::ZERO;
-        } else if self.next > 1 && before.link.is_none() && self.is_behind(before) && self.can_see(graph, before) {
+        } else if self.next > 1 && before.link.is_none() && self.is_behind(before) && self.can_see(graph, self.next - 1)
+        {
             self.aim_at(self.next - 1);
+        } else if self.is_aside() {
+            self.leave_refuge();
         } else {
             (self.need, self.seconds_unseen) = (Need::Path, 0.0);
         }
@@ -148,12 +169,15 @@ impl SimulatedWalker {
         let direction: Vec2 = (self.aim() - self.place.point).as_vec2().normalize_or_zero();
         self.distance_left = distance + self.corner.distance_left;
         let braking: f32 = 2.0 * BRAKING * self.traits.acceleration;
-        let stops_here: bool = self.corner.link.is_some() && self.traits.manual_links;
-        let to_stop: f32 =
-            if stops_here { distance } else { (self.distance_left - self.traits.stop_distance).max(0.0) };
-        // It takes a corner slowly enough to swing out by no more than its radius.
-        let swing: f32 = self.traits.radius / (2.0 * self.corner.turn * self.corner.turn).max(1e-6);
-        let room: f32 = to_stop.min(distance + swing);
+        let mut to_stop: f32 = (self.distance_left - self.stop_distance()).max(0.0);
+        if self.corner.link.is_some() {
+            let short: Option<f32> = self.ticket.and_then(|ticket| ticket.stand_off(self.traits.radius));
+            let short: Option<f32> = short.or(self.traits.manual_links.then_some(0.0));
+            to_stop = short.map_or(self.distance_left, |short| (distance - short).max(0.0));
+        } else if to_stop == 0.0 && !self.is_on_last_floor() {
+            to_stop = self.distance_left;
+        }
+        let room: f32 = to_stop.min(distance + self.corner.run_out);
         // Braking takes effect a step late.
         let lag: f32 = braking * seconds / 4.0;
         let speed: f32 = ((braking * room + lag * lag).sqrt() - lag).min(to_stop / seconds).min(self.traits.speed);

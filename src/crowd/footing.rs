@@ -1,15 +1,20 @@
 //! Keeps walkers on a navmesh that changes.
 
-use glam::{DVec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::ground::Ground;
 use super::navmeshes::NavmeshView;
-use super::walker::{Footing, Need, SimulatedWalker};
+use super::walker::{Footing, Need, Order, Search, SimulatedWalker, Stage};
 use crate::navmesh::graph::{Graph, Nearest, Place, Vicinity};
-use crate::tiles::RecastPoint;
 
 /// A walker whose navmesh has gone looks for more within this many times its search radius.
 const RECOVERY_REACH: f32 = 2.0;
+/// The seconds from a change that may give a better route until a walker looks for that. More changes often follow.
+pub(super) const REVIEW_DELAY: f32 = 1.5;
+/// A way is worth planning again for if it could be shorter than this share of a walker's route.
+const MUCH_SHORTER: f32 = 0.9;
+/// The most polygons that the host's move of a walker crosses.
+const LONGEST_MOVE: usize = 256;
 
 impl SimulatedWalker {
     /// Finds its place again if its own tile has changed, and asks for a path if one on its route has.
@@ -19,7 +24,7 @@ impl SimulatedWalker {
         self.needs_place |= match self.footing {
             Footing::Navmesh => view.has_slot_changed(self.place.polygon.slot),
             Footing::Link(_) => false,
-            Footing::Lost => {
+            Footing::Astray(_) | Footing::Lost => {
                 view.has_changed_along([here; 2], (RECOVERY_REACH * self.itinerary.terms.range.radius).into())
             }
         };
@@ -32,42 +37,90 @@ impl SimulatedWalker {
         });
         if is_touched {
             self.need = Need::Path;
-        } else if self.itinerary.route.is_partial {
-            self.need = Need::WayIfOpen;
+        } else if self.is_route_partial {
+            self.need = Need::Review;
+        } else if self.may_gain_by(view) {
+            self.seconds_to_review = self.seconds_to_review.min(REVIEW_DELAY);
+        }
+        if self.is_route_partial && self.search == Search::RoundFixtures {
+            self.change_errand();
         }
     }
 
-    /// Takes the navmesh under it, or else the nearest that no wall cuts it off from. Its own floor comes first.
+    /// Whether a much better way could lead through a tile that has changed. A link or cheap ground may be far off.
+    fn may_gain_by(&self, view: &NavmeshView) -> bool {
+        let Order::Target(target) = self.order else { return false };
+        let is_by_length: bool = self.traits.walks_anywhere && view.graph.link_areas == 0;
+        let ends: [DVec2; 2] = [self.place.point, target.xz().as_dvec2()];
+        self.stage == Stage::Underway
+            && (!is_by_length || view.has_changed_between(ends, (MUCH_SHORTER * self.distance_left).into()))
+    }
+
+    /// Takes the navmesh under it, or else sets out for the nearest that no wall cuts it off from. It waits where it is
+    /// if its whole tile has gone or its ground is moving, since the navmesh is then likely to come to it.
     #[cold]
     pub fn find_footing(&mut self, graph: &Graph, ground: &Ground) {
+        let (position, was_on_navmesh) = (self.position(), matches!(self.footing, Footing::Navmesh));
+        let rounding: f64 = 2.0 * graph.tolerances.rounding(self.place.point);
+        let vicinity: Vicinity = self.itinerary.terms.vicinity(graph, position);
+        let underfoot = Vicinity { radius: rounding as f32, height: self.traits.height / 2.0, ..vicinity };
+        let closed_areas: u64 = self.itinerary.terms.closed_areas();
+        let found: Option<Place> = graph.nearest(underfoot, !closed_areas).or_else(|| graph.nearest(underfoot, !0));
+        self.needs_place = false;
+        if let Some(place) = found {
+            self.stand_at(graph, graph.closest_place(place.polygon, self.place.point));
+            if !was_on_navmesh {
+                self.seen_from = DVec2::NAN;
+                self.ask_for_path();
+            }
+            return;
+        }
+        let may_walk: bool = self.seconds_to_ride == 0.0 && graph.has_tile_at(self.place.point);
+        match may_walk.then(|| self.way_back(graph, ground)).flatten() {
+            Some(place) if self.traits.is_moved_by_host => self.stand_at(graph, place),
+            Some(place) => (self.footing, self.area) = (Footing::Astray(graph.position(place).0.into()), 0),
+            None => {
+                (self.footing, self.area, self.velocity) = (Footing::Lost, 0, Vec2::ZERO);
+                self.drop_route();
+                self.ask_for_path();
+            }
+        }
+        self.ticket = None;
+    }
+
+    /// Its own floor comes first.
+    fn way_back(&self, graph: &Graph, ground: &Ground) -> Option<Place> {
         let (position, terms) = (self.position(), &self.itinerary.terms);
-        let waist: Vec3 = Vec3::Y * (self.traits.height / 2.0);
+        let (waist, vicinity) = (Vec3::Y * (self.traits.height / 2.0), terms.vicinity(graph, position));
         let within = |height: f32| {
-            let (center, radius) = (RecastPoint(position.into()), RECOVERY_REACH * terms.range.radius);
-            let mut nearest = Nearest::new(Vicinity { center, radius, height, underfoot: graph.tolerances.climb });
+            let mut nearest = Nearest::new(Vicinity { radius: RECOVERY_REACH * vicinity.radius, height, ..vicinity });
             nearest.search(graph, |polygon, area| {
                 let place: Place = graph.closest_place(polygon, self.place.point);
-                terms.excluded_areas >> area & 1 == 0
-                    && (place.point == self.place.point
-                        || ground.is_way_clear(
-                            position + waist,
-                            Vec3::from(graph.position(place).0).with_y(position.y) + waist,
-                        ))
+                terms.closed_areas() >> area & 1 == 0
+                    && ground
+                        .is_way_clear(position + waist, Vec3::from(graph.position(place).0).with_y(position.y) + waist)
             });
             nearest.place
         };
-        let found: Option<Place> = within(waist.y).or_else(|| within(terms.range.height));
-        let was_lost: bool = matches!(self.footing, Footing::Lost);
-        self.needs_place = false;
-        match found {
-            Some(place) => self.stand_at(graph, place),
-            None => (self.footing, self.area, self.velocity) = (Footing::Lost, 0, glam::Vec2::ZERO),
+        within(waist.y).or_else(|| within(vicinity.height))
+    }
+
+    /// Follows one that the host has moved. Where the navmesh does not lead there, the next update finds its place.
+    pub fn follow_host(&mut self, view: &NavmeshView, position: Vec3) {
+        let (graph, point): (&Graph, DVec2) = (&view.graph, position.xz().as_dvec2());
+        if matches!(self.footing, Footing::Link(_)) {
+            return;
         }
-        let is_moved: bool = self.position().xz().distance(position.xz()) > self.traits.radius
-            || !graph.tolerances.is_same_floor(self.level, position.y);
-        if found.is_none() || was_lost || is_moved {
-            self.drop_route();
-            self.ask_for_path();
+        let has_place: bool = matches!(self.footing, Footing::Navmesh)
+            && !(self.needs_place || view.has_slot_changed(self.place.polygon.slot));
+        let end = has_place.then(|| self.itinerary.terms.rules(graph).walk(self.place, point, LONGEST_MOVE).ok());
+        match end.flatten().map(|end| end.place) {
+            Some(place) if place.point == point && graph.tolerances.is_same_floor(graph.height(place), position.y) => {
+                self.stand_at(graph, place);
+            }
+            _ => {
+                (self.place.point, self.level, self.needs_place, self.seen_from) = (point, position.y, true, DVec2::NAN)
+            }
         }
     }
 }

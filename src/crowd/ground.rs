@@ -5,10 +5,11 @@ use std::sync::Arc;
 use arrayvec::ArrayVec;
 use glam::Vec3;
 
+use super::links::is_leap;
 use super::options::CrowdOptions;
 use super::walker::{Feet, Footing, SimulatedWalker};
 use crate::error::Result;
-use crate::geometry::{Hit, Ray};
+use crate::geometry::{Hit, Ray, Transform};
 use crate::query::QueryOptions;
 use crate::tiles::{Grid, RecastPoint};
 use crate::world::World;
@@ -22,9 +23,29 @@ pub(super) struct Ground {
     includes_query_objects: bool,
 }
 
+/// Reads objects' transforms. Walkers in a row mostly stand on one object, which is then looked up once.
+pub(super) struct Poses<'a> {
+    world: Option<&'a World>,
+    last: Option<(u64, Option<Transform>)>,
+}
+
+impl Poses<'_> {
+    #[inline]
+    pub fn of(&mut self, object: u64) -> Option<&Transform> {
+        if self.last.as_ref().is_none_or(|(known, _)| *known != object) {
+            self.last = Some((object, self.world?.object(object).ok().map(|(pose, _)| pose)));
+        }
+        self.last.as_ref()?.1.as_ref()
+    }
+}
+
 impl Ground {
     pub fn new(world: Option<Arc<World>>, grid: Grid, options: &CrowdOptions) -> Self {
         Self { world, grid, layers: options.ground_layers, includes_query_objects: options.stand_on_query_objects }
+    }
+
+    pub fn poses(&self) -> Poses<'_> {
+        Poses { world: self.world.as_deref(), last: None }
     }
 
     fn options(&self) -> QueryOptions<'static> {
@@ -56,21 +77,30 @@ impl Ground {
         if let Some(world) = &self.world {
             world.clamp(&waists, 0.0, tallest / grid.scale, &self.options(), &mut hits[..walkers.len()])?;
         }
+        let mut poses: Poses<'_> = self.poses();
         for (walker, hit) in walkers.iter_mut().zip(&hits) {
-            let is_in_reach: bool = hit.distance * grid.scale <= walker.traits.height;
+            let (depth, height) = (hit.distance * grid.scale, walker.traits.height);
             let stands: bool = match walker.footing {
-                Footing::Navmesh => true,
-                Footing::Link(crossing) => crossing.progress == 0.0,
-                Footing::Lost => {
-                    walker.feet.ground = None;
-                    continue;
-                }
+                // A kerb or a stair at the end of a leap may be above its curve.
+                Footing::Link(crossing) if crossing.distance > 0.0 => is_leap(crossing.id) && depth <= height / 2.0,
+                _ => depth <= height,
             };
-            walker.feet = if is_in_reach && stands {
+            let mut feet = if stands {
                 Feet { position: hit.position, normal: hit.normal, ground: Some((hit.object, hit.triangle)) }
             } else {
                 Feet { position: lifted(walker, 0.0), normal: grid.up_axis.vector().into(), ground: None }
             };
+            if walker.traits.is_moved_by_host || (!stands && matches!(walker.footing, Footing::Lost)) {
+                feet.position = walker.feet.position;
+            }
+            let is_new_ground: bool = walker.feet.ground.is_none_or(|(object, _)| object != hit.object);
+            if stands
+                && is_new_ground
+                && let Some(pose) = poses.of(hit.object)
+            {
+                walker.ground_pose = *pose;
+            }
+            walker.feet = feet;
         }
         Ok(())
     }

@@ -2,30 +2,46 @@
 //!
 //! | Part | Files |
 //! |---|---|
-//! | The calls | This one, `options`, `report` |
-//! | An update and its tasks | `simulation`, `roster`, `navmeshes`, `planning` |
-//! | One walker | `walker`, `route`, `following`, `arrival`, `detours`, `links`, `footing`, `ground`, `description` |
-//! | Its step among the others | `stride`, `neighbours`, `avoidance`, `half_planes` |
+//! | The calls | This one, `body_calls`, `options`, `report`, `saved` |
+//! | An update and its tasks | `simulation`, `roster`, `bodies`, `layers`, `navmeshes` |
+//! | Planning | `dispatch`, `errands`, `planning`, `shared_search`, `long_search` |
+//! | One walker | `walker`, `traits`, `route`, `following`, `turning`, `arrival`, `description` |
+//! | What it stands on | `footing`, `ground`, `riding`, `links` |
+//! | Its step among the others | `stride`, `neighbours`, `avoidance`, `half_planes`, `segments` |
+//! | What it does when they hold it up | `detours`, `refuge`, `link_queue` |
 
 mod arrival;
 mod avoidance;
+mod bodies;
+mod body_calls;
 mod description;
 mod detours;
+mod dispatch;
+mod errands;
 mod following;
 mod footing;
 mod ground;
 mod half_planes;
+mod layers;
+mod link_queue;
 mod links;
+mod long_search;
 mod navmeshes;
 mod neighbours;
 mod options;
 mod planning;
+mod refuge;
 mod report;
+mod riding;
 mod roster;
 mod route;
+mod saved;
+mod segments;
 mod shared_search;
 mod simulation;
 mod stride;
+mod traits;
+mod turning;
 mod walker;
 
 use std::cell::Cell;
@@ -34,14 +50,18 @@ use std::{fmt, ptr, slice};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+pub use self::bodies::MAX_BODY_CORNERS;
 use self::ground::Ground;
+pub use self::layers::Avoidance;
+use self::links::LinkCrossing;
 use self::navmeshes::NavmeshView;
-use self::neighbours::{Disc, Role};
 use self::options::checked_magnitude;
 pub use self::options::{CrowdBody, CrowdOptions, WalkerOptions};
 pub use self::report::{CrowdStats, Walker, WalkerState};
+use self::roster::Duty;
 use self::simulation::{Simulation, broken_crowd};
-use self::walker::{Claim, Footing, Order, PathTerms, SimulatedWalker, Traits};
+use self::traits::{PathTerms, Traits};
+use self::walker::{Footing, Order, SimulatedWalker};
 use crate::error::{Error, Result};
 use crate::navigator::Navigator;
 use crate::navmesh::graph::{Graph, Place};
@@ -115,7 +135,7 @@ impl Crowd {
         let (traits, terms) = (Traits::new(options, &size.settings)?, PathTerms::new(agent, options, &size.settings)?);
         let graph: Arc<Graph> = size.navmesh.graph()?;
         let (_, place) = self.locate(&graph, &terms, position, "position")?;
-        simulation.reserve(1, 0)?;
+        simulation.reserve(simulation.roster.len() + 1, simulation.bodies.ids.len())?;
         simulation.views.reserve()?;
         let new_group = simulation.roster.reserve()?;
         let mut walker = SimulatedWalker::new(id, traits, terms)?;
@@ -129,7 +149,7 @@ impl Crowd {
     pub fn remove(&self, id: u64) -> Result<()> {
         let simulation: &mut Simulation = &mut *self.lock()?;
         let walker: SimulatedWalker = simulation.roster.remove(id)?;
-        simulation.views.leave(walker.view);
+        simulation.dispatch.forget(id, simulation.views.leave(walker.view));
         Ok(())
     }
 
@@ -139,11 +159,12 @@ impl Crowd {
             let (old, settings) = (&walker.itinerary.terms, &view.held.size.settings);
             let (traits, terms) =
                 (Traits::new(options, settings)?, PathTerms::new(old.agent.clone(), options, settings)?);
-            if (terms.excluded_areas, terms.area_costs) != (old.excluded_areas, old.area_costs) {
-                walker.needs_place = !matches!(walker.footing, Footing::Link(_));
-                walker.ask_for_path();
+            let is_changed: bool = (terms.excluded_areas, terms.area_costs) != (old.excluded_areas, old.area_costs);
+            (walker.traits, walker.itinerary.terms) = (traits, PathTerms { trespassed: old.trespassed, ..terms });
+            if is_changed {
+                walker.heed_area();
+                walker.change_errand();
             }
-            (walker.traits, walker.itinerary.terms) = (traits, terms);
             Ok(())
         })
     }
@@ -174,52 +195,65 @@ impl Crowd {
         self.edit(id, |walker, view| {
             let graph: Arc<Graph> = view.latest_graph()?;
             let (_, place) = self.locate(&graph, &walker.itinerary.terms, position, "position")?;
-            (walker.velocity, walker.claim.intent) = (Vec2::ZERO, Vec2::ZERO);
-            walker.drop_route();
-            walker.ask_for_path();
+            walker.start_afresh();
             self.put(walker, &graph, place)
+        })
+    }
+
+    /// Tells the crowd where the host has moved some walkers whose options have `moved_by_host`. Each bad id or position
+    /// is skipped, and the error names the first.
+    pub fn set_positions(&self, ids: &[u64], positions: &[[f32; 3]]) -> Result<()> {
+        if ids.len() != positions.len() {
+            return Err(Error::invalid(format!("there are {} ids, but {} positions", ids.len(), positions.len())));
+        }
+        let Simulation { roster, views, .. } = &mut *self.lock()?;
+        let outcomes = ids.iter().zip(positions).map(|(&id, &position)| {
+            let in_recast = Vec3::from(checked_position(self.grid(), position, "positions")?.0);
+            roster.edit(roster.index_of(id)?, |walker| {
+                if !walker.traits.is_moved_by_host {
+                    return Err(Error::invalid(format!("the walker with id {id} does not have moved_by_host")));
+                }
+                walker.follow_host(views.get(walker.view), in_recast);
+                walker.feet.position = position;
+                Ok(())
+            })
+        });
+        outcomes.fold(Ok(()), Result::and)
+    }
+
+    /// Has a walker plan its path again, as if it had just been given its target. It keeps walking meanwhile.
+    pub fn replan(&self, id: u64) -> Result<()> {
+        self.edit(id, |walker, _| {
+            walker.detour = None;
+            walker.change_errand();
+            Ok(())
         })
     }
 
     /// Puts a walker at the end of the link that it is on, from where it walks on.
     pub fn finish_link(&self, id: u64) -> Result<()> {
         self.edit(id, |walker, view| {
-            let Footing::Link(crossing) = walker.footing else {
-                return Err(Error::invalid(format!("the walker with id {id} is not on a link")));
-            };
-            walker.leave_link(crossing);
-            walker.find_footing(&*view.latest_graph()?, &self.ground);
+            let graph: Arc<Graph> = view.latest_graph()?;
+            crossing_of(walker)?.is_returning = false;
+            walker.leave_link();
+            walker.feet.position = description::to_world(self.grid(), walker.position());
+            walker.find_footing(&graph, &self.ground);
             walker.needs_place = true;
             self.ground.put_feet_down::<1>(slice::from_mut(walker))
         })
     }
 
-    /// Adds or moves a body for walkers to avoid. Bodies have ids of their own.
-    pub fn set_body(&self, id: u64, body: &CrowdBody) -> Result<()> {
-        let grid: Grid = self.grid();
-        let position = Vec3::from(checked_position(grid, body.position, "position")?.0);
-        let velocity: Vec2 = self.checked_velocity(body.velocity)?;
-        let disc = Disc {
-            center: position.xz(),
-            velocity,
-            claim: Claim { intent: velocity, ..Claim::default() },
-            goal: Vec2::NAN,
-            radius: checked_magnitude(body.radius, grid.scale, "radius")?,
-            span: [position.y, position.y + checked_magnitude(body.height, grid.scale, "height")?],
-            number: u32::MAX,
-            role: Role::Unyielding,
-        };
-        let mut simulation = self.lock()?;
-        if !simulation.bodies.replace(id, disc) {
-            simulation.reserve(0, 1)?;
-            simulation.bodies.add(id, disc)?;
-        }
-        Ok(())
-    }
-
-    /// Removes a body.
-    pub fn remove_body(&self, id: u64) -> Result<()> {
-        self.lock()?.bodies.remove(id)
+    /// Has a walker give up the link that it is on, and its order. One that has set out goes back along the link.
+    pub fn leave_link(&self, id: u64) -> Result<()> {
+        self.edit(id, |walker, _| {
+            let crossing: &mut LinkCrossing = crossing_of(walker)?;
+            crossing.is_returning = true;
+            if crossing.distance == 0.0 {
+                walker.leave_link();
+            }
+            walker.give_order(Order::Stand);
+            Ok(())
+        })
     }
 
     /// Plans some paths, and moves every walker on by `seconds`, which may be from 0 to 10.
@@ -281,9 +315,9 @@ impl Crowd {
         Ok(CrowdStats {
             walkers: simulation.roster.len(),
             bodies: simulation.bodies.discs.len(),
-            planning: simulation.roster.count_waiting(),
-            plans: simulation.plans,
-            planning_steps: simulation.planning_steps,
+            planning: simulation.roster.count(&[Duty::QuickSearch, Duty::LongSearch]),
+            plans: simulation.dispatch.turns.plans,
+            planning_steps: simulation.dispatch.turns.steps,
             memory_bytes: size_of::<Self>() + simulation.memory_bytes(),
         })
     }
@@ -320,7 +354,7 @@ impl Crowd {
     /// The next update may see another graph, so it finds the place again.
     fn put(&self, walker: &mut SimulatedWalker, graph: &Graph, place: Place) -> Result<()> {
         walker.stand_at(graph, place);
-        walker.needs_place = true;
+        (walker.needs_place, walker.feet.position) = (true, description::to_world(self.grid(), walker.position()));
         self.ground.put_feet_down::<1>(slice::from_mut(walker))
     }
 
@@ -337,6 +371,13 @@ impl fmt::Debug for Crowd {
     /// Takes no lock, so it is safe to call from anywhere.
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Crowd").field("options", &self.options).finish_non_exhaustive()
+    }
+}
+
+fn crossing_of(walker: &mut SimulatedWalker) -> Result<&mut LinkCrossing> {
+    match &mut walker.footing {
+        Footing::Link(crossing) => Ok(crossing),
+        _ => Err(Error::invalid(format!("the walker with id {} is not on a link", walker.id))),
     }
 }
 

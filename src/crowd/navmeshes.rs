@@ -16,13 +16,13 @@ pub(super) struct NavmeshView {
     pub graph: Arc<Graph>,
     /// Both are sorted.
     changed_slots: Vec<u32>,
-    changed_tiles: Vec<[i32; 2]>,
+    pub changed_tiles: Vec<[i32; 2]>,
     walkers: usize,
 }
 
 impl NavmeshView {
     pub fn has_changed(&self) -> bool {
-        !self.changed_slots.is_empty()
+        !self.changed_tiles.is_empty()
     }
 
     /// Whether the places in this slot have lost their meaning.
@@ -32,14 +32,24 @@ impl NavmeshView {
 
     /// Whether a changed tile comes within about `margin` of the line between two points.
     pub fn has_changed_along(&self, ends: [DVec2; 2], margin: f64) -> bool {
-        let width: f64 = self.graph.tolerances.tile_width;
-        let ([from, to], reach) = (ends.map(|end| end / width - 0.5), 0.5 + margin / width);
+        let (width, origin) = (self.graph.tolerances.tile_width, self.graph.tolerances.corner_of(Tile::default()));
+        let ([from, to], reach) = (ends.map(|end| (end - origin) / width - 0.5), 0.5 + margin / width);
         let (low, high, along) = (from.min(to) - reach, from.max(to) + reach, to - from);
         let first: usize = self.changed_tiles.partition_point(|&[x, _]| f64::from(x) < low.x);
         let tiles = self.changed_tiles[first..].iter().map(|&[x, y]| DVec2::new(x.into(), y.into()));
         tiles.take_while(|tile| tile.x <= high.x).any(|tile| {
             (low.y..=high.y).contains(&tile.y) && along.perp_dot(tile - from).abs() <= reach * along.abs().element_sum()
         })
+    }
+
+    /// Whether a way between two points that is no longer than `length` could touch a changed tile.
+    pub fn has_changed_between(&self, ends: [DVec2; 2], length: f64) -> bool {
+        let width: f64 = self.graph.tolerances.tile_width;
+        ends[0].distance(ends[1]) < length
+            && self.changed_tiles.iter().any(|&[x, y]| {
+                let low: DVec2 = self.graph.tolerances.corner_of(Tile { x, y });
+                ends.iter().map(|end| end.distance(end.clamp(low, low + width))).sum::<f64>() < length
+            })
     }
 
     /// The navmesh as it is now.
@@ -77,6 +87,14 @@ impl NavmeshViews {
         self.0[number as usize].as_ref().expect("a view lasts as long as its walkers")
     }
 
+    pub fn get_mut(&mut self, number: u32) -> &mut NavmeshView {
+        self.0[number as usize].as_mut().expect("a view lasts as long as its walkers")
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = u32> + Clone {
+        (0..).zip(&self.0).filter(|(_, view)| view.is_some()).map(|(number, _)| number)
+    }
+
     /// Makes room for `join`.
     pub fn reserve(&mut self) -> Result<()> {
         reserve(&mut self.0, 1)
@@ -84,7 +102,7 @@ impl NavmeshViews {
 
     /// Counts one more walker of a size, and gives the number of its view. `graph` is that size's latest.
     pub fn join(&mut self, held: HeldSize, graph: &Arc<Graph>) -> u32 {
-        let known = self.0.iter().position(|view| view.as_ref().is_some_and(|view| view.held.size.id == held.size.id));
+        let known: Option<usize> = self.find(&held).map(|number| number as usize);
         let number: usize = known.or_else(|| self.0.iter().position(Option::is_none)).unwrap_or(self.0.len());
         if number == self.0.len() {
             self.0.push(None);
@@ -100,11 +118,24 @@ impl NavmeshViews {
         number as u32
     }
 
-    pub fn leave(&mut self, number: u32) {
-        self.0[number as usize].take_if(|view| {
+    /// Counts one more walker on a view that is there.
+    pub fn rejoin(&mut self, number: u32) {
+        self.0[number as usize].iter_mut().for_each(|view| view.walkers += 1);
+    }
+
+    /// The number of a size's view.
+    pub fn find(&self, held: &HeldSize) -> Option<u32> {
+        let is_own = |view: &NavmeshView| Arc::ptr_eq(&view.held.size, &held.size);
+        self.0.iter().position(|view| view.as_ref().is_some_and(is_own)).map(|number| number as u32)
+    }
+
+    /// Gives whether the view has gone with that walker.
+    pub fn leave(&mut self, number: u32) -> bool {
+        let is_last = |view: &mut NavmeshView| {
             view.walkers -= 1;
             view.walkers == 0
-        });
+        };
+        self.0[number as usize].take_if(is_last).is_some()
     }
 
     pub fn catch_up(&mut self) -> Result<()> {

@@ -1,7 +1,9 @@
 //! Everyone as the others see them during one step, sorted into a grid.
 
-use glam::{IVec2, Vec2, Vec4};
+use glam::{IVec2, Vec2, Vec3, Vec4};
 
+use super::bodies::Bodies;
+use super::layers::{Layers, Manners};
 use super::walker::Claim;
 use crate::error::Result;
 use crate::util::storage::{large_vec, reserve};
@@ -14,33 +16,71 @@ pub(super) const MAX_NEIGHBOURS: usize = 64;
 /// How a disc answers to others.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Role {
-    /// It and the others ignore each other, as when it has lost its navmesh.
-    #[default]
-    Absent,
     /// It has somewhere to go.
+    #[default]
     Moving,
     Idle,
     /// It has come to rest at its goal, or near it.
     Settled,
-    /// It gives way to nobody: a host's body, or a walker that is on a link or has no speed.
+    /// It has come to rest short of its goal, since others shut the way.
+    Blocked,
+    /// It gives way to nobody: a host's cylinder, or a walker that cannot move or must not.
     Unyielding,
+    /// A walker in a refuge. It does not yield, but it will leave.
+    Waiting,
+    /// A host's body with corners. The disc only bounds it.
+    Outline,
+    /// A walker on a link, which cannot step aside.
+    Crossing,
+    /// The room that is kept for a walker at the end of a link.
+    Landing,
+}
+
+impl Role {
+    /// Whether it is a walker that has nowhere to go, and could step aside.
+    #[inline(always)]
+    pub fn is_restful(self) -> bool {
+        matches!(self, Self::Idle | Self::Settled | Self::Blocked)
+    }
 }
 
 /// A walker or a body at the start of a step, in Recast space.
 #[derive(Clone, Copy, Default)]
-#[repr(align(64))]
 pub(super) struct Disc {
     pub center: Vec2,
     pub velocity: Vec2,
     pub claim: Claim,
-    /// Where its route ends, if it is settled.
-    pub goal: Vec2,
     pub radius: f32,
     /// The heights of its feet and of its head.
     pub span: [f32; 2],
-    /// Tells it from every other disc, and settles ties.
+    /// Tells it from every other disc, and settles ties. A walker's is its index.
     pub number: u32,
+    pub frame: u16,
+    pub layer: u8,
     pub role: Role,
+    /// Where its route ends.
+    pub goal: Vec3,
+}
+
+impl Disc {
+    #[inline(always)]
+    pub fn shares_floor(&self, other: &Self) -> bool {
+        (self.span[0] < other.span[1]) & (other.span[0] < self.span[1]) & (self.frame == other.frame)
+    }
+
+    /// Whether it is no use to wait for it, or to push it.
+    #[inline(always)]
+    pub fn is_fixed(&self) -> bool {
+        matches!(self.role, Role::Unyielding | Role::Waiting | Role::Outline)
+    }
+}
+
+/// All that a task knows of the others.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<'a> {
+    pub grid: &'a NeighbourGrid,
+    pub bodies: &'a Bodies,
+    pub layers: &'a Layers,
 }
 
 /// The discs near one walker, by their indices in the grid.
@@ -58,15 +98,15 @@ impl Nearby {
         &self.indices[..self.count]
     }
 
-    /// Drops a walker's own disc, and those on other floors.
+    /// Drops a walker's own disc, those on other floors, and those that it ignores.
     #[inline(always)]
-    pub fn keep_those_beside(&mut self, own: &Disc, grid: &NeighbourGrid) {
+    pub fn keep_those_beside(&mut self, own: &Disc, manners: Manners, grid: &NeighbourGrid) {
         for place in 0..std::mem::take(&mut self.count) {
             let index: u32 = self.indices[place];
-            let Disc { number, span, .. } = *grid.disc(index);
+            let other: &Disc = grid.disc(index);
             self.indices[self.count] = index;
-            let is_other: bool = (number != own.number) & (own.role != Role::Absent);
-            self.count += usize::from(is_other & (span[0] < own.span[1]) & (own.span[0] < span[1]));
+            self.count +=
+                usize::from((other.number != own.number) & own.shares_floor(other) & !manners.ignores(other.layer));
         }
     }
 }
@@ -74,8 +114,9 @@ impl Nearby {
 /// A square of cells that repeats over the whole plane, so it needs no bounds. Each row of cells is one run of discs.
 #[derive(Default)]
 pub(super) struct NeighbourGrid {
-    /// The walkers' discs, and then the bodies'. A disc's index is `GROUP` for each block before its own, plus its place.
+    /// The discs of walkers, bodies and landings. A disc's index is `GROUP` for each block before its own, plus its place.
     blocks: Vec<Vec<Disc>>,
+    blocks_used: usize,
     /// Indices by cell, and then those of the discs that are too large or too quick for the cells.
     sorted: Vec<u32>,
     /// Their centres, for testing four at once. These and `sorted` have three to spare at the end.
@@ -99,11 +140,12 @@ impl NeighbourGrid {
             let more: usize = length.saturating_sub(array.len());
             reserve(array, more).map(|()| array.resize(array.len() + more, T::default()))
         }
-        while self.blocks.len() < walkers.div_ceil(GROUP) + bodies.div_ceil(GROUP) {
+        while self.blocks.len() < 2 * walkers.div_ceil(GROUP) + bodies.div_ceil(GROUP) {
             reserve(&mut self.blocks, 1)?;
             self.blocks.push(large_vec(GROUP)?);
         }
-        let count: usize = walkers + bodies;
+        // Each walker may have a landing.
+        let count: usize = 2 * walkers + bodies;
         grow(&mut self.entries, count)?;
         grow(&mut self.sorted, count + 3)?;
         grow(&mut self.xs, count + 3)?;
@@ -116,17 +158,24 @@ impl NeighbourGrid {
         &self.blocks[index as usize / GROUP][index as usize % GROUP]
     }
 
+    /// Each disc with its index.
+    pub fn discs(&self) -> impl Iterator<Item = (u32, &Disc)> {
+        (0..).step_by(GROUP).zip(&self.blocks[..self.blocks_used]).flat_map(|(first, block)| (first..).zip(block))
+    }
+
     /// Takes each group's discs, and leaves it an old block to fill again. No other thread can help with this, so it
     /// copies as little as it can.
     pub fn rebuild<'a>(
         &mut self,
         groups: impl ExactSizeIterator<Item = &'a mut Vec<Disc>>,
-        bodies: &[Disc],
+        [bodies, landings]: [&[Disc]; 2],
         (sight, largest_walker): (f32, f32),
     ) {
-        let (blocks, used) = (groups.len(), groups.len() + bodies.len().div_ceil(GROUP));
+        let (blocks, used) =
+            (groups.len(), groups.len() + bodies.len().div_ceil(GROUP) + landings.len().div_ceil(GROUP));
+        self.blocks_used = used;
         groups.zip(&mut self.blocks).for_each(|(discs, block)| std::mem::swap(discs, block));
-        for (discs, block) in bodies.chunks(GROUP).zip(&mut self.blocks[blocks..]) {
+        for (discs, block) in bodies.chunks(GROUP).chain(landings.chunks(GROUP)).zip(&mut self.blocks[blocks..]) {
             block.clear();
             block.extend_from_slice(discs);
         }
@@ -136,22 +185,20 @@ impl NeighbourGrid {
         let count: usize = self.blocks[..used].iter().map(Vec::len).sum();
         (self.side, self.cells_per_unit) = (side_for(count), sight.recip());
 
-        let (large, absent) = (self.side * self.side, self.side * self.side + 1);
-        self.starts[..absent + 3].fill(0);
+        let large: usize = self.side * self.side;
+        self.starts[..large + 3].fill(0);
         let mut entries = self.entries.iter_mut();
         for (first, block) in (0..).step_by(GROUP).zip(&self.blocks[..used]) {
             for ((index, disc), entry) in (first..).zip(block).zip(&mut entries) {
                 let IVec2 { x, y } = cell_at(disc.center * self.cells_per_unit) & (self.side as i32 - 1);
-                let cell: usize = match disc.role {
-                    Role::Absent => absent,
-                    Role::Unyielding if disc.radius > self.max_radius || disc.velocity.length() > 2.0 * sight => large,
-                    _ => y as usize * self.side + x as usize,
-                };
+                let is_large: bool =
+                    disc.is_fixed() && (disc.radius > self.max_radius || disc.velocity.length() > 2.0 * sight);
+                let cell: usize = if is_large { large } else { y as usize * self.side + x as usize };
                 *entry = (index, cell as u32, disc.center);
                 self.starts[cell + 2] += 1;
             }
         }
-        self.starts[..absent + 3].iter_mut().fold(0, |sum, start| {
+        self.starts[..large + 3].iter_mut().fold(0, |sum, start| {
             *start += sum;
             *start
         });
@@ -181,11 +228,11 @@ impl NeighbourGrid {
     }
 
     /// The share of a circle that is covered by the discs on one floor, and the sum of their offsets from its middle.
-    pub fn survey(&self, center: Vec2, radius: f32, [low, high]: [f32; 2]) -> (f32, Vec2) {
+    pub fn survey(&self, center: Vec2, radius: f32, own: &Disc) -> (f32, Vec2) {
         let (mut covered, mut offsets) = (0.0, Vec2::ZERO);
         self.for_each_run_near(center, radius, |[start, end]| {
             for disc in self.sorted[start as usize..end as usize].iter().map(|&index| self.disc(index)) {
-                if disc.center.distance_squared(center) < radius * radius && disc.span[0] < high && low < disc.span[1] {
+                if disc.center.distance_squared(center) < radius * radius && own.shares_floor(disc) {
                     (covered, offsets) = (covered + disc.radius * disc.radius, offsets + disc.center - center);
                 }
             }

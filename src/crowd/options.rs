@@ -12,8 +12,8 @@ pub(super) const MAX_MAGNITUDE: f32 = 1e6;
 pub struct CrowdOptions {
     /// The layers of the objects that walkers stand on.
     pub ground_layers: u32,
-    /// The steps of search after which an update starts no more paths. A step is about one polygon. `None` is four for
-    /// each walker, and at least 1,024.
+    /// The steps of search after which an update plans no more. A step is about one polygon, and a longer search is
+    /// spread over updates. `None` is four for each walker, and at least 1,024.
     pub planning_budget: Option<u32>,
     /// Whether walkers also stand on objects that are for queries only, such as a finer mesh of the ground.
     pub stand_on_query_objects: bool,
@@ -47,6 +47,13 @@ pub struct WalkerOptions {
     pub excluded_areas: u64,
     /// The cost of a unit of length in each area, 0.001 to 1,000,000.
     pub area_costs: [f32; 64],
+    /// From 0 to 31. See [`Crowd::set_avoidance`](super::Crowd::set_avoidance).
+    pub avoidance_layer: u8,
+    /// How far it can turn in a second. It then moves only the way that it faces. With 0 it can sidestep.
+    pub turn_rate_degrees: f32,
+    /// Whether the crowd only gives its velocity, and [`Crowd::set_positions`](super::Crowd::set_positions) moves it.
+    /// Its links are then manual.
+    pub moved_by_host: bool,
 }
 
 impl Default for WalkerOptions {
@@ -61,6 +68,9 @@ impl Default for WalkerOptions {
             search_height: None,
             excluded_areas: 0,
             area_costs: [1.0; 64],
+            avoidance_layer: 0,
+            turn_rate_degrees: 0.0,
+            moved_by_host: false,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Plans the paths that walkers wait for, within a budget.
+//! The quick searches: those that the navigator's planner can finish within an update's budget.
 //!
 //! A planning task works on copies of its requests, so it runs beside the tasks that move the walkers. How requests
 //! are dealt to tasks depends on the crowd's size alone, so the number of threads changes nothing.
@@ -8,9 +8,9 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::navmeshes::NavmeshViews;
-use super::route::{Route, RouteEnd};
+use super::route::{Route, RouteEnd, Stop, WIDEST_LANE};
 use super::shared_search::{Errand, SharedSearch};
-use super::walker::{Need, Order, SimulatedWalker};
+use super::walker::{Need, Search, SimulatedWalker};
 use crate::error::Result;
 use crate::navmesh::graph::{Graph, Place};
 use crate::navmesh::search::{Destination, Growing, Planner, PortalKey, Rules, SearchMemory, Way};
@@ -19,11 +19,25 @@ use crate::tiles::RecastPoint;
 /// What a request costs besides its searches, in steps: finding its ends, trying the straight line and copying.
 pub(super) const STEPS_PER_REQUEST: usize = 16;
 
+/// The planner's floods and searches take up to about this many steps for each node that they are allowed.
+const STEPS_PER_NODE: usize = 6;
+const LEAST_NODES: usize = 16;
 /// A search for a way round may well find none, so it gets few nodes.
 const DETOUR_NODES: usize = 1024;
 /// How many of the next requests are looked at for one target, and how many must have it for a search to be shared.
 const LOOKAHEAD: usize = 256;
 const LEAST_SHARERS: usize = 7;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Answer {
+    /// The walker has no navmesh under it, or needs no new route after all.
+    Nothing,
+    Route,
+    /// A route that leaves out the portal of its detour.
+    Detour,
+    /// It is a job for the long search.
+    TooLong,
+}
 
 pub(super) struct Request {
     /// The walker's index in the roster.
@@ -32,17 +46,17 @@ pub(super) struct Request {
     start: Vec3,
     radius: f32,
     need: Need,
-    /// A portal to leave out if the path then costs less than this, and whether `route` does leave it out.
+    /// Where its route ends, if that is short of its target.
+    short_end: Option<Vec3>,
+    /// A portal to leave out if the path then costs less than this.
     detour: Option<(PortalKey, f32)>,
-    is_detour: bool,
-    pub route: Route,
-    /// Whether `route` has been filled.
-    pub has_route: bool,
+    pub answer: Answer,
+    route: Route,
 }
 
 pub(super) struct PlanningTask {
     memory: SearchMemory,
-    shared: SharedSearch,
+    pub shared: SharedSearch,
     nodes: usize,
     pub requests: Vec<Request>,
     /// How many of the first requests the last run got to, and the steps that it took.
@@ -64,23 +78,23 @@ impl PlanningTask {
         task.memory.grow_fully().map(|()| task)
     }
 
-    pub fn add(&mut self, index: usize, walker: &SimulatedWalker) {
-        let Order::Target(target) = walker.order else { unreachable!("only a walker with a target needs a path") };
+    pub fn add(&mut self, index: usize, walker: &SimulatedWalker, graph: &Graph) {
+        let errand: Errand = walker.errand_on(graph);
         self.requests.push(Request {
             index,
-            errand: Errand { view: walker.view, terms: walker.itinerary.terms.clone(), target },
+            route: Route { target: errand.target, ..Route::default() },
+            errand,
             start: walker.position(),
             radius: walker.traits.radius,
             need: walker.need,
+            short_end: walker.short_end(),
             detour: walker.detour.map(|detour| (detour.portal, walker.distance_left + detour.slack)),
-            is_detour: false,
-            route: Route { target, ..Route::default() },
-            has_route: false,
+            answer: Answer::Nothing,
         });
     }
 
-    /// Serves requests in order until the budget is spent. A search that has begun runs to its end.
-    pub fn run(&mut self, views: &NavmeshViews, budget: usize) {
+    /// Serves requests in order until `budget` is spent. No search takes more than about `longest` steps.
+    pub fn run(&mut self, views: &NavmeshViews, [budget, longest]: [usize; 2]) {
         (self.served, self.memory.steps_taken) = (0, 0);
         self.shared.start_update(budget);
         while self.memory.steps_taken < budget
@@ -88,7 +102,7 @@ impl PlanningTask {
         {
             self.memory.steps_taken += STEPS_PER_REQUEST;
             let graph: &Arc<Graph> = &views.get(request.errand.view).graph;
-            request.has_route = request.plan(graph, &mut self.memory, self.nodes, (&mut self.shared, later)).is_some();
+            request.answer = request.plan(graph, &mut self.memory, [self.nodes, longest], (&mut self.shared, later));
             self.served += 1;
         }
         self.steps = self.memory.steps_taken;
@@ -102,72 +116,76 @@ impl PlanningTask {
 }
 
 impl SimulatedWalker {
-    /// Takes the answer to its request. If it has left the navmesh since it asked, it has to ask again.
+    /// Takes the answer to its request, unless it has had to ask anew since.
     pub fn receive(&mut self, request: &Request) {
-        if !self.awaits_planner() {
+        if !self.can_take_path(&request.errand) || self.search != Search::Quick {
             return;
         }
         if request.detour.is_some() {
-            self.settle_detour(request.is_detour);
+            self.settle_detour(request.answer == Answer::Detour);
         }
-        if request.has_route && request.start.distance(self.position()) <= self.traits.full_sight() {
-            self.take_route(&request.route);
-            self.need = Need::Nothing;
-        } else if self.need != Need::Path {
-            self.need = Need::Nothing;
+        match request.answer {
+            Answer::Route | Answer::Detour => self.follow(&request.route, 1),
+            Answer::TooLong => self.search = Search::Long,
+            Answer::Nothing if self.need != Need::Path => self.need = Need::Nothing,
+            Answer::Nothing => {}
         }
     }
 }
 
 impl Request {
-    /// Gives nothing if the walker has no navmesh under it, or needs no new route after all.
     /// `later` are the requests that wait behind it.
     fn plan(
         &mut self,
         graph: &Arc<Graph>,
         memory: &mut SearchMemory,
-        nodes: usize,
+        [nodes, longest]: [usize; 2],
         (shared, later): (&mut SharedSearch, &[Self]),
-    ) -> Option<()> {
+    ) -> Answer {
         let Errand { ref terms, target, .. } = self.errand;
-        let (rules, start): (Rules<'_>, Place) = (terms.rules(graph), terms.find_place(graph, self.start)?);
-        let goal: Option<Place> = terms.find_place(graph, target);
+        let Some(start) = terms.find_again(graph, self.start) else { return Answer::Nothing };
+        let (rules, goal): (Rules<'_>, Option<Place>) = (terms.rules(graph), terms.find_place(graph, target));
+        let last_step: usize = memory.steps_taken + longest.max(STEPS_PER_NODE * LEAST_NODES);
+        let few_nodes: usize = (longest / STEPS_PER_NODE).max(LEAST_NODES).min(nodes);
+        let mut fill = |memory: &SearchMemory, end: RouteEnd| {
+            let sizes: [f32; 2] = [self.radius, WIDEST_LANE * self.radius];
+            self.route.fill((graph, terms), memory.path.iter().map(Stop::from), end, sizes);
+        };
         if let (Some((portal, limit)), Some(goal)) = (self.detour, goal) {
-            let mut planner = Planner { rules: &rules, memory, nodes: nodes.min(DETOUR_NODES) };
-            self.is_detour = planner.plan_avoiding([start, goal], portal, limit.into());
+            let mut planner = Planner { rules: &rules, memory, nodes: few_nodes.min(DETOUR_NODES) };
+            if planner.plan_avoiding([start, goal], portal, limit.into()) {
+                fill(memory, RouteEnd::Target);
+                return Answer::Detour;
+            }
         }
-        if self.is_detour {
-            self.route.fill(&rules, &memory.path, RouteEnd::Target, self.radius);
-        }
-        if self.is_detour || self.need == Need::Detour {
-            return self.is_detour.then_some(());
+        if self.need == Need::Detour {
+            return Answer::Nothing;
         }
         let way: Option<Way> = shared.way_from(&self.errand, graph, start, &mut memory.steps_taken);
         let steps_before: usize = memory.steps_taken;
-        let mut planner = Planner { rules: &rules, memory, nodes };
         if let (Some(way), Some(goal)) = (way, goal)
-            && planner.follow_flood(&shared.windows, way, [start, goal]).is_ok()
+            && (Planner { rules: &rules, memory, nodes }).follow_flood(&shared.windows, way, [start, goal]).is_ok()
         {
-            self.route.fill(&rules, &memory.path, RouteEnd::Target, self.radius);
-            return Some(());
+            fill(memory, RouteEnd::Target);
+            return Answer::Route;
         }
-        if self.need == Need::WayIfOpen && planner.reaches(start, goal?) == Ok(false) {
-            return None;
-        }
-        let (place, mut end) = match (planner.destination(start, goal, RecastPoint(target.into())), goal) {
+        let mut planner = Planner { rules: &rules, memory, nodes: few_nodes };
+        let (place, end) = match (planner.destination(start, goal, RecastPoint(target.into())), goal) {
             (Ok(Destination::Nearest(place)), _) => (place, RouteEnd::Nearest),
             // Where the floods cannot tell what is reachable, the search itself may still get there.
             (Ok(Destination::Goal(goal)), _) | (Err(_), Some(goal)) => (goal, RouteEnd::Target),
-            (Err(_), None) => (start, RouteEnd::Nearest),
+            (Err(_), None) => return Answer::TooLong,
         };
-        if planner.plan(start, place).is_err() {
-            // A search that ran out of nodes is worth another from its end, unless it got no nearer.
-            let gain = |last: Place| start.point.distance(place.point) - last.point.distance(place.point);
-            let is_nearer: bool =
-                memory.path.last().is_some_and(|last| gain(last.place) > graph.tolerances.cell_size.into());
-            end = if is_nearer { RouteEnd::Unfinished } else { RouteEnd::Nearest };
+        let reached = Vec3::from(graph.position(place).0);
+        let is_no_nearer = |old: Vec3| reached.distance(target) > old.distance(target) - graph.tolerances.cell_size;
+        if self.need == Need::Review && end == RouteEnd::Nearest && self.short_end.is_some_and(is_no_nearer) {
+            return Answer::Nothing;
         }
-        self.route.fill(&rules, &memory.path, end, self.radius);
+        let steps_left: usize = last_step.saturating_sub(memory.steps_taken).min(STEPS_PER_NODE * nodes);
+        let is_found: bool = Planner { rules: &rules, memory, nodes }.plan_within(start, place, steps_left).is_ok();
+        if is_found {
+            fill(memory, end);
+        }
         let steps: usize = memory.steps_taken - steps_before;
         if let Some(goal) = goal.filter(|_| steps > STEPS_PER_REQUEST) {
             let sharers: usize =
@@ -176,6 +194,6 @@ impl Request {
                 shared.earn(&self.errand, graph, goal, steps * sharers);
             }
         }
-        Some(())
+        if is_found { Answer::Route } else { Answer::TooLong }
     }
 }

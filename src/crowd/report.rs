@@ -14,7 +14,7 @@ pub enum WalkerState {
     OnLink,
     /// Its target cannot be reached, and it has gone as near as it can. It goes on if a way opens.
     NoWay,
-    /// Its navmesh has gone, and there is none nearby. It stays where it was, and goes on if some comes back.
+    /// Its navmesh has gone. It walks back to any that is nearby, or else stays where it is until some comes back.
     OffNavmesh,
 }
 
@@ -51,6 +51,8 @@ pub struct Walker {
     pub is_planning: bool,
     /// Whether its path ends short of its target, since nothing leads there.
     pub is_path_partial: bool,
+    /// Whether walkers or bodies that will not move shut every way to its target. It waits, and goes on if one opens.
+    pub is_blocked: bool,
 }
 
 /// What a crowd holds and has done.

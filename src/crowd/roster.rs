@@ -1,16 +1,59 @@
-//! A crowd's walkers, in groups that one task each can step, and the host's bodies.
+//! A crowd's walkers, in groups that one task each can step.
 
 use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 use super::neighbours::{Disc, GROUP};
-use super::walker::{Itinerary, SimulatedWalker};
+use super::refuge::Courtesy;
+use super::walker::{Footing, Itinerary, Need, Search, SimulatedWalker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::util::storage::{large_vec, out_of_memory, reserve, table_bytes};
 
 /// Walkers in one crowd, and also bodies.
 pub(super) const MAX_WALKERS: usize = 1 << 20;
+
+/// What a walker may need done for it between steps.
+#[derive(Clone, Copy)]
+pub(super) enum Duty {
+    QuickSearch,
+    LongSearch,
+    /// It has a ticket for a link, or is on one.
+    Link,
+    /// It waits in a refuge, or is on its way there.
+    Refuge,
+}
+
+const DUTIES: [Duty; 4] = [Duty::QuickSearch, Duty::LongSearch, Duty::Link, Duty::Refuge];
+
+impl SimulatedWalker {
+    #[inline(always)]
+    pub fn needs(&self, duty: Duty) -> bool {
+        let is_on_navmesh: bool = matches!(self.footing, Footing::Navmesh);
+        let has_asked: bool = matches!(self.courtesy, Courtesy::Asked(_)) && is_on_navmesh;
+        let needs_path = || self.need != Need::Nothing && !self.is_aside() && (is_on_navmesh || self.awaits_host());
+        match duty {
+            Duty::QuickSearch => needs_path() && self.search == Search::Quick,
+            Duty::LongSearch => has_asked || (needs_path() && self.search != Search::Quick),
+            Duty::Link => self.ticket.is_some() || matches!(self.footing, Footing::Link(_)),
+            Duty::Refuge => self.is_aside(),
+        }
+    }
+}
+
+/// For each duty, bit n is set if a group's walker n needs it.
+#[derive(Default)]
+pub(super) struct Duties([u64; DUTIES.len()]);
+
+impl Duties {
+    /// With no walker, it clears the bits.
+    #[inline(always)]
+    pub fn note(&mut self, bit: usize, walker: Option<&SimulatedWalker>) {
+        for (mask, duty) in self.0.iter_mut().zip(DUTIES) {
+            *mask = *mask & !(1 << bit) | u64::from(walker.is_some_and(|walker| walker.needs(duty))) << bit;
+        }
+    }
+}
 
 /// Its own cache lines keep threads from slowing each other down.
 #[repr(align(128))]
@@ -18,8 +61,7 @@ pub(super) struct Group {
     pub walkers: Vec<SimulatedWalker>,
     /// Each walker as the others will see it in the next step.
     pub discs: Vec<Disc>,
-    /// Bit n is set if walker n may be waiting for the planner.
-    pub waiting: u64,
+    pub duties: Duties,
     /// The last step that it has taken, and what went wrong in it.
     pub last_step: u64,
     pub failure: Option<Error>,
@@ -40,7 +82,7 @@ pub(super) fn own<T>(lock: &mut Mutex<T>) -> &mut T {
     lock.get_mut().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn missing(noun: &str, id: u64) -> Error {
+pub(super) fn missing(noun: &str, id: u64) -> Error {
     Error::new(ErrorKind::NotFound, format!("there is no {noun} with id {id}"))
 }
 
@@ -63,8 +105,10 @@ impl Roster {
         self.indices.get(&id).map(|&index| index as usize)
     }
 
-    pub fn count_waiting(&mut self) -> usize {
-        self.groups.iter_mut().map(|group| own(group).waiting.count_ones() as usize).sum()
+    /// How many need at least one of some duties.
+    pub fn count(&mut self, duties: &[Duty]) -> usize {
+        let needy = |group: &Group| duties.iter().fold(0, |mask, &duty| mask | group.duties.0[duty as usize]);
+        self.groups.iter_mut().map(|group| needy(own(group)).count_ones() as usize).sum()
     }
 
     #[inline]
@@ -80,7 +124,7 @@ impl Roster {
         let outcome: T = change(walker);
         self.is_stale |= walker.traits.speed != speed;
         group.discs[index % GROUP] = walker.disc(index as u32);
-        group.waiting = group.waiting & !(1 << (index % GROUP)) | u64::from(walker.awaits_planner()) << (index % GROUP);
+        group.duties.note(index % GROUP, Some(walker));
         outcome
     }
 
@@ -102,7 +146,7 @@ impl Roster {
         }
         reserve(&mut self.groups, 1)?;
         let (walkers, discs) = (large_vec(GROUP)?, large_vec(GROUP)?);
-        Ok(Some(Group { walkers, discs, waiting: 0, last_step: 0, failure: None }))
+        Ok(Some(Group { walkers, discs, duties: Duties::default(), last_step: 0, failure: None }))
     }
 
     pub fn add(&mut self, walker: SimulatedWalker, new_group: Option<Group>) {
@@ -111,6 +155,7 @@ impl Roster {
         self.indices.insert(walker.id, index as u32);
         let group: &mut Group = own(&mut self.groups[index / GROUP]);
         group.discs.push(walker.disc(index as u32));
+        group.duties.note(index % GROUP, Some(&walker));
         group.walkers.push(walker);
         self.is_stale = true;
     }
@@ -122,7 +167,7 @@ impl Roster {
         let group: &mut Group = own(&mut self.groups[last_index / GROUP]);
         let last: SimulatedWalker = group.walkers.pop().expect("the last group is not empty");
         group.discs.pop();
-        group.waiting &= !(1 << (last_index % GROUP));
+        group.duties.note(last_index % GROUP, None);
         self.groups.truncate(last_index.div_ceil(GROUP));
         self.is_stale = true;
         if index == last_index {
@@ -144,26 +189,23 @@ impl Roster {
         self.extremes
     }
 
-    /// The walkers that wait for the planner, from one index on and round to it again.
-    pub fn waiting_from(&mut self, first: usize, mut visit: impl FnMut(usize, &SimulatedWalker) -> bool) {
-        let (count, first) = (self.groups.len(), if first < self.len() { first } else { 0 });
-        for turn in (0..=count).filter(|_| count != 0) {
-            let number: usize = (first / GROUP + turn) % count;
-            let (group, later): (&Group, u64) = (own(&mut self.groups[number]), !0 << (first % GROUP));
-            let mut waiting: u64 = group.waiting
-                & if turn == 0 {
-                    later
-                } else if turn == count {
-                    !later
-                } else {
-                    !0
-                };
-            while waiting != 0 {
-                let walker = waiting.trailing_zeros() as usize;
-                if !visit(number * GROUP + walker, &group.walkers[walker]) {
+    /// The first walker from an index on that needs a duty.
+    pub fn next_with(&mut self, duty: Duty, first: usize) -> Option<usize> {
+        self.groups.iter_mut().enumerate().skip(first / GROUP).find_map(|(number, group)| {
+            let later: u64 = if number == first / GROUP { !0 << (first % GROUP) } else { !0 };
+            let needy: u64 = own(group).duties.0[duty as usize] & later;
+            (needy != 0).then(|| number * GROUP + needy.trailing_zeros() as usize)
+        })
+    }
+
+    /// The walkers that need a duty, from one index on and round to it again, for as long as `visit` gives true.
+    pub fn visit_from(&mut self, duty: Duty, first: usize, mut visit: impl FnMut(usize, &mut Self) -> bool) {
+        for (mut from, end) in [(first, usize::MAX), (0, first)] {
+            while let Some(index) = self.next_with(duty, from).filter(|&index| index < end) {
+                if !visit(index, self) {
                     return;
                 }
-                waiting &= waiting - 1;
+                from = index + 1;
             }
         }
     }
@@ -172,49 +214,6 @@ impl Roster {
         self.groups.capacity() * size_of::<Mutex<Group>>()
             + self.groups.len() * GROUP * (size_of::<SimulatedWalker>() + size_of::<Disc>())
             + self.len() * size_of::<Itinerary>()
-            + table_bytes::<(u64, u32)>(self.indices.capacity())
-    }
-}
-
-/// The host's bodies. Their ids are apart from the walkers'.
-#[derive(Default)]
-pub(super) struct Bodies {
-    pub discs: Vec<Disc>,
-    ids: Vec<u64>,
-    indices: FxHashMap<u64, u32>,
-}
-
-impl Bodies {
-    /// Gives whether there is such a body.
-    pub fn replace(&mut self, id: u64, disc: Disc) -> bool {
-        self.indices.get(&id).map(|&index| self.discs[index as usize] = disc).is_some()
-    }
-
-    pub fn add(&mut self, id: u64, disc: Disc) -> Result<()> {
-        if self.ids.len() == MAX_WALKERS {
-            return Err(Error::limit(format!("the crowd is at the limit of {MAX_WALKERS} bodies")));
-        }
-        self.indices.try_reserve(1).map_err(out_of_memory)?;
-        reserve(&mut self.ids, 1)?;
-        reserve(&mut self.discs, 1)?;
-        self.indices.insert(id, self.ids.len() as u32);
-        self.ids.push(id);
-        self.discs.push(disc);
-        Ok(())
-    }
-
-    pub fn remove(&mut self, id: u64) -> Result<()> {
-        let index: u32 = self.indices.remove(&id).ok_or_else(|| missing("body", id))?;
-        self.ids.swap_remove(index as usize);
-        self.discs.swap_remove(index as usize);
-        if let Some(moved) = self.ids.get(index as usize).and_then(|moved| self.indices.get_mut(moved)) {
-            *moved = index;
-        }
-        Ok(())
-    }
-
-    pub fn memory_bytes(&self) -> usize {
-        self.discs.capacity() * (size_of::<Disc>() + size_of::<u64>())
             + table_bytes::<(u64, u32)>(self.indices.capacity())
     }
 }

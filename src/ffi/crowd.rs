@@ -1,11 +1,11 @@
-//! The crowd's handle, its updates and its statistics.
+//! The crowd's handle, its updates, its saved form and its statistics.
 
 use std::ffi::c_void;
 use std::sync::Arc;
 
 use super::navigator::{chosen, uf_navigator};
 use super::options::{CBool, Growable, init_options, read_options, write_sized};
-use super::pointers::{Handle, output_handle};
+use super::pointers::{Handle, input_slice, output, output_array, output_handle};
 use super::status::{guard, uf_status};
 use crate::crowd::{Crowd, CrowdOptions};
 use crate::error::Error;
@@ -28,9 +28,8 @@ pub struct uf_crowd_options {
     pub struct_size: u32,
     /// The layers of the objects that walkers stand on. Default: all.
     pub ground_layers: u32,
-    /// The steps of search after which an update starts no more paths. A step is about one polygon. A search that has
-    /// begun runs to its end, within the navigator's max_search_nodes. Default: 0, which means four for each walker,
-    /// and at least 1,024.
+    /// The steps of search after which an update plans no more. A step is about one polygon, and a longer search is
+    /// spread over updates. Default: 0, which means four for each walker, and at least 1,024.
     pub planning_budget: u32,
     /// If true, walkers also stand on objects that are for queries only, such as a finer mesh of the ground. Then leave the
     /// layers of characters' bodies out of ground_layers. Default: false.
@@ -138,6 +137,33 @@ unsafe extern "C" fn run_task(index: usize, context: *mut c_void) {
         task(index);
         Ok(())
     });
+}
+
+/// Writes all that a crowd holds into `bytes`, for a saved game or for rollback. It changes nothing that the crowd will do.
+/// `size` is always set, also with UF_ERROR_BUFFER_TOO_SMALL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_crowd_save(
+    crowd: *const uf_crowd,
+    bytes: *mut u8,
+    capacity: usize,
+    size: *mut usize,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let (size, bytes) = (output(size, "size")?.write(0), output_array(bytes, capacity, "bytes")?);
+        uf_crowd::get(crowd, "crowd")?.save_into(bytes, size)
+    })
+}
+
+/// Replaces all that a crowd holds with what uf_crowd_save gave. On the same navmesh and world, and with the same
+/// uf_crowd_options, the same calls then give the same bits as they did after the save.
+///
+/// The bytes may have any alignment. Damaged ones give UF_ERROR_PARSE, and a walker whose agent the navigator lacks gives
+/// UF_ERROR_NOT_FOUND. Neither changes anything.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_crowd_restore(crowd: *mut uf_crowd, bytes: *const u8, size: usize) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_crowd::get(crowd, "crowd")?.restore(input_slice(bytes, size, "bytes")?) })
 }
 
 /// What a crowd holds and has done.

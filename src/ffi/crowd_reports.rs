@@ -19,8 +19,7 @@ pub const UF_WALKER_ARRIVED: u32 = 2;
 pub const UF_WALKER_ON_LINK: u32 = 3;
 /// Its target cannot be reached, and it has gone as near as it can. It goes on if a way opens.
 pub const UF_WALKER_NO_WAY: u32 = 4;
-/// Its navmesh has gone, and there is none nearby. It stays where it was until some comes back or you teleport it.
-/// If the last agent of its size was removed, remove the walker and add it again.
+/// Its navmesh has gone. It walks back to any that is nearby, or else stays until some comes back or you teleport it.
 pub const UF_WALKER_OFF_NAVMESH: u32 = 5;
 /// The crowd has no walker with this id.
 pub const UF_WALKER_UNKNOWN: u32 = 6;
@@ -32,7 +31,7 @@ pub struct uf_walker {
     /// The feet, on the world's true ground. Where there is none within half the agent's height of the navmesh, as on
     /// deep water, they are on the navmesh.
     pub position: uf_vec3,
-    /// In units a second. It is level, except on a link.
+    /// In units a second. It is level, except on a link. With moved_by_host, it is the velocity that you are to give it.
     pub velocity: uf_vec3,
     /// One of the UF_WALKER_ values.
     pub state: u32,
@@ -60,8 +59,11 @@ pub struct uf_walker {
     pub planning: bool,
     /// Whether its path ends short of its target, so that it will end as UF_WALKER_NO_WAY.
     pub partial_path: bool,
+    /// Whether walkers or bodies that will not move shut every way to its target. It stays UF_WALKER_WALKING, waits,
+    /// and goes on if a way opens.
+    pub blocked: bool,
     /// Always 0.
-    pub reserved: [u8; 9],
+    pub reserved: [u8; 8],
 }
 
 const ZERO: uf_vec3 = uf_vec3 { x: 0.0, y: 0.0, z: 0.0 };
@@ -82,7 +84,8 @@ const UNKNOWN: uf_walker = uf_walker {
     area: 0,
     planning: false,
     partial_path: false,
-    reserved: [0; 9],
+    blocked: false,
+    reserved: [0; 8],
 };
 
 impl From<Walker> for uf_walker {
@@ -112,7 +115,8 @@ impl From<Walker> for uf_walker {
             area: walker.area,
             planning: walker.is_planning,
             partial_path: walker.is_path_partial,
-            reserved: [0; 9],
+            blocked: walker.is_blocked,
+            reserved: [0; 8],
         }
     }
 }

@@ -1,12 +1,12 @@
-//! Adding walkers and bodies, and telling walkers what to do.
+//! Adding walkers, and telling them what to do.
 
 use super::crowd::uf_crowd;
 use super::navigator::chosen;
 use super::options::{CBool, Growable, init_options, read_options_or};
-use super::pointers::Handle;
+use super::pointers::{Handle, input_slice};
 use super::status::{guard, uf_status};
 use super::types::uf_vec3;
-use crate::crowd::{Crowd, CrowdBody, WalkerOptions};
+use crate::crowd::{Crowd, WalkerOptions};
 use crate::error::Result;
 
 /// How one walker moves. Lengths are in world units.
@@ -32,8 +32,14 @@ pub struct uf_walker_options {
     pub priority: u8,
     /// If true, it waits at the start of each off-mesh link until you call uf_crowd_finish_link. Default: false.
     pub manual_links: CBool,
-    /// Must be 0.
-    pub reserved: [u8; 6],
+    /// If true, an update does not move it. Move it by its velocity yourself, as by root motion or physics, and then
+    /// call uf_crowd_set_positions. Its links are manual. Default: false.
+    pub moved_by_host: CBool,
+    /// From 0 to 31. See uf_crowd_set_avoidance. Default: 0.
+    pub avoidance_layer: u8,
+    /// How far it can turn in a second. It then moves only the way that it faces, and slows down to turn. Default: 0,
+    /// which lets it move in any direction at once.
+    pub turn_rate_degrees: f32,
     /// Bit n closes area n, as if it had no navmesh. Default: 0.
     pub excluded_areas: u64,
     /// The cost of a unit of length in each area, as in uf_path_options. Default: 1 each.
@@ -53,14 +59,12 @@ unsafe impl Growable for uf_walker_options {
             search_height: 0.0,
             priority: options.priority,
             manual_links: options.manual_links.into(),
-            reserved: [0; 6],
+            moved_by_host: options.moved_by_host.into(),
+            avoidance_layer: options.avoidance_layer,
+            turn_rate_degrees: options.turn_rate_degrees,
             excluded_areas: options.excluded_areas,
             area_costs: options.area_costs,
         }
-    }
-
-    fn sets_reserved_bytes(&self) -> bool {
-        self.reserved != [0; 6]
     }
 }
 
@@ -74,6 +78,9 @@ impl uf_walker_options {
             stop_distance: self.stop_distance,
             search_radius: chosen(self.search_radius),
             search_height: chosen(self.search_height),
+            moved_by_host: self.moved_by_host.into(),
+            avoidance_layer: self.avoidance_layer,
+            turn_rate_degrees: self.turn_rate_degrees,
             excluded_areas: self.excluded_areas,
             area_costs: self.area_costs.map(|cost| chosen(cost).unwrap_or(1.0)),
         }
@@ -162,26 +169,33 @@ pub unsafe extern "C" fn uf_crowd_finish_link(crowd: *mut uf_crowd, id: u64) -> 
     guard(|| unsafe { uf_crowd::get(crowd, "crowd")?.finish_link(id) })
 }
 
-/// Adds or moves a body: an upright cylinder that walkers avoid and never push, such as the player. `position` is the
-/// middle of its base, and need not be on the navmesh. `velocity` tells walkers where it is going, but only you move
-/// it. Paths ignore bodies, until one has held a walker up for some seconds. You choose `id`, and bodies' ids are apart from walkers'.
+/// Has a walker that is UF_WALKER_ON_LINK give up the link and its order, so that it ends idle at the link's start. One
+/// that has set out goes back along the link. For a walker in any other state, it gives UF_ERROR_INVALID_ARGUMENT.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_crowd_set_body(
-    crowd: *mut uf_crowd,
-    id: u64,
-    position: uf_vec3,
-    velocity: uf_vec3,
-    radius: f32,
-    height: f32,
-) -> uf_status {
-    let body = CrowdBody::new(position.into(), velocity.into(), radius, height);
+pub unsafe extern "C" fn uf_crowd_leave_link(crowd: *mut uf_crowd, id: u64) -> uf_status {
     // SAFETY: the caller's promise.
-    guard(|| unsafe { uf_crowd::get(crowd, "crowd")?.set_body(id, &body) })
+    guard(|| unsafe { uf_crowd::get(crowd, "crowd")?.leave_link(id) })
 }
 
-/// Removes a body.
+/// Has a walker plan its path again, and forget the ways round others that it has taken. It keeps walking meanwhile.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn uf_crowd_remove_body(crowd: *mut uf_crowd, id: u64) -> uf_status {
+pub unsafe extern "C" fn uf_crowd_replan(crowd: *mut uf_crowd, id: u64) -> uf_status {
     // SAFETY: the caller's promise.
-    guard(|| unsafe { uf_crowd::get(crowd, "crowd")?.remove_body(id) })
+    guard(|| unsafe { uf_crowd::get(crowd, "crowd")?.replan(id) })
+}
+
+/// Tells the crowd where the feet of some walkers with moved_by_host now are. They need not be on the navmesh. A bad id
+/// or position is skipped, the rest are taken, and the status and message name the first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_crowd_set_positions(
+    crowd: *mut uf_crowd,
+    ids: *const u64,
+    positions: *const uf_vec3,
+    count: usize,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let (crowd, ids) = (uf_crowd::get(crowd, "crowd")?, input_slice(ids, count, "ids")?);
+        crowd.set_positions(ids, input_slice(positions.cast(), count, "positions")?)
+    })
 }

@@ -117,6 +117,8 @@ mod crowd;
 mod crowd_walkers;
 
 #[cfg(feature = "navigator")]
+mod crowd_bodies;
+#[cfg(feature = "navigator")]
 mod crowd_reports;
 
 // Section: Agents and walkers in a world's unit

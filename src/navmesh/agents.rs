@@ -92,6 +92,10 @@ impl Agents {
         Ok(size)
     }
 
+    pub fn hold_again(&mut self, size: u64) {
+        self.edit_size(size, |used| used.holds += 1);
+    }
+
     pub fn release(&mut self, size: u64) {
         self.edit_size(size, |used| used.holds -= 1);
     }

@@ -40,6 +40,13 @@ pub(crate) struct HeldSize {
     set: Arc<NavmeshSet>,
 }
 
+impl HeldSize {
+    pub fn try_clone(&self) -> Result<Self> {
+        intact(self.set.agents.write())?.hold_again(self.size.id);
+        Ok(Self { size: Arc::clone(&self.size), set: Arc::clone(&self.set) })
+    }
+}
+
 impl Drop for HeldSize {
     fn drop(&mut self) {
         if let Ok(mut agents) = self.set.agents.write() {

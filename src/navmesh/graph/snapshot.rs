@@ -245,6 +245,17 @@ impl Graph {
         self.find(tile).map_or(&[], |(_, joined)| &joined.links)
     }
 
+    /// Whether the tile that a point is in has any navmesh.
+    pub fn has_tile_at(&self, point: DVec2) -> bool {
+        self.find(self.tolerances.tile_at(point)).is_some()
+    }
+
+    /// A tile's polygon, if there is such a one. Unlike a slot, a tile means the same in every graph.
+    pub fn polygon_in(&self, tile: Tile, index: u16) -> Option<PolygonRef> {
+        let (slot, joined) = self.find(tile)?;
+        (usize::from(index) < joined.polygons.len()).then_some(PolygonRef { slot, index })
+    }
+
     /// The tile that a place is in.
     pub fn tile_of(&self, place: Place) -> Tile {
         self.tile(place.polygon.slot).position

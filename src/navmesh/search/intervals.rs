@@ -66,8 +66,8 @@ impl Growing for IntervalMemory {
 }
 
 /// Names a portal by its ends, in either order.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct PortalKey(Vec2);
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct PortalKey(pub Vec2);
 
 impl PortalKey {
     /// It equals no key, not even itself.

@@ -88,6 +88,15 @@ impl Planner<'_> {
         outcome
     }
 
+    /// As `plan`, but it gives up after about `steps`, and then leaves no path.
+    pub fn plan_within(&mut self, start: Place, goal: Place, mut steps: usize) -> Result<(), Exhausted> {
+        self.memory.path.clear();
+        self.memory.path.push(start.into())?;
+        self.add_way(goal, 0..0, &mut steps)?;
+        drop_needless(&mut self.memory.path, self.rules.graph.tolerances.rounding(start.point) / 4.0);
+        Ok(())
+    }
+
     /// Leaves in the memory's `path` a way from `start` that a flood round `goal` has found.
     pub fn follow_flood(
         &mut self,

@@ -1,0 +1,228 @@
+//! Reads and checks all of a saved crowd, and only then replaces what a crowd holds.
+
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
+use glam::Vec3;
+
+use super::transfer::Transfer;
+use super::{counters, fields, fingerprint, flood, grid_numbers};
+use crate::crowd::bodies::{Bodies, Outline};
+use crate::crowd::dispatch::{MAX_PLANNING_TASKS, Turns};
+use crate::crowd::layers::{Avoidance, LAYERS, Layers};
+use crate::crowd::long_search::{Job, Node, Purpose};
+use crate::crowd::navmeshes::NavmeshViews;
+use crate::crowd::neighbours::Disc;
+use crate::crowd::options::WalkerOptions;
+use crate::crowd::roster::{Roster, own};
+use crate::crowd::shared_search::{Errand, Progress};
+use crate::crowd::simulation::Simulation;
+use crate::crowd::traits::{PathTerms, Traits};
+use crate::crowd::walker::SimulatedWalker;
+use crate::error::{Error, ErrorKind, Result};
+use crate::navmesh::graph::Graph;
+use crate::navmesh::{HeldSize, Identity, NavmeshSet};
+use crate::saved::{Reader, as_malformed, require};
+use crate::util::storage::{push, reserve};
+
+#[derive(Default)]
+pub(super) struct SavedCrowd {
+    updates: u64,
+    steps: u64,
+    turns: Turns,
+    layers: Layers,
+    roster: Roster,
+    views: NavmeshViews,
+    bodies: Bodies,
+    /// With its nodes, and the most that it may have.
+    job: Option<(Job, Vec<Node>, usize)>,
+    /// With the numbers of their tasks.
+    floods: ArrayVec<(usize, Errand, Progress), MAX_PLANNING_TASKS>,
+}
+
+/// Where saved agents are looked up.
+struct Agents<'a> {
+    navmeshes: &'a Arc<NavmeshSet>,
+    present: &'a mut Simulation,
+}
+
+/// `present` is what the crowd holds now.
+pub(super) fn read(
+    reader: &mut Reader<'_>,
+    navmeshes: &Arc<NavmeshSet>,
+    present: &mut Simulation,
+) -> Result<SavedCrowd> {
+    let is_same_grid: bool = reader.take::<[u32; 4]>()? == grid_numbers(navmeshes.grid());
+    require(is_same_grid, "its world had another up axis, recast_scale, cell_size or tile_size")?;
+    let (mut saved, mut agents) = (SavedCrowd::default(), Agents { navmeshes, present });
+    counters(reader, [&mut saved.updates, &mut saved.steps], &mut saved.turns)?;
+    for layer in 0..LAYERS as u8 {
+        let [ignores, gives_way]: [u32; 2] = reader.take()?;
+        require(ignores & gives_way == 0, "a layer both ignores another and gives way to it")?;
+        for (mask, avoidance) in [(ignores, Avoidance::Ignore), (gives_way, Avoidance::GiveWay)] {
+            (0..LAYERS as u8)
+                .filter(|other| mask >> other & 1 != 0)
+                .for_each(|other| saved.layers.set(layer, other, avoidance));
+        }
+    }
+    saved.read_walkers(reader, &mut agents)?;
+    saved.read_views(reader)?;
+    for _ in 0..reader.take_count()? {
+        let (id, mut disc, mut outline) = (reader.take::<u64>()?, Disc::default(), Outline::default());
+        fields::body(reader, &mut disc, &mut outline)?;
+        require(!saved.bodies.has(id), "two bodies have one id")?;
+        let blank = Disc::of_body(Vec3::ZERO, disc.velocity, [disc.radius, 0.0], disc.layer, &outline);
+        as_malformed(saved.bodies.set(
+            id,
+            Disc { center: disc.center, span: disc.span, frame: disc.frame, ..blank },
+            outline,
+        ))?;
+    }
+    saved.read_searches(reader, &mut agents)?;
+    Ok(saved)
+}
+
+impl Agents<'_> {
+    /// An agent that has been removed is known only by the walkers that it has left.
+    fn hold(&mut self, number: u32) -> Result<(HeldSize, Identity)> {
+        self.navmeshes.hold(number).or_else(|error| {
+            let Simulation { roster, views, .. } = &mut *self.present;
+            let mut walkers = roster.groups.iter_mut().flat_map(|group| &own(group).walkers);
+            let walker: &SimulatedWalker =
+                walkers.find(|walker| walker.itinerary.terms.agent.number() == number).ok_or(error)?;
+            Ok((views.get(walker.view).held.try_clone()?, walker.itinerary.terms.agent.clone()))
+        })
+    }
+
+    fn read_terms(&mut self, reader: &mut Reader<'_>) -> Result<(HeldSize, Arc<Graph>, PathTerms)> {
+        let (held, agent) = self.hold(reader.take()?)?;
+        let graph: Arc<Graph> = held.size.navmesh.graph()?;
+        let mut terms = PathTerms::new(agent, &WalkerOptions::default(), &held.size.settings)?;
+        fields::terms(reader, &mut terms, &graph)?;
+        Ok((held, graph, terms))
+    }
+}
+
+fn take_bit(reader: &mut Reader<'_>) -> Result<bool> {
+    let mut is_set: bool = false;
+    reader.flags([&mut is_set]).map(|()| is_set)
+}
+
+impl SavedCrowd {
+    fn read_walkers(&mut self, reader: &mut Reader<'_>, agents: &mut Agents<'_>) -> Result<()> {
+        let mut last: Option<(u32, Traits, PathTerms)> = None;
+        for _ in 0..reader.take_count()? {
+            if take_bit(reader)? {
+                let (held, graph, terms) = agents.read_terms(reader)?;
+                let traits = Traits::new(&WalkerOptions::default(), &held.size.settings)?;
+                self.views.reserve()?;
+                last = Some((self.views.join(held, &graph), traits, terms));
+            } else if let Some((view, ..)) = last {
+                self.views.rejoin(view);
+            }
+            let (view, traits, terms) = last.clone().ok_or(Error::new(ErrorKind::Parse, "a walker has no agent"))?;
+            let mut walker = SimulatedWalker::new(0, traits, terms)?;
+            walker.view = view;
+            fields::walker(reader, &mut walker, &self.views.get(view).graph)?;
+            as_malformed(self.roster.check_is_new(walker.id))?;
+            let new_group = self.roster.reserve()?;
+            self.roster.add(walker, new_group);
+        }
+        Ok(())
+    }
+
+    /// On another navmesh than the saved one, walkers find their places and their paths again.
+    fn read_views(&mut self, reader: &mut Reader<'_>) -> Result<()> {
+        for number in 0..self.views.numbers().count() as u32 {
+            let view = self.views.get_mut(number);
+            let is_same: bool = reader.take::<[u32; 2]>()? == fingerprint(&view.graph);
+            let tiles = reader.take_list::<[i32; 2]>()?;
+            reserve(&mut view.changed_tiles, tiles.len())?;
+            view.changed_tiles.extend(tiles.iter());
+            require(view.changed_tiles.is_sorted(), "its changed tiles are out of order")?;
+            for index in (0..self.roster.len()).filter(|_| !is_same) {
+                self.roster.edit(index, |walker| {
+                    if walker.view == number {
+                        walker.needs_place = true;
+                        walker.change_errand();
+                    }
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn read_errand(&self, reader: &mut Reader<'_>, agents: &mut Agents<'_>) -> Result<Option<Errand>> {
+        if !take_bit(reader)? {
+            return Ok(None);
+        }
+        let ((held, _, terms), mut target) = (agents.read_terms(reader)?, Vec3::ZERO);
+        reader.vec3(&mut target)?;
+        let view: u32 = self.views.find(&held).ok_or(Error::new(ErrorKind::Parse, "a search has no walkers"))?;
+        Ok(Some(Errand { view, terms, target }))
+    }
+
+    fn read_searches(&mut self, reader: &mut Reader<'_>, agents: &mut Agents<'_>) -> Result<()> {
+        if let Some(errand) = self.read_errand(reader, agents)? {
+            let mut job = Job {
+                walker: (0, 0),
+                errand,
+                purpose: Purpose::Path,
+                own: Disc::default(),
+                aim: Vec3::ZERO,
+                is_aim_short: false,
+                heeds_obstacles: false,
+                has_met_obstacles: false,
+                nearest: (0, Vec3::ZERO),
+            };
+            fields::job(reader, &mut job)?;
+            let ([limit, count], mut nodes) = (reader.take::<[u32; 2]>()?, Vec::new());
+            for _ in 0..count {
+                let mut node = Node::default();
+                fields::node(reader, &mut node, &self.views.get(job.errand.view).graph)?;
+                require(node.parent < count, "a search's node has no parent")?;
+                push(&mut nodes, node)?;
+            }
+            let has_walker =
+                self.roster.find(job.walker.0, 0).is_some_and(|at| self.roster.walker(at).view == job.errand.view);
+            require(
+                has_walker && job.nearest.0 < count && count <= limit,
+                "a search does not fit its walker or its nodes",
+            )?;
+            self.job = Some((job, nodes, limit as usize));
+        }
+        while let Some(errand) = self.read_errand(reader, agents)? {
+            let (number, mut progress) = (usize::from(reader.take::<u8>()?), Progress::default());
+            flood(reader, &mut progress)?;
+            let is_next: bool = self.floods.last().is_none_or(|(last, ..)| *last < number);
+            require(is_next && number < MAX_PLANNING_TASKS, "its shared searches are out of order")?;
+            self.floods.push((number, errand, progress));
+        }
+        Ok(())
+    }
+
+    pub fn replace(self, simulation: &mut Simulation) -> Result<()> {
+        simulation.reserve(self.roster.len(), self.bodies.ids.len())?;
+        (simulation.updates, simulation.steps, simulation.dispatch.turns) = (self.updates, self.steps, self.turns);
+        (simulation.roster, simulation.bodies) = (self.roster, self.bodies);
+        (simulation.layers, simulation.views) = (self.layers, self.views);
+        let long = own(&mut simulation.dispatch.long);
+        long.cancel();
+        // Under a lower max_search_nodes than it had, a search starts again.
+        if let Some((job, nodes, limit)) = self.job.filter(|(.., limit)| *limit <= long.nodes.capacity) {
+            long.jobs.push(job);
+            long.nodes.all.extend(nodes);
+            long.nodes.limit = limit;
+            long.nodes.index();
+        }
+        for (number, planner) in simulation.dispatch.planners.iter_mut().map(own).enumerate() {
+            match self.floods.iter().find(|(own, ..)| *own == number) {
+                Some((_, errand, progress)) => {
+                    planner.shared.replay(errand, &simulation.views.get(errand.view).graph, *progress)
+                }
+                None => planner.shared.end(),
+            }
+        }
+        Ok(())
+    }
+}
