@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::links::is_leap;
 use super::options::CrowdOptions;
 use super::walker::{Feet, Footing, SimulatedWalker};
 use crate::error::Result;
-use crate::geometry::{Hit, Ray, Transform};
+use crate::geometry::{Hit, Ray, Transform, moved};
 use crate::query::QueryOptions;
-use crate::tiles::{Grid, RecastPoint};
+use crate::tiles::{Grid, RecastPoint, SharedOrigin, Tile};
 use crate::world::World;
 
 /// The world as a crowd's walkers feel it.
@@ -19,6 +19,8 @@ pub(super) struct Ground {
     /// `None` for a navmesh that was loaded. Feet are then on the navmesh itself.
     world: Option<Arc<World>>,
     pub grid: Grid,
+    /// The crowd's, which is behind the world's from a shift until the crowd's next call.
+    pub origin: SharedOrigin,
     layers: u32,
     includes_query_objects: bool,
 }
@@ -26,6 +28,7 @@ pub(super) struct Ground {
 /// Reads objects' transforms. Walkers in a row mostly stand on one object, which is then looked up once.
 pub(super) struct Poses<'a> {
     world: Option<&'a World>,
+    origin: Tile,
     last: Option<(u64, Option<Transform>)>,
 }
 
@@ -33,7 +36,7 @@ impl Poses<'_> {
     #[inline]
     pub fn of(&mut self, object: u64) -> Option<&Transform> {
         if self.last.as_ref().is_none_or(|(known, _)| *known != object) {
-            self.last = Some((object, self.world?.object(object).ok().map(|(pose, _)| pose)));
+            self.last = Some((object, self.world?.transform_from(object, self.origin)));
         }
         self.last.as_ref()?.1.as_ref()
     }
@@ -41,11 +44,31 @@ impl Poses<'_> {
 
 impl Ground {
     pub fn new(world: Option<Arc<World>>, grid: Grid, options: &CrowdOptions) -> Self {
-        Self { world, grid, layers: options.ground_layers, includes_query_objects: options.stand_on_query_objects }
+        Self {
+            world,
+            grid,
+            origin: SharedOrigin::default(),
+            layers: options.ground_layers,
+            includes_query_objects: options.stand_on_query_objects,
+        }
     }
 
     pub fn poses(&self) -> Poses<'_> {
-        Poses { world: self.world.as_deref(), last: None }
+        self.poses_from(self.origin.get())
+    }
+
+    pub fn poses_from(&self, origin: Tile) -> Poses<'_> {
+        Poses { world: self.world.as_deref(), origin, last: None }
+    }
+
+    /// Only a crowd with a world has an origin that can be shifted.
+    pub fn has_world(&self) -> bool {
+        self.world.is_some()
+    }
+
+    /// What takes a position to a world whose scene is held. It is zero unless a shift has come during this call.
+    fn offset_to(&self, world: &World) -> DVec3 {
+        self.grid.world_offset(self.origin.get(), world.origin())
     }
 
     fn options(&self) -> QueryOptions<'static> {
@@ -56,11 +79,16 @@ impl Ground {
     pub fn is_way_clear(&self, from: Vec3, to: Vec3) -> bool {
         let Some(world) = &self.world else { return true };
         let [from, to] = [from, to].map(|position| Vec3::from(self.grid.to_world(RecastPoint(position.into()))));
-        let ray = Ray { origin: from.into(), direction: (to - from).into(), max_distance: from.distance(to) };
+        let Ok(scene) = world.scene() else { return true };
+        let ray = Ray {
+            origin: moved(from.into(), self.offset_to(world)),
+            direction: (to - from).into(),
+            max_distance: from.distance(to),
+        };
         let options = QueryOptions { cull_back_faces: true, ..self.options() };
         let mut blocked: [bool; 1] = [false];
         // A ray of no length is refused, and nothing blocks it.
-        world.occluded(&[ray], &options, &mut blocked).ok();
+        scene.cast_rays(&[ray], &options, (&mut blocked[..]).into()).ok();
         !blocked[0]
     }
 
@@ -70,12 +98,16 @@ impl Ground {
         let lifted = |walker: &SimulatedWalker, lift: f32| {
             grid.to_world(RecastPoint((walker.position() + Vec3::Y * lift).into()))
         };
-        let waists: ArrayVec<[f32; 3], N> =
+        let mut waists: ArrayVec<[f32; 3], N> =
             walkers.iter().map(|walker| lifted(walker, walker.traits.height / 2.0)).collect();
         let tallest: f32 = walkers.iter().map(|walker| walker.traits.height).fold(0.0, f32::max);
         let mut hits: [Hit; N] = [Hit::MISS; N];
         if let Some(world) = &self.world {
-            world.clamp(&waists, 0.0, tallest / grid.scale, &self.options(), &mut hits[..walkers.len()])?;
+            let (scene, hits) = (world.scene()?, &mut hits[..walkers.len()]);
+            let offset: DVec3 = self.offset_to(world);
+            waists.iter_mut().for_each(|waist| *waist = moved(*waist, offset));
+            scene.clamp(&waists, (0.0, tallest / grid.scale), &self.options(), (&mut *hits).into())?;
+            hits.iter_mut().for_each(|hit| hit.position = moved(hit.position, -offset));
         }
         let mut poses: Poses<'_> = self.poses();
         for (walker, hit) in walkers.iter_mut().zip(&hits) {

@@ -2,7 +2,7 @@
 //!
 //! | Part | Files |
 //! |---|---|
-//! | The calls | This one, `body_calls`, `options`, `report`, `saved` |
+//! | The calls | This one, `body_calls`, `options`, `report`, `saved`, `shift` |
 //! | An update and its tasks | `simulation`, `roster`, `bodies`, `layers`, `navmeshes` |
 //! | Planning | `dispatch`, `errands`, `planning`, `shared_search`, `long_search` |
 //! | One walker | `walker`, `traits`, `route`, `following`, `turning`, `arrival`, `description` |
@@ -38,6 +38,7 @@ mod route;
 mod saved;
 mod segments;
 mod shared_search;
+mod shift;
 mod simulation;
 mod stride;
 mod traits;
@@ -133,7 +134,12 @@ impl Crowd {
         let (held, agent): (HeldSize, Identity) = self.navmeshes.hold(agent)?;
         let size = &held.size;
         let (traits, terms) = (Traits::new(options, &size.settings)?, PathTerms::new(agent, options, &size.settings)?);
-        let graph: Arc<Graph> = size.navmesh.graph()?;
+        let mut graph: Arc<Graph> = size.navmesh.graph()?;
+        // Another thread may have shifted the origin during this call.
+        while graph.tolerances.origin != self.ground.origin.get() {
+            self.follow_origin(simulation)?;
+            graph = size.navmesh.graph()?;
+        }
         let (_, place) = self.locate(&graph, &terms, position, "position")?;
         simulation.reserve(simulation.roster.len() + 1, simulation.bodies.ids.len())?;
         simulation.views.reserve()?;
@@ -327,7 +333,12 @@ impl Crowd {
         if ptr::eq(UPDATING.get(), self) {
             return Err(Error::invalid("a crowd cannot be called from the parallel loop of its own update"));
         }
-        self.simulation.lock().ok().filter(|simulation| !simulation.is_broken).ok_or_else(broken_crowd)
+        let mut simulation =
+            self.simulation.lock().ok().filter(|simulation| !simulation.is_broken).ok_or_else(broken_crowd)?;
+        if self.navmeshes.origin.get() != self.ground.origin.get() {
+            self.follow_origin(&mut simulation)?;
+        }
+        Ok(simulation)
     }
 
     fn edit<T>(&self, id: u64, change: impl FnOnce(&mut SimulatedWalker, &NavmeshView) -> Result<T>) -> Result<T> {

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::navmesh::HeldSize;
 use crate::navmesh::graph::Graph;
 use crate::tiles::Tile;
+use crate::util::overdraft::on_credit;
 use crate::util::storage::reserve;
 
 /// One size's graph, and how it differs from that of the update before.
@@ -52,15 +53,28 @@ impl NavmeshView {
             })
     }
 
-    /// The navmesh as it is now.
+    /// The navmesh as it is now, but without a shift that another thread has made during this call.
     pub fn latest_graph(&self) -> Result<Arc<Graph>> {
-        self.held.size.navmesh.graph()
+        let latest: Arc<Graph> = self.held.size.navmesh.graph()?;
+        if latest.tolerances.origin == self.graph.tolerances.origin {
+            return Ok(latest);
+        }
+        Ok(on_credit(|| latest.shifted_as(&self.graph).map_or_else(|| Arc::clone(&latest), Arc::new)))
+    }
+
+    /// It takes in no other change.
+    fn follow_shifts(&mut self, latest: &Graph) {
+        if let Some(shifted) = on_credit(|| self.graph.shifted_as(latest).map(Arc::new)) {
+            self.graph = shifted;
+        }
     }
 
     /// Adds to the changes, which still hold those of an update that failed.
     fn catch_up(&mut self) -> Result<()> {
         let latest: Arc<Graph> = self.latest_graph()?;
         if !Arc::ptr_eq(&latest, &self.graph) {
+            // The origin may have gone out and come back.
+            self.follow_shifts(&latest);
             let count: usize = latest.changes_since(&self.graph).count();
             reserve(&mut self.changed_slots, count)?;
             reserve(&mut self.changed_tiles, count)?;
@@ -136,6 +150,13 @@ impl NavmeshViews {
             view.walkers == 0
         };
         self.0[number as usize].take_if(is_last).is_some()
+    }
+
+    pub fn follow_shifts(&mut self) -> Result<()> {
+        self.0
+            .iter_mut()
+            .flatten()
+            .try_for_each(|view| view.held.size.navmesh.graph().map(|latest| view.follow_shifts(&latest)))
     }
 
     pub fn catch_up(&mut self) -> Result<()> {

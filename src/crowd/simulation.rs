@@ -14,6 +14,7 @@ use super::link_queue::LinkQueue;
 use super::navmeshes::NavmeshViews;
 use super::neighbours::{GROUP, Nearby, NeighbourGrid, Surroundings};
 use super::roster::{Group, Roster, own};
+use super::shift::Remainders;
 use super::stride::Scratch;
 use super::walker::{Footing, SimulatedWalker};
 use crate::error::{Error, ErrorKind, Result};
@@ -36,6 +37,7 @@ pub(super) struct Simulation {
     pub layers: Layers,
     pub views: NavmeshViews,
     pub dispatch: Dispatch,
+    pub remainders: Remainders,
     pub updates: u64,
     pub steps: u64,
     /// Whether a task has panicked.
@@ -76,6 +78,7 @@ impl Simulation {
 
     pub fn update(&mut self, seconds: f32, ground: &Ground, parallel_for: Option<ParallelFor<'_>>) -> Result<()> {
         self.views.catch_up()?;
+        self.remainders.clear();
         self.updates += 1;
         let steps: usize = ((seconds / LONGEST_STEP).ceil() as usize).max(1);
         for number in 0..if self.roster.len() == 0 { 0 } else { steps } {
@@ -135,6 +138,7 @@ impl Simulation {
             + self.roster.memory_bytes()
             + self.bodies.memory_bytes()
             + self.views.memory_bytes()
+            + self.remainders.memory_bytes()
             + self.grid.memory_bytes()
             + self.link_queue.memory_bytes()
     }

@@ -30,4 +30,6 @@ pub(crate) use solid::{SolidBox, SolidCapsule};
 pub(crate) use sweep::Sweep;
 pub(crate) use transform::Placement;
 pub use transform::Transform;
+#[cfg(feature = "navigator")]
+pub(crate) use transform::moved;
 pub(crate) use triangle::{Contact, Triangle};

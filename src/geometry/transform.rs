@@ -43,6 +43,13 @@ impl Transform {
     }
 }
 
+/// A position after a translation, rounded once.
+#[cfg(feature = "navigator")]
+#[inline]
+pub(crate) fn moved(position: [f32; 3], offset: DVec3) -> [f32; 3] {
+    if offset == DVec3::ZERO { position } else { (Vec3A::from(position).as_dvec3() + offset).as_vec3().into() }
+}
+
 /// A transform that has been checked for one mesh, with what follows from it.
 ///
 /// A round mesh is tested in world space, so its inverse is the identity and it is never mirrored.

@@ -104,13 +104,20 @@ impl NavmeshSet {
     /// Takes every navmesh to a new origin. A host's own Detour must then start again, and gets every tile anew.
     pub(crate) fn shift(&self, origin: Tile) -> Result<()> {
         let _locked = (intact(self.links.lock())?, intact(self.entry_points.lock())?);
+        // First, so that whoever has seen a shifted graph also sees that it must follow.
+        self.origin.set(origin);
         for (_, size) in self.sizes()? {
             let mut exports = intact(size.exports.lock())?;
             size.navmesh.shift(origin)?;
             *exports = Default::default();
         }
-        self.origin.set(origin);
         Ok(())
+    }
+
+    /// Runs work while no shift can, and gives the origin that every navmesh has. The work must not call the world.
+    pub(crate) fn between_shifts(&self, work: impl FnOnce() -> Result<()>) -> Result<Tile> {
+        let _locked = intact(self.links.lock())?;
+        work().map(|()| self.origin.get())
     }
 
     /// Removes an agent, whose number may then be given out again. No link excludes that number any longer.

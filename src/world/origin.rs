@@ -61,6 +61,12 @@ impl World {
         (origin, self.grid.position_of(origin).into())
     }
 
+    /// An object's transform as it would be with any origin.
+    #[cfg(feature = "navigator")]
+    pub(crate) fn transform_from(&self, id: u64, origin: Tile) -> Option<crate::geometry::Transform> {
+        Some(self.state.read().ok()?.objects.get(id)?.source.transform_in(self.grid, origin))
+    }
+
     /// Tells it of the origin now, and of each shift for as long as it lives.
     #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
     pub(crate) fn add_follower(&self, follower: &Arc<dyn OriginFollower>) -> Result<()> {

@@ -9,6 +9,7 @@ use std::cell::RefCell;
 use self::transfer::Transfer;
 use super::Crowd;
 use super::dispatch::Turns;
+use super::ground::Ground;
 use super::layers::LAYERS;
 use super::long_search::LongSearch;
 use super::navmeshes::NavmeshViews;
@@ -21,7 +22,7 @@ use crate::error::Result;
 use crate::geometry::UpAxis;
 use crate::navmesh::graph::Graph;
 use crate::saved::{Format, Writer};
-use crate::tiles::Grid;
+use crate::tiles::{Grid, Tile};
 use crate::util::output::Output;
 
 const FORMAT: Format = Format { name: "saved crowd", magic: *b"UFCRWD\r\n", version: 1 };
@@ -32,21 +33,30 @@ impl Crowd {
     pub fn save(&self) -> Result<Vec<u8>> {
         let simulation = RefCell::new(self.lock()?);
         simulation.borrow_mut().prepare_to_save()?;
-        FORMAT.save(|writer| simulation.borrow_mut().write(writer, self.grid()))
+        FORMAT.save(|writer| simulation.borrow_mut().write(writer, &self.ground))
     }
 
     pub(crate) fn save_into(&self, bytes: Output<'_, u8>, size: &mut usize) -> Result<()> {
         let simulation = RefCell::new(self.lock()?);
         simulation.borrow_mut().prepare_to_save()?;
-        FORMAT.save_into(bytes, size, |writer| simulation.borrow_mut().write(writer, self.grid()))
+        FORMAT.save_into(bytes, size, |writer| simulation.borrow_mut().write(writer, &self.ground))
     }
 
     /// Replaces all that the crowd holds with what [`save`](Self::save) gave. On the same navmesh and world, and with the
     /// same options, the same calls then give the same bits as they did after the save. If it fails, nothing changes.
+    ///
+    /// If the world's origin has been shifted since the save, the crowd moves with it.
     pub fn restore(&self, bytes: &[u8]) -> Result<()> {
         let simulation: &mut Simulation = &mut *self.lock()?;
         let saved = FORMAT.load(bytes, |reader| reading::read(reader, &self.navmeshes, simulation))?;
-        saved.replace(simulation)
+        let origin: Tile = saved.origin;
+        saved.replace(simulation)?;
+        simulation.remainders.clear();
+        // A loaded navmesh counts from the origin of the moment when it was saved.
+        if self.ground.has_world() {
+            self.ground.origin.set(origin);
+        }
+        self.follow_origin(simulation)
     }
 }
 
@@ -96,8 +106,10 @@ impl Simulation {
         Ok(())
     }
 
-    fn write(&mut self, writer: &mut Writer<'_>, grid: Grid) -> Result<()> {
-        writer.put(grid_numbers(grid));
+    fn write(&mut self, writer: &mut Writer<'_>, ground: &Ground) -> Result<()> {
+        let Tile { x, y } = ground.origin.get();
+        writer.put(grid_numbers(ground.grid));
+        writer.put([x, y]);
         counters(writer, [&mut self.updates, &mut self.steps], &mut self.dispatch.turns)?;
         (0..LAYERS as u8).map(|layer| self.layers.of(layer)).for_each(|own| writer.put([own.ignores, own.gives_way]));
 

@@ -23,10 +23,12 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::navmesh::graph::Graph;
 use crate::navmesh::{HeldSize, Identity, NavmeshSet};
 use crate::saved::{Reader, as_malformed, require};
+use crate::tiles::{Tile, TileRect};
 use crate::util::storage::{push, reserve};
 
 #[derive(Default)]
 pub(super) struct SavedCrowd {
+    pub origin: Tile,
     updates: u64,
     steps: u64,
     turns: Turns,
@@ -55,6 +57,9 @@ pub(super) fn read(
     let is_same_grid: bool = reader.take::<[u32; 4]>()? == grid_numbers(navmeshes.grid());
     require(is_same_grid, "its world had another up axis, recast_scale, cell_size or tile_size")?;
     let (mut saved, mut agents) = (SavedCrowd::default(), Agents { navmeshes, present });
+    let [x, y]: [i32; 2] = reader.take()?;
+    saved.origin = Tile { x, y };
+    require(TileRect::ALL.contains(saved.origin), "its origin is past the tiles' range")?;
     counters(reader, [&mut saved.updates, &mut saved.steps], &mut saved.turns)?;
     for layer in 0..LAYERS as u8 {
         let [ignores, gives_way]: [u32; 2] = reader.take()?;

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::context::{Query, off_navmesh};
 use super::options::{PathOptions, SearchRange};
 use crate::error::{Error, Result};
+use crate::geometry::moved;
 use crate::navmesh::graph::{Graph, Place};
 use crate::navmesh::path_types::PathCorner;
 use crate::navmesh::position::checked_position;
@@ -89,10 +90,6 @@ impl NavmeshSet {
         let origin: Arc<SharedOrigin> = Arc::clone(&self.origin);
         Ok(DistanceField { graph, grid, origin, agent, options: options.clone(), range, max_cost, windows })
     }
-}
-
-pub(super) fn moved(position: [f32; 3], offset: DVec3) -> [f32; 3] {
-    if offset == DVec3::ZERO { position } else { (Vec3::from(position).as_dvec3() + offset).as_vec3().into() }
 }
 
 fn view<'a>(graph: &'a Graph, grid: Grid, agent: u32, options: &'a PathOptions, range: SearchRange) -> Query<'a> {

@@ -5,8 +5,9 @@ use glam::{Vec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
 use super::context::Query;
-use super::distance_field::{DistanceField, moved};
+use super::distance_field::DistanceField;
 use crate::error::Result;
+use crate::geometry::moved;
 use crate::navmesh::graph::{Place, PolygonRef};
 use crate::navmesh::search::Keyed;
 use crate::tiles::RecastPoint;
