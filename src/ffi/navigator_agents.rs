@@ -48,32 +48,20 @@ pub struct uf_agent_options {
 // SAFETY: plain numbers, and no tail padding.
 unsafe impl Growable for uf_agent_options {
     fn defaults() -> Self {
-        let AgentOptions {
-            radius,
-            height,
-            max_climb,
-            max_slope_degrees,
-            wade_depth,
-            max_drop,
-            max_jump,
-            jump_area,
-            max_jump_up,
-            swim_depth,
-        } = AgentOptions::default();
-        let (struct_size, reserved) = (size_of::<Self>() as u32, [0; 3]);
+        let agent: AgentOptions = AgentOptions::default();
         Self {
-            struct_size,
-            radius,
-            height,
-            max_climb,
-            max_slope_degrees,
-            wade_depth,
-            max_drop,
-            max_jump,
-            jump_area,
-            reserved,
-            max_jump_up,
-            swim_depth,
+            struct_size: size_of::<Self>() as u32,
+            radius: agent.radius,
+            height: agent.height,
+            max_climb: agent.max_climb,
+            max_slope_degrees: agent.max_slope_degrees,
+            wade_depth: agent.wade_depth,
+            max_drop: agent.max_drop,
+            max_jump: agent.max_jump,
+            jump_area: agent.jump_area,
+            reserved: [0; 3],
+            max_jump_up: agent.max_jump_up,
+            swim_depth: agent.swim_depth,
         }
     }
 
@@ -84,20 +72,17 @@ unsafe impl Growable for uf_agent_options {
 
 impl uf_agent_options {
     fn to_core(self) -> AgentOptions {
-        let Self { radius, height, max_climb, max_slope_degrees, wade_depth, max_drop, max_jump, .. } = self;
-        let Self { max_jump_up, swim_depth, .. } = self;
-        let jump_area = chosen(self.jump_area).unwrap_or(AgentOptions::default().jump_area);
         AgentOptions {
-            radius,
-            height,
-            max_climb,
-            max_slope_degrees,
-            wade_depth,
-            max_drop,
-            max_jump,
-            jump_area,
-            max_jump_up,
-            swim_depth,
+            radius: self.radius,
+            height: self.height,
+            max_climb: self.max_climb,
+            max_slope_degrees: self.max_slope_degrees,
+            wade_depth: self.wade_depth,
+            max_drop: self.max_drop,
+            max_jump: self.max_jump,
+            jump_area: chosen(self.jump_area).unwrap_or(AgentOptions::default().jump_area),
+            max_jump_up: self.max_jump_up,
+            swim_depth: self.swim_depth,
         }
     }
 }

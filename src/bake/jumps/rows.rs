@@ -26,34 +26,34 @@ impl Rows {
 
     /// Leaves the rows empty.
     pub fn make_links(&mut self, body: &Body<'_>, links: &mut Vec<RecastLink>) {
-        let (strip, jumps) = (body.strip, body.strip.jumps);
         for (row, leads_up) in self.0.iter_mut().zip([false, false, true, true]) {
             for mut rest in row.chunk_by(|first, next| first.0 + 1 == next.0) {
                 while !rest.is_empty() {
-                    let mut count: usize = (2..=rest.len())
-                        .take_while(|&count| is_straight(&rest[..count], jumps.radius))
-                        .last()
-                        .unwrap_or(1);
-                    // The graph moves an end on to the navmesh. It may move it far only where the body has room for that.
-                    let is_roomy: bool = body
-                        .is_clear_between([&rest[0].1.shifted(jumps.snap), &rest[count - 1].1.shifted(-jumps.snap)]);
-                    while !is_roomy && count > 1 && !body.is_clear_between([&rest[0].1, &rest[count - 1].1]) {
-                        count = count.div_ceil(2);
-                    }
-                    let [ends, other_ends] =
-                        [rest[0].1, rest[count - 1].1].map(|Crossing { ends: [top, foot], .. }| {
-                            (if leads_up { [foot, top] } else { [top, foot] }).map(|end| strip.to_recast(end).into())
-                        });
-                    let area: u16 = jumps.agent.options.jump_area.into();
-                    let rounding = jumps.tolerances.rounding(RecastPoint(ends[0]).plan()) as f32;
-                    let radius: f32 = rounding + if is_roomy { jumps.snap } else { jumps.snap / 8.0 };
-                    links.push(RecastLink { ends, other_ends, radius, id: rest[0].1.id, area, two_way: 0 });
+                    let (link, count) = first_link(rest, body);
+                    links.push(if leads_up { link.backwards() } else { link });
                     rest = &rest[count..];
                 }
             }
             row.clear();
         }
     }
+}
+
+/// The link down or over for as many of the first crossings as make one, and their count.
+fn first_link(row: &[(u32, Crossing)], body: &Body<'_>) -> (RecastLink, usize) {
+    let (strip, jumps, first) = (body.strip, body.strip.jumps, row[0].1);
+    let straight = (2..=row.len()).take_while(|&count| is_straight(&row[..count], jumps.radius));
+    let mut count: usize = straight.last().unwrap_or(1);
+    // The graph moves an end on to the navmesh. It may move it far only where the body has room for that.
+    let is_roomy: bool = body.is_clear_between([&first.shifted(jumps.snap), &row[count - 1].1.shifted(-jumps.snap)]);
+    while !is_roomy && count > 1 && !body.is_clear_between([&first, &row[count - 1].1]) {
+        count = count.div_ceil(2);
+    }
+    let [ends, other_ends] = [first, row[count - 1].1].map(|way| way.ends.map(|end| strip.to_recast(end).into()));
+    let rounding = jumps.tolerances.rounding(RecastPoint(ends[0]).plan()) as f32;
+    let radius: f32 = rounding + if is_roomy { jumps.snap } else { jumps.snap / 8.0 };
+    let area: u16 = jumps.agent.options.jump_area.into();
+    (RecastLink { ends, other_ends, radius, id: first.id, area, two_way: 0 }, count)
 }
 
 /// Whether the crossings between the first and the last are those that a wide link would have.

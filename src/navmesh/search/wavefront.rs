@@ -14,7 +14,7 @@ use super::rules::Rules;
 use super::shortcuts::Shortcuts;
 use super::waypoints::Exhausted;
 use super::window::{Beam, Entry, Frame, NONE, Window};
-use crate::navmesh::graph::{GoalBound, Graph, JoinedTile, LinkEnd, Place, PolygonRef, Relief, Side, Tolerances};
+use crate::navmesh::graph::{GoalBound, Graph, JoinedTile, LinkEnd, Place, PolygonRef, Relief, Side};
 
 /// Where the price changes, a portal is cut into pieces. A walk along one costs about this share of the whole way.
 const PIECE_SHARE: f32 = 0.12;
@@ -24,9 +24,6 @@ const MOST_PIECES: f32 = 32.0;
 /// In cells. No slope is steep enough to be worth shorter pieces, or a finer tolerance than the next.
 const STEEP_PIECE: f32 = 7.0;
 const STEEP_TOLERANCE: f32 = 5e-3;
-/// The lanes that are tried on a wide link are at most this share of the whole way apart: for a goal, and in a field,
-/// whose crossings are not slid to their best places afterwards.
-const LANE_SPACINGS: [f32; 2] = [0.04, 0.02];
 
 pub(crate) struct WavefrontMemory {
     pub(super) windows: Bounded<Window>,
@@ -231,39 +228,6 @@ impl<'a> Wavefront<'a> {
         if links.is_empty() { Ok(()) } else { self.take_links((number, window), links, prices, &relief, scale) }
     }
 
-    #[inline(never)]
-    fn take_links(
-        &mut self,
-        (number, window): (u32, &Window),
-        links: &[LinkEnd],
-        prices: [f32; 2],
-        relief: &Relief,
-        scale: f32,
-    ) -> Result<(), Exhausted> {
-        let (rules, Tolerances { cell_size, tile_width, .. }) = (self.rules, self.rules.graph.tolerances);
-        for (index, link) in (0..=u16::MAX).zip(links) {
-            let spaced = |share: f32| (share * (scale + link.length) / prices[1], 0.0);
-            let (spacing, allowance): (f32, f32) = match self.aim {
-                Aim::Goal { .. } if rules.may_depart(link) => spaced(LANE_SPACINGS[0]),
-                Aim::Field { .. } if link.arrives && rules.allows(link) => spaced(LANE_SPACINGS[1]),
-                Aim::Lengths => link.rough_lanes(cell_size),
-                _ => continue,
-            };
-            // A table counts in small steps of its longest way, so a link of a vast cost would leave it no precision.
-            let ceiling: f32 = match self.aim {
-                Aim::Lengths => (link.places[0].point.distance(link.places[1].point) + 2.0 * tile_width) as f32,
-                _ => f32::INFINITY,
-            };
-            for lane in link.lanes(spacing, cell_size) {
-                let crossing: LinkEnd = link.lane(lane);
-                let (_, walk) = window.way_to(window.frame.offset_of(crossing.places[0].point), prices, relief);
-                let fare: f32 = (rules.link_cost(&crossing) as f32 - allowance).clamp(0.0, ceiling);
-                self.add_point(crossing.places[1], walk + fare, number, (Entry::Link(index), lane))?;
-            }
-        }
-        Ok(())
-    }
-
     #[inline(always)]
     fn exit(&mut self, window: &Window, sides: [&Side; 2], next: PolygonRef) -> Result<Exit, Exhausted> {
         let [right, left] = sides.map(|side| side.start);
@@ -395,7 +359,13 @@ impl<'a> Wavefront<'a> {
         if is_kept { self.add(window, exit.goal, exit.remaining) } else { Ok(()) }
     }
 
-    fn add_point(&mut self, place: Place, cost: f32, parent: u32, (entry, lane): (Entry, u8)) -> Result<(), Exhausted> {
+    pub(super) fn add_point(
+        &mut self,
+        place: Place,
+        cost: f32,
+        parent: u32,
+        (entry, lane): (Entry, u8),
+    ) -> Result<(), Exhausted> {
         let (frame, key) = (Frame { origin: place.point.as_vec2(), along: Vec2::X }, points_key(place.polygon));
         let is_rival = |rival: &Window| rival.frame.origin == frame.origin;
         if self.memory.listed(key).any(|(_, rival)| is_rival(rival) && rival.beam.cost <= cost * (1.0 + self.tolerance))
@@ -456,20 +426,4 @@ impl<'a> Wavefront<'a> {
 #[inline(always)]
 fn weighted(reached: f32, remaining: f32, factor: f32) -> f32 {
     reached + remaining - (1.0 - factor.recip()) * if reached > remaining { reached - remaining } else { 0.0 }
-}
-
-impl Window {
-    /// Its point that is nearest to another.
-    pub(super) fn nearest_to(&self, point: DVec2) -> DVec2 {
-        self.frame.point(self.beam.clamp(self.frame.local(self.frame.offset_of(point)).x))
-    }
-
-    /// Where the cheapest way to a point of its polygon crosses its portal, and what the whole way costs. The point and
-    /// the relief are relative to the frame's origin, and the prices are those before and after the portal.
-    #[inline]
-    pub(super) fn way_to(&self, offset: Vec2, prices: [f32; 2], relief: &Relief) -> (f32, f32) {
-        let x: f32 = self.beam.clamp(self.beam.refraction(self.frame.local(offset), prices));
-        let crossing: Vec2 = self.frame.along * x;
-        (x, self.beam.cost_at(x) + prices[1] * crossing.distance(offset) * relief.stretch(crossing, offset))
-    }
 }

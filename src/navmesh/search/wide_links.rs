@@ -1,15 +1,56 @@
-//! Moves a path's crossings of wide links to where they cost the least. A search tries only some lanes of each.
+//! Wide links: the lanes that a wavefront tries on them, and sliding a path's crossings to where they cost the least.
 
 use glam::DVec2;
 
 use super::planner::Planner;
-use super::waypoints::Waypoint;
-use crate::navmesh::graph::{LinkEnd, Place};
+use super::wavefront::{Aim, Wavefront};
+use super::waypoints::{Exhausted, Waypoint};
+use super::window::{Entry, Window};
+use crate::navmesh::graph::{LinkEnd, Place, Relief, Tolerances};
 
+/// The lanes that are tried on a wide link are at most this share of the whole way apart: for a goal, and in a field,
+/// whose crossings are not slid to their best places afterwards.
+const LANE_SPACINGS: [f32; 2] = [0.04, 0.02];
 /// A crossing may move on into a next stretch, or make room for another crossing, so many times.
 const MOST_ROUNDS: usize = 6;
 /// Where a wall hides the best crossing, the way to it is halved so many times.
 const HALVINGS: usize = 5;
+
+impl Wavefront<'_> {
+    /// Carries a numbered window over the links of its polygon. `scale` is about what the whole way costs.
+    #[inline(never)]
+    pub(super) fn take_links(
+        &mut self,
+        (number, window): (u32, &Window),
+        links: &[LinkEnd],
+        prices: [f32; 2],
+        relief: &Relief,
+        scale: f32,
+    ) -> Result<(), Exhausted> {
+        let (rules, Tolerances { cell_size, tile_width, .. }) = (self.rules, self.rules.graph.tolerances);
+        for (index, link) in (0..=u16::MAX).zip(links) {
+            let spaced = |share: f32| (share * (scale + link.length) / prices[1], 0.0);
+            let (spacing, allowance): (f32, f32) = match self.aim {
+                Aim::Goal { .. } if rules.may_depart(link) => spaced(LANE_SPACINGS[0]),
+                Aim::Field { .. } if link.arrives && rules.allows(link) => spaced(LANE_SPACINGS[1]),
+                Aim::Lengths => link.rough_lanes(cell_size),
+                _ => continue,
+            };
+            // A table counts in small steps of its longest way, so a link of a vast cost would leave it no precision.
+            let ceiling: f32 = match self.aim {
+                Aim::Lengths => (link.places[0].point.distance(link.places[1].point) + 2.0 * tile_width) as f32,
+                _ => f32::INFINITY,
+            };
+            for lane in link.lanes(spacing, cell_size) {
+                let crossing: LinkEnd = link.lane(lane);
+                let (_, walk) = window.way_to(window.frame.offset_of(crossing.places[0].point), prices, relief);
+                let fare: f32 = (rules.link_cost(&crossing) as f32 - allowance).clamp(0.0, ceiling);
+                self.add_point(crossing.places[1], walk + fare, number, (Entry::Link(index), lane))?;
+            }
+        }
+        Ok(())
+    }
+}
 
 impl Planner<'_> {
     pub(super) fn slide_crossings(&mut self) {

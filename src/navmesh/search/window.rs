@@ -5,7 +5,7 @@
 
 use glam::{DVec2, Vec2, Vec4, vec2};
 
-use crate::navmesh::graph::PolygonRef;
+use crate::navmesh::graph::{PolygonRef, Relief};
 
 pub(super) const NONE: u32 = u32::MAX;
 
@@ -84,6 +84,20 @@ pub(super) struct Window {
 impl Window {
     pub fn is_point(&self) -> bool {
         matches!(self.entry, Entry::Source | Entry::Link(_))
+    }
+
+    /// Its point that is nearest to another.
+    pub fn nearest_to(&self, point: DVec2) -> DVec2 {
+        self.frame.point(self.beam.clamp(self.frame.local(self.frame.offset_of(point)).x))
+    }
+
+    /// Where the cheapest way to a point of its polygon crosses its portal, and what the whole way costs. The point and
+    /// the relief are relative to the frame's origin, and the prices are those before and after the portal.
+    #[inline]
+    pub fn way_to(&self, offset: Vec2, prices: [f32; 2], relief: &Relief) -> (f32, f32) {
+        let x: f32 = self.beam.clamp(self.beam.refraction(self.frame.local(offset), prices));
+        let crossing: Vec2 = self.frame.along * x;
+        (x, self.beam.cost_at(x) + prices[1] * crossing.distance(offset) * relief.stretch(crossing, offset))
     }
 }
 

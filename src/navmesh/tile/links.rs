@@ -11,7 +11,7 @@ pub(super) const CONNECTION_TYPE: u8 = 1 << 6;
 pub(super) const INSIDE: u8 = 0xff;
 
 impl RecastLink {
-    pub(super) fn backwards(self) -> Self {
+    pub fn backwards(self) -> Self {
         let [ends, other_ends] = [self.ends, self.other_ends].map(|[start, end]| [end, start]);
         Self { ends, other_ends, ..self }
     }
