@@ -290,6 +290,7 @@ void ship_under_way() {
     uf::World world;
     auto sea = uf::defaults<uf_water_options>();
     sea.level = -1;
+    sea.unbounded = true;
     const uf_object_options hull = movable();
     check(world.create());
     check(world.add_water(ship + 1, &sea));

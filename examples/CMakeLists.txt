@@ -4,7 +4,7 @@ project(UnderfootSampleHost LANGUAGES CXX)
 
 find_package(Underfoot 1.2 REQUIRED COMPONENTS navigator)
 
-add_executable(sample_host main.cpp level.cpp props.cpp crowd.cpp evidence.cpp picture.cpp)
+add_executable(sample_host main.cpp level.cpp props.cpp crowd.cpp ferry.cpp evidence.cpp picture.cpp)
 target_link_libraries(sample_host PRIVATE Underfoot::underfoot)
 target_compile_features(sample_host PRIVATE cxx_std_17)
 set_target_properties(sample_host PROPERTIES CXX_EXTENSIONS OFF)

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "evidence.hpp"
+#include "ferry.hpp"
 #include "picture.hpp"
 
 namespace {
@@ -100,7 +101,8 @@ int main(int count, char** words) {
 
     std::printf(in_village ? "\nChecks:\n" : "\nChecks, which may fail here since the props were placed by guess:\n");
     const bool all_hold = evidence.report();
+    const bool has_ferried = run_ferry();
     write_picture(arguments.picture, level, stage, crowd, rebuilt);
     std::printf("\nWrote %s\n", arguments.picture);
-    return all_hold || !in_village ? EXIT_SUCCESS : EXIT_FAILURE;
+    return has_ferried && (all_hold || !in_village) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2466,7 +2466,12 @@ uf_status uf_crowd_set_walker_options(struct uf_crowd *crowd, uint64_t id, const
 
 /// Sends a walker to the navmesh's nearest point to `target`, or gives UF_ERROR_NOT_FOUND if there is none nearby.
 /// A later update plans its path. Until then it keeps to its last one, so a target may move every frame.
-uf_status uf_crowd_set_target(struct uf_crowd *crowd, uint64_t id, struct uf_vec3 target);
+///
+/// A target on a deck moves with it. One in a tile that has no navmesh is taken too, if the tile has geometry or the world
+/// has a focus or a tile rectangle: the walker goes as near as it can, and goes on as tiles arrive.
+uf_status uf_crowd_set_target(struct uf_crowd *crowd,
+                              uint64_t id,
+                              struct uf_vec3 target);
 
 /// Has a walker keep to a velocity in place of a target, as far as its speed, the others and the navmesh allow. It
 /// takes no links. The upward part is ignored. Zero makes it idle: it brakes, or first finishes the link that it is on.

@@ -88,12 +88,16 @@ impl Crowd {
         Ok(())
     }
 
-    fn put_body(&self, id: u64, base: Vec3, velocity: [f32; 3], size: [f32; 2], outline: Outline) -> Result<()> {
-        let disc = Disc::of_body(base, self.checked_velocity(velocity)?, size, 0, &outline);
+    fn put_body(&self, id: u64, base: Vec3, velocity: [f32; 3], size: [f32; 2], mut outline: Outline) -> Result<()> {
+        let mut disc = Disc::of_body(base, self.checked_velocity(velocity)?, size, 0, &outline);
         let mut simulation = self.lock()?;
         if !simulation.bodies.has(id) {
             let (walkers, bodies) = (simulation.roster.len(), simulation.bodies.ids.len());
             simulation.reserve(walkers, bodies + 1)?;
+        }
+        simulation.frames.refresh(&self.navmeshes, &self.ground)?;
+        if let Some((frame, crossing)) = simulation.frame_for_body(&disc, self.grid()) {
+            crossing.move_body(&mut disc, &mut outline, frame);
         }
         simulation.bodies.set(id, disc, outline)
     }

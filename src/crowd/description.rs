@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
+use super::ground::Ground;
 use super::report::{Walker, WalkerState};
 use super::walker::{Footing, Need, Order, SimulatedWalker, Stage};
 use crate::tiles::{Grid, RecastPoint};
@@ -13,9 +14,10 @@ pub(super) fn to_world(grid: Grid, point: Vec3) -> [f32; 3] {
 
 impl SimulatedWalker {
     #[inline]
-    pub fn describe(&self, grid: Grid) -> Walker {
+    pub fn describe(&self, ground: &Ground) -> Walker {
+        let grid: Grid = ground.grid;
         let level = |vector: Vec2| Vec3::new(vector.x, 0.0, vector.y);
-        let is_path_partial: bool = self.next != 0 && self.is_route_partial;
+        let is_path_partial: bool = self.next != 0 && (self.is_route_partial || self.is_mark_apart);
         let state: WalkerState = match (self.footing, self.order, self.stage) {
             (Footing::Lost | Footing::Astray(_), ..) => WalkerState::OffNavmesh,
             (Footing::Link(_), ..) => WalkerState::OnLink,
@@ -45,12 +47,17 @@ impl SimulatedWalker {
         if let Footing::Link(crossing) = self.footing {
             (report.link, report.link_progress) = (Some(crossing.id), crossing.progress());
             report.velocity = to_world(grid, level(self.velocity).with_y(crossing.climb_rate));
-            report.next_corner = to_world(grid, crossing.destination());
+            report.next_corner = ground.to_world(self.frame, crossing.destination());
             (report.distance_left, report.blocked_seconds) = (self.distance_left / grid.scale, self.seconds_waited);
         } else if state == WalkerState::Walking && self.next != 0 {
-            report.next_corner = to_world(grid, self.corner.position);
+            report.next_corner = ground.to_world(self.frame, self.corner.position);
             report.distance_left = self.distance_left / grid.scale;
             report.blocked_seconds = self.seconds_blocked.unwrap_or(self.seconds_waited);
+        }
+        if let Some(pose) = ground.deck_pose(self.frame) {
+            let heading =
+                Vec3::from(pose.vector_to_world(report.heading)).reject_from_normalized(grid.up_axis.vector());
+            (report.velocity, report.heading) = (pose.vector_to_world(report.velocity), heading.normalize().into());
         }
         report
     }

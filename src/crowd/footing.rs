@@ -97,8 +97,11 @@ impl SimulatedWalker {
             nearest.search(graph, |polygon, area| {
                 let place: Place = graph.closest_place(polygon, self.place.point);
                 terms.closed_areas() >> area & 1 == 0
-                    && ground
-                        .is_way_clear(position + waist, Vec3::from(graph.position(place).0).with_y(position.y) + waist)
+                    && ground.is_way_clear(
+                        self.frame,
+                        position + waist,
+                        Vec3::from(graph.position(place).0).with_y(position.y) + waist,
+                    )
             });
             nearest.place
         };

@@ -1,17 +1,21 @@
 //! The true ground, which walkers' feet are put on.
 
-use std::sync::Arc;
+use std::sync::{Arc, RwLock};
 
 use arrayvec::ArrayVec;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3Swizzles};
 
 use super::links::is_leap;
 use super::options::CrowdOptions;
 use super::walker::{Feet, Footing, SimulatedWalker};
 use crate::error::Result;
 use crate::geometry::{Hit, Ray, Transform, moved};
+use crate::navmesh::DeckPose;
+use crate::navmesh::graph::Graph;
 use crate::query::QueryOptions;
 use crate::tiles::{Grid, RecastPoint, SharedOrigin, Tile};
+use crate::util::intact;
+use crate::util::overdraft::on_credit;
 use crate::world::World;
 
 /// The world as a crowd's walkers feel it.
@@ -23,6 +27,8 @@ pub(super) struct Ground {
     pub origin: SharedOrigin,
     layers: u32,
     includes_query_objects: bool,
+    /// By their frames. They change only between updates.
+    deck_poses: RwLock<Vec<DeckPose>>,
 }
 
 /// Reads objects' transforms. Walkers in a row mostly stand on one object, which is then looked up once.
@@ -50,6 +56,7 @@ impl Ground {
             origin: SharedOrigin::default(),
             layers: options.ground_layers,
             includes_query_objects: options.stand_on_query_objects,
+            deck_poses: RwLock::default(),
         }
     }
 
@@ -71,14 +78,43 @@ impl Ground {
         self.grid.world_offset(self.origin.get(), world.origin())
     }
 
+    pub fn set_deck_pose(&self, frame: u16, pose: DeckPose) -> Result<()> {
+        let mut poses = intact(self.deck_poses.write())?;
+        if poses.len() <= frame.into() {
+            on_credit(|| poses.resize(usize::from(frame) + 1, pose));
+        }
+        poses[usize::from(frame)] = pose;
+        Ok(())
+    }
+
+    /// `None` for the world's frame.
+    #[inline(always)]
+    pub fn deck_pose(&self, frame: u16) -> Option<DeckPose> {
+        if frame == 0 { None } else { self.deck_poses.read().ok()?.get(usize::from(frame)).copied() }
+    }
+
+    /// From a frame's Recast space.
+    #[inline(always)]
+    pub fn to_world(&self, frame: u16, point: Vec3) -> [f32; 3] {
+        let point: [f32; 3] = self.grid.to_world(RecastPoint(point.into()));
+        self.deck_pose(frame).map_or(point, |pose| pose.to_world(point))
+    }
+
+    /// Whether a point's tile is missing from a graph, and may be land that is not loaded or not baked yet.
+    pub fn may_get_navmesh(&self, graph: &Graph, point: Vec3) -> Result<bool> {
+        let point = point.xz().as_dvec2();
+        let world = self.world.as_ref().filter(|_| !graph.has_tile_at(point));
+        world.map_or(Ok(false), |world| world.may_fill(graph.tolerances.tile_at(point)))
+    }
+
     fn options(&self) -> QueryOptions<'static> {
         QueryOptions { layer_mask: self.layers, only_ground: !self.includes_query_objects, ..QueryOptions::DEFAULT }
     }
 
     /// Whether no surface faces one who goes from one position to another. So the way out of a crate is clear.
-    pub fn is_way_clear(&self, from: Vec3, to: Vec3) -> bool {
+    pub fn is_way_clear(&self, frame: u16, from: Vec3, to: Vec3) -> bool {
         let Some(world) = &self.world else { return true };
-        let [from, to] = [from, to].map(|position| Vec3::from(self.grid.to_world(RecastPoint(position.into()))));
+        let [from, to] = [from, to].map(|position| Vec3::from(self.to_world(frame, position)));
         let Ok(scene) = world.scene() else { return true };
         let ray = Ray {
             origin: moved(from.into(), self.offset_to(world)),
@@ -96,7 +132,12 @@ impl Ground {
     pub fn put_feet_down<const N: usize>(&self, walkers: &mut [SimulatedWalker]) -> Result<()> {
         let grid: Grid = self.grid;
         let lifted = |walker: &SimulatedWalker, lift: f32| {
-            grid.to_world(RecastPoint((walker.position() + Vec3::Y * lift).into()))
+            if walker.frame == 0 {
+                return self.to_world(0, walker.position() + Vec3::Y * lift);
+            }
+            // Straight up, however the deck leans.
+            (Vec3::from(self.to_world(walker.frame, walker.position())) + grid.up_axis.vector() * (lift / grid.scale))
+                .into()
         };
         let mut waists: ArrayVec<[f32; 3], N> =
             walkers.iter().map(|walker| lifted(walker, walker.traits.height / 2.0)).collect();
@@ -122,7 +163,9 @@ impl Ground {
             } else {
                 Feet { position: lifted(walker, 0.0), normal: grid.up_axis.vector().into(), ground: None }
             };
-            if walker.traits.is_moved_by_host || (!stands && matches!(walker.footing, Footing::Lost)) {
+            if walker.traits.is_moved_by_host
+                || (!stands && walker.frame == 0 && matches!(walker.footing, Footing::Lost))
+            {
                 feet.position = walker.feet.position;
             }
             let is_new_ground: bool = walker.feet.ground.is_none_or(|(object, _)| object != hit.object);

@@ -7,11 +7,13 @@
 //! | Planning | `dispatch`, `errands`, `planning`, `shared_search`, `long_search` |
 //! | One walker | `walker`, `traits`, `route`, `following`, `turning`, `arrival`, `description` |
 //! | What it stands on | `footing`, `ground`, `riding`, `links` |
+//! | Decks | `frames`, `boarding`, `marks`, `footholds` |
 //! | Its step among the others | `stride`, `neighbours`, `avoidance`, `half_planes`, `segments` |
 //! | What it does when they hold it up | `detours`, `refuge`, `link_queue` |
 
 mod arrival;
 mod avoidance;
+mod boarding;
 mod bodies;
 mod body_calls;
 mod description;
@@ -19,13 +21,16 @@ mod detours;
 mod dispatch;
 mod errands;
 mod following;
+mod footholds;
 mod footing;
+mod frames;
 mod ground;
 mod half_planes;
 mod layers;
 mod link_queue;
 mod links;
 mod long_search;
+mod marks;
 mod navmeshes;
 mod neighbours;
 mod options;
@@ -51,10 +56,13 @@ use std::{fmt, ptr, slice};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use self::boarding::Crossing;
 pub use self::bodies::MAX_BODY_CORNERS;
+use self::frames::Site;
 use self::ground::Ground;
 pub use self::layers::Avoidance;
 use self::links::LinkCrossing;
+use self::marks::Mark;
 use self::navmeshes::NavmeshView;
 use self::options::checked_magnitude;
 pub use self::options::{CrowdBody, CrowdOptions, WalkerOptions};
@@ -140,13 +148,15 @@ impl Crowd {
             self.follow_origin(simulation)?;
             graph = size.navmesh.graph()?;
         }
-        let (_, place) = self.locate(&graph, &terms, position, "position")?;
+        simulation.frames.refresh(&self.navmeshes, &self.ground)?;
+        let Site { frame, graph, place, .. } = simulation.frames.locate((size, graph), &terms, position, "position")?;
+        let place: Place = place.ok_or_else(|| off_navmesh("position"))?;
         simulation.reserve(simulation.roster.len() + 1, simulation.bodies.ids.len())?;
-        simulation.views.reserve()?;
         let new_group = simulation.roster.reserve()?;
         let mut walker = SimulatedWalker::new(id, traits, terms)?;
+        walker.frame = frame;
         self.put(&mut walker, &graph, place)?;
-        walker.view = simulation.views.join(held, &graph);
+        walker.view = simulation.frames.join(&mut simulation.views, frame, held)?;
         simulation.roster.add(walker, new_group);
         Ok(())
     }
@@ -177,11 +187,18 @@ impl Crowd {
 
     /// Sends a walker to the navmesh's nearest point to `target`. A later update plans its path.
     ///
-    /// It may be called every frame. A walker keeps to its last path until the next is ready.
+    /// It may be called every frame. A walker keeps to its last path until the next is ready. A target on a deck moves with
+    /// that. One on land that is not loaded leads as near as the navmesh does, and on as tiles arrive.
     pub fn set_target(&self, id: u64, target: [f32; 3]) -> Result<()> {
-        self.edit(id, |walker, view| {
-            let (target, _) = self.locate(&*view.latest_graph()?, &walker.itinerary.terms, target, "target")?;
-            walker.give_order(Order::Target(target));
+        let (Simulation { roster, views, frames, .. }, grid) = (&mut *self.lock()?, self.grid());
+        frames.catch_up(&self.navmeshes, &self.ground)?;
+        roster.edit(roster.index_of(id)?, |walker| {
+            let site: Site =
+                frames.locate(views.get(walker.view).ordinary_graph()?, &walker.itinerary.terms, target, "target")?;
+            if site.place.is_none() && !self.ground.may_get_navmesh(&site.graph, site.position)? {
+                return Err(off_navmesh("target"));
+            }
+            walker.take_target(Mark::new(&site, frames, grid), &site, frames, grid);
             Ok(())
         })
     }
@@ -191,6 +208,9 @@ impl Crowd {
     pub fn set_velocity(&self, id: u64, velocity: [f32; 3]) -> Result<()> {
         let velocity: Vec2 = self.checked_velocity(velocity)?;
         self.edit(id, |walker, _| {
+            let on_deck = |pose| Crossing::new(self.grid(), None, Some(pose)).vector(velocity);
+            let velocity: Vec2 = self.ground.deck_pose(walker.frame).map_or(velocity, on_deck);
+            walker.set_mark(None);
             walker.give_order(if velocity == Vec2::ZERO { Order::Stand } else { Order::Velocity(velocity) });
             Ok(())
         })
@@ -198,12 +218,17 @@ impl Crowd {
 
     /// Puts a walker at the navmesh's nearest point to `position`, at rest and off any link. It keeps its target.
     pub fn teleport(&self, id: u64, position: [f32; 3]) -> Result<()> {
-        self.edit(id, |walker, view| {
-            let graph: Arc<Graph> = view.latest_graph()?;
-            let (_, place) = self.locate(&graph, &walker.itinerary.terms, position, "position")?;
-            walker.start_afresh();
-            self.put(walker, &graph, place)
-        })
+        let simulation: &mut Simulation = &mut *self.lock()?;
+        simulation.frames.refresh(&self.navmeshes, &self.ground)?;
+        let index: usize = simulation.roster.index_of(id)?;
+        let walker: &SimulatedWalker = simulation.roster.walker(index);
+        let ordinary = simulation.views.get(walker.view).ordinary_graph()?;
+        let Site { frame, graph, place, .. } =
+            simulation.frames.locate(ordinary, &walker.itinerary.terms, position, "position")?;
+        let place: Place = place.ok_or_else(|| off_navmesh("position"))?;
+        let crossing = Crossing::new(self.grid(), self.ground.deck_pose(walker.frame), self.ground.deck_pose(frame));
+        simulation.change_frame(index, frame, &crossing, self.grid())?;
+        simulation.roster.edit(index, |walker| self.put(walker, &graph, place))
     }
 
     /// Tells the crowd where the host has moved some walkers whose options have `moved_by_host`. Each bad id or position
@@ -212,17 +237,15 @@ impl Crowd {
         if ids.len() != positions.len() {
             return Err(Error::invalid(format!("there are {} ids, but {} positions", ids.len(), positions.len())));
         }
-        let Simulation { roster, views, .. } = &mut *self.lock()?;
+        let simulation: &mut Simulation = &mut *self.lock()?;
+        simulation.frames.refresh(&self.navmeshes, &self.ground)?;
         let outcomes = ids.iter().zip(positions).map(|(&id, &position)| {
-            let in_recast = Vec3::from(checked_position(self.grid(), position, "positions")?.0);
-            roster.edit(roster.index_of(id)?, |walker| {
-                if !walker.traits.is_moved_by_host {
-                    return Err(Error::invalid(format!("the walker with id {id} does not have moved_by_host")));
-                }
-                walker.follow_host(views.get(walker.view), in_recast);
-                walker.feet.position = position;
-                Ok(())
-            })
+            checked_position(self.grid(), position, "positions")?;
+            let index: usize = simulation.roster.index_of(id)?;
+            if !simulation.roster.walker(index).traits.is_moved_by_host {
+                return Err(Error::invalid(format!("the walker with id {id} does not have moved_by_host")));
+            }
+            simulation.follow_host(index, position, self.grid())
         });
         outcomes.fold(Ok(()), Result::and)
     }
@@ -242,7 +265,7 @@ impl Crowd {
             let graph: Arc<Graph> = view.latest_graph()?;
             crossing_of(walker)?.is_returning = false;
             walker.leave_link();
-            walker.feet.position = description::to_world(self.grid(), walker.position());
+            walker.feet.position = self.ground.to_world(walker.frame, walker.position());
             walker.find_footing(&graph, &self.ground);
             walker.needs_place = true;
             self.ground.put_feet_down::<1>(slice::from_mut(walker))
@@ -265,7 +288,7 @@ impl Crowd {
     /// Plans some paths, and moves every walker on by `seconds`, which may be from 0 to 10.
     pub fn update(&self, seconds: f32) -> Result<()> {
         check_seconds(seconds)?;
-        self.lock()?.update(seconds, &self.ground, None)
+        self.lock()?.update(seconds, (&self.navmeshes, &self.ground), None)
     }
 
     /// As [`update`](Self::update), with the same result, but `parallel_for` runs its tasks. It gets a count and a
@@ -281,18 +304,18 @@ impl Crowd {
         check_seconds(seconds)?;
         let mut simulation = self.lock()?;
         let _restore = Restore(UPDATING.replace(self));
-        simulation.update(seconds, &self.ground, Some(&parallel_for))
+        simulation.update(seconds, (&self.navmeshes, &self.ground), Some(&parallel_for))
     }
 
     /// A walker as it is now.
     pub fn walker(&self, id: u64) -> Result<Walker> {
-        self.edit(id, |walker, _| Ok(walker.describe(self.grid())))
+        self.edit(id, |walker, _| Ok(walker.describe(&self.ground)))
     }
 
     /// Hands each of these walkers to `visit`, in order, or `None` for an unknown id. The error names the first such
     /// id. `visit` must not call this crowd.
     pub fn walkers(&self, ids: &[u64], mut visit: impl FnMut(Option<Walker>)) -> Result<()> {
-        let (roster, grid) = (&mut self.lock()?.roster, self.grid());
+        let roster = &mut self.lock()?.roster;
         let mut outcome: Result<()> = Ok(());
         let mut expected: usize = 0;
         for &id in ids {
@@ -301,7 +324,7 @@ impl Crowd {
                 outcome = roster.index_of(id).map(drop);
             }
             expected = index.map_or(0, |index| index + 1);
-            visit(index.map(|index| roster.walker(index).describe(grid)));
+            visit(index.map(|index| roster.walker(index).describe(&self.ground)));
         }
         outcome
     }
@@ -310,7 +333,7 @@ impl Crowd {
     /// keeps the next 31 at most.
     pub fn path(&self, id: u64, mut visit: impl FnMut([f32; 3])) -> Result<()> {
         self.edit(id, |walker, _| {
-            walker.corners_ahead().iter().for_each(|corner| visit(description::to_world(self.grid(), corner.position)));
+            walker.corners_ahead().iter().for_each(|corner| visit(self.ground.to_world(walker.frame, corner.position)));
             Ok(())
         })
     }
@@ -350,22 +373,10 @@ impl Crowd {
         self.ground.grid
     }
 
-    /// A position from the host in Recast space, and its place. An error calls it `name`.
-    fn locate(
-        &self,
-        graph: &Graph,
-        terms: &PathTerms,
-        position: [f32; 3],
-        name: &'static str,
-    ) -> Result<(Vec3, Place)> {
-        let position = Vec3::from(checked_position(self.grid(), position, name)?.0);
-        Ok((position, terms.find_place(graph, position).ok_or_else(|| off_navmesh(name))?))
-    }
-
     /// The next update may see another graph, so it finds the place again.
     fn put(&self, walker: &mut SimulatedWalker, graph: &Graph, place: Place) -> Result<()> {
         walker.stand_at(graph, place);
-        (walker.needs_place, walker.feet.position) = (true, description::to_world(self.grid(), walker.position()));
+        (walker.needs_place, walker.feet.position) = (true, self.ground.to_world(walker.frame, walker.position()));
         self.ground.put_feet_down::<1>(slice::from_mut(walker))
     }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use crate::error::Result;
-use crate::navmesh::HeldSize;
 use crate::navmesh::graph::Graph;
+use crate::navmesh::{AgentSize, HeldSize};
 use crate::tiles::Tile;
 use crate::util::overdraft::on_credit;
 use crate::util::storage::reserve;
@@ -14,6 +14,9 @@ use crate::util::storage::reserve;
 /// One size's graph, and how it differs from that of the update before.
 pub(super) struct NavmeshView {
     pub held: HeldSize,
+    /// For a deck's navmesh: its frame, and the ordinary one of that size.
+    pub frame: u16,
+    pub shore: Option<HeldSize>,
     pub graph: Arc<Graph>,
     /// Both are sorted.
     changed_slots: Vec<u32>,
@@ -22,6 +25,16 @@ pub(super) struct NavmeshView {
 }
 
 impl NavmeshView {
+    pub fn ordinary(&self) -> &HeldSize {
+        self.shore.as_ref().unwrap_or(&self.held)
+    }
+
+    /// The ordinary size, and its navmesh as it is now.
+    pub fn ordinary_graph(&self) -> Result<(&AgentSize, Arc<Graph>)> {
+        let graph = self.shore.as_ref().map_or_else(|| self.latest_graph(), |shore| shore.size.navmesh.graph())?;
+        Ok((&self.ordinary().size, graph))
+    }
+
     pub fn has_changed(&self) -> bool {
         !self.changed_tiles.is_empty()
     }
@@ -123,6 +136,8 @@ impl NavmeshViews {
         }
         let view: &mut NavmeshView = self.0[number].get_or_insert_with(|| NavmeshView {
             held,
+            frame: 0,
+            shore: None,
             graph: Arc::clone(graph),
             changed_slots: Vec::new(),
             changed_tiles: Vec::new(),

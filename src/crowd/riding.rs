@@ -47,7 +47,7 @@ impl Ground {
         // What it has left behind in a long move may be a wall that rides with it, so only a short one is stopped.
         let radius: f32 = walker.traits.radius;
         let here: Vec3 = waist + direction * (distance - CLEARANCE * radius).max(0.0);
-        if !self.is_way_clear(here, waist + direction * (distance + CLEARANCE * radius)) {
+        if !self.is_way_clear(0, here, waist + direction * (distance + CLEARANCE * radius)) {
             to = from.with_y(to.y);
         }
         let heading: DVec3 =

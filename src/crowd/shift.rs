@@ -64,6 +64,9 @@ impl Mover<'_> {
         for (coordinate, offset) in walker.feet.position.iter_mut().zip(self.world_offset.to_array()) {
             self.coordinate(coordinate, offset);
         }
+        if walker.has_mark && walker.itinerary.mark.frame == 0 {
+            self.point(&mut walker.itinerary.mark.point);
+        }
         // All the rest of one who is on a deck is in the deck's own frame.
         if walker.frame != 0 {
             return;
@@ -104,13 +107,15 @@ impl Crowd {
         if origin == before {
             return Ok(());
         }
-        let Simulation { roster, bodies, dispatch, remainders, .. } = simulation;
+        let Simulation { roster, bodies, dispatch, remainders, frames, .. } = simulation;
         let (offset, world_offset) = (before.corner_in(origin, grid.tile_width()), grid.world_offset(before, origin));
         let mut mover = Mover { offset, world_offset, remainders: &mut remainders.0, count: 0 };
         let mut poses: [Poses<'_>; 2] = [before, origin].map(|origin| self.ground.poses_from(origin));
         for index in 0..roster.len() {
             roster.edit(index, |walker| {
                 mover.walker(walker);
+                // One that has just come off a deck may have been put on a navmesh that was already shifted.
+                walker.needs_place |= walker.frame == 0 && !frames.is_empty();
                 move_ground_pose(walker, &mut poses, world_offset);
             });
         }
@@ -118,6 +123,6 @@ impl Crowd {
         own(&mut dispatch.long).cancel();
         dispatch.planners.iter_mut().for_each(|planner| own(planner).shared.end());
         self.ground.origin.set(origin);
-        Ok(())
+        frames.catch_up(&self.navmeshes, &self.ground)
     }
 }

@@ -8,6 +8,8 @@ use std::sync::Mutex;
 
 use super::bodies::Bodies;
 use super::dispatch::Dispatch;
+use super::footholds::Foothold;
+use super::frames::Frames;
 use super::ground::Ground;
 use super::layers::Layers;
 use super::link_queue::LinkQueue;
@@ -18,6 +20,7 @@ use super::shift::Remainders;
 use super::stride::Scratch;
 use super::walker::{Footing, SimulatedWalker};
 use crate::error::{Error, ErrorKind, Result};
+use crate::navmesh::NavmeshSet;
 use crate::navmesh::graph::Graph;
 
 /// A longer update is taken in several steps, in seconds.
@@ -36,6 +39,8 @@ pub(super) struct Simulation {
     pub bodies: Bodies,
     pub layers: Layers,
     pub views: NavmeshViews,
+    pub frames: Frames,
+    pub footholds: Vec<Foothold>,
     pub dispatch: Dispatch,
     pub remainders: Remainders,
     pub updates: u64,
@@ -76,7 +81,15 @@ impl Simulation {
         self.dispatch.reserve(walkers, bodies)
     }
 
-    pub fn update(&mut self, seconds: f32, ground: &Ground, parallel_for: Option<ParallelFor<'_>>) -> Result<()> {
+    pub fn update(
+        &mut self,
+        seconds: f32,
+        (navmeshes, ground): (&NavmeshSet, &Ground),
+        parallel_for: Option<ParallelFor<'_>>,
+    ) -> Result<()> {
+        self.frames.refresh(navmeshes, ground)?;
+        self.muster(ground)?;
+        self.note_footholds(ground.grid, seconds);
         self.views.catch_up()?;
         self.remainders.clear();
         self.updates += 1;
@@ -109,6 +122,7 @@ impl Simulation {
             self.roster.empty_refuges();
             self.link_queue.serve(&mut self.roster, &self.views, &self.layers, (self.updates, self.steps));
         }
+        self.keep_footholds(ground.grid, seconds);
         self.views.forget_changes();
         self.roster.groups.iter_mut().filter_map(|group| own(group).failure.take()).last().map_or(Ok(()), Err)
     }
@@ -139,6 +153,8 @@ impl Simulation {
             + self.bodies.memory_bytes()
             + self.views.memory_bytes()
             + self.remainders.memory_bytes()
+            + self.frames.memory_bytes()
+            + self.footholds.capacity() * size_of::<Foothold>()
             + self.grid.memory_bytes()
             + self.link_queue.memory_bytes()
     }

@@ -4,6 +4,7 @@ use glam::{DVec2, Vec2, Vec3};
 
 use super::link_queue::Ticket;
 use super::links::LinkCrossing;
+use super::marks::Mark;
 use super::refuge::Courtesy;
 use super::route::{Corner, Route};
 use super::traits::{PathTerms, Traits};
@@ -81,6 +82,7 @@ pub(super) struct Feet {
 pub(super) struct Itinerary {
     pub terms: PathTerms,
     pub route: Route,
+    pub mark: Mark,
 }
 
 pub(super) struct SimulatedWalker {
@@ -106,6 +108,9 @@ pub(super) struct SimulatedWalker {
     pub heading: Vec2,
 
     pub order: Order,
+    /// Whether its true target is its itinerary's mark, and whether open water or air lies between them.
+    pub has_mark: bool,
+    pub is_mark_apart: bool,
     pub stage: Stage,
     /// How often it has set off again since it last had a long rest.
     pub returns: u8,
@@ -187,6 +192,8 @@ impl SimulatedWalker {
             velocity: Vec2::ZERO,
             heading: Vec2::X,
             order: Order::Stand,
+            has_mark: false,
+            is_mark_apart: false,
             stage: Stage::Underway,
             returns: 0,
             has_rivals: false,
@@ -195,7 +202,7 @@ impl SimulatedWalker {
             search: Search::Quick,
             errand: 0,
             seconds_to_review: f32::INFINITY,
-            itinerary: Box::new(Itinerary { terms, route: Route::default() }),
+            itinerary: Box::new(Itinerary { terms, route: Route::default(), mark: Mark::default() }),
             next: 0,
             corner: Corner::default(),
             goal: Vec3::NAN,

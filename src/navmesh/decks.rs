@@ -56,7 +56,6 @@ impl DeckPose {
 }
 
 /// The objects that a deck is baked from.
-#[expect(dead_code)]
 pub(crate) trait Hull: Send + Sync {
     /// Where it is at this moment. `None` once it has gone, or has been stretched or tipped over.
     fn pose(&self) -> Option<DeckPose>;

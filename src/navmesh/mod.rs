@@ -30,7 +30,7 @@ pub(crate) mod tile;
 pub use self::agent::AgentOptions;
 pub(crate) use self::agent::AgentSettings;
 pub(crate) use self::agent_size::AgentSize;
-pub(crate) use self::decks::{Deck, DeckPose, Hull, Mooring};
+pub(crate) use self::decks::{Deck, DeckPose, Hull, Mooring, Seeker};
 pub use self::export::{DetourParams, NavmeshTriangle};
 pub(crate) use self::identities::Identity;
 pub(crate) use self::landmarks::TableWork;

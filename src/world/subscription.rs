@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::World;
 use crate::error::Result;
-use crate::tiles::{Focuses, Tile, TileChange, TileMesh, Version};
+use crate::tiles::{Focuses, Tile, TileChange, TileMesh, TileRect, Version};
 use crate::util::overdraft::on_credit;
 
 /// One navigator's share of a world's changes, for as long as it lives.
@@ -94,6 +94,15 @@ impl Subscription {
     pub fn report_navmesh(&self, tile: Tile, mesh_version: Version, navmesh_version: Version) -> Result<()> {
         self.world.current_tiles()?.report_if_alone(tile, mesh_version, navmesh_version);
         Ok(())
+    }
+}
+
+impl World {
+    /// Whether a tile has geometry, or the host chooses the active tiles, and so may have land that it has yet to load.
+    pub(crate) fn may_fill(&self, tile: Tile) -> Result<bool> {
+        let (tiles, mut has_geometry) = (self.current_tiles()?, false);
+        tiles.for_each_source_in(TileRect::around(tile, 0), |source| has_geometry |= !source.is_backdrop());
+        Ok(has_geometry || tiles.is_limited())
     }
 }
 

@@ -6,3 +6,4 @@ mod harbour;
 mod journeys;
 mod moorings;
 mod queries;
+mod walkers;

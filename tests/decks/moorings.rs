@@ -197,6 +197,23 @@ fn a_host_that_fetches_tile_meshes_finds_the_ship_in_them() {
 }
 
 #[test]
+fn workers_bake_a_ship_that_nobody_waits_for() {
+    let mut harbour = Harbour::empty(Harbour::sites()[0]);
+    let mut options = underfoot::NavigatorOptions::default();
+    options.worker_threads = 1;
+    harbour.navigator = Arc::new(Navigator::new(harbour.world.clone(), &options).unwrap());
+    harbour.navigator.add_agent(&Default::default()).unwrap();
+    harbour.add(SHIP, [30.0, 3.0, 10.0], at(0.0, 0.0, 0.0), &movable());
+    let sets_sail = (0..20_000).any(|frame| {
+        harbour.put_ship(Harbour::course(frame));
+        harbour.navigator.update().unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(1));
+        harbour.under_way() == 1
+    });
+    assert!(sets_sail && harbour.has_navmesh(harbour.on_ship([14.0, 0.0, 4.0])));
+}
+
+#[test]
 fn a_ship_that_sinks_under_way_leaves_its_cabin_in_the_tiles_and_no_deck() {
     let mut harbour = Harbour::new(Harbour::sites()[0]);
     harbour.add(10, [8.0, 0.5, 8.0], at(0.0, 3.0, 0.0), &Default::default());

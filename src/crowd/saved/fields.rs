@@ -46,7 +46,6 @@ pub(super) fn terms(io: &mut impl Transfer, terms: &mut PathTerms, graph: &Graph
 /// All but its terms, and its size, which is its agent's.
 pub(super) fn walker<Io: Transfer>(io: &mut Io, walker: &mut SimulatedWalker, graph: &Graph) -> Result<()> {
     io.any(&mut walker.id)?;
-    io.any(&mut walker.frame)?;
     traits(io, &mut walker.traits)?;
     footing(io, walker, graph)?;
     io.variant(&mut walker.order, [Order::Stand, Order::Velocity(Vec2::ZERO), Order::Target(Vec3::ZERO)])?;
@@ -54,6 +53,11 @@ pub(super) fn walker<Io: Transfer>(io: &mut Io, walker: &mut SimulatedWalker, gr
         Order::Stand => {}
         Order::Velocity(velocity) => io.vec2(velocity)?,
         Order::Target(target) => io.vec3(target)?,
+    }
+    io.flags([&mut walker.has_mark, &mut walker.is_mark_apart])?;
+    if walker.has_mark {
+        io.any(&mut walker.itinerary.mark.frame)?;
+        io.vec3(&mut walker.itinerary.mark.point)?;
     }
     io.variant(&mut walker.need, [Need::Nothing, Need::Detour, Need::Review, Need::Path])?;
     io.variant(&mut walker.search, [Search::Quick, Search::Long, Search::RoundFixtures])?;

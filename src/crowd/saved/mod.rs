@@ -12,7 +12,7 @@ use super::dispatch::Turns;
 use super::ground::Ground;
 use super::layers::LAYERS;
 use super::long_search::LongSearch;
-use super::navmeshes::NavmeshViews;
+use super::navmeshes::{NavmeshView, NavmeshViews};
 use super::roster::own;
 use super::shared_search::{Errand, Progress};
 use super::simulation::Simulation;
@@ -32,13 +32,13 @@ impl Crowd {
     /// All that the crowd holds, for [`restore`](Self::restore). It changes nothing that the crowd will do.
     pub fn save(&self) -> Result<Vec<u8>> {
         let simulation = RefCell::new(self.lock()?);
-        simulation.borrow_mut().prepare_to_save()?;
+        simulation.borrow_mut().prepare_to_save(&self.ground)?;
         FORMAT.save(|writer| simulation.borrow_mut().write(writer, &self.ground))
     }
 
     pub(crate) fn save_into(&self, bytes: Output<'_, u8>, size: &mut usize) -> Result<()> {
         let simulation = RefCell::new(self.lock()?);
-        simulation.borrow_mut().prepare_to_save()?;
+        simulation.borrow_mut().prepare_to_save(&self.ground)?;
         FORMAT.save_into(bytes, size, |writer| simulation.borrow_mut().write(writer, &self.ground))
     }
 
@@ -48,6 +48,7 @@ impl Crowd {
     /// If the world's origin has been shifted since the save, the crowd moves with it.
     pub fn restore(&self, bytes: &[u8]) -> Result<()> {
         let simulation: &mut Simulation = &mut *self.lock()?;
+        simulation.frames.refresh(&self.navmeshes, &self.ground)?;
         let saved = FORMAT.load(bytes, |reader| reading::read(reader, &self.navmeshes, simulation))?;
         let origin: Tile = saved.origin;
         saved.replace(simulation)?;
@@ -82,21 +83,25 @@ fn flood(io: &mut impl Transfer, progress: &mut Progress) -> Result<()> {
     io.optional(&mut progress.full_at, Transfer::any)
 }
 
-fn write_terms(writer: &mut Writer<'_>, terms: &mut PathTerms, graph: &Graph) -> Result<()> {
+fn write_terms(writer: &mut Writer<'_>, terms: &mut PathTerms, view: &NavmeshView) -> Result<()> {
     writer.put(terms.agent.number());
-    fields::terms(writer, terms, graph)
+    writer.put(view.frame);
+    fields::terms(writer, terms, &view.graph)
 }
 
 fn write_errand(writer: &mut Writer<'_>, errand: Option<&Errand>, views: &NavmeshViews) -> Result<()> {
     writer.put(u8::from(errand.is_some()));
     let Some(mut errand) = errand.cloned() else { return Ok(()) };
-    write_terms(writer, &mut errand.terms, &views.get(errand.view).graph)?;
+    write_terms(writer, &mut errand.terms, views.get(errand.view))?;
     writer.vec3(&mut errand.target)
 }
 
 impl Simulation {
     /// A restored crowd starts on the latest navmesh. So the changes since the last update are saved as yet to be heeded.
-    fn prepare_to_save(&mut self) -> Result<()> {
+    fn prepare_to_save(&mut self, ground: &Ground) -> Result<()> {
+        if self.frames.iter().any(|(_, frame)| frame.is_gone) {
+            self.muster(ground)?;
+        }
         self.views.catch_up()?;
         own(&mut self.dispatch.long).heed_changes(&self.views);
         for walker in self.roster.groups.iter_mut().flat_map(|group| &mut own(group).walkers) {
@@ -113,6 +118,12 @@ impl Simulation {
         counters(writer, [&mut self.updates, &mut self.steps], &mut self.dispatch.turns)?;
         (0..LAYERS as u8).map(|layer| self.layers.of(layer)).for_each(|own| writer.put([own.ignores, own.gives_way]));
 
+        writer.put(self.frames.iter().count() as u32);
+        for (number, frame) in self.frames.iter() {
+            writer.put(number);
+            writer.put(frame.deck.object);
+        }
+
         writer.put(self.roster.len() as u32);
         let (mut last, mut views) = (None::<(u32, PathTerms)>, 0_u32);
         for walker in self.roster.groups.iter_mut().flat_map(|group| &mut own(group).walkers) {
@@ -120,7 +131,7 @@ impl Simulation {
             let is_new: bool = last.as_ref().is_none_or(|(view, last)| *view != walker.view || !last.are_like(terms));
             writer.put(u8::from(is_new));
             if is_new {
-                write_terms(writer, terms, graph)?;
+                write_terms(writer, terms, self.views.get(walker.view))?;
                 last = Some((walker.view, terms.clone()));
             }
             fields::walker(writer, walker, graph)?;

@@ -46,6 +46,8 @@ pub(super) struct SavedCrowd {
 struct Agents<'a> {
     navmeshes: &'a Arc<NavmeshSet>,
     present: &'a mut Simulation,
+    /// Each saved frame, in rising order, with its deck's object.
+    decks: Vec<(u16, u64)>,
 }
 
 /// `present` is what the crowd holds now.
@@ -56,7 +58,7 @@ pub(super) fn read(
 ) -> Result<SavedCrowd> {
     let is_same_grid: bool = reader.take::<[u32; 4]>()? == grid_numbers(navmeshes.grid());
     require(is_same_grid, "its world had another up axis, recast_scale, cell_size or tile_size")?;
-    let (mut saved, mut agents) = (SavedCrowd::default(), Agents { navmeshes, present });
+    let (mut saved, mut agents) = (SavedCrowd::default(), Agents { navmeshes, present, decks: Vec::new() });
     let [x, y]: [i32; 2] = reader.take()?;
     saved.origin = Tile { x, y };
     require(TileRect::ALL.contains(saved.origin), "its origin is past the tiles' range")?;
@@ -70,6 +72,9 @@ pub(super) fn read(
                 .for_each(|other| saved.layers.set(layer, other, avoidance));
         }
     }
+    for _ in 0..reader.take_count()? {
+        push(&mut agents.decks, (reader.take()?, reader.take()?))?;
+    }
     saved.read_walkers(reader, &mut agents)?;
     saved.read_views(reader)?;
     for _ in 0..reader.take_count()? {
@@ -79,7 +84,7 @@ pub(super) fn read(
         let blank = Disc::of_body(Vec3::ZERO, disc.velocity, [disc.radius, 0.0], disc.layer, &outline);
         as_malformed(saved.bodies.set(
             id,
-            Disc { center: disc.center, span: disc.span, frame: disc.frame, ..blank },
+            Disc { center: disc.center, span: disc.span, frame: agents.frame(disc.frame)?, ..blank },
             outline,
         ))?;
     }
@@ -95,16 +100,26 @@ impl Agents<'_> {
             let mut walkers = roster.groups.iter_mut().flat_map(|group| &own(group).walkers);
             let walker: &SimulatedWalker =
                 walkers.find(|walker| walker.itinerary.terms.agent.number() == number).ok_or(error)?;
-            Ok((views.get(walker.view).held.try_clone()?, walker.itinerary.terms.agent.clone()))
+            Ok((views.get(walker.view).ordinary().try_clone()?, walker.itinerary.terms.agent.clone()))
         })
     }
 
-    fn read_terms(&mut self, reader: &mut Reader<'_>) -> Result<(HeldSize, Arc<Graph>, PathTerms)> {
-        let (held, agent) = self.hold(reader.take()?)?;
+    /// What a saved frame is now.
+    fn frame(&self, saved: u16) -> Result<u16> {
+        match self.decks.binary_search_by_key(&saved, |&(frame, _)| frame) {
+            _ if saved == 0 => Ok(0),
+            Ok(index) => self.present.frames.of(self.decks[index].1),
+            Err(_) => Err(Error::new(ErrorKind::Parse, "a frame has no deck")),
+        }
+    }
+
+    /// Gives the ordinary size, and the frame.
+    fn read_terms(&mut self, reader: &mut Reader<'_>) -> Result<(HeldSize, u16, PathTerms)> {
+        let ((held, agent), frame) = (self.hold(reader.take()?)?, self.frame(reader.take()?)?);
         let graph: Arc<Graph> = held.size.navmesh.graph()?;
         let mut terms = PathTerms::new(agent, &WalkerOptions::default(), &held.size.settings)?;
         fields::terms(reader, &mut terms, &graph)?;
-        Ok((held, graph, terms))
+        Ok((held, frame, terms))
     }
 }
 
@@ -118,17 +133,17 @@ impl SavedCrowd {
         let mut last: Option<(u32, Traits, PathTerms)> = None;
         for _ in 0..reader.take_count()? {
             if take_bit(reader)? {
-                let (held, graph, terms) = agents.read_terms(reader)?;
+                let (held, frame, terms) = agents.read_terms(reader)?;
                 let traits = Traits::new(&WalkerOptions::default(), &held.size.settings)?;
-                self.views.reserve()?;
-                last = Some((self.views.join(held, &graph), traits, terms));
+                last = Some((agents.present.frames.join(&mut self.views, frame, held)?, traits, terms));
             } else if let Some((view, ..)) = last {
                 self.views.rejoin(view);
             }
             let (view, traits, terms) = last.clone().ok_or(Error::new(ErrorKind::Parse, "a walker has no agent"))?;
             let mut walker = SimulatedWalker::new(0, traits, terms)?;
-            walker.view = view;
+            (walker.view, walker.frame) = (view, self.views.get(view).frame);
             fields::walker(reader, &mut walker, &self.views.get(view).graph)?;
+            walker.itinerary.mark.frame = agents.frame(walker.itinerary.mark.frame)?;
             as_malformed(self.roster.check_is_new(walker.id))?;
             let new_group = self.roster.reserve()?;
             self.roster.add(walker, new_group);
@@ -161,8 +176,9 @@ impl SavedCrowd {
         if !take_bit(reader)? {
             return Ok(None);
         }
-        let ((held, _, terms), mut target) = (agents.read_terms(reader)?, Vec3::ZERO);
+        let ((held, frame, terms), mut target) = (agents.read_terms(reader)?, Vec3::ZERO);
         reader.vec3(&mut target)?;
+        let held: HeldSize = agents.present.frames.hold(frame, &held)?;
         let view: u32 = self.views.find(&held).ok_or(Error::new(ErrorKind::Parse, "a search has no walkers"))?;
         Ok(Some(Errand { view, terms, target }))
     }
@@ -181,6 +197,7 @@ impl SavedCrowd {
                 nearest: (0, Vec3::ZERO),
             };
             fields::job(reader, &mut job)?;
+            job.own.frame = self.views.get(job.errand.view).frame;
             let ([limit, count], mut nodes) = (reader.take::<[u32; 2]>()?, Vec::new());
             for _ in 0..count {
                 let mut node = Node::default();
@@ -211,6 +228,7 @@ impl SavedCrowd {
         (simulation.updates, simulation.steps, simulation.dispatch.turns) = (self.updates, self.steps, self.turns);
         (simulation.roster, simulation.bodies) = (self.roster, self.bodies);
         (simulation.layers, simulation.views) = (self.layers, self.views);
+        simulation.frames.needs_muster = true;
         let long = own(&mut simulation.dispatch.long);
         long.cancel();
         // Under a lower max_search_nodes than it had, a search starts again.

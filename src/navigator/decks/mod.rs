@@ -44,7 +44,8 @@ use crate::world::{Lookout, News, World};
 const MAX_DECKS: usize = 1024;
 /// Tiles in one deck.
 const MAX_DECK_TILES: u64 = 1024;
-/// Past this many decks, or tiles in one, an object is baked when it first moves, and not ahead of that.
+/// Past this many decks, or tiles in one, an object is baked when it first moves, and not ahead of that. Past this
+/// many decks, whatever stands on other ground is a crate.
 const MOST_BAKED_AHEAD: usize = 128;
 /// An object that stands on other ground is a crate, and no deck, if it has fewer cells of room on top than this.
 const LEAST_WAGON_CELLS: f64 = 64.0;
@@ -223,7 +224,12 @@ impl Fleet {
             return Ok(None);
         }
         let soundings = Soundings::new(&self.lookout, gauge, &parts, pose);
-        if length * width < LEAST_WAGON_CELLS && soundings.clearance(&bounds)? == Clearance::Over {
+        let is_crate: bool = match soundings.clearance(&bounds)? {
+            Clearance::Clear => false,
+            Clearance::Over => length * width < LEAST_WAGON_CELLS || self.vessels.len() >= MOST_BAKED_AHEAD,
+            Clearance::Flush => self.vessels.len() >= MOST_BAKED_AHEAD,
+        };
+        if is_crate {
             return Ok(None);
         }
         // A lift's floor is an island, however small.

@@ -21,6 +21,9 @@ const SETTLING_UPDATES: u64 = 64;
 const LEAST_PLAY: f64 = 1.0 / 128.0;
 /// One whose middle stays within this many cells only turns.
 const TURNING_PLAY: f64 = 1.0 / 16.0;
+/// The ground under a deck is sounded at least once in so many updates, and so many cells of its way.
+const SOUNDING_UPDATES: u64 = 8;
+const SOUNDING_CELLS: f64 = 4.0;
 
 /// What a call expects of the decks that have moved.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,6 +60,8 @@ pub(super) struct Vessel {
     play: f64,
     /// Whether it has been found to turn on the spot beside other ground, as a swing bridge does.
     is_pivot: bool,
+    /// What was found, where its middle was, and in which update.
+    last_sounding: Option<(Clearance, DVec3, u64)>,
     is_out_of_tiles: bool,
     arrival: Option<Rebake>,
     departure: Option<Rebake>,
@@ -93,6 +98,7 @@ impl Vessel {
             motion: Motion::new(pose),
             play: 0.0,
             is_pivot: false,
+            last_sounding: None,
             is_out_of_tiles: false,
             arrival: None,
             departure: None,
@@ -187,14 +193,14 @@ impl Vessel {
             && berth.outwards.matrix3 != self.motion.pose.outwards.matrix3
             && self.up_of(berth).distance(self.up_of(&self.motion.pose)) < 1e-5;
         self.is_pivot = only_turns && (self.is_pivot || self.soundings(round).has_ground_beside(&self.deck.bounds)?);
-        Ok(!self.is_pivot && self.soundings(round).clearance(&hull)? != Clearance::Flush)
+        Ok(!self.is_pivot && self.clearance(round)? != Clearance::Flush)
     }
 
     /// For one that is under way.
     fn steer(&mut self, round: &Round<'_>) -> Result<()> {
         let (pose, sway) = (self.motion.pose, self.motion.take_sway(round.now));
+        let clearance: Clearance = self.clearance(round)?;
         let soundings: Soundings<'_> = self.soundings(round);
-        let clearance: Clearance = soundings.clearance(&self.hull_bounds())?;
         let is_due: bool = match round.demand {
             Demand::Update => false,
             Demand::Wait => {
@@ -215,6 +221,23 @@ impl Vessel {
         self.set_out_of_tiles(clearance == Clearance::Clear, round.lookout)?;
         self.deck.mooring.is_in_tiles = !round.lookout.is_out_of_tiles(self.deck.object)?;
         Ok(())
+    }
+
+    /// It is sounded again only once the last answer may no longer hold.
+    fn clearance(&mut self, round: &Round<'_>) -> Result<Clearance> {
+        let (hull, up) = (self.hull_bounds(), self.hull.frame.up_axis.index());
+        let middle: DVec3 = self.motion.pose.outwards.transform_point3(hull.min.midpoint(hull.max).as_dvec3());
+        if let Some((clearance, from, update)) = self.last_sounding
+            && round.demand == Demand::Update
+            && round.now - update < SOUNDING_UPDATES
+            && middle.distance(from) < SOUNDING_CELLS * round.gauge.cell
+            && (middle[up] - from[up]).abs() < round.gauge.climb / 4.0
+        {
+            return Ok(clearance);
+        }
+        let clearance: Clearance = self.soundings(round).clearance(&hull)?;
+        self.last_sounding = Some((clearance, middle, round.now));
+        Ok(clearance)
     }
 
     fn moor(&mut self, berth: DeckPose, play: f64, round: &Round<'_>) -> Result<()> {

@@ -83,6 +83,12 @@ impl TileManager {
         self.to_forget = tiles;
     }
 
+    /// Whether only some tiles are active.
+    #[cfg(feature = "navigator")]
+    pub fn is_limited(&self) -> bool {
+        self.active.fixed() != TileRect::ALL
+    }
+
     pub fn has_tiles_to_forget(&self) -> bool {
         !self.to_forget.is_empty()
     }
