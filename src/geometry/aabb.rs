@@ -54,6 +54,7 @@ impl Aabb {
     }
 
     /// The box round this one's image under a map.
+    #[cfg_attr(not(feature = "navigator"), allow(dead_code))]
     pub fn under(&self, map: &DAffine3) -> Self {
         if self.is_empty() {
             return Self::EMPTY;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use super::{Grid, Pose, RecastRect, Tile, TileRect};
 use crate::bvh::DynamicTree;
@@ -38,9 +38,8 @@ pub(crate) enum Role {
 
 impl BuildSource {
     /// Not rounded.
-    #[cfg(feature = "navigator")]
-    pub fn pose_in(&self, grid: Grid, origin: Tile) -> glam::DAffine3 {
-        glam::DAffine3::from_translation(grid.world_offset(self.origin, origin)) * self.transform.to_affine()
+    pub fn pose_in(&self, grid: Grid, origin: Tile) -> DAffine3 {
+        DAffine3::from_translation(grid.world_offset(self.origin, origin)) * self.transform.to_affine()
     }
 
     pub fn as_posed(&self) -> Pose {

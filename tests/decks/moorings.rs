@@ -112,7 +112,8 @@ fn a_ship_that_bobs_at_the_quay_is_moored() {
 #[test]
 fn crates_turntables_and_drawbridges_are_baked_as_any_object_is() {
     let turn = |frame: f64| DAffine3::from_rotation_y(frame / 20.0);
-    let cases: [([f32; 3], &dyn Fn(f64) -> DAffine3); 5] = [
+    type Course<'a> = &'a dyn Fn(f64) -> DAffine3;
+    let cases: [([f32; 3], Course<'_>); 5] = [
         ([2.0, 2.0, 2.0], &|frame| at(-25.0, 2.0, frame / 10.0)),
         ([6.0, 2.0, 6.0], &|frame| at(-25.0, 2.0, frame / 10.0)),
         ([6.0, 0.2, 6.0], &|frame| at(-25.0, 0.2, frame / 10.0)),

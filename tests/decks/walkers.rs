@@ -65,10 +65,10 @@ fn walkers_and_their_targets_go_with_a_ship_whatever_the_order_of_a_frame() {
             if order == 2 {
                 harbour.frame();
             }
-            for id in 0..3 {
-                let walker = crowd.walker(id as u64).unwrap();
+            for (id, last) in (0..).zip(&mut last) {
+                let walker = crowd.walker(id).unwrap();
                 let local = harbour.in_ship(walker.position);
-                let stride = local - std::mem::replace(&mut last[id], local);
+                let stride = local - std::mem::replace(last, local);
                 assert!(
                     ground(walker) == Some(SHIP) && stride.length() < 0.08,
                     "{order}, {frame}, {id}: {stride} {walker:?}"
@@ -283,4 +283,35 @@ fn walkers_stay_on_their_ground_through_any_mix_of_calls() {
             }
         }
     }
+}
+
+#[test]
+fn a_walker_crosses_by_a_gangway_in_a_world_of_inches() {
+    const INCH: f32 = 0.0254;
+    let mut options = underfoot::WorldOptions::default();
+    options.metres_per_unit = INCH;
+    let world = std::sync::Arc::new(underfoot::World::new(&options).unwrap());
+    let navigator = std::sync::Arc::new(underfoot::Navigator::new(world.clone(), &Default::default()).unwrap());
+    navigator.add_agent(&underfoot::AgentOptions::in_unit(INCH)).unwrap();
+    let site = glam::DAffine3::from_scale(DVec3::splat(f64::from(INCH).recip()));
+    let mut harbour = Harbour { world, navigator, site, ship: at(0.0, 0.0, 0.0) };
+    harbour.add(QUAY, [20.0, 4.0, 30.0], at(-27.0, 0.0, 0.0), &Default::default());
+    harbour.add(SHIP, [30.0, 3.0, 10.0], harbour.ship, &movable());
+    harbour.add(10, [5.0, 0.1, 3.0], at(-16.0, 0.1, 0.0), &Default::default());
+    harbour.world.attach_object(10, SHIP).unwrap();
+    harbour.wait();
+    let crowd = crowd_in(&harbour);
+    let (ashore, aboard, on_gangway) = ([-22.0, 0.0, 5.0], [-8.0, 0.0, 3.0], [-16.0, 0.1, 0.0]);
+    for (id, place) in [(0, ashore), (1, on_gangway)] {
+        crowd.add(id, 0, harbour.point(place), &WalkerOptions::in_unit(INCH)).unwrap();
+    }
+    sail(&mut harbour, &crowd, 1..10);
+    crowd.set_target(0, harbour.on_ship(aboard)).unwrap();
+    sail(&mut harbour, &crowd, 10..250);
+    assert!(harbour.in_ship(crowd.walker(1).unwrap().position).distance(on_gangway.into()) < 0.02);
+    assert_eq!((crowd.walker(0).unwrap().state, ground(crowd.walker(0).unwrap())), (WalkerState::NoWay, Some(QUAY)));
+    crowd.set_target(1, harbour.on_ship([5.0, 0.0, 0.0])).unwrap();
+    sail(&mut harbour, &crowd, (0..250).rev());
+    stay(&harbour, &crowd, 400);
+    assert!(harbour.in_ship(crowd.walker(0).unwrap().position).distance(aboard.into()) < 0.2);
 }
