@@ -105,10 +105,13 @@ impl Objects {
     pub(super) fn move_attached(&mut self, scene: &mut Scene) {
         on_credit(|| {
             let mut moved: FxHashSet<u64> = std::mem::take(&mut self.attachments.moved);
-            let roots: BTreeSet<u64> = moved.iter().map(|&id| self.attachments.root(id)).collect();
-            for root in roots {
-                for (id, _) in self.attachments.family(root).into_iter().skip(1) {
-                    let Attachment { parent, local } = self.attachments.by_child[&id];
+            // Only what hangs from a moved object is looked at, so that a door does not pay for all the cargo.
+            let is_highest = |&id: &u64| !self.attachments.ancestry(id).skip(1).any(|above| moved.contains(&above));
+            let highest: BTreeSet<u64> = moved.iter().copied().filter(is_highest).collect();
+            for top in highest {
+                let root: u64 = self.attachments.root(top);
+                for (id, _) in self.attachments.family(top) {
+                    let Some(&Attachment { parent, local }) = self.attachments.by_child.get(&id) else { continue };
                     let parent_pose: DAffine3 = self.pose_of(parent);
                     let carried: DAffine3 = parent_pose * local;
                     if moved.contains(&id) {

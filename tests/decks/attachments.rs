@@ -62,3 +62,17 @@ fn a_bad_attachment_is_refused_and_changes_nothing() {
     harbour.put_ship(at(7.0, 0.0, 0.0));
     assert_at(&harbour, CABIN, at(7.0, 2.5, 0.0));
 }
+
+#[test]
+fn a_move_in_the_middle_of_a_chain_takes_along_only_what_hangs_from_it() {
+    let mut harbour = Harbour::new(Harbour::sites()[0]);
+    for (id, parent) in [(10, CABIN), (11, 10), (12, SHIP)] {
+        harbour.add(id, [1.0; 3], at(id as f64, 1.0, 0.0), &Default::default());
+        harbour.world.attach_object(id, parent).unwrap();
+    }
+    harbour.world.update_object(CABIN, &transform(at(0.0, 2.5, 1.0))).unwrap();
+    harbour.put_ship(at(100.0, 0.0, 0.0));
+    for (id, z) in [(10, 1.0), (11, 1.0), (12, 0.0)] {
+        assert_at(&harbour, id, at(100.0 + id as f64, 1.0, z));
+    }
+}
