@@ -146,7 +146,7 @@ impl Deck {
     }
 
     /// Whether the ordinary navmesh answers for it. Even a moored deck may be missing there: it may be past the active
-    /// tiles, too small an island, or one that no entry point leads to. `graph` is its own.
+    /// tiles, too small an island, or have sailed to where no entry point leads. `graph` is its own.
     pub fn is_ashore(&self, graph: &Graph, ground: &Graph, grid: Grid, agent: u32) -> bool {
         let Some(berth) = self.mooring.berth.filter(|_| self.mooring.is_complete) else { return false };
         let berth: DeckPose = berth.seen_from(grid, ground.tolerances.origin);
@@ -156,7 +156,11 @@ impl Deck {
             let center: RecastPoint =
                 grid.to_recast(berth.to_world(grid.to_world(graph.position(Place { polygon, point }))));
             let vicinity = Vicinity { center, radius: grid.cell_size, height: ground.tolerances.climb, underfoot: 0.0 };
-            ground.nearest_entered(vicinity, !0, agent).is_some()
+            // One that has never left has brought nobody, so the entry points leave it out as they would any roof.
+            match self.mooring.departures {
+                0 => ground.nearest(vicinity, !0).is_some(),
+                _ => ground.nearest_entered(vicinity, !0, agent).is_some(),
+            }
         };
         graph.polygons().any(is_shown)
     }

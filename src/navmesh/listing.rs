@@ -7,6 +7,7 @@ use super::graph::{Graph, Island, LinkEnd, LinkKey, PolygonRef};
 use super::links::Link;
 use super::set::NavmeshSet;
 use crate::error::Result;
+use crate::geometry::Aabb;
 use crate::tiles::{Grid, RecastPoint};
 use crate::util::intact;
 
@@ -88,6 +89,12 @@ impl NavmeshSet {
                 enabled: true,
             });
         }
+        self.for_each_deck(agent, &graph, |deck, own, pose| {
+            let to_world = |side: [[f32; 3]; 2]| side.map(|point| pose.to_world(point));
+            let carry =
+                |link: NavmeshLink| NavmeshLink { start: to_world(link.start), end: to_world(link.end), ..link };
+            deck.list_links(own).map(|links| listed.extend(links.into_iter().map(carry)))
+        })?;
         Ok(listed)
     }
 
@@ -101,8 +108,16 @@ impl NavmeshSet {
             tallies.extend((number == tallies.len()).then(|| Tally::new(island)));
             tallies[number].add(graph.triangles(polygon));
         }
-        tallies.sort_by(|first, second| second.surface.total_cmp(&first.surface));
-        Ok(tallies.iter().map(|tally| tally.to_world(self.grid())).collect())
+        let mut listed: Vec<NavmeshIsland> = tallies.iter().map(|tally| tally.to_world(self.grid())).collect();
+        self.for_each_deck(agent, &graph, |deck, own, pose| {
+            let carry = |island: NavmeshIsland| {
+                let Aabb { min, max } = Aabb { min: island.min.into(), max: island.max.into() }.under(&pose.outwards);
+                NavmeshIsland { position: pose.to_world(island.position), min: min.into(), max: max.into(), ..island }
+            };
+            deck.list_islands(own).map(|islands| listed.extend(islands.into_iter().map(carry)))
+        })?;
+        listed.sort_by(|first, second| second.surface.total_cmp(&first.surface));
+        Ok(listed)
     }
 }
 

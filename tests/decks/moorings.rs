@@ -230,3 +230,32 @@ fn a_ship_that_sinks_under_way_leaves_its_cabin_in_the_tiles_and_no_deck() {
     harbour.sail(0..10);
     assert_eq!(harbour.under_way(), 1);
 }
+
+#[test]
+fn entry_points_leave_out_a_movable_roof_that_has_never_travelled() {
+    let harbour = Harbour::new(Harbour::sites()[0]);
+    harbour.add(10, [8.0, 3.0, 8.0], at(-25.0, 3.0, 8.0), &movable());
+    harbour.wait();
+    let roof = harbour.point([-25.0, 3.0, 8.0]);
+    assert!(harbour.has_navmesh(roof));
+    harbour.navigator.set_entry_points(&[harbour.point([-25.0, 0.0, -8.0])]).unwrap();
+    assert!(!harbour.has_navmesh(roof) && can_board(&harbour));
+    assert_eq!(harbour.navigator.list_islands(0).unwrap().len(), 1);
+}
+
+#[test]
+fn an_object_that_deforms_where_it_lies_is_not_baked_twice_and_can_still_sail() {
+    let mut harbour = Harbour::new(Harbour::sites()[0]);
+    let deck_bakes = |harbour: &Harbour| harbour.navigator.stats().unwrap().deck_bakes;
+    let (hull, one_bake) = (harbour.world.object(SHIP).unwrap().1, deck_bakes(&harbour));
+    for frame in 1..=20_u8 {
+        let sag = f32::from(frame) / 100.0;
+        let positions: Vec<[f32; 3]> = hull.positions().iter().map(|&[x, y, z]| [x, y - sag, z]).collect();
+        harbour.world.set_object_mesh(SHIP, Arc::new(hull.with_positions(&positions).unwrap())).unwrap();
+        harbour.frame();
+        assert!(can_board(&harbour));
+    }
+    assert!(one_bake > 0 && deck_bakes(&harbour) <= 2 * one_bake, "{} for {one_bake}", deck_bakes(&harbour));
+    harbour.sail(1..10);
+    assert_eq!(harbour.under_way(), 1);
+}

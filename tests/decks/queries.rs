@@ -1,5 +1,5 @@
 use glam::{DAffine3, DVec3, Vec3};
-use underfoot::{AgentOptions, PathCorner, PathOptions, PathStatus};
+use underfoot::{AgentOptions, PathCorner, PathOptions, PathStatus, UpAxis};
 
 use crate::harbour::{Harbour, SHIP, at, movable, transform};
 
@@ -128,5 +128,47 @@ fn a_ship_may_be_scaled_mirrored_and_modelled_on_its_side() {
         harbour.world.update_object(SHIP, &transform(harbour.ship * model)).unwrap();
         harbour.frame();
         assert!(harbour.has_navmesh(harbour.on_ship([13.0, 0.0, 4.0])) && harbour.under_way() == 1, "{frame}");
+    }
+}
+
+#[test]
+fn a_fresh_path_on_a_deck_is_clear_far_from_the_origin() {
+    let mut harbour = Harbour::new((UpAxis::Y, at(20_000.0, 0.0, -9_600.0)));
+    let options = PathOptions::default();
+    harbour.sail(0..5);
+    for frame in (5..400).step_by(4) {
+        harbour.sail(frame..frame + 1);
+        let (_, corners) = path(&harbour, harbour.on_ship([-10.0, 0.0, 0.3]), harbour.on_ship([10.0, 0.0, 0.5]));
+        assert!(corners.len() > 2);
+        assert_eq!(harbour.navigator.check_path(0, &corners, &options), Ok(corners.len()), "{frame}");
+        for leg in corners.windows(2) {
+            assert!(
+                !harbour.navigator.raycast(0, leg[0].position, leg[1].position, &options).unwrap().blocked,
+                "{frame}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_lists_hold_the_islands_and_drops_of_a_deck_under_way() {
+    for site in Harbour::sites() {
+        let (mut harbour, mut jumper) = (Harbour::new(site), AgentOptions::default());
+        jumper.max_drop = 3.0;
+        let agent = harbour.navigator.add_agent(&jumper).unwrap();
+        harbour.wait();
+        harbour.sail(0..200);
+        let islands = harbour.navigator.list_islands(agent).unwrap();
+        let [_quay, deck, roof] = islands[..] else { panic!("{islands:?}") };
+        assert!((215.0..230.0).contains(&deck.surface) && deck.has_entry && roof.has_exit, "{islands:?}");
+        assert!(harbour.in_ship(roof.position).distance([0.0, 2.5, 0.0].into()) < 2.0);
+        let inside = Vec3::from(roof.position);
+        assert!(inside.cmpge(roof.min.into()).all() && inside.cmple(roof.max.into()).all());
+        let links = harbour.navigator.list_links(agent).unwrap();
+        assert!(links.len() >= 4);
+        for link in links {
+            let [start, end] = [link.start[0], link.end[0]].map(|point| harbour.in_ship(point));
+            assert!((start.y - 2.5).abs() < 0.05 && end.y.abs() < 0.05 && end.length() < 5.0, "{start} {end}");
+        }
     }
 }

@@ -72,6 +72,8 @@ pub(super) struct Fleet {
     candidate_ids: FxHashSet<u64>,
     /// The objects that were decks, each with the update until which it is shunned.
     shunned: FxHashMap<u64, u64>,
+    /// Those that kept getting new meshes at a berth. Each would be baked twice, so it is no deck again until it moves.
+    deforming: FxHashSet<u64>,
     news: News,
     /// How many sizes of agent there are, the newest one's id, and what they need.
     sizes: (usize, u64),
@@ -102,6 +104,7 @@ impl Fleet {
             candidates: VecDeque::new(),
             candidate_ids: FxHashSet::default(),
             shunned: FxHashMap::default(),
+            deforming: FxHashSet::default(),
             news: News::default(),
             sizes: (0, 0),
             gauge: None,
@@ -126,10 +129,13 @@ impl Fleet {
         if self.updates.is_multiple_of(TIDYING_UPDATES) {
             self.lookout.forget_idle_host()?;
             self.shunned.retain(|_, until| *until > round.now);
+            self.deforming.clear();
         }
         for (id, has_new_parts) in self.news.objects.drain() {
             let Some(vessel) = self.vessels.get_mut(&id) else {
-                if has_new_parts || self.shunned.get(&id).is_none_or(|&until| until <= round.now) {
+                let is_shunned: bool = self.shunned.get(&id).is_some_and(|&until| until > round.now);
+                let is_passed_over: bool = if has_new_parts { self.deforming.contains(&id) } else { is_shunned };
+                if !is_passed_over {
                     self.candidates.extend(self.candidate_ids.insert(id).then_some((id, !has_new_parts)));
                 }
                 continue;
@@ -137,6 +143,11 @@ impl Fleet {
             self.busy.insert(id);
             if has_new_parts {
                 let parts: Parts = vessel.hull.frame.place(self.lookout.parts(id)?);
+                if vessel.keeps_deforming(&parts, round.now) {
+                    self.deforming.insert(id);
+                    lost.push(id);
+                    continue;
+                }
                 // One that cannot be kept up is an ordinary object again.
                 lost.extend(
                     (!is_possible(&parts, self.navmeshes.grid()) || vessel.set_parts(parts, &round).is_err())
@@ -181,7 +192,9 @@ impl Fleet {
         let stats: NavigatorStats = vessel.navigator.stats()?;
         (self.retired_jobs, self.retired_bakes) =
             (self.retired_jobs + stats.finished_jobs, self.retired_bakes + stats.bakes);
-        self.shunned.insert(id, self.updates + SHUNNED_UPDATES);
+        if !self.deforming.contains(&id) {
+            self.shunned.insert(id, self.updates + SHUNNED_UPDATES);
+        }
         vessel.retire(&self.lookout)
     }
 

@@ -68,6 +68,8 @@ pub(super) struct Vessel {
     /// Whether its own navmeshes have been baked once.
     pub is_baked: bool,
     settles_at: u64,
+    /// The update in which its own object last got a new mesh.
+    deformed_at: Option<u64>,
 }
 
 impl Vessel {
@@ -104,6 +106,7 @@ impl Vessel {
             departure: None,
             is_baked: false,
             settles_at: 0,
+            deformed_at: None,
         }
     }
 
@@ -119,6 +122,14 @@ impl Vessel {
         }
         // The object may have been removed and added again.
         if self.is_out_of_tiles { round.lookout.set_under_way(self.deck.object, true) } else { Ok(()) }
+    }
+
+    /// Whether these parts bring one new mesh after another, for an object that has never left its berth.
+    pub fn keeps_deforming(&mut self, parts: &Parts, now: u64) -> bool {
+        let mesh = |parts: &Parts| parts.get(&self.deck.object).and_then(|hull| hull.mesh.as_ref().map(Arc::as_ptr));
+        self.deck.mooring.departures == 0
+            && mesh(parts) != mesh(&self.parts)
+            && self.deformed_at.replace(now).is_some_and(|before| now - before < SETTLING_UPDATES)
     }
 
     /// Gives it an agent of each of the ordinary sizes, and no other.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DVec2, Vec3};
 
 use super::context::Query;
 use super::local::{NavmeshRayHit, NavmeshWall};
@@ -10,10 +10,13 @@ use super::options::PathOptions;
 use crate::error::Result;
 use crate::navmesh::decks::{DeckPose, Seeker};
 use crate::navmesh::export::NavmeshTriangle;
+use crate::navmesh::graph::Graph;
 use crate::navmesh::path_types::{FoundPath, PathRequest, PathStatus};
+use crate::navmesh::position::checked_position;
 use crate::navmesh::search::Growing;
 use crate::navmesh::search_pool::Scratch;
 use crate::navmesh::set::NavmeshSet;
+use crate::tiles::RecastPoint;
 use crate::util::storage::large_vec;
 
 /// A deck as one query sees it.
@@ -28,17 +31,29 @@ impl Aboard {
         Arc::ptr_eq(&self.set, &other.set)
     }
 
-    pub fn check_legs(&self, mut corners: Vec<([f32; 3], Option<u32>)>, options: &PathOptions) -> Result<usize> {
-        for (position, _) in &mut corners {
-            // Far from the origin, rounding in world space takes a corner off the deck's navmesh.
-            let rounding: f32 = 4.0 * f32::EPSILON * Vec3::from(*position).length();
-            *position = self.pose.to_deck(*position);
-            if let Ok((nearest, _)) = self.set.nearest_point(self.agent, *position, options)
-                && Vec3::from(nearest).distance((*position).into()) <= rounding
-            {
-                *position = nearest;
+    /// Takes a position to the deck's frame. Far from the origin, floats in world space are coarser than a search on
+    /// the deck allows for. So a position that rounding has taken off a vertex, or off the navmesh, is put back.
+    pub fn point_to_deck(&self, position: [f32; 3], options: &PathOptions) -> [f32; 3] {
+        let local: [f32; 3] = self.pose.to_deck(position);
+        let put_back = |query: &Query<'_>| -> Result<[f32; 3]> {
+            let (graph, center) = (query.rules.graph, checked_position(query.grid, local, "position")?);
+            let rounding: f64 = graph.tolerances.rounding(query.grid.to_recast(position).plan());
+            if rounding < 2.0 * graph.tolerances.rounding(center.plan()) {
+                return Ok(local);
             }
-        }
+            let nearest: Option<DVec2> = query.find_place(center, query.range).and_then(|place| {
+                let vertices = graph.sides(place.polygon).iter().map(|side| side.start.as_dvec2());
+                vertices.chain([place.point]).find(|point| point.distance(center.plan()) <= rounding)
+            });
+            Ok(nearest
+                .map_or(local, |DVec2 { x, y }| query.grid.to_world(RecastPoint([x as f32, center.0[1], y as f32]))))
+        };
+        // The query that follows reports whatever is wrong.
+        self.set.query(self.agent, options, put_back).unwrap_or(local)
+    }
+
+    pub fn check_legs(&self, mut corners: Vec<([f32; 3], Option<u32>)>, options: &PathOptions) -> Result<usize> {
+        corners.iter_mut().for_each(|(position, _)| *position = self.point_to_deck(*position, options));
         self.set.check_legs(self.agent, corners.into_iter(), options)
     }
 
@@ -124,30 +139,43 @@ impl NavmeshSet {
         scratch.check_room().map(|()| FoundPath { status, corners: &scratch.corners, via_reached })
     }
 
-    /// Visits the triangles of the decks for which the ordinary navmesh does not answer, where they are now.
+    /// Visits the decks for which the ordinary navmesh does not answer: the navmeshes of each, its own agent of that
+    /// size, and where it is now.
+    pub(in crate::navmesh) fn for_each_deck(
+        &self,
+        agent: u32,
+        ground: &Graph,
+        mut visit: impl FnMut(&Self, u32, DeckPose) -> Result<()>,
+    ) -> Result<()> {
+        let Some(decks) = self.decks.list()? else { return Ok(()) };
+        let size = self.agent(agent)?;
+        for deck in decks.iter() {
+            let pose: Option<DeckPose> = deck.pose(ground.tolerances.origin);
+            let (Some(own), Some(pose)) = (deck.agent_like(&size), pose) else { continue };
+            if !deck.is_ashore(&*deck.navmeshes.agent(own)?.navmesh.graph()?, ground, self.grid(), agent) {
+                visit(&deck.navmeshes, own, pose)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Visits the triangles of those decks, where they are now.
     pub(in crate::navmesh) fn for_each_deck_triangle(
         &self,
         agent: u32,
         visit: &mut dyn FnMut(NavmeshTriangle),
     ) -> Result<()> {
-        let Some(decks) = self.decks.list()? else { return Ok(()) };
-        let (size, grid) = (self.agent(agent)?, self.grid());
-        let ground = size.navmesh.graph()?;
-        for deck in decks.iter() {
-            let pose: Option<DeckPose> = deck.pose(ground.tolerances.origin);
-            let (Some(own), Some(pose)) = (deck.agent_like(&size), pose) else { continue };
-            if !deck.is_ashore(&*deck.navmeshes.agent(own)?.navmesh.graph()?, &ground, grid, agent) {
-                let mut carry = |triangle: NavmeshTriangle| {
-                    let corners: [[f32; 3]; 3] = triangle.corners.map(|corner| pose.to_world(corner));
-                    visit(NavmeshTriangle {
-                        corners,
-                        tile: ground.tiles_round(grid.to_recast(corners[0]).0, ground.tolerances.origin, 0.0)[0],
-                        ..triangle
-                    });
-                };
-                deck.navmeshes.for_each_triangle(own, None, &mut carry as &mut dyn FnMut(NavmeshTriangle))?;
-            }
-        }
-        Ok(())
+        let (ground, grid) = (self.agent(agent)?.navmesh.graph()?, self.grid());
+        self.for_each_deck(agent, &ground, |deck, own, pose| {
+            let mut carry = |triangle: NavmeshTriangle| {
+                let corners: [[f32; 3]; 3] = triangle.corners.map(|corner| pose.to_world(corner));
+                visit(NavmeshTriangle {
+                    corners,
+                    tile: ground.tiles_round(grid.to_recast(corners[0]).0, ground.tolerances.origin, 0.0)[0],
+                    ..triangle
+                });
+            };
+            deck.for_each_triangle(own, None, &mut carry as &mut dyn FnMut(NavmeshTriangle))
+        })
     }
 }

@@ -91,10 +91,9 @@ impl NavmeshSet {
     /// Walks straight along the navmesh from its nearest point to `start`, until it is under or over `end`.
     pub fn raycast(&self, agent: u32, start: [f32; 3], end: [f32; 3], options: &PathOptions) -> Result<NavmeshRayHit> {
         self.query(agent, options, |query| {
-            if let Some(deck @ Aboard { set, agent, pose }) = &self.deck_at(query, start)? {
-                return set
-                    .raycast(*agent, pose.to_deck(start), pose.to_deck(end), options)
-                    .map(|hit| deck.hit_to_world(hit));
+            if let Some(deck) = self.deck_at(query, start)? {
+                let [start, end] = [start, end].map(|position| deck.point_to_deck(position, options));
+                return deck.set.raycast(deck.agent, start, end, options).map(|hit| deck.hit_to_world(hit));
             }
             let (target, start) = (checked_position(query.grid, end, "end")?.plan(), query.locate(start, "start")?);
             let too_long = |Exhausted| Error::limit("the ray crosses more polygons than max_search_nodes");
@@ -116,10 +115,9 @@ impl NavmeshSet {
         options: &PathOptions,
     ) -> Result<NavmeshRayHit> {
         self.query(agent, options, |query| {
-            if let Some(deck @ Aboard { set, agent, pose }) = &self.deck_at(query, start)? {
-                return set
-                    .move_along(*agent, pose.to_deck(start), pose.to_deck(end), options)
-                    .map(|hit| deck.hit_to_world(hit));
+            if let Some(deck) = self.deck_at(query, start)? {
+                let [start, end] = [start, end].map(|position| deck.point_to_deck(position, options));
+                return deck.set.move_along(deck.agent, start, end, options).map(|hit| deck.hit_to_world(hit));
             }
             let (target, start) = (checked_position(query.grid, end, "end")?.plan(), query.locate(start, "start")?);
             let too_long = |Exhausted| Error::limit("the move crosses more polygons than max_search_nodes");
