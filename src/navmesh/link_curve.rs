@@ -76,39 +76,21 @@ impl LinkCurve {
         [self.ends[0]].into_iter().chain(inner).chain([self.ends[1]])
     }
 
-    #[allow(dead_code)]
     pub fn length(&self) -> f32 {
         self.profile().windows(2).map(|piece| piece[0].distance(piece[1])).sum()
     }
 
     /// The point at a distance along it. Past its length, that is the end.
-    #[allow(dead_code)]
     pub fn point_at(&self, distance: f32) -> Vec3 {
-        match self.piece_at(distance.max(0.0)) {
-            ([from, to], share) if share < 1.0 => self.ends[0] + self.offset(from.lerp(to, share)),
-            _ => self.ends[1],
-        }
-    }
-
-    /// A unit vector, or zero if the ends are one point.
-    #[allow(dead_code)]
-    pub fn direction_at(&self, distance: f32) -> Vec3 {
-        let ([from, to], _) = self.piece_at(distance);
-        self.offset(to - from).normalize_or_zero()
-    }
-
-    /// The piece that a distance along it is in, and how much of that piece lies before it.
-    fn piece_at(&self, distance: f32) -> ([Vec2; 2], f32) {
-        let (mut last, mut before) = ([Vec2::ZERO; 2], 0.0_f32);
+        let (distance, mut before) = (distance.max(0.0), 0.0_f32);
         for piece in self.profile().windows(2) {
             let length: f32 = piece[0].distance(piece[1]);
-            last = [piece[0], piece[1]];
             if distance < before + length {
-                return (last, (distance - before) / length);
+                return self.ends[0] + self.offset(piece[0].lerp(piece[1], (distance - before) / length));
             }
             before += length;
         }
-        (last, 1.0)
+        self.ends[1]
     }
 
     fn offset(&self, point: Vec2) -> Vec3 {
