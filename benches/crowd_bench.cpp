@@ -1,5 +1,5 @@
 // Crowds in a town, at a door and across a circle, beside dtCrowd on the same tiles.
-// `--part=peer`, `--part=growth` or `--part=behaviour` picks one table.
+// `--part=peer`, `--part=growth`, `--part=saving` or `--part=behaviour` picks one table.
 
 #include "figures.hpp"
 #include "support.hpp"
@@ -207,6 +207,21 @@ void measure_growth() {
     bench::report({"Crowd: 10,000 on two threads", means[3] / 1e3, "one thread", means[2] / 1e3});
 }
 
+void measure_saving() {
+    Scene town = crowds::town(1);
+    crowds::Walkers walkers(town);
+    for (int frame = 0; frame < 90; ++frame) walkers.update();
+    size_t size = 0;
+    walkers.crowd.save({}, size);
+    std::vector<uint8_t> bytes(size);
+    const std::vector<double> times = bench::median_seconds(
+        {[&] { check(walkers.crowd.save(bytes, size)); }, [&] { check(walkers.crowd.restore(bytes)); }});
+    std::printf("1,000 walkers save in %.3f ms and restore in %.3f ms, as %zu bytes.\n\n", 1000 * times[0],
+                1000 * times[1], size);
+    bench::report({"Crowd: saving 1,000", times[0]});
+    bench::report({"Crowd: restoring 1,000", times[1]});
+}
+
 // Runs until 99% are within a width of their targets, or for 90 seconds.
 template <class Crowd>
 void judge(const char* name, const Scene& scene, Crowd&& crowd) {
@@ -238,6 +253,7 @@ int main(int argc, char** argv) try {
     const auto is_wanted = [&](const std::string& name) { return part == argv + argc || *part == "--part=" + name; };
     if (is_wanted("peer")) compare_with_peer();
     if (is_wanted("growth")) measure_growth();
+    if (is_wanted("saving")) measure_saving();
     if (!is_wanted("behaviour")) return 0;
     std::printf("| Workload | Arrived | Deep overlaps | Reversals | us a walker |\n|---|---|---|---|---|\n");
     compare_behaviour("Town", crowds::town(1));

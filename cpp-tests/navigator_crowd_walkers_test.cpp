@@ -501,6 +501,47 @@ TEST(Feet, FollowASlopeInAZUpWorldOfCentimetres) {
     EXPECT_NEAR(walker.distance_left, 800 - walker.position.y, 40);
 }
 
+TEST(CrowdCalls, LayersBodiesTurnRatesAndTheHostsMovesSurviveARestore) {
+    Scene scene = field();
+    Walkers walkers(scene);
+    uf::Crowd& crowd = walkers.crowd;
+    auto options = uf::defaults<uf_walker_options>();
+    options.avoidance_layer = 2;
+    options.turn_rate_degrees = 90;
+    const uint64_t horse = send(walkers, {8, 0, 0}, {-8, 0, 0}, &options);
+    options = uf::defaults<uf_walker_options>();
+    options.moved_by_host = true;
+    const uint64_t actor = send(walkers, {-8, 0, 9}, {8, 0, 9}, &options);
+    const uf_vec3 corners[] = {{-1, 0, 7}, {-1, 0, 11}, {1, 0, 9}};
+    ASSERT_OK(crowd.set_convex_body(1, corners, {}, 2));
+    ASSERT_OK(crowd.set_box_body(2, support::translation(0, 1, 0), {1, 1, 5}));
+    ASSERT_OK(crowd.set_body_layer(2, 3) || crowd.set_avoidance(2, 3, UF_IGNORE) || crowd.replan(horse));
+    EXPECT_FAILS(crowd.set_avoidance(32, 3, UF_IGNORE), INVALID, "layer");
+    EXPECT_FAILS(crowd.set_positions(horse, corners[0]), INVALID, "moved_by_host");
+    EXPECT_FAILS(crowd.leave_link(horse), INVALID, "not on a link");
+    walkers.update(1);
+    EXPECT_NEAR(walkers[horse].heading.x, 0, 0.2F);
+
+    const std::vector<uint8_t> saved = support::saved(uf_crowd_save, crowd.get());
+    const auto play = [&] {
+        walkers.read();
+        run(walkers, 10, [&] {
+            const uf_walker& now = walkers[actor];
+            const uf_vec3 to{now.position.x + now.velocity.x * FRAME, 0, now.position.z + now.velocity.z * FRAME};
+            EXPECT_OK(crowd.set_positions(actor, to));
+            EXPECT_GT(distance(to, {0, 0, 9}), 0.7F);
+            EXPECT_LT(std::abs(walkers[horse].position.z), 3);
+        });
+        return support::saved(uf_crowd_save, crowd.get());
+    };
+    const std::vector<uint8_t> ended = play();
+    EXPECT_TRUE(has_arrived(walkers[horse], {-8, 0, 0}));
+    EXPECT_TRUE(has_arrived(walkers[actor], {8, 0, 9}));
+    EXPECT_FAILS(crowd.restore({saved.data(), saved.size() - 1}), UF_ERROR_PARSE, "saved crowd");
+    ASSERT_OK(crowd.remove(horse) || crowd.remove_body(1) || crowd.restore(saved));
+    EXPECT_EQ(play(), ended);
+}
+
 TEST(CrowdCalls, RemovingWalkersLeavesTheOthersTheirIdsAndTargets) {
     Scene scene = circle(1);
     Walkers walkers(scene);

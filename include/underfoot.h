@@ -2433,18 +2433,22 @@ typedef struct uf_walker_options {
     uint8_t priority;
     /// If true, it waits at the start of each off-mesh link until you call uf_crowd_finish_link. Default: false.
     bool manual_links;
+    /// Must be 0.
+    uint8_t reserved[6];
+    /// Bit n closes area n, as if it had no navmesh. Default: 0.
+    uint64_t excluded_areas;
+    /// The cost of a unit of length in each area, as in uf_path_options. Default: 1 each.
+    float area_costs[64];
+    /// How far it can turn in a second. It then moves only the way that it faces, and slows down to turn. Default: 0,
+    /// which lets it move in any direction at once.
+    float turn_rate_degrees;
     /// If true, an update does not move it. Move it by its velocity yourself, as by root motion or physics, and then
     /// call uf_crowd_set_positions. Its links are manual. Default: false.
     bool moved_by_host;
     /// From 0 to 31. See uf_crowd_set_avoidance. Default: 0.
     uint8_t avoidance_layer;
-    /// How far it can turn in a second. It then moves only the way that it faces, and slows down to turn. Default: 0,
-    /// which lets it move in any direction at once.
-    float turn_rate_degrees;
-    /// Bit n closes area n, as if it had no navmesh. Default: 0.
-    uint64_t excluded_areas;
-    /// The cost of a unit of length in each area, as in uf_path_options. Default: 1 each.
-    float area_costs[64];
+    /// Must be 0.
+    uint8_t reserved_2[2];
 } uf_walker_options;
 
 /// Fills in the defaults, in metres. `size` is sizeof the struct.

@@ -121,6 +121,17 @@ impl Chooser {
         let me: &Disc = &self.disc;
         let (offset, reach) = (other.center - me.center, me.radius + other.radius);
         let distance: f32 = offset.length();
+        // Most neighbours are walkers that are well clear, and will stay so whichever of the two has its way.
+        let approach: f32 = offset.dot(me.velocity).max(offset.dot(self.wanted))
+            - offset.dot(other.velocity).min(offset.dot(other.claim.intent));
+        let spare: f32 = distance - (1.0 + ADJACENT) * reach;
+        if (other.role == Role::Moving)
+            & (approach.max(0.0) * HORIZON < spare * distance)
+            & ((distance - reach) * self.steps_per_second > 2.2 * self.max_speed)
+        {
+            findings.oncoming += u8::from(other.claim.intent.dot(self.wanted) < 0.0);
+            return;
+        }
         let towards: Vec2 = if distance > 1e-4 * reach { offset / distance } else { apart(me.number, other.number) };
         let (mut bearing, gap) = (Bearing { towards, distance, reach }, distance - reach);
         let is_blind: bool = self.manners.is_ignored_by(other.layer);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::neighbours::{Disc, Role};
 use super::roster::{MAX_WALKERS, missing};
-use super::segments::offset_to;
+use super::segments::{nearest_share, offset_to};
 use super::walker::Claim;
 use crate::error::{Error, Result};
 use crate::util::storage::{out_of_memory, reserve, table_bytes};
@@ -137,6 +137,14 @@ impl Bodies {
         }
         let (offset, is_inside) = self.outline_of(disc).offset_from(point - disc.center);
         if is_inside { -offset.length() } else { offset.length() }
+    }
+
+    /// Whether a walker of this radius and height would touch any disc or outline on the straight way along a link.
+    pub fn is_across(&self, disc: &Disc, [start, end]: [Vec3; 2], [radius, height]: [f32; 2]) -> bool {
+        let nearest: Vec3 = start.lerp(end, nearest_share([start.xz(), end.xz()], disc.center));
+        [start, nearest, end].into_iter().any(|point| {
+            disc.span[0] < point.y + height && point.y < disc.span[1] && self.distance_to(disc, point.xz()) < radius
+        })
     }
 
     /// An outline as one walker avoids it: as its nearest point. For one who is inside, that is just behind it.

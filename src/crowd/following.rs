@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::route::{Corner, RouteEnd, WIDEST_LANE};
-use super::walker::{Need, Order, SimulatedWalker, Stage};
+use super::walker::{Itinerary, Need, Order, SimulatedWalker, Stage};
 use crate::navmesh::graph::Graph;
 use crate::navmesh::search::Rules;
 
@@ -132,11 +132,25 @@ impl SimulatedWalker {
         } else if self.next > 1 && before.link.is_none() && self.is_behind(before) && self.can_see(graph, self.next - 1)
         {
             self.aim_at(self.next - 1);
+        } else if self.seconds_waited > 2.0 * LOOK_INTERVAL && self.open_leg(graph) {
+            self.aim_at(self.next);
         } else if self.is_aside() {
             self.leave_refuge();
         } else {
             (self.need, self.seconds_unseen) = (Need::Path, 0.0);
         }
+    }
+
+    /// A leg along the border of costly ground may dip into that unseen. Gives whether the corner is in sight with all
+    /// ground open, and if so leaves it open.
+    fn open_leg(&mut self, graph: &Graph) -> bool {
+        let Itinerary { terms, route, .. } = &mut *self.itinerary;
+        let open = (1..64).filter(|area| terms.excluded_areas >> area & 1 == 0);
+        let costliest: u8 = open.fold(0, |costliest, area| terms.costlier(costliest, area));
+        let area: u8 = std::mem::replace(&mut route.corners[self.next].area, costliest);
+        let is_in_sight: bool = self.can_see(graph, self.next);
+        self.itinerary.route.corners[self.next].area = if is_in_sight { costliest } else { area };
+        is_in_sight
     }
 
     /// Whether it has been pushed a short way back round a corner.

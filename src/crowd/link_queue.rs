@@ -34,7 +34,7 @@ pub(super) struct Ticket {
     /// The number of the step in which it was drawn, or in which the first of its batch was booked.
     pub number: u64,
     pub is_booked: bool,
-    /// Whether the walker last saw nobody at the far end, and whether it may set out.
+    /// Whether the walker last saw its way over free, and whether it may set out.
     pub is_landing_free: bool,
     pub is_cleared: bool,
 }
@@ -205,20 +205,25 @@ impl SimulatedWalker {
         if self.ticket.is_none() && distance < (1.5 + 3.0 * self.impatience) * STAND_OFF[0] * radius + braking {
             self.ticket = Some(Ticket { number: step, ..Ticket::default() });
         }
-        let ([_, end, ..], Some(mut ticket)) = (self.corners_ahead(), self.ticket) else { return };
-        let (landing, manners) = (self.landing(own.number, end.position), around.layers.of(own.layer));
-        let mut nearby = Nearby::EMPTY;
-        around.grid.find(landing.center, landing.radius + around.grid.max_radius, 0.0, &mut nearby);
+        let ([start, end, ..], Some(mut ticket)) = (self.corners_ahead(), self.ticket) else { return };
+        let (ends, size) = ([start.position, end.position], [1.05 * radius, self.traits.height]);
+        let (manners, mut nearby) = (around.layers.of(own.layer), Nearby::EMPTY);
         ticket.is_landing_free = true;
-        for other in nearby.indices().iter().map(|&index| around.grid.disc(index)) {
-            let is_passing: bool = matches!(other.role, Role::Landing | Role::Crossing) || other.number == own.number;
-            if !is_passing
-                && landing.shares_floor(other)
-                && !manners.ignores(other.layer)
-                && around.bodies.distance_to(other, landing.center) < 1.05 * radius
-            {
-                ticket.is_landing_free = false;
-                findings.meets_fixture |= other.is_fixed();
+        // Anyone at the far end keeps it waiting. Along the link, only those do who will not get out of its way.
+        for way in [[ends[1]; 2], ends] {
+            let range: f32 = way[0].xz().distance(way[1].xz()) / 2.0 + size[0] + around.grid.max_radius;
+            around.grid.find(way[0].xz().midpoint(way[1].xz()), range, 0.0, &mut nearby);
+            for other in nearby.indices().iter().map(|&index| around.grid.disc(index)) {
+                let is_passing: bool =
+                    matches!(other.role, Role::Landing | Role::Crossing) || other.number == own.number;
+                if (other.is_fixed() || (way[0] == way[1] && !is_passing))
+                    && other.frame == own.frame
+                    && !manners.ignores(other.layer)
+                    && around.bodies.is_across(other, way, size)
+                {
+                    ticket.is_landing_free = false;
+                    findings.meets_fixture |= other.is_fixed();
+                }
             }
         }
         self.ticket = Some(ticket);

@@ -141,7 +141,15 @@ impl SimulatedWalker {
         // Rounding of the positions must not show as speed.
         self.velocity = ((to - from).xz() / seconds).clamp_length_max(self.traits.speed);
         let (intent, priority) = ((intent.xz() / seconds).clamp_length_max(self.traits.speed), self.traits.priority);
-        self.claim = Claim { intent, rank: 0.0, insistence: 1.0, owner: number, seconds_stuck: 0.0, hops: 0, priority };
+        self.claim = Claim {
+            intent,
+            rank: 0.0,
+            insistence: 1.0,
+            owner: number,
+            seconds_stuck: self.seconds_waited,
+            hops: 0,
+            priority,
+        };
         self.face_along(crossing, seconds);
         self.distance_left = crossing.distance_left() + if self.next == 0 { 0.0 } else { self.corner.distance_left };
         let has_ended: bool = crossing.distance_left() <= 0.0;

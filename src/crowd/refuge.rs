@@ -122,10 +122,12 @@ impl SimulatedWalker {
         matches!(self.courtesy, Courtesy::Aside(_))
     }
 
-    /// For how long it has got no further. Waiting at its own gathering, or for its turn at a link, does not count.
+    /// For how long it has got no further. Waiting for its turn at a link does not count, nor does the time that it may
+    /// take to find a place at its own gathering.
     #[inline(always)]
     pub fn seconds_stuck(&self) -> f32 {
-        if self.has_rivals || self.ticket.is_some_and(|ticket| !ticket.is_booked) { 0.0 } else { self.seconds_waited }
+        let excused: f32 = if self.has_rivals { 2.0 * GIVING_UP } else { 0.0 };
+        if self.ticket.is_some_and(|ticket| !ticket.is_booked) { 0.0 } else { (self.seconds_waited - excused).max(0.0) }
     }
 
     /// For one that another's claim pushes. In the open it has only to dodge, unless that fails for very long.

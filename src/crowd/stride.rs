@@ -2,6 +2,7 @@
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
+use super::arrival::GIVING_UP;
 use super::avoidance::{Chooser, Findings, HORIZON};
 use super::half_planes::{HalfPlane, Limits, Preferences};
 use super::neighbours::{Disc, Nearby, NeighbourGrid, Role, Surroundings};
@@ -9,7 +10,7 @@ use super::refuge::Courtesy;
 use super::traits::Traits;
 use super::walker::{Claim, Footing, Need, Order, Search, SimulatedWalker, Stage};
 use crate::navmesh::graph::{Graph, Place, Side};
-use crate::navmesh::search::Rules;
+use crate::navmesh::search::{Rules, WalkEnd};
 use crate::util::simd::prefetch;
 
 /// The most polygons that one step crosses.
@@ -98,7 +99,7 @@ impl SimulatedWalker {
             frame: self.frame,
             layer: self.traits.layer,
             role,
-            goal: self.goal,
+            goal: if self.is_aside() { Vec3::NAN } else { self.goal },
         }
     }
 
@@ -304,7 +305,7 @@ impl SimulatedWalker {
     #[inline(never)]
     fn step_across(&mut self, graph: &Graph, velocity: Vec2, seconds: f32, limits: &mut Limits) -> Vec2 {
         let (rules, start) = (self.itinerary.terms.rules_without(graph, self.shunned_areas()), self.place);
-        let mut furthest: Place = start;
+        let (mut furthest, is_free): (Place, bool) = (start, limits.nearest(velocity) == velocity);
         for _ in 0..MAX_GLANCES {
             let target: DVec2 = start.point + (limits.nearest(velocity) * seconds).as_dvec2();
             let Ok(mut end) = rules.walk(start, target, LONGEST_STEP) else { break };
@@ -328,10 +329,19 @@ impl SimulatedWalker {
             limits.add(normal.as_vec2(), normal.dot(start.point - from) as f32 / seconds);
             self.seen_from = DVec2::NAN;
         }
+        let mut had: Vec2 = (furthest.point - start.point).as_vec2() / seconds;
+        // A notch that is smaller than rounding hides nothing, but it could hold a very short step for ever.
+        let past: DVec2 = velocity.normalize_or_zero().as_dvec2() * (3.0 * graph.tolerances.rounding(start.point));
+        if had.length_squared() < 1e-4 * velocity.length_squared()
+            && is_free
+            && let Ok(WalkEnd { place, wall: None }) = rules.walk(start, start.point + past, LONGEST_STEP)
+        {
+            (furthest, had) = (place, velocity);
+        }
         if !self.traits.is_moved_by_host {
             self.stand_at(graph, furthest);
         }
-        (furthest.point - start.point).as_vec2() / seconds
+        had
     }
 
     #[inline(always)]
@@ -361,8 +371,10 @@ impl SimulatedWalker {
             false => (rank, if self.is_meek() { 0.0 } else { self.impatience }),
         };
         // One that waits behind another is not stuck, though the first in the queue may be.
-        let is_first: bool = is_moving && !findings.is_queueing && !findings.meets_fixture;
-        let seconds_stuck: f32 = if is_first { self.seconds_stuck() } else { 0.0 };
+        // One beside a fixture first has time to plan round that.
+        let excused: f32 = if findings.meets_fixture { GIVING_UP } else { 0.0 };
+        let seconds_stuck: f32 =
+            if is_moving && !findings.is_queueing { (self.seconds_stuck() - excused).max(0.0) } else { 0.0 };
         self.claim =
             Claim { intent, rank, insistence, owner: number, seconds_stuck, hops: 0, priority: self.traits.priority };
         if let Some(claim) =

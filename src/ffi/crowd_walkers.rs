@@ -32,18 +32,22 @@ pub struct uf_walker_options {
     pub priority: u8,
     /// If true, it waits at the start of each off-mesh link until you call uf_crowd_finish_link. Default: false.
     pub manual_links: CBool,
+    /// Must be 0.
+    pub reserved: [u8; 6],
+    /// Bit n closes area n, as if it had no navmesh. Default: 0.
+    pub excluded_areas: u64,
+    /// The cost of a unit of length in each area, as in uf_path_options. Default: 1 each.
+    pub area_costs: [f32; 64],
+    /// How far it can turn in a second. It then moves only the way that it faces, and slows down to turn. Default: 0,
+    /// which lets it move in any direction at once.
+    pub turn_rate_degrees: f32,
     /// If true, an update does not move it. Move it by its velocity yourself, as by root motion or physics, and then
     /// call uf_crowd_set_positions. Its links are manual. Default: false.
     pub moved_by_host: CBool,
     /// From 0 to 31. See uf_crowd_set_avoidance. Default: 0.
     pub avoidance_layer: u8,
-    /// How far it can turn in a second. It then moves only the way that it faces, and slows down to turn. Default: 0,
-    /// which lets it move in any direction at once.
-    pub turn_rate_degrees: f32,
-    /// Bit n closes area n, as if it had no navmesh. Default: 0.
-    pub excluded_areas: u64,
-    /// The cost of a unit of length in each area, as in uf_path_options. Default: 1 each.
-    pub area_costs: [f32; 64],
+    /// Must be 0.
+    pub reserved_2: [u8; 2],
 }
 
 // SAFETY: plain numbers, and no tail padding.
@@ -64,7 +68,13 @@ unsafe impl Growable for uf_walker_options {
             turn_rate_degrees: options.turn_rate_degrees,
             excluded_areas: options.excluded_areas,
             area_costs: options.area_costs,
+            reserved: [0; 6],
+            reserved_2: [0; 2],
         }
+    }
+
+    fn sets_reserved_bytes(&self) -> bool {
+        self.reserved != [0; 6] || self.reserved_2 != [0; 2]
     }
 }
 

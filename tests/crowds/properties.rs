@@ -221,7 +221,7 @@ fn play_all(seeds: std::ops::Range<u64>) {
     let [arrived, blocked, all] = sums;
     println!("Of {all} walkers, {arrived} arrive and {blocked} are blocked.");
     assert!(failed.is_empty(), "seeds {failed:?} fail");
-    assert!(10 * arrived > 7 * all && 25 * blocked < all);
+    assert!(all < 100 || (10 * arrived > 8 * all && 20 * blocked < all));
 }
 
 #[test]

@@ -74,3 +74,49 @@ fn damaged_bytes_are_refused_and_change_nothing() {
     let stranger = Crowd::new(Scene::new(PLAIN).navigator, &Default::default()).unwrap();
     assert_eq!(stranger.restore(&saved).unwrap_err().kind(), ErrorKind::NotFound);
 }
+
+const STORED: &[u8] = include_bytes!("../formats/crowd-1.ufcrowd");
+
+/// An empty crowd on the level of the stored one.
+fn crowd_for_stored() -> Crowd {
+    let options = changed(|options: &mut NavigatorOptions| options.max_search_nodes = 256);
+    let level = Navigator::load(include_bytes!("../formats/crowd-1.ufnav"), Some(&options)).unwrap();
+    Crowd::new(level.into(), &Default::default()).unwrap()
+}
+
+/// Its walkers 0 to 11 are bound for (10, id - 5.5), over a link, round a box and past a guard.
+#[test]
+fn the_stored_crowd_opens_and_walks_on() {
+    let crowd = crowd_for_stored();
+    crowd.restore(STORED).unwrap();
+    let stats = crowd.stats().unwrap();
+    assert_eq!((stats.walkers, stats.bodies), (13, 2));
+    assert!(read(&crowd, 12).iter().any(|walker| walker.link == Some(1)));
+    (0..600).for_each(|_| crowd.update(0.1).unwrap());
+    for (id, walker) in read(&crowd, 12).into_iter().enumerate() {
+        let is_there = at(10.0, id as f32 - 5.5).distance(walker.position.into()) < 0.4;
+        assert!(is_there && walker.state == WalkerState::Arrived, "{id}: {walker:?}");
+    }
+}
+
+#[test]
+fn forged_bytes_are_refused_or_safe_to_update() {
+    let (crowd, mut random, mut taken) = (crowd_for_stored(), fastrand::Rng::with_seed(1), 0);
+    for _ in 0..3000 {
+        let (mut bytes, end) = (STORED.to_vec(), STORED.len() - 8);
+        for _ in 0..random.usize(1..4) {
+            bytes[random.usize(24..end)] = [0, 1, 2, 0x7f, 0xff, random.u8(..)][random.usize(..6)];
+        }
+        let checksum = twox_hash::XxHash3_64::oneshot(&bytes[..end]);
+        bytes[end..].copy_from_slice(&checksum.to_le_bytes());
+        match crowd.restore(&bytes) {
+            Ok(()) => {
+                taken += 1;
+                (0..3).for_each(|_| crowd.update(0.1).unwrap());
+                crowd.save().unwrap();
+            }
+            Err(error) => assert!(matches!(error.kind(), ErrorKind::Parse | ErrorKind::NotFound), "{error}"),
+        }
+    }
+    assert!((300..2900).contains(&taken), "{taken}");
+}

@@ -188,7 +188,7 @@ impl Expansion<'_> {
             Some(whole.between([here, here + whole.places[1].point - whole.places[0].point]));
         let mut is_free = |link: &LinkEnd| {
             let [start, end]: [Vec3; 2] = link.places.map(|place| graph.position(place).0.into());
-            let has_room: bool = [start, end].into_iter().all(|end| self.obstacles.has_room_at(self.around, end));
+            let has_room: bool = self.obstacles.has_room_along(self.around, [start, end]);
             self.job.has_met_obstacles |= !has_room;
             has_room && self.is_clear(from, start.xz())
         };

@@ -130,12 +130,11 @@ impl Obstacles {
         })
     }
 
-    /// Whether there is room to stand at a position anywhere, as at the end of a link.
-    pub fn has_room_at(&mut self, around: &Surroundings<'_>, position: Vec3) -> bool {
-        self.tests += self.all.len();
-        self.all.iter().map(|&(index, _)| around.grid.disc(index)).all(|disc| {
-            !self.is_level_with(disc, position.y) || around.bodies.distance_to(disc, position.xz()) >= 1.1 * self.radius
-        })
+    /// Whether there is room all along a link.
+    pub fn has_room_along(&mut self, around: &Surroundings<'_>, ends: [Vec3; 2]) -> bool {
+        self.tests += 3 * self.all.len();
+        let size: [f32; 2] = [(2.0 * MARGIN - 1.0) * self.radius, self.height];
+        !self.all.iter().any(|&(index, _)| around.bodies.is_across(around.grid.disc(index), ends, size))
     }
 
     /// The parts of a portal that are free.
