@@ -89,21 +89,20 @@ impl<'a> Mover<'_, 'a> {
         };
         let attempt = |top: f64| {
             let is_too_high = |landing: &Found<'a>| self.height(landing.contact.point) > highest_floor;
+            let is_wall = |landing: &Found<'a>| is_too_high(landing) || self.only_grazes(landing);
             let mut step = self.step(start.position, stride, top - feet, highest_floor);
-            if let Some(wall) = step.ground.filter(is_too_high) {
-                if may_shorten {
-                    return Err(TooLong);
-                }
-                // The raised capsule has gone over the top of a low wall, which it should have gone along.
-                let Some(away) = self.level_part(wall.contact.normal).try_normalize() else { return Ok(None) };
-                step = self.step(start.position, stride.reject_from_normalized(away), top - feet, highest_floor);
+            if may_shorten && step.ground.as_ref().is_some_and(is_too_high) {
+                return Err(TooLong);
             }
-            match &step.ground {
-                Some(landing) if !is_too_high(landing) && is_worth(&step) && !self.only_grazes(landing) => {
-                    Ok(Some(step))
-                }
-                _ => Ok(None),
+            let first_below = || Some(self.advance(&mut { step.position }, self.up * (feet - top), &|_, _| false)?.0);
+            if let Some(wall) = step.ground.or_else(first_below).filter(is_wall) {
+                // The raised capsule has gone over the top of a low wall. It goes along that instead, just clear of it.
+                let away: DVec3 = self.level_part(wall.contact.normal).normalize_or_zero();
+                let along: DVec3 = stride - away * (stride.dot(away) - 2.0 * self.slop).min(0.0);
+                step = self.step(start.position, along, top - feet, highest_floor);
+                step.ground = step.ground.filter(|landing| !is_wall(landing));
             }
+            Ok((step.ground.is_some() && is_worth(&step)).then_some(step))
         };
         let high = attempt(highest_floor)?;
         // Under a low lintel there may be room to clear a sill, though not to rise a whole step.

@@ -19,6 +19,24 @@ fn it_steps_up_beside_a_wall_that_is_little_higher_than_a_step() {
 }
 
 #[test]
+fn it_takes_a_step_beside_a_wall_of_any_height_that_it_barely_leans_on() {
+    sweep(150, |stage| {
+        let (step, wall, into) =
+            (stage.vary(0.38, 0.15, 0.39), stage.vary(0.75, 0.41, 0.9), stage.vary(0.05, 0.0, 0.4));
+        stage.add_floor();
+        stage.add(2, block([0.0, 0.0, -9.0], [3.0, step, 0.0]).mesh(), false);
+        stage.add(3, block([-3.0, 0.0, -9.0], [0.0, wall, 9.0]).mesh(), false);
+        let mut person = Person { velocity: Vec3::new(-into, 0.0, -3.0), ..Person::at(stage.radius + SKIN, SKIN, 1.0) };
+        stage.frames(1.0).for_each(|_| stage.step(&mut person));
+        assert!(
+            person.feet.z < -1.5 && person.feet.y > step,
+            "{} by a step of {step} and a wall of {wall}",
+            person.feet
+        );
+    });
+}
+
+#[test]
 fn it_stays_on_the_floor_beside_a_wedge_that_it_brushes() {
     sweep(60, |stage| {
         let (top, x) = (stage.vary(3.0, 1.5, 4.0), stage.radius + stage.vary(0.005, -0.02, 0.009));
