@@ -1,8 +1,10 @@
-// The navigator beside stock Recast: a first bake, a door moved to a new pose, whether paths agree, and many floors.
+// The navigator beside stock Recast: a first bake, a door moved to a new pose, whether paths agree, many floors,
+// game maps, and two threads.
 //
 // Stock Recast is handed each tile's triangles ready cut, from a second world. Our times include cutting them.
 
 #include "figures.hpp"
+#include "grid_maps.hpp"
 #include "support.hpp"
 
 #ifdef HAVE_RECAST
@@ -39,7 +41,8 @@ Freed<uf_world> make_world(const uf_mesh* level) {
     return {world, uf_world_destroy};
 }
 
-Freed<uf_navigator> make_baked_navigator(uf_world* world, const stock::Settings& size) {
+Freed<uf_navigator> make_baked_navigator(uf_world* world, const stock::Settings& size,
+                                         const uf_navigator_options* threads = nullptr) {
     uf_navigator* navigator = nullptr;
     uint32_t agent = 0;
     uf_agent_options options{};
@@ -47,7 +50,7 @@ Freed<uf_navigator> make_baked_navigator(uf_world* world, const stock::Settings&
     options.radius = size.radius;
     options.height = size.height;
     options.max_climb = size.climb;
-    check(uf_navigator_create(world, nullptr, &navigator));
+    check(uf_navigator_create(world, threads, &navigator));
     check(uf_navigator_add_agent(navigator, &options, &agent));
     check(uf_navigator_wait(navigator, nullptr, nullptr));
     return {navigator, uf_navigator_destroy};
@@ -76,7 +79,7 @@ public:
     }
 
     // Also says whether paths on the two navmeshes agree.
-    void first_bake(const std::string& agent) const {
+    void first_bake(const std::string& agent, bool has_own_row) const {
         const auto ours = [&] { make_baked_navigator(make_world(mesh_.get()).get(), settings_); };
         const auto theirs = [&] {
             stock::Navmesh navmesh(settings_);
@@ -93,6 +96,7 @@ public:
             100 * agreement.length_bias);
         const auto differing = static_cast<size_t>(std::lround(1000 * (1 - agreement.reachability)));
         bench::report({"Baking a tile, " + agent, times[0] / tiles, "Recast", times[1] / tiles, differing, 1000});
+        if (has_own_row) bench::report({"Baking a tile of the dungeon, " + agent, times[0] / tiles, "Recast", times[1] / tiles});
     }
 
     void doors(const std::string& agent) {
@@ -164,12 +168,30 @@ void run(const bench::Level& level) {
                     level.triangle_count(), settings.radius, stock::CELL_SIZE / static_cast<float>(settings.split));
         try {
             Contest contest(level, settings);
-            contest.first_bake(agent);
+            contest.first_bake(agent, level.name == "dungeon" && settings.split == 1);
             contest.doors(agent);
         } catch (const std::runtime_error& failure) {
             std::printf("  skipped: stock Recast gives no usable navmesh (%s)\n", failure.what());
         }
     }
+}
+
+// A whole level for a person, from an empty world to the end of the wait. A worker bakes beside the thread that waits.
+void whole_level(const bench::Level& level, bool is_map) {
+    const Freed<uf_mesh> mesh = make_mesh(level);
+    const auto bake_with = [&](uint32_t workers) {
+        return [&mesh, workers] {
+            uf_navigator_options options{};
+            check(uf_navigator_options_init(&options, sizeof options));
+            options.worker_threads = workers;
+            make_baked_navigator(make_world(mesh.get()).get(), PERSON, &options);
+        };
+    };
+    const std::vector<double> times = bench::median_seconds({bake_with(0), bake_with(1)}, ROUNDS);
+    std::printf("%s: %.0f ms on one thread, %.0f ms on two   %5.2fx\n", level.name.c_str(), times[0] * 1e3,
+                times[1] * 1e3, times[0] / times[1]);
+    if (is_map) bench::report({"Baking a game map", times[0]});
+    bench::report({is_map ? "Baking a game map on two threads" : "Baking a level on two threads", times[1], "one thread", times[0]});
 }
 
 // A turned tower 30 across. Each floor is a slab with 24 walls, in the same plan as the others or in its own.
@@ -219,6 +241,9 @@ int main(int argc, char** argv) {
     run(bench::hills(20000));
     towers(true);
     towers(false);
+    for (const std::string& path : bench::obj_paths(argc, argv)) whole_level(bench::load_level(path), false);
+    whole_level(bench::hills(200000), false);
+    for (const std::string& path : bench::file_paths(argc, argv, true)) whole_level(bench::load_map(path).level(), true);
 }
 
 #else

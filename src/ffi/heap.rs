@@ -49,8 +49,12 @@ pub(super) struct HostAllocator {
     pub user: *mut c_void,
 }
 
+/// Every thread writes the count, so nothing that they only read may share its cache line.
+#[repr(align(128))]
+struct Count(AtomicU64);
+
 pub(super) struct Heap {
-    held: AtomicU64,
+    held: Count,
     peak: AtomicUsize,
     host: UnsafeCell<Option<HostAllocator>>,
     loans: Loans,
@@ -61,11 +65,16 @@ unsafe impl Sync for Heap {}
 
 impl Heap {
     const fn new() -> Self {
-        Self { held: AtomicU64::new(0), peak: AtomicUsize::new(0), host: UnsafeCell::new(None), loans: Loans::new() }
+        Self {
+            held: Count(AtomicU64::new(0)),
+            peak: AtomicUsize::new(0),
+            host: UnsafeCell::new(None),
+            loans: Loans::new(),
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        (self.held.load(Relaxed) & !SWITCHING) as usize
+        (self.held.0.load(Relaxed) & !SWITCHING) as usize
     }
 
     pub fn peak(&self) -> usize {
@@ -75,14 +84,14 @@ impl Heap {
     /// # Safety
     /// The host's functions keep the contract of [`GlobalAlloc`].
     pub unsafe fn switch_to(&self, host: Option<HostAllocator>) -> Result<()> {
-        if self.held.compare_exchange(0, SWITCHING, Acquire, Relaxed).is_err() {
+        if self.held.0.compare_exchange(0, SWITCHING, Acquire, Relaxed).is_err() {
             return Err(Error::invalid("the allocator cannot change while a handle exists or another call is running"));
         }
         // SAFETY: we set `SWITCHING`.
         unsafe { *self.host.get() = host };
         note_host_allocator(host.is_some());
         self.peak.store(0, Relaxed);
-        self.held.fetch_and(!SWITCHING, Release);
+        self.held.0.fetch_and(!SWITCHING, Release);
         Ok(())
     }
 
@@ -120,15 +129,15 @@ impl Heap {
         if size >= SWITCHING / 2 {
             return std::ptr::null_mut();
         }
-        let mut held = self.held.fetch_add(size, Acquire) + size;
+        let mut held = self.held.0.fetch_add(size, Acquire) + size;
         while held & SWITCHING != 0 {
             std::thread::yield_now();
-            held = self.held.load(Acquire);
+            held = self.held.0.load(Acquire);
         }
         // SAFETY: we hold a count.
         let block = allocate(unsafe { *self.host.get() });
         if block.is_null() {
-            self.held.fetch_sub(size, Release);
+            self.held.0.fetch_sub(size, Release);
         } else if held as usize > self.peak.load(Relaxed) {
             self.peak.fetch_max(held as usize, Relaxed);
         }
@@ -171,7 +180,7 @@ unsafe impl GlobalAlloc for Heap {
                 None => System.dealloc(block, layout),
             }
         }
-        self.held.fetch_sub(layout.size() as u64, Release);
+        self.held.0.fetch_sub(layout.size() as u64, Release);
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
@@ -186,7 +195,7 @@ unsafe impl GlobalAlloc for Heap {
             moved
         });
         if !moved.is_null() && !BYPASS.get() {
-            self.held.fetch_sub(layout.size() as u64, Release);
+            self.held.0.fetch_sub(layout.size() as u64, Release);
         }
         moved
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::gaps::{self, Filler};
-use super::joins::{Direction, Join, Joins};
+use super::joins::{Direction, Join, Joiner, Joins};
 use super::merge::Merger;
 use super::paint::paint;
 use super::rasterize::Rasterizer;
@@ -18,7 +18,7 @@ use crate::bake::volumes::Volumes;
 use crate::error::Result;
 use crate::util::simd::prefetch_whole;
 
-/// Rows, and the joins from each to the next.
+/// Rows, and the joins from each to the next. Neighbours that are alike are shared.
 pub(super) struct Field {
     pub rows: Vec<Arc<Row>>,
     pub joins: Vec<Arc<Joins>>,
@@ -68,10 +68,24 @@ impl Field {
         self.joins.iter().for_each(|joins| joins.prefetch());
     }
 
-    /// A field whose joins have yet to be found.
-    fn unjoined(rows: Vec<Arc<Row>>) -> Self {
-        Self { joins: std::iter::repeat_n(Arc::new(Joins::NONE), rows.len() - 1).collect(), rows }
+    /// The row before one.
+    fn before(&self, z: usize) -> Option<&Arc<Row>> {
+        self.rows.get(z.wrapping_sub(1))
     }
+
+    /// The joins from a row to the next. Those before them must be up to date.
+    fn join(&self, z: usize, joiner: &mut Joiner, settings: &AdaptiveSettings) -> Arc<Joins> {
+        let (near, far, previous) = (&self.rows[z], &self.rows[z + 1], self.joins.get(z.wrapping_sub(1)));
+        match previous {
+            Some(previous) if Arc::ptr_eq(near, far) && Arc::ptr_eq(near, &self.rows[z - 1]) => Arc::clone(previous),
+            _ => joiner.join([near, far], previous, settings),
+        }
+    }
+}
+
+/// Replaces an element, or the first time round adds it.
+fn put<T>(list: &mut Vec<T>, at: usize, element: T) {
+    if at < list.len() { list[at] = element } else { list.push(element) }
 }
 
 impl FieldStages {
@@ -80,9 +94,10 @@ impl FieldStages {
         let mut fixed: Vec<Arc<Row>> = Vec::with_capacity(settings.width() as usize);
         for z in 0..settings.width() {
             triangles.add_row(z, &mut merger.spans);
-            fixed.push(Arc::new(Row::new(merger.merge(), settings)?));
+            fixed.push(Row::after(fixed.last(), merger.merge(), settings)?);
         }
-        let [unfilled, finished] = [(); 2].map(|()| Field::unjoined(fixed.clone()));
+        let [unfilled, finished] =
+            [(); 2].map(|()| Field { rows: Vec::with_capacity(fixed.len()), joins: Vec::with_capacity(fixed.len()) });
         let mut stages = Self { inputs: vec![RowInputs::default(); fixed.len()], fixed, unfilled, finished };
         stages.redo(overlay, true, settings)?;
         Ok(stages)
@@ -104,15 +119,19 @@ impl FieldStages {
                 inputs.movable.clone_from(&merger.spans);
                 let water = overlay.water.iter().filter(|(rows, _)| rows.contains(&(z as i32)));
                 merger.spans.extend(water.map(|&(_, span)| span));
-                (self.unfilled.rows[z], has_changed[z]) = (merged_with(&self.fixed[z], &mut merger, settings)?, true);
+                let row: Arc<Row> = merged_with(&self.fixed[z], &mut merger, self.unfilled.before(z), settings)?;
+                put(&mut self.unfilled.rows, z, row);
+                has_changed[z] = true;
             }
             merger.spans.clear();
         }
-        let Field { rows, joins } = &mut self.unfilled;
+        let mut joiner = Joiner::default();
         for z in (0..count - 1).filter(|&z| has_changed[z] || has_changed[z + 1]) {
-            joins[z] = Arc::new(Joins::new(&rows[z], &rows[z + 1], settings));
+            let joins: Arc<Joins> = self.unfilled.join(z, &mut joiner, settings);
+            put(&mut self.unfilled.joins, z, joins);
         }
 
+        let Field { rows, joins } = &self.unfilled;
         let mut is_stale = has_changed.clone();
         for z in (0..count - 1).filter(|&z| has_changed[z..count.min(z + reach + 1)].contains(&true)) {
             let fillers = gaps::find(z as i32, |z| rows.get(z as usize).map(Arc::as_ref), &joins[z], settings);
@@ -128,18 +147,19 @@ impl FieldStages {
             if is_stale[z] {
                 let fillers = self.inputs[z.saturating_sub(reach)..=z].iter().flat_map(|inputs| &inputs.fillers);
                 merger.spans.extend(fillers.filter(|&&(row, _)| row == z as i32).map(|&(_, span)| span));
-                let filled = merged_with(&rows[z], &mut merger, settings)?;
-                self.finished.rows[z] = match paint(&overlay.volumes, z as i32, &filled.columns) {
-                    Some(painted) => Arc::new(Row::new(painted, settings)?),
+                let filled = merged_with(&rows[z], &mut merger, self.finished.before(z), settings)?;
+                let row: Arc<Row> = match paint(&overlay.volumes, z as i32, &filled.columns) {
+                    Some(painted) => Row::after(self.finished.before(z), &painted, settings)?,
                     None => filled,
                 };
+                put(&mut self.finished.rows, z, row);
             }
         }
         for z in (0..count - 1).filter(|&z| is_stale[z] || is_stale[z + 1]) {
             let [near, far] = [z, z + 1].map(|z| &self.finished.rows[z]);
             let is_unfilled = Arc::ptr_eq(near, &rows[z]) && Arc::ptr_eq(far, &rows[z + 1]);
-            self.finished.joins[z] =
-                if is_unfilled { Arc::clone(&joins[z]) } else { Arc::new(Joins::new(near, far, settings)) };
+            let found = if is_unfilled { Arc::clone(&joins[z]) } else { self.finished.join(z, &mut joiner, settings) };
+            put(&mut self.finished.joins, z, found);
         }
         Ok(())
     }
@@ -147,7 +167,10 @@ impl FieldStages {
     pub fn memory_bytes(&self) -> usize {
         fn distinct<T>(stages: &[&[Arc<T>]], bytes: impl Fn(&T) -> usize) -> usize {
             let stage_bytes = |stage: usize| {
-                let is_new = |&(z, item): &(usize, &Arc<T>)| stage == 0 || !Arc::ptr_eq(item, &stages[stage - 1][z]);
+                let is_new = |&(z, item): &(usize, &Arc<T>)| {
+                    (stage == 0 || !Arc::ptr_eq(item, &stages[stage - 1][z]))
+                        && (z == 0 || !Arc::ptr_eq(item, &stages[stage][z - 1]))
+                };
                 let own = stages[stage].iter().enumerate().filter(is_new);
                 own.map(|(_, item)| bytes(item) + 2 * size_of::<usize>()).sum::<usize>() + size_of_val(stages[stage])
             };
@@ -163,9 +186,14 @@ impl FieldStages {
 }
 
 /// A row with the spans that wait in the merger.
-fn merged_with(row: &Arc<Row>, merger: &mut Merger<'_>, settings: &AdaptiveSettings) -> Result<Arc<Row>> {
+fn merged_with(
+    row: &Arc<Row>,
+    merger: &mut Merger<'_>,
+    previous: Option<&Arc<Row>>,
+    settings: &AdaptiveSettings,
+) -> Result<Arc<Row>> {
     if merger.spans.is_empty() {
         return Ok(Arc::clone(row));
     }
-    Ok(Arc::new(Row::new(merger.merge_into(&row.columns), settings)?))
+    Row::after(previous, merger.merge_into(&row.columns), settings)
 }

@@ -1,5 +1,7 @@
 //! Where the strips of one row can be walked onto from those of the next.
 
+use std::sync::Arc;
+
 use super::row::{Floor, Row};
 use super::settings::AdaptiveSettings;
 use super::span::Span;
@@ -24,20 +26,38 @@ pub(super) struct Join {
 /// The joins between two rows, as seen from each, in order.
 #[derive(Debug, PartialEq)]
 pub(super) struct Joins {
-    ahead: Vec<Join>,
-    back: Vec<Join>,
+    /// Those ahead, and then as many back.
+    both: Vec<Join>,
 }
 
-impl Joins {
-    pub const NONE: Self = Self { ahead: Vec::new(), back: Vec::new() };
+/// Finds the joins between rows, and keeps its working memory from one pair to the next.
+#[derive(Default)]
+pub(super) struct Joiner {
+    /// Each strip's latest join stays open, as the next block most often continues it.
+    open: Vec<Join>,
+    ahead: Vec<Join>,
+}
 
-    pub fn new(near: &Row, far: &Row, settings: &AdaptiveSettings) -> Self {
-        if near.strips.is_empty() || far.strips.is_empty() {
-            return Self::NONE;
+impl Joiner {
+    /// Gives `previous` itself if the joins are the same.
+    pub fn join(&mut self, rows: [&Row; 2], previous: Option<&Arc<Joins>>, settings: &AdaptiveSettings) -> Arc<Joins> {
+        self.find_ahead(rows, settings);
+        if let Some(previous) = previous.filter(|previous| previous.all(Direction::Ahead) == self.ahead) {
+            return Arc::clone(previous);
         }
-        // Each strip's latest join stays open, as the next block most often continues it.
-        let mut open = vec![Join { strip: 0, start: -1, end: -1, other: 0 }; near.strips.len()];
-        let mut ahead: Vec<Join> = Vec::with_capacity(2 * near.strips.len());
+        let back = self.ahead.iter().map(|&join| Join { strip: join.other, other: join.strip, ..join });
+        let mut both: Vec<Join> = self.ahead.iter().copied().chain(back).collect();
+        both[self.ahead.len()..].sort_unstable();
+        Arc::new(Joins { both })
+    }
+
+    fn find_ahead(&mut self, [near, far]: [&Row; 2], settings: &AdaptiveSettings) {
+        let Self { open, ahead } = self;
+        ahead.clear();
+        if near.strips.is_empty() || far.strips.is_empty() {
+            return;
+        }
+        open.resize(near.strips.len(), Join { strip: 0, start: -1, end: -1, other: 0 });
         let (mut near_block, mut far_block) = (0, 0);
         while let (Some(a), Some(b)) = (near.columns.blocks.get(near_block), far.columns.blocks.get(far_block)) {
             let (start, end) = (a.start.max(b.start), a.end.min(b.end));
@@ -58,24 +78,22 @@ impl Joins {
             near_block += usize::from(a.end == end);
             far_block += usize::from(b.end == end);
         }
-        ahead.extend(open.into_iter().filter(|join| join.end >= 0));
+        ahead.extend(open.drain(..).filter(|join| join.end >= 0));
         ahead.sort_unstable();
         ahead.dedup_by(|later, earlier| {
             let continues = (later.strip, later.other, later.start) == (earlier.strip, earlier.other, earlier.end);
             earlier.end = if continues { later.end } else { earlier.end };
             continues
         });
-        let mut back: Vec<Join> =
-            ahead.iter().map(|&join| Join { strip: join.other, other: join.strip, ..join }).collect();
-        back.sort_unstable();
-        Self { ahead, back }
     }
+}
+
+impl Joins {
+    pub const NONE: Self = Self { both: Vec::new() };
 
     pub fn all(&self, direction: Direction) -> &[Join] {
-        match direction {
-            Direction::Ahead => &self.ahead,
-            Direction::Back => &self.back,
-        }
+        let (ahead, back) = self.both.split_at(self.both.len() / 2);
+        if direction == Direction::Ahead { ahead } else { back }
     }
 
     /// The joins of one strip, from left to right.
@@ -102,12 +120,11 @@ impl Joins {
     }
 
     pub fn prefetch(&self) {
-        prefetch_whole(self.ahead.as_ptr());
-        prefetch_whole(self.back.as_ptr());
+        prefetch_whole(self.both.as_ptr().cast::<[Join; 4]>());
     }
 
     pub fn memory_bytes(&self) -> usize {
-        size_of::<Self>() + (self.ahead.capacity() + self.back.capacity()) * size_of::<Join>()
+        size_of::<Self>() + self.both.capacity() * size_of::<Join>()
     }
 }
 

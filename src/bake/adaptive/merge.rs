@@ -77,12 +77,12 @@ impl<'a> Merger<'a> {
         Self { settings, spans, order, active, first_column, later_column, result: Columns::default() }
     }
 
-    pub fn merge(&mut self) -> Columns {
+    pub fn merge(&mut self) -> &Columns {
         self.merge_into(&Columns::default())
     }
 
     /// Merges the input with columns that have been merged before.
-    pub fn merge_into(&mut self, earlier: &Columns) -> Columns {
+    pub fn merge_into(&mut self, earlier: &Columns) -> &Columns {
         let (start, end) =
             self.spans.iter().fold((i32::MAX, 0), |all, span| (all.0.min(span.start), all.1.max(span.end)));
         let (before, rest) = earlier.blocks.split_at(earlier.blocks.partition_point(|block| block.end <= start));
@@ -99,7 +99,7 @@ impl<'a> Merger<'a> {
         self.sweep();
         copy(after, &mut self.result);
         self.spans.clear();
-        self.result.clone()
+        &self.result
     }
 
     fn sweep(&mut self) {

@@ -1,6 +1,7 @@
 //! One row of the field: its merged spans, and the strips of floor that can be walked along it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::merge::{Block, Columns, TALL_COLUMN};
 use super::settings::AdaptiveSettings;
@@ -70,24 +71,32 @@ impl<'a> Floor<'a> {
 }
 
 impl Row {
-    pub fn new(columns: Columns, settings: &AdaptiveSettings) -> Result<Self> {
+    /// Along level ground and straight walls a row is often just like the one before it, and they are then one.
+    pub fn after(previous: Option<&Arc<Self>>, columns: &Columns, settings: &AdaptiveSettings) -> Result<Arc<Self>> {
+        match previous.filter(|previous| previous.columns == *columns) {
+            Some(previous) => Ok(Arc::clone(previous)),
+            None => Self::new(columns.clone(), settings).map(Arc::new),
+        }
+    }
+
+    fn new(columns: Columns, settings: &AdaptiveSettings) -> Result<Self> {
         let Columns { blocks, spans } = &columns;
-        // First, each walkable span learns which one continues it.
-        let mut next_span = vec![NO_STRIP; spans.len()];
+        // Until a span has its strip, this holds the complement of the span that continues it. None continues to span 0.
+        let mut strip_of_span = vec![NO_STRIP; spans.len()];
         for (index, block) in blocks.iter().enumerate() {
             if let Some(after) = blocks.get(index + 1).filter(|after| after.start == block.end) {
-                join_blocks(spans, block, after, settings, &mut next_span);
+                join_blocks(spans, block, after, settings, &mut strip_of_span);
             }
         }
-        let mut strip_of_span = vec![NO_STRIP; spans.len()];
         let (mut strips, mut profile) = (Vec::new(), Vec::<ProfilePiece>::with_capacity(blocks.len()));
         for first in 0..spans.len() {
-            if spans[first].area == 0 || strip_of_span[first] != NO_STRIP {
+            if spans[first].area == 0 || strip_of_span[first].cast_signed() >= 0 {
                 continue;
             }
             let (first_piece, mut index) = (profile.len(), first);
-            while let Some(&Span { start, end, top, area, .. }) = spans.get(index) {
-                strip_of_span[index] = strips.len() as u32;
+            loop {
+                let Span { start, end, top, area, .. } = spans[index];
+                index = !std::mem::replace(&mut strip_of_span[index], strips.len() as u32) as usize;
                 let tolerance = settings.max_height_error / 5.0;
                 match profile[first_piece..].last_mut() {
                     Some(last) if last.area == area && last.height.is_near(top, start, end, tolerance) => {
@@ -95,7 +104,9 @@ impl Row {
                     }
                     _ => profile.push(ProfilePiece { end, height: top, area }),
                 }
-                index = next_span[index] as usize;
+                if index == 0 {
+                    break;
+                }
             }
             let (start, end) = (spans[first].start, profile[profile.len() - 1].end);
             strips.push(Strip { start, end, pieces: first_piece as u32..profile.len() as u32 });
@@ -152,7 +163,7 @@ fn join_blocks(spans: &[Span], left: &Block, right: &Block, settings: &AdaptiveS
     while on_left < left_column.len() && on_right < right_column.len() {
         let (here, there) = (Floor::of(left_column, on_left), Floor::of(right_column, on_right));
         if here.span.area != 0 && there.span.area != 0 && here.joins(x - 1, there, x, settings) {
-            next_span[left.first_span as usize + on_left] = right.first_span + on_right as u32;
+            next_span[left.first_span as usize + on_left] = !(right.first_span + on_right as u32);
             (on_left, on_right) = (on_left + 1, on_right + 1);
         } else if here.ceiling.at(x - 1) < there.ceiling.at(x) {
             on_left += 1;
