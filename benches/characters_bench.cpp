@@ -289,28 +289,46 @@ void print_fight(const std::vector<Contender>& contenders, const std::vector<flo
                     ours.answers.size());
     }
     double quickest = INFINITY;
-    for (size_t way = 1; way < contenders.size(); ++way) quickest = std::min(quickest, bench::median(contenders[way].both));
+    double quickest_posing = INFINITY;
+    for (size_t way = 2; way < contenders.size(); ++way) {
+        quickest = std::min(quickest, bench::median(contenders[way].both));
+        quickest_posing = std::min(quickest_posing, bench::median(contenders[way].posing));
+    }
+    constexpr size_t poses = FIGHT_FRAMES * FIGHTERS * PARTS;
+    bench::report({"Posing a hitbox through an edit batch", bench::median(contenders[1].posing) / poses, "Jolt", quickest_posing / poses});
     bench::report({"Posing 1,600 hitboxes, then 100 shots", bench::median(ours.both) / FIGHT_FRAMES, "Jolt", quickest / FIGHT_FRAMES});
 }
 
 void compare_fights(const bench::Jolt& floor) {
     const std::vector<Hitbox> start = hitboxes_at(0);
-    Arena arena;
+    std::array<Arena, 2> arenas;
     std::array<uf::Mesh, PARTS> meshes;
     for (size_t index = 0; index < PARTS; ++index)
         check(meshes[index].create_round_capsule(start[index].radius, start[index].half_height));
-    for (size_t index = 0; index < start.size(); ++index) arena.add(meshes[index % PARTS], transform_of(start[index]));
+    for (Arena& arena : arenas) {
+        for (size_t index = 0; index < start.size(); ++index) arena.add(meshes[index % PARTS], transform_of(start[index]));
+    }
     std::vector<uf_transform> poses(start.size());
     std::vector<uf_hit> hits(FIGHTERS);
     const auto pose = [&](const std::vector<Hitbox>& hitboxes, int /*frame*/) {
         std::transform(hitboxes.begin(), hitboxes.end(), poses.begin(), transform_of);
-        check(arena.world.update_objects(arena.ids, poses));
+        check(arenas[0].world.update_objects(arenas[0].ids, poses));
     };
-    const auto shoot = [&](const std::vector<uf_ray>& shots, std::vector<float>& answers) {
-        check(arena.world.raycast(shots, hits));
-        std::transform(hits.begin(), hits.end(), answers.begin(), [](const uf_hit& hit) { return hit.distance; });
+    uf::EditBatch batch;
+    check(batch.create());
+    const auto pose_by_batch = [&](const std::vector<Hitbox>& hitboxes, int /*frame*/) {
+        check(batch.clear());
+        for (size_t index = 0; index < hitboxes.size(); ++index) check(batch.update_object(index, transform_of(hitboxes[index])));
+        check(uf_world_apply_edits(arenas[1].world.get(), batch.get()));
     };
-    std::vector<Contender> contenders{{"Underfoot", pose, shoot}};
+    const auto shoot_in = [&](const Arena& arena) {
+        return [&hits, &arena](const std::vector<uf_ray>& shots, std::vector<float>& answers) {
+            check(arena.world.raycast(shots, hits));
+            std::transform(hits.begin(), hits.end(), answers.begin(), [](const uf_hit& hit) { return hit.distance; });
+        };
+    };
+    std::vector<Contender> contenders{{"Underfoot", pose, shoot_in(arenas[0])},
+                                      {"Underfoot, through an edit batch", pose_by_batch, shoot_in(arenas[1])}};
     for (const auto& way : {std::pair{"Jolt, rebuilt every frame", 1},
                             {"Jolt, rebuilt every 8 frames", 8},
                             {"Jolt, rebuilt every 30 frames", 30}}) {

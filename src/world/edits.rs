@@ -5,8 +5,9 @@ use std::sync::atomic::Ordering::Release;
 
 use rustc_hash::FxHashMap;
 
-use super::objects::{Object, Objects};
+use super::objects::{Address, Object, Objects};
 use super::options::check_area;
+use super::poses::{check_pose, set_pose};
 use super::state::{State, broken_world};
 use super::{ObjectOptions, ObjectUsage, WaterOptions, World};
 use crate::error::{Error, ErrorKind, Result};
@@ -31,19 +32,12 @@ enum Edit {
 /// What an id stands for: a mesh and its pose, or `None` for water.
 type Content<'a> = Option<(&'a Mesh, &'a Transform)>;
 
-/// What checking an edit worked out.
-enum Checked {
-    Placed(Placement),
-    Flooded(Aabb),
-    Plain,
-}
-
 impl Edit {
     fn adds(&self) -> bool {
         matches!(self, Self::Add(..) | Self::AddWater(_))
     }
 
-    fn check(&self, id: u64, existing: Option<Content>, object_count: usize, up_axis: UpAxis) -> Result<Checked> {
+    fn check(&self, id: u64, existing: Option<Content>, object_count: usize, up_axis: UpAxis) -> Result<()> {
         match (self, existing) {
             (Self::Add(..) | Self::AddWater(_), Some(_)) => {
                 Err(Error::new(ErrorKind::AlreadyExists, format!("object {id} already exists")))
@@ -53,26 +47,27 @@ impl Edit {
             }
             (Self::Add(mesh, transform, options), None) => {
                 options.check().and_then(|()| mesh.check_axis(transform, up_axis))?;
-                mesh.placement(transform).map(Checked::Placed)
+                mesh.check_transform(transform)
             }
-            (Self::AddWater(water), None) => check_area(water.area).and(water.bounds(up_axis)).map(Checked::Flooded),
+            (Self::AddWater(water), None) => check_area(water.area).and(water.bounds(up_axis)).map(drop),
             (_, None) => Err(not_found(id)),
-            (Self::Move(transform), Some(Some((mesh, _)))) => mesh.placement(transform).map(Checked::Placed),
+            (Self::Move(transform), Some(Some((mesh, _)))) => mesh.check_transform(transform),
             (Self::SetMesh(mesh), Some(Some((_, transform)))) => {
-                mesh.check_axis(transform, up_axis).and_then(|()| mesh.placement(transform)).map(Checked::Placed)
+                mesh.check_axis(transform, up_axis).and_then(|()| mesh.check_transform(transform))
             }
             (Self::SetMesh(_), Some(None)) => Err(Error::invalid(format!("object {id} is water, which has no mesh"))),
             (Self::Move(_), Some(None)) => Err(water_cannot_move(id)),
-            (Self::SetArea(area), Some(_)) => check_area(*area).map(|()| Checked::Plain),
-            (Self::SetLayers(_) | Self::Remove, Some(_)) => Ok(Checked::Plain),
+            (Self::SetArea(area), Some(_)) => check_area(*area),
+            (Self::SetLayers(_) | Self::Remove, Some(_)) => Ok(()),
         }
     }
 
     /// Returns the mesh that the object gave up, which is best freed outside the lock.
-    fn apply(&self, id: u64, checked: &Checked, scene: &mut Scene, objects: &mut Objects) -> Option<Arc<Mesh>> {
+    fn apply(&self, id: u64, scene: &mut Scene, objects: &mut Objects) -> Option<Arc<Mesh>> {
         let scene_slot = objects.scene_slot(id).into_iter();
-        match (self, checked) {
-            (Self::Add(mesh, _, options), Checked::Placed(placement)) => {
+        match self {
+            Self::Add(mesh, transform, options) => {
+                let placement: &Placement = &mesh.checked_placement(transform);
                 let (&ObjectOptions { layers, area, movable, usage, .. }, interior) = (options, options.interior());
                 let role = if usage == ObjectUsage::AreaVolume { Role::AreaVolume } else { Role::Geometry(interior) };
                 let scene_slot = matches!(usage, ObjectUsage::All | ObjectUsage::QueriesOnly)
@@ -88,7 +83,8 @@ impl Edit {
                 let source = BuildSource { bounds, transform, origin, mesh, id, area, movable, role };
                 objects.insert(Object::new(source, usage != ObjectUsage::QueriesOnly), scene_slot);
             }
-            (Self::AddWater(water), &Checked::Flooded(bounds)) => {
+            Self::AddWater(water) => {
+                let bounds: Aabb = water.bounds(scene.up_axis()).expect("the edit was checked");
                 let transform = Transform::IDENTITY;
                 let source = BuildSource {
                     bounds,
@@ -102,27 +98,24 @@ impl Edit {
                 };
                 objects.insert(Object::new(source, true), None);
             }
-            (Self::Move(_), Checked::Placed(placement)) => {
-                scene_slot.for_each(|slot| scene.move_to(slot, placement));
-                objects.move_to(objects.address(id)?, placement);
-            }
-            (Self::SetMesh(mesh), Checked::Placed(placement)) => {
+            Self::Move(transform) => set_pose(objects.address(id)?, transform, scene, objects),
+            Self::SetMesh(mesh) => {
+                let placement: &Placement = &mesh.checked_placement(&objects.get(id)?.source.transform);
                 for slot in scene_slot {
                     scene.set_mesh(slot, Arc::clone(mesh), placement);
                     scene.set_posed_origin(slot, objects.posed_origin(id));
                 }
                 return objects.set_mesh(id, Arc::clone(mesh), placement);
             }
-            (&Self::SetArea(area), _) => {
+            &Self::SetArea(area) => {
                 scene_slot.for_each(|slot| scene.set_area(slot, area));
                 objects.set_area(id, area);
             }
-            (&Self::SetLayers(layers), _) => scene_slot.for_each(|slot| scene.set_layers(slot, layers)),
-            (Self::Remove, _) => {
+            &Self::SetLayers(layers) => scene_slot.for_each(|slot| scene.set_layers(slot, layers)),
+            Self::Remove => {
                 scene_slot.for_each(|slot| scene.remove(slot));
                 return objects.remove(id)?.source.mesh;
             }
-            _ => unreachable!("checking an edit gives what applying it needs"),
         }
         None
     }
@@ -198,15 +191,24 @@ impl EditBatch {
         reserve(&mut self.edits, 1)
     }
 
-    /// Checks each edit against the world as the earlier ones would leave it.
-    fn check(&self, objects: &Objects, up_axis: UpAxis) -> Result<Vec<Checked>> {
+    /// Checks each edit against the world as the earlier ones would leave it. Finds the objects of most moves.
+    fn check(&self, objects: &Objects, up_axis: UpAxis) -> Result<Vec<Option<Address>>> {
         let mut edited = FxHashMap::<u64, Option<Content>>::default();
         let (mut count, mut all) = (objects.len(), large_vec(self.edits.len())?);
         // Only a new mesh is checked against an earlier move, so most batches need not note their moves.
         let swaps_meshes: bool = self.edits.iter().any(|(_, edit)| matches!(edit, Edit::SetMesh(_)));
         for (index, (id, edit)) in self.edits.iter().enumerate() {
+            // Hitboxes move by the thousand.
+            if let Edit::Move(transform) = edit
+                && !swaps_meshes
+                && !edited.contains_key(id)
+            {
+                all.push(Some(check_pose(*id, transform, objects).map_err(|error| error.at("edit", index))?));
+                continue;
+            }
+            all.push(None);
             let before = edited.get(id).copied().unwrap_or_else(|| content_of(objects, *id));
-            all.push(edit.check(*id, before, count, up_axis).map_err(|error| error.at("edit", index))?);
+            edit.check(*id, before, count, up_axis).map_err(|error| error.at("edit", index))?;
             let after = match (edit, before) {
                 (Edit::Add(mesh, transform, _), _) => Some(Some((&**mesh, transform))),
                 (Edit::SetMesh(mesh), Some(Some((_, transform)))) => Some(Some((&**mesh, transform))),
@@ -234,11 +236,6 @@ impl World {
         self.edit(id, &Edit::AddWater(*options))
     }
 
-    /// Moves an object. The tiles that it leaves and those that it enters change.
-    pub fn update_object(&self, id: u64, transform: &Transform) -> Result<()> {
-        self.edit(id, &Edit::Move(*transform))
-    }
-
     /// Swaps an object's mesh. Between two edits of one heightfield, only the tiles where they differ change.
     pub fn set_object_mesh(&self, id: u64, mesh: Arc<Mesh>) -> Result<()> {
         self.edit(id, &Edit::SetMesh(mesh))
@@ -262,21 +259,22 @@ impl World {
     /// Applies every edit of a batch in order, or none. Queries and tiles see all of them or none.
     pub fn apply(&self, batch: &EditBatch) -> Result<()> {
         self.while_editing(batch.edits.iter().filter(|(_, edit)| edit.adds()).count(), |scene, objects| {
-            let checked = batch.check(objects, self.grid.up_axis)?;
-            let edits = batch.edits.iter().zip(&checked);
-            Ok(edits.filter_map(|((id, edit), checked)| edit.apply(*id, checked, scene, objects)).collect::<Vec<_>>())
+            let mut given_up: Vec<Arc<Mesh>> = Vec::new();
+            for ((id, edit), address) in batch.edits.iter().zip(batch.check(objects, self.grid.up_axis)?) {
+                match (edit, address) {
+                    (Edit::Move(transform), Some(address)) => set_pose(address, transform, scene, objects),
+                    _ => given_up.extend(edit.apply(*id, scene, objects)),
+                }
+            }
+            Ok(given_up)
         })
         .map(drop)
     }
 
     fn edit(&self, id: u64, edit: &Edit) -> Result<()> {
         self.while_editing(edit.adds().into(), |scene, objects| {
-            // In a large world the records come from main memory, and arrive while the edit is checked.
-            if let Some(slot) = objects.scene_slot(id) {
-                scene.prefetch_move(slot);
-            }
-            let checked = edit.check(id, content_of(objects, id), objects.len(), self.grid.up_axis)?;
-            Ok(edit.apply(id, &checked, scene, objects))
+            edit.check(id, content_of(objects, id), objects.len(), self.grid.up_axis)?;
+            Ok(edit.apply(id, scene, objects))
         })
         .map(drop)
     }
