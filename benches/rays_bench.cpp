@@ -108,7 +108,12 @@ void time_queries(const Level& level, bool all_peers, bool is_first) {
             const size_t differing = bench::differences(answers[0], answers[2]);
             std::printf(" %.2f | %.2f | %zu |", times[2] / times[0], times[2] / times[1], differing);
             for (size_t ours = 0; ours < 2; ++ours) {
-                bench::report({std::string("Mesh: ") + workload.name + ", " + contenders[ours].name, times[ours] / 1e9, contenders[2].name, times[2] / 1e9, differing, ray_count});
+                const auto report = [&](const std::string& on) {
+                    bench::report({on + ": " + workload.name + ", " + contenders[ours].name, times[ours] / 1e9, contenders[2].name, times[2] / 1e9, differing, ray_count});
+                };
+                report("Mesh");
+                // It is mostly walls, which are the worst case for a clamp.
+                if (level.name == "dungeon" && std::string(workload.name) == clamp.name) report("The dungeon");
             }
         }
         std::printf("\n");

@@ -80,22 +80,30 @@ void clamp_all(const Handle* target, const std::vector<uf_vec3>& positions, size
     }
 }
 
-// Times our clamps, one a call and a frame a call, beside a peer that gives the same heights.
-template <auto Clamp, class Handle, class Peer>
-void time_clamps(const Terrain& terrain, const std::string& work, const Handle* target, const char* name, float tolerance, const Peer& peer) {
+// Times our clamps, one a call and a frame a call, beside a peer that gives the same heights. Heights alone are set
+// beside the peer on a bare mesh, and beside our own whole hits in a world.
+template <auto Clamp, auto ClampHeights, class Handle, class Peer>
+void time_clamps(const Terrain& terrain, const std::string& where, const Handle* target, const char* name, float tolerance, const Peer& peer) {
     const std::vector<uf_vec3> positions = walks(terrain);
-    std::vector<float> ours(positions.size());
-    std::vector<float> theirs(positions.size());
-    const std::vector<double> times = bench::median_seconds({[&] { peer(positions, theirs); }, [&] { clamp_all<Clamp>(target, positions, 1, ours); },
-                                                             [&] { clamp_all<Clamp>(target, positions, character_count, ours); }},
-                                                            21);
-    size_t differing = 0;
-    for (size_t index = 0; index < ours.size(); ++index) differing += std::abs(ours[index] - theirs[index]) > tolerance;
-    const double each = 1e9 / static_cast<double>(positions.size());
-    print_row(terrain, work + ", 1 a call", times[1] * each, name, times[0] * each, std::to_string(differing));
-    print_row(terrain, work + ", 2,000 a call", times[2] * each, name, times[0] * each, std::to_string(differing));
-    for (const size_t ran : {1U, 2U}) {
-        bench::report({"Terrain: " + work + (ran == 1 ? ", 1 a call" : ", 2,000 a call"), times[ran] * each / 1e9, name, times[0] * each / 1e9, differing, ours.size()});
+    std::array<std::vector<float>, 3> heights;
+    heights.fill(std::vector<float>(positions.size()));
+    const auto count = static_cast<double>(positions.size());
+    for (const size_t batch : {size_t{1}, character_count}) {
+        const auto heights_alone = [&] {
+            for (size_t first = 0; first < positions.size(); first += batch) check(ClampHeights(target, &positions[first], batch, 2, 2, nullptr, &heights[2][first]));
+        };
+        const std::vector<double> times =
+            bench::median_seconds({[&] { peer(positions, heights[0]); }, [&] { clamp_all<Clamp>(target, positions, batch, heights[1]); }, heights_alone}, 15);
+        const auto compare = [&](const std::string& what, size_t ours, const char* other, size_t theirs) {
+            size_t differing = 0;
+            for (size_t index = 0; index < positions.size(); ++index) differing += std::abs(heights[ours][index] - heights[theirs][index]) > tolerance;
+            const std::string work = what + where + (batch == 1 ? ", 1 a call" : ", 2,000 a call");
+            print_row(terrain, work, 1e9 * times[ours] / count, other, 1e9 * times[theirs] / count, std::to_string(differing));
+            bench::report({"Terrain: " + work, times[ours] / count, other, times[theirs] / count, differing, positions.size()});
+        };
+        constexpr bool is_world = std::is_same_v<Handle, uf_world>;
+        compare("clamp", 1, name, 0);
+        compare("height", 2, is_world ? "the whole hit" : name, is_world ? 1 : 0);
     }
 }
 
@@ -107,7 +115,7 @@ void time_frame(const Terrain& terrain) {
     scene.scatter_props();
     const bench::World world(scene, terrain.build());
     const bench::EmbreeWorld embree(scene, RTC_SCENE_FLAG_NONE, RTC_BUILD_QUALITY_MEDIUM);
-    time_clamps<uf_world_clamp>(terrain, "clamp among props", world.get(), "Embree", 1e-3F, [&](const std::vector<uf_vec3>& positions, std::vector<float>& heights) {
+    time_clamps<uf_world_clamp, uf_world_clamp_heights>(terrain, " among props", world.get(), "Embree", 1e-3F, [&](const std::vector<uf_vec3>& positions, std::vector<float>& heights) {
         for (size_t index = 0; index < positions.size(); ++index) {
             const uf_vec3 top{positions[index].x, positions[index].y + 2, positions[index].z};
             heights[index] = top.y - bench::embree_cast(embree.get(), {top, {0, -1, 0}, 4}, false);
@@ -206,8 +214,8 @@ int main([[maybe_unused]] int argc, [[maybe_unused]] char** argv) {
 #ifdef HAVE_JOLT
         const Mesh mesh(terrain.build(), uf_mesh_release);
         bench::Jolt jolt(terrain.heights, side);
-        time_clamps<uf_mesh_clamp>(terrain, "clamp", mesh.get(), "Jolt", 0.02F,
-                                   [&](const std::vector<uf_vec3>& positions, std::vector<float>& heights) { jolt.project(positions, heights); });
+        time_clamps<uf_mesh_clamp, uf_mesh_clamp_heights>(terrain, "", mesh.get(), "Jolt", 0.02F,
+                                                          [&](const std::vector<uf_vec3>& positions, std::vector<float>& heights) { jolt.project(positions, heights); });
         if (bench::has_option(argc, argv, "--clamps")) continue;
         time_rays(terrain, mesh.get(), jolt);
         time_shapes(terrain, jolt);

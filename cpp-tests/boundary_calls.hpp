@@ -280,6 +280,7 @@ inline const Entry ENTRIES[] = {
     CALL(uf_mesh_raycast, s.mesh(), ONE(ray), OUT(uf_hit)),
     CALL(uf_mesh_occluded, s.mesh(), ONE(ray), OUT(bool)),
     CALL(uf_mesh_clamp, s.mesh(), array(&s.here), count(1), 1, 1, OPTIONS(query), OUT(uf_hit)),
+    CALL(uf_mesh_clamp_heights, s.mesh(), array(&s.here), count(1), 1, 1, OPTIONS(query), OUT(float)),
 
     CALL(uf_world_create, OPTIONS(world), &s.new_world),
     CALL(uf_world_add_object, s.world(), UNUSED_ID, s.mesh(), &s.pose, OPTIONS(object)),
@@ -315,6 +316,7 @@ inline const Entry ENTRIES[] = {
     CALL(uf_world_raycast, s.world(), ONE(ray), OUT(uf_hit)),
     CALL(uf_world_occluded, s.world(), ONE(ray), OUT(bool)),
     CALL(uf_world_clamp, s.world(), array(&s.here), count(1), 1, 1, OPTIONS(query), OUT(uf_hit)),
+    CALL(uf_world_clamp_heights, s.world(), array(&s.here), count(1), 1, 1, OPTIONS(query), OUT(float)),
     CALL(uf_world_raycast_all, s.world(), ONE(ray), LIST(uf_hit)),
     CALL(uf_world_sweep_capsule, s.world(), ONE(sweep), OUT(uf_hit)),
     CALL(uf_world_sweep_box, s.world(), ONE(box_sweep), OUT(uf_hit)),

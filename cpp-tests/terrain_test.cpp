@@ -42,6 +42,48 @@ TEST(Terrain, EachDiagonalCutsItsCellsItsOwnWay) {
     EXPECT_FAILS(terrain.create_heightfield(heights, 3, 2, 1, 1, &options), INVALID, "diagonal is 4");
 }
 
+// The ground is the plane y = x / 2 + z / 4, from 0 to 8 both ways. One position is beside it, one too high, and one bad.
+template <class Target>
+void check_heights(const Target& target) {
+    std::vector<uf_vec3> positions(100);
+    std::vector<float> expected(positions.size());
+    for (size_t at = 0; at < positions.size(); ++at) {
+        const auto step = static_cast<float>(at);
+        positions[at] = {step / 16, 3, 7 - step / 32};
+        expected[at] = positions[at].x / 2 + positions[at].z / 4;
+    }
+    positions[3].x = -1;
+    positions[70].y = 50;
+    positions[75].y = NAN;
+    expected[3] = expected[70] = expected[75] = -INFINITY;
+    std::vector<float> heights(positions.size());
+    EXPECT_FAILS(target.clamp_heights(positions, 2, 3, heights), INVALID, "position 75");
+    EXPECT_EQ(heights, expected);
+    for (size_t at = 0; at < positions.size(); ++at) {
+        EXPECT_EQ(target.clamp_heights(positions[at], 2, 3, heights[0]), at == 75 ? INVALID : UF_OK);
+        EXPECT_EQ(heights[0], expected[at]) << at;
+    }
+    EXPECT_FAILS(target.clamp_heights(uf_vec3{1.5F, 2e10F, 1.25F}, 2, INFINITY, heights[0]), UF_ERROR_LIMIT, "position 0");
+    EXPECT_FAILS(target.clamp_heights(positions[1], -1, 3, heights[0]), INVALID, "negative");
+    EXPECT_EQ(heights[0], -INFINITY);
+}
+
+TEST(Terrain, HeightsAloneAreThoseOfTheGroundOrMinusInfinity) {
+    const float heights[] = {0, 2, 4, 1, 3, 5, 2, 4, 6};
+    const float corners[] = {0, 0, 0, 0, 2, 8, 8, 6, 8, 8, 4, 0};
+    const uint32_t indices[] = {0, 1, 2, 0, 2, 3};
+    uf::Mesh meshes[2];
+    ASSERT_OK(meshes[0].create_heightfield(heights, 3, 3, 4, 4));
+    ASSERT_OK(meshes[1].create(corners, 4, 0, indices));
+    for (const uf::Mesh& mesh : meshes) {
+        uf::World world;
+        ASSERT_OK(world.create());
+        ASSERT_OK(world.add_object(1, mesh, uf::translation(0, 0, 0)));
+        check_heights(mesh);
+        check_heights(world);
+    }
+}
+
 TEST(Terrain, SixteenBitSamplesAreScaledAndOffset) {
     const uint16_t samples[] = {0, 65535, 100, 40000};
     uf::Mesh terrain;

@@ -748,6 +748,15 @@ uf_status uf_mesh_clamp(const struct uf_mesh *mesh,
                         const struct uf_query_options *options,
                         struct uf_hit *hits);
 
+/// As uf_mesh_clamp, but gives only each hit's coordinate along the up axis, or -INFINITY for a miss.
+uf_status uf_mesh_clamp_heights(const struct uf_mesh *mesh,
+                                const struct uf_vec3 *positions,
+                                size_t count,
+                                float above,
+                                float below,
+                                const struct uf_query_options *options,
+                                float *heights);
+
 /// Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
 uf_status uf_world_raycast(const struct uf_world *world,
                            const struct uf_ray *rays,
@@ -773,6 +782,15 @@ uf_status uf_world_clamp(const struct uf_world *world,
                          float below,
                          const struct uf_query_options *options,
                          struct uf_hit *hits);
+
+/// As uf_world_clamp, but gives only each hit's coordinate along the up axis, or -INFINITY for a miss.
+uf_status uf_world_clamp_heights(const struct uf_world *world,
+                                 const struct uf_vec3 *positions,
+                                 size_t count,
+                                 float above,
+                                 float below,
+                                 const struct uf_query_options *options,
+                                 float *heights);
 
 /* ==================================================================================================================
  * 8. Sweeps, closest points and overlaps

@@ -256,6 +256,11 @@ public:
         return uf_mesh_clamp(get(), positions.data(), positions.size(), above, below, options,
                              detail::each(hits, positions));
     }
+    uf_status clamp_heights(Span<const uf_vec3> positions, float above, float below, Span<float> heights,
+                            const uf_query_options* options = nullptr) const {
+        return uf_mesh_clamp_heights(get(), positions.data(), positions.size(), above, below, options,
+                                     detail::each(heights, positions));
+    }
 
     uf_status get_bvh_boxes(uint32_t max_depth, Span<uf_bvh_box> boxes, size_t& count) const {
         return uf_mesh_get_bvh_boxes(get(), max_depth, boxes.data(), boxes.size(), &count);
@@ -373,6 +378,11 @@ public:
                     const uf_query_options* options = nullptr) const {
         return uf_world_clamp(get(), positions.data(), positions.size(), above, below, options,
                               detail::each(hits, positions));
+    }
+    uf_status clamp_heights(Span<const uf_vec3> positions, float above, float below, Span<float> heights,
+                            const uf_query_options* options = nullptr) const {
+        return uf_world_clamp_heights(get(), positions.data(), positions.size(), above, below, options,
+                                      detail::each(heights, positions));
     }
     uf_status sweep_capsule(Span<const uf_capsule_sweep> sweeps, Span<uf_hit> hits,
                             const uf_query_options* options = nullptr) const {

@@ -5,7 +5,7 @@ use std::slice;
 use libc::c_void;
 
 use super::options::{CBool, Growable, init_options, read_options};
-use super::pointers::{Handle, input_slice, is_usable, output_array};
+use super::pointers::{Handle, input_slice, output_array};
 use super::status::{guard_inline, uf_status};
 use super::types::{same_layout, uf_vec3};
 use crate::error::Result;
@@ -142,8 +142,22 @@ pub(super) unsafe fn with_query_options(
         filter: filter.as_ref().map(|filter| filter as Filter<'_>),
         ignore_objects,
         leave_start: options.leave_start.into(),
-        only_ground: false,
+        ..QueryOptions::DEFAULT
     })
+}
+
+/// Whether a call has one element and no options, and all its pointers can be used.
+#[inline(always)]
+pub(super) fn is_lone_query<H: Handle, I, O>(
+    (handle, inputs, outputs): (*const H, *const I, *mut O),
+    count: usize,
+    options: *const uf_query_options,
+) -> bool {
+    // In this form it takes half the instructions of a test for each pointer.
+    let (handle, inputs, outputs) = (handle.addr(), inputs.addr(), outputs.addr());
+    let misaligned: usize =
+        (handle % align_of::<H::Target>()) | (inputs % align_of::<I>()) | (outputs % align_of::<O>());
+    (count ^ 1) | options.addr() | misaligned == 0 && handle.min(inputs).min(outputs) != 0
 }
 
 /// The body of a query with one output for each input. Each pointer comes with its C name.
@@ -156,12 +170,7 @@ pub(super) unsafe fn run_query<H: Handle, I, O: Copy>(
     options: *const uf_query_options,
     query: impl FnOnce(&H::Target, &[I], &QueryOptions<'_>, Output<'_, O>) -> Result<()>,
 ) -> uf_status {
-    if count == 1
-        && options.is_null()
-        && is_usable(handle.cast::<H::Target>())
-        && is_usable(inputs)
-        && is_usable(outputs)
-    {
+    if is_lone_query((handle, inputs, outputs), count, options) {
         // With constants for the count and the options, a lone ray is spared about thirty instructions.
         return guard_inline(
             #[inline(always)]

@@ -76,7 +76,34 @@ pub unsafe extern "C" fn uf_world_clamp(
             count,
             options,
             #[inline(always)]
-            move |world, positions, options, hits| world.scene()?.clamp(positions, (above, below), options, hits),
+            move |world, positions, options, hits| {
+                world.scene()?.clamp::<Hit>(positions, (above, below), options, hits)
+            },
+        )
+    }
+}
+
+/// As uf_world_clamp, but gives only each hit's coordinate along the up axis, or -INFINITY for a miss.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_world_clamp_heights(
+    world: *const uf_world,
+    positions: *const uf_vec3,
+    count: usize,
+    above: f32,
+    below: f32,
+    options: *const uf_query_options,
+    heights: *mut f32,
+) -> uf_status {
+    // SAFETY: the caller's promise, and the layouts are the same.
+    unsafe {
+        run_query(
+            (world, "world"),
+            (positions.cast(), "positions"),
+            (heights, "heights"),
+            count,
+            options,
+            #[inline(always)]
+            move |world, positions, options, heights| world.scene()?.clamp(positions, (above, below), options, heights),
         )
     }
 }

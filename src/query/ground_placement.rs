@@ -109,7 +109,12 @@ impl Scene {
         let slope = foot.check(self).inspect_err(|_| _ = grounds.fill(Ground::MISS))?;
         query_each((positions, "position"), options, (grounds, Ground::MISS), |&position, options| {
             let mut below = [Hit::MISS];
-            self.clamp(&[position], (foot.above, foot.below), options, (&mut below).into())?;
+            self.clamp(
+                &[position],
+                (foot.above, foot.below),
+                &QueryOptions { exact_clamps: true, ..*options },
+                (&mut below).into(),
+            )?;
             let ([below], up) = (below, self.up_axis().index());
             let mut top = Vec3::from(position);
             top[up] += foot.above;

@@ -26,6 +26,7 @@ mod sweep;
 mod tests;
 
 pub(crate) use batch::answer_each;
+pub(crate) use clamp::ClampAnswer;
 pub use ground_placement::{Ground, GroundOptions};
 pub(crate) use movement::MoveRules;
 pub use movement::{CapsuleMove, Character, CharacterResult, MoveOptions, MoveResult};

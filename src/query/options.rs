@@ -28,6 +28,8 @@ pub struct QueryOptions<'a> {
     pub leave_start: bool,
     /// Skips the objects that are for queries only, and so are not part of any navmesh.
     pub(crate) only_ground: bool,
+    /// In a world, gives a clamp on a heightfield the very bits of its ray, to compare with those of other exact tests.
+    pub(crate) exact_clamps: bool,
 }
 
 impl Default for QueryOptions<'_> {
@@ -54,6 +56,7 @@ impl QueryOptions<'_> {
         ignore_objects: &[],
         leave_start: false,
         only_ground: false,
+        exact_clamps: false,
     };
 
     /// Checks that the options suit a batch of this many elements.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat2, DMat3, DVec2, DVec3, Vec3};
 
-use super::PlacedMesh;
 use super::column_index::Listing;
+use super::{PlacedMesh, Stance};
 use crate::bvh::{TraversalRay, VerticalRay};
 use crate::geometry::{Aabb, Line, Placement, SolidCapsule, Transform, UpAxis, VerticalLine};
 use crate::mesh::{ClosedParts, Interior, Mesh};
@@ -41,7 +41,7 @@ pub(crate) struct Instance {
     pub upright: bool,
     /// Whether the transform only moves the mesh.
     is_translation: bool,
-    /// Whether it is upright, and a vertical line crosses it at most once.
+    /// Whether it is upright, and a lookup finds the one place where a vertical line crosses it.
     is_single_layer: bool,
     /// Whether its mesh is too large to be likely to stay in the cache.
     pub is_large: bool,
@@ -154,13 +154,17 @@ impl Instance {
             .map(|axis| linear.col(axis))
             .map(|column| (DVec2::new(column.x, column[up.across()]), column[up.index()]));
         let flat = DMat2::from_cols(x.0, across.0);
+        let tolerance: Option<f32> = with_shape!(self.mesh.shape(), shape => shape.cast_down_tolerance());
         self.upright = rising.0 == DVec2::ZERO
             && rising.1 > 0.0
             && (x.1, across.1) == (0.0, 0.0)
             && norm(&flat.to_cols_array()).powi(2) < 1e3 * flat.determinant().abs()
-            && with_shape!(self.mesh.shape(), shape => shape.cast_down_tolerance())
-                .is_some_and(|most| self.drift <= most);
-        self.is_single_layer = self.upright && with_shape!(self.mesh.shape(), shape => shape.is_single_layer());
+            && tolerance.is_some_and(|most| self.drift <= most);
+        // A lookup has no exact test after it, so it needs a point's place far more closely, and slopes in range.
+        self.is_single_layer = self.upright
+            && self.mesh.is_single_layer()
+            && condition < 1e9
+            && tolerance.is_some_and(|most| drift + 1e-12 * reach <= f64::from(most) / 1024.0);
     }
 
     pub(super) fn set_role(&mut self, role: SceneRole) {
@@ -251,8 +255,15 @@ impl PlacedMesh for Instance {
     }
 
     #[inline(always)]
-    fn local_plan(&self, point: DVec3) -> DVec2 {
-        self.mesh.local_plan(self.to_mesh_space(point))
+    fn stance(&self, up: UpAxis) -> Option<Stance> {
+        let own_up: UpAxis = self.mesh.up_axis();
+        let plan = |vector: DVec3, up: UpAxis| DVec2::new(vector.x, if up == UpAxis::Y { vector.z } else { vector.y });
+        Some(Stance {
+            place: plan(self.translation, up),
+            level: self.translation[up.index()],
+            to_mesh: DMat2::from_cols(plan(self.inverse.x_axis, own_up), plan(self.inverse.col(up.across()), own_up)),
+            scale: self.posed.rows[up.index()][own_up.index()],
+        })
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@ use crate::util::slots::Slots;
 use crate::util::storage::reserve_total;
 use column_index::ColumnIndex;
 pub(crate) use instance::{Instance, SceneRole};
-pub(crate) use placed_mesh::{PlacedMesh, translated};
+pub(crate) use placed_mesh::{PlacedMesh, Stance, translated};
 
 /// Objects live in slots, which are reused. The tree's items are the slots.
 pub(crate) struct Scene {

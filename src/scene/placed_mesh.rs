@@ -1,11 +1,23 @@
 //! What rays and clamps need to know of where a mesh stands. A bare mesh stands where it is.
 
-use glam::{DAffine3, DVec2, DVec3};
+use glam::{DAffine3, DMat2, DVec2, DVec3};
 
 use crate::bvh::{TraversalRay, VerticalRay};
 use crate::geometry::{Line, SolidCapsule, UpAxis, VerticalLine};
 use crate::mesh::{Mesh, WALKABLE_AREA};
 use crate::shape::{Corners, LocalClamp, Shape, in_f64, with_shape};
+
+/// The transform of an upright mesh, as a map in plan and a map of heights.
+#[derive(Clone, Copy)]
+pub(crate) struct Stance {
+    /// Where the mesh's origin is, in plan and in height.
+    pub place: DVec2,
+    pub level: f64,
+    /// Takes an offset in plan into the mesh's space.
+    pub to_mesh: DMat2,
+    /// What a height of 1 becomes in the world.
+    pub scale: f32,
+}
 
 /// A mesh as it stands in world space.
 pub(crate) trait PlacedMesh {
@@ -20,9 +32,9 @@ pub(crate) trait PlacedMesh {
     fn to_world(&self, corners: Corners) -> [DVec3; 3];
     /// The offset of an object whose transform only moves it.
     fn as_translation(&self) -> Option<DVec3>;
-    /// Where a world-space point is in the mesh's space, seen from above there.
-    fn local_plan(&self, point: DVec3) -> DVec2;
-    /// Whether vertical lines stay vertical in the mesh's space, and cross the mesh at most once.
+    /// Only for an upright mesh. `None` if it is bare.
+    fn stance(&self, up: UpAxis) -> Option<Stance>;
+    /// Whether vertical lines cross the mesh at most once, and a lookup in its space finds where.
     fn is_single_layer(&self) -> bool;
     /// A world-space line in the mesh's space.
     fn local_ray(&self, line: &impl Line) -> TraversalRay;
@@ -78,8 +90,8 @@ impl PlacedMesh for Mesh {
     }
 
     #[inline(always)]
-    fn local_plan(&self, point: DVec3) -> DVec2 {
-        DVec2::new(point.x, if self.up_axis() == UpAxis::Y { point.z } else { point.y })
+    fn stance(&self, _: UpAxis) -> Option<Stance> {
+        None
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 //! Each kind of shape has a folder here, a variant of [`AnyShape`] and an arm in [`with_shape`].
 
 mod clamp_group;
+mod facet;
 mod heightfield;
 mod triangles;
 
@@ -12,8 +13,9 @@ use crate::bvh::{Block, Bvh, BvhBox, Node, TraversalRay, VerticalRay};
 use crate::error::Result;
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
-use crate::util::simd::Lanes;
+use crate::util::simd::{Lanes, Portable};
 pub(crate) use clamp_group::{CLAMP_GROUP_SIZE, ClampGroup, LocalClamp, TriangleRows};
+pub(crate) use facet::{Facets, LookupRows, Split};
 pub use heightfield::{Diagonal, GridRect};
 pub(crate) use heightfield::{Heightfield, SampleGrid};
 pub(crate) use triangles::TriangleMesh;
@@ -133,23 +135,26 @@ pub(crate) trait Shape: Sized {
         false
     }
 
-    /// Whether a vertical line crosses the shape at most once. Such a shape has `triangle_under` and `triangles_under`.
+    /// Whether a vertical line crosses the shape at most once. Such a shape has `facet_under` and `facets_under`.
     #[inline(always)]
     fn is_single_layer(&self) -> bool {
         false
     }
 
-    /// In a single layer, the triangle that is most likely under a point in plan. A vertical line that crosses it
-    /// plainly crosses no other.
+    /// In a single layer, the triangle that is most likely under a point in plan. It is in the first lane.
     #[inline(always)]
-    fn triangle_under(&self, _: DVec2) -> Option<(u32, Corners)> {
+    fn facet_under(&self, _: Split<[f32; 2]>) -> Option<Facets<Portable>> {
         None
     }
 
-    /// As `triangle_under`, for a group of points: first their x, then their other coordinate.
+    /// As `facet_under`, for the first so many eighths of a group. The closures take an eighth's number.
     #[inline(always)]
-    fn triangles_under(&self, _: &[[f64; CLAMP_GROUP_SIZE]; 2], found: &mut TriangleRows) {
-        found.indices.fill(u32::MAX);
+    fn facets_under<L: Lanes>(
+        &self,
+        _eighths: (usize, &mut LookupRows),
+        _points: impl Fn(usize) -> [Split<L>; 2],
+        _visit: impl FnMut(usize, Facets<L>),
+    ) {
     }
 
     /// Asks for the triangles that `cast_down` is likeliest to read, for a clamp that has no others to work on meanwhile.

@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 /// An array that can only be written.
 pub(crate) struct Output<'a, T>(&'a mut [MaybeUninit<T>]);
@@ -44,6 +45,11 @@ impl<'a, T: Copy> Output<'a, T> {
     #[inline(always)]
     pub fn slots(&mut self) -> impl Iterator<Item = OutputSlot<'_, T>> {
         self.0.iter_mut().map(OutputSlot)
+    }
+
+    #[inline(always)]
+    pub fn part(&mut self, range: Range<usize>) -> Output<'_, T> {
+        Output(&mut self.0[range])
     }
 
     /// Consecutive parts of `size` elements. The last may be shorter.

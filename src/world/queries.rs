@@ -44,6 +44,19 @@ impl World {
         self.scene()?.clamp(positions, (above, below), options, hits.into())
     }
 
+    /// As [`clamp`](Self::clamp), but gives only each hit's coordinate along the up axis, or minus infinity for a miss.
+    #[inline(always)]
+    pub fn clamp_heights(
+        &self,
+        positions: &[[f32; 3]],
+        above: f32,
+        below: f32,
+        options: &QueryOptions<'_>,
+        heights: &mut [f32],
+    ) -> Result<()> {
+        self.scene()?.clamp(positions, (above, below), options, heights.into())
+    }
+
     /// Finds where each capsule first meets a triangle. The normal points from the surface to the capsule.
     ///
     /// One that starts inside gets minus its depth as the distance, and the way out as the normal. One that only

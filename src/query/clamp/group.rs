@@ -25,20 +25,25 @@ pub(super) fn first_bits(count: usize) -> u32 {
 }
 
 /// The lines of a group, and how far down a hit may be and still count. Each one's best hit is in the caller's array.
+#[repr(C, align(32))]
 pub(super) struct Lines<const Z_UP: bool> {
     pub origins: PointRows,
     /// Negative for a position that is not valid, so that no hit is near enough.
     pub distances: [f32; GROUP],
+    /// A bit for each position that is.
+    pub valid: u32,
 }
 
 impl<const Z_UP: bool> Lines<Z_UP> {
-    pub const EMPTY: Self = Self { origins: [[0.0; GROUP]; 3], distances: [-1.0; GROUP] };
+    pub const EMPTY: Self = Self { origins: [[0.0; GROUP]; 3], distances: [-1.0; GROUP], valid: 0 };
 
     /// Starts a group, and says whether every position is valid.
     #[inline(always)]
     pub fn start<L: Lanes>(&mut self, positions: &[[f32; 3]], range: ClampRange) -> bool {
-        for (at, position) in positions.iter().enumerate().take(GROUP) {
-            self.origins.iter_mut().zip(position).for_each(|(row, &coordinate)| row[at] = coordinate);
+        match positions.first_chunk::<GROUP>() {
+            // With a count that it knows, the compiler moves eight at once.
+            Some(whole) => self.set_origins(whole),
+            None => self.set_origins(positions),
         }
         let (mut valid, limit, up) = (0, L::splat(MAX_COORDINATE), VerticalLine::<Z_UP>::UP.index());
         for eighth in 0..GROUP / 8 {
@@ -51,13 +56,21 @@ impl<const Z_UP: bool> Lines<Z_UP> {
             valid |=
                 (origin[0].abs().le(limit) & origin[1].abs().le(limit) & origin[2].abs().le(limit)) << (8 * eighth);
         }
-        self.distances = [range.length; GROUP];
+        (self.distances, self.valid) = ([range.length; GROUP], valid & first_bits(positions.len()));
         let invalid: u32 = !valid & first_bits(positions.len());
         for at in set_bits::<GROUP>(invalid) {
             self.origins.iter_mut().for_each(|row| row[at] = 0.0);
             self.distances[at] = -1.0;
         }
         invalid == 0
+    }
+
+    #[inline(always)]
+    fn set_origins(&mut self, positions: &[[f32; 3]]) {
+        let [xs, ys, zs] = &mut self.origins;
+        for at in 0..positions.len().min(GROUP) {
+            [xs[at], ys[at], zs[at]] = positions[at];
+        }
     }
 
     #[inline(always)]

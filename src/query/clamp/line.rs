@@ -2,10 +2,12 @@
 
 use glam::Vec3;
 
-use crate::geometry::{Line, VerticalLine, is_within_limit};
+use super::single_layer::land;
+use crate::geometry::{Hit, VerticalLine, is_within_limit};
 use crate::query::QueryOptions;
+use crate::query::ranking::{beats, key_of};
 use crate::query::ray::LineQuery;
-use crate::scene::{PlacedMesh, translated};
+use crate::scene::PlacedMesh;
 use crate::shape::{LocalClamp, Shape, with_shape};
 use crate::util::simd::Lanes;
 
@@ -17,11 +19,21 @@ pub(super) struct ClampRange {
 }
 
 impl ClampRange {
+    /// `None` if either is negative or NaN.
+    #[inline(always)]
+    pub fn new((above, below): (f32, f32)) -> Option<Self> {
+        (above >= 0.0 && below >= 0.0).then_some(Self { above, length: (above + below).abs() })
+    }
+
+    #[inline(always)]
+    pub fn origin<const Z_UP: bool>(self, [x, y, z]: [f32; 3]) -> Vec3 {
+        if Z_UP { Vec3::new(x, y, z + self.above) } else { Vec3::new(x, y + self.above, z) }
+    }
+
     /// `None` for a position that is not valid.
     #[inline(always)]
     pub fn line<const Z_UP: bool>(self, position: [f32; 3]) -> Option<VerticalLine<Z_UP>> {
-        let mut origin = Vec3::from(position);
-        origin[VerticalLine::<Z_UP>::UP.index()] += self.above;
+        let origin: Vec3 = self.origin::<Z_UP>(position);
         is_within_limit(origin.into()).then_some(VerticalLine { origin })
     }
 }
@@ -31,9 +43,10 @@ pub(super) type ClampQuery<const Z_UP: bool> = LineQuery<VerticalLine<Z_UP>, tru
 
 impl<const Z_UP: bool> ClampQuery<Z_UP> {
     /// Searches one mesh: straight down if its shape and its transform allow that, and otherwise through its tree.
+    /// `length` is that of the whole clamp.
     #[inline(always)]
-    pub(super) fn through_mesh<L: Lanes>(&mut self, placed: &impl PlacedMesh, options: &QueryOptions<'_>) {
-        if self.through_single_layer(placed, options) {
+    pub(super) fn through_mesh<L: Lanes>(&mut self, placed: &impl PlacedMesh, length: f32, options: &QueryOptions<'_>) {
+        if self.through_single_layer(placed, length, options) {
             return;
         }
         let local: Option<LocalClamp> = placed.local_vertical_ray(&self.line);
@@ -67,36 +80,38 @@ impl<const Z_UP: bool> ClampQuery<Z_UP> {
 
     /// As `through_mesh`, in a function of its own, which keeps its set-up out of the caller's loop.
     #[inline(always)]
-    pub(super) fn through_mesh_out_of_line<L: Lanes>(&mut self, placed: &impl PlacedMesh, options: &QueryOptions<'_>) {
+    pub(super) fn through_mesh_out_of_line<L: Lanes>(
+        &mut self,
+        placed: &impl PlacedMesh,
+        length: f32,
+        options: &QueryOptions<'_>,
+    ) {
         L::out_of_line(
             #[inline(always)]
-            || self.through_mesh::<L>(placed, options),
+            || self.through_mesh::<L>(placed, length, options),
         );
     }
 
-    /// Says whether one lookup was enough: the mesh is a single layer, and the line crosses it plainly.
+    /// Says whether one lookup was enough. That goes by the whole clamp's `length` and not by the best hit so far, or the
+    /// order of the objects could change an answer's last bits.
     #[inline(always)]
-    pub(super) fn through_single_layer(&mut self, placed: &impl PlacedMesh, options: &QueryOptions<'_>) -> bool {
-        if !placed.is_single_layer() {
+    pub(super) fn through_single_layer(
+        &mut self,
+        placed: &impl PlacedMesh,
+        length: f32,
+        options: &QueryOptions<'_>,
+    ) -> bool {
+        if !placed.is_single_layer() || options.exact_clamps {
             return false;
         }
-        let (origin, offset) = (self.line.origin(), placed.as_translation());
-        // Not `map_or_else`, which the compiler leaves as a call.
-        let point = match offset {
-            Some(offset) => placed.mesh().local_plan(origin - offset),
-            None => placed.local_plan(origin),
-        };
-        let Some((triangle, corners)) = with_shape!(placed.mesh().shape(), shape => shape.triangle_under(point)) else {
-            return false;
-        };
-        let corners = match offset {
-            Some(offset) => translated(corners, offset),
-            None => placed.to_world(corners),
-        };
-        let (crossing, is_plain) = self.line.cross_plainly(corners);
-        if is_plain {
-            self.offer_crossing(placed, triangle, crossing, options);
+        let landing =
+            with_shape!(placed.mesh().shape(), shape => land::<Hit, Z_UP>((placed, shape), self.line.origin, length));
+        if let Some(Some(hit)) = landing
+            && beats(hit.distance, (hit.object, hit.triangle), self.distance, || key_of(&self.hit))
+            && options.accepts(placed, hit.triangle, || false)
+        {
+            (self.distance, self.hit) = (hit.distance, hit);
         }
-        is_plain
+        landing.is_some()
     }
 }

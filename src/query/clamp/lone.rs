@@ -28,15 +28,6 @@ impl<S: Shape, const Z_UP: bool> Kernel for LoneClamp<'_, S, Z_UP> {
     fn run<L: Lanes>(self) -> bool {
         let Self { shape, position, range, mut hit } = self;
         let Some(line) = range.line::<Z_UP>(*position) else { return false };
-        if shape.is_single_layer() {
-            let Some((triangle, corners)) = shape.triangle_under(line.horizontal()) else { return false };
-            let (crossing, is_plain) = line.cross_plainly(in_f64(corners));
-            hit.set(line.hit(&crossing, 0, triangle));
-            if line.distance(&crossing) > range.length {
-                hit.set(Hit::MISS);
-            }
-            return is_plain;
-        }
         let (mut best, mut has_room) = (Best { distance: range.length, triangle: Hit::MISS.triangle }, true);
         let mut doubtful = ArrayVec::<(u32, Corners), MAX_DOUBTFUL>::new();
         shape.prefetch_guess(line.horizontal());

@@ -2,16 +2,17 @@
 //!
 //! | On | When | Path |
 //! |---|---|---|
+//! | A heightfield | Well inside a triangle | `single_layer`: a lookup and plane arithmetic, alone or for a group of 32 |
 //! | A bare mesh | One a call, with no culling or filter | `lone`, or the next row where the ground index cannot help |
-//! | A bare mesh | Fewer than 8 a call | `line`: by a lookup, through the ground index, or else through the tree |
+//! | A bare mesh | Fewer than 8 a call | `line`: through the ground index, or else through the tree |
 //! | A bare mesh | 8 or more | `mesh_batch`, in groups of 32 |
 //! | A world | Fewer than 8 a call | `scene` finds the objects and prefetches for them all, and `line` searches each |
 //! | A world | 8 or more | `scene_batch`: a group of 32 finds all its objects first |
-//! | A heightfield | 8 or more of a group are on it | `single_layer`: one lookup each, then the exact test on several |
-//! | Any other upright mesh | The same | `multi_layer`: the group goes through the ground index stage by stage |
+//! | Any other upright mesh | 8 or more of a group are on it | `multi_layer`: the group goes through the ground index stage by stage |
 //!
-//! In a world, one object for each group takes one of the last two paths.
+//! In a world, a group goes through one of its objects together, and through the others one by one.
 
+mod answer;
 mod group;
 mod line;
 mod lone;
@@ -26,17 +27,20 @@ use glam::Vec3;
 use super::QueryOptions;
 use super::batch::check_lengths;
 use crate::error::{Error, Result};
-use crate::geometry::{Hit, UpAxis, check_position};
+use crate::geometry::{Hit, UpAxis, VerticalLine, check_position};
+use crate::limits::MAX_COORDINATE;
 use crate::mesh::Mesh;
 use crate::scene::Scene;
-use crate::shape::with_shape;
+use crate::shape::{Shape, with_shape};
 use crate::util::output::{Output, OutputSlot};
 use crate::util::simd::{Kernel, Lanes, dispatch};
+pub(crate) use answer::ClampAnswer;
 use line::{ClampQuery, ClampRange};
 use lone::LoneClamp;
-use mesh_batch::MeshBatch;
+use mesh_batch::{LayerBatch, MeshBatch};
 use scene::SceneClamp;
 use scene_batch::SceneBatch;
+use single_layer::land;
 
 /// Fewer clamps than this are quicker one by one.
 const LEAST_BATCH: usize = 8;
@@ -57,82 +61,167 @@ impl Mesh {
         self.clamp_into(positions, (above, below), options, hits.into())
     }
 
+    /// As [`clamp`](Self::clamp), but gives only each hit's coordinate along the up axis, or minus infinity for a miss.
     #[inline(always)]
-    pub(crate) fn clamp_into(
+    pub fn clamp_heights(
+        &self,
+        positions: &[[f32; 3]],
+        above: f32,
+        below: f32,
+        options: &QueryOptions<'_>,
+        heights: &mut [f32],
+    ) -> Result<()> {
+        self.clamp_into(positions, (above, below), options, heights.into())
+    }
+
+    #[inline(always)]
+    pub(crate) fn clamp_into<A: ClampAnswer>(
         &self,
         positions: &[[f32; 3]],
         reach: (f32, f32),
         options: &QueryOptions<'_>,
-        mut hits: Output<'_, Hit>,
+        mut answers: Output<'_, A>,
     ) -> Result<()> {
-        let range: ClampRange = checked_range(positions, reach, &mut hits)?;
-        let all_valid: bool = match self.up_axis() {
-            UpAxis::Y => self.clamp_along::<false>(positions, range, options, hits),
-            UpAxis::Z => self.clamp_along::<true>(positions, range, options, hits),
-        };
+        let range: ClampRange = checked_range(positions, reach, &mut answers)?;
+        let all_valid: bool = with_shape!(self.shape(), shape => match self.up_axis() {
+            UpAxis::Y => self.clamp_along::<A, false>(shape, positions, range, options, answers),
+            UpAxis::Z => self.clamp_along::<A, true>(shape, positions, range, options, answers),
+        });
         if all_valid { Ok(()) } else { first_bad_position(positions, self.up_axis(), range.above) }
     }
 
     /// Says whether every position was valid.
     #[inline(always)]
-    fn clamp_along<const Z_UP: bool>(
+    fn clamp_along<A: ClampAnswer, const Z_UP: bool>(
         &self,
+        shape: &impl Shape,
         positions: &[[f32; 3]],
         range: ClampRange,
         options: &QueryOptions<'_>,
-        mut hits: Output<'_, Hit>,
+        mut answers: Output<'_, A>,
     ) -> bool {
         if let [position] = positions
-            && !options.judges_triangles()
-            && with_shape!(self.shape(), shape => {
-                dispatch(LoneClamp::<_, Z_UP> { shape, position, range, hit: hits.slot(0) })
-            })
+            && !(shape.is_single_layer() || options.judges_triangles())
+            && A::from_hits::<Z_UP>(
+                answers.part(0..1),
+                #[inline(always)]
+                |_, mut hits| dispatch(LoneClamp::<_, Z_UP> { shape, position, range, hit: hits.slot(0) }),
+            )
         {
             return true;
         }
-        self.clamp_any::<Z_UP>(positions, range, options, hits)
+        self.clamp_any::<A, Z_UP>(shape, positions, range, options, answers)
+    }
+
+    /// One clamp with no culling or filter, if a lookup is enough for it. It makes no call, and cannot panic.
+    #[inline(always)]
+    pub(crate) fn look_up<A: ClampAnswer>(&self, position: &[f32; 3], reach: (f32, f32)) -> Option<A> {
+        match self.up_axis() {
+            UpAxis::Y => self.look_up_along::<A, false>(position, ClampRange::new(reach)?),
+            UpAxis::Z => self.look_up_along::<A, true>(position, ClampRange::new(reach)?),
+        }
+    }
+
+    #[inline(always)]
+    fn look_up_along<A: ClampAnswer, const Z_UP: bool>(&self, position: &[f32; 3], range: ClampRange) -> Option<A> {
+        let origin: Vec3 = range.origin::<Z_UP>(*position);
+        let landing: Option<A> =
+            with_shape!(self.shape(), shape => land::<A, Z_UP>((self, shape), origin, range.length))?;
+        // A point that is over the shape is within the limit in plan.
+        (origin[VerticalLine::<Z_UP>::UP.index()].abs() <= MAX_COORDINATE).then_some(landing.unwrap_or(A::MISS))
     }
 
     #[inline(never)]
-    fn clamp_any<const Z_UP: bool>(
+    fn clamp_any<A: ClampAnswer, const Z_UP: bool>(
+        &self,
+        shape: &impl Shape,
+        positions: &[[f32; 3]],
+        range: ClampRange,
+        options: &QueryOptions<'_>,
+        mut answers: Output<'_, A>,
+    ) -> bool {
+        if shape.is_single_layer() && !options.judges_triangles() {
+            let count: usize = positions.len() / 8 * 8;
+            let mut all_valid: bool = count == 0 || {
+                let (positions, answers) = (&positions[..count], answers.part(0..count));
+                dispatch(LayerBatch::<_, A, Z_UP> { mesh: self, shape, positions, range, answers })
+            };
+            for at in count..positions.len() {
+                match self.look_up_along::<A, Z_UP>(&positions[at], range) {
+                    Some(answer) => answers.set(at, answer),
+                    None => {
+                        all_valid &=
+                            self.clamp_each::<A, Z_UP>(&positions[at..=at], range, options, answers.part(at..at + 1))
+                    }
+                }
+            }
+            return all_valid;
+        }
+        if shape.is_single_layer() || positions.len() < LEAST_BATCH {
+            return self.clamp_each::<A, Z_UP>(positions, range, options, answers);
+        }
+        A::from_hits::<Z_UP>(answers, |first, hits| {
+            let positions: &[[f32; 3]] = &positions[first..first + hits.len()];
+            dispatch(MeshBatch::<_, Z_UP> { mesh: self, shape, positions, range, options, hits })
+        })
+    }
+
+    #[inline(never)]
+    fn clamp_each<A: ClampAnswer, const Z_UP: bool>(
         &self,
         positions: &[[f32; 3]],
         range: ClampRange,
         options: &QueryOptions<'_>,
-        mut hits: Output<'_, Hit>,
+        answers: Output<'_, A>,
     ) -> bool {
-        if positions.len() >= LEAST_BATCH {
-            return with_shape!(self.shape(), shape => {
-                dispatch(MeshBatch::<_, Z_UP> { mesh: self, shape, positions, range, options, hits })
-            });
-        }
-        positions.iter().zip(hits.slots()).fold(true, |all_valid, (position, hit)| {
-            all_valid & dispatch(MeshClamp::<Z_UP> { mesh: self, position, range, options, hit })
+        A::from_hits::<Z_UP>(answers, |first, mut hits| {
+            positions[first..].iter().zip(hits.slots()).fold(true, |all_valid, (position, hit)| {
+                all_valid & dispatch(MeshClamp::<Z_UP> { mesh: self, position, range, options, hit })
+            })
         })
     }
 }
 
 impl Scene {
     #[inline(always)]
-    pub fn clamp(
+    pub fn clamp<A: ClampAnswer>(
         &self,
         positions: &[[f32; 3]],
         reach: (f32, f32),
         options: &QueryOptions<'_>,
-        mut hits: Output<'_, Hit>,
+        mut answers: Output<'_, A>,
     ) -> Result<()> {
         options.check_count(positions.len())?;
-        let range: ClampRange = checked_range(positions, reach, &mut hits)?;
+        let range: ClampRange = checked_range(positions, reach, &mut answers)?;
         let all_valid: bool = match self.up_axis() {
-            UpAxis::Y => self.clamp_along::<false>(positions, range, options, hits),
-            UpAxis::Z => self.clamp_along::<true>(positions, range, options, hits),
+            UpAxis::Y => self.clamp_along::<A, false>(positions, range, options, answers),
+            UpAxis::Z => self.clamp_along::<A, true>(positions, range, options, answers),
         };
         if all_valid { Ok(()) } else { first_bad_position(positions, self.up_axis(), range.above) }
     }
 
-    /// Says whether every position was valid.
+    /// Says whether every position was valid, as the next does.
     #[inline(always)]
-    fn clamp_along<const Z_UP: bool>(
+    fn clamp_along<A: ClampAnswer, const Z_UP: bool>(
+        &self,
+        positions: &[[f32; 3]],
+        range: ClampRange,
+        options: &QueryOptions<'_>,
+        answers: Output<'_, A>,
+    ) -> bool {
+        A::from_hits::<Z_UP>(
+            answers,
+            #[inline(always)]
+            |first, hits| {
+                let options: &QueryOptions<'_> =
+                    if A::IS_WHOLE { options } else { &options.of_elements(first, hits.len()) };
+                self.find_hits::<Z_UP>(&positions[first..first + hits.len()], range, options, hits)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn find_hits<const Z_UP: bool>(
         &self,
         positions: &[[f32; 3]],
         range: ClampRange,
@@ -174,21 +263,23 @@ impl<const Z_UP: bool> Kernel for MeshClamp<'_, Z_UP> {
             return false;
         };
         let mut query = ClampQuery::new(line, self.range.length);
-        query.through_mesh::<L>(self.mesh, self.options);
+        query.through_mesh::<L>(self.mesh, self.range.length, self.options);
         self.hit.set(query.hit);
         true
     }
 }
 
 #[inline(always)]
-fn checked_range(positions: &[[f32; 3]], (above, below): (f32, f32), hits: &mut Output<'_, Hit>) -> Result<ClampRange> {
-    check_lengths(positions.len(), hits.len())?;
-    if above >= 0.0 && below >= 0.0 {
-        Ok(ClampRange { above, length: (above + below).abs() })
-    } else {
-        hits.fill(Hit::MISS);
-        Err(Error::invalid("above and below must not be negative or NaN"))
-    }
+fn checked_range<A: ClampAnswer>(
+    positions: &[[f32; 3]],
+    reach: (f32, f32),
+    answers: &mut Output<'_, A>,
+) -> Result<ClampRange> {
+    check_lengths(positions.len(), answers.len())?;
+    ClampRange::new(reach).ok_or_else(|| {
+        answers.fill(A::MISS);
+        Error::invalid("above and below must not be negative or NaN")
+    })
 }
 
 #[cold]

@@ -42,7 +42,8 @@ impl<const Z_UP: bool> Kernel for SceneClamp<'_, Z_UP> {
             #[inline(always)]
             |slot| {
                 let instance: &Instance = scene.instance(slot);
-                if may_meet(&line, query.distance, instance, options) && !query.through_single_layer(instance, options)
+                if may_meet(&line, query.distance, instance, options)
+                    && !query.through_single_layer(instance, range.length, options)
                 {
                     let local: Option<LocalClamp> = instance.local_vertical_ray(&line);
                     if instance.is_large
@@ -66,7 +67,7 @@ impl<const Z_UP: bool> Kernel for SceneClamp<'_, Z_UP> {
             }
         }
         if !(has_seen_all && has_room) {
-            query.through_object_tree::<L>(scene, options);
+            query.through_object_tree::<L>(scene, range.length, options);
         }
         hit.set(query.hit);
         true
@@ -96,7 +97,7 @@ pub(super) fn may_meet<const Z_UP: bool>(
 impl<const Z_UP: bool> ClampQuery<Z_UP> {
     /// Searches the objects highest first, and stops at those that lie below the best hit.
     #[inline(always)]
-    pub(super) fn through_object_tree<L: Lanes>(&mut self, scene: &Scene, options: &QueryOptions<'_>) {
+    pub(super) fn through_object_tree<L: Lanes>(&mut self, scene: &Scene, length: f32, options: &QueryOptions<'_>) {
         let ray = VerticalRay::new(&self.line);
         L::out_of_line(
             #[inline(always)]
@@ -109,7 +110,7 @@ impl<const Z_UP: bool> ClampQuery<Z_UP> {
                     |slot, _| {
                         let instance: &Instance = scene.instance(slot);
                         if options.sees(instance) {
-                            self.through_mesh_out_of_line::<L>(instance, options);
+                            self.through_mesh_out_of_line::<L>(instance, length, options);
                         }
                         generous(self.distance)
                     },

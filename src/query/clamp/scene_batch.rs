@@ -9,11 +9,11 @@ use super::group::Lines;
 use super::line::ClampRange;
 use super::multi_layer::MultiLayer;
 use super::scene::may_meet;
-use super::single_layer::SingleLayer;
+use super::single_layer::land_group;
 use crate::geometry::{Hit, VerticalLine};
 use crate::query::QueryOptions;
 use crate::scene::{Instance, PlacedMesh, Scene};
-use crate::shape::{CLAMP_GROUP_SIZE as GROUP, LocalClamp, Shape, with_shape};
+use crate::shape::{CLAMP_GROUP_SIZE as GROUP, LocalClamp, LookupRows, Shape, with_shape};
 use crate::util::bits::set_bits;
 use crate::util::output::Output;
 use crate::util::simd::{Kernel, Lanes};
@@ -38,8 +38,8 @@ impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
     #[inline(always)]
     fn run<L: Lanes>(self) -> bool {
         let Self { scene, positions, range, options, mut hits } = self;
-        let (mut layer, mut layers, mut lines, mut all_valid) =
-            (SingleLayer::EMPTY, MultiLayer::EMPTY, Lines::<Z_UP>::EMPTY, true);
+        let (mut rows, mut layers, mut lines, mut all_valid) =
+            (LookupRows::EMPTY, MultiLayer::EMPTY, Lines::<Z_UP>::EMPTY, true);
         for (group, (positions, mut hits)) in positions.chunks(GROUP).zip(hits.chunks(GROUP)).enumerate() {
             let options: &QueryOptions<'_> = &options.of_elements(group * GROUP, positions.len());
             all_valid &= lines.start::<L>(positions, range);
@@ -69,10 +69,11 @@ impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
                 need_tree |= u32::from(!(has_seen_all && has_room)) << clamp;
             }
 
+            let mut alone: u32 = on_terrain;
             if on_terrain.count_ones() >= LEAST_ON_TERRAIN {
                 let instance: &Instance = scene.instance(terrain);
                 with_shape!(instance.mesh.shape(), shape => if shape.is_single_layer() {
-                    layer.clamp::<L, Z_UP>((instance, shape), (&mut lines, hits, on_terrain), options);
+                    alone = land_together::<L, Z_UP>((instance, shape), (&mut lines, range.length, on_terrain), (&mut rows, hits), options);
                 } else {
                     let mut locals = ArrayVec::<LocalClamp, GROUP>::new();
                     for clamp in 0..hits.len().min(GROUP) {
@@ -85,19 +86,19 @@ impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
                         #[inline(always)]
                         |clamp, _| locals[clamp],
                     );
+                    alone = 0;
                 });
-            } else {
-                for clamp in set_bits::<GROUP>(on_terrain) {
-                    need_tree |= u32::from(pairs.try_push((clamp as u32, terrain)).is_err()) << clamp;
-                }
             }
-            search_pairs::<L, Z_UP>(scene, &mut pairs, (&mut lines, hits), options);
+            for clamp in set_bits::<GROUP>(alone) {
+                need_tree |= u32::from(pairs.try_push((clamp as u32, terrain)).is_err()) << clamp;
+            }
+            search_pairs::<L, Z_UP>(scene, &mut pairs, (&mut lines, range.length, hits), options);
             for clamp in set_bits::<GROUP>(need_tree) {
                 lines.resume(
                     clamp,
                     &mut hits[clamp],
                     #[inline(always)]
-                    |query| query.through_object_tree::<L>(scene, &options.of_element(clamp)),
+                    |query| query.through_object_tree::<L>(scene, range.length, &options.of_element(clamp)),
                 );
             }
         }
@@ -124,12 +125,31 @@ fn likely_terrain<L: Lanes, const Z_UP: bool>(
     terrain
 }
 
+/// Looks up a single layer for the clamps in `chosen`, which have no hit yet. Gives those that must search it alone.
+#[inline(always)]
+fn land_together<L: Lanes, const Z_UP: bool>(
+    target: (&Instance, &impl Shape),
+    (lines, length, chosen): (&mut Lines<Z_UP>, f32, u32),
+    (rows, hits): (&mut LookupRows, &mut [Hit]),
+    options: &QueryOptions<'_>,
+) -> u32 {
+    // A layer faces up, so culling changes nothing.
+    if !target.0.is_single_layer() || options.filter.is_some() || options.exact_clamps {
+        return chosen;
+    }
+    let alone: u32 = land_group::<L, Hit, Z_UP>(target, (lines, length, chosen & lines.valid), rows, &mut hits.into());
+    for (distance, hit) in lines.distances.iter_mut().zip(hits) {
+        *distance = if hit.distance < *distance { hit.distance } else { *distance };
+    }
+    alone
+}
+
 /// Each pass prefetches what the next one reads.
 #[inline(always)]
 fn search_pairs<L: Lanes, const Z_UP: bool>(
     scene: &Scene,
     pairs: &mut [(u32, u32)],
-    (lines, hits): (&mut Lines<Z_UP>, &mut [Hit]),
+    (lines, length, hits): (&mut Lines<Z_UP>, f32, &mut [Hit]),
     options: &QueryOptions<'_>,
 ) {
     let mut kept: usize = 0;
@@ -164,7 +184,7 @@ fn search_pairs<L: Lanes, const Z_UP: bool>(
                     L::out_of_line(
                         #[inline(always)]
                         || {
-                            if !query.through_single_layer(*instance, options) {
+                            if !query.through_single_layer(*instance, length, options) {
                                 query.through_layers::<L>(*instance, local.as_ref(), options);
                             }
                         },

@@ -1,4 +1,5 @@
-//! A heightfield against an ordinary mesh of its triangles. Every answer must be the very same.
+//! A heightfield against an ordinary mesh of its triangles. Every answer must be the very same, but for the last
+//! bits of a clamp's.
 
 use std::sync::Arc;
 
@@ -52,12 +53,42 @@ fn a_bare_heightfield_gives_what_its_triangles_would() {
             assert_eq!(hits, mesh_rays::cast(&twin, &rays, &QueryOptions::default()));
             hit_count += hits.iter().filter(|hit| hit.is_hit()).count();
 
-            let (positions, mut hits) = (positions.iter().map(Vec3::to_array).collect::<Vec<_>>(), hits);
-            field.clamp(&positions, above, below, &choosy, &mut hits).unwrap();
+            let hits = mesh_rays::clamp_with(field, &positions, (above, below), &choosy).1;
             assert_eq!(hits, mesh_rays::cast(&twin, &rays, &choosy));
         }
     }
     assert!(hit_count > 15_000, "{hit_count}");
+}
+
+/// The ground is a few ulps to either side of the clamp's start, or of its end.
+#[test]
+fn a_clamp_that_ends_on_the_ground_hits_just_when_its_ray_does() {
+    let (mut rng, mut counts) = (Rng::with_seed(4), [0; 2]);
+    for round in 0..40 {
+        let up = [UpAxis::Y, UpAxis::Z][round % 2];
+        let terrain = Terrain::random(&mut rng, up, [0.3, 0.7]);
+        let moved = Transform::from_translation(offset(&mut rng, 300.0).into());
+        let mut scene = Scene::new(up);
+        scene_rays::add(&mut scene, 1, &terrain.mesh, &moved, 1);
+        for transform in [Transform::IDENTITY, moved] {
+            let faces = faces(1, &terrain.twin(), &transform);
+            let mut points = points_near(&mut rng, &faces, 96);
+            for (at, point) in points.iter_mut().enumerate() {
+                let height = point[up.index()] + [-2.0, 5.0][at % 2];
+                point[up.index()] = height * (1.0 + f32::from(rng.i8(-3..=3)) * f32::EPSILON);
+            }
+            let hits = match transform == moved {
+                true => scene_rays::clamp(
+                    &scene,
+                    &points.iter().map(Vec3::to_array).collect::<Vec<_>>(),
+                    &Default::default(),
+                ),
+                false => mesh_rays::clamp(&terrain.mesh, &points, 2.0, 5.0),
+            };
+            hits.1.iter().for_each(|hit| counts[usize::from(hit.is_hit())] += 1);
+        }
+    }
+    assert!(counts.iter().all(|&count| count > 2000), "{counts:?}");
 }
 
 /// Every query with a shape or a list, as text.

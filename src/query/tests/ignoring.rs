@@ -52,6 +52,7 @@ fn each_element_of_a_batch_ignores_its_own_object() {
     check_batch((&rays, Hit::MISS), |rays, options, hits| scene.cast_rays(rays, options, hits));
     check_batch((&rays, false), |rays, options, blocked| scene.cast_rays(rays, options, blocked));
     check_batch((&points, Hit::MISS), |points, options, hits| scene.clamp(points, (1.0, 2.0), options, hits));
+    check_batch((&points, 0.0_f32), |points, options, heights| scene.clamp(points, (1.0, 2.0), options, heights));
     check_batch((&points, Hit::MISS), |points, options, hits| scene.closest_point(points, 2.0, options, hits));
     check_batch((&points, Ground::MISS), |at, options, grounds| {
         scene.place_on_ground(at, &Default::default(), options, grounds)

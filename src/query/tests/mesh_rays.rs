@@ -1,6 +1,10 @@
+use std::ops::Range;
+
 use fastrand::Rng;
 use glam::Vec3;
 
+use crate::geometry::Aabb;
+use crate::scene::PlacedMesh;
 use crate::shape::{Shape, with_shape};
 use crate::testing::*;
 use crate::util::simd::on_each_path;
@@ -28,24 +32,61 @@ fn cast_one(mesh: &Mesh, origin: Vec3, direction: Vec3, max_distance: f32) -> Hi
     cast(mesh, &[ray(origin, direction, max_distance)], &QueryOptions::default())[0]
 }
 
-/// Clamps in one batch and one by one, on every SIMD path. All must equal the rays that clamps stand for.
-pub(super) fn clamp(mesh: &Mesh, positions: &[Vec3], above: f32, below: f32) -> (Vec<Ray>, Vec<Hit>) {
-    let (up, options) = (mesh.up_axis().vector(), QueryOptions::default());
-    let rays: Vec<Ray> = positions.iter().map(|&position| ray(position + up * above, -up, above + below)).collect();
-    let expected = cast(mesh, &rays, &options);
-    let positions: Vec<[f32; 3]> = positions.iter().map(Vec3::to_array).collect();
+/// Clamps in batches of several sizes on every SIMD path, for hits and for heights. All must agree to the bit.
+pub(super) fn clamp_alike(
+    (count, up): (usize, UpAxis),
+    clamp: impl Fn(Range<usize>, &mut [Hit], &mut [f32]),
+) -> Vec<Hit> {
+    let mut first: Option<Vec<Hit>> = None;
     on_each_path(|| {
-        for batch in [positions.len(), 1] {
-            let mut hits = vec![Hit::MISS; positions.len()];
-            for (positions, hits) in positions.chunks(batch).zip(hits.chunks_mut(batch)) {
-                mesh.clamp(positions, above, below, &options, hits).unwrap();
+        for batch in [count, 1, 13] {
+            let (mut hits, mut heights) = (vec![Hit::MISS; count], vec![f32::NAN; count]);
+            for part in (0..count).step_by(batch).map(|start| start..count.min(start + batch)) {
+                clamp(part.clone(), &mut hits[part.clone()], &mut heights[part]);
             }
-            hits.iter()
-                .zip(&expected)
-                .zip(&rays)
-                .for_each(|((hit, expected), ray)| assert_eq!(hit, expected, "{ray:?}"));
+            first.get_or_insert_with(|| hits.clone()).iter().zip(&hits).for_each(|(a, b)| assert_eq!(a, b));
+            for (hit, height) in hits.iter().zip(heights) {
+                assert_eq!(height, if hit.is_hit() { hit.position[up.index()] } else { f32::NEG_INFINITY });
+            }
         }
     });
+    first.unwrap()
+}
+
+/// A clamp has the bits of its ray. On a heightfield, whose box is given, it has the ray's triangle and may differ by rounding.
+pub(super) fn check_clamp(hit: &Hit, exact: &Hit, heightfield: Option<&Aabb>, up: UpAxis) {
+    let Some(bounds) = heightfield.filter(|_| exact.is_hit()) else { return assert_eq!(hit, exact) };
+    let error = 1e-6 * ((bounds.max - bounds.min)[up.index()] + exact.distance);
+    let height_error = error + f32::EPSILON * exact.position[up.index()].abs();
+    let is_near = (hit.object, hit.triangle) == (exact.object, exact.triangle)
+        && (hit.distance - exact.distance).abs() <= error
+        && (Vec3::from(hit.position) - Vec3::from(exact.position)).abs().cmple(up.vector() * height_error).all()
+        && Vec3::from(hit.normal).abs_diff_eq(exact.normal.into(), 1e-5)
+        && (hit.u - exact.u).abs().max((hit.v - exact.v).abs()) <= 3e-6;
+    assert!(is_near, "{hit:?} for {exact:?}");
+}
+
+/// Clamps in every way, and checks the hits against those of the rays that the clamps stand for, which it returns.
+pub(super) fn clamp(mesh: &Mesh, positions: &[Vec3], above: f32, below: f32) -> (Vec<Ray>, Vec<Hit>) {
+    clamp_with(mesh, positions, (above, below), &QueryOptions::default())
+}
+
+pub(super) fn clamp_with(
+    mesh: &Mesh,
+    positions: &[Vec3],
+    (above, below): (f32, f32),
+    options: &QueryOptions<'_>,
+) -> (Vec<Ray>, Vec<Hit>) {
+    let up = mesh.up_axis().vector();
+    let rays: Vec<Ray> = positions.iter().map(|&position| ray(position + up * above, -up, above + below)).collect();
+    let expected = cast(mesh, &rays, options);
+    let positions: Vec<[f32; 3]> = positions.iter().map(Vec3::to_array).collect();
+    let hits = clamp_alike((positions.len(), mesh.up_axis()), |part, hits, heights| {
+        mesh.clamp(&positions[part.clone()], above, below, options, hits).unwrap();
+        mesh.clamp_heights(&positions[part], above, below, options, heights).unwrap();
+    });
+    let heightfield = mesh.is_single_layer().then(|| mesh.aabb());
+    hits.iter().zip(&expected).for_each(|(hit, exact)| check_clamp(hit, exact, heightfield, mesh.up_axis()));
     (rays, expected)
 }
 

@@ -4,9 +4,11 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{Affine3A, Mat3, Vec3};
 
+use super::mesh_rays::{check_clamp, clamp_alike};
+use crate::bvh::WideTree;
 use crate::geometry::{Placement, SlantedLine};
 use crate::query::ray::LineQuery;
-use crate::scene::Scene;
+use crate::scene::{PlacedMesh, Scene};
 use crate::shape::{Shape, with_shape};
 use crate::testing::*;
 use crate::util::simd::on_each_path;
@@ -34,20 +36,27 @@ pub(super) fn cast(scene: &Scene, rays: &[Ray], options: &QueryOptions<'_>) -> V
     first.unwrap()
 }
 
-/// Clamps, and checks that the equal rays give the very same hits.
+/// Clamps, and checks the hits against those of the equal rays, which it returns.
 pub(super) fn clamp(scene: &Scene, positions: &[[f32; 3]], options: &QueryOptions<'_>) -> (Vec<Ray>, Vec<Hit>) {
     let up = scene.up_axis().vector();
     let rays: Vec<Ray> = positions.iter().map(|&position| ray(Vec3::from(position) + up * 2.0, -up, 7.0)).collect();
     let expected = cast(scene, &rays, options);
-    on_each_path(|| {
-        for size in [positions.len(), 1] {
-            let mut hits = vec![Hit::MISS; positions.len()];
-            for (positions, hits) in positions.chunks(size).zip(hits.chunks_mut(size)) {
-                scene.clamp(positions, (2.0, 5.0), options, hits.into()).unwrap();
-            }
-            hits.iter().zip(&expected).for_each(|(hit, expected)| assert_eq!(hit, expected));
-        }
+    let hits = clamp_alike((positions.len(), scene.up_axis()), |part, hits, heights| {
+        scene.clamp(&positions[part.clone()], (2.0, 5.0), options, hits.into()).unwrap();
+        scene.clamp(&positions[part], (2.0, 5.0), options, heights.into()).unwrap();
     });
+    let mut heightfields = BTreeMap::new();
+    scene.view().for_each_leaf(
+        |_| 0xff,
+        |slot| {
+            heightfields
+                .extend(Some(scene.instance(slot)).filter(|one| one.is_single_layer()).map(|one| (one.id, one.bounds)));
+            true
+        },
+    );
+    for (hit, exact) in hits.iter().zip(&expected) {
+        check_clamp(hit, exact, heightfields.get(&exact.object), scene.up_axis());
+    }
     (rays, expected)
 }
 

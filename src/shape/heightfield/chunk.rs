@@ -99,18 +99,23 @@ impl Chunk {
     /// The heights of a cell's corners, by row and then column.
     #[inline(always)]
     pub fn corner_heights(&self, [column, row]: Cell) -> [[f32; 2]; 2] {
-        let (first, stride) = (HEADER + (row * self.stride + column) as usize, self.stride as usize);
-        let heights: &[f32] = &self.floats[..first + stride + 2];
-        [[heights[first], heights[first + 1]], [heights[first + stride], heights[first + stride + 1]]]
+        let [near, far] = self.corner_rows(column, row).expect("the cell is in the chunk");
+        [*near, *far]
     }
 
-    /// Asks for the heights of a cell's corners. Gives the heights from its first on, and the length of a row.
     #[inline(always)]
-    pub fn prefetch_corners(&self, cell: Cell) -> (&[f32], u32) {
+    pub fn corner_rows(&self, column: u32, row: u32) -> Option<[&[f32; 2]; 2]> {
+        let first: usize = HEADER + (row * self.stride + column) as usize;
+        let heights: &[f32] = self.floats.get(first..)?.get(..self.stride as usize + 2)?;
+        Some([heights.first_chunk()?, heights.last_chunk()?])
+    }
+
+    /// Asks for the heights of a cell's corners.
+    #[inline(always)]
+    pub fn prefetch_corners(&self, cell: Cell) {
         let heights: &[f32] = self.heights_from(cell);
         prefetch(heights.as_ptr());
         prefetch(heights.as_ptr().wrapping_add(self.stride as usize));
-        (heights, self.stride)
     }
 
     /// Three rows of four heights from a sample on. Those of `rows` rows of cells are true,
@@ -125,6 +130,7 @@ impl Chunk {
         [row(0), row(1), row(rows)]
     }
 
+    /// The cell may also count from the heightfield's first.
     #[inline(always)]
     pub fn is_hole(&self, [column, row]: Cell) -> bool {
         self.holes.as_ref().is_some_and(|holes| holes[row as usize % holes.len()] >> (column % u64::BITS) & 1 != 0)

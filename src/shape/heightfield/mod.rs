@@ -3,7 +3,7 @@
 //!
 //! | Query | How it finds its triangles |
 //! |---|---|
-//! | A clamp | By division. A plain crossing of that one triangle rules out all others |
+//! | A clamp | By division. A point well inside that one triangle needs only its plane |
 //! | A shape or a ray that reaches at most 4 x 4 cells | It takes those cells |
 //! | A larger shape, or a tile | Through a min-max tree, from the lowest node that holds it |
 //! | A longer ray | The tree gives the chunks, which edits share, and the ray marches over each |
@@ -24,19 +24,20 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::{Arrays, CLAMP_GROUP_SIZE, Corners, Shape, TriangleRows};
+use super::{Arrays, Corners, Facets, LookupRows, Shape, Split};
 use crate::bvh::{Block, BvhBox, Node, TraversalRay, VerticalRay, WideTree, boxes_of};
 use crate::error::Result;
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
 use crate::util::overdraft::fallibly;
-use crate::util::simd::Lanes;
+use crate::util::simd::{Lanes, Portable};
 use crate::util::storage::check_room;
 use chunk::Chunk;
 use grid::Cell;
 pub(crate) use grid::SampleGrid;
 pub use grid::{Diagonal, GridRect};
 use levels::{CHUNK_CELLS, CHUNK_LEVEL, UpperLevel, lane_of, span};
+use lookup::Ruler;
 
 /// The most that a cell's length may be over its width, for a clamp in a world to be a lookup.
 const MAX_ASPECT: f32 = 1e4;
@@ -46,6 +47,7 @@ pub(crate) struct Heightfield {
     grid: SampleGrid,
     /// The inverse of the spacing.
     cells_per_unit: DVec2,
+    ruler: Ruler,
     /// An edit shares the rows that it leaves alone, so it need not count a reference to every chunk.
     chunk_rows: Box<[Arc<[Chunk]>]>,
     /// From the level above the chunks up to the root.
@@ -78,6 +80,7 @@ impl Heightfield {
             let mut field = Self {
                 grid,
                 cells_per_unit: DVec2::from(grid.spacing.map(f64::from)).recip(),
+                ruler: Ruler::new(&grid),
                 chunk_rows: starts(1).map(|row| starts(0).map(|column| chunk([column, row])).collect()).collect(),
                 upper_levels: (CHUNK_LEVEL + 1..)
                     .take_while(is_needed)
@@ -105,8 +108,13 @@ impl Heightfield {
     /// The chunk that has a cell, and the cell's place in it.
     #[inline(always)]
     fn chunk_at(&self, [column, row]: Cell) -> (&Chunk, Cell) {
-        let chunk: &Chunk = &self.chunk_rows[(row / CHUNK_CELLS[1]) as usize][(column / CHUNK_CELLS[0]) as usize];
+        let chunk: &Chunk = self.chunk_with(column, row).expect("the cell is in the grid");
         (chunk, [column % CHUNK_CELLS[0], row % CHUNK_CELLS[1]])
+    }
+
+    #[inline(always)]
+    fn chunk_with(&self, column: u32, row: u32) -> Option<&Chunk> {
+        self.chunk_rows.get((row / CHUNK_CELLS[1]) as usize)?.get((column / CHUNK_CELLS[0]) as usize)
     }
 
     /// Brings the upper levels, the bounds and `may_have_holes` up to date with the chunk that starts at `first`.
@@ -239,7 +247,7 @@ impl Shape for Heightfield {
 
     #[inline(always)]
     fn prefetch_ray(&self, origin: [f32; 3]) {
-        let (chunk, within) = self.chunk_at(self.locate(self.grid.split(origin.into()).0.as_dvec2()).0);
+        let (chunk, within) = self.chunk_at(self.locate(self.grid.split(origin.into()).0.as_dvec2()));
         chunk.prefetch_round(within);
     }
 
@@ -259,7 +267,7 @@ impl Shape for Heightfield {
         // Rounding moves neither a sample nor the point by a quarter of a cell.
         let margin: DVec2 = DVec2::from(self.grid.spacing.map(f64::from)) * 0.25;
         self.for_each_block_in(
-            [self.locate(point - margin).0, self.locate(point + margin).0],
+            [self.locate(point - margin), self.locate(point + margin)],
             #[inline(always)]
             |block| {
                 for lane in lanes_of(ray.candidates::<L>(block, up, ray.low(distance))) {
@@ -277,18 +285,23 @@ impl Shape for Heightfield {
     }
 
     #[inline(always)]
-    fn triangle_under(&self, point: DVec2) -> Option<(u32, Corners)> {
+    fn facet_under(&self, point: Split<[f32; 2]>) -> Option<Facets<Portable>> {
         self.look_up(point)
     }
 
     #[inline(always)]
-    fn triangles_under(&self, points: &[[f64; CLAMP_GROUP_SIZE]; 2], found: &mut TriangleRows) {
-        self.look_up_group(points, found);
+    fn facets_under<L: Lanes>(
+        &self,
+        group: (usize, &mut LookupRows),
+        points: impl Fn(usize) -> [Split<L>; 2],
+        visit: impl FnMut(usize, Facets<L>),
+    ) {
+        self.look_up_group(group, points, visit);
     }
 
     #[inline(always)]
     fn prefetch_cell(&self, point: DVec2) {
-        let (chunk, within) = self.chunk_at(self.locate(point).0);
+        let (chunk, within) = self.chunk_at(self.locate(point));
         chunk.prefetch_corners(within);
     }
 }
