@@ -181,8 +181,11 @@ pub(crate) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    #[inline(always)]
     pub fn take<T: Pod>(&mut self) -> Result<T> {
-        Ok(self.take_array::<T>(1)?.at(0))
+        let Some((bytes, rest)) = self.bytes.split_at_checked(size_of::<T>()) else { return Err(cut_short()) };
+        self.bytes = rest;
+        Ok(bytemuck::pod_read_unaligned(bytes))
     }
 
     /// A word that is 0 or 1.

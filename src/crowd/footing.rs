@@ -70,7 +70,7 @@ impl SimulatedWalker {
         if let Some(place) = found {
             self.stand_at(graph, graph.closest_place(place.polygon, self.place.point));
             if !was_on_navmesh {
-                self.seen_from = DVec2::NAN;
+                (self.seen_from, self.velocity) = (DVec2::NAN, Vec2::ZERO);
                 self.ask_for_path();
             }
             return;

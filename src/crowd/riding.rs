@@ -1,5 +1,6 @@
 //! Carries walkers with the objects that they stand on.
 
+use bytemuck::bytes_of;
 use glam::{DAffine3, DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::ground::Ground;
@@ -21,7 +22,7 @@ impl Ground {
                 walker.needs_place |= walker.seconds_to_ride == 0.0 && matches!(walker.footing, Footing::Lost);
             }
             if let Some(pose) = walker.feet.ground.and_then(|(object, _)| poses.of(object))
-                && *pose != walker.ground_pose
+                && bytes_of(&pose.rows) != bytes_of(&walker.ground_pose.rows)
             {
                 let before: Transform = std::mem::replace(&mut walker.ground_pose, *pose);
                 self.move_rider(walker, [before, *pose]);

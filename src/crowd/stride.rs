@@ -18,7 +18,7 @@ const LONGEST_STEP: usize = 256;
 /// How many walls one step may glance off.
 const MAX_GLANCES: usize = 4;
 /// A walker that sees more neighbours than this looks less far in the next step.
-const NEIGHBOURS_WANTED: f32 = 9.0;
+const NEIGHBOURS_WANTED: f32 = 8.0;
 /// The weight of a wall, against 1 for the wanted velocity.
 const WALL_WEIGHT: f32 = 50.0;
 /// The most of a dodge that one step takes. Neighbours dodge in the same step, so more would overshoot and jitter.
@@ -55,7 +55,7 @@ impl Traits {
     /// How far it looks for neighbours where they are few.
     #[inline(always)]
     pub fn full_sight(&self) -> f32 {
-        4.0 * self.radius + 0.8 * HORIZON * self.speed
+        4.0 * self.radius + 0.65 * HORIZON * self.speed
     }
 }
 
@@ -183,7 +183,7 @@ impl SimulatedWalker {
                 // Making up all its speed at once would leave it little acceleration to turn with.
                 let aim: Vec2 =
                     intent.clamp_length_max(self.velocity.length() + acceleration * seconds.max(SMOOTHING / 3.0));
-                let aim: Vec2 = if intent == wanted { aim } else { intent };
+                let aim: Vec2 = if intent == wanted && self.next != 0 { aim } else { intent };
                 self.velocity + ((aim - self.velocity) * ease).clamp_length_max(acceleration * seconds)
             } else {
                 self.drive(intent, seconds)

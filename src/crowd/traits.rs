@@ -1,5 +1,6 @@
 //! What a walker's options and its agent come to, in Recast space.
 
+use bytemuck::bytes_of;
 use glam::Vec3;
 
 use super::layers::checked_layer;
@@ -38,7 +39,7 @@ impl PathTerms {
         let terms = |terms: &Self| {
             (terms.agent.number(), terms.range.radius, terms.range.height, terms.excluded_areas, terms.trespassed)
         };
-        terms(self) == terms(other) && self.area_costs == other.area_costs
+        terms(self) == terms(other) && bytes_of(&self.area_costs) == bytes_of(&other.area_costs)
     }
 
     pub fn closed_areas(&self) -> u64 {

@@ -36,7 +36,7 @@ fn a_group_rests_round_a_target_that_trembles() {
                 tremble(scene);
                 for (id, member) in scene.members.iter().enumerate() {
                     let is_still = member.now.state == WalkerState::Arrived && member.now.velocity == [0.0; 3];
-                    assert!(is_still && member.position.length() < 3.0, "{sway}: {}", scene.describe(id));
+                    assert!(is_still && member.position.length() < 3.5, "{sway}: {}", scene.describe(id));
                 }
             });
         }

@@ -71,3 +71,18 @@ fn a_long_search_ends_though_tiles_change_in_every_update() {
     });
     assert!(scene.members[0].position.distance(at(-78.0, -78.0)) > 2.0, "{}", scene.describe(0));
 }
+
+#[test]
+fn a_long_search_finds_a_teleporter_that_lies_behind_the_walker() {
+    let mut scene = town(1);
+    let [start, end] = [at(-78.0, -78.0), at(78.0, 78.0)];
+    let free = changed(|options: &mut LinkOptions| options.cost = Some(0.1));
+    scene.navigator.add_link(1, start.into(), end.into(), &free).unwrap();
+    let options = changed(|options: &mut CrowdOptions| options.planning_budget = Some(1));
+    scene.crowd = Crowd::new(scene.navigator.clone(), &options).unwrap();
+    scene.send(at(-78.0, -20.0), at(78.0, 30.0));
+    (0..2000).for_each(|_| scene.crowd.update(0.0).unwrap());
+    let mut corners = Vec::new();
+    scene.crowd.path(0, |corner| corners.push(Vec3::from(corner))).unwrap();
+    assert!(corners.iter().any(|corner| corner.distance(start) < 0.1), "{corners:?}");
+}

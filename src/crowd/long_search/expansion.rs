@@ -10,7 +10,7 @@ use crate::crowd::refuge::{Lane, has_room_to_pass};
 use crate::crowd::segments::nearest_share;
 use crate::crowd::stride::is_inside;
 use crate::navmesh::graph::{GoalBound, LinkEnd, Place, PolygonRef, Side};
-use crate::navmesh::search::Rules;
+use crate::navmesh::search::{Rules, Shortcuts};
 
 /// The most places that are tried along a wide link, and towards each vertex for a refuge.
 const MOST_TRIES: usize = 16;
@@ -24,6 +24,7 @@ pub(super) struct Expansion<'a> {
     pub rules: &'a Rules<'a>,
     pub goal: Option<Place>,
     pub bound: Option<GoalBound<'a>>,
+    pub shortcuts: Shortcuts,
 }
 
 /// The node that is being expanded.
@@ -93,7 +94,7 @@ impl Expansion<'_> {
     }
 
     fn remaining_from(&self, point: Vec2) -> f32 {
-        if matches!(self.job.purpose, Purpose::Path) { point.distance(self.job.aim.xz()) } else { 0.0 }
+        if matches!(self.job.purpose, Purpose::Path) { self.shortcuts.bound(point.as_dvec2()) as f32 } else { 0.0 }
     }
 
     fn is_clear(&mut self, from: &Source, to: Vec2) -> bool {

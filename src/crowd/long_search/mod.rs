@@ -24,6 +24,7 @@ use super::route::{Route, RouteEnd};
 use super::shared_search::Errand;
 use crate::error::Result;
 use crate::navmesh::graph::Graph;
+use crate::navmesh::search::Shortcuts;
 use crate::util::storage::large_vec;
 
 /// The most jobs that one update takes on.
@@ -153,7 +154,8 @@ impl LongSearch {
         let goal = matches!(job.purpose, Purpose::Path).then(|| errand.terms.find_place(graph, job.aim)).flatten();
         survey(job, obstacles, around);
         let bound = goal.and_then(|goal| graph.bound_to(goal));
-        let mut search = Expansion { job, nodes, obstacles, around, rules: &rules, goal, bound };
+        let shortcuts = Shortcuts::new(&rules, job.own.center.as_dvec2(), job.aim.xz().as_dvec2());
+        let mut search = Expansion { job, nodes, obstacles, around, rules: &rules, goal, bound, shortcuts };
         let is_pointless: bool = search.job.heeds_obstacles && search.obstacles.are_none();
         *steps += std::mem::take(&mut search.obstacles.tests) / TESTS_PER_STEP;
         if is_pointless || (search.nodes.all.is_empty() && !search.begin()) {

@@ -40,7 +40,8 @@ pub(super) fn terms(io: &mut impl Transfer, terms: &mut PathTerms, graph: &Graph
     io.amounts([&mut terms.range.height])?;
     io.any(&mut terms.excluded_areas)?;
     io.byte(&mut terms.trespassed, LAST_AREA)?;
-    io.within(terms.area_costs.each_mut(), COSTS)
+    io.any(&mut terms.area_costs)?;
+    io.check(terms.area_costs.iter().all(|cost| (COSTS[0]..=COSTS[1]).contains(cost)), "a cost is out of its range")
 }
 
 /// All but its terms, and its size, which is its agent's.
@@ -114,7 +115,7 @@ fn footing<Io: Transfer>(io: &mut Io, walker: &mut SimulatedWalker, graph: &Grap
     io.optional(ground, |io, (object, triangle)| {
         io.any(object)?;
         io.any(triangle)?;
-        walker.ground_pose.rows.iter_mut().try_for_each(|row| io.numbers(row.each_mut()))
+        io.any(&mut walker.ground_pose.rows)
     })?;
     io.amounts([&mut walker.seconds_to_ride])?;
     io.vec2(&mut walker.velocity)?;

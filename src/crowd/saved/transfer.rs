@@ -27,10 +27,11 @@ pub(super) trait Transfer: Sized {
 
     #[inline(always)]
     fn within<const N: usize>(&mut self, values: [&mut f32; N], [least, most]: [f32; 2]) -> Result<()> {
-        let mut numbers: [f32; N] = values.each_ref().map(|value| **value);
-        self.any(&mut numbers)?;
-        values.into_iter().zip(numbers).for_each(|(value, number)| *value = number);
-        let are_in_range: bool = numbers.iter().fold(true, |all, &number| all & (least <= number) & (number <= most));
+        let mut are_in_range: bool = true;
+        for value in values {
+            self.any(value)?;
+            are_in_range &= (least <= *value) & (*value <= most);
+        }
         self.check(are_in_range, "a number is out of its range")
     }
 

@@ -44,6 +44,7 @@ pub(crate) use self::intervals::PortalKey;
 pub(crate) use self::memory::SearchMemory;
 pub(crate) use self::planner::{Destination, Planner};
 pub(crate) use self::rules::Rules;
+pub(crate) use self::shortcuts::Shortcuts;
 pub(crate) use self::walk::{Stretch, WalkEnd};
 pub(crate) use self::wavefront::{Aim, Wavefront, WavefrontMemory};
 pub(crate) use self::waypoints::{Exhausted, Waypoint};

@@ -31,7 +31,7 @@ pub(crate) struct Shortcuts {
 
 impl Shortcuts {
     #[inline]
-    pub(super) fn new(rules: &Rules<'_>, start: DVec2, goal: DVec2) -> Self {
+    pub fn new(rules: &Rules<'_>, start: DVec2, goal: DVec2) -> Self {
         let mut shortcuts = Self { goal, entrances: ArrayVec::new(), ceiling: f64::INFINITY, are_any: false };
         if !rules.graph.shortcuts.is_empty() {
             shortcuts.find_entrances(rules, MOST_WINDING * start.distance(goal) + rules.graph.tolerances.tile_width);
@@ -68,7 +68,7 @@ impl Shortcuts {
 
     /// Of the way from a point.
     #[inline(always)]
-    pub(super) fn bound(&self, point: DVec2) -> f64 {
+    pub fn bound(&self, point: DVec2) -> f64 {
         let straight: f64 = point.distance(self.goal);
         if self.are_any { straight.min(self.bound_by_links(|center| point.distance(center))) } else { straight }
     }
