@@ -63,6 +63,11 @@ impl Plan {
         }
     }
 
+    /// Whether a tile is active, has geometry and is within the budget.
+    pub fn bakes(&self, tile: Tile) -> bool {
+        self.task_for(tile) == Task::Bake
+    }
+
     pub fn is_over_budget(&self) -> bool {
         self.budget.leaves_any_out()
     }

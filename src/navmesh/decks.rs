@@ -145,24 +145,23 @@ impl Deck {
         (self.bounds.min - point).max(point - self.bounds.max).max_element() <= margin
     }
 
-    /// Whether the ordinary navmesh answers for it. Even a moored deck may be missing there: it may be past the active
-    /// tiles, too small an island, or have sailed to where no entry point leads. `graph` is its own.
+    /// Whether the ordinary navmesh answers for it, as it does for a moored deck unless that has sailed to where no entry
+    /// point leads. One that is buried or sunk then has no navmesh. `graph` is its own.
     pub fn is_ashore(&self, graph: &Graph, ground: &Graph, grid: Grid, agent: u32) -> bool {
         let Some(berth) = self.mooring.berth.filter(|_| self.mooring.is_complete) else { return false };
         let berth: DeckPose = berth.seen_from(grid, ground.tolerances.origin);
+        let mut is_hidden: bool = false;
         let is_shown = |polygon: PolygonRef| {
             let sides = graph.sides(polygon);
             let point: DVec2 = sides.iter().map(|side| side.start.as_dvec2()).sum::<DVec2>() / sides.len() as f64;
             let center: RecastPoint =
                 grid.to_recast(berth.to_world(grid.to_world(graph.position(Place { polygon, point }))));
             let vicinity = Vicinity { center, radius: grid.cell_size, height: ground.tolerances.climb, underfoot: 0.0 };
-            // One that has never left has brought nobody, so the entry points leave it out as they would any roof.
-            match self.mooring.departures {
-                0 => ground.nearest(vicinity, !0).is_some(),
-                _ => ground.nearest_entered(vicinity, !0, agent).is_some(),
-            }
+            is_hidden = is_hidden || ground.nearest(vicinity, !0).is_some();
+            ground.nearest_entered(vicinity, !0, agent).is_some()
         };
-        graph.polygons().any(is_shown)
+        // One that has never left has brought nobody, so the entry points leave it out as they would any roof.
+        self.mooring.departures == 0 || graph.polygons().any(is_shown) || !is_hidden
     }
 }
 

@@ -259,3 +259,14 @@ fn an_object_that_deforms_where_it_lies_is_not_baked_twice_and_can_still_sail() 
     harbour.sail(1..10);
     assert_eq!(harbour.under_way(), 1);
 }
+
+#[test]
+fn a_ship_at_rest_keeps_its_navmesh_past_the_active_tiles_and_loses_it_under_water() {
+    let mut harbour = Harbour::new(Harbour::sites()[0]);
+    harbour.world.set_tile_rect(Some([underfoot::Tile { x: -2, y: -1 }, underfoot::Tile { x: 0, y: 0 }])).unwrap();
+    for (pose, has_navmesh) in [(at(200.0, 0.0, 0.0), true), (at(0.0, -3.0, 0.0), false), (at(0.0, 0.0, 0.0), true)] {
+        harbour.put_ship(pose);
+        harbour.frames(40);
+        assert_eq!((harbour.has_navmesh(harbour.on_ship([10.0, 0.0, 0.0])), harbour.under_way()), (has_navmesh, 0));
+    }
+}

@@ -184,7 +184,12 @@ impl Vessel {
             let ticket: u64 = *ticket.get_or_insert(plan.jobs.next_ticket);
             !tiles.tiles().any(|tile| plan.jobs.has_job_before(tile, ticket))
         };
-        self.deck.mooring.is_complete |= self.arrival.take_if(is_done).is_some();
+        // One that has come to rest past the active tiles keeps its walkers until the tiles come to it.
+        let has_sailed: bool = self.deck.mooring.departures > 0;
+        match &mut self.arrival {
+            Some(arrival) if has_sailed && !arrival.tiles.tiles().any(|tile| plan.bakes(tile)) => arrival.ticket = None,
+            arrival => self.deck.mooring.is_complete |= arrival.take_if(is_done).is_some(),
+        }
         self.deck.mooring.has_ghost &= self.departure.take_if(is_done).is_none();
     }
 
