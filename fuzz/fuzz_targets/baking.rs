@@ -15,12 +15,14 @@ use underfoot_fuzz::{accepted, draw::Draw, level::Level, trace};
 const MAX_STEPS: usize = 48;
 const MAX_AGENTS: usize = 2;
 
+type Segment = [[f32; 3]; 2];
+
 struct Host {
     level: Level,
     navigator: Navigator,
     options: NavigatorOptions,
     agents: Vec<AgentOptions>,
-    links: BTreeMap<u32, ([[f32; 3]; 2], [[f32; 3]; 2], LinkOptions)>,
+    links: BTreeMap<u32, (Segment, Segment, LinkOptions)>,
     active: [Tile; 2],
 }
 
