@@ -1,12 +1,14 @@
 //! Rays and clamps on a bare mesh.
 
 use super::mesh::uf_mesh;
+use super::pointers::is_usable;
 use super::query::{is_lone_query, run_query, uf_hit, uf_query_options, uf_ray};
 use super::status::{UF_OK, uf_status};
 use super::types::uf_vec3;
 use crate::geometry::Hit;
 use crate::mesh::Mesh;
 use crate::query::ClampAnswer;
+use crate::scene::PlacedMesh;
 
 /// Finds each ray's nearest hit. `rays` and `hits` hold `count` each.
 #[unsafe(no_mangle)]
@@ -99,8 +101,11 @@ unsafe fn clamp<A: ClampAnswer>(
 ) -> uf_status {
     // SAFETY: the pointers are checked first; the rest is the caller's promise.
     unsafe {
-        if is_lone_query((mesh, positions, answers), count, options)
-            && let Some(answer) = (*mesh.cast::<Mesh>()).look_up(&*positions, reach)
+        if is_usable(mesh.cast::<Mesh>())
+            && let target = &*mesh.cast::<Mesh>()
+            && target.is_single_layer()
+            && is_lone_query((mesh, positions, answers), count, options)
+            && let Some(answer) = target.look_up(&*positions, reach)
         {
             answers.write(answer);
             return UF_OK;

@@ -15,7 +15,7 @@ fn bad_pointer<T>(pointer: *const T, name: &'static str) -> Error {
 }
 
 #[inline(always)]
-fn is_usable<T>(pointer: *const T) -> bool {
+pub(super) fn is_usable<T>(pointer: *const T) -> bool {
     !pointer.is_null() && pointer.is_aligned()
 }
 

@@ -30,13 +30,14 @@ pub(crate) struct Facets<L> {
 
 /// Working memory for looking up a group. It is set up once for all the groups of a batch.
 #[repr(C, align(32))]
-pub(crate) struct LookupRows {
+pub(crate) struct LookupRows<'a> {
     pub(super) cells: [[u32; GROUP]; 2],
     pub(super) floats: [[[f32; 8]; 5]; GROUP / 8],
-    pub(super) heights: [[[f32; 2]; GROUP]; 2],
+    /// Where each cell's two rows of corners are.
+    pub(super) heights: [[&'a [f32; 2]; GROUP]; 2],
 }
 
-impl LookupRows {
+impl LookupRows<'_> {
     pub const EMPTY: Self =
-        Self { cells: [[0; GROUP]; 2], floats: [[[0.0; 8]; 5]; GROUP / 8], heights: [[[0.0; 2]; GROUP]; 2] };
+        Self { cells: [[0; GROUP]; 2], floats: [[[0.0; 8]; 5]; GROUP / 8], heights: [[&[0.0; 2]; GROUP]; 2] };
 }

@@ -149,9 +149,9 @@ pub(crate) trait Shape: Sized {
 
     /// As `facet_under`, for the first so many eighths of a group. The closures take an eighth's number.
     #[inline(always)]
-    fn facets_under<L: Lanes>(
-        &self,
-        _eighths: (usize, &mut LookupRows),
+    fn facets_under<'a, L: Lanes>(
+        &'a self,
+        _eighths: (usize, &mut LookupRows<'a>),
         _points: impl Fn(usize) -> [Split<L>; 2],
         _visit: impl FnMut(usize, Facets<L>),
     ) {

@@ -127,10 +127,10 @@ fn likely_terrain<L: Lanes, const Z_UP: bool>(
 
 /// Looks up a single layer for the clamps in `chosen`, which have no hit yet. Gives those that must search it alone.
 #[inline(always)]
-fn land_together<L: Lanes, const Z_UP: bool>(
-    target: (&Instance, &impl Shape),
+fn land_together<'a, L: Lanes, const Z_UP: bool>(
+    target: (&Instance, &'a impl Shape),
     (lines, length, chosen): (&mut Lines<Z_UP>, f32, u32),
-    (rows, hits): (&mut LookupRows, &mut [Hit]),
+    (rows, hits): (&mut LookupRows<'a>, &mut [Hit]),
     options: &QueryOptions<'_>,
 ) -> u32 {
     // A layer faces up, so culling changes nothing.

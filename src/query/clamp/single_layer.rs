@@ -43,10 +43,10 @@ pub(super) fn land<A: ClampAnswer, const Z_UP: bool>(
 /// As `land`, for those of a group whose bits are set in `chosen`. Gives a bit for each of them that is left to be answered
 /// alone. It writes the answers of every whole eighth, with a miss for those that are left or not chosen.
 #[inline(always)]
-pub(super) fn land_group<L: Lanes, A: ClampAnswer, const Z_UP: bool>(
-    (placed, shape): (&impl PlacedMesh, &impl Shape),
+pub(super) fn land_group<'a, L: Lanes, A: ClampAnswer, const Z_UP: bool>(
+    (placed, shape): (&impl PlacedMesh, &'a impl Shape),
     (lines, length, chosen): (&Lines<Z_UP>, f32, u32),
-    rows: &mut LookupRows,
+    rows: &mut LookupRows<'a>,
     answers: &mut Output<'_, A>,
 ) -> u32 {
     let (id, up, eighths) = (placed.id(), VerticalLine::<Z_UP>::UP, answers.len() / 8);
@@ -147,6 +147,7 @@ impl<L: Lanes> Landings<L> {
         for (halves, field) in fields.iter_mut().zip(self.fields) {
             *halves = bytemuck::cast(field.to_array());
         }
+        #[allow(clippy::needless_range_loop, reason = "it indexes each field, and not the fields")]
         for half in 0..2 {
             let four_from = |top: usize| {
                 let four: [[f32; 4]; 4] =

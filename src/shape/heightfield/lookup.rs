@@ -11,7 +11,7 @@ use super::grid::{Cell, SampleGrid};
 use super::levels::CHUNK_CELLS;
 use crate::geometry::UpAxis;
 use crate::shape::{CLAMP_GROUP_SIZE as GROUP, Facets, LookupRows, Split};
-use crate::util::simd::{Lanes, Portable};
+use crate::util::simd::{Lanes, Portable, prefetch};
 
 /// A point is left to the exact test if a corner's weight is below this, which is many times its error.
 const NEAR_EDGE: f32 = 3e-5;
@@ -114,9 +114,9 @@ impl Heightfield {
 
     /// Looks up so many eighths of a group. Only the loop in the middle goes one point at a time.
     #[inline(always)]
-    pub(super) fn look_up_group<L: Lanes>(
-        &self,
-        (eighths, rows): (usize, &mut LookupRows),
+    pub(super) fn look_up_group<'a, L: Lanes>(
+        &'a self,
+        (eighths, rows): (usize, &mut LookupRows<'a>),
         points: impl Fn(usize) -> [Split<L>; 2],
         mut visit: impl FnMut(usize, Facets<L>),
     ) {
@@ -138,9 +138,9 @@ impl Heightfield {
                 [along.0.to_array(), aside.0.to_array(), along.1.to_array(), aside.1.to_array(), flips];
         }
         if self.may_have_holes {
-            self.fetch_heights::<true>(8 * eighths, rows);
+            self.find_heights::<true>(8 * eighths, rows);
         } else {
-            self.fetch_heights::<false>(8 * eighths, rows);
+            self.find_heights::<false>(8 * eighths, rows);
         }
         for eighth in 0..eighths {
             let [x, across, width, depth, flips] = &rows.floats[eighth];
@@ -161,10 +161,16 @@ impl Heightfield {
     }
 
     #[inline(always)]
-    fn fetch_heights<const HOLES: bool>(&self, count: usize, LookupRows { cells, heights, .. }: &mut LookupRows) {
+    fn find_heights<'a, const HOLES: bool>(
+        &'a self,
+        count: usize,
+        LookupRows { cells, heights, .. }: &mut LookupRows<'a>,
+    ) {
         for at in 0..count.min(GROUP) {
             let [near, far] = self.corner_rows::<HOLES>(cells[0][at], cells[1][at]).unwrap_or([&[f32::NAN; 2]; 2]);
-            (heights[0][at], heights[1][at]) = (*near, *far);
+            prefetch(near);
+            prefetch(far);
+            (heights[0][at], heights[1][at]) = (near, far);
         }
     }
 
@@ -206,8 +212,8 @@ impl Heightfield {
 
 /// The first of each pair, and the second.
 #[inline(always)]
-fn unzip<L: Lanes>(pairs: &[[f32; 2]; 8]) -> [L; 2] {
-    let [low, high]: &[[f32; 8]; 2] = bytemuck::cast_ref(pairs);
-    let table: [L; 2] = [L::load(low), L::load(high)];
+fn unzip<L: Lanes>(pairs: &[&[f32; 2]; 8]) -> [L; 2] {
+    let two = |first: usize| -> [f32; 4] { bytemuck::cast([*pairs[first], *pairs[first + 1]]) };
+    let table: [L; 2] = [L::join(two(0), two(2)), L::join(two(4), two(6))];
     [L::pick(table, &[0, 2, 4, 6, 8, 10, 12, 14]), L::pick(table, &[1, 3, 5, 7, 9, 11, 13, 15])]
 }

@@ -290,9 +290,9 @@ impl Shape for Heightfield {
     }
 
     #[inline(always)]
-    fn facets_under<L: Lanes>(
-        &self,
-        group: (usize, &mut LookupRows),
+    fn facets_under<'a, L: Lanes>(
+        &'a self,
+        group: (usize, &mut LookupRows<'a>),
         points: impl Fn(usize) -> [Split<L>; 2],
         visit: impl FnMut(usize, Facets<L>),
     ) {
