@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::neighbours::{Disc, Role};
 use super::roster::{MAX_WALKERS, missing};
-use super::segments::{nearest_share, offset_to};
+use super::segments::{gap_squared, offset_to};
 use super::walker::Claim;
 use crate::error::{Error, Result};
+use crate::navmesh::LinkCurve;
 use crate::util::storage::{out_of_memory, reserve, table_bytes};
 
 /// The most corners that a body's outline has.
@@ -139,12 +140,32 @@ impl Bodies {
         if is_inside { -offset.length() } else { offset.length() }
     }
 
-    /// Whether a walker of this radius and height would touch any disc or outline on the straight way along a link.
-    pub fn is_across(&self, disc: &Disc, [start, end]: [Vec3; 2], [radius, height]: [f32; 2]) -> bool {
-        let nearest: Vec3 = start.lerp(end, nearest_share([start.xz(), end.xz()], disc.center));
-        [start, nearest, end].into_iter().any(|point| {
-            disc.span[0] < point.y + height && point.y < disc.span[1] && self.distance_to(disc, point.xz()) < radius
-        })
+    /// Whether a walker of this radius and height would touch a disc or outline anywhere on a link's curve.
+    #[inline]
+    pub fn is_across(&self, disc: &Disc, curve: &LinkCurve, size: [f32; 2]) -> bool {
+        let [start, end]: [Vec3; 2] = curve.ends();
+        let mut from: Vec3 = start;
+        // In plan every curve is straight.
+        offset_to([start.xz(), end.xz()], disc.center).length_squared() < (disc.radius + size[0]).powi(2)
+            && curve.points().skip(1).any(|to| self.touches(disc, [std::mem::replace(&mut from, to), to], size))
+    }
+
+    /// The same for a straight way. Only that part of it counts on which their heights overlap.
+    pub fn touches(&self, disc: &Disc, [from, to]: [Vec3; 2], [radius, height]: [f32; 2]) -> bool {
+        let [low, high]: [f32; 2] = [disc.span[0] - height, disc.span[1]];
+        if from.y.max(to.y) <= low || from.y.min(to.y) >= high {
+            return false;
+        }
+        let part: [Vec2; 2] = [(from, to), (to, from)].map(|(end, other)| {
+            let excess: f32 = end.y.max(low).min(high) - end.y;
+            let share: f32 = if excess == 0.0 { 0.0 } else { excess / (other.y - end.y) };
+            (end.xz() - disc.center) + (other - end).xz() * share
+        });
+        if disc.role != Role::Outline {
+            return offset_to(part, Vec2::ZERO).length() < disc.radius + radius;
+        }
+        let outline: &Outline = self.outline_of(disc);
+        outline.offset_from(part[0]).1 || outline.sides().any(|side| gap_squared(part, side) < radius * radius)
     }
 
     /// An outline as one walker avoids it: as its nearest point. For one who is inside, that is just behind it.

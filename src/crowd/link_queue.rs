@@ -17,6 +17,7 @@ use super::roster::{Duty, MAX_WALKERS, Roster};
 use super::segments::{gap_squared, nearest_share};
 use super::walker::{Claim, Footing, SimulatedWalker};
 use crate::error::Result;
+use crate::navmesh::LinkCurve;
 use crate::navmesh::graph::Graph;
 use crate::util::storage::reserve;
 
@@ -199,7 +200,13 @@ impl LinkQueue {
 impl SimulatedWalker {
     /// In each step of a walker whose corner is the start of a link. It draws its ticket while it can still stop.
     #[inline(never)]
-    pub fn approach_link(&mut self, around: &Surroundings<'_>, own: &Disc, step: u64, findings: &mut Findings) {
+    pub fn approach_link(
+        &mut self,
+        (graph, around): (&Graph, &Surroundings<'_>),
+        own: &Disc,
+        step: u64,
+        findings: &mut Findings,
+    ) {
         let (distance, radius) = (self.distance_left - self.corner.distance_left, self.traits.radius);
         let braking: f32 = self.velocity.length_squared() / self.traits.acceleration;
         if self.ticket.is_none() && distance < (1.5 + 3.0 * self.impatience) * STAND_OFF[0] * radius + braking {
@@ -208,18 +215,22 @@ impl SimulatedWalker {
         let ([start, end, ..], Some(mut ticket)) = (self.corners_ahead(), self.ticket) else { return };
         let (ends, size) = ([start.position, end.position], [1.05 * radius, self.traits.height]);
         let (manners, mut nearby) = (around.layers.of(own.layer), Nearby::EMPTY);
+        let curve = LinkCurve::new(start.link.unwrap_or_default(), ends, &graph.tolerances);
         ticket.is_landing_free = true;
         // Anyone at the far end keeps it waiting. Along the link, only those do who will not get out of its way.
-        for way in [[ends[1]; 2], ends] {
+        for (way, is_landing) in [([ends[1]; 2], true), (ends, false)] {
             let range: f32 = way[0].xz().distance(way[1].xz()) / 2.0 + size[0] + around.grid.max_radius;
             around.grid.find(way[0].xz().midpoint(way[1].xz()), range, 0.0, &mut nearby);
             for other in nearby.indices().iter().map(|&index| around.grid.disc(index)) {
                 let is_passing: bool =
                     matches!(other.role, Role::Landing | Role::Crossing) || other.number == own.number;
-                if (other.is_fixed() || (way[0] == way[1] && !is_passing))
+                if (other.is_fixed() || (is_landing && !is_passing))
                     && other.frame == own.frame
                     && !manners.ignores(other.layer)
-                    && around.bodies.is_across(other, way, size)
+                    && match is_landing {
+                        true => around.bodies.touches(other, way, size),
+                        false => around.bodies.is_across(other, &curve, size),
+                    }
                 {
                     ticket.is_landing_free = false;
                     findings.meets_fixture |= other.is_fixed();

@@ -68,8 +68,15 @@ impl SimulatedWalker {
                     && graph.tolerances.is_same_floor(graph.height(place), corner.position.y)
             })
         };
-        let links = graph.links_round(start.point(), slack);
-        links.filter(|link| Some(link.id) == start.link && rules.may_depart(link)).copied().find(is_wanted)
+        // The next piece of a wide link may be within the slack too, but only the route's own way is known to be clear.
+        let miss = |link: &LinkEnd| {
+            let [first, last] = link.between([start.point(), end.point()]).places;
+            first.point.distance_squared(start.point()) + last.point.distance_squared(end.point())
+        };
+        let links = graph
+            .links_round(start.point(), slack)
+            .filter(|link| Some(link.id) == start.link && rules.may_depart(link));
+        links.copied().filter(is_wanted).min_by(|first, second| miss(first).total_cmp(&miss(second)))
     }
 
     /// Whether it is near enough to its link's start. A host's animation needs to start at the very place.

@@ -138,7 +138,7 @@ impl SimulatedWalker {
         let mut findings = Findings::default();
         let is_underway: bool = self.next != 0 && disc.role == Role::Moving && matches!(self.footing, Footing::Navmesh);
         if is_underway && self.corner.link.is_some() {
-            self.approach_link(around, &disc, step, &mut findings);
+            self.approach_link((graph, around), &disc, step, &mut findings);
         }
         let chooser = Chooser {
             disc,

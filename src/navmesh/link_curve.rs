@@ -76,6 +76,10 @@ impl LinkCurve {
         [self.ends[0]].into_iter().chain(inner).chain([self.ends[1]])
     }
 
+    pub fn ends(&self) -> [Vec3; 2] {
+        self.ends
+    }
+
     pub fn length(&self) -> f32 {
         self.profile().windows(2).map(|piece| piece[0].distance(piece[1])).sum()
     }

@@ -105,6 +105,28 @@ fn a_walker_waits_while_a_body_stands_on_the_end_of_its_link() {
 }
 
 #[test]
+fn a_walker_waits_while_a_body_reaches_into_a_sloping_link() {
+    let ends = [at(-4.0, 0.0), vec3(4.0, 2.5, 0.0)];
+    for (setting, (start, target)) in SETTINGS.into_iter().zip([(0, 1), (1, 0), (1, 0), (0, 1)]) {
+        let mut scene = Scene::new(setting);
+        scene.floor(at(-6.0, -4.0), at(6.0, 4.0));
+        scene.floor(vec3(0.0, 2.5, -4.0), vec3(6.0, 2.5, 4.0));
+        scene.link(1, at(-1.5, 0.0), vec3(1.0, 2.5, 0.0));
+        scene.bake();
+        // The link clears its middle, but not its rim.
+        scene.body(at(0.8, 0.0), 0.7);
+        let id = scene.send(ends[start], ends[target]);
+        scene.run(8.0, |scene| assert_eq!(scene.members[id].now.state, WalkerState::Walking));
+        assert!(scene.members[id].now.is_blocked, "{}", scene.describe(id));
+        // Now the link passes over all of it.
+        scene.bodies.clear();
+        scene.body(at(1.5, 0.0), 0.7);
+        scene.finish(9.0);
+        scene.assert_at(id, ends[target]);
+    }
+}
+
+#[test]
 fn a_drop_touches_nothing() {
     for setting in SETTINGS {
         let mut scene = Scene::with_jumper(setting);

@@ -207,7 +207,7 @@ fn play(seed: u64) -> [usize; 3] {
     }
 }
 
-fn play_all(seeds: std::ops::Range<u64>) {
+fn play_all(seeds: impl IntoIterator<Item = u64>) {
     let (mut sums, mut failed) = ([0; 3], Vec::new());
     for seed in seeds {
         match std::panic::catch_unwind(|| play(seed)) {
@@ -227,6 +227,11 @@ fn play_all(seeds: std::ops::Range<u64>) {
 #[test]
 fn random_games_keep_the_promises() {
     play_all(0..16);
+}
+
+#[test]
+fn games_with_a_body_beside_a_link_keep_the_promises() {
+    play_all([139, 285, 656, 704, 770]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::crowd::neighbours::Surroundings;
 use crate::crowd::refuge::{Lane, has_room_to_pass};
 use crate::crowd::segments::nearest_share;
 use crate::crowd::stride::is_inside;
+use crate::navmesh::LinkCurve;
 use crate::navmesh::graph::{GoalBound, LinkEnd, Place, PolygonRef, Side};
 use crate::navmesh::search::{Rules, Shortcuts};
 
@@ -189,7 +190,10 @@ impl Expansion<'_> {
             Some(whole.between([here, here + whole.places[1].point - whole.places[0].point]));
         let mut is_free = |link: &LinkEnd| {
             let [start, end]: [Vec3; 2] = link.places.map(|place| graph.position(place).0.into());
-            let has_room: bool = self.obstacles.has_room_along(self.around, [start, end]);
+            let has_room: bool = self.obstacles.are_none()
+                || self
+                    .obstacles
+                    .has_room_along(self.around, &LinkCurve::new(link.id, [start, end], &graph.tolerances));
             self.job.has_met_obstacles |= !has_room;
             has_room && self.is_clear(from, start.xz())
         };

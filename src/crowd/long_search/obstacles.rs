@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 use crate::crowd::neighbours::{Disc, Role, Surroundings};
 use crate::crowd::segments::{gap_squared, offset_to, span_within};
 use crate::error::Result;
+use crate::navmesh::LinkCurve;
 use crate::util::storage::reserve;
 
 /// The most that one polygon holds, and how many of the nearest a way is led round from one point.
@@ -131,10 +132,10 @@ impl Obstacles {
     }
 
     /// Whether there is room all along a link.
-    pub fn has_room_along(&mut self, around: &Surroundings<'_>, ends: [Vec3; 2]) -> bool {
+    pub fn has_room_along(&mut self, around: &Surroundings<'_>, curve: &LinkCurve) -> bool {
         self.tests += 3 * self.all.len();
         let size: [f32; 2] = [(2.0 * MARGIN - 1.0) * self.radius, self.height];
-        !self.all.iter().any(|&(index, _)| around.bodies.is_across(around.grid.disc(index), ends, size))
+        !self.all.iter().any(|&(index, _)| around.bodies.is_across(around.grid.disc(index), curve, size))
     }
 
     /// The parts of a portal that are free.
