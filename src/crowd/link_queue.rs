@@ -141,7 +141,14 @@ impl LinkQueue {
     }
 
     /// After a step.
-    pub fn serve(&mut self, roster: &mut Roster, views: &NavmeshViews, layers: &Layers, (update, step): (u64, u64)) {
+    pub fn serve(
+        &mut self,
+        roster: &mut Roster,
+        views: &NavmeshViews,
+        around: &Surroundings<'_>,
+        (update, step): (u64, u64),
+    ) {
+        let layers: &Layers = around.layers;
         self.passages.clear();
         roster.visit_from(Duty::Link, 0, |index, roster| {
             self.passages.extend(Passage::of(index, roster.walker(index)));
@@ -184,7 +191,7 @@ impl LinkQueue {
                 }
                 ticket.is_cleared = ticket.is_booked && ticket.is_landing_free && !is_crossed;
                 walker.ticket = Some(ticket);
-                if ticket.is_cleared && walker.is_at_link(graph) {
+                if ticket.is_cleared && walker.is_at_link(graph) && walker.can_step_to_link(around, own.walker) {
                     walker.enter_link(graph, update);
                 }
                 Passage { ticket: walker.ticket, ..own }
@@ -238,6 +245,24 @@ impl SimulatedWalker {
             }
         }
         self.ticket = Some(ticket);
+    }
+
+    /// Whether nobody stands between it and its link's start. Until then it stays on the ground, where it can go round
+    /// others and make way for them. `number` is that of its disc.
+    fn can_step_to_link(&self, around: &Surroundings<'_>, number: u32) -> bool {
+        let (way, radius) = ([self.position(), self.corner.position], self.traits.radius);
+        let (manners, mut nearby) = (around.layers.of(self.traits.layer), Nearby::EMPTY);
+        let is_in_way = |other: &Disc| {
+            // It may step away from one that it touches.
+            let reach: f32 = around.bodies.distance_to(other, way[0].xz()).min(radius) - 1e-3 * radius;
+            !matches!(other.role, Role::Landing | Role::Crossing)
+                && other.number != number
+                && other.frame == self.frame
+                && !manners.ignores(other.layer)
+                && around.bodies.touches(other, way, [reach, self.traits.height])
+        };
+        around.grid.find(way[1].xz(), 2.0 * radius + around.grid.max_radius, 0.0, &mut nearby);
+        self.traits.manual_links || !nearby.indices().iter().any(|&index| is_in_way(around.grid.disc(index)))
     }
 
     /// Its claim is the holder's, and the best that there is.

@@ -176,7 +176,9 @@ impl SimulatedWalker {
         }
         let [before, after] = [own.center, to.xz()].map(|point| around.bodies.distance_to(other, point) - own.radius);
         if is_level_with(self.level) {
-            after >= before.min(before / 2.0)
+            // The other may step anywhere in its own half, so passing it at a distance is not enough.
+            let closing: f32 = (to.xz() - own.center).dot((other.center - own.center).normalize_or_zero());
+            after >= before.min(before / 2.0) && (other.is_fixed() || closing <= before.max(0.0) / 2.0)
         } else {
             after >= (-other.velocity.dot((other.center - to.xz()).normalize_or_zero()) * seconds).max(0.0)
         }

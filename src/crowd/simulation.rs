@@ -120,7 +120,7 @@ impl Simulation {
                 self.dispatch.hand_out(&mut self.roster);
             }
             self.roster.empty_refuges();
-            self.link_queue.serve(&mut self.roster, &self.views, &self.layers, (self.updates, self.steps));
+            self.link_queue.serve(&mut self.roster, &self.views, &step.around, (self.updates, self.steps));
         }
         self.keep_footholds(ground.grid, seconds);
         self.views.forget_changes();

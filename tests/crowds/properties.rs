@@ -230,8 +230,8 @@ fn random_games_keep_the_promises() {
 }
 
 #[test]
-fn games_with_a_body_beside_a_link_keep_the_promises() {
-    play_all([139, 285, 656, 704, 770]);
+fn games_with_someone_in_the_way_at_a_link_keep_the_promises() {
+    play_all([139, 156, 285, 656, 704, 770]);
 }
 
 #[test]
