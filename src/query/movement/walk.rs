@@ -95,7 +95,7 @@ impl<'a> Mover<'_, 'a> {
                 return Err(TooLong);
             }
             let first_below = || Some(self.advance(&mut { step.position }, self.up * (feet - top), &|_, _| false)?.0);
-            if let Some(wall) = step.ground.or_else(first_below).filter(is_wall) {
+            if let Some(wall) = step.ground.map_or_else(first_below, |landing| Some(landing).filter(is_wall)) {
                 // The raised capsule has gone over the top of a low wall. It goes along that instead, just clear of it.
                 let away: DVec3 = self.level_part(wall.contact.normal).normalize_or_zero();
                 let along: DVec3 = stride - away * (stride.dot(away) - 2.0 * self.slop).min(0.0);
