@@ -160,8 +160,8 @@ private:
             count("Capsules that arrive " + how, arrives);
             if (arrives || !is_complete) continue;
             const size_t last = std::min(bot.corner, length - 1);
-            const std::string where = corners[last].link == UF_NO_LINK ? "on a leg" : "at a link";
-            note_miss("a capsule " + how + " ends " + where + ", by three corners:", {bot.feet, corners[last - std::min<size_t>(last, 1)].position, corners[last].position, corners[std::min(last + 1, length - 1)].position});
+            const char* where = corners[last].link == UF_NO_LINK ? " ends on a leg, by three corners:" : " ends at a link, by three corners:";
+            note_miss("a capsule " + how + where, {bot.feet, corners[last - std::min<size_t>(last, 1)].position, corners[last].position, corners[std::min(last + 1, length - 1)].position});
         }
     }
 
@@ -232,7 +232,7 @@ private:
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     const std::vector<std::filesystem::path> paths = bench::game_level_paths(argc, argv);
     if (paths.empty()) {
         std::puts("The benchmark of levels needs a folder of them.");
@@ -241,4 +241,7 @@ int main(int argc, char** argv) {
     Trial trial({argv + 1, argv + argc});
     for (const std::filesystem::path& path : paths) trial.run(path);
     trial.print();
+} catch (const std::exception& failure) {
+    std::fprintf(stderr, "%s\n", failure.what());
+    return EXIT_FAILURE;
 }

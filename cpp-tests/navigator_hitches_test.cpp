@@ -54,7 +54,8 @@ TEST(Hitches, ALiftIsBakedNoMoreOftenThanAskedAndItsLastPoseLands) {
     options.bake_interval = 15;
     Site site(&options);
     site.add(1, floor_quad(3, 3, 16, 16));
-    site.add(2, box({7, -0.2F, 7}, {12, 0, 12}), translation(0, 1, 0), true);
+    // Marked movable, it would be a deck, and cost no bakes at all.
+    site.add(2, box({7, -0.2F, 7}, {12, 0, 12}), translation(0, 1, 0));
     std::mt19937 random(1);
     float seconds = 0;
     int jobs = 0;

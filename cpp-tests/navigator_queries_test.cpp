@@ -336,7 +336,7 @@ TEST(Paths, AScaledZUpWorldGivesTheSamePathInItsOwnUnits) {
     uf_world* world = nullptr;
     uf_navigator* navigator = nullptr;
     uint32_t agent = 0;
-    const uf_agent_options size{sizeof size, 0.6F * 64, 2 * 64, 0.4F * 64, 45, 0, 0, 0, 0, {}};
+    const uf_agent_options size{sizeof size, 0.6F * 64, 2 * 64, 0.4F * 64, 45, 0, 0, 0, 0, {}, 0, 0};
     ASSERT_OK(uf_world_create(&options, &world));
     turned.world.reset(world);
     ASSERT_OK(uf_navigator_create(world, nullptr, &navigator));

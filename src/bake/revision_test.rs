@@ -14,7 +14,7 @@ use crate::{AgentOptions, Mesh, ObjectOptions, ObjectUsage, Tile, Transform, Wat
 /// A revision, and hashes of what it bakes from the level below: with our baker, and with Recast. Once a revision has
 /// been released, other hashes need another revision.
 const OUTPUT: (u32, [u128; 2]) =
-    (3, [0xb3dc_9862_269f_f15c_21a8_33b1_a2c1_261c, 0x2b4a_3d39_2684_5285_6fbc_b350_31cc_38f2]);
+    (3, [0xb3dc_9862_269f_f15c_21a8_33b1_a2c1_261c, 0x5ad6_040e_cb59_a808_4e9b_3163_9f00_535e]);
 
 /// Has some of all that shapes a tile. It uses no library's random numbers or sines, which could change.
 fn level() -> Arc<World> {

@@ -18,7 +18,11 @@ impl Tile {
     /// The other tiles of the square that reaches `reach` tiles each way.
     #[cfg(feature = "navigator")]
     pub(crate) fn neighbours(self, reach: i32) -> impl Iterator<Item = Self> {
-        TileRect::around(self, reach).tiles().filter(move |&tile| tile != self)
+        // Not `tiles`: nested in another loop, that compiles to a harmless test of unset bytes, which valgrind reports.
+        let TileRect { min, max } = TileRect::around(self, reach);
+        let [width, depth] = [max.x - min.x + 1, max.y - min.y + 1].map(|tiles| tiles.max(0));
+        let tile_at = move |index: i32| Tile { x: min.x + index % width, y: min.y + index / width };
+        (0..width * depth).map(tile_at).filter(move |&tile| tile != self)
     }
 }
 

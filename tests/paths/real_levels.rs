@@ -138,7 +138,7 @@ fn a_swimmer_has_its_feet_under_the_surface_and_climbs_out_at_the_edge() {
         for [start, end] in [ends, [ends[1], ends[0]]] {
             let route = level.route(start, end);
             assert!(route.status == PathStatus::Complete && route.length() < 36.0 * 1.05, "{edge}, {turns}: {route:?}");
-            level.assert_legs_are_clear(&route, &Default::default());
+            assert_eq!(level.navigator.check_path(0, &route.corners, &Default::default()), Ok(route.corners.len()));
         }
     }
 }
