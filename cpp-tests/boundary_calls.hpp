@@ -234,6 +234,8 @@ inline constexpr uint8_t OBJ[] = "v 0 0 0\nv 0 0 1\nv 1 0 0\ng floor\nf 1 2 3\n"
 #define FLOOR_ID choice(FLOOR, UF_ERROR_NOT_FOUND)
 
 inline void ignore_message(uint32_t /*level*/, const char* /*message*/, void* /*user*/) {}
+inline uint64_t ignore_zone(const char* /*name*/, void* /*user*/) { return 0; }
+inline void ignore_zone_end(uint64_t /*token*/, void* /*user*/) {}
 inline void ignore_progress(size_t /*done*/, size_t /*total*/, void* /*user*/) {}
 inline void run_in_turn(size_t count, void (*task)(size_t, void*), void* context, void* /*user*/) {
     for (size_t index = 0; index < count; ++index) task(index, context);
@@ -242,6 +244,7 @@ inline void run_in_turn(size_t count, void (*task)(size_t, void*), void* context
 inline const Entry ENTRIES[] = {
     CALL(uf_check_version, choice(UF_VERSION, INVALID)),
     CALL(uf_set_log_callback, nullable(ignore_message), nullable(&s)),
+    CALL(uf_set_profiler, &ignore_zone, &ignore_zone_end, nullable(&s)),
     CALL(uf_set_allocator, OPTIONS(allocator)),
     CALL(uf_get_memory_stats, STATS(uf_memory_stats)),
 

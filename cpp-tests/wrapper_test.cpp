@@ -61,7 +61,8 @@ TEST(Wrapper, CoversEveryCallThatTakesAHandle) {
     std::set<std::string> left = names_in("underfoot.h", "(");
     for (const std::string& name : names_in("underfoot.hpp", "(,)>")) left.erase(name);
     const std::set<std::string> process_wide{"uf_check_version",   "uf_get_memory_stats", "uf_last_error",
-                                             "uf_library_version", "uf_set_allocator",    "uf_set_log_callback"};
+                                             "uf_library_version", "uf_set_allocator",    "uf_set_log_callback",
+                                             "uf_set_profiler"};
     EXPECT_EQ(left, process_wide);
 }
 

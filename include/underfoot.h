@@ -28,7 +28,7 @@
 /* Contents
  *
  *  1. Statuses and versions
- *  2. The log and the allocator
+ *  2. The log, the allocator and the profiler
  *  3. Vectors, transforms and axes
  *  4. Meshes
  *  5. Terrain
@@ -112,7 +112,7 @@ uint32_t uf_library_version(void);
 uf_status uf_check_version(uint32_t header_version);
 
 /* ==================================================================================================================
- * 2. The log and the allocator
+ * 2. The log, the allocator and the profiler
  * ================================================================================================================== */
 
 /// Work was lost, or the library has a fault.
@@ -168,6 +168,18 @@ typedef struct uf_memory_stats {
 
 /// Tells what the whole library holds. Pass sizeof *stats as `size`.
 uf_status uf_get_memory_stats(struct uf_memory_stats *stats, size_t size);
+
+/// A zone of work begins on this thread. `name` is valid for as long as the library is loaded. What it returns is passed
+/// to the zone's end. It may run on several threads at once. It must not throw, or call Underfoot.
+typedef uint64_t (*uf_zone_begin_callback)(const char *name, void *user);
+
+/// The zone that this thread began last has ended. It must not throw, or call Underfoot.
+typedef void (*uf_zone_end_callback)(uint64_t token, void *user);
+
+/// Tells a profiler where jobs, bakes, searches and crowd steps begin and end, for the whole process. Two NULLs, the
+/// default, tell none. It waits for the zones that are open: once it returns, the callbacks that it replaced have heard
+/// each of their zones end, and are not called again. From a callback inside a zone it gives UF_ERROR_INVALID_ARGUMENT.
+uf_status uf_set_profiler(uf_zone_begin_callback begin, uf_zone_end_callback end, void *user);
 
 /* ==================================================================================================================
  * 3. Vectors, transforms and axes

@@ -64,6 +64,41 @@ rust_sources() {
     prefix=$(conda_environment "rust-src-$version" --no-deps "rust-src=$version") && echo "$prefix/lib/rustlib/src/rust/library"
 }
 
+# use_rust_for TARGET: from here on, cargo and rustc are the oldest that we support, and can build for TARGET. Its
+# standard library comes from conda-forge, or else is built from source.
+use_rust_for() {
+    local version prefix libraries
+    version=$(sed -n 's/^rust-version = "\(.*\)"/\1.0/p' "$root/Cargo.toml")
+    prefix=$(conda_environment "rust-${version%.0}" --no-deps {rust,rust-src,rust-std-x86_64-unknown-linux-gnu}"=$version") || return
+    export PATH=$prefix/bin:$PATH CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc
+    libraries=$prefix/lib/rustlib/$1/lib
+    [[ ! -d $libraries ]] || return 0
+    case $1 in
+        wasm32-unknown-unknown | *-msvc | *-apple-* | aarch64-unknown-linux-gnu)
+            micromamba install --yes --quiet --override-channels --channel conda-forge --prefix "$prefix" --no-deps \
+                "rust-std-$1=$version" >&2
+            ;;
+        *) build_standard_library "$1" "$prefix/lib/rustlib/src/rust/library" "$libraries" ;;
+    esac
+}
+
+# build_standard_library TARGET SOURCES DESTINATION
+build_standard_library() {
+    local work=$cargo_dir/standard-library object
+    mkdir -p "$work/src" "$work/$1"
+    printf '[package]\nname = "empty"\nedition = "2024"\n[workspace]\n' >"$work/Cargo.toml"
+    echo >"$work/src/lib.rs"
+    # Without backtraces, which nothing here prints, it builds in half the time.
+    RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes cargo build --quiet --release -Zbuild-std=std \
+        -Zbuild-std-features=panic-unwind --target "$1" --manifest-path "$work/Cargo.toml" --target-dir "$work/target" || return
+    cp "$work/target/$1"/release/deps/*.{rlib,rmeta} "$work/$1"
+    for object in rsbegin rsend; do
+        [[ $1 != *windows-gnu ]] ||
+            RUSTC_BOOTSTRAP=1 rustc --target "$1" --emit=obj -O "$2/rtstartup/$object.rs" -o "$work/$1/$object.o" || return
+    done
+    mkdir -p "${3%/*}" && mv "$work/$1" "$3"
+}
+
 # Prints the folder of the Recast source that the feature `recast` compiles.
 recast_sources() {
     local carrier

@@ -28,11 +28,16 @@
 //!
 //! Warnings and errors that no result can carry go to the [`log`](::log) crate, with the target `underfoot`.
 
+// See clippy.toml.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod error;
 mod limits;
 mod log;
 
 mod util;
+
+mod profiler;
 
 mod saved;
 
@@ -88,6 +93,7 @@ pub use navmesh::{
     LinkOptions, LinkState, NavmeshIsland, NavmeshLink, NavmeshRayHit, NavmeshSet, NavmeshTriangle, NavmeshWall,
     PathCorner, PathOptions, PathRequest, PathStatus, PathSummary, PolyRefWidth,
 };
+pub use profiler::{Profiler, set_profiler};
 pub use query::{
     CapsuleMove, Character, CharacterResult, Filter, Ground, GroundOptions, MoveOptions, MoveResult, QueryOptions,
     TouchedTriangle,

@@ -10,6 +10,7 @@ use crate::navmesh::tile::layout::{
 };
 use crate::navmesh::tile::{Sections, TileData};
 use crate::tiles::Tile;
+use crate::util::maths::SameBits;
 
 /// Vertices that the height detail adds to one tile. Detour counts them in 16 bits.
 const MAX_DETAIL_VERTICES: usize = 65_535;
@@ -20,7 +21,7 @@ const MAX_TREE_STEPS: f32 = 65_000.0;
 pub(super) fn write(tile: Tile, mesh: &PolygonMesh, agent: &AgentSettings) -> Result<TileData> {
     let (details, detail_vertices) = details(mesh)?;
     let bounds @ [low, high] = bounds(tile, mesh, agent);
-    let tree_scale: f32 = agent.grid.cell_size.recip().min(MAX_TREE_STEPS / (high - low).max_element());
+    let tree_scale: f32 = agent.grid.cell_size.recip().fmin(MAX_TREE_STEPS / (high - low).max_element());
     let tree: Vec<TreeNode> = tree(mesh, low, tree_scale);
     let polygons: Vec<StoredPolygon> = mesh.polygons.iter().map(stored_polygon).collect();
     let header = Header {
@@ -54,8 +55,8 @@ pub(super) fn write(tile: Tile, mesh: &PolygonMesh, agent: &AgentSettings) -> Re
 fn bounds(tile: Tile, mesh: &PolygonMesh, agent: &AgentSettings) -> [Vec3; 2] {
     let heights = || mesh.detail.vertices.iter().map(|vertex| vertex[1]);
     // Detour pulls a query's box into the bounds. With this gap, one from far above or below still finds nothing.
-    let (low, high) = (heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max));
-    let gap: f32 = 4.0 * agent.grid.cell_size.max((high - low) / MAX_TREE_STEPS);
+    let (low, high) = (heights().fold(f32::MAX, f32::fmin), heights().fold(f32::MIN, f32::fmax));
+    let gap: f32 = 4.0 * agent.grid.cell_size.fmax((high - low) / MAX_TREE_STEPS);
     let side = |tile: i32| (f64::from(tile) * agent.grid.tile_width()) as f32;
     [(0, low - gap), (1, high + gap)].map(|(step, height)| Vec3::new(side(tile.x + step), height, side(tile.y + step)))
 }

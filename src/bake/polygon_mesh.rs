@@ -3,6 +3,8 @@
 use arrayvec::ArrayVec;
 use glam::{DVec2, Vec3, Vec3Swizzles};
 
+use crate::util::maths::SameBits;
+
 /// Vertices in all the polygons of one tile. This keeps its polygons and edges within Detour's 16-bit indices.
 pub(super) const MAX_TILE_VERTICES: usize = 32_000;
 
@@ -70,7 +72,7 @@ impl PolygonMesh {
             let weights = [(b, c), (c, a), (a, b)].map(|(from, to)| (to.xz() - point).perp_dot(from.xz() - point));
             let whole: f64 = weights.iter().sum();
             (
-                weights[0].min(weights[1]).min(weights[2]) / whole,
+                weights[0].fmin(weights[1]).fmin(weights[2]) / whole,
                 (weights[0] * a.y + weights[1] * b.y + weights[2] * c.y) / whole,
             )
         });

@@ -11,6 +11,7 @@ use super::recast::RecastSettings;
 use crate::error::{Error, Result};
 use crate::navmesh::{AgentOptions, AgentSettings};
 use crate::tiles::Grid;
+use crate::util::maths::SameBits;
 
 /// Tiles to each side that a bake may depend on, beyond the world's border.
 const MAX_TILES_IN_REACH: f64 = 16.0;
@@ -52,13 +53,13 @@ impl BakeSettings {
         };
         let margin: f64 = match &baker {
             Baker::Adaptive(grids) => {
-                grids.iter().map(|cells| f64::from(cells.border) * cells.cell).fold(0.0, f64::max)
+                grids.iter().map(|cells| f64::from(cells.border) * cells.cell).fold(0.0, f64::fmax)
             }
             #[cfg(feature = "recast")]
             Baker::Recast(settings) => f64::from(settings.outlining.border) * f64::from(grid.cell_size),
         };
         let jumps: Option<JumpSettings> = JumpSettings::new(agent, options);
-        let reach: f64 = jumps.as_ref().map_or(margin, |jumps| jumps.reach.max(margin));
+        let reach: f64 = jumps.as_ref().map_or(margin, |jumps| jumps.reach.fmax(margin));
         let border_size: u32 = ((reach / f64::from(grid.cell_size) - 1e-6).ceil() as u32).max(grid.border_size);
         if f64::from(border_size - grid.border_size) > MAX_TILES_IN_REACH * f64::from(grid.tile_size) {
             return Err(Error::limit(format!(

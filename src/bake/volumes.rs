@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::column_heights::ColumnHeights;
 use crate::tiles::{TileVolume, VolumeEffect, clip};
+use crate::util::maths::SameBits;
 
 /// In cells. A side that lies on the line between two cells is in the inner one alone.
 const INSET: f64 = 1e-2;
@@ -70,7 +71,7 @@ impl Volumes {
                 let mut corners @ [a, b, c] = triangle.map(&to_field);
                 let normal = (b - a).cross(c - a);
                 let gradient = normal.xz() / -normal.y;
-                let is_gentle: bool = gradient.abs().element_sum() <= f64::from(tolerance.max(climb));
+                let is_gentle: bool = gradient.abs().element_sum() <= f64::from(tolerance.fmax(climb));
                 if !is_gentle && volume.effect != VolumeEffect::Solid {
                     let inwards: DVec3 = normal.with_y(0.0).normalize_or_zero() * -INSET;
                     let rows: Range<i32> = result.add_side(corners.map(|corner| corner + inwards), &mut heights);
@@ -110,7 +111,8 @@ impl Volumes {
     fn add_side(&mut self, corners @ [a, b, c]: [DVec3; 3], heights: &mut ColumnHeights) -> Range<i32> {
         let (width, volume) = (self.rows.len() as i32, self.volumes.len() as u32);
         let cell_of = |coordinate: f64| (coordinate.floor() as i32).clamp(-1, width);
-        let rows: Range<i32> = cell_of(a.z.min(b.z).min(c.z)).max(0)..(cell_of(a.z.max(b.z).max(c.z)) + 1).min(width);
+        let rows: Range<i32> =
+            cell_of(a.z.fmin(b.z).fmin(c.z)).max(0)..(cell_of(a.z.fmax(b.z).fmax(c.z)) + 1).min(width);
         for row in rows.clone() {
             let part = clip(corners, DVec2::new(0.0, row.into()), DVec2::new(width.into(), (row + 1).into()));
             let outline: ArrayVec<DVec2, 16> = part.iter().map(|corner| corner.xy()).collect();
@@ -120,10 +122,10 @@ impl Volumes {
             let mut start: i32 = first.max(0);
             while start <= last.min(width - 1) {
                 // Cells share a crossing while its heights change by little.
-                let (own, most) = (heights.get(start), f64::from(self.tolerance.max(self.climb / 2.0)));
+                let (own, most) = (heights.get(start), f64::from(self.tolerance.fmax(self.climb / 2.0)));
                 let is_like = |&x: &i32| (heights.get(x) - own).abs().max_element() <= most;
                 let end: i32 = (start + 1..=last.min(width - 1)).take_while(is_like).last().unwrap_or(start) + 1;
-                let (low, high) = (own.x.min(heights.get(end - 1).x), own.y.max(heights.get(end - 1).y));
+                let (low, high) = (own.x.fmin(heights.get(end - 1).x), own.y.fmax(heights.get(end - 1).y));
                 let extent = (high - low) as f32;
                 self.rows[row as usize].push(Crossing { start, end, height: [low, 0.0], extent, winding: 0, volume });
                 start = end;
@@ -139,7 +141,7 @@ impl Volumes {
 
     /// Whether a face is high enough anywhere to matter to a floor at some height.
     pub fn reaches(&self, face: &Crossing, floor: f32) -> bool {
-        face.at(face.start).max(face.at(face.end - 1)) + face.extent >= floor - 2.0 * self.tolerance
+        face.at(face.start).fmax(face.at(face.end - 1)) + face.extent >= floor - 2.0 * self.tolerance
     }
 
     pub fn has_movable_volume(&self, z: i32) -> bool {
@@ -154,7 +156,7 @@ impl Volumes {
         for faces in crossings.chunk_by(|a, b| a.volume == b.volume) {
             let (effect, bottom) = self.volumes[faces[0].volume as usize];
             let is_closed = faces.iter().map(|face| face.winding).sum::<i32>() == 0;
-            let roof = faces.iter().fold(f32::NEG_INFINITY, |roof, face| roof.max(face.at(x)));
+            let roof = faces.iter().fold(f32::NEG_INFINITY, |roof, face| roof.fmax(face.at(x)));
             // Whether something other than the volume's own roof lies within its heights.
             let mut has_met_ground = false;
             for layer in layers.iter_mut().rev() {

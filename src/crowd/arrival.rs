@@ -7,6 +7,7 @@ use super::neighbours::{Disc, Nearby, Surroundings};
 use super::refuge::Courtesy;
 use super::route::RouteEnd;
 use super::walker::{Need, Order, Search, SimulatedWalker, Stage};
+use crate::util::maths::SameBits;
 
 /// A walker is at a point when it is within this share of its radius.
 const TOLERANCE: f32 = 0.1;
@@ -47,18 +48,18 @@ impl SimulatedWalker {
                 let is_calm: bool =
                     self.seconds_waited > 10.0 * PEACE && self.order == Order::Target(self.itinerary.route.target);
                 self.returns = if is_calm { 0 } else { self.returns };
-                self.seconds_waited = self.seconds_waited.min(20.0 * PEACE);
+                self.seconds_waited = self.seconds_waited.fmin(20.0 * PEACE);
                 self.consider_returning(distance, around, nearby);
             }
             return;
         }
-        let stride: f32 = (0.5 * radius).min(0.05 * self.traits.speed);
+        let stride: f32 = (0.5 * radius).fmin(0.05 * self.traits.speed);
         if self.distance_left <= self.least_distance_left - stride {
             (self.least_distance_left, self.seconds_waited) = (self.distance_left, 0.0);
             self.seconds_blocked.take_if(|_| self.impatience == 0.0 && !findings.meets_fixture);
         }
         // One that has been pushed far back starts afresh.
-        self.least_distance_left = self.least_distance_left.max(self.distance_left - 4.0 * radius);
+        self.least_distance_left = self.least_distance_left.fmax(self.distance_left - 4.0 * radius);
         // A target that trembles cannot be caught, so near is near enough for one that gets no nearer.
         let tolerance: f32 = if self.seconds_waited > 4.0 * SETTLING { radius } else { TOLERANCE * radius };
         if self.distance_left <= self.stop_distance() + tolerance && self.is_on_last_floor() {
@@ -84,7 +85,7 @@ impl SimulatedWalker {
     /// trembling target is soon ignored, and one that is moved once is followed closely.
     pub fn target_slack(&self) -> f32 {
         let radii: f32 =
-            if self.has_rivals { 2.0 } else { (TOLERANCE * f32::from(1_u8 << self.returns.min(4))).min(1.5) };
+            if self.has_rivals { 2.0 } else { (TOLERANCE * f32::from(1_u8 << self.returns.min(4))).fmin(1.5) };
         radii * self.traits.radius
     }
 
@@ -159,7 +160,7 @@ impl SimulatedWalker {
 
     /// Whether its route leads to where it is now meant to go.
     fn is_route_current(&self) -> bool {
-        let slack: f32 = self.target_slack().max(self.traits.radius);
+        let slack: f32 = self.target_slack().fmax(self.traits.radius);
         matches!(self.order, Order::Target(target) if target.distance(self.itinerary.route.target) <= slack)
     }
 
@@ -182,7 +183,7 @@ impl SimulatedWalker {
         let towards: Vec2 = if is_blocked { self.corner.position.xz() } else { self.goal.xz() };
         let is_in_way = |disc: &Disc| {
             let gap = |radii: f32| around.bodies.distance_to(disc, center.move_towards(towards, radii * radius));
-            [1.0, 2.0, 3.0, 4.0].into_iter().any(|radii| gap(radii) < radius.min(gap(0.0)))
+            [1.0, 2.0, 3.0, 4.0].into_iter().any(|radii| gap(radii) < radius.fmin(gap(0.0)))
         };
         let is_pushed_off: bool =
             distance > rested_at + radius * if rested_at < self.traits.stop_distance + radius { 1.0 } else { 4.0 };

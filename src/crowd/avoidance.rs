@@ -11,6 +11,7 @@ use super::half_planes::{HalfPlane, Limits, Preferences};
 use super::layers::Manners;
 use super::neighbours::{Disc, Role};
 use super::walker::Claim;
+use crate::util::maths::SameBits;
 
 /// How far ahead collisions are avoided, in seconds.
 pub(super) const HORIZON: f32 = 1.0;
@@ -122,11 +123,11 @@ impl Chooser {
         let (offset, reach) = (other.center - me.center, me.radius + other.radius);
         let distance: f32 = offset.length();
         // Most neighbours are walkers that are well clear, and will stay so whichever of the two has its way.
-        let approach: f32 = offset.dot(me.velocity).max(offset.dot(self.wanted))
-            - offset.dot(other.velocity).min(offset.dot(other.claim.intent));
+        let approach: f32 = offset.dot(me.velocity).fmax(offset.dot(self.wanted))
+            - offset.dot(other.velocity).fmin(offset.dot(other.claim.intent));
         let spare: f32 = distance - (1.0 + ADJACENT) * reach;
         if (other.role == Role::Moving)
-            & (approach.max(0.0) * HORIZON < spare * distance)
+            & (approach.fmax(0.0) * HORIZON < spare * distance)
             & ((distance - reach) * self.steps_per_second > 2.2 * self.max_speed)
         {
             findings.oncoming += u8::from(other.claim.intent.dot(self.wanted) < 0.0);
@@ -184,7 +185,7 @@ impl Chooser {
         // One who leads has less to do where the two would collide, but no less room where they would not.
         let share: f32 = 0.5 + 0.5 * (insistence - lead * if change > 0.0 { 2.0 } else { 1.0 });
         let plane = HalfPlane { normal, least: normal.dot(mine) + change * share };
-        let urgency: f32 = reach / (reach + 2.0 * gap.max(0.0));
+        let urgency: f32 = reach / (reach + 2.0 * gap.fmax(0.0));
         preferences.add(plane, WEIGHT * urgency * (1.0 - lead) * (1.0 - lead) * (1.0 + insistence - lead));
 
         if insistence > lead && plane.shortfall(self.wanted) > 0.0 {
@@ -242,7 +243,7 @@ impl Chooser {
             return RightOfWay { is_mine: false, insistence: 1.0 };
         }
         // One that makes for a refuge has a rank below zero, and has to be let through whoever it is.
-        if priority != 0 && mine.rank.min(theirs.rank) >= 0.0 {
+        if priority != 0 && mine.rank.fmin(theirs.rank) >= 0.0 {
             return RightOfWay { is_mine: priority < 0, insistence: 1.0 };
         }
         let is_mine: bool =
@@ -291,7 +292,7 @@ fn least_change(
 #[inline(always)]
 fn sidestep(Bearing { towards, distance, reach }: Bearing, approach: Vec2, hand: f32) -> Vec2 {
     let (closing, across) = (approach.dot(towards), towards.perp_dot(approach));
-    let collides: bool = closing > 0.0 && (across * distance).powi(2) < reach * reach * approach.length_squared();
+    let collides: bool = closing > 0.0 && (across * distance).squared() < reach * reach * approach.length_squared();
     if collides { towards.perp() * (SIDESTEP * closing).copysign(across + hand * 0.15 * closing) } else { Vec2::ZERO }
 }
 

@@ -14,6 +14,7 @@ use super::walker::{Footing, Order, SimulatedWalker};
 use crate::error::Result;
 use crate::navmesh::DeckPose;
 use crate::tiles::Grid;
+use crate::util::maths::SameBits;
 use crate::util::overdraft::on_credit;
 
 /// A rigid map between the Recast spaces of two frames.
@@ -58,7 +59,7 @@ impl Disc {
 
     /// How far above or below a deck a body's base may be.
     fn reach(&self, grid: Grid) -> f32 {
-        ((self.span[1] - self.span[0]) / 2.0).max(grid.cell_size)
+        ((self.span[1] - self.span[0]) / 2.0).fmax(grid.cell_size)
     }
 }
 

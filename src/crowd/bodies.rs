@@ -10,6 +10,7 @@ use super::segments::{gap_squared, offset_to};
 use super::walker::Claim;
 use crate::error::{Error, Result};
 use crate::navmesh::LinkCurve;
+use crate::util::maths::SameBits;
 use crate::util::storage::{out_of_memory, reserve, table_bytes};
 
 /// The most corners that a body's outline has.
@@ -40,7 +41,7 @@ impl Outline {
     }
 
     pub fn radius(&self) -> f32 {
-        self.0.iter().map(|corner| corner.length()).fold(0.0, f32::max)
+        self.0.iter().map(|corner| corner.length()).fold(0.0, f32::fmax)
     }
 
     pub fn sides(&self) -> impl Iterator<Item = [Vec2; 2]> {
@@ -146,18 +147,18 @@ impl Bodies {
         let [start, end]: [Vec3; 2] = curve.ends();
         let mut from: Vec3 = start;
         // In plan every curve is straight.
-        offset_to([start.xz(), end.xz()], disc.center).length_squared() < (disc.radius + size[0]).powi(2)
+        offset_to([start.xz(), end.xz()], disc.center).length_squared() < (disc.radius + size[0]).squared()
             && curve.points().skip(1).any(|to| self.touches(disc, [std::mem::replace(&mut from, to), to], size))
     }
 
     /// The same for a straight way. Only that part of it counts on which their heights overlap.
     pub fn touches(&self, disc: &Disc, [from, to]: [Vec3; 2], [radius, height]: [f32; 2]) -> bool {
         let [low, high]: [f32; 2] = [disc.span[0] - height, disc.span[1]];
-        if from.y.max(to.y) <= low || from.y.min(to.y) >= high {
+        if from.y.fmax(to.y) <= low || from.y.fmin(to.y) >= high {
             return false;
         }
         let part: [Vec2; 2] = [(from, to), (to, from)].map(|(end, other)| {
-            let excess: f32 = end.y.max(low).min(high) - end.y;
+            let excess: f32 = end.y.fmax(low).fmin(high) - end.y;
             let share: f32 = if excess == 0.0 { 0.0 } else { excess / (other.y - end.y) };
             (end.xz() - disc.center) + (other - end).xz() * share
         });

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Transform;
 use crate::navmesh::checked_position;
 use crate::tiles::Grid;
+use crate::util::maths::SameBits;
 
 impl Crowd {
     /// Adds or moves a body for walkers to avoid. Bodies have ids of their own.
@@ -40,7 +41,7 @@ impl Crowd {
         for &point in points {
             let point = Vec3::from(checked_position(grid, point, "points")?.0);
             plan.push(point.xz());
-            levels = [levels[0].min(point.y), levels[1].max(point.y)];
+            levels = [levels[0].fmin(point.y), levels[1].fmax(point.y)];
         }
         let (outline, center) = Outline::round(&plan);
         let radius: f32 = checked_magnitude(outline.radius(), 1.0, "points")?;

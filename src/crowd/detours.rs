@@ -10,6 +10,7 @@ use glam::DVec2;
 use super::walker::{Detour, Need, Search, SimulatedWalker};
 use crate::navmesh::graph::{Graph, Place, Side};
 use crate::navmesh::search::{PortalKey, Stretch};
+use crate::util::maths::SameBits;
 
 /// The seconds that a walker loses before it first looks for a way round. Then it looks at each doubling.
 const PATIENCE: f32 = 2.0;
@@ -34,7 +35,7 @@ impl SimulatedWalker {
     #[inline(always)]
     pub fn count_delay(&mut self, graph: &Graph, is_free: bool, seconds: f32) {
         let before: f32 = self.seconds_delayed;
-        self.seconds_delayed = (before + if !is_free && self.impatience > 0.5 { seconds } else { -seconds }).max(0.0);
+        self.seconds_delayed = (before + if !is_free && self.impatience > 0.5 { seconds } else { -seconds }).fmax(0.0);
         let doublings = |delay: f32| ((delay / PATIENCE) as u32).checked_ilog2();
         if doublings(self.seconds_delayed) > doublings(before) {
             self.ask_for_detour(graph);

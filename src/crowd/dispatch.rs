@@ -11,6 +11,7 @@ use super::planning::{Answer, PlanningTask, STEPS_PER_REQUEST};
 use super::roster::{Duty, Roster, own};
 use super::walker::{Order, SimulatedWalker};
 use crate::error::Result;
+use crate::profiler;
 use crate::util::storage::reserve;
 
 const WALKERS_PER_PLANNING_TASK: usize = 2048;
@@ -129,11 +130,13 @@ impl Dispatch {
             if let Ok(mut planner) = self.planners[index].lock()
                 && planner.served == 0
             {
+                let _zone = profiler::zone(c"Underfoot crowd search");
                 planner.run(views, self.limits);
             }
         } else if let Ok(mut long) = self.long.lock()
             && !long.has_run
         {
+            let _zone = profiler::zone(c"Underfoot crowd long search");
             long.run(views, around, self.limits[0]);
         }
     }

@@ -6,6 +6,7 @@ use super::route::{Corner, RouteEnd, WIDEST_LANE};
 use super::walker::{Itinerary, Need, Order, SimulatedWalker, Stage};
 use crate::navmesh::graph::Graph;
 use crate::navmesh::search::Rules;
+use crate::util::maths::SameBits;
 
 /// The most polygons that a look at a corner crosses. A corner further away is taken to be in sight.
 const LONGEST_LOOK: usize = 48;
@@ -79,8 +80,8 @@ impl SimulatedWalker {
         self.seconds_unseen += seconds;
         while self.has_rounded_corner() && self.pass_corner(graph) {}
         let (leg, off): (DVec2, DVec2) = (self.corner.point() - self.seen_from, self.place.point - self.seen_from);
-        let has_strayed: bool =
-            off.is_nan() || leg.perp_dot(off).powi(2) > leg.length_squared() * f64::from(self.traits.radius).powi(2);
+        let has_strayed: bool = off.is_nan()
+            || leg.perp_dot(off).squared() > leg.length_squared() * f64::from(self.traits.radius).squared();
         if self.seconds_unseen >= LOOK_INTERVAL && (has_strayed || self.seconds_waited >= LOOK_INTERVAL) {
             self.look_again(graph);
         }
@@ -172,7 +173,7 @@ impl SimulatedWalker {
     /// The more traffic there is, the wider its lane.
     #[inline(always)]
     pub fn choose_lane(&mut self, oncoming: u8, seconds: f32) {
-        let radii: f32 = (2.0 * f32::from(oncoming) + 8.0 * self.impatience).min(WIDEST_LANE);
+        let radii: f32 = (2.0 * f32::from(oncoming) + 8.0 * self.impatience).fmin(WIDEST_LANE);
         let change: f32 = radii * self.traits.radius - self.lane;
         self.lane += change * seconds / if change > 0.0 { WIDENING } else { NARROWING };
     }
@@ -183,18 +184,18 @@ impl SimulatedWalker {
         let direction: Vec2 = (self.aim() - self.place.point).as_vec2().normalize_or_zero();
         self.distance_left = distance + self.corner.distance_left;
         let braking: f32 = 2.0 * BRAKING * self.traits.acceleration;
-        let mut to_stop: f32 = (self.distance_left - self.stop_distance()).max(0.0);
+        let mut to_stop: f32 = (self.distance_left - self.stop_distance()).fmax(0.0);
         if self.corner.link.is_some() {
             let short: Option<f32> = self.ticket.and_then(|ticket| ticket.stand_off(self.traits.radius));
             let short: Option<f32> = short.or(self.traits.manual_links.then_some(0.0));
-            to_stop = short.map_or(self.distance_left, |short| (distance - short).max(0.0));
+            to_stop = short.map_or(self.distance_left, |short| (distance - short).fmax(0.0));
         } else if to_stop == 0.0 && !self.is_on_last_floor() {
             to_stop = self.distance_left;
         }
-        let room: f32 = to_stop.min(distance + self.corner.run_out);
+        let room: f32 = to_stop.fmin(distance + self.corner.run_out);
         // Braking takes effect a step late.
         let lag: f32 = braking * seconds / 4.0;
-        let speed: f32 = ((braking * room + lag * lag).sqrt() - lag).min(to_stop / seconds).min(self.traits.speed);
+        let speed: f32 = ((braking * room + lag * lag).sqrt() - lag).fmin(to_stop / seconds).fmin(self.traits.speed);
         direction * speed
     }
 }

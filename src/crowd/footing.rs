@@ -6,6 +6,7 @@ use super::ground::Ground;
 use super::navmeshes::NavmeshView;
 use super::walker::{Footing, Need, Order, Search, SimulatedWalker, Stage};
 use crate::navmesh::graph::{Graph, Nearest, Place, Vicinity};
+use crate::util::maths::SameBits;
 
 /// A walker whose navmesh has gone looks for more within this many times its search radius.
 const RECOVERY_REACH: f32 = 2.0;
@@ -40,7 +41,7 @@ impl SimulatedWalker {
         } else if self.is_route_partial {
             self.need = Need::Review;
         } else if self.may_gain_by(view) {
-            self.seconds_to_review = self.seconds_to_review.min(REVIEW_DELAY);
+            self.seconds_to_review = self.seconds_to_review.fmin(REVIEW_DELAY);
         }
         if self.is_route_partial && self.search == Search::RoundFixtures {
             self.change_errand();

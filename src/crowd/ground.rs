@@ -15,6 +15,7 @@ use crate::navmesh::graph::Graph;
 use crate::query::QueryOptions;
 use crate::tiles::{Grid, RecastPoint, SharedOrigin, Tile};
 use crate::util::intact;
+use crate::util::maths::SameBits;
 use crate::util::overdraft::on_credit;
 use crate::world::World;
 
@@ -141,7 +142,7 @@ impl Ground {
         };
         let mut waists: ArrayVec<[f32; 3], N> =
             walkers.iter().map(|walker| lifted(walker, walker.traits.height / 2.0)).collect();
-        let tallest: f32 = walkers.iter().map(|walker| walker.traits.height).fold(0.0, f32::max);
+        let tallest: f32 = walkers.iter().map(|walker| walker.traits.height).fold(0.0, f32::fmax);
         let mut hits: [Hit; N] = [Hit::MISS; N];
         if let Some(world) = &self.world {
             let (scene, hits) = (world.scene()?, &mut hits[..walkers.len()]);

@@ -6,6 +6,7 @@ use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3};
 
 use super::neighbours::MAX_NEIGHBOURS;
+use crate::util::maths::SameBits;
 
 /// One for each neighbour, and a few for walls.
 const MAX_HALF_PLANES: usize = MAX_NEIGHBOURS + 8;
@@ -89,7 +90,7 @@ impl Limits {
     /// Allows no more than `speed` against `normal`.
     #[inline(always)]
     pub fn add(&mut self, normal: Vec2, speed: f32) {
-        self.0.try_push(HalfPlane { normal, least: -speed.max(0.0) }).ok();
+        self.0.try_push(HalfPlane { normal, least: -speed.fmax(0.0) }).ok();
     }
 
     /// The allowed velocity that is nearest to `wanted`. Where the answer so far breaks a limit, the new one lies on
@@ -106,13 +107,13 @@ impl Limits {
             for earlier in &self.0[..index] {
                 let slope: f32 = earlier.normal.dot(along);
                 if slope > 1e-5 {
-                    low = low.max(earlier.shortfall(origin) / slope);
+                    low = low.fmax(earlier.shortfall(origin) / slope);
                 } else if slope < -1e-5 {
-                    high = high.min(earlier.shortfall(origin) / slope);
+                    high = high.fmin(earlier.shortfall(origin) / slope);
                 }
             }
             // Only rounding can leave nothing of the edge.
-            velocity = if low <= high { origin + along * along.dot(wanted).max(low).min(high) } else { Vec2::ZERO };
+            velocity = if low <= high { origin + along * along.dot(wanted).fmax(low).fmin(high) } else { Vec2::ZERO };
         }
         velocity
     }

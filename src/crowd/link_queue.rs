@@ -19,6 +19,7 @@ use super::walker::{Claim, Footing, SimulatedWalker};
 use crate::error::Result;
 use crate::navmesh::LinkCurve;
 use crate::navmesh::graph::Graph;
+use crate::util::maths::SameBits;
 use crate::util::storage::reserve;
 
 // These are in radii.
@@ -254,7 +255,7 @@ impl SimulatedWalker {
         let (manners, mut nearby) = (around.layers.of(self.traits.layer), Nearby::EMPTY);
         let is_in_way = |other: &Disc| {
             // It may step away from one that it touches.
-            let reach: f32 = around.bodies.distance_to(other, way[0].xz()).min(radius) - 1e-3 * radius;
+            let reach: f32 = around.bodies.distance_to(other, way[0].xz()).fmin(radius) - 1e-3 * radius;
             !matches!(other.role, Role::Landing | Role::Crossing)
                 && other.number != number
                 && other.frame == self.frame

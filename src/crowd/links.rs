@@ -7,6 +7,7 @@ use super::neighbours::{Disc, Nearby, Role, Surroundings};
 use super::walker::{Claim, Footing, Need, Order, SimulatedWalker};
 use crate::navmesh::graph::{Graph, LinkEnd};
 use crate::navmesh::{DROP_LINK, JUMP_LINK, LinkCurve};
+use crate::util::maths::SameBits;
 
 /// The shares of a step that are tried, where another is in the way.
 const STEP_SHARES: [f32; 5] = [1.0, 0.5, 0.25, 0.1, 0.02];
@@ -39,7 +40,7 @@ impl LinkCrossing {
     }
 
     pub fn progress(&self) -> f32 {
-        (self.distance / self.length.max(f32::MIN_POSITIVE)).min(1.0)
+        (self.distance / self.length.fmax(f32::MIN_POSITIVE)).fmin(1.0)
     }
 
     pub fn distance_left(&self) -> f32 {
@@ -134,7 +135,7 @@ impl SimulatedWalker {
         let curve = LinkCurve::new(crossing.id, [crossing.points[1], crossing.points[2]], &graph.tolerances);
         let (from, own) = (self.position(), self.disc(number));
         let stride: f32 = self.traits.speed * if crossing.is_returning { -seconds } else { seconds };
-        let steps = STEP_SHARES.map(|share| (crossing.distance + stride * share).max(0.0).min(crossing.length));
+        let steps = STEP_SHARES.map(|share| (crossing.distance + stride * share).fmax(0.0).fmin(crossing.length));
         let is_clear = |distance: &f32| {
             let to: Vec3 = crossing.point_at(&curve, *distance);
             let mut others = nearby.indices().iter().map(|&index| around.grid.disc(index));
@@ -178,9 +179,9 @@ impl SimulatedWalker {
         if is_level_with(self.level) {
             // The other may step anywhere in its own half, so passing it at a distance is not enough.
             let closing: f32 = (to.xz() - own.center).dot((other.center - own.center).normalize_or_zero());
-            after >= before.min(before / 2.0) && (other.is_fixed() || closing <= before.max(0.0) / 2.0)
+            after >= before.fmin(before / 2.0) && (other.is_fixed() || closing <= before.fmax(0.0) / 2.0)
         } else {
-            after >= (-other.velocity.dot((other.center - to.xz()).normalize_or_zero()) * seconds).max(0.0)
+            after >= (-other.velocity.dot((other.center - to.xz()).normalize_or_zero()) * seconds).fmax(0.0)
         }
     }
 

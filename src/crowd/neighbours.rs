@@ -6,6 +6,7 @@ use super::bodies::Bodies;
 use super::layers::{Layers, Manners};
 use super::walker::Claim;
 use crate::error::Result;
+use crate::util::maths::SameBits;
 use crate::util::storage::{large_vec, reserve};
 
 /// Walkers in a group. It is the width of a group's mask.
@@ -181,7 +182,7 @@ impl NeighbourGrid {
         }
         // Every walker looks at every large body, but a larger radius in the cells makes every walker look further.
         let radii = bodies.iter().map(|body| body.radius).filter(|&radius| radius <= 3.0 * largest_walker);
-        self.max_radius = radii.fold(largest_walker, f32::max);
+        self.max_radius = radii.fold(largest_walker, f32::fmax);
         let count: usize = self.blocks[..used].iter().map(Vec::len).sum();
         (self.side, self.cells_per_unit) = (side_for(count), sight.recip());
 

@@ -16,6 +16,7 @@ use super::segments::{nearest_share, offset_to};
 use super::walker::{Claim, Footing, Order, SimulatedWalker, Stage};
 use crate::navmesh::graph::{Graph, Place};
 use crate::navmesh::search::Rules;
+use crate::util::maths::SameBits;
 
 /// The most points of a route that a refuge keeps clear of.
 pub(super) const LANE_POINTS: usize = 16;
@@ -67,7 +68,7 @@ impl Lane {
     /// Gives nothing if the other is going nowhere.
     pub fn of(other: &SimulatedWalker, radius: f32, between: u8) -> Option<Self> {
         let ahead = other.corners_ahead().iter().map(|corner| corner.position);
-        let rank: f32 = (other.claim.rank.min(0.0) - radius * (1.0 + f32::from(between))).max(-MAX_MAGNITUDE);
+        let rank: f32 = (other.claim.rank.fmin(0.0) - radius * (1.0 + f32::from(between))).fmax(-MAX_MAGNITUDE);
         (other.next != 0 && (other.seconds_blocked.is_some() || !matches!(other.stage, Stage::Resting(_)))).then(|| {
             Self {
                 points: [other.position()].into_iter().chain(ahead).take(LANE_POINTS).collect(),
@@ -86,7 +87,7 @@ impl Lane {
             let ends = [leg[0].xz(), leg[1].xz()];
             let (share, length) = (nearest_share(ends, position.xz()), ends[0].distance(ends[1]));
             let distance: f32 = offset_to(ends, position.xz()).length();
-            let [low, high] = [leg[0].y.min(leg[1].y) - self.height, leg[0].y.max(leg[1].y) + self.height];
+            let [low, high] = [leg[0].y.fmin(leg[1].y) - self.height, leg[0].y.fmax(leg[1].y) + self.height];
             if distance < best.0 && (low..high).contains(&position.y) {
                 best = (distance, walked + share * length);
             }
@@ -127,7 +128,11 @@ impl SimulatedWalker {
     #[inline(always)]
     pub fn seconds_stuck(&self) -> f32 {
         let excused: f32 = if self.has_rivals { 2.0 * GIVING_UP } else { 0.0 };
-        if self.ticket.is_some_and(|ticket| !ticket.is_booked) { 0.0 } else { (self.seconds_waited - excused).max(0.0) }
+        if self.ticket.is_some_and(|ticket| !ticket.is_booked) {
+            0.0
+        } else {
+            (self.seconds_waited - excused).fmax(0.0)
+        }
     }
 
     /// For one that another's claim pushes. In the open it has only to dodge, unless that fails for very long.
@@ -177,7 +182,7 @@ impl SimulatedWalker {
         }
         (other.has_stopped && (!other.is_blocked || self.seconds_waited > GIVING_UP))
             || other.distance_left.is_some_and(|left| left < aside.passed_at)
-            || other.seconds_waited.min(self.seconds_waited) > GIVING_UP
+            || other.seconds_waited.fmin(self.seconds_waited) > GIVING_UP
             || self.seconds_waited > if is_there { 8.0 * GIVING_UP } else { GIVING_UP }
     }
 }

@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec2, DVec3, Vec3, Vec3Swizzles};
 use super::ground::Ground;
 use super::walker::{Footing, SimulatedWalker};
 use crate::geometry::Transform;
+use crate::util::maths::SameBits;
 
 /// An object counts as moving until it has stood still for this many seconds. Its navmesh lags behind it.
 const STILL: f32 = 1.0;
@@ -18,7 +19,7 @@ impl Ground {
         let mut poses = self.poses();
         for walker in walkers {
             if walker.seconds_to_ride > 0.0 {
-                walker.seconds_to_ride = (walker.seconds_to_ride - seconds).max(0.0);
+                walker.seconds_to_ride = (walker.seconds_to_ride - seconds).fmax(0.0);
                 walker.needs_place |= walker.seconds_to_ride == 0.0 && matches!(walker.footing, Footing::Lost);
             }
             if let Some(pose) = walker.feet.ground.and_then(|(object, _)| poses.of(object))
@@ -47,7 +48,7 @@ impl Ground {
         let (direction, distance) = (to - from).with_y(0.0).as_vec3().normalize_and_length();
         // What it has left behind in a long move may be a wall that rides with it, so only a short one is stopped.
         let radius: f32 = walker.traits.radius;
-        let here: Vec3 = waist + direction * (distance - CLEARANCE * radius).max(0.0);
+        let here: Vec3 = waist + direction * (distance - CLEARANCE * radius).fmax(0.0);
         if !self.is_way_clear(0, here, waist + direction * (distance + CLEARANCE * radius)) {
             to = from.with_y(to.y);
         }

@@ -8,6 +8,7 @@ use super::neighbours::{Disc, GROUP};
 use super::refuge::Courtesy;
 use super::walker::{Footing, Itinerary, Need, Search, SimulatedWalker};
 use crate::error::{Error, ErrorKind, Result};
+use crate::util::maths::SameBits;
 use crate::util::storage::{large_vec, out_of_memory, reserve, table_bytes};
 
 /// Walkers in one crowd, and also bodies.
@@ -183,7 +184,7 @@ impl Roster {
             let count: f32 = self.len() as f32;
             let traits = self.groups.iter_mut().flat_map(|group| &own(group).walkers).map(|walker| walker.traits);
             self.extremes = traits.fold((0.0, 0.0), |(sight, radius): (f32, f32), traits| {
-                (sight + traits.full_sight() / count, radius.max(traits.radius))
+                (sight + traits.full_sight() / count, radius.fmax(traits.radius))
             });
         }
         self.extremes

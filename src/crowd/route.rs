@@ -8,6 +8,7 @@ use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use super::traits::PathTerms;
 use crate::navmesh::graph::{Graph, Place};
 use crate::navmesh::search::{Rules, Stretch, Waypoint};
+use crate::util::maths::SameBits;
 
 /// A longer path is planned again before these run out. So a route has one size, and planning allocates nothing.
 pub(super) const MAX_CORNERS: usize = 32;
@@ -64,7 +65,7 @@ impl Corner {
 
     /// The unit direction that halves the corner's outer angle.
     pub fn outwards(&self) -> Vec2 {
-        let cosine: f32 = (1.0 - self.turn * self.turn).max(0.0).sqrt();
+        let cosine: f32 = (1.0 - self.turn * self.turn).fmax(0.0).sqrt();
         -(self.onwards.perp() * cosine.copysign(self.turn) + self.onwards * self.turn.abs())
     }
 
@@ -174,10 +175,10 @@ impl Route {
             let (inwards, here) = (self.corners[index - 1].onwards, self.corners[index].distance_left);
             let bend = self.corners[index..last].iter().take(BEND_CORNERS).map(|later| {
                 (here - later.distance_left) / 2.0
-                    + 0.7 * radius / (later.onwards.distance_squared(inwards) / 2.0).max(1e-6)
+                    + 0.7 * radius / (later.onwards.distance_squared(inwards) / 2.0).fmax(1e-6)
             });
             let next: &Corner = &self.corners[index + 1];
-            self.corners[index].run_out = bend.fold(here - next.distance_left + next.run_out, f32::min);
+            self.corners[index].run_out = bend.fold(here - next.distance_left + next.run_out, f32::fmin);
         }
     }
 }

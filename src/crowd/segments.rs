@@ -2,10 +2,12 @@
 
 use glam::Vec2;
 
+use crate::util::maths::SameBits;
+
 /// The share of the way along a segment at which it is nearest to a point.
 #[inline(always)]
 pub(super) fn nearest_share([from, to]: [Vec2; 2], point: Vec2) -> f32 {
-    ((to - from).dot(point - from) / (to - from).length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
+    ((to - from).dot(point - from) / (to - from).length_squared().fmax(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
 }
 
 /// From a point to the nearest of a segment. It keeps its precision far from the origin.
@@ -24,9 +26,9 @@ pub(super) fn gap_squared(first: [Vec2; 2], second: [Vec2; 2]) -> f32 {
         return 0.0;
     }
     let nearer = |segment: [Vec2; 2], [from, to]: [Vec2; 2]| {
-        offset_to(segment, from).length_squared().min(offset_to(segment, to).length_squared())
+        offset_to(segment, from).length_squared().fmin(offset_to(segment, to).length_squared())
     };
-    nearer(first, second).min(nearer(second, first))
+    nearer(first, second).fmin(nearer(second, first))
 }
 
 /// The shares of the way along a line between which it is within `reach` of a segment. The first is the greater if it
@@ -35,23 +37,23 @@ pub(super) fn span_within([from, to]: [Vec2; 2], segment: [Vec2; 2], reach: f32)
     let (along, mut span) = (to - from, [f32::INFINITY, f32::NEG_INFINITY]);
     let mut include = |[low, high]: [f32; 2]| {
         if low < high {
-            span = [span[0].min(low), span[1].max(high)];
+            span = [span[0].fmin(low), span[1].fmax(high)];
         }
     };
     for end in segment {
         let middle: f32 = along.dot(end - from) / along.length_squared();
         let half_squared: f32 =
             (reach * reach - (along * middle).distance_squared(end - from)) / along.length_squared();
-        include([-1.0, 1.0].map(|sign| middle + sign * half_squared.max(0.0).sqrt()));
+        include([-1.0, 1.0].map(|sign| middle + sign * half_squared.fmax(0.0).sqrt()));
     }
     let (axis, length) = (segment[1] - segment[0]).normalize_and_length();
     let between = |axis: Vec2, bounds: [f32; 2]| {
         let [one, other] = bounds.map(|bound| (bound - axis.dot(from - segment[0])) / axis.dot(along));
-        [one.min(other), one.max(other)]
+        [one.fmin(other), one.fmax(other)]
     };
     if length > 0.0 {
         let (lengthwise, across) = (between(axis, [0.0, length]), between(axis.perp(), [-reach, reach]));
-        include([lengthwise[0].max(across[0]), lengthwise[1].min(across[1])]);
+        include([lengthwise[0].fmax(across[0]), lengthwise[1].fmin(across[1])]);
     }
     span
 }

@@ -22,6 +22,7 @@ use super::walker::{Footing, SimulatedWalker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::navmesh::NavmeshSet;
 use crate::navmesh::graph::Graph;
+use crate::profiler;
 
 /// A longer update is taken in several steps, in seconds.
 const LONGEST_STEP: f32 = 0.101;
@@ -95,6 +96,7 @@ impl Simulation {
         self.updates += 1;
         let steps: usize = ((seconds / LONGEST_STEP).ceil() as usize).max(1);
         for number in 0..if self.roster.len() == 0 { 0 } else { steps } {
+            let _zone = profiler::zone(c"Underfoot crowd step");
             let planning_tasks: usize = if number == 0 { self.dispatch.deal(&mut self.roster, &self.views) } else { 0 };
             self.link_queue.mark_landings(&mut self.roster);
             let extremes: (f32, f32) = self.roster.sight_and_max_radius();
@@ -163,6 +165,7 @@ impl Simulation {
 impl Step<'_> {
     /// `first` is the index of the group's first walker.
     fn take(&self, group: &mut Group, first: usize) {
+        let _zone = profiler::zone(c"Underfoot crowd walkers");
         let (mut scratch, mut nearby) = (Scratch::default(), [Nearby::EMPTY; BATCH]);
         group.discs.clear();
         if let Some(seconds) = self.opens {

@@ -11,6 +11,7 @@ use super::traits::Traits;
 use super::walker::{Claim, Footing, Need, Order, Search, SimulatedWalker, Stage};
 use crate::navmesh::graph::{Graph, Place, Side};
 use crate::navmesh::search::{Rules, WalkEnd};
+use crate::util::maths::SameBits;
 use crate::util::simd::prefetch;
 
 /// The most polygons that one step crosses.
@@ -143,7 +144,7 @@ impl SimulatedWalker {
         let chooser = Chooser {
             disc,
             wanted,
-            max_speed: (self.velocity.length() + acceleration * seconds).max(if is_underway { 0.0 } else { speed }),
+            max_speed: (self.velocity.length() + acceleration * seconds).fmax(if is_underway { 0.0 } else { speed }),
             is_meek: self.is_meek(),
             sees_goal: self.corner.distance_left == 0.0,
             manners: around.layers.of(disc.layer),
@@ -151,11 +152,11 @@ impl SimulatedWalker {
             has_booking: self.ticket.is_some_and(|ticket| ticket.is_booked),
             is_passing: self.ticket.is_none() && wanted != Vec2::ZERO && self.impatience < 1.0,
             steps_per_second: seconds.recip(),
-            parting_rate: SMOOTHING.max(3.0 * seconds).recip(),
+            parting_rate: SMOOTHING.fmax(3.0 * seconds).recip(),
         };
         nearby.keep_those_beside(&disc, chooser.manners, around.grid);
         let crowding: f32 = nearby.indices().len() as f32 / NEIGHBOURS_WANTED;
-        self.sight *= 1.0 + (1.0 - crowding).max(-1.0) * (2.0 * seconds);
+        self.sight *= 1.0 + (1.0 - crowding).fmax(-1.0) * (2.0 * seconds);
         preferences.clear();
         limits.clear();
         let mut outline: Disc;
@@ -178,11 +179,11 @@ impl SimulatedWalker {
                 let preferred: Vec2 = self.preferred_dodge(wanted, &findings);
                 intent = preferences.best(preferred, self.claim.intent, 0.01 * speed).clamp_length_max(speed);
             }
-            let ease: f32 = if intent == wanted { 1.0 } else { (seconds / SMOOTHING).min(MOST_EASE) };
+            let ease: f32 = if intent == wanted { 1.0 } else { (seconds / SMOOTHING).fmin(MOST_EASE) };
             let velocity: Vec2 = if self.traits.turn_rate == 0.0 {
                 // Making up all its speed at once would leave it little acceleration to turn with.
                 let aim: Vec2 =
-                    intent.clamp_length_max(self.velocity.length() + acceleration * seconds.max(SMOOTHING / 3.0));
+                    intent.clamp_length_max(self.velocity.length() + acceleration * seconds.fmax(SMOOTHING / 3.0));
                 let aim: Vec2 = if intent == wanted && self.next != 0 { aim } else { intent };
                 self.velocity + ((aim - self.velocity) * ease).clamp_length_max(acceleration * seconds)
             } else {
@@ -238,11 +239,11 @@ impl SimulatedWalker {
         let center: Vec2 = self.place.point.as_vec2();
         let Traits { radius, speed, .. } = self.traits;
         let touch: f32 = radius + grid.max_radius;
-        let least: f32 = touch + (2.0 * speed * seconds).max(radius);
-        let most: f32 = (self.traits.full_sight() + grid.max_radius - radius).max(least);
-        self.sight = self.sight.max(least).min(most);
+        let least: f32 = touch + (2.0 * speed * seconds).fmax(radius);
+        let most: f32 = (self.traits.full_sight() + grid.max_radius - radius).fmax(least);
+        self.sight = self.sight.fmax(least).fmin(most);
         while !grid.find(center, self.sight, HORIZON, nearby) && self.sight > touch {
-            self.sight = (0.7 * self.sight).max(touch);
+            self.sight = (0.7 * self.sight).fmax(touch);
         }
         nearby.indices().iter().for_each(|&index| prefetch(grid.disc(index)));
     }
@@ -275,7 +276,7 @@ impl SimulatedWalker {
             let Side { start, next_area, .. } = *std::mem::replace(&mut side, following);
             let (along, offset) = (following.start - start, (self.place.point - start.as_dvec2()).as_vec2());
             let is_wall: bool = excluded_areas >> (next_area & 63) & 1 != 0;
-            if !(is_wall & (along.perp_dot(offset).powi(2) < radius * radius * along.length_squared())) {
+            if !(is_wall & (along.perp_dot(offset).squared() < radius * radius * along.length_squared())) {
                 continue;
             }
             let ((along, length), margin) = (along.normalize_and_length(), 1e-3 * radius);
@@ -355,7 +356,7 @@ impl SimulatedWalker {
     ) {
         let is_moving: bool = wanted != Vec2::ZERO;
         let is_held_up: bool =
-            intent.dot(wanted).min(self.velocity.dot(wanted) * 2.0) < HELD_UP * wanted.length_squared();
+            intent.dot(wanted).fmin(self.velocity.dot(wanted) * 2.0) < HELD_UP * wanted.length_squared();
         let change: f32 = if is_held_up { seconds / PATIENCE } else { -seconds / CALMING };
         self.impatience = if is_moving { (self.impatience + change).clamp(0.0, 1.0) } else { 0.0 };
         let intent: Vec2 = if intent == wanted { intent } else { self.claim.intent.lerp(intent, 0.5) };
@@ -374,7 +375,7 @@ impl SimulatedWalker {
         // One beside a fixture first has time to plan round that.
         let excused: f32 = if findings.meets_fixture { GIVING_UP } else { 0.0 };
         let seconds_stuck: f32 =
-            if is_moving && !findings.is_queueing { (self.seconds_stuck() - excused).max(0.0) } else { 0.0 };
+            if is_moving && !findings.is_queueing { (self.seconds_stuck() - excused).fmax(0.0) } else { 0.0 };
         self.claim =
             Claim { intent, rank, insistence, owner: number, seconds_stuck, hops: 0, priority: self.traits.priority };
         if let Some(claim) =

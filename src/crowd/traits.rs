@@ -10,6 +10,7 @@ use crate::navmesh::graph::{Graph, Place, Vicinity};
 use crate::navmesh::search::Rules;
 use crate::navmesh::{AgentSettings, Identity, SearchRange};
 use crate::tiles::RecastPoint;
+use crate::util::maths::SameBits;
 
 /// A closed area costs one who has to walk out of it this many times as much as the costliest open area.
 const TRESPASS: f32 = 100.0;
@@ -77,7 +78,7 @@ impl PathTerms {
 /// The least and the greatest cost of an area that is not excluded.
 fn open_cost_range(options: &WalkerOptions) -> [f32; 2] {
     let open = (1..64).filter(|area| options.excluded_areas >> area & 1 == 0).map(|area| options.area_costs[area]);
-    open.fold([f32::MAX, 1e-3], |[least, most], cost| [least.min(cost), most.max(cost)])
+    open.fold([f32::MAX, 1e-3], |[least, most], cost| [least.fmin(cost), most.fmax(cost)])
 }
 
 /// A walker's size, and the options that every step reads.
@@ -108,7 +109,7 @@ impl Traits {
         let [least, most] = open_cost_range(options);
         Ok(Self {
             // Every tolerance is a share of the radius, which an agent may leave at zero.
-            radius: settings.radius.max(settings.grid.cell_size / 16.0),
+            radius: settings.radius.fmax(settings.grid.cell_size / 16.0),
             height: settings.height,
             speed: checked_magnitude(options.speed, scale, "speed")?,
             acceleration,

@@ -1,6 +1,6 @@
 //! Geometry for a host's renderer, and OBJ files.
 
-use libc::c_char;
+use std::ffi::c_char;
 
 use super::mesh::uf_mesh;
 use super::pointers::{Handle, input, input_text, output, output_array};

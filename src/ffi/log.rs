@@ -1,10 +1,9 @@
 //! The host's log callback, and the panic hook that reports there instead of printing.
 
 use std::cell::Cell;
+use std::ffi::{c_char, c_void};
 use std::fmt;
 use std::sync::{PoisonError, RwLock};
-
-use libc::{c_char, c_void};
 
 use super::status::{guard, uf_status};
 use crate::error::Error;

@@ -1,6 +1,6 @@
 //! The host's allocator, and what the whole library holds.
 
-use libc::c_void;
+use std::ffi::c_void;
 
 use super::heap::{HEAP, HostAllocator};
 use super::options::{Growable, init_options, read_options, write_sized};

@@ -14,10 +14,11 @@ mod pointers;
 mod status;
 mod version;
 
-// Section: The log and the allocator
+// Section: The log, the allocator and the profiler
 mod loans;
 mod log;
 mod memory;
+mod profiler;
 
 // Section: Vectors, transforms and axes
 mod types;

@@ -1,9 +1,8 @@
 //! The navigator's handle, and the settings that it is made with.
 
+use std::ffi::{c_char, c_void};
 use std::ptr;
 use std::sync::Arc;
-
-use libc::{c_char, c_void};
 
 use super::options::{CBool, Growable, init_options, read_options};
 use super::pointers::{Handle, input_text, output_handle};

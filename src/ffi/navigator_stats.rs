@@ -1,6 +1,6 @@
 //! What a navigator has done and holds, and which tiles failed.
 
-use libc::c_char;
+use std::ffi::c_char;
 
 use super::navigator::uf_navigator;
 use super::options::{Growable, write_sized};

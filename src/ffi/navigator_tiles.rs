@@ -1,6 +1,6 @@
 //! The navigator's tiles, for a host's own Detour and for its renderer.
 
-use libc::c_char;
+use std::ffi::c_char;
 
 use super::debug::optional_tile;
 use super::navigator::uf_navigator;

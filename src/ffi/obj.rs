@@ -1,8 +1,7 @@
 //! Meshes from OBJ files.
 
+use std::ffi::c_char;
 use std::sync::Once;
-
-use libc::c_char;
 
 use super::heap;
 use super::mesh::{build_mesh, uf_mesh, uf_mesh_options};

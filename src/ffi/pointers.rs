@@ -1,10 +1,8 @@
 //! Turns C pointers into references, refusing what can be seen to be wrong. `name` is the parameter's C name.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
-
-use libc::c_char;
 
 use crate::error::{Error, Result};
 use crate::util::output::Output;

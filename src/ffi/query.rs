@@ -1,8 +1,7 @@
 //! What all queries share: rays, hits and options.
 
+use std::ffi::c_void;
 use std::slice;
-
-use libc::c_void;
 
 use super::options::{CBool, Growable, init_options, read_options};
 use super::pointers::{Handle, input_slice, output_array};

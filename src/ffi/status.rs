@@ -2,11 +2,11 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::ffi::c_char;
 use std::fmt::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrayvec::ArrayString;
-use libc::c_char;
 
 use crate::error::{Error, ErrorKind, Result};
 

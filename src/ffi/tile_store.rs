@@ -1,8 +1,7 @@
 //! The callbacks of a host's own tile store, and merging built-in stores.
 
+use std::ffi::{c_char, c_void};
 use std::io;
-
-use libc::{c_char, c_void};
 
 use super::pointers::{input_text, output};
 use super::status::{guard, uf_status};

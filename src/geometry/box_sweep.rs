@@ -9,6 +9,7 @@ use glam::DVec3;
 use super::sweep::{INPUT_ROUNDING, approaches};
 use super::triangle::NOISE;
 use super::{Collider, Contact, SolidBox, SolidCapsule, Sweep, Triangle};
+use crate::util::maths::SameBits;
 
 /// A direction in the box's own axes, of any length, and the least and greatest dot product of the triangle with it.
 #[derive(Clone, Copy)]
@@ -47,7 +48,7 @@ fn entry(projections: &Projections, half_extents: DVec3, way: DVec3, limit: f64)
             if near * pace > enter {
                 (enter, normal) = (near * pace, direction * -speed.signum());
             }
-            leave = leave.min(far * pace);
+            leave = leave.fmin(far * pace);
             if enter > leave {
                 return None;
             }
@@ -61,7 +62,7 @@ fn way_out(projections: &Projections, half_extents: DVec3) -> (f64, DVec3) {
     let mut best: (f64, DVec3) = (f64::INFINITY, DVec3::X);
     for &Projection { direction, low, high } in projections {
         let (scale, side) = (direction.length_recip(), if high <= -low { 1.0 } else { -1.0 });
-        let depth: f64 = (high.min(-low) + direction.abs().dot(half_extents)) * scale;
+        let depth: f64 = (high.fmin(-low) + direction.abs().dot(half_extents)) * scale;
         if scale.is_finite() && depth < best.0 {
             best = (depth, direction * (scale * side));
         }
@@ -97,7 +98,7 @@ impl SolidBox {
             (self.in_own_axes(triangle), self.to_own_axes * direction, self.to_own_axes.transpose());
         let (projections, noise) = (project(&local), NOISE * (local.magnitude() + self.half_extents.max_element()));
         let (enter, _) = entry(&projections, self.half_extents + noise, way, limit)?;
-        let (distance, slop) = (enter.max(0.0), self.slop(direction * enter.max(0.0)) + 2.0 * noise);
+        let (distance, slop) = (enter.fmax(0.0), self.slop(direction * enter.fmax(0.0)) + 2.0 * noise);
         let contact = |reported: f64, normal: DVec3| {
             let point: DVec3 = middle_within(&local.relative_to(way * distance), self.half_extents + 64.0 * noise);
             let point: DVec3 = to_world * point + direction * distance + self.center;
@@ -140,7 +141,7 @@ impl SolidBox {
             }
         }
         first.map(|Contact { distance, point, normal }| {
-            let distance: f64 = distance.max(0.0);
+            let distance: f64 = distance.fmax(0.0);
             Contact { distance, point: point + direction * distance, normal: -normal }
         })
     }

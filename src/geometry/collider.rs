@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::{Contact, SolidBox, SolidCapsule, Triangle};
+use crate::util::maths::SameBits;
 
 /// In world space.
 #[derive(Clone, Copy)]
@@ -42,7 +43,7 @@ impl Collider {
             Self::Triangle(Triangle { corners: [a, b, c], .. }) => {
                 DVec3::new(direction.dot(*a), direction.dot(*b), direction.dot(*c)).max_element()
             }
-            Self::Round(round) => direction.dot(round.start) + direction.dot(round.axis).max(0.0) + round.radius,
+            Self::Round(round) => direction.dot(round.start) + direction.dot(round.axis).fmax(0.0) + round.radius,
         }
     }
 

@@ -8,6 +8,7 @@ use std::collections::BinaryHeap;
 use glam::{DVec3, Vec3};
 
 use crate::error::{Error, Result};
+use crate::util::maths::SameBits;
 use crate::util::storage::{filled_vec, large_vec, out_of_memory, push};
 
 /// The points' box is at most this many bits wide on the grid, so that a volume fits an i128.
@@ -74,8 +75,8 @@ pub(crate) fn convex_hull(points: &[[f32; 3]]) -> Result<Vec<[u32; 3]>> {
 fn on_grid(points: &[[f32; 3]]) -> Result<Vec<Point>> {
     let wide = points.iter().map(|&point| Vec3::from(point).as_dvec3());
     let (min, max) = wide.clone().fold((DVec3::MAX, DVec3::MIN), |(min, max), point| (min.min(point), max.max(point)));
-    let exponent: i32 = ((max - min).max_element().max(1e-50).to_bits() >> 52) as i32 - 1022;
-    let scale: f64 = 2.0_f64.powi(GRID_BITS - exponent);
+    let exponent: i32 = ((max - min).max_element().fmax(1e-50).to_bits() >> 52) as i32 - 1022;
+    let scale: f64 = libm::ldexp(1.0, GRID_BITS - exponent);
     let mut rounded: Vec<Point> = large_vec(points.len())?;
     rounded.extend(wide.map(|point| ((point - min) * scale).round().to_array().map(|coordinate| coordinate as i64)));
     Ok(rounded)

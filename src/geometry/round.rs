@@ -7,6 +7,7 @@ use glam::DVec3;
 use super::sweep::is_parallel;
 use super::triangle::{NOISE, nearest_between, share_along};
 use super::{Contact, Crossing, SolidBox, SolidCapsule};
+use crate::util::maths::SameBits;
 
 impl SolidCapsule {
     /// Where the endless line enters and leaves. `direction` may have any length.
@@ -17,7 +18,7 @@ impl SolidCapsule {
         let across_squared: f64 = across.length_squared();
         let (mut enter, mut leave) = (f64::INFINITY, f64::NEG_INFINITY);
         if !is_parallel(across_squared, axis_squared) {
-            let room: f64 = radius_squared * across_squared - start.dot(across).powi(2);
+            let room: f64 = radius_squared * across_squared - start.dot(across).squared();
             // A line that misses the endless cylinder misses the spheres in it, unless rounding has turned `across`.
             if room < 0.0 && !is_parallel(across_squared, 1e12 * axis_squared) {
                 return None;
@@ -25,7 +26,7 @@ impl SolidCapsule {
             let (middle, half) = (start.cross(self.axis).dot(across), (room * axis_squared).sqrt());
             for distance in [middle - half, middle + half].map(|scaled| scaled / across_squared) {
                 if (0.0..=axis_squared).contains(&(way * distance - start).dot(self.axis)) {
-                    (enter, leave) = (enter.min(distance), leave.max(distance));
+                    (enter, leave) = (enter.fmin(distance), leave.fmax(distance));
                 }
             }
         }
@@ -33,7 +34,7 @@ impl SolidCapsule {
             let room: f64 = radius_squared - center.cross(way).length_squared();
             if room >= 0.0 {
                 let (middle, half) = (center.dot(way), room.sqrt());
-                (enter, leave) = (enter.min(middle - half), leave.max(middle + half));
+                (enter, leave) = (enter.fmin(middle - half), leave.fmax(middle + half));
             }
         }
         let crossing = |distance: f64, side: f64| {
@@ -81,7 +82,7 @@ impl SolidCapsule {
             gap = f64::NEG_INFINITY;
             let directions = DVec3::AXES.into_iter().chain(DVec3::AXES.map(|edge| edge.cross(axis)));
             for direction in directions.filter_map(DVec3::try_normalize).flat_map(|way| [way, -way]) {
-                let clearance: f64 = -direction.dot(start) - direction.dot(axis).max(0.0) - direction.abs().dot(half);
+                let clearance: f64 = -direction.dot(start) - direction.dot(axis).fmax(0.0) - direction.abs().dot(half);
                 if clearance > gap {
                     (gap, normal) = (clearance, direction);
                 }

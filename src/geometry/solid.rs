@@ -4,6 +4,7 @@ use glam::{DMat3, DQuat, DVec3, Vec3, Vec4};
 
 use super::triangle::NOISE;
 use super::{Capsule, Contact, OrientedBox, Triangle};
+use crate::util::maths::SameBits;
 
 #[derive(Clone, Copy)]
 pub(crate) struct SolidCapsule {
@@ -90,7 +91,7 @@ impl SolidBox {
         let half_extents = self.half_extents + NOISE * local.magnitude();
         let separates = |direction: DVec3| {
             let heights = DVec3::new(direction.dot(corners[0]), direction.dot(corners[1]), direction.dot(corners[2]));
-            heights.min_element().max(-heights.max_element()) > direction.abs().dot(half_extents)
+            heights.min_element().fmax(-heights.max_element()) > direction.abs().dot(half_extents)
         };
         !(DVec3::AXES.into_iter().any(separates)
             || separates(local.winding())

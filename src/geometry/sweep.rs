@@ -7,6 +7,7 @@
 use glam::DVec3;
 
 use super::{Collider, Contact, SolidCapsule, Triangle};
+use crate::util::maths::SameBits;
 
 /// The relative rounding of the caller's numbers.
 pub(super) const INPUT_ROUNDING: f64 = f32::EPSILON as f64;
@@ -38,7 +39,7 @@ impl Sweep {
         let local = triangle.relative_to(start);
         let noise = self.capsule.noise(&local);
         // With some thickness, the cylinders seal the cracks that rounding leaves between faces.
-        let prism = Prism { triangle: local, axis, radius: radius.max(4.0 * noise), direction: self.direction };
+        let prism = Prism { triangle: local, axis, radius: radius.fmax(4.0 * noise), direction: self.direction };
         let clearance = prism.radius + noise;
 
         // Most triangles are settled by their plane, those of a floor that the capsule glides over among them.
@@ -49,7 +50,7 @@ impl Sweep {
         }
         let nearest = (height <= clearance).then(|| local.nearest_to_axis(axis));
         let contact = match nearest.filter(|nearest| nearest.distance <= clearance) {
-            Some(nearest) => Contact { distance: (nearest.distance - radius).min(0.0), ..nearest },
+            Some(nearest) => Contact { distance: (nearest.distance - radius).fmin(0.0), ..nearest },
             None => prism.entry(limit)?,
         };
         self.if_it_stops(Contact { point: contact.point + start, ..contact }, radius, noise, |radius| {
@@ -66,7 +67,7 @@ impl Sweep {
             Prism { triangle, axis, radius, direction: self.direction }.edge_entry(corner, round.axis, limit)
         };
         let contact: Contact = if nearest.distance <= noise {
-            Contact { distance: nearest.distance.min(0.0), ..nearest }
+            Contact { distance: nearest.distance.fmin(0.0), ..nearest }
         } else {
             // The plane between the two settles most, and is the whole answer for two that only part.
             let approach: f64 = -nearest.normal.dot(self.direction);
@@ -119,7 +120,7 @@ impl Sweep {
 
     fn slop_at(&self, contact: &Contact) -> f64 {
         self.slop.unwrap_or_else(|| {
-            let magnitudes = self.capsule.magnitudes() + self.direction.abs() * (2.0 * contact.distance.max(0.0));
+            let magnitudes = self.capsule.magnitudes() + self.direction.abs() * (2.0 * contact.distance.fmax(0.0));
             INPUT_ROUNDING * (contact.normal.abs().dot(magnitudes) + self.capsule.radius)
         })
     }
@@ -148,7 +149,7 @@ impl Prism {
         let start = -winding.dot(self.triangle.corners[0]);
         let end = start + winding.dot(self.axis);
         let scale = (winding.length() + f64::MIN_POSITIVE).recip().copysign(start);
-        ((start * scale).min(end * scale), -winding.dot(self.direction) * scale)
+        ((start * scale).fmin(end * scale), -winding.dot(self.direction) * scale)
     }
 
     #[inline(never)]
@@ -209,7 +210,7 @@ impl Prism {
     fn enter_cylinder(&self, start: DVec3, line: DVec3) -> Option<(f64, f64)> {
         let across = self.direction.cross(line);
         let (across_squared, line_squared) = (across.length_squared(), line.length_squared());
-        let room = self.radius * self.radius * across_squared - start.dot(across).powi(2);
+        let room = self.radius * self.radius * across_squared - start.dot(across).squared();
         (room >= 0.0 && !is_parallel(across_squared, line_squared)).then(|| {
             let distance = (start.cross(line).dot(across) - (room * line_squared).sqrt()) / across_squared;
             (distance, (self.direction * distance - start).dot(line) / line_squared)
@@ -242,8 +243,8 @@ impl Prism {
         let offset = self.direction * distance - corner;
         let (along_edge, along_axis) = (offset.cross(self.axis).dot(across), offset.cross(edge).dot(across));
         if (0.0..=first.distance).contains(&distance)
-            && along_edge.min(along_axis) >= 0.0
-            && along_edge.max(along_axis) <= whole
+            && along_edge.fmin(along_axis) >= 0.0
+            && along_edge.fmax(along_axis) <= whole
             && !is_parallel(whole, edge.length_squared() * self.axis.length_squared())
         {
             *first = Contact { distance, point: corner + edge * (along_edge / whole), normal };
@@ -255,7 +256,7 @@ impl Prism {
         // A ray that misses the cylinder misses the spheres in it.
         let across = self.direction.cross(self.axis);
         let across_squared = across.length_squared();
-        if corner.dot(across).powi(2) > self.radius * self.radius * across_squared
+        if corner.dot(across).squared() > self.radius * self.radius * across_squared
             && !is_parallel(across_squared, 1e12 * self.axis.length_squared())
         {
             return;

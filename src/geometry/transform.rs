@@ -5,6 +5,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3A};
 use super::Aabb;
 use crate::error::{Error, Result};
 use crate::limits::{MAX_COORDINATE, MAX_SCALE};
+use crate::util::maths::SameBits;
 
 /// Any invertible affine map from mesh space to world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +78,7 @@ impl Placement {
             return Err(Error::invalid("the transform is singular: it flattens the mesh"));
         }
         let inverse = linear.inverse();
-        if largest_entry(&magnitudes).max(largest_entry(&inverse.abs())) > MAX_SCALE {
+        if largest_entry(&magnitudes).fmax(largest_entry(&inverse.abs())) > MAX_SCALE {
             return Err(Error::limit("the transform's scale is outside the limits of 1e-12 to 1e12"));
         }
         let bounds: Aabb = Self::bounds_under(&affine, mesh_bounds);

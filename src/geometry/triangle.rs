@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use crate::util::maths::SameBits;
+
 /// Lengths below this share of the lengths that they were computed from are rounding.
 pub(super) const NOISE: f64 = 1.0 / (1_u64 << 46) as f64;
 
@@ -116,7 +118,7 @@ impl Triangle {
     /// The nearest point to `point`. The normal is the front's if `point` lies on the triangle.
     pub fn nearest_to_point(&self, point: DVec3) -> Contact {
         let contact = self.relative_to(point).nearest_to_axis(DVec3::ZERO);
-        Contact { distance: contact.distance.max(0.0), point: contact.point + point, ..contact }
+        Contact { distance: contact.distance.fmax(0.0), point: contact.point + point, ..contact }
     }
 
     /// The nearest point to the segment from the origin to `axis`.
@@ -165,7 +167,7 @@ impl Triangle {
         if distance > noise {
             Contact { distance, point, normal: apart / distance }
         } else {
-            Contact { distance: low.min(0.0), point, normal }
+            Contact { distance: low.fmin(0.0), point, normal }
         }
     }
 }

@@ -48,7 +48,7 @@ impl Mesh {
         }
         let (radius, half_height, steps) = (f64::from(radius), f64::from(half_height), segments.div_ceil(4));
         let upper = (0..steps).map(|step| {
-            let (sin, cos) = (FRAC_PI_2 * f64::from(step) / f64::from(steps)).sin_cos();
+            let (sin, cos) = libm::sincos(FRAC_PI_2 * f64::from(step) / f64::from(steps));
             (radius * cos, half_height + radius * sin)
         });
         let mut rings: Vec<_> =
@@ -98,7 +98,7 @@ fn check_round(radius: f32, segments: u32) -> Result<()> {
 fn lathe(rings: &[(f64, f64)], tip: f64, segments: u32, options: &MeshOptions) -> Result<Mesh> {
     let on_rings = rings.iter().flat_map(|&(radius, height)| {
         (0..segments).map(move |segment| {
-            let (sin, cos) = (TAU * f64::from(segment) / f64::from(segments)).sin_cos();
+            let (sin, cos) = libm::sincos(TAU * f64::from(segment) / f64::from(segments));
             [(radius * sin) as f32, height as f32, (radius * cos) as f32]
         })
     });

@@ -8,6 +8,7 @@ use super::{Mesh, MeshOptions};
 use crate::error::{Error, Result};
 use crate::geometry::{Aabb, Placement, SolidCapsule, Transform, UpAxis};
 use crate::limits::MAX_COORDINATE;
+use crate::util::maths::SameBits;
 
 /// Round the axis of the triangles that stand in for it. They lie within 2% of the radius of its surface. A saved mesh
 /// has an area for each, so the number cannot change.
@@ -68,7 +69,7 @@ impl Mesh {
         let (squares, dots) = (x * x + y * y + z * z, x * x.yzx() + y * y.yzx() + z * z.yzx());
         let most = Vec3A::splat(2.0 * MOST_STRETCH * squares.x);
         let is_even: bool = ((squares - squares.x).abs().cmple(most) & dots.abs().cmple(most)).all();
-        let reach: Vec3A = offset.abs() + (radius + half_height) * squares.x.max(1.0);
+        let reach: Vec3A = offset.abs() + (radius + half_height) * squares.x.fmax(1.0);
         if is_even && ORDINARY_SQUARES.contains(&squares.x) && reach.cmplt(Vec3A::splat(MAX_COORDINATE / 2.0)).all() {
             return Ok(());
         }

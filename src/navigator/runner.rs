@@ -10,6 +10,7 @@ use super::targets::{Target, Targets};
 use super::tile_source::TileSource;
 use crate::error::{Error, ErrorKind, Result};
 use crate::log;
+use crate::profiler;
 use crate::tiles::{Tile, Version};
 use crate::util::intact;
 use crate::util::overdraft::on_credit;
@@ -31,6 +32,7 @@ impl JobRunner {
 
     /// Runs a job that has been started, and always ends it. A tile that fails is no error here.
     pub fn run(&self, job: Job) -> Result<()> {
+        let _zone = profiler::zone(c"Underfoot job");
         on_credit(|| self.run_and_note(job))
     }
 

@@ -7,6 +7,7 @@ use super::store::{Finished, Stores};
 use crate::bake::{BakeSettings, BakedTile, StaticPart, TileBake};
 use crate::error::Result;
 use crate::log;
+use crate::profiler;
 use crate::tiles::{Tile, TileMesh};
 use crate::util::intact;
 
@@ -60,6 +61,7 @@ impl TileSource {
     }
 
     fn bake(&self, bake: &TileBake<'_>) -> Result<BakedTile> {
+        let _zone = profiler::zone(c"Underfoot bake");
         // No other job runs for this tile, so none misses the static part meanwhile.
         let mut static_part: StaticPart = intact(self.cache.lock())?.take_field(bake.keys.static_part);
         let baked: BakedTile = bake.run(&mut static_part)?;

@@ -9,7 +9,7 @@ use super::options::NavigatorOptions;
 use super::plan::Plan;
 use super::runner::JobRunner;
 use super::scheduler::Scheduler;
-use super::store::Stores;
+use super::store::{Stores, check_has_folders};
 use super::targets::Targets;
 use super::tile_source::TileSource;
 use super::worker::Worker;
@@ -40,6 +40,12 @@ impl Upkeep {
         let count: u32 = options.worker_threads;
         if count > MAX_WORKER_THREADS {
             return Err(Error::limit(format!("worker_threads is {count}, past the limit of {MAX_WORKER_THREADS}")));
+        }
+        if cfg!(target_family = "wasm") && count > 0 {
+            return Err(Error::invalid("must be 0 on the web, where there are no threads").about("worker_threads"));
+        }
+        if options.store_path.is_some() {
+            check_has_folders("store_path")?;
         }
         if options.store_path.as_ref().is_some_and(|path| path.as_os_str().is_empty()) {
             return Err(Error::invalid("is empty").about("store_path"));

@@ -3,6 +3,7 @@
 use super::graph::Tolerances;
 use crate::error::{Error, Result};
 use crate::tiles::{Grid, Tile};
+use crate::util::maths::SameBits;
 
 /// The largest of an agent's lengths, in Recast units.
 const MAX_LENGTH: f32 = 1e9;
@@ -126,12 +127,12 @@ impl AgentSettings {
             grid,
             radius: length("radius", radius)?,
             height: length("height", height)?,
-            cell_height: cell_height.min(grid.length_to_recast(height) / MIN_HEIGHT_IN_VOXELS),
-            climb: length("max_climb", max_climb)?.min(grid.length_to_recast(height)),
+            cell_height: cell_height.fmin(grid.length_to_recast(height) / MIN_HEIGHT_IN_VOXELS),
+            climb: length("max_climb", max_climb)?.fmin(grid.length_to_recast(height)),
             wade_depth: length("wade_depth", options.wade_depth)?,
             swim_depth: length("swim_depth", options.swim_depth)?,
             // A ramp built at exactly the limit is walkable, however its corners were rounded.
-            min_flatness: f64::from(slope).to_radians().cos() * (1.0 - 1e-6),
+            min_flatness: libm::cos(f64::from(slope).to_radians()) * (1.0 - 1e-6),
         };
         length("max_drop", options.max_drop).and(length("max_jump", options.max_jump))?;
         length("max_jump_up", options.max_jump_up)?;
@@ -153,7 +154,7 @@ impl AgentSettings {
             tile_width: self.grid.tile_width(),
             cell_size: self.grid.cell_size,
             cell_height: self.cell_height,
-            radius: self.radius.max(self.grid.cell_size / 2.0),
+            radius: self.radius.fmax(self.grid.cell_size / 2.0),
             height: self.height,
             climb: self.join_height(),
         }
@@ -167,11 +168,11 @@ impl AgentSettings {
     /// How much more than its height the agent needs. A capsule keeps a thin skin from the ceiling, and so does not fit
     /// under one of exactly its height.
     pub fn spare_headroom(&self) -> f32 {
-        (self.height / 64.0).min(self.cell_height / 8.0)
+        (self.height / 64.0).fmin(self.cell_height / 8.0)
     }
 
     /// How far apart in height two things may be and still join. The navmesh may be a voxel off the ground.
     pub fn join_height(&self) -> f32 {
-        self.climb.max(self.cell_height)
+        self.climb.fmax(self.cell_height)
     }
 }

@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::geometry::Aabb;
 use crate::tiles::{Grid, RecastPoint, Tile};
 use crate::util::intact;
+use crate::util::maths::SameBits;
 
 /// Where a deck is: a rigid map from its own frame, which has the world's units and up axis, to world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -172,13 +173,13 @@ impl Seeker<'_> {
         let vicinity = Vicinity { center, radius, height, underfoot: graph.tolerances.climb };
         let place: Place = graph.nearest_entered(vicinity, self.open_areas, self.agent)?;
         let gap: f32 = Vec3::from(graph.position(place).0).distance(center.0.into());
-        Some(if place.point == center.plan() { (gap - vicinity.underfoot).max(0.0) } else { gap })
+        Some(if place.point == center.plan() { (gap - vicinity.underfoot).fmax(0.0) } else { gap })
     }
 
     /// The deck that answers for a position in world space, and where it is. `None` stands for the ordinary navmesh.
     pub fn deck_at<'d>(&self, decks: &'d [Deck], position: [f32; 3]) -> Result<Option<(&'d Deck, DeckPose)>> {
         let grid: Grid = self.size.settings.grid;
-        let margin: f32 = self.range.radius.max(self.range.height) / grid.scale;
+        let margin: f32 = self.range.radius.fmax(self.range.height) / grid.scale;
         let (mut best, mut least) = (None, f32::INFINITY);
         for deck in decks {
             let Some(pose) = deck.pose(self.ground.tolerances.origin) else { continue };

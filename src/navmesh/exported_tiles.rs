@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::graph::{Graph, LinkEnd, Place};
 use super::tile::{RecastLink, TileData};
 use crate::tiles::{ChangeSet, Tile};
+use crate::util::maths::SameBits;
 
 /// Detour knows no wide links, so it gets one with no width for so many cells of each.
 const LINK_SPACING: f32 = 4.0;
@@ -69,7 +70,7 @@ fn links(graph: &Graph, tile: Tile, agent: u32) -> impl Iterator<Item = RecastLi
         !graph.excludes(end, agent) && tile.distance_squared(other) <= 2 && (end.is_start || other != tile)
     };
     let crossings = graph.link_ends(tile).iter().filter(is_exported).flat_map(|end| {
-        let count: f32 = (end.width() / (LINK_SPACING * graph.tolerances.cell_size)).ceil().max(1.0);
+        let count: f32 = (end.width() / (LINK_SPACING * graph.tolerances.cell_size)).ceil().fmax(1.0);
         (0..count as u32).map(move |index| end.at((index as f32 + 0.5) / count))
     });
     crossings.map(|end| {
@@ -91,6 +92,6 @@ fn position_in_tile(graph: &Graph, place: Place) -> [f32; 3] {
     let Tile { x: column, y: row } = graph.tile_of(place).counted_from(graph.tolerances.origin);
     let [x, y, z] = graph.position(place).0;
     let side = |index: i32| (f64::from(index) * graph.tolerances.tile_width) as f32;
-    let within = |coordinate: f32, index: i32| coordinate.min(side(index + 1).next_down()).max(side(index));
+    let within = |coordinate: f32, index: i32| coordinate.fmin(side(index + 1).next_down()).fmax(side(index));
     [within(x, column), y, within(z, row)]
 }

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 
 use super::graph::Tolerances;
 use super::links::{DROP_LINK, JUMP_LINK};
+use crate::util::maths::SameBits;
 
 /// The straight pieces of a jump's arc.
 const ARC_PIECES: usize = 8;
@@ -45,11 +46,11 @@ impl LinkCurve {
     /// A parabola, worked out from the upper end. Where it would not clear that end's brink, it is made wider, and the
     /// height that it then leaves over is upright: a climb, or a fall.
     fn add_jump(&mut self, end: Vec2, agent: &Tolerances) {
-        let (run, apex) = (end.x, end.x.min(agent.height) / 4.0);
+        let (run, apex) = (end.x, end.x.fmin(agent.height) / 4.0);
         let thrown: f32 = 2.0 * run / (1.0 + (1.0 + end.y.abs() / apex).sqrt());
-        let clearing: f32 = run.min(3.0 * agent.radius + 2.0 * agent.cell_size);
+        let clearing: f32 = run.fmin(3.0 * agent.radius + 2.0 * agent.cell_size);
         // How far from the upper end it is as high as that again.
-        let level: f32 = thrown.max(clearing);
+        let level: f32 = thrown.fmax(clearing);
         let upright = usize::from(clearing > thrown * 1.001);
         let height = |from_top: f32| 4.0 * apex * (from_top / level) * (1.0 - from_top / level);
         let pieces = if end.y > 0.0 { 1 - upright..ARC_PIECES } else { 1..ARC_PIECES + upright };
@@ -86,7 +87,7 @@ impl LinkCurve {
 
     /// The point at a distance along it. Past its length, that is the end.
     pub fn point_at(&self, distance: f32) -> Vec3 {
-        let (distance, mut before) = (distance.max(0.0), 0.0_f32);
+        let (distance, mut before) = (distance.fmax(0.0), 0.0_f32);
         for piece in self.profile().windows(2) {
             let length: f32 = piece[0].distance(piece[1]);
             if distance < before + length {

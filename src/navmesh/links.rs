@@ -9,6 +9,7 @@ use super::graph;
 use super::tile::RecastLink;
 use crate::error::{Error, ErrorKind, Result};
 use crate::tiles::{Grid, RecastPoint, Tile, table_bytes};
+use crate::util::maths::SameBits;
 
 /// Off-mesh links that start or end in one tile.
 pub(crate) const MAX_LINKS_PER_TILE: usize = 4096;
@@ -179,9 +180,12 @@ impl Links {
         self.by_id.iter().map(|(&id, link)| (id, link))
     }
 
-    /// Every link, for the navmesh that has these settings.
+    /// Every link by rising id, for the navmesh that has these settings.
     pub fn for_graph(&self, settings: &AgentSettings) -> Vec<(u32, Option<graph::Link>)> {
-        self.by_id.iter().map(|(&id, link)| (id, Some(link.for_graph(id, settings)))).collect()
+        let mut links: Vec<(u32, Option<graph::Link>)> =
+            self.iter().map(|(id, link)| (id, Some(link.for_graph(id, settings)))).collect();
+        links.sort_unstable_by_key(|&(id, _)| id);
+        links
     }
 
     pub fn count(&self) -> usize {
@@ -203,7 +207,7 @@ impl Links {
             )));
         }
         let width = |end: usize| link.ends[end].plan().distance(link.other_ends[end].plan());
-        if width(0).max(width(1)) > MAX_WIDTH * self.grid.tile_width() {
+        if width(0).fmax(width(1)) > MAX_WIDTH * self.grid.tile_width() {
             return Err(Error::limit(format!("the link is wider than the limit of {MAX_WIDTH} tiles")));
         }
         match link.radius {

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::geometry::Aabb;
 use crate::tiles::{Grid, RecastPoint};
 use crate::util::intact;
+use crate::util::maths::SameBits;
 
 /// An off-mesh link of the host's, or a drop or a jump. Positions are in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -163,7 +164,7 @@ impl Tally {
             position: position.into(),
             min: low.min(high).into(),
             max: low.max(high).into(),
-            surface: (self.surface / f64::from(grid.scale).powi(2)) as f32,
+            surface: (self.surface / f64::from(grid.scale).squared()) as f32,
             polygons: self.polygons,
             has_exit: self.island.has_exit,
             has_entry: self.island.has_entry,

@@ -6,6 +6,7 @@ use super::QueryOptions;
 use super::midphase::{Candidate, Next};
 use super::ranking::beats;
 use crate::geometry::{Contact, Hit};
+use crate::util::maths::SameBits;
 
 /// A contact, and the collider that it is with.
 #[derive(Clone, Copy)]
@@ -48,7 +49,7 @@ impl<'a> Nearest<'a> {
 
     /// No contact past this can win.
     pub fn limit(&self) -> f64 {
-        f64::from(self.distance.max(0.0)) * (1.0 + f64::from(f32::EPSILON))
+        f64::from(self.distance.fmax(0.0)) * (1.0 + f64::from(f32::EPSILON))
     }
 
     /// Keeps a contact if it is the nearest so far and the options accept it.
@@ -68,6 +69,6 @@ impl<'a> Nearest<'a> {
                 *self = Self { distance, found: Some(Found { candidate: *candidate, contact }) };
             }
         }
-        Next::Within(self.distance.max(0.0))
+        Next::Within(self.distance.fmax(0.0))
     }
 }

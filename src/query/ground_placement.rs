@@ -8,6 +8,7 @@ use super::midphase::Candidate;
 use crate::error::{Error, Result};
 use crate::geometry::{Collider, Contact, Hit, SolidCapsule, Sweep, UpAxis, check_size};
 use crate::scene::Scene;
+use crate::util::maths::SameBits;
 use crate::util::output::Output;
 
 /// How to look for the ground under a character.
@@ -73,7 +74,7 @@ impl SlopeLimit {
             return Err(Error::invalid("max_slope_degrees is not from 0 to 90"));
         }
         // A ramp that is built at the limit is within it, however its corners were rounded.
-        let cosine = (f64::from(degrees) + 0.01).to_radians().cos().max(1e-3);
+        let cosine = libm::cos((f64::from(degrees) + 0.01).to_radians()).fmax(1e-3);
         Ok(Self { up: up_axis.vector().as_dvec3(), cosine })
     }
 
@@ -141,7 +142,7 @@ impl Scene {
         if foot.radius == 0.0 {
             return None;
         }
-        let (up, ball, reach) = (slope.up, f64::from(foot.radius), below.distance.min(foot.above + foot.below));
+        let (up, ball, reach) = (slope.up, f64::from(foot.radius), below.distance.fmin(foot.above + foot.below));
         let [on_ground, normal] = [below.position, below.normal].map(|vector| Vec3::from(vector).as_dvec3());
         let rounding = f64::from(f32::EPSILON) * normal.abs().dot(on_ground.abs());
         // It starts a radius clear of `top`, and its side may touch when its bottom is a radius past `reach`.
@@ -161,7 +162,7 @@ impl Scene {
             if slope.allows_either_side(normal) && clearance <= 0.01 * ball + rounding {
                 return None;
             }
-            let depth = ((top - point).dot(front) / front.dot(up)).max((top - point).dot(up)).max(0.0);
+            let depth = ((top - point).dot(front) / front.dot(up)).fmax((top - point).dot(up)).fmax(0.0);
             (depth as f32 <= reach).then_some((found, depth))
         };
         let has_room = |Candidate { collider, .. }: &Candidate<'_>, contact: &Contact| {
@@ -201,7 +202,7 @@ impl Scene {
         slope: &SlopeLimit,
         options: &QueryOptions<'_>,
     ) -> bool {
-        let (up, toe) = (slope.up, least_tread.min(LEAST_TREAD * radius));
+        let (up, toe) = (slope.up, least_tread.fmin(LEAST_TREAD * radius));
         let way = (point - from).reject_from_normalized(up);
         let Some(direction) = way.try_normalize() else { return true };
         // Just clear of the ground's plane, and so of the riser under its edge.

@@ -9,6 +9,7 @@ use crate::geometry::{Aabb, Collider, Ray, SlantedLine, Triangle, UpAxis};
 use crate::mesh::ClosedParts;
 use crate::scene::{Instance, PlacedMesh, Scene};
 use crate::shape::{Corners, Shape, with_shape};
+use crate::util::maths::SameBits;
 use crate::util::simd::Portable;
 
 /// The solid faces of an object, or all its others. A shape leaves the one without regard to the other.
@@ -122,7 +123,7 @@ impl Scene {
             |node| node.overlapping(&column),
             |slot| {
                 let other: &Instance = self.instance(slot);
-                let mut meet = |height: f64| ground = if height < roof { ground.max(height) } else { ground };
+                let mut meet = |height: f64| ground = if height < roof { ground.fmax(height) } else { ground };
                 if other.is_ground() && other.is_round {
                     let crossings = other.round_capsule().crossings(point.as_dvec3(), up.vector().as_dvec3());
                     crossings.into_iter().flatten().for_each(|crossing| meet(crossing.time));
@@ -151,7 +152,7 @@ fn tally<'a>(instance: &'a Instance, point: Vec3, up: UpAxis, side: f32, counts:
     for_each_crossing(instance, point, up, side, &mut |height, winding, face| {
         let distance: f64 = height.abs();
         if counts(face.index) {
-            (tally.winding, tally.farthest) = (tally.winding + winding, tally.farthest.max(distance));
+            (tally.winding, tally.farthest) = (tally.winding + winding, tally.farthest.fmax(distance));
             if tally.nearest.is_none_or(|(least, nearest)| (distance, face.index) < (least, nearest.index)) {
                 tally.nearest = Some((distance, *face));
             }

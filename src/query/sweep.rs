@@ -12,6 +12,7 @@ use super::way_out::WaysOut;
 use crate::error::Result;
 use crate::geometry::{BoxSweep, CapsuleSweep, Collider, Contact, Convex, Hit, SolidBox, SolidCapsule, Sweep};
 use crate::scene::Scene;
+use crate::util::maths::SameBits;
 use crate::util::output::Output;
 
 impl Scene {
@@ -137,7 +138,7 @@ impl Scene {
         {
             planes.push((contact.normal, candidate.collider.highest_along(contact.normal)));
         }
-        let at_start = |contact: Contact| Contact { distance: contact.distance.max(0.0), ..contact };
+        let at_start = |contact: Contact| Contact { distance: contact.distance.fmax(0.0), ..contact };
         first(&planes, distance, &|contact| sweep.approaches(contact.normal))
             .map(|found| Found { contact: at_start(found.contact), ..found })
     }

@@ -12,6 +12,7 @@ use super::midphase::{Candidate, Next};
 use super::solids::Faces;
 use crate::geometry::{Contact, Convex, SolidBox, SolidCapsule};
 use crate::scene::Scene;
+use crate::util::maths::SameBits;
 
 /// The most directions that are proposed.
 pub(super) const MAX_DIRECTIONS: usize = 8;
@@ -59,7 +60,7 @@ impl<'a, S: Convex> WaysOut<'a, S> {
         if self.proposed.is_full() {
             return None;
         }
-        let limit: f32 = limit.min(self.horizon);
+        let limit: f32 = limit.fmin(self.horizon);
         let (capsule, mut nearest): (SolidCapsule, Nearest<'a>) =
             (self.shape.enclosing_capsule(), Nearest::within(limit));
         let (center, size) = (capsule.center(), (0.5 * capsule.axis.length() + capsule.radius) as f32 * 1.001);
@@ -74,7 +75,7 @@ impl<'a, S: Convex> WaysOut<'a, S> {
             if past_plane > 0.0 && self.proposed.iter().all(|earlier| earlier.dot(normal) < ALIKE) {
                 // The plane of a face that is far off may be near, but is no way out.
                 let Contact { distance, point, .. } = capsule.nearest_point(triangle);
-                let distance: f64 = past_plane.max(distance - capsule.radius);
+                let distance: f64 = past_plane.fmax(distance - capsule.radius);
                 let contact = Contact { distance, point: point + capsule.start, normal };
                 nearest.offer(candidate, Some(contact), &QueryOptions::DEFAULT, |_| false);
             }
@@ -82,7 +83,7 @@ impl<'a, S: Convex> WaysOut<'a, S> {
         });
         let found: Found<'a> = nearest.found?;
         self.proposed.push(found.contact.normal);
-        self.horizon = self.horizon.min(2.0 * (found.contact.distance as f32 + SPARE_LENGTHS * size));
+        self.horizon = self.horizon.fmin(2.0 * (found.contact.distance as f32 + SPARE_LENGTHS * size));
         Some(found)
     }
 
@@ -102,7 +103,7 @@ impl<'a, S: Convex> WaysOut<'a, S> {
         let mut gone: f64 = 0.0;
         for _ in 0..MAX_STEPS {
             let (shape, is_inside, mut next) = (self.shape.moved(direction * gone), is_held(gone), gone);
-            let reach: f32 = if is_inside { clear.max(0.0) as f32 } else { 0.0 };
+            let reach: f32 = if is_inside { clear.fmax(0.0) as f32 } else { 0.0 };
             let mut ahead = Nearest::within(reach);
             self.scene.along_sweep(&shape.enclosing_sweep(direction), reach, &self.options(), &mut |candidate| {
                 if !self.faces.have(candidate) {
@@ -110,12 +111,12 @@ impl<'a, S: Convex> WaysOut<'a, S> {
                 }
                 let contact: Option<Contact> = shape.swept_contact(direction, &candidate.collider, ahead.limit());
                 if contact.is_some_and(|contact| contact.distance < 0.0) {
-                    next = next.max(past(candidate));
+                    next = next.fmax(past(candidate));
                 }
                 ahead.offer(candidate, contact, &QueryOptions::DEFAULT, |_| false)
             });
             if is_inside {
-                next = next.max(ahead.found.map_or(0.0, |found| past(&found.candidate)));
+                next = next.fmax(ahead.found.map_or(0.0, |found| past(&found.candidate)));
             }
             if next <= gone {
                 // Under a solid with no underside, no triangle marks where it ends.

@@ -13,6 +13,7 @@ use glam::{DVec2, DVec3, I64Vec2, Vec2};
 
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
+use crate::util::maths::SameBits;
 use crate::util::sharded_map::ShardedMap;
 use crate::util::simd::{Lanes, prefetch_whole};
 
@@ -196,7 +197,7 @@ impl ColumnIndex {
         let tight: Listing = self.rect_of(to, up);
         if !listing.holds(&tight) {
             let (step, size) = (in_plan((to.min - from.min).into(), up).length(), (to.max - to.min).max_element());
-            let margin: f32 = if step > 4.0 * size { 0.0 } else { (FRAMES_AHEAD * step).min(8.0 * size) };
+            let margin: f32 = if step > 4.0 * size { 0.0 } else { (FRAMES_AHEAD * step).fmin(8.0 * size) };
             let margin = (margin * (1 << FRACTION_BITS) as f32) as i64;
             self.relist(slot, listing, tight.widened(margin.max(tight.side() / 2)));
         }

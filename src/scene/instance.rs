@@ -10,6 +10,7 @@ use crate::bvh::{TraversalRay, VerticalRay};
 use crate::geometry::{Aabb, Line, Placement, SolidCapsule, Transform, UpAxis, VerticalLine};
 use crate::mesh::{ClosedParts, Interior, Mesh};
 use crate::shape::{Corners, LocalClamp, Shape, in_f64, with_shape};
+use crate::util::maths::SameBits;
 
 /// Up to this many triangles, prefetching a mesh costs a clamp more than it saves.
 const CACHED_TRIANGLES: usize = 1000;
@@ -145,7 +146,7 @@ impl Instance {
         let condition = norm(&linear.to_cols_array()) * norm(&self.inverse.to_cols_array());
         let drift = f64::EPSILON * (self.inverse.abs() * translation.abs()).max_element();
         let reach = f64::from(self.mesh.aabb().min.abs().max(self.mesh.aabb().max.abs()).max_element());
-        self.looseness = (4.0 * f64::EPSILON * condition * condition + drift / reach).min(2.0) as f32;
+        self.looseness = (4.0 * f64::EPSILON * condition * condition + drift / reach).fmin(2.0) as f32;
         self.drift = drift as f32;
 
         // The mesh's x, across and up axes, in the world's x, across and up.
@@ -158,7 +159,7 @@ impl Instance {
         self.upright = rising.0 == DVec2::ZERO
             && rising.1 > 0.0
             && (x.1, across.1) == (0.0, 0.0)
-            && norm(&flat.to_cols_array()).powi(2) < 1e3 * flat.determinant().abs()
+            && norm(&flat.to_cols_array()).squared() < 1e3 * flat.determinant().abs()
             && tolerance.is_some_and(|most| self.drift <= most);
         // A lookup has no exact test after it, so it needs a point's place far more closely, and slopes in range.
         self.is_single_layer = self.upright

@@ -10,6 +10,7 @@ use super::tile_mesh::StaticPart;
 use super::{BuildSource, Grid, RecastRect, Role, Tile, TileMesh, TileVolume, TileWater, Version};
 use crate::error::{Error, Result};
 use crate::mesh::{Interior, Mesh};
+use crate::profiler;
 use crate::shape::{Corners, Shape, with_shape};
 use crate::util::overdraft::{check_memory, fallibly};
 
@@ -34,6 +35,7 @@ pub(crate) struct CutJob {
 
 impl CutJob {
     pub fn run(self) -> Result<TileMesh> {
+        let _zone = profiler::zone(c"Underfoot tile mesh");
         fallibly(|| self.cut())
     }
 

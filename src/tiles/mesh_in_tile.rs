@@ -8,6 +8,7 @@ use super::grid::RecastTransform;
 use crate::bvh::Node;
 use crate::mesh::Mesh;
 use crate::shape::{Corners, Shape, in_f64, with_shape};
+use crate::util::maths::SameBits;
 
 /// Each of a rectangle's sides adds one corner to a triangle, and rounding can add more.
 pub(crate) type Polygon = ArrayVec<DVec3, 16>;
@@ -61,7 +62,7 @@ impl MeshInTile<'_> {
         [(a, b, c), (b, c, a), (c, a, b)].into_iter().all(|(start, end, other)| {
             let normal = (end - start).perp();
             let (edge, tip, reach) = (normal.dot(start - centre), normal.dot(other - centre), normal.abs().dot(half));
-            edge.min(tip) <= reach && edge.max(tip) >= -reach
+            edge.fmin(tip) <= reach && edge.fmax(tip) >= -reach
         })
     }
 

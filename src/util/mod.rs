@@ -4,6 +4,7 @@ pub(crate) mod biased_lock;
 pub(crate) mod bits;
 pub(crate) mod filter_guard;
 pub(crate) mod handoff_mutex;
+pub(crate) mod maths;
 pub(crate) mod output;
 pub(crate) mod overdraft;
 mod phase_fair_lock;
@@ -15,5 +16,6 @@ pub(crate) mod simd;
 pub(crate) mod slots;
 pub(crate) mod storage;
 
+pub(crate) use self::phase_fair_lock::wait_until;
 #[cfg(feature = "navigator")]
 pub(crate) use self::poison::intact;

@@ -59,7 +59,7 @@ impl PhaseFairLock {
 
 /// A thread leaves a lock without waking anybody, which halves the cost of a lone query's. So those that wait poll.
 #[inline(always)]
-pub(super) fn wait_until(is_ready: impl Fn() -> bool) {
+pub(crate) fn wait_until(is_ready: impl Fn() -> bool) {
     let mut tries: u32 = 0;
     while !is_ready() {
         pause(tries);

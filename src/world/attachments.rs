@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Transform;
 use crate::scene::Scene;
 use crate::tiles::BuildSource;
+use crate::util::maths::SameBits;
 use crate::util::overdraft::on_credit;
 
 /// What a host's own product of two transforms may be off by, as a share of its largest number.
@@ -87,7 +88,7 @@ impl Attachments {
 }
 
 fn is_same_but_for_rounding(first: &DAffine3, second: &DAffine3, parent: &DAffine3) -> bool {
-    let largest = |matrix: DMat3| matrix.to_cols_array().into_iter().fold(0.0, |most, entry| entry.abs().max(most));
+    let largest = |matrix: DMat3| matrix.to_cols_array().into_iter().fold(0.0, |most, entry| entry.abs().fmax(most));
     let reach: f64 = first.translation.abs().max(parent.translation.abs()).max_element();
     largest(first.matrix3 - second.matrix3) <= ROUNDING * largest(first.matrix3)
         && first.translation.abs_diff_eq(second.translation, ROUNDING * reach)

@@ -14,6 +14,7 @@ use super::ground::{Anchor, GroundPatch};
 use super::settings::AdaptiveSettings;
 use super::span::Line;
 use crate::bake::triangulation::{MAX_POLYGON_DETAIL, MAX_SIDE_DETAIL, Triangulation};
+use crate::util::maths::SameBits;
 
 /// A slanted step is ragged by this many cells, and following the rags would use up the vertices.
 const STEP_MARGIN: i32 = 2;
@@ -142,7 +143,7 @@ impl<'a> DetailBuilder<'a> {
             }
         }
         let [a, b, c] = corners;
-        let slope = |from: Vec3, to: Vec3| (to.xy() - from.xy()) / (to.z - from.z).max(1e-6);
+        let slope = |from: Vec3, to: Vec3| (to.xy() - from.xy()) / (to.z - from.z).fmax(1e-6);
         let (long, near, far) = (slope(a, c), slope(a, b), slope(b, c));
         let normal = (b - a).cross(c - a);
         let (rise, max_error) = (-normal.x / normal.y, self.settings.max_height_error);

@@ -5,6 +5,7 @@
 use super::field::Field;
 use super::joins::Direction;
 use super::settings::AdaptiveSettings;
+use crate::util::maths::SameBits;
 
 /// What is left of a strip, or one of several such parts.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +49,7 @@ struct Eroder<'a> {
 
 pub(super) fn erode(field: &Field, settings: &AdaptiveSettings) -> Runs {
     // Distances run from the middle of a cell to the nearest point of a blocked one.
-    let half_width = |distance: f64| ((settings.clearance.powi(2) - distance * distance).sqrt() + 0.5) as i32;
+    let half_width = |distance: f64| ((settings.clearance.squared() - distance * distance).sqrt() + 0.5) as i32;
     let disc = (0..half_width(0.0)).map(|row| half_width(f64::from(row) + 0.5)).collect();
     let (tile_start, tile_end) = (settings.border, settings.border + settings.size);
     let (mut first_strip, mut left) = (Vec::with_capacity(field.rows.len() + 1), Vec::new());

@@ -6,6 +6,7 @@ use super::joins::{Direction, Joins};
 use super::row::Row;
 use super::settings::AdaptiveSettings;
 use super::span::{Line, Span};
+use crate::util::maths::SameBits;
 
 /// A span of floor to add to a row.
 pub(super) type Filler = (i32, Span);
@@ -54,9 +55,9 @@ fn cross<'a>(
         match column[..in_the_way].last().map(|span| (span, span.top.at(x))) {
             Some((_, top)) if top > floor + settings.climb => return None,
             Some((span, top)) if top >= floor - settings.climb => {
-                highest = highest.max(top);
+                highest = highest.fmax(top);
                 if span.area != 0 {
-                    let lower = floor.min(span.floor.at(x));
+                    let lower = floor.fmin(span.floor.at(x));
                     return (length > 0 && highest - lower <= settings.climb).then_some((length, lower));
                 }
                 if !settings.steps_on_obstacles {

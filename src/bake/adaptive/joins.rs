@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::row::{Floor, Row};
 use super::settings::AdaptiveSettings;
 use super::span::Span;
+use crate::util::maths::SameBits;
 use crate::util::simd::prefetch_whole;
 
 /// Towards the next row, or the previous one.
@@ -163,8 +164,8 @@ fn join_columns(
                 & floors[0].joins(end - 1, floors[1], end - 1, settings)
             {
                 found([here, there], start, end);
-            } else if (other_low - high).max(low - other_high)
-                <= span.max_step.max(other.max_step) + settings.wade_depth
+            } else if (other_low - high).fmax(low - other_high)
+                <= span.max_step.fmax(other.max_step) + settings.wade_depth
                 && let Some(first) = (start..end).find(|&x| joins(x))
             {
                 found([here, there], first, (first..end).find(|&x| !joins(x)).unwrap_or(end));

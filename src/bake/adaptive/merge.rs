@@ -6,6 +6,7 @@ use std::hint::select_unpredictable;
 
 use super::settings::AdaptiveSettings;
 use super::span::{Line, Material, Span};
+use crate::util::maths::SameBits;
 
 /// From this many spans, bisecting a column is quicker than reading it.
 pub(super) const TALL_COLUMN: usize = 16;
@@ -199,8 +200,8 @@ impl<'a> Merger<'a> {
                 continue;
             }
             if old.top.is_near(top, start, end, tolerance) {
-                (active.end, old.max_step) = (active.end.max(end), old.max_step.max(max_step));
-                old.peak = old.peak.max(peak);
+                (active.end, old.max_step) = (active.end.max(end), old.max_step.fmax(max_step));
+                old.peak = old.peak.fmax(peak);
                 return true;
             }
             if active.end <= end && old.top.is_near(top, start, active.end, tolerance) {
@@ -310,7 +311,7 @@ fn merge_column(spans: &[Span], active: &mut [Active], x: i32, settings: &Adapti
         }
         let rise = span.floor.at(x) - below.floor.at(x);
         let is_tie = below.area != 0 && below.material == material && rise.abs() < settings.area_merge_height;
-        let (area, max_step) = (below.area.max(span.area), below.max_step.max(span.max_step));
+        let (area, max_step) = (below.area.max(span.area), below.max_step.fmax(span.max_step));
         // A narrow slope may lie under the planes of the flat ground on both sides, and still be the way between them.
         let is_same_ground = below.area != 0 && rise.abs() <= max_step;
         if below.area == 0 || rise > 0.0 || (rise == 0.0 && material == Material::Ground) {

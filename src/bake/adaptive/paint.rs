@@ -3,6 +3,7 @@
 use super::merge::Columns;
 use super::span::Span;
 use crate::bake::volumes::{Crossing, Layer, Volumes};
+use crate::util::maths::SameBits;
 
 /// Gives `None` if no area changes.
 pub(super) fn paint(volumes: &Volumes, z: i32, columns: &Columns) -> Option<Columns> {
@@ -19,7 +20,7 @@ pub(super) fn paint(volumes: &Volumes, z: i32, columns: &Columns) -> Option<Colu
         if let Some(lowest) = spans.iter().find(|span| span.area != 0) {
             // Faces that are under every floor of the block still tell whether a volume is closed there.
             let is_over_block = |crossing: &&Crossing| crossing.start < block.end && block.start < crossing.end;
-            let bottom: f32 = lowest.top.at(block.start).min(lowest.top.at(block.end - 1));
+            let bottom: f32 = lowest.top.at(block.start).fmin(lowest.top.at(block.end - 1));
             if crossings.iter().filter(is_over_block).any(|crossing| volumes.reaches(crossing, bottom)) {
                 near.extend(crossings.iter().filter(is_over_block));
             }

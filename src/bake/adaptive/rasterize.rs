@@ -9,6 +9,7 @@ use super::span::{Line, NO_PEAK, Span};
 use super::triangle::{Triangle, cell_of, cells_between, greater, lesser};
 use super::walls::Walls;
 use crate::bake::column_heights::ColumnHeights;
+use crate::util::maths::SameBits;
 
 /// What is unwalkable and at most this many cells long is gathered by the column.
 const MAX_SLIVER: i32 = 6;
@@ -75,7 +76,7 @@ impl<'a> Rasterizer<'a> {
                     & sheet.top.is_near(height, start, end, tolerance)
             {
                 (sheet.start, sheet.end) = (sheet.start.min(start), sheet.end.max(end));
-                (sheet.peak, sheet.max_step) = (sheet.peak.max(peak), sheet.max_step.max(max_step));
+                (sheet.peak, sheet.max_step) = (sheet.peak.fmax(peak), sheet.max_step.fmax(max_step));
             } else {
                 spans.extend(sheet.replace(Span { peak, ..Span::sheet(start, end, height, max_step, area) }));
             }

@@ -7,6 +7,7 @@ use super::merge::{Block, Columns, TALL_COLUMN};
 use super::settings::AdaptiveSettings;
 use super::span::{Line, Material, Span};
 use crate::error::Result;
+use crate::util::maths::SameBits;
 use crate::util::overdraft::check_memory;
 use crate::util::simd::prefetch_whole;
 
@@ -57,7 +58,7 @@ impl<'a> Floor<'a> {
         let (tops, floors) =
             ([self.span.top.at(x), other.span.top.at(other_x)], [self.span.floor.at(x), other.span.floor.at(other_x)]);
         let (upper, high) = if tops[0] > tops[1] { (self.span, tops[0]) } else { (other.span, tops[1]) };
-        let mut max_step = self.span.max_step.max(other.span.max_step);
+        let mut max_step = self.span.max_step.fmax(other.span.max_step);
         // One who wades may start to swim.
         if self.span.material != other.span.material && upper.material == Material::DeepWater {
             max_step += settings.wade_depth - settings.swim_depth;

@@ -2,6 +2,7 @@
 
 use crate::bake::options::BakeOptions;
 use crate::navmesh::AgentSettings;
+use crate::util::maths::SameBits;
 
 /// With this many cells to a radius, rounding costs an opening less than one radius at any angle to the grid.
 const CELLS_PER_RADIUS: f64 = 5.0;
@@ -62,11 +63,11 @@ impl AdaptiveSettings {
     pub fn fine_to_coarse(agent: &AgentSettings, options: &BakeOptions) -> Vec<Self> {
         let tile_size = f64::from(agent.grid.tile_size);
         let radii_per_cell = f64::from(agent.grid.cell_size) / f64::from(agent.radius);
-        let coarsest: f64 = (MAX_CELLS_PER_RADIUS * radii_per_cell).min(1.0);
+        let coarsest: f64 = (MAX_CELLS_PER_RADIUS * radii_per_cell).fmin(1.0);
         let wanted: f64 = if agent.radius > 0.0 { CELLS_PER_RADIUS * radii_per_cell } else { POINT_SPLIT };
         let size = |split: f64| (tile_size * split - 1e-3).ceil().clamp(2.0, MAX_TILE_CELLS);
         let halved = |&(last, slack): &(f64, f32)| {
-            (last > size(coarsest)).then(|| ((last / 2.0).ceil().max(size(coarsest)), 2.0 * slack))
+            (last > size(coarsest)).then(|| ((last / 2.0).ceil().fmax(size(coarsest)), 2.0 * slack))
         };
         let grids = std::iter::successors(Some((size(wanted.clamp(coarsest, MAX_SPLIT)), 1.0)), halved);
         grids.map(|(size, slack)| Self::new(agent, options, size, slack)).collect()
@@ -87,7 +88,7 @@ impl AdaptiveSettings {
 
         // An agent that jumps can reach a stepping stone, so its islands are measured in its own cells. One that is
         // narrower than the world's cells has small rooms, so its islands are measured in radii.
-        let unit: f64 = if radius > 0.0 { split.min(radius_cells) } else { split };
+        let unit: f64 = if radius > 0.0 { split.fmin(radius_cells) } else { split };
         let island_side = f64::from(options.region_min_size)
             * if agent.options.max_jump > 0.0 || agent.options.max_jump_up > 0.0 { 0.5 } else { unit };
         let spacing = options.detail_sample_distance / 2.0;
@@ -98,7 +99,7 @@ impl AdaptiveSettings {
             min_flatness_squared: min_flatness * min_flatness,
             headroom: height + agent.spare_headroom(),
             climb: climb * 1.001 + cell as f32 / 512.0,
-            wade_depth: wade_depth.max(swim_depth),
+            wade_depth: wade_depth.fmax(swim_depth),
             swim_depth,
             height_tolerance: (climb / 24.0).clamp(cell as f32 / 2048.0, cell as f32 / 4.0),
             area_merge_height: cell_height,
@@ -108,12 +109,12 @@ impl AdaptiveSettings {
             min_island_area: ((island_side * island_side) as i64).max(1),
             // The corners of a straight wall's cells alone are up to 1.41 cells apart.
             max_edge_error: f64::from(options.edge_max_error) * 1.3,
-            max_wall_error: (radius_cells / 4.0).max(1.25) + SPARE_CLEARANCE - 0.05,
-            max_edge_length: (f64::from(options.edge_max_length) * split).max(2.0),
+            max_wall_error: (radius_cells / 4.0).fmax(1.25) + SPARE_CLEARANCE - 0.05,
+            max_edge_length: (f64::from(options.edge_max_length) * split).fmax(2.0),
             max_corners: options.vertices_per_polygon as usize,
             sample_spacing: spacing.is_finite().then(|| (spacing as i32).clamp(1, size as i32)),
             // The rest is for the ground between samples.
-            max_height_error: (0.75 * slack * options.detail_max_error * cell_height).max(cell as f32 / 512.0),
+            max_height_error: (0.75 * slack * options.detail_max_error * cell_height).fmax(cell as f32 / 512.0),
             max_seam_error: 0.5 * agent.join_height(),
         }
     }

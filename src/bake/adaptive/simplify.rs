@@ -7,6 +7,7 @@ use glam::{DVec2, IVec2};
 
 use super::mesh::{LATTICE, NONE, SurfaceMesh, next, previous, turn};
 use super::settings::AdaptiveSettings;
+use crate::util::maths::SameBits;
 
 /// The shares of the allowed error that each pass may use. Vertices that matter least go first, so corners stay.
 const PASSES: [f64; 4] = [0.65, 0.85, 1.0, 1.0];
@@ -26,8 +27,8 @@ impl Chord {
         let direction = (end - start).as_dvec2() / length;
         // Beside a slanted wall, the corners of cells reach further in than the middles that the limit counts from.
         let to_wall = settings.max_wall_error - 0.5 * (direction.x.abs() - direction.y.abs()).abs();
-        let to_left = if is_wall { settings.max_edge_error.min(to_wall) } else { settings.max_edge_error };
-        let strictness = [to_left, settings.max_edge_error].map(|cells| 1.0 / (cells * f64::from(LATTICE)).max(1e-3));
+        let to_left = if is_wall { settings.max_edge_error.fmin(to_wall) } else { settings.max_edge_error };
+        let strictness = [to_left, settings.max_edge_error].map(|cells| 1.0 / (cells * f64::from(LATTICE)).fmax(1e-3));
         Self { start, direction, length, strictness }
     }
 

@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::settings::AdaptiveSettings;
 use super::span::NO_PEAK;
+use crate::util::maths::SameBits;
 
 /// So little of a cell is rounding, not geometry.
 const GRAZE: f64 = 1e-3;
@@ -81,7 +82,7 @@ impl Triangle {
         };
         // At a ridge its plane runs on for up to half a cell while the far side falls, and that then falls for a whole cell.
         let max_step =
-            settings.climb.max(if is_walkable { 2.0 * rise as f32 + settings.height_tolerance } else { 0.0 });
+            settings.climb.fmax(if is_walkable { 2.0 * rise as f32 + settings.height_tolerance } else { 0.0 });
         let (sides, area) = ([side(0, 2), side(0, 1), side(1, 2)], if is_walkable { area } else { 0 });
         let is_slope = normal.y > 0.0 && !is_walkable && slope_squared < MAX_SLOPE * MAX_SLOPE;
         let peak = if is_slope { high.y as f32 } else { NO_PEAK };

@@ -8,6 +8,7 @@ use glam::{DVec3, Vec3, Vec3A, vec3a};
 use super::strip::{Facet, Strip};
 use crate::geometry::{Aabb, SolidCapsule, Sweep, Triangle};
 use crate::navmesh::{DROP_LINK, LinkCurve, MAX_CURVE_POINTS};
+use crate::util::maths::{SameBits, cross};
 
 /// The capsule's foot is tested this far over the curve, in radii, so that the ground at the ends is no contact.
 const CLEARANCE: f32 = 1.0 / 32.0;
@@ -52,13 +53,13 @@ pub(super) struct Body<'a> {
 impl<'a> Body<'a> {
     pub fn new(strip: &'a Strip<'a>) -> Self {
         let radius: f32 = strip.jumps.body_radius;
-        Self { strip, radius, axis: (strip.jumps.agent.height - (2.0 + CLEARANCE) * radius).max(0.0) }
+        Self { strip, radius, axis: (strip.jumps.agent.height - (2.0 + CLEARANCE) * radius).fmax(0.0) }
     }
 
     /// `facets` holds all that is within the radius of the way's plane. Before its brink, the ground rises by `rise`.
     pub fn contact(&self, way: &Crossing, facets: &[u32], rise: f32) -> Touched {
         let (track, touches_ground) = (self.track(way), Cell::new(false));
-        let (step, [start, end]) = (self.strip.jumps.climb.max(0.75 * self.radius), way.ends);
+        let (step, [start, end]) = (self.strip.jumps.climb.fmax(0.75 * self.radius), way.ends);
         let is_ground = |point: Vec3A| {
             let (along, is_low) = (point.x - start.x, |over: f32| (-self.radius..=step).contains(&over));
             (along <= way.brinks[0] + self.radius / 2.0
@@ -89,7 +90,7 @@ impl<'a> Body<'a> {
         let [first, last] = ways.map(|way| self.track(way));
         let misses = |facet: &Facet, [from, to, other_from, other_to]: [Vec3A; 4]| {
             let width: f32 = other_from.z - from.z;
-            let gaps: f32 = (width.abs() / (SPACING * self.radius)).ceil().max(1.0);
+            let gaps: f32 = (width.abs() / (SPACING * self.radius)).ceil().fmax(1.0);
             let shares = (0..=gaps as u32).map(|index| index as f32 / gaps);
             let beside = facet.bounds.min.z - self.radius..=facet.bounds.max.z + self.radius;
             shares.filter(|share| beside.contains(&(from.z + width * share))).all(|share| {
@@ -109,8 +110,8 @@ impl<'a> Body<'a> {
             let feet: f32 = match id {
                 DROP_LINK if index + 1 < profile.len() => point.y + lifts[0],
                 _ if lifts == [0.0; 2] => point.y,
-                _ if is_landing => point.y.max(ends[1].y - ends[0].y + lifts[1]),
-                _ if point.x <= brinks[0] + radius => point.y.max(lifts[0]),
+                _ if is_landing => point.y.fmax(ends[1].y - ends[0].y + lifts[1]),
+                _ if point.x <= brinks[0] + radius => point.y.fmax(lifts[0]),
                 _ => point.y,
             };
             ends[0] + vec3a(point.x, feet + (1.0 + CLEARANCE) * radius, 0.0)
@@ -148,11 +149,11 @@ impl<'a> Body<'a> {
         let parts = |normal: Vec3A| {
             let ([a, b, c, d], [e, f, g]) = (centres.map(|at| at.dot(normal)), facet.corners.map(|at| at.dot(normal)));
             let rise: f32 = normal.y * self.axis;
-            a.min(b).min(c.min(d)) + rise.min(0.0) - self.radius > e.max(f).max(g)
-                || a.max(b).max(c.max(d)) + rise.max(0.0) + self.radius < e.min(f).min(g)
+            a.fmin(b).fmin(c.fmin(d)) + rise.fmin(0.0) - self.radius > e.fmax(f).fmax(g)
+                || a.fmax(b).fmax(c.fmax(d)) + rise.fmax(0.0) + self.radius < e.fmin(f).fmin(g)
         };
         let sideways: Vec3A = if centres[2] == centres[0] { Vec3A::Z } else { centres[2] - centres[0] };
-        let across = |direction: Vec3A| parts(direction.cross(sideways).normalize_or_zero());
+        let across = |direction: Vec3A| parts(cross(direction, sideways).normalize_or_zero());
         parts(facet.normal) || across(centres[1] - centres[0]) || across(Vec3A::Y)
     }
 

@@ -7,6 +7,7 @@ use glam::{DVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, vec3a};
 use super::settings::JumpSettings;
 use crate::bake::polygon_mesh::{Neighbour, Polygon, PolygonMesh};
 use crate::geometry::Aabb;
+use crate::util::maths::SameBits;
 
 /// Starts are at most this many radii apart along an edge.
 pub(super) const SPACING: f32 = 1.5;
@@ -66,7 +67,7 @@ impl Edge {
         let (length, radius) = (self.length(), jumps.radius);
         let span: f32 = if length < radius { 0.0 } else { length - radius / 2.0 };
         let gaps: f32 = (span / (SPACING * radius)).ceil();
-        (0..=gaps as u32).map(move |index| (length - span) / 2.0 + span * index as f32 / gaps.max(1.0))
+        (0..=gaps as u32).map(move |index| (length - span) / 2.0 + span * index as f32 / gaps.fmax(1.0))
     }
 
     /// The point of the navmesh just inside it, at a distance along it.
@@ -114,7 +115,7 @@ impl<'a> Footing<'a> {
                 let share = || (along.dot(offset) / along.length_squared()).clamp(0.0, 1.0);
                 (along.perp_dot(offset) > 0.0).then(|| offset.distance(along * share()))
             });
-            gaps.reduce(f32::min).is_none_or(|gap| gap <= self.snap)
+            gaps.reduce(f32::fmin).is_none_or(|gap| gap <= self.snap)
         };
         let mut polygons = [self.last.get()].into_iter().chain(0..self.boxes.len());
         polygons

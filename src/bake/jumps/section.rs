@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles, vec2, vec3a};
 
 use super::strip::{Facet, Strip};
+use crate::util::maths::SameBits;
 
 /// Where a triangle crosses the slice.
 struct Segment {
@@ -75,7 +76,7 @@ impl Section {
         for &Segment { ends: [near, far], slope, is_walkable, .. } in &self.segments {
             let height: f32 = near.y + slope * (along - near.x);
             if (near.x <= along) & (along <= far.x) & (height <= top) {
-                highest[usize::from(is_walkable)] = highest[usize::from(is_walkable)].max(height);
+                highest[usize::from(is_walkable)] = highest[usize::from(is_walkable)].fmax(height);
             }
         }
         let is_walkable: bool = highest[1] + lift >= highest[0];
@@ -90,7 +91,7 @@ impl Section {
         let over = strip.surroundings.water.iter();
         let over =
             over.filter(|water| zero.xz().cmpge(water.min.into()).all() && zero.xz().cmple(water.max.into()).all());
-        let deep = over.filter(|water| water.level - zero.y > bed.y + agent.wade_depth.max(agent.swim_depth));
+        let deep = over.filter(|water| water.level - zero.y > bed.y + agent.wade_depth.fmax(agent.swim_depth));
         deep.map(|water| (water.level - zero.y - agent.swim_depth, water.area != 0))
             .filter(|&(feet, _)| feet <= top)
             .max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))

@@ -5,6 +5,7 @@ use glam::{Vec2, vec2};
 use crate::bake::options::BakeOptions;
 use crate::navmesh::graph::Tolerances;
 use crate::navmesh::{AgentOptions, AgentSettings};
+use crate::util::maths::SameBits;
 
 /// An edge of the navmesh may be a little off the line of its brink, and so measure a gap a little long.
 const LENGTH_TOLERANCE: f32 = 1.02;
@@ -49,14 +50,14 @@ impl JumpSettings {
         let [max_drop, max_jump, max_jump_up] =
             [max_drop, max_jump, max_jump_up].map(|length| agent.grid.length_to_recast(length) * LENGTH_TOLERANCE);
         let tolerances @ Tolerances { radius, height, cell_size, cell_height, .. } = agent.tolerances();
-        let climb: f32 = agent.climb.max(radius / 4.0);
+        let climb: f32 = agent.climb.fmax(radius / 4.0);
         // Recast's voxels keep the navmesh further from a brink.
         let inset: f32 = if options.pin_voxels { 2.5 * cell_size } else { 0.0 };
         let max_brink_distance: f32 = 2.0 * (radius + inset);
-        let beyond: f32 = (max_jump + JUMP_LANDINGS[1] * radius).max(DROP_LANDINGS[3] * radius);
+        let beyond: f32 = (max_jump + JUMP_LANDINGS[1] * radius).fmax(DROP_LANDINGS[3] * radius);
         let (out, steps) =
             (max_brink_distance + inset + beyond + BODY_MARGIN * radius, climb + cell_height + 2.0 * radius);
-        let lowest: f32 = max_drop.max(max_jump_up).max(climb) + 2.0 * steps;
+        let lowest: f32 = max_drop.fmax(max_jump_up).fmax(climb) + 2.0 * steps;
         agent.options.drops_or_jumps().then(|| Self {
             agent: agent.clone(),
             tolerances,
@@ -64,7 +65,7 @@ impl JumpSettings {
             max_jump,
             max_jump_up,
             radius,
-            body_radius: (BODY_MARGIN * agent.radius.max(radius / 8.0)).min(0.49 * height),
+            body_radius: (BODY_MARGIN * agent.radius.fmax(radius / 8.0)).fmin(0.49 * height),
             climb,
             inset,
             snap: 0.3 * radius + 0.4 * inset,

@@ -8,6 +8,7 @@ use super::rim::SPACING;
 use super::settings::JumpSettings;
 use super::surroundings::{Surroundings, TriangleTree};
 use crate::geometry::Aabb;
+use crate::util::maths::{SameBits, cross};
 
 pub(super) struct Facet {
     pub bounds: Aabb,
@@ -50,7 +51,7 @@ impl<'a> Strip<'a> {
             let corners: [Vec3A; 3] = self.surroundings.triangles[index].map(|corner| self.to_local(corner.into()));
             let bounds: Aabb = Aabb::of_triangle(corners);
             if (bounds.min.cmple(max) & bounds.max.cmpge(min)).all() {
-                let normal: Vec3A = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or_zero();
+                let normal: Vec3A = cross(corners[1] - corners[0], corners[2] - corners[0]).normalize_or_zero();
                 let is_walkable: bool =
                     self.surroundings.areas[index] != 0 && f64::from(normal.y) >= self.jumps.agent.min_flatness;
                 self.facets.push(Facet { bounds, corners, normal, is_walkable });
@@ -63,14 +64,14 @@ impl<'a> Strip<'a> {
     pub fn narrow_openings(&self, starts: &[(u32, Vec3)]) -> Vec<f32> {
         let (JumpSettings { radius, body_radius, climb, agent, .. }, last) =
             (self.jumps, self.to_local(starts[starts.len() - 1].1));
-        let heights: [f32; 2] = [last.y.max(0.0) + climb, last.y.min(0.0) + agent.height];
+        let heights: [f32; 2] = [last.y.fmax(0.0) + climb, last.y.fmin(0.0) + agent.height];
         let boxes = self.facets.iter().map(|facet| facet.bounds);
         let in_the_way = boxes.filter(|Aabb { min, max }| max.y > heights[0] && min.y < heights[1]);
         let mut spans: Vec<[f32; 2]> = in_the_way.map(|Aabb { min, max }| [min.z, max.z]).collect();
         spans.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
-        let gaps = spans
-            .into_iter()
-            .scan(f32::NEG_INFINITY, |covered, [low, high]| Some([std::mem::replace(covered, covered.max(high)), low]));
+        let gaps = spans.into_iter().scan(f32::NEG_INFINITY, |covered, [low, high]| {
+            Some([std::mem::replace(covered, covered.fmax(high)), low])
+        });
         let narrow = gaps.filter(|[from, to]| (0.0..SPACING * radius).contains(&(to - from - 2.0 * body_radius)));
         narrow
             .map(|[from, to]| from.midpoint(to))

@@ -10,6 +10,7 @@ use super::section::Section;
 use super::settings::{DROP_LANDINGS, JUMP_LANDINGS, JumpSettings};
 use super::strip::Strip;
 use crate::navmesh::{DROP_LINK, JUMP_LINK};
+use crate::util::maths::SameBits;
 
 /// The ground is felt this often, in radii.
 const STEP: f32 = 1.0 / 3.0;
@@ -39,7 +40,7 @@ impl<'a> Takeoff<'a> {
         if section.is_walled(vec2(x + jumps.radius + jumps.body_radius / 2.0, y + 0.6 * height)) {
             return None;
         }
-        let start: Vec2 = section.ground(strip, x, y + jumps.tolerances.cell_height.max(climb))?;
+        let start: Vec2 = section.ground(strip, x, y + jumps.tolerances.cell_height.fmax(climb))?;
         let (mut last, mut highest) = (start, start.y);
         let goes_on =
             |from: Vec2, along: f32| section.ground(strip, along, from.y + climb).filter(|to| to.y >= from.y - climb);
@@ -47,7 +48,7 @@ impl<'a> Takeoff<'a> {
             if next.x - x > edge.max_brink_distance {
                 return None;
             }
-            (last, highest) = (next, highest.max(next.y));
+            (last, highest) = (next, highest.fmax(next.y));
         }
         let along: f32 = boundary(last.x, last.x + step, |along| goes_on(last, along).is_some());
         let brink: Vec2 = goes_on(last, along).unwrap_or(last);
@@ -58,7 +59,7 @@ impl<'a> Takeoff<'a> {
             jumps,
             start,
             brink,
-            highest: highest.max(brink.y),
+            highest: highest.fmax(brink.y),
             was_hindered: Cell::new(false),
         })
     }
@@ -73,7 +74,7 @@ impl<'a> Takeoff<'a> {
         let mut found: Crossings = [self.straight_down(DROP_LINK, max_drop, footing), None, None, None];
         found[2] = self.straight_down(JUMP_LINK, max_jump_up, footing);
         if with_gaps && max_jump > 0.0 {
-            let (down, jump) = (max_drop.max(climb), self.jump(max_drop.max(max_jump_up).max(climb), footing));
+            let (down, jump) = (max_drop.fmax(climb), self.jump(max_drop.fmax(max_jump_up).fmax(climb), footing));
             found[3] = jump.filter(|&(fall, _)| fall > climb && fall <= max_jump_up).map(|(_, jump)| jump);
             // A nearer far side that is too low to jump down to may hide one that is not.
             let jump = if jump.is_some_and(|(fall, _)| fall > down) { self.jump(down, footing) } else { jump };
@@ -103,16 +104,16 @@ impl<'a> Takeoff<'a> {
         let mut surface: Option<(f32, bool)> = self.section.surface(self.strip, along, top);
         while along < last {
             // Only ground that is more than a step above the lowest surface on the way is beyond a gap.
-            deepest = deepest.min(surface.map_or(f32::NEG_INFINITY, |(height, _)| height));
+            deepest = deepest.fmin(surface.map_or(f32::NEG_INFINITY, |(height, _)| height));
             let is_far_side = |(height, is_walkable): (f32, bool)| {
                 is_walkable && height >= self.brink.y - max_fall && height > deepest + climb
             };
             let before: f32 = along;
-            along = (along + STEP * radius).min(last);
+            along = (along + STEP * radius).fmin(last);
             surface = self.section.surface(self.strip, along, top);
             let Some((height, _)) = surface.filter(|&surface| is_far_side(surface)) else { continue };
             let is_gap = |along: f32| !self.section.surface(self.strip, along, top).is_some_and(is_far_side);
-            let (far_side, slack) = (boundary(before, along, is_gap), climb.max(1.5 * radius));
+            let (far_side, slack) = (boundary(before, along, is_gap), climb.fmax(1.5 * radius));
             let landings = JUMP_LANDINGS.map(|radii| {
                 self.ground(far_side + radii * radius + inset, height + slack)
                     .filter(|landing| landing.y >= height - slack)

@@ -8,6 +8,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::bridge::{FIELD_HEIGHT, Solid};
 use crate::bake::column_heights::ColumnHeights;
+use crate::util::maths::SameBits;
 
 /// So little of a cell or voxel is rounding, not geometry.
 const GRAZE: f64 = 1e-6;
@@ -90,7 +91,7 @@ impl<Sink: FnMut(&[Solid])> Rasterizer<Sink> {
         let (low, high, top) = (heights.x, heights.y, f64::from(FIELD_HEIGHT));
         if row.min(column) >= 0 && row.max(column) < self.width && high >= 0.0 && low <= top {
             let bottom = (low + GRAZE) as u32;
-            let top = ((high.min(top) + (1.0 - GRAZE)) as u32).max(bottom + 1);
+            let top = ((high.fmin(top) + (1.0 - GRAZE)) as u32).max(bottom + 1);
             self.solids.push(Solid::new([column as u16, row as u16], bottom, top, area));
         }
     }

@@ -5,6 +5,7 @@ use crate::bake::options::{BakeOptions, Partition};
 use crate::error::{Error, Result};
 use crate::navmesh::{AgentOptions, AgentSettings};
 use crate::tiles::Grid;
+use crate::util::maths::SameBits;
 
 /// An agent's radius in cells.
 const MAX_AGENT_RADIUS: i32 = 127;
@@ -57,7 +58,7 @@ impl RecastSettings {
             min_flatness: settings.min_flatness,
             sample_distance: options.detail_sample_distance,
             max_sample_error: options.detail_max_error,
-            wade_depth: settings.wade_depth.max(settings.swim_depth),
+            wade_depth: settings.wade_depth.fmax(settings.swim_depth),
             swim_depth: settings.swim_depth,
         })
     }
@@ -73,7 +74,7 @@ fn in_cells(grid: Grid, options: &BakeOptions, agent: &AgentOptions) -> Result<A
     let count = |length: f32, cell: f32| f64::from(length) * f64::from(grid.scale) / f64::from(cell);
     let radius_cells = (count(radius, grid.cell_size) - ROUNDING).ceil() as i32;
     let height_voxels = (count(height, options.cell_height) - ROUNDING).ceil() as i32;
-    let climb_voxels = (count(max_climb.min(height), options.cell_height) + ROUNDING).floor() as i32;
+    let climb_voxels = (count(max_climb.fmin(height), options.cell_height) + ROUNDING).floor() as i32;
     let cell_height: f32 = options.cell_height;
     if radius_cells > MAX_AGENT_RADIUS {
         return Err(Error::limit(format!("radius {radius} is past the limit of {MAX_AGENT_RADIUS} times cell_size")));

@@ -9,6 +9,7 @@ use super::rasterize::Rasterizer;
 use super::settings::RecastSettings;
 use super::voxel_space::{HeightRange, VoxelSpace};
 use crate::tiles::TileMesh;
+use crate::util::maths::SameBits;
 
 /// Heights count from Recast's y = 0.
 pub(super) struct Triangles {
@@ -36,7 +37,7 @@ impl Triangles {
             let area = if is_flat_enough(points, settings.min_flatness) { area } else { 0 };
             if area != 0 {
                 let range = HeightRange { low: low.y, high: high.y };
-                let overhangs = low.x.min(low.z) < 0.0 || high.x.max(high.z) > width;
+                let overhangs = low.x.fmin(low.z) < 0.0 || high.x.fmax(high.z) > width;
                 kept.walkable = kept.walkable.union(if overhangs { over_field(corners, range, width) } else { range });
             }
             (kept.low, kept.high) = (kept.low.min(low), kept.high.max(high));
@@ -84,6 +85,6 @@ fn over_field([a, b, c]: [DVec3; 3], range: HeightRange, width: f64) -> HeightRa
     let gradient = normal.xz() / -normal.y;
     let (middle, spread) = (a.y + gradient.dot(width / 2.0 - a.xz()), gradient.abs().element_sum() * width / 2.0);
     // Unlike `clamp`, these pass over the NaN of a triangle that is all but upright.
-    let (low, high) = (range.low.max(middle - spread), range.high.min(middle + spread));
-    HeightRange { low: low.min(range.high), high: high.max(range.low) }
+    let (low, high) = (range.low.fmax(middle - spread), range.high.fmin(middle + spread));
+    HeightRange { low: low.fmin(range.high), high: high.fmax(range.low) }
 }

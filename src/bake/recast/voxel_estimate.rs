@@ -7,6 +7,7 @@ use super::bridge::MAX_WALKABLE_VOXELS;
 use super::settings::RecastSettings;
 use super::triangles::Triangles;
 use crate::tiles::clip;
+use crate::util::maths::SameBits;
 
 /// The columns that are sampled along each side of the field.
 const SAMPLES: usize = 64;
@@ -26,7 +27,7 @@ pub(super) fn walkable_voxels(parts: &[&Triangles], settings: &RecastSettings) -
     let mut crossings: Vec<(f64, u8)> = Vec::new();
     for z in samples() {
         let crosses_row =
-            |([a, b, c], _): &([DVec3; 3], u8)| (a.z.min(b.z).min(c.z)..=a.z.max(b.z).max(c.z)).contains(&z);
+            |([a, b, c], _): &([DVec3; 3], u8)| (a.z.fmin(b.z).fmin(c.z)..=a.z.fmax(b.z).fmax(c.z)).contains(&z);
         row.clear();
         row.extend(triangles().filter(crosses_row));
         for point in samples().map(|x| DVec2::new(x, z)) {
@@ -35,7 +36,7 @@ pub(super) fn walkable_voxels(parts: &[&Triangles], settings: &RecastSettings) -
             floors += floors_with(headroom, &mut crossings);
         }
     }
-    area.min(floors as f64 * spacing * spacing) as usize
+    area.fmin(floors as f64 * spacing * spacing) as usize
 }
 
 fn area_in_plan(corners: [DVec3; 3], width: f64) -> f64 {

@@ -8,6 +8,7 @@ use super::bridge::FIELD_HEIGHT;
 use super::settings::RecastSettings;
 use crate::error::{Error, Result};
 use crate::tiles::{RecastPoint, Tile};
+use crate::util::maths::SameBits;
 
 /// From the lowest to the highest walkable ground in one tile, in voxels. The rest of a field is room for the agent.
 pub(crate) const MAX_HEIGHT_RANGE: f64 = FIELD_HEIGHT as f64 - 2.0 * HEADROOM;
@@ -29,7 +30,7 @@ impl HeightRange {
     }
 
     pub fn union(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+        Self { low: self.low.fmin(other.low), high: self.high.fmax(other.high) }
     }
 }
 
@@ -82,7 +83,7 @@ impl VoxelSpace {
 
     /// Takes a box's corners in cells.
     pub(super) fn touches_field([low, high]: [DVec3; 2], settings: &RecastSettings) -> bool {
-        high.x.min(high.z) >= 0.0 && low.x.max(low.z) <= f64::from(settings.field_width())
+        high.x.fmin(high.z) >= 0.0 && low.x.fmax(low.z) <= f64::from(settings.field_width())
     }
 
     /// Places a point that counts from the corner of the tile without its border, as polygons do.

@@ -8,6 +8,7 @@ use super::voxel_space::{HeightRange, VoxelSpace};
 use crate::bake::volumes::{Crossing, Layer, Volumes};
 use crate::error::Result;
 use crate::tiles::{TileMesh, TileVolume, TileWater, VolumeEffect};
+use crate::util::maths::SameBits;
 
 /// A field that is no wider than this passes the limit on floors before that on voxels.
 const LARGE_FIELD: i32 = 512;
@@ -102,7 +103,7 @@ fn water_in_cells(water: &TileWater, space: VoxelSpace, settings: &RecastSetting
     // A floor is rounded up, so the deepest that can be waded is too.
     let wadeable = (level - f64::from(settings.wade_depth / settings.cell_height) - 1e-4).ceil();
     let lowest_wadeable = if settings.wade_depth > 0.0 { wadeable } else { level };
-    let feet = (level - f64::from(settings.swim_depth / settings.cell_height)).max(0.0);
+    let feet = (level - f64::from(settings.swim_depth / settings.cell_height)).fmax(0.0);
     Water {
         rect,
         level: level as i32,

@@ -12,6 +12,7 @@ use crate::crowd::stride::is_inside;
 use crate::navmesh::LinkCurve;
 use crate::navmesh::graph::{GoalBound, LinkEnd, Place, PolygonRef, Side};
 use crate::navmesh::search::{Rules, Shortcuts};
+use crate::util::maths::SameBits;
 
 /// The most places that are tried along a wide link, and towards each vertex for a refuge.
 const MOST_TRIES: usize = 16;
@@ -65,7 +66,7 @@ impl Expansion<'_> {
             let following: usize = if index + 1 == sides.len() { 0 } else { index + 1 };
             let (Some(next), whole) = (self.rules.beyond(side), [side.start, sides[following].start]) else { continue };
             let bounds = self.bound.as_ref().map_or([0.0; 2], |bound| bound.at_ends(polygon, tile, [index, following]));
-            let least = |point: Vec2| (bounds[0] - point.distance(whole[0])).max(bounds[1] - point.distance(whole[1]));
+            let least = |point: Vec2| (bounds[0] - point.distance(whole[0])).fmax(bounds[1] - point.distance(whole[1]));
             if self.obstacles.are_any_near() {
                 let gaps = self.obstacles.gaps_in(whole);
                 self.job.has_met_obstacles |= gaps[..] != [whole];
@@ -125,16 +126,16 @@ impl Expansion<'_> {
         }
         // From costly ground, or with no goal, the nearest point is the best. Otherwise it is that on the way to the goal.
         let [near, far] = [bend, self.job.aim.xz()].map(|point| (ends[1] - ends[0]).perp_dot(point - ends[0]).abs());
-        let pull: f32 = if self.remaining_from(bend) > 0.0 { near / (near + far).max(f32::MIN_POSITIVE) } else { 0.0 };
+        let pull: f32 = if self.remaining_from(bend) > 0.0 { near / (near + far).fmax(f32::MIN_POSITIVE) } else { 0.0 };
         let best: f32 = nearest_share(ends, bend + (self.job.aim.xz() - bend) * (pull / from.price));
         let node_at = |search: &Self, share: f32| {
             let point: Vec2 = ends[0] + (ends[1] - ends[0]) * share;
             let node: Node = search.step_to(from, search.position_in(from.polygon, point));
-            Node { key, merit, ends, polygon: Some(next), remaining: node.remaining.max(least(point)), ..node }
+            Node { key, merit, ends, polygon: Some(next), remaining: node.remaining.fmax(least(point)), ..node }
         };
         if self.obstacles.are_any_near() {
             // Each of these points may be the only one in sight, so none stands for another.
-            let inset: f32 = (self.job.own.radius / ends[0].distance(ends[1])).min(1.0) / 3.0;
+            let inset: f32 = (self.job.own.radius / ends[0].distance(ends[1])).fmin(1.0) / 3.0;
             for (salt, share) in (1_u64..).zip([best.clamp(inset, 1.0 - inset), 0.5, inset, 1.0 - inset]) {
                 let node: Node = node_at(self, share).pinned();
                 let node = Node { key: key ^ salt << 8, merit: node.cost + node.remaining, ..node };
@@ -227,7 +228,8 @@ impl Expansion<'_> {
             let (direction, length) = (side.start - here).normalize_and_length();
             let tries: usize = ((2.0 * length / radius) as usize).clamp(1, MOST_TRIES);
             self.obstacles.tests += tries * lane.points.len();
-            let mut points = (1..=tries).map(|step| here + direction * (length * (step as f32 / tries as f32).powi(2)));
+            let mut points =
+                (1..=tries).map(|step| here + direction * (length * (step as f32 / tries as f32).squared()));
             let is_refuge = |&point: &Vec2| {
                 let place = Place { polygon: from.polygon, point: point.as_dvec2() };
                 lane.is_clear_of(self.position_in(from.polygon, point))

@@ -7,6 +7,7 @@ use crate::crowd::neighbours::{Disc, Role, Surroundings};
 use crate::crowd::segments::{gap_squared, offset_to, span_within};
 use crate::error::Result;
 use crate::navmesh::LinkCurve;
+use crate::util::maths::SameBits;
 use crate::util::storage::reserve;
 
 /// The most that one polygon holds, and how many of the nearest a way is led round from one point.
@@ -125,7 +126,7 @@ impl Obstacles {
         self.tests += self.near.len();
         self.near.iter().all(|&Obstacle { ends, reach }| {
             (ends[0].min(ends[1]) - reach).cmpgt(high).any() || (ends[0].max(ends[1]) + reach).cmplt(low).any() || {
-                let least: f32 = (0.97 * reach * reach).min(0.998 * offset_to(ends, way[0]).length_squared());
+                let least: f32 = (0.97 * reach * reach).fmin(0.998 * offset_to(ends, way[0]).length_squared());
                 gap_squared(way, ends) >= least
             }
         })
@@ -151,7 +152,7 @@ impl Obstacles {
             if low > from {
                 gaps.try_push([at(from), at(low)]).ok();
             }
-            from = from.max(high);
+            from = from.fmax(high);
         }
         gaps
     }

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::Points;
 use super::edges::Edges;
 use crate::error::Result;
+use crate::util::maths::SameBits;
 use crate::util::storage::{filled_vec, large_vec, push};
 
 /// The widest crack, as a share of its length.
@@ -55,18 +56,18 @@ fn merge_corners(points: Points<'_>, rim: &[[u32; 2]]) -> Result<Option<Vec<u32>
     let mut reach: Vec<f32> = filled_vec(points.0.len(), 0.0)?;
     for &[from, to] in rim {
         let width = (MAX_WIDTH * points.at(from).distance(points.at(to))) as f32;
-        [from, to].into_iter().for_each(|end| reach[end as usize] = reach[end as usize].max(width));
+        [from, to].into_iter().for_each(|end| reach[end as usize] = reach[end as usize].fmax(width));
     }
     // A corner that was rounded into several leaves specks of edges, and some of those ends have no long edge.
     for &[from, to] in rim {
         let length = points.at(from).distance(points.at(to)) as f32;
-        if 8.0 * length < reach[from as usize].max(reach[to as usize]) {
-            [from, to].into_iter().for_each(|end| reach[end as usize] = reach[end as usize].max(2.0 * length));
+        if 8.0 * length < reach[from as usize].fmax(reach[to as usize]) {
+            [from, to].into_iter().for_each(|end| reach[end as usize] = reach[end as usize].fmax(2.0 * length));
         }
     }
     let on_rim = || (0..reach.len() as u32).filter(|&vertex| reach[vertex as usize] > 0.0);
     // The bits of numbers that are not negative sort as the numbers do.
-    let least: f64 = on_rim().map(|vertex| points.at(vertex).dot(SKEW)).fold(f64::INFINITY, f64::min);
+    let least: f64 = on_rim().map(|vertex| points.at(vertex).dot(SKEW)).fold(f64::INFINITY, f64::fmin);
     let key =
         |vertex: u32| u64::from(((points.at(vertex).dot(SKEW) - least) as f32).to_bits()) << 32 | u64::from(vertex);
     let mut order: Vec<u64> = large_vec(on_rim().count())?;
@@ -80,7 +81,7 @@ fn merge_corners(points: Points<'_>, rim: &[[u32; 2]]) -> Result<Option<Vec<u32>
         let (vertex, own) = (key as u32, reach[key as u32 as usize]);
         let later = order[place + 1..].iter().take(MAX_TRIES).take_while(|&&other| along(other) - along(key) <= own);
         for other in later.map(|&other| other as u32) {
-            let most: f64 = own.min(reach[other as usize]).into();
+            let most: f64 = own.fmin(reach[other as usize]).into();
             if points.at(vertex).distance_squared(points.at(other)) <= most * most {
                 (merged[other as usize], has_merged) = (merged[vertex as usize], true);
             }
@@ -103,7 +104,7 @@ fn zip_slits(points: Points<'_>, faces: &mut Vec<[u32; 3]>, mut rim: Vec<[u32; 2
             let doubles_back = |&onward: &u32| {
                 let way: DVec3 = points.at(rim[onward as usize][1]) - points.at(tip);
                 let along: f64 = way.dot(back);
-                along > 0.0 && way.cross(back).length_squared() <= (MAX_WIDTH * along).powi(2)
+                along > 0.0 && way.cross(back).length_squared() <= (MAX_WIDTH * along).squared()
             };
             let onwards = std::iter::successors(Some(first[tip as usize]), |&edge| next.get(edge as usize).copied());
             let Some(onward) = onwards.take_while(|&edge| edge != NONE).take(MAX_TRIES).find(doubles_back) else {

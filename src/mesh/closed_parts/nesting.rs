@@ -109,7 +109,8 @@ impl Nesting<'_> {
             *bounds = bounds.union(&Aabb::of_triangle(corners.map(|corner| corner.as_vec3a())));
         }
         for Shell { volume, bounds, .. } in &mut self.shells {
-            if volume.abs() <= LEAST_VOLUME * f64::from((bounds.max - bounds.min).max_element()).powi(3) {
+            let size: f64 = (bounds.max - bounds.min).max_element().into();
+            if volume.abs() <= LEAST_VOLUME * (size * size * size) {
                 *volume = 0.0;
             }
         }

@@ -10,6 +10,7 @@ use glam::DVec3;
 use super::Points;
 use super::edges::{Edges, HalfEdge, is_collapsed};
 use crate::error::Result;
+use crate::util::maths::SameBits;
 use crate::util::storage::{filled_vec, large_vec, push};
 
 pub(super) const NO_SHELL: u32 = u32::MAX;
@@ -105,7 +106,7 @@ fn sort_round(points: Points<'_>, faces: &[[u32; 3]], [low, high]: [u32; 2], fan
         let tip: DVec3 = points.at(a ^ b ^ c ^ low ^ high) - origin;
         let (x, y) = (tip.dot(first), tip.dot(second));
         // It grows with the true angle, from 0 to 4, and has the same bits on every platform.
-        let turn: f64 = 2.0 + (1.0 - x / (x.abs() + y.abs()).max(f64::MIN_POSITIVE)).copysign(y);
+        let turn: f64 = 2.0 + (1.0 - x / (x.abs() + y.abs()).fmax(f64::MIN_POSITIVE)).copysign(y);
         let shifted: f64 = turn + if half.rises() { -SHRINKAGE } else { SHRINKAGE };
         *angle = shifted + 4.0 * (f64::from(shifted < 0.0) - f64::from(shifted >= 4.0));
     }

@@ -45,7 +45,7 @@ impl Frame {
         };
         // Rounding would otherwise give each heading other tiles, and none would come from the cache.
         let linear: DMat3 = turn.transpose() * linear;
-        let step: f64 = (linear.determinant().abs().cbrt().log2().round() - 14.0).exp2();
+        let step: f64 = libm::exp2((libm::log2(linear.determinant().abs()) / 3.0).round() - 14.0);
         let linear = DMat3::from_cols_array(&linear.to_cols_array().map(|entry| (entry / step).round() * step + 0.0));
         let Aabb { min, max } = source.mesh.as_ref().map_or(Aabb::EMPTY, |mesh| *mesh.aabb());
         let half_tile: f32 = grid.tile_width() as f32 / 2.0;

@@ -37,6 +37,7 @@ use crate::error::Result;
 use crate::navmesh::{AgentSize, NavmeshSet};
 use crate::tiles::{Grid, Tile};
 use crate::util::intact;
+use crate::util::maths::SameBits;
 use crate::util::overdraft::on_credit;
 use crate::world::{Lookout, News, World};
 
@@ -131,6 +132,7 @@ impl Fleet {
             self.shunned.retain(|_, until| *until > round.now);
             self.deforming.clear();
         }
+        let earlier: usize = self.candidates.len();
         for (id, has_new_parts) in self.news.objects.drain() {
             let Some(vessel) = self.vessels.get_mut(&id) else {
                 let is_shunned: bool = self.shunned.get(&id).is_some_and(|&until| until > round.now);
@@ -157,6 +159,9 @@ impl Fleet {
                 self.has_changed = true;
             }
         }
+        // A hash table's order differs between platforms.
+        self.candidates.make_contiguous()[earlier..].sort_unstable();
+        lost.sort_unstable();
         for id in self.busy.iter().copied() {
             let vessel: &mut Vessel = self.vessels.get_mut(&id).expect("a busy deck is in the fleet");
             let before = vessel.deck.mooring;
@@ -229,7 +234,7 @@ impl Fleet {
         let (length, width) = (room(0), room(grid.up_axis.across()));
         let is_many: bool =
             self.vessels.len().max(grid.tiles_reached(&bounds, Tile::FIRST_ORIGIN).area() as usize) >= MOST_BAKED_AHEAD;
-        if length.min(width) < 1.0
+        if length.fmin(width) < 1.0
             || self.vessels.len() >= MAX_DECKS
             || !is_possible(&parts, grid)
             || (is_many && !has_moved)
@@ -247,7 +252,7 @@ impl Fleet {
         }
         // A lift's floor is an island, however small.
         let region_min_size: u32 =
-            self.options.for_bakes().effective().region_min_size.min((length.min(width) / 2.0).ceil() as u32);
+            self.options.for_bakes().effective().region_min_size.min((length.fmin(width) / 2.0).ceil() as u32);
         let options = NavigatorOptions { region_min_size, ..self.options.clone() };
         let hull = Arc::new(DeckHull::new(Arc::clone(&self.lookout.world), id, frame)?);
         let new_source =

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use crate::geometry::Aabb;
 use crate::navmesh::DeckPose;
+use crate::util::maths::SameBits;
 
 /// Two moves that are no more than this many updates apart are a journey. One alone puts the object somewhere.
 const LONGEST_STRIDE: u64 = 30;
@@ -20,7 +21,7 @@ pub(super) fn distance(bounds: &Aabb, first: &DeckPose, second: &DeckPose) -> f6
         let corner = DVec3::select([1, 2, 4].map(|bit| corner & bit != 0).into(), high, low);
         first.outwards.transform_point3(corner).distance_squared(second.outwards.transform_point3(corner))
     };
-    (0..8).map(gap).fold(0.0, f64::max).sqrt()
+    (0..8).map(gap).fold(0.0, f64::fmax).sqrt()
 }
 
 /// The poses round one since some update.
@@ -56,7 +57,7 @@ impl Motion {
             return;
         }
         self.stride = self.moved_at.replace(now).map_or(u64::MAX, |before| now - before);
-        self.sway.widest = self.sway.widest.max(distance(bounds, &self.sway.center, &pose));
+        self.sway.widest = self.sway.widest.fmax(distance(bounds, &self.sway.center, &pose));
         self.sway.covered += distance(bounds, &self.pose, &pose);
         self.pose = pose;
         if self.sway.widest > most_sway || !self.is_travelling() {

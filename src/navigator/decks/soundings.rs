@@ -8,6 +8,7 @@ use crate::geometry::{Aabb, Hit, Ray, UpAxis};
 use crate::navmesh::{AgentSettings, DeckPose};
 use crate::query::QueryOptions;
 use crate::tiles::{BuildSource, Role, Tile};
+use crate::util::maths::SameBits;
 use crate::world::Lookout;
 
 /// Of the nine rays under a deck, this many must find ground. A rail or a piston meets three at most.
@@ -42,11 +43,11 @@ impl Gauge {
     pub fn union(self, other: Self) -> Self {
         Self {
             cell: self.cell,
-            least_radius: self.least_radius.min(other.least_radius),
-            height: self.height.max(other.height),
-            climb: self.climb.max(other.climb),
-            wade_depth: self.wade_depth.max(other.wade_depth),
-            min_flatness: self.min_flatness.min(other.min_flatness),
+            least_radius: self.least_radius.fmin(other.least_radius),
+            height: self.height.fmax(other.height),
+            climb: self.climb.fmax(other.climb),
+            wade_depth: self.wade_depth.fmax(other.wade_depth),
+            min_flatness: self.min_flatness.fmin(other.min_flatness),
         }
     }
 }
@@ -99,7 +100,7 @@ impl<'a> Soundings<'a> {
             let top = |surface: &Surface<'_>| climb + if surface.source.movable { low[up] } else { high[up] };
             let levels =
                 ground.iter().filter_map(|surface| self.sound(surface, point, [top(surface), low[up] - height]));
-            let Some(level) = levels.filter(|&level| self.is_dry(&others, point, level)).reduce(f64::max) else {
+            let Some(level) = levels.filter(|&level| self.is_dry(&others, point, level)).reduce(f64::fmax) else {
                 continue;
             };
             if own.is_empty() {

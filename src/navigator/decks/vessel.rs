@@ -13,6 +13,7 @@ use crate::navigator::Navigator;
 use crate::navigator::plan::Plan;
 use crate::navmesh::{AgentSize, Deck, DeckPose, Hull, Mooring};
 use crate::tiles::{Role, TileRect};
+use crate::util::maths::SameBits;
 use crate::world::Lookout;
 
 /// For this many updates after an edit a deck's own navigator is updated too, so that held poses settle.
@@ -164,7 +165,7 @@ impl Vessel {
         let Some(pose) = self.hull.pose() else { return Ok(false) };
         self.motion.note(pose, round.now, &self.deck.bounds, round.gauge.climb / 2.0);
         if let Some(berth) = self.deck.mooring.berth {
-            if distance(&self.deck.bounds, &berth, &pose) <= self.play.max(LEAST_PLAY * round.gauge.cell) {
+            if distance(&self.deck.bounds, &berth, &pose) <= self.play.fmax(LEAST_PLAY * round.gauge.cell) {
                 return Ok(true);
             }
             if !self.may_leave(&berth, round)? {

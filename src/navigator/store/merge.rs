@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use super::check_has_folders;
 use super::folder::{Folder, NO_CAP};
 use super::interface::TileStore;
 use super::record::{self, Key};
@@ -14,6 +15,7 @@ use crate::log;
 /// `into` is made if it is missing, and no cap ever removes these tiles from it. Both may be in use meanwhile. A tile that is damaged
 /// or cannot be read is left out, with a warning.
 pub fn merge_tile_stores(into: impl AsRef<Path>, from: impl AsRef<Path>) -> Result<u64> {
+    check_has_folders("into")?;
     let (into, from) = (into.as_ref(), from.as_ref());
     if let Some((_, name)) = [(into, "into"), (from, "from")].iter().find(|(path, _)| path.as_os_str().is_empty()) {
         return Err(Error::invalid("is empty").about(name));

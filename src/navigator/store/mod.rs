@@ -28,11 +28,24 @@ pub(super) use self::record::Finished;
 use self::record::Key;
 pub(crate) use self::record::buffer_for;
 use self::throttle::{Throttle, Write};
+use crate::error::{Error, Result};
 use crate::log;
+use crate::profiler;
 use crate::tiles::{Grid, Tile};
 
 /// After this many failures, only those whose count is a power of two go to the log. A full disk fails every tile.
 const FAILURES_TO_LOG: u64 = 8;
+
+/// Bare wasm has none, so there no tile is held back.
+const HAS_CLOCK: bool = !cfg!(target_os = "unknown");
+
+/// Refuses an argument that names a built-in store, where files can be neither locked nor trusted to last.
+pub(super) fn check_has_folders(name: &'static str) -> Result<()> {
+    if cfg!(target_family = "wasm") {
+        return Err(Error::invalid("needs a disk, which the web lacks: keep tiles in a store of your own").about(name));
+    }
+    Ok(())
+}
 
 pub(super) struct StoreOptions {
     pub host_store: Option<Arc<dyn TileStore>>,
@@ -69,6 +82,7 @@ impl Stores {
         let (key, Tile { x, y }): (Key, Tile) = (key.to_le_bytes(), tile);
         let warn = |cause: &dyn fmt::Display| self.warn(format_args!("failed to give tile ({x}, {y}): {cause}"));
         self.stores.iter().find_map(|store| {
+            let _zone = profiler::zone(c"Underfoot store read");
             let bytes: Vec<u8> = unless_it_panics(|| store.get(&key)).inspect_err(|cause| warn(cause)).ok()??;
             let finished: Finished = record::decode(&key, &bytes).inspect_err(|cause| warn(cause)).ok()?;
             if finished.as_ref().is_some_and(|data| data.tile() != tile || !data.lies_on(grid)) {
@@ -83,15 +97,16 @@ impl Stores {
     pub fn put(&self, static_part: u128, key: u128, finished: &Finished) {
         if !self.is_read_only {
             self.write_due();
-            let now: Option<Write> =
-                self.throttle().admit(static_part, (key.to_le_bytes(), finished.clone()), Instant::now());
-            now.into_iter().for_each(|write| self.write(write));
+            let write: Write = (key.to_le_bytes(), finished.clone());
+            let due: Option<Write> =
+                if HAS_CLOCK { self.throttle().admit(static_part, write, Instant::now()) } else { Some(write) };
+            due.into_iter().for_each(|write| self.write(write));
         }
     }
 
     /// Writes the tiles that have been held back for long enough.
     pub fn write_due(&self) {
-        if !self.is_read_only {
+        if HAS_CLOCK && !self.is_read_only {
             let due: Vec<Write> = self.throttle().take_due(Instant::now());
             due.into_iter().for_each(|write| self.write(write));
         }
@@ -117,6 +132,7 @@ impl Stores {
     }
 
     fn write(&self, (key, finished): Write) {
+        let _zone = profiler::zone(c"Underfoot store write");
         let warn = |cause: &dyn fmt::Display| self.warn(format_args!("failed to keep a tile: {cause}"));
         let Ok(bytes) = record::encode(&key, &finished).inspect_err(|cause| warn(cause)) else { return };
         let mut is_kept: bool = false;

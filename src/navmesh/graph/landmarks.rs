@@ -18,6 +18,7 @@ use super::link_end::{LinkEnd, LinkKey};
 use super::parts::{Place, PolygonRef, RegionRef, with_ends};
 use super::shared_array::SharedArray;
 use super::snapshot::Graph;
+use crate::util::maths::SameBits;
 
 pub(crate) const LANDMARKS: usize = 16;
 /// With more changes than this, the slack would leave little of the bounds, and working it out would delay each edit.
@@ -292,7 +293,7 @@ impl Graph {
         let start = is_worth_sifting.then(|| landmarks.range_at(self, ends[0]));
         let Some(start) = start.flatten() else { return self.bound_to(ends[1]) };
         let (goal, unit) = (landmarks.range_at(self, ends[1])?, landmarks.table.unit);
-        let least: f32 = (gap(&start, &goal) as f32 * unit).max(ends[0].point.distance(ends[1].point) as f32);
+        let least: f32 = (gap(&start, &goal) as f32 * unit).fmax(ends[0].point.distance(ends[1].point) as f32);
         let expected: f32 = EXPECTED * least + self.tolerances.tile_width as f32 / 2.0;
         let is_near = |Ride { corners: [low, high], .. }: &&Ride| {
             ends.iter().map(|end| end.point.distance(end.point.clamp(*low, *high))).sum::<f64>() <= expected.into()

@@ -4,6 +4,7 @@ use glam::{DVec2, Vec2};
 
 use super::parts::{Place, closest_on_segment};
 use crate::tiles::Tile;
+use crate::util::maths::SameBits;
 
 /// A search crosses a stretch only on its *lanes*, which cut it into this many equal parts.
 const LANES: u8 = 128;
@@ -51,7 +52,7 @@ pub(crate) struct LinkEnd {
 impl LinkEnd {
     /// That of the wider end.
     pub fn width(&self) -> f32 {
-        self.widths[0].length_squared().max(self.widths[1].length_squared()).sqrt()
+        self.widths[0].length_squared().fmax(self.widths[1].length_squared()).sqrt()
     }
 
     /// Both sides of this end, or of the other one.
@@ -92,7 +93,7 @@ impl LinkEnd {
     #[inline]
     pub fn lanes(&self, spacing: f32, cell_size: f32) -> impl Iterator<Item = u8> + use<> {
         let last: u8 = if self.widths == [Vec2::ZERO; 2] { 0 } else { LANES };
-        (0..=last).step_by(self.stride(spacing.max(FINEST_SPACING * cell_size)))
+        (0..=last).step_by(self.stride(spacing.fmax(FINEST_SPACING * cell_size)))
     }
 
     #[inline]
@@ -106,7 +107,7 @@ impl LinkEnd {
         // The most that going by another lane could cost, for a whole width between the two.
         let detour: f32 = here.length() + there.length() + here.distance(there) + (self.rises[1] - self.rises[0]).abs();
         let finest: f32 = FINEST_SPACING * cell_size;
-        let spacing: f32 = (2.0 * self.least_length() * self.width() / detour).max(finest);
+        let spacing: f32 = (2.0 * self.least_length() * self.width() / detour).fmax(finest);
         let is_rough: bool = self.stride(spacing) > self.stride(finest);
         let allowance: f32 = detour * self.stride(spacing) as f32 / f32::from(LANES) / 2.0;
         (spacing, if is_rough { allowance } else { 0.0 })
@@ -118,7 +119,7 @@ impl LinkEnd {
             return self.length;
         }
         let spans: [DVec2; 2] = [0, 1].map(|side| self.edge(1)[side] - self.edge(0)[side]);
-        let rise: f32 = 0.0_f32.clamp(self.rises[0].min(self.rises[1]), self.rises[0].max(self.rises[1]));
+        let rise: f32 = 0.0_f32.clamp(self.rises[0].fmin(self.rises[1]), self.rises[0].fmax(self.rises[1]));
         closest_on_segment(spans, DVec2::ZERO).as_vec2().extend(rise).length()
     }
 

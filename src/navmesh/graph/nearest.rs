@@ -9,6 +9,7 @@ use super::parts::{Place, PolygonRef, closest_in_polygon};
 use super::snapshot::{BLOCK_SLOTS, BLOCK_WIDTH, Graph};
 use crate::tiles::{RecastPoint, Tile};
 use crate::util::bits::set_bits;
+use crate::util::maths::SameBits;
 
 /// Up to this many tiles away, each tile is looked up. Further out, the blocks that exist are gone through instead.
 const NEAR_RINGS: i32 = 2;
@@ -46,12 +47,12 @@ impl Nearest {
         let (tile, wanted) = (graph.tile(polygon.slot), center.plan());
         let point: DVec2 = closest_in_polygon(tile.sides(polygon.index), wanted);
         let in_plan: f64 = point.distance_squared(wanted);
-        if in_plan > self.distance_squared || in_plan > f64::from(radius).powi(2) {
+        if in_plan > self.distance_squared || in_plan > f64::from(radius).squared() {
             return;
         }
         let rise: f32 = (tile.height(polygon.index, point) - center.0[1]).abs();
-        let counted_rise: f32 = if in_plan == 0.0 { (rise - underfoot).max(0.0) } else { rise };
-        let distance_squared: f64 = in_plan + f64::from(counted_rise).powi(2);
+        let counted_rise: f32 = if in_plan == 0.0 { (rise - underfoot).fmax(0.0) } else { rise };
+        let distance_squared: f64 = in_plan + f64::from(counted_rise).squared();
         if rise <= height && (distance_squared, tile.position) < (self.distance_squared, self.tile) {
             (self.distance_squared, self.tile) = (distance_squared, tile.position);
             self.place = Some(Place { polygon, point });
@@ -60,14 +61,14 @@ impl Nearest {
 
     /// How far away in plan a better place could be.
     fn radius(&self) -> f64 {
-        self.distance_squared.sqrt().min(self.vicinity.radius.into())
+        self.distance_squared.sqrt().fmin(self.vicinity.radius.into())
     }
 
     #[inline(always)]
     fn may_improve(&self, bounds: &Bounds) -> bool {
         let gap: Vec3 = bounds.gap(self.vicinity.center.0.into());
         // The margin covers the rounding of these f32 sums.
-        let (in_plan, rise) = (gap.xz().length_squared() * 0.999, (gap.y - self.vicinity.underfoot).max(0.0));
+        let (in_plan, rise) = (gap.xz().length_squared() * 0.999, (gap.y - self.vicinity.underfoot).fmax(0.0));
         (in_plan <= self.vicinity.radius * self.vicinity.radius)
             & (gap.y <= self.vicinity.height)
             & (f64::from(in_plan + rise * rise * 0.999) <= self.distance_squared)
@@ -108,7 +109,7 @@ impl Nearest {
                 let distance: f64 =
                     distance_to(Tile { x: block.x * BLOCK_WIDTH, y: block.y * BLOCK_WIDTH }, block_width);
                 if distance >= band.end {
-                    next = next.min(distance);
+                    next = next.fmin(distance);
                 } else if distance >= band.start && distance <= self.radius() {
                     for slot in first..first + BLOCK_SLOTS {
                         if let Some(joined) = &graph.slots[slot]

@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::parts::PolygonRef;
 use super::snapshot::Graph;
+use crate::util::maths::SameBits;
 
 /// Ground that rises by less than this counts as level. A walk on it is at most 1% longer than in plan.
 const STEEP_GRADIENT: f32 = 0.14;
@@ -116,6 +117,6 @@ impl Relief {
             covered += share;
             stretched += share * (1.0 + rise * rise).sqrt();
         }
-        if covered.element_sum() > 0.0 { (stretched.element_sum() / covered.element_sum()).max(1.0) } else { 1.0 }
+        if covered.element_sum() > 0.0 { (stretched.element_sum() / covered.element_sum()).fmax(1.0) } else { 1.0 }
     }
 }

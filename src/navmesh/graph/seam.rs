@@ -8,6 +8,7 @@ use glam::{DVec2, Vec2};
 use super::baked_tile::BakedTile;
 use super::tolerances::Tolerances;
 use crate::navmesh::tile::Across;
+use crate::util::maths::SameBits;
 
 /// A stretch of a seam where one polygon can be left for another.
 #[derive(Clone, Copy)]
@@ -54,13 +55,13 @@ pub(super) fn joins(tile: &BakedTile, next: &BakedTile, seam: usize, tolerances:
         let mut taken: Vec<[f32; 2]> = [&our.taken[..], &their.taken[..], &[[end, end]]].concat();
         taken.sort_by(|first, second| first[0].total_cmp(&second[0]));
         for [taken_from, taken_to] in taken {
-            let span: [f32; 2] = [from, taken_from.min(end)];
+            let span: [f32; 2] = [from, taken_from.fmin(end)];
             if span[0] < span[1] {
                 joins.push(Join { polygon: our.polygon, other: their.polygon, span });
                 our.taken.push(span);
                 their.taken.push(span);
             }
-            from = from.max(taken_to);
+            from = from.fmax(taken_to);
         }
     }
     sorted(joins)
@@ -82,7 +83,7 @@ fn edges_on(tile: &BakedTile, seam: usize) -> Vec<Edge> {
     for (polygon, &stored) in (0..).zip(&tile.stored_index) {
         for (ends, _) in sections.edges(stored.into()).filter(|&(_, across)| across == Across::Seam(seam)) {
             let [from, to] = ends.map(|[x, _, z]| Vec2::new(x, z));
-            let span: [f32; 2] = [from[axis].min(to[axis]), from[axis].max(to[axis])];
+            let span: [f32; 2] = [from[axis].fmin(to[axis]), from[axis].fmax(to[axis])];
             edges.push(Edge { polygon, span, line: from[1 - axis], taken: Vec::new() });
         }
     }
@@ -90,7 +91,7 @@ fn edges_on(tile: &BakedTile, seam: usize) -> Vec<Edge> {
 }
 
 fn overlap(first: &Edge, second: &Edge) -> [f32; 2] {
-    [first.span[0].max(second.span[0]), first.span[1].min(second.span[1])]
+    [first.span[0].fmax(second.span[0]), first.span[1].fmin(second.span[1])]
 }
 
 /// How badly two edges agree in height, if they overlap and belong to one surface.
@@ -99,8 +100,8 @@ fn mismatch(edges: [(&BakedTile, &Edge); 2], seam: usize, tolerances: &Tolerance
     let [from, to] = overlap(our, their);
     let [below, above] = edges.map(|(tile, edge)| &tile.bounds[usize::from(edge.polygon)]);
     // The height detail strays from the ground, by up to a step on stairs. Floors are a whole height apart.
-    let allowed: f32 = (2.0 * tolerances.climb).min(tolerances.height / 2.0).max(tolerances.climb);
-    if from >= to || (above.min.y - below.max.y).max(below.min.y - above.max.y) > allowed {
+    let allowed: f32 = (2.0 * tolerances.climb).fmin(tolerances.height / 2.0).fmax(tolerances.climb);
+    if from >= to || (above.min.y - below.max.y).fmax(below.min.y - above.max.y) > allowed {
         return None;
     }
     let gap_at = |along: f32| {
@@ -115,7 +116,7 @@ fn mismatch(edges: [(&BakedTile, &Edge); 2], seam: usize, tolerances: &Tolerance
     let gaps: [f32; 3] = [from, from.midpoint(to), to].map(gap_at);
     // A vertex has the ground's own height, so two edges with the same ends get no allowance for the detail.
     let meet: bool = match our.span == their.span {
-        true => gaps[0].min(gaps[2]) <= tolerances.climb,
+        true => gaps[0].fmin(gaps[2]) <= tolerances.climb,
         false => gaps.iter().any(|&gap| gap <= allowed),
     };
     meet.then(|| gaps.iter().sum())

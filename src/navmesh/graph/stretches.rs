@@ -7,6 +7,7 @@ use super::parts::{Place, with_ends};
 use super::snapshot::Graph;
 use crate::navmesh::tile::RecastLink;
 use crate::tiles::RecastPoint;
+use crate::util::maths::SameBits;
 
 /// Where an end is off the navmesh, it is tried this often along its width. In cells.
 const STEP: f64 = 0.5;
@@ -37,7 +38,7 @@ impl Graph {
     pub(super) fn stretches_of(&self, link: &RecastLink) -> Vec<Stretch> {
         let (cell, mut stretches) = (f64::from(self.tolerances.cell_size), Vec::<Stretch>::new());
         let rounding: f64 = self.tolerances.rounding(link.end_at(0, 0.0).plan());
-        let [step, nudge] = [STEP * cell, cell / 32.0].map(|length| length.max(rounding) / link.width());
+        let [step, nudge] = [STEP * cell, cell / 32.0].map(|length| length.fmax(rounding) / link.width());
         let (mut share, mut follows_gap) = (if link.is_wide() { 0.0_f64 } else { 1.0 }, false);
         loop {
             let found =
@@ -62,7 +63,7 @@ impl Graph {
             if reached >= 1.0 {
                 return stretches;
             }
-            (share, follows_gap) = ((reached + onwards).min(1.0), found.is_none());
+            (share, follows_gap) = ((reached + onwards).fmin(1.0), found.is_none());
         }
     }
 
@@ -78,7 +79,7 @@ impl Graph {
             for (_, [from, to]) in with_ends(self.sides(polygon)) {
                 let (inside, leaving) = ((to - from).perp_dot(point - from), along.perp_dot(to - from));
                 if leaving > 0.0 {
-                    last = last.min(share + inside / leaving);
+                    last = last.fmin(share + inside / leaving);
                 }
             }
         }
@@ -116,6 +117,6 @@ impl RecastLink {
     /// That of the wider end, in plan.
     fn width(&self) -> f64 {
         let of_end = |end: usize| self.end_at(end, 0.0).plan().distance(self.end_at(end, 1.0).plan());
-        of_end(0).max(of_end(1))
+        of_end(0).fmax(of_end(1))
     }
 }

@@ -6,6 +6,8 @@ use rustc_hash::FxHashSet;
 
 use crate::navmesh::graph::{Graph, LANDMARKS, LandmarkTable, Place, PolygonRef};
 use crate::navmesh::search::{Aim, Exhausted, Growing, Keyed, Rules, Wavefront, WavefrontMemory};
+use crate::profiler;
+use crate::util::maths::SameBits;
 use crate::util::storage::check_room;
 
 /// An island with fewer polygons is searched through in no time anyway.
@@ -67,6 +69,7 @@ impl Build {
 
     /// Gives whether the table is finished. If memory is refused, it is finished and empty.
     pub fn advance(&mut self, steps: usize) -> bool {
+        let _zone = profiler::zone(c"Underfoot landmarks");
         let graph: Graph = self.table.graph.clone();
         let rules = Rules::new(&graph, 0, 0, &[1.0; 64]);
         for _ in 0..steps {
@@ -153,7 +156,7 @@ impl Build {
             if *is_first {
                 self.probed.try_reserve(1).and(island.polygons.try_reserve(1)).map_err(|_| Exhausted)?;
                 island.polygons.extend(self.probed.insert(polygon.key()).then_some(polygon));
-                island.width = island.width.max(2.0 * (length + 2.0 * tile_width));
+                island.width = island.width.fmax(2.0 * (length + 2.0 * tile_width));
             }
             return Ok(());
         }
@@ -163,7 +166,7 @@ impl Build {
             return self.start_probe(rules, false);
         }
         if is_large && winds {
-            self.unit = self.unit.max(island.width / f32::from(i16::MAX));
+            self.unit = self.unit.fmax(island.width / f32::from(i16::MAX));
         } else {
             self.islands.pop();
         }

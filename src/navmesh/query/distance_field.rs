@@ -14,6 +14,7 @@ use crate::navmesh::path_types::PathCorner;
 use crate::navmesh::position::checked_position;
 use crate::navmesh::search::{Exhausted, Growing, Rules, Wavefront, WavefrontMemory, Way, Waypoint};
 use crate::navmesh::set::NavmeshSet;
+use crate::profiler;
 use crate::tiles::{Grid, SharedOrigin};
 
 /// The cost of the way from everywhere to the nearest of some goals, on the navmesh as it was when the field was made.
@@ -71,6 +72,7 @@ impl NavmeshSet {
             return Err(Error::invalid("a distance field needs at least one goal"));
         }
         let size = self.agent(agent)?;
+        let _zone = profiler::zone(c"Underfoot distance field");
         let (graph, grid, range) = (size.navmesh.graph()?, size.settings.grid, options.check(&size.settings)?);
         let query: Query<'_> = view(&graph, grid, agent, options, range);
         let mut windows = WavefrontMemory::for_flood(&graph, goals.len());

@@ -11,6 +11,7 @@ use crate::geometry::moved;
 use crate::navmesh::graph::{Place, PolygonRef};
 use crate::navmesh::search::Keyed;
 use crate::tiles::RecastPoint;
+use crate::util::maths::SameBits;
 use crate::util::storage::out_of_memory;
 
 /// Near the region's rim, triangles are halved until no side is longer than this many cells.
@@ -75,7 +76,7 @@ impl<Visit: FnMut(FieldTriangle)> Clipper<'_, Visit> {
         let (length, [a, b, c]) = (side(&vertices, 0), vertices);
         // No point of the triangle differs from any corner by more than this.
         let spread: f32 = self.query.world_cost(length * rules.cost(rules.graph.area(self.polygon)) as f32);
-        let (least, most) = (a.1.min(b.1).min(c.1), a.1.max(b.1).max(c.1));
+        let (least, most) = (a.1.fmin(b.1).fmin(c.1), a.1.fmax(b.1).fmax(c.1));
         if most.is_infinite() || most - spread > max_cost {
             return;
         }

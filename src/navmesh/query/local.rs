@@ -11,6 +11,7 @@ use crate::navmesh::position::checked_position;
 use crate::navmesh::search::{Exhausted, WalkEnd};
 use crate::navmesh::set::NavmeshSet;
 use crate::tiles::RecastPoint;
+use crate::util::maths::SameBits;
 
 /// Where a straight walk or a move ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,7 +65,7 @@ impl Query<'_> {
 
     /// `contact` is where the way from `start` to `target` first met a wall.
     fn hit(&self, [start, contact, target]: [DVec2; 3], WalkEnd { place, wall }: WalkEnd) -> NavmeshRayHit {
-        let fraction = || ((start.distance(contact) / start.distance(target)) as f32).min(1.0_f32.next_down());
+        let fraction = || ((start.distance(contact) / start.distance(target)) as f32).fmin(1.0_f32.next_down());
         NavmeshRayHit {
             position: self.to_world(place),
             normal: wall.map_or([0.0; 3], |[from, to]| self.direction_to_world((to - from).perp())),

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::navmesh::agent::AgentSettings;
+use crate::util::maths::SameBits;
 
 /// How far a query may look for the navmesh round a position, in tiles.
 const MAX_SEARCH_TILES: f64 = 512.0;
@@ -74,7 +75,7 @@ impl PathOptions {
         let extent = |chosen: Option<f32>, default: f32, name| match chosen.map(|length| grid.length_to_recast(length))
         {
             None => Ok(default),
-            Some(length) if length > 0.0 => Ok(length.min(1e30)),
+            Some(length) if length > 0.0 => Ok(length.fmin(1e30)),
             Some(_) => Err(Error::invalid("must be above 0").about(name)),
         };
         let radius: f32 = extent(self.search_radius, settings.reach(), "search_radius")?;

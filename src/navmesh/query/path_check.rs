@@ -11,6 +11,7 @@ use crate::navmesh::position::checked_position;
 use crate::navmesh::search::{Exhausted, WalkEnd};
 use crate::navmesh::set::NavmeshSet;
 use crate::tiles::RecastPoint;
+use crate::util::maths::SameBits;
 
 impl Query<'_> {
     /// Whether a polygon has a height at a place, or within rounding of it. Its triangles may be upright there.
@@ -19,12 +20,12 @@ impl Query<'_> {
         let rounding: f64 = tolerances.rounding(place.point);
         let passes = |(from, to): (Vec3, Vec3)| {
             let ends: [DVec2; 2] = [from, to].map(|end| end.xz().as_dvec2());
-            let (nearest, length) = (closest_on_segment(ends, place.point), ends[0].distance(ends[1]).max(1e-12));
+            let (nearest, length) = (closest_on_segment(ends, place.point), ends[0].distance(ends[1]).fmax(1e-12));
             let [first, last] = [-rounding, rounding].map(|offset| {
                 from.y + (to.y - from.y) * ((nearest.distance(ends[0]) + offset) / length).clamp(0.0, 1.0) as f32
             });
             nearest.distance(place.point) <= rounding
-                && tolerances.is_same_floor(height.clamp(first.min(last), first.max(last)), height)
+                && tolerances.is_same_floor(height.clamp(first.fmin(last), first.fmax(last)), height)
         };
         tolerances.is_same_floor(graph.height(place), height)
             || graph.triangles(place.polygon).flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]).any(passes)

@@ -14,6 +14,7 @@ use crate::navmesh::position::checked_position;
 use crate::navmesh::search::{Bounded, Destination, Exhausted, SearchMemory, Stretch, Waypoint};
 use crate::navmesh::search_pool::Scratch;
 use crate::navmesh::set::NavmeshSet;
+use crate::profiler;
 use crate::tiles::RecastPoint;
 
 /// A point that a path is to reach.
@@ -51,6 +52,7 @@ impl Query<'_> {
 
     /// Leaves the path to one target in the memory.
     fn plan(&self, memory: &mut SearchMemory, start: Place, target: Target) -> PathStatus {
+        let _zone = profiler::zone(c"Underfoot search");
         // Where the budget cannot tell what is reachable, the search for the path itself may still get there.
         let unsure = || target.place.map(|goal| (goal, PathStatus::Complete));
         let (end, status) =

@@ -8,6 +8,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::navmesh::graph::{Graph, Place, PolygonRef, closest_in_polygon};
 use crate::navmesh::search::Exhausted;
 use crate::navmesh::set::NavmeshSet;
+use crate::util::maths::SameBits;
 
 /// Misses this many times only where the circle holds next to no navmesh.
 const ATTEMPTS: usize = 64;
@@ -72,7 +73,8 @@ impl NavmeshSet {
                     .map(|point| pose.to_world(point));
             }
             let nearest: Place = query.locate(center, "center")?;
-            let (center, radius) = (query.grid.to_recast(center).plan(), query.grid.length_to_recast(radius).min(1e18));
+            let (center, radius) =
+                (query.grid.to_recast(center).plan(), query.grid.length_to_recast(radius).fmin(1e18));
             let circle = Circle { center, radius: radius.into() };
             let picked: Option<Place> = self.searches.lend(|scratch| {
                 let too_many = |Exhausted| Error::limit("the circle holds more polygons than max_search_nodes");

@@ -6,6 +6,7 @@ use glam::{DVec2, Vec2};
 
 use super::shortcuts::{Entrance, Shortcuts};
 use crate::navmesh::graph::{PolygonRef, Side, closest_on_segment};
+use crate::util::maths::SameBits;
 
 /// A path is at most this many times as long as the shortest. The promise is 2%, and the rest is left for rounding.
 const TOLERANCE: f32 = 1.0195;
@@ -86,8 +87,8 @@ impl Estimate {
         let reached: f64 = cost + closest_on_segment(side, DVec2::ZERO).length();
         let by = |&Entrance { center, radius, onwards }: &Entrance| {
             let Self { total, remaining } = Self::through(cost, lines, side, center - root);
-            let total: f64 = (f64::from(total) - radius).max(reached) + onwards;
-            Self { total: total as f32, remaining: (remaining - radius as f32).max(0.0) + onwards as f32 }
+            let total: f64 = (f64::from(total) - radius).fmax(reached) + onwards;
+            Self { total: total as f32, remaining: (remaining - radius as f32).fmax(0.0) + onwards as f32 }
         };
         let others = shortcuts.entrances.iter().map(by).chain([Self::new(reached, shortcuts.ceiling)]);
         others.fold(self, |least, other| if other.total < least.total { other } else { least })
@@ -115,7 +116,7 @@ impl Estimate {
     /// A later estimate of the same paths. Its own guess tells how far it has come, even where its total is weaker.
     #[inline(always)]
     pub fn raise(self, other: Self) -> Self {
-        Self { total: self.total.max(other.total), remaining: other.remaining.max(0.0) }
+        Self { total: self.total.fmax(other.total), remaining: other.remaining.fmax(0.0) }
     }
 
     /// If `other` is not a number, it is `self`.

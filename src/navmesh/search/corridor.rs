@@ -5,6 +5,7 @@ use glam::{DVec2, Vec2};
 use super::rules::Rules;
 use super::waypoints::{Exhausted, TakenLink};
 use crate::navmesh::graph::closest_on_segment;
+use crate::util::maths::SameBits;
 
 /// How many points of each portal one round of tightening tries.
 const TRIED: usize = 5;
@@ -40,7 +41,7 @@ impl Crossing {
     pub fn refraction(&self, points: [DVec2; 2], prices: [f64; 2]) -> DVec2 {
         let along: DVec2 = (self.ends[1].as_dvec2() - self.ends[0].as_dvec2()).normalize_or_zero();
         let feet: [f64; 2] = points.map(|point| along.dot(point - self.point));
-        let (mut low, mut high) = (feet[0].min(feet[1]), feet[0].max(feet[1]));
+        let (mut low, mut high) = (feet[0].fmin(feet[1]), feet[0].fmax(feet[1]));
         for _ in 0..14 {
             let middle: f64 = low.midpoint(high);
             let pull =
@@ -61,7 +62,7 @@ impl Crossing {
         // The best so far comes first, so that it wins a tie.
         [0.0, -1.0, 1.0, -2.0, 2.0].map(|count| match at + spacing * count {
             at if at >= length => left,
-            at => right + along * at.max(0.0),
+            at => right + along * at.fmax(0.0),
         })
     }
 }

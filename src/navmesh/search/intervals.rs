@@ -19,6 +19,7 @@ use super::shortcuts::Shortcuts;
 use super::waypoints::{Exhausted, Waypoint};
 use crate::navmesh::graph::{GoalBound, JoinedTile, LinkEnd, Place, Row, Side};
 use crate::util::bits::set_bits;
+use crate::util::maths::SameBits;
 
 /// The most polygons round one corner.
 const MAX_FAN: usize = 256;
@@ -281,7 +282,7 @@ impl<'a> IntervalSearch<'a> {
         let to_goal: DVec2 = self.goal.point - origin;
         let rows: Option<&[Row]> = self.bound.as_ref().and_then(|bound| bound.rows(cone.polygon, tile));
         // Where landmarks know of a long way round, the straight line to the goal adds nothing to them.
-        let is_winding: bool = rows.is_some() && f64::from(remaining).powi(2) > WINDING * to_goal.length_squared();
+        let is_winding: bool = rows.is_some() && f64::from(remaining).squared() > WINDING * to_goal.length_squared();
         for first in (0..sides.len()).step_by(32) {
             for index in set_bits::<32>(cone.sides_in_view(origin, sides, first)).map(|bit| first + bit) {
                 let following: usize = if index + 1 == sides.len() { 0 } else { index + 1 };
@@ -370,7 +371,7 @@ impl<'a> IntervalSearch<'a> {
         let mut root: Root =
             self.child(cone, side.start.as_dvec2(), RootKind::Corner { side: index as u16, turns_left });
         if let (Some(bound), Some(rows)) = (&self.bound, rows) {
-            root.remaining = bound.at(&rows[index]).max(cone.estimate.after(root.cost));
+            root.remaining = bound.at(&rows[index]).fmax(cone.estimate.after(root.cost));
         }
         // That leaves 30 bits for the slot.
         self.add_if_cheapest(root, u64::from(turns_left) << 62 | (index as u64) << 46 | cone.polygon.key())
@@ -417,7 +418,7 @@ impl<'a> IntervalSearch<'a> {
         if number >= self.nodes {
             return Err(Exhausted);
         }
-        root.remaining = root.remaining.max(self.shortcuts.bound(root.point) as f32);
+        root.remaining = root.remaining.fmax(self.shortcuts.bound(root.point) as f32);
         self.memory.roots.push(root)?;
         if root.state == RootState::Queued { self.queue_root(number) } else { Ok(()) }
     }

@@ -17,6 +17,7 @@ use super::waypoints::{Exhausted, Waypoint, drop_needless};
 use super::ways::{Passage, Way};
 use crate::navmesh::graph::{GoalBound, Place, PolygonRef, RegionRef, closest_on_segment};
 use crate::tiles::RecastPoint;
+use crate::util::maths::SameBits;
 
 /// A search comes to a polygon once for each direction that it tries, so it gets several steps for each node.
 pub(super) const STEPS_PER_NODE: usize = 6;
@@ -228,7 +229,7 @@ impl Planner<'_> {
         let (rules, start, joint) = (self.rules, self.last(), self.memory.path.len() - 1);
         let SearchMemory { wavefront: memory, frontier, outline, steps_taken, .. } = self.memory;
         let tiles: f64 = start.point.distance(goal.point) / rules.graph.tolerances.tile_width;
-        let greed: f32 = if rules.is_ground_cheapest() { 0.0 } else { (tiles / LONG_SEARCH).min(1.0) as f32 };
+        let greed: f32 = if rules.is_ground_cheapest() { 0.0 } else { (tiles / LONG_SEARCH).fmin(1.0) as f32 };
         let factor: f32 = FACTORS[0] + greed * (FACTORS[1] - FACTORS[0]);
         let bound: Option<GoalBound<'_>> = rules.graph.bound_to(goal);
         let moat: Moat = rules.moat(goal, frontier)?;
@@ -308,7 +309,7 @@ impl Planner<'_> {
         let rules: &Rules<'_> = self.rules;
         let (tolerances, start) = (rules.graph.tolerances, self.last().point);
         let length: f64 = start.distance(self.memory.corridor[self.memory.corridor.len() - 1].point);
-        tighten(rules, &mut self.memory.corridor, (length * PRECISION).max(f64::from(tolerances.cell_size) / 50.0));
+        tighten(rules, &mut self.memory.corridor, (length * PRECISION).fmax(f64::from(tolerances.cell_size) / 50.0));
         let place = |crossing: &Crossing, point: DVec2| {
             rules.graph.closest_place(PolygonRef::from_key(crossing.entered), point)
         };

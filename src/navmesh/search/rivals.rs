@@ -5,6 +5,7 @@ use glam::Vec4;
 
 use super::wavefront::Wavefront;
 use super::window::{Beam, Window};
+use crate::util::maths::SameBits;
 
 /// How many of a portal's latest windows a new one is compared with.
 const MOST_RIVALS: usize = 128;
@@ -26,7 +27,7 @@ impl Wavefront<'_> {
                 & ((beam.apex - own.apex).abs().max_element() <= 8.0 * rounding)
                 && !rival.is_beaten
                 && (rival.polygon, beam.price) == (window.polygon, own.price)
-                && beam.span[0].max(own.span[0]) <= beam.span[1].min(own.span[1]) + rounding
+                && beam.span[0].fmax(own.span[0]) <= beam.span[1].fmin(own.span[1]) + rounding
             {
                 if beam.span[0] <= own.span[0] + rounding && own.span[1] <= beam.span[1] + rounding {
                     return false;
@@ -40,7 +41,7 @@ impl Wavefront<'_> {
         for twin in twins {
             let Window { beam: Beam { span, .. }, is_beaten, .. } = &mut self.memory.windows[twin as usize];
             *is_beaten = is_kept;
-            window.beam.span = [window.beam.span[0].min(span[0]), window.beam.span[1].max(span[1])];
+            window.beam.span = [window.beam.span[0].fmin(span[0]), window.beam.span[1].fmax(span[1])];
         }
         is_kept
     }

@@ -2,6 +2,7 @@
 
 use crate::navmesh::graph::{Graph, LinkEnd, PolygonRef, Side};
 use crate::util::bits::set_bits;
+use crate::util::maths::SameBits;
 
 /// A graph, with a query's closed areas and costs.
 #[derive(Clone, Copy)]
@@ -22,7 +23,7 @@ impl<'a> Rules<'a> {
     pub fn new(graph: &'a Graph, agent: u32, excluded_areas: u64, costs: &'a [f32; 64]) -> Self {
         let open_areas: u64 = !(excluded_areas | 1);
         let in_use = areas_in((graph.ground_areas.present() | graph.link_areas) & open_areas);
-        let cheapest: f32 = in_use.map(|area| costs[usize::from(area)]).fold(f32::MAX, f32::min);
+        let cheapest: f32 = in_use.map(|area| costs[usize::from(area)]).fold(f32::MAX, f32::fmin);
         Self { graph, open_areas, agent, costs, cost_scale: f64::from(cheapest).recip(), leeway: 1.0 }
     }
 

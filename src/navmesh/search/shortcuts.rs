@@ -5,6 +5,7 @@ use glam::DVec2;
 
 use super::rules::Rules;
 use crate::navmesh::graph::LinkEnd;
+use crate::util::maths::SameBits;
 
 /// The most that are kept apart. One ceiling stands for all the others.
 const MOST_ENTRANCES: usize = 12;
@@ -53,7 +54,7 @@ impl Shortcuts {
             let useful = open.filter_map(|(index, link)| {
                 let [(center, radius), (landing, spread)] = [0, 1].map(|end| circle(link, end));
                 let least: f64 = self.entrances.last().map_or(0.0, |last| last.onwards);
-                let onwards: f64 = (rules.link_cost(link) + (self.bound(landing) - spread).max(0.0)).max(least);
+                let onwards: f64 = (rules.link_cost(link) + (self.bound(landing) - spread).fmax(0.0)).fmax(least);
                 (onwards < self.bound(center) + radius).then_some((index, Entrance { center, radius, onwards }))
             });
             let Some((index, best)) = useful.min_by(|a, b| a.1.onwards.total_cmp(&b.1.onwards)) else { return };
@@ -70,13 +71,13 @@ impl Shortcuts {
     #[inline(always)]
     pub fn bound(&self, point: DVec2) -> f64 {
         let straight: f64 = point.distance(self.goal);
-        if self.are_any { straight.min(self.bound_by_links(|center| point.distance(center))) } else { straight }
+        if self.are_any { straight.fmin(self.bound_by_links(|center| point.distance(center))) } else { straight }
     }
 
     /// Of the ways that take a shortcut, from something that is at these distances from points.
     #[cold]
     pub(super) fn bound_by_links(&self, distance_to: impl Fn(DVec2) -> f64) -> f64 {
-        let by = |entrance: &Entrance| (distance_to(entrance.center) - entrance.radius).max(0.0) + entrance.onwards;
-        self.entrances.iter().map(by).fold(self.ceiling, f64::min)
+        let by = |entrance: &Entrance| (distance_to(entrance.center) - entrance.radius).fmax(0.0) + entrance.onwards;
+        self.entrances.iter().map(by).fold(self.ceiling, f64::fmin)
     }
 }

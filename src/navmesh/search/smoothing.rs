@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::planner::Planner;
 use super::waypoints::Waypoint;
 use crate::navmesh::graph::Place;
+use crate::util::maths::SameBits;
 
 /// How far beside a leg's middle a bend is tried, as shares of its length.
 const SIDESTEPS: [f64; 3] = [0.08, 0.2, 0.4];
@@ -71,7 +72,7 @@ impl Planner<'_> {
                     Some(rules.walk_cost(from, bend.place, self.nodes)? + rules.walk_cost(bend.place, to, self.nodes)?)
                 };
                 // The cost may rise at first, over a summit that is beside the line, but not by much.
-                let Some(cost) = by_bend().filter(|&cost| cost < last.max(straight) * 1.02 || last.is_infinite())
+                let Some(cost) = by_bend().filter(|&cost| cost < last.fmax(straight) * 1.02 || last.is_infinite())
                 else {
                     break;
                 };

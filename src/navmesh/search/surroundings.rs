@@ -9,6 +9,7 @@ use super::walk::WalkEnd;
 use super::wavefront::Moat;
 use super::waypoints::Exhausted;
 use crate::navmesh::graph::{Place, PolygonRef, closest_on_segment, with_ends};
+use crate::util::maths::SameBits;
 
 /// Where a move with sliding ends.
 pub(crate) struct Slide {
@@ -36,9 +37,9 @@ impl Rules<'_> {
             if slid <= rounding / 4.0 || !wall.contains(&along) {
                 break;
             }
-            distance_left = (distance_left - slid).max(0.0);
+            distance_left = (distance_left - slid).fmax(0.0);
             end = self.walk(end.place, along.move_towards(target, distance_left), limit)?;
-            distance_left = (distance_left - along.distance(end.place.point)).max(0.0);
+            distance_left = (distance_left - along.distance(end.place.point)).fmax(0.0);
         }
         Ok(Slide { end: WalkEnd { place: end.place, wall: last_wall }, first_contact })
     }
@@ -91,12 +92,12 @@ impl Rules<'_> {
         while let Some(polygon) = visited.keys().get(next).copied().map(PolygonRef::from_key) {
             next += 1;
             for link in self.graph.tile(polygon.slot).links(polygon.index) {
-                radius = radius.min(closest_on_segment(link.edge(0), goal.point).distance(goal.point));
+                radius = radius.fmin(closest_on_segment(link.edge(0), goal.point).distance(goal.point));
             }
             for (side, ends) in with_ends(self.graph.sides(polygon)).filter(|(side, _)| self.is_open(side.next_area)) {
                 let distance: f64 = closest_on_segment(ends, goal.point).distance(goal.point);
                 if self.cost(side.next_area) < price {
-                    radius = radius.min(distance);
+                    radius = radius.fmin(distance);
                 } else if distance < radius {
                     visited.number(side.next().key()).ok_or(Exhausted)?;
                 }

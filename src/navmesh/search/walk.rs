@@ -12,6 +12,7 @@ use glam::DVec2;
 use super::rules::Rules;
 use super::waypoints::Exhausted;
 use crate::navmesh::graph::{Place, PolygonRef, Relief, Side, closest_in_polygon, closest_on_segment, with_ends};
+use crate::util::maths::SameBits;
 
 /// The most polygons round one vertex that a walk tries.
 const MAX_FAN: usize = 64;
@@ -57,7 +58,7 @@ impl Line {
         let mut first: f64 = across(side.start.as_dvec2());
         for following in sides {
             let second: f64 = across(following.start.as_dvec2());
-            if first.min(second) <= self.rounding && first.max(second) >= -self.rounding {
+            if first.fmin(second) <= self.rounding && first.fmax(second) >= -self.rounding {
                 let ends: [DVec2; 2] = [side.start.as_dvec2(), following.start.as_dvec2()];
                 let [from, to] = ends.map(along);
                 let crossing: f64 = from + (to - from) * first / (first - second);
@@ -68,7 +69,7 @@ impl Line {
                     (false, true) => (or_crossing(to), to),
                     (false, false) => (crossing, crossing),
                 };
-                let span: [f64; 2] = [one.min(other), one.max(other)];
+                let span: [f64; 2] = [one.fmin(other), one.fmax(other)];
                 visit(Contact { side, ends, span });
             }
             (side, first) = (following, second);
@@ -152,7 +153,7 @@ impl Rules<'_> {
             let tile = self.graph.tile(polygon.slot);
             let (sides, mut area) = (tile.sides(polygon.index), tile.area(polygon.index));
             // Rounding grows with the distance from the origin. The target may be far beyond the navmesh.
-            line.rounding = line.rounding.max(self.leeway * self.graph.tolerances.rounding(sides[0].start.as_dvec2()));
+            line.rounding = line.rounding.fmax(self.leeway * self.graph.tolerances.rounding(sides[0].start.as_dvec2()));
             let (mut furthest, mut exit) = (walked + 1e-3 * line.rounding, None);
             let (mut cheaper, mut length_beside) = (area, 0.0_f64);
             line.for_each_contact(sides, |Contact { side, span, .. }| {
@@ -163,12 +164,12 @@ impl Rules<'_> {
                     (furthest, exit) = (span[1], Some(side.next()));
                 }
                 if side.next_area != area && self.cost(side.next_area) < self.cost(area) {
-                    let shared: f64 = span[1].min(line.length) - span[0].max(walked);
+                    let shared: f64 = span[1].fmin(line.length) - span[0].fmax(walked);
                     (cheaper, length_beside) =
                         if shared > length_beside { (side.next_area, shared) } else { (cheaper, length_beside) };
                 }
             });
-            if length_beside > (if exit.is_some() { furthest.min(line.length) } else { line.length } - walked) / 2.0 {
+            if length_beside > (if exit.is_some() { furthest.fmin(line.length) } else { line.length } - walked) / 2.0 {
                 area = cheaper;
             }
             let (next, here) = (exit.filter(|_| furthest < line.length), Place { polygon, point: line.at(walked) });
@@ -216,7 +217,7 @@ impl Rules<'_> {
             });
         }
         let (distance, _, polygon, wall) = best;
-        let place: Place = self.graph.closest_place(polygon, line.at(distance.max(walked).min(line.length)));
+        let place: Place = self.graph.closest_place(polygon, line.at(distance.fmax(walked).fmin(line.length)));
         WalkEnd { place, wall: Some(wall) }
     }
 }

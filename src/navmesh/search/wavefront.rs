@@ -15,6 +15,7 @@ use super::shortcuts::Shortcuts;
 use super::waypoints::Exhausted;
 use super::window::{Beam, Entry, Frame, NONE, Window};
 use crate::navmesh::graph::{GoalBound, Graph, JoinedTile, LinkEnd, Place, PolygonRef, Relief, Side};
+use crate::util::maths::SameBits;
 
 /// Where the price changes, a portal is cut into pieces. A walk along one costs about this share of the whole way.
 const PIECE_SHARE: f32 = 0.12;
@@ -204,7 +205,7 @@ impl<'a> Wavefront<'a> {
             relief.read(rules.graph, polygon, frame.origin);
         }
         let is_sloping: bool = !relief.is_level() || window.beam.price != prices[0];
-        let slack: f32 = scale * if is_sloping { self.tolerance.max(STEEP_TOLERANCE) } else { self.tolerance };
+        let slack: f32 = scale * if is_sloping { self.tolerance.fmax(STEEP_TOLERANCE) } else { self.tolerance };
         // Going back pays only where it is cheaper here: the way then runs along the border and returns.
         let goes_back: bool = window.is_point() || prices[0] > prices[1];
         for (index, side) in sides.iter().enumerate() {
@@ -290,7 +291,7 @@ impl<'a> Wavefront<'a> {
         }
         // Beside a lit part, a shadow that is this short could not save enough.
         let least: f32 = if start < end && matches!(self.aim, Aim::Goal { .. }) {
-            exit.slack / beam.price.max(exit.blank.price_beyond)
+            exit.slack / beam.price.fmax(exit.blank.price_beyond)
         } else {
             0.0
         };
@@ -322,13 +323,13 @@ impl<'a> Wavefront<'a> {
                 Beam { apex: exit.apex(vec2(x, 0.0)), cost: beam.cost_at(x), price: prices[1], span: [0.0, length] };
             return self.offer(exit, whole, Entry::Bent, x);
         }
-        let gaps: u32 = (length * prices[1] / (PIECE_SHARE * scale).max(least)).min(MOST_PIECES - 1.0) as u32 + 1;
+        let gaps: u32 = (length * prices[1] / (PIECE_SHARE * scale).fmax(least)).fmin(MOST_PIECES - 1.0) as u32 + 1;
         let spacing: f32 = length / gaps as f32;
         let mut held: Option<(Beam, f32)> = None;
         for index in 0..=gaps {
             let at: f32 = index as f32 * spacing;
             let x: f32 = beam.clamp(beam.refraction(exit.ends[0] + exit.along * at, prices));
-            let span: [f32; 2] = [(at - spacing / 2.0).max(0.0), (at + spacing / 2.0).min(length)];
+            let span: [f32; 2] = [(at - spacing / 2.0).fmax(0.0), (at + spacing / 2.0).fmin(length)];
             let mut piece = Beam { apex: exit.apex(vec2(x, 0.0)), cost: beam.cost_at(x), price: prices[1], span };
             if !relief.is_level() {
                 // Most pieces would lose even on level ground, and need not be measured.
@@ -399,13 +400,13 @@ impl<'a> Wavefront<'a> {
                 let x: f32 = beam.clamp(beam.refraction(goal, [beam.price, 1.0]));
                 // The cheapest crossing of the moat may be at another point, so the nearest to the goal counts.
                 let nearest: f32 = vec2(goal.x - beam.clamp(goal.x), goal.y).length();
-                let reached: f32 = beam.cost_at(x) + moat.surcharge * nearest.min(moat.radius);
+                let reached: f32 = beam.cost_at(x) + moat.surcharge * nearest.fmin(moat.radius);
                 let mut straight: f32 = weighted(reached, vec2(goal.x - x, goal.y).length(), factor);
                 if shortcuts.are_any {
                     let remaining: f64 = shortcuts.bound_by_links(|point| window.nearest_to(point).distance(point));
-                    straight = straight.min(weighted(beam.least_cost(), remaining as f32, factor));
+                    straight = straight.fmin(weighted(beam.least_cost(), remaining as f32, factor));
                 }
-                if remaining > 0.0 { straight.max(weighted(beam.least_cost(), remaining, factor)) } else { straight }
+                if remaining > 0.0 { straight.fmax(weighted(beam.least_cost(), remaining, factor)) } else { straight }
             }
             Aim::Field { reach } if beam.least_cost() > reach => return Ok(()),
             Aim::Field { .. } | Aim::Lengths => beam.least_cost(),

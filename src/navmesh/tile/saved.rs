@@ -12,6 +12,7 @@ use super::links::{CONNECTION_TYPE, INSIDE};
 use crate::error::Result;
 use crate::saved::{Reader, Writer, require};
 use crate::tiles::{Grid, Tile};
+use crate::util::maths::SameBits;
 
 /// No bake gives more, and the host's links still fit in 16-bit indices beside them.
 const MAX_VERTICES: u32 = 49_152;
@@ -110,7 +111,7 @@ impl Sections<'_> {
     /// Whether a point is within so many of the tile's widths of it, in plan.
     fn is_near(&self, point: [f32; 3], widths: f32) -> bool {
         let [low, high] = self.header.bounds;
-        let margin: f32 = widths * (high[0] - low[0]).max(high[2] - low[2]);
+        let margin: f32 = widths * (high[0] - low[0]).fmax(high[2] - low[2]);
         [0, 2].into_iter().all(|axis| (low[axis] - margin..=high[axis] + margin).contains(&point[axis]))
     }
 

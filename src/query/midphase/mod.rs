@@ -19,6 +19,7 @@ use crate::geometry::{Aabb, Collider, SolidBox, SolidCapsule, Sweep, Triangle};
 use crate::scene::{Instance, PlacedMesh, Scene};
 use crate::shape::{Shape, with_shape};
 use crate::util::bits::lanes_of;
+use crate::util::maths::SameBits;
 use crate::util::simd::{Kernel, Lanes, dispatch};
 
 /// A triangle or a round object that the midphase let through.
@@ -144,7 +145,7 @@ const STOP: f32 = -1.0;
 
 /// Finite, which keeps empty lanes out, and not -0.0, as limits are compared by their bits.
 fn as_limit(distance: f32) -> f32 {
-    distance.abs().min(1e30)
+    distance.abs().fmin(1e30)
 }
 
 /// An f32 box that holds an f64 one with room to spare.

@@ -6,6 +6,7 @@ use super::local_frame::{ERROR, LocalFrame, Spans, Vectors, dot, gap, length_fro
 use super::{BoxCuller, QueryShape, Space, TriangleCuller, widened_box};
 use crate::bvh::{Block, Node};
 use crate::geometry::{Aabb, SolidBox};
+use crate::util::maths::SameBits;
 use crate::util::simd::Lanes;
 
 impl QueryShape for SolidBox {
@@ -37,7 +38,7 @@ fn least_stretch(linear: &DMat3, inverse: &DMat3) -> DVec3 {
     // Two lower bounds on the least eigenvalue of the unit columns' Gram matrix.
     let nearly_square = 1.0 - x.dot(y).abs() - y.dot(z).abs() - z.dot(x).abs();
     let sheared = 0.5 / (0..3).map(|axis| (inverse.col(axis) * lengths).length_squared()).sum::<f64>();
-    lengths * nearly_square.max(sheared).sqrt()
+    lengths * nearly_square.fmax(sheared).sqrt()
 }
 
 /// A box round the shape along a tree's own axes.

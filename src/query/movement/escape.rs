@@ -10,6 +10,7 @@ use crate::query::contact::{Found, Nearest};
 use crate::query::midphase::Candidate;
 use crate::query::solids::Faces;
 use crate::query::way_out::{MAX_DIRECTIONS, WaysOut};
+use crate::util::maths::SameBits;
 
 /// The most solids that one move leaves.
 const MAX_SOLIDS: usize = 4;
@@ -60,7 +61,7 @@ impl<'a> Mover<'_, 'a> {
         let longest: f64 = match (is_inside, is_clear) {
             (true, _) => f64::INFINITY,
             (_, true) => MOST_DEPTHS * depth,
-            _ => shortest.max(MOST_RADII * self.body.radius),
+            _ => shortest.fmax(MOST_RADII * self.body.radius),
         };
         ways.into_iter().take_while(|way| -way.contact.distance <= longest).find(|way| {
             let end: DVec3 = self.pass_out(*position, way.contact.normal * -way.contact.distance, faces);
@@ -97,7 +98,7 @@ impl<'a> Mover<'_, 'a> {
         is_inside: bool,
     ) -> ArrayVec<Found<'a>, { 2 * MAX_DIRECTIONS }> {
         // The floor that it stands on may be of the same mesh. A thinner capsule glides over that.
-        let spare: f64 = (1.5 * self.skin).min(self.body.radius);
+        let spare: f64 = (1.5 * self.skin).fmin(self.body.radius);
         let core = SolidCapsule { radius: self.body.radius - spare, ..self.body_at(position) };
         let mut search = WaysOut::new(self.scene, faces, core, is_inside);
         let mut ways = ArrayVec::<Found<'a>, { 2 * MAX_DIRECTIONS }>::new();
@@ -109,7 +110,7 @@ impl<'a> Mover<'_, 'a> {
                 if ways.iter().all(|way| way.contact.normal.dot(normal) < 1.0 - 1e-9)
                     && let Some(length) = search.length_along(normal).filter(|&length| length > 0.0)
                 {
-                    let length: f64 = length + spare / normal.dot(contact.normal).max(0.1);
+                    let length: f64 = length + spare / normal.dot(contact.normal).fmax(0.1);
                     let at: usize = ways.partition_point(|way| -way.contact.distance <= length);
                     ways.insert(at, Found { candidate, contact: Contact { distance: -length, normal, ..contact } });
                 }
@@ -165,7 +166,7 @@ impl<'a> Mover<'_, 'a> {
         let mut depth: f64 = 0.0;
         self.surroundings.touching(&self.body_at(position), |candidate, contact| {
             if faces.have(candidate) && self.options.accepts(faces.instance, candidate.index, || false) {
-                depth = depth.max(-contact.distance);
+                depth = depth.fmax(-contact.distance);
             }
         });
         depth

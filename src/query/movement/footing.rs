@@ -10,6 +10,7 @@ use super::Mover;
 use crate::geometry::{Contact, SolidCapsule, Sweep, Triangle};
 use crate::query::contact::Found;
 use crate::query::ground_placement::LEAST_TREAD;
+use crate::util::maths::SameBits;
 
 impl<'a> Mover<'_, 'a> {
     /// Whether a contact is gentle enough to walk on, and is not with the edge of a ledge that is too narrow.
@@ -52,15 +53,15 @@ impl<'a> Mover<'_, 'a> {
         {
             // One that walks off a cliff, or along the outside of its edge, is let go.
             let is_entering: bool = self.headway(normal, &tread) >= 0.1 * self.heading.length();
-            return is_entering || grounds_within(self.step_height.max(self.snap_distance)).next().is_some();
+            return is_entering || grounds_within(self.step_height.fmax(self.snap_distance)).next().is_some();
         }
         // The side of something low. A slope past the limit would be in the way at any height above the contact.
-        let run = self.slope.cosine / (1.0 - self.slope.cosine.powi(2)).sqrt();
+        let run = self.slope.cosine / (1.0 - self.slope.cosine.squared()).sqrt();
         let ends_within = |rise: f64| has_room(point + (self.up + inwards * run) * rise, self.up);
         // High on a bank that is only just too steep, the capsule's centre has left the ground before it.
         let bank_run = normal.dot(self.up) / self.level_part(normal).length();
         let before_bank = || ground_under(point - inwards * (bank_run * self.step_height), self.step_height);
-        grounds_within(self.step_height).reduce(f64::max).or_else(before_bank).is_some_and(|ground| {
+        grounds_within(self.step_height).reduce(f64::fmax).or_else(before_bank).is_some_and(|ground| {
             let rise = ground + self.step_height + self.slop - self.height(point);
             // The next stair may be in the way of a look at a step's height, but not of one just over a bevel.
             [1.0, 0.5, 0.25, 0.1].into_iter().any(|share| ends_within(share * rise))
@@ -118,7 +119,7 @@ impl<'a> Mover<'_, 'a> {
     /// The normal of the contact faces the origin.
     fn ray(&self, origin: DVec3, direction: DVec3, distance: f64) -> Option<Found<'a>> {
         let sweep = Sweep { capsule: SolidCapsule::sphere(origin, 0.0), direction, slop: None };
-        self.surroundings.first_contact(&sweep, distance.max(0.0) as f32, |_, _| true)
+        self.surroundings.first_contact(&sweep, distance.fmax(0.0) as f32, |_, _| true)
     }
 }
 

@@ -24,6 +24,7 @@ use super::ground_placement::{LEAST_TREAD, SlopeLimit};
 use crate::error::{Error, Result};
 use crate::geometry::{Hit, SolidCapsule, UpAxis, check_size};
 use crate::scene::Scene;
+use crate::util::maths::SameBits;
 use crate::util::output::Output;
 use surroundings::Surroundings;
 pub use types::{CapsuleMove, Character, CharacterResult, MoveOptions, MoveResult};
@@ -121,7 +122,7 @@ impl<'s, 'a> Mover<'s, 'a> {
         let displacement = Vec3::from(displacement).as_dvec3();
         // The host rounds the new position to f32, which must not use up the skin.
         let rounding = f64::from(f32::EPSILON) * (capsule.magnitudes() + displacement.abs()).max_element();
-        let skin = f64::from(settings.skin_width).max(2.0 * rounding);
+        let skin = f64::from(settings.skin_width).fmax(2.0 * rounding);
         let body = SolidCapsule { radius: capsule.radius + skin, ..capsule };
         // Enough to follow a slope of 45 degrees, and to look at an edge that it ends on.
         surroundings.gather(&body, 1.5 * displacement.length() + 4.0 * skin);
@@ -136,8 +137,8 @@ impl<'s, 'a> Mover<'s, 'a> {
             heading: displacement.reject_from_normalized(slope.up),
             rise: displacement.dot(slope.up),
             step_height: settings.step_height.into(),
-            snap_distance: f64::from(settings.snap_distance).max(2.0 * skin),
-            least_tread: if least_tread > 0.0 { least_tread.min(body.radius) } else { LEAST_TREAD * body.radius },
+            snap_distance: f64::from(settings.snap_distance).fmax(2.0 * skin),
+            least_tread: if least_tread > 0.0 { least_tread.fmin(body.radius) } else { LEAST_TREAD * body.radius },
             skin,
             slop: skin / 16.0,
             rounding,
@@ -152,13 +153,13 @@ impl<'s, 'a> Mover<'s, 'a> {
         let mut pusher: Option<Found<'a>> = self.push_out(&mut progress);
         let is_walking: bool = rise <= 0.0 && (was_grounded || progress.ground.is_some());
         // A steep face turns a fall or a jump aside.
-        let asked: f64 = self.heading.length().max(if is_walking { 0.0 } else { rise.abs() }) + 1e-3 * self.skin;
+        let asked: f64 = self.heading.length().fmax(if is_walking { 0.0 } else { rise.abs() }) + 1e-3 * self.skin;
         let pushed: f64 = self.level_part(progress.position - self.body.start).length();
         if pusher.is_some() && pushed > asked {
             progress.flags |= MoveResult::PUSHED_OUT;
         }
         pusher = pusher.filter(|_| progress.flags != 0);
-        self.range = if pusher.is_some() { (progress.position, asked) } else { (self.body.start, asked.max(pushed)) };
+        self.range = if pusher.is_some() { (progress.position, asked) } else { (self.body.start, asked.fmax(pushed)) };
 
         if rise > 0.0 {
             progress.ground = None;

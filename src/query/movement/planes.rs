@@ -3,6 +3,8 @@
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
+use crate::util::maths::SameBits;
+
 /// The most surfaces that one slide meets. It stops at the last.
 pub(super) const MAX_CONTACTS: usize = 10;
 
@@ -42,7 +44,7 @@ impl Planes {
     pub fn allow(&self, level: DVec3, rise: f64, up: DVec3) -> DVec3 {
         let level = nearest_allowed(level, self.normals(Some(Role::Wall)));
         let rise =
-            self.normals(Some(Role::Floor)).fold(rise, |rise, floor| rise.max(-level.dot(floor) / floor.dot(up)));
+            self.normals(Some(Role::Floor)).fold(rise, |rise, floor| rise.fmax(-level.dot(floor) / floor.dot(up)));
         self.project(level + up * rise)
     }
 
@@ -53,7 +55,7 @@ impl Planes {
 
     /// The greatest part along a direction of any normal that only turns motion.
     pub fn most_facing(&self, direction: DVec3) -> f64 {
-        self.normals(Some(Role::Slide)).fold(0.0, |most, normal| normal.dot(direction).max(most))
+        self.normals(Some(Role::Slide)).fold(0.0, |most, normal| normal.dot(direction).fmax(most))
     }
 
     fn normals(&self, role: Option<Role>) -> impl Iterator<Item = DVec3> + Clone {

@@ -10,6 +10,7 @@ use crate::geometry::{Aabb, Collider, Contact, SolidCapsule, Sweep};
 use crate::query::contact::Found;
 use crate::query::midphase::Candidate;
 use crate::scene::SceneRole;
+use crate::util::maths::SameBits;
 
 /// Says whether to pass through something.
 pub(super) type Ignores<'i> = &'i dyn Fn(&Candidate<'_>, &Contact) -> bool;
@@ -112,13 +113,13 @@ impl<'a> Mover<'_, 'a> {
 
     fn upright_round<'f>(&self, found: &'f Found<'a>) -> Option<&'f SolidCapsule> {
         let Collider::Round(round) = &found.candidate.collider else { return None };
-        (self.level_part(round.axis).length_squared() <= self.negligible().powi(2)).then_some(round)
+        (self.level_part(round.axis).length_squared() <= self.negligible().squared()).then_some(round)
     }
 
     /// Whether a contact is with the side of an upright round object that no step gets over, such as another character.
     fn is_pillar(&self, found: &Found<'a>, position: DVec3) -> bool {
         let Some(round) = self.upright_round(found) else { return false };
-        let top: f64 = self.height(round.start) + self.height(round.axis).max(0.0);
+        let top: f64 = self.height(round.start) + self.height(round.axis).fmax(0.0);
         self.height(found.contact.normal).abs() <= 1e-6
             && top >= self.height(self.lower_end(position)) + 2.0 * self.step_height
     }
@@ -127,18 +128,18 @@ impl<'a> Mover<'_, 'a> {
     fn share_in_range(&self, position: DVec3, motion: DVec3) -> f64 {
         let (center, radius) = self.range;
         let (from, way) = (self.level_part(position - center), self.level_part(motion));
-        if (from + way).length_squared() <= radius * radius || way.length_squared() <= self.negligible().powi(2) {
+        if (from + way).length_squared() <= radius * radius || way.length_squared() <= self.negligible().squared() {
             return 1.0;
         }
-        let (ahead, spare) = (from.dot(way), (radius * radius - from.length_squared()).max(0.0));
-        (((ahead * ahead + way.length_squared() * spare).sqrt() - ahead) / way.length_squared()).min(1.0)
+        let (ahead, spare) = (from.dot(way), (radius * radius - from.length_squared()).fmax(0.0));
+        (((ahead * ahead + way.length_squared() * spare).sqrt() - ahead) / way.length_squared()).fmin(1.0)
     }
 
     /// Between steep slopes a capsule would otherwise fall for ever without moving, and could never jump.
     fn is_wedged(&self, planes: &Planes) -> bool {
         // The edge of a ledge that is too narrow may be gentle, and does not wedge it by itself.
-        let cosine: f64 = self.slope.cosine.max(planes.most_facing(self.up) + 1e-9);
-        planes.project(-self.up).length_squared() < 1.0 - cosine.powi(2)
+        let cosine: f64 = self.slope.cosine.fmax(planes.most_facing(self.up) + 1e-9);
+        planes.project(-self.up).length_squared() < 1.0 - cosine.squared()
     }
 
     /// Lowers the capsule on to ground within `reach`, or leaves it where it is, with no ground.
@@ -146,7 +147,7 @@ impl<'a> Mover<'_, 'a> {
         let lowered = self.slide(progress.position, DVec3::ZERO, -reach, f64::INFINITY);
         // Ground that is more than a stride aside, at the foot of a steep face, is for gravity to reach.
         let drift = self.level_part(lowered.position - progress.position).length();
-        progress.ground = lowered.ground.filter(|_| drift <= self.heading.length().min(self.body.radius) + self.skin);
+        progress.ground = lowered.ground.filter(|_| drift <= self.heading.length().fmin(self.body.radius) + self.skin);
         if progress.ground.is_none() {
             return;
         }

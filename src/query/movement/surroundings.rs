@@ -13,6 +13,7 @@ use crate::query::contact::{Found, Nearest};
 use crate::query::midphase::{Candidate, Next};
 use crate::scene::Scene;
 use crate::util::bits::set_bits;
+use crate::util::maths::SameBits;
 
 /// With more triangles than this nearby, the scene's own trees are quicker.
 const CAPACITY: usize = 32;
@@ -83,7 +84,7 @@ impl<'a> Surroundings<'a> {
         if let Some(room) =
             self.room_for(&sweep.capsule, sweep.direction).map(|room| room as f32 * (1.0 - 4.0 * f32::EPSILON))
         {
-            let found: Option<Found<'a>> = self.first_neighbour(sweep, distance.min(room), &counts);
+            let found: Option<Found<'a>> = self.first_neighbour(sweep, distance.fmin(room), &counts);
             if found.is_some() || distance <= room {
                 return found;
             }

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::{MoveResult, Mover, Progress};
 use crate::query::contact::Found;
 use crate::query::ground_placement::LEAST_TREAD;
+use crate::util::maths::SameBits;
 
 /// A longer move takes longer strides. It follows the ground less closely, but passes through nothing.
 const MAX_STRIDES: f64 = 32.0;
@@ -20,7 +21,7 @@ impl<'a> Mover<'_, 'a> {
             return;
         }
         // Short strides make a fast character, or a long frame, take the same way as a slow one.
-        let mut strides = (length / self.body.radius).ceil().min(MAX_STRIDES);
+        let mut strides = (length / self.body.radius).ceil().fmin(MAX_STRIDES);
         let (mut left, most) = (strides, strides / LEAST_TREAD);
         while left > 0.0 {
             let from = progress.position;
@@ -47,7 +48,7 @@ impl<'a> Mover<'_, 'a> {
             progress.ground = step.ground;
         } else {
             progress.go_on(&plain);
-            self.settle(progress, self.snap_distance + self.height(plain.position - from).max(0.0));
+            self.settle(progress, self.snap_distance + self.height(plain.position - from).fmax(0.0));
             // An edge that it ran into ties with the floor, and the next stride would measure its step from there.
             if plain.obstacle.is_some() && progress.ground.is_some_and(|edge| !self.slope.allows(edge.contact.normal)) {
                 progress.ground = self.contacts(progress.position).1.or(progress.ground);
@@ -85,7 +86,7 @@ impl<'a> Mover<'_, 'a> {
         let is_worth = |step: &Progress<'_>| {
             let won: f64 = self.level_part(step.position - plain.position).length_squared();
             gain(step) > 0.01 * lost
-                || (step.flags & MoveResult::STEPPED_UP != 0 && gain(step) > (0.5 * won).max(1e-6 * lost))
+                || (step.flags & MoveResult::STEPPED_UP != 0 && gain(step) > (0.5 * won).fmax(1e-6 * lost))
         };
         let attempt = |top: f64| {
             let is_too_high = |landing: &Found<'a>| self.height(landing.contact.point) > highest_floor;
@@ -98,7 +99,7 @@ impl<'a> Mover<'_, 'a> {
             if let Some(wall) = step.ground.map_or_else(first_below, |landing| Some(landing).filter(is_wall)) {
                 // The raised capsule has gone over the top of a low wall. It goes along that instead, just clear of it.
                 let away: DVec3 = self.level_part(wall.contact.normal).normalize_or_zero();
-                let along: DVec3 = stride - away * (stride.dot(away) - 2.0 * self.slop).min(0.0);
+                let along: DVec3 = stride - away * (stride.dot(away) - 2.0 * self.slop).fmin(0.0);
                 step = self.step(start.position, along, top - feet, highest_floor);
                 step.ground = step.ground.filter(|landing| !is_wall(landing));
             }
@@ -117,9 +118,9 @@ impl<'a> Mover<'_, 'a> {
     /// Up by `lift`, along the stride, and down again. It walks up nothing above `highest_floor`.
     fn step(&self, from: DVec3, stride: DVec3, lift: f64, highest_floor: f64) -> Progress<'a> {
         let mut raised = from;
-        self.advance(&mut raised, self.up * lift.max(0.0), &|_, _| false);
+        self.advance(&mut raised, self.up * lift.fmax(0.0), &|_, _| false);
         let mut step = self.slide(raised, stride, 0.0, highest_floor);
-        let reach = self.height(step.position - from).max(0.0) + self.snap_distance;
+        let reach = self.height(step.position - from).fmax(0.0) + self.snap_distance;
         self.settle(&mut step, reach);
         if self.height(step.position - from) > self.slop {
             step.flags |= MoveResult::STEPPED_UP;

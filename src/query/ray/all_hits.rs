@@ -12,6 +12,7 @@ use crate::query::listing::{Listing, list_each};
 use crate::query::ranking::nearest_first;
 use crate::scene::{Instance, PlacedMesh, Scene};
 use crate::shape::{Corners, Shape, in_f64, with_shape};
+use crate::util::maths::SameBits;
 use crate::util::output::Output;
 use crate::util::simd::{Kernel, Lanes, dispatch};
 
@@ -121,7 +122,7 @@ impl Crossings<'_> {
         let room = a.abs().max(b.abs()).max(c.abs()).max_element() * f64::from(f32::EPSILON);
         let around = Aabb::enclosing(point - room, point + room);
         let [a, b, c] = instance.to_world(corners);
-        let rounding = 1e-9 * crossing.time + 1e-12 * a.distance(b).max(a.distance(c)) / self.line.length();
+        let rounding = 1e-9 * crossing.time + 1e-12 * a.distance(b).fmax(a.distance(c)) / self.line.length();
         let is_here = |time: f64| (time - crossing.time).abs() <= rounding;
         if self
             .last_owner

@@ -29,6 +29,7 @@ use crate::bvh::{Block, BvhBox, Node, TraversalRay, VerticalRay, WideTree, boxes
 use crate::error::Result;
 use crate::geometry::{Aabb, UpAxis};
 use crate::util::bits::lanes_of;
+use crate::util::maths::SameBits;
 use crate::util::overdraft::fallibly;
 use crate::util::simd::{Lanes, Portable};
 use crate::util::storage::check_room;
@@ -254,7 +255,7 @@ impl Shape for Heightfield {
     fn cast_down_tolerance(&self) -> Option<f32> {
         // Turned in a world, very long cells leave f64 unable to tell which of two triangles a line is in.
         let [x, across] = self.grid.spacing;
-        (x.max(across) <= MAX_ASPECT * x.min(across)).then_some(x.min(across) / 1024.0)
+        (x.fmax(across) <= MAX_ASPECT * x.fmin(across)).then_some(x.fmin(across) / 1024.0)
     }
 
     #[inline(always)]

@@ -7,6 +7,8 @@
 #[cfg(target_arch = "x86_64")]
 mod avx;
 mod portable;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod wasm;
 
 use std::ops::{Add, Mul, Sub};
 
@@ -104,6 +106,9 @@ pub(crate) fn dispatch<K: Kernel>(kernel: K) -> K::Output {
 
 #[inline(never)]
 fn run_baseline<K: Kernel>(kernel: K) -> K::Output {
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    return kernel.run::<wasm::Simd128>();
+    #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
     kernel.run::<Portable>()
 }
 

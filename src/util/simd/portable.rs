@@ -46,6 +46,30 @@ fn even_bits(passes: impl Fn(usize) -> bool) -> u32 {
     u32::from(half(0)) | u32::from(half(8)) << 16
 }
 
+/// `Lanes::clip`, from the other operations.
+#[inline(always)]
+pub(super) fn clip<L: Lanes>(near: [L; 3], far: [L; 3], limit: L) -> (L, u32) {
+    // `abs` clears the sign of a zero, as callers compare the result's bits.
+    let start = near[0].max(near[1]).max(near[2].max(L::splat(0.0))).abs();
+    let end = far[0].min(far[1]).min(far[2].min(limit));
+    (start, (start * L::splat(1.0 - 16.0 * f32::EPSILON)).le(end))
+}
+
+/// The second half of `Lanes::clip_and_sort`, by insertion.
+#[inline(always)]
+pub(super) fn sort_lanes<L: Lanes>((starts, mask): (L, u32), children: &[u32; 8]) -> ([u32; 8], [u32; 8], u32) {
+    let (starts, mut keys, mut count) = (starts.to_array(), [0_u32; 8], 0);
+    for lane in lanes_of(mask) {
+        let mut key = starts[lane].to_bits() & !7 | lane as u32;
+        for sorted in &mut keys[..count] {
+            (*sorted, key) = (key.max(*sorted), key.min(*sorted));
+        }
+        keys[count] = key;
+        count += 1;
+    }
+    (keys.map(|key| key & !7), keys.map(|key| children[key as usize & 7]), count as u32)
+}
+
 impl Lanes for Portable {
     by_halves!(min, max);
 
@@ -112,25 +136,12 @@ impl Lanes for Portable {
 
     #[inline(always)]
     fn clip(near: [Self; 3], far: [Self; 3], limit: Self) -> (Self, u32) {
-        // `abs` clears the sign of a zero, as callers compare the result's bits.
-        let start = near[0].max(near[1]).max(near[2].max(Self::splat(0.0))).abs();
-        let end = far[0].min(far[1]).min(far[2].min(limit));
-        (start, (start * Self::splat(1.0 - 16.0 * f32::EPSILON)).le(end))
+        clip(near, far, limit)
     }
 
     #[inline(always)]
     fn clip_and_sort(near: [Self; 3], far: [Self; 3], limit: Self, children: &[u32; 8]) -> ([u32; 8], [u32; 8], u32) {
-        let (starts, mask) = Self::clip(near, far, limit);
-        let (starts, mut keys, mut count) = (starts.to_array(), [0_u32; 8], 0);
-        for lane in lanes_of(mask) {
-            let mut key = starts[lane].to_bits() & !7 | lane as u32;
-            for sorted in &mut keys[..count] {
-                (*sorted, key) = (key.max(*sorted), key.min(*sorted));
-            }
-            keys[count] = key;
-            count += 1;
-        }
-        (keys.map(|key| key & !7), keys.map(|key| children[key as usize & 7]), count as u32)
+        sort_lanes(clip(near, far, limit), children)
     }
 
     #[inline(always)]

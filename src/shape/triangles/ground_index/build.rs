@@ -9,6 +9,7 @@ use super::{CONTINUED, Cell, GroundIndex, LANES, Levels, NOTHING, REFINED, SHIFT
 use crate::bvh::Bvh;
 use crate::error::Result;
 use crate::geometry::UpAxis;
+use crate::util::maths::SameBits;
 use crate::util::storage::{copied_vec, large_vec, out_of_memory, reserve, shrink};
 
 /// A grid is as fine as gives its cells this many entries on average, so that few pass 16.
@@ -63,12 +64,12 @@ fn cell_size_for(footprints: impl Iterator<Item = Footprint>, min: DVec2, max: D
         let size = (footprint.extent.max.min(max) - footprint.extent.min.max(min)).max(DVec2::ZERO);
         (count, sides, area) = (count + 1.0, sides + size.element_sum(), area + size.element_product());
     }
-    let root = |a: f64, b: f64, c: f64| -> f64 { ((b * b - 4.0 * a * c).max(0.0).sqrt() - b) / (2.0 * a) };
+    let root = |a: f64, b: f64, c: f64| -> f64 { ((b * b - 4.0 * a * c).fmax(0.0).sqrt() - b) / (2.0 * a) };
     let (size, most_cells) = (max - min, count * MAX_CELLS_PER_BLOCK);
     let wanted = root(count, sides, area - ENTRIES_PER_CELL * size.element_product());
     let for_entries = root((MAX_ENTRIES_PER_BLOCK - 1.0) * count, -sides, -area);
-    let for_cells = (size.element_product() / most_cells).sqrt().max(size.max_element() / most_cells.min(MAX_SIDE));
-    (count > 0.0).then_some(wanted.max(for_entries).max(for_cells))
+    let for_cells = (size.element_product() / most_cells).sqrt().fmax(size.max_element() / most_cells.fmin(MAX_SIDE));
+    (count > 0.0).then_some(wanted.fmax(for_entries).fmax(for_cells))
 }
 
 impl GroundIndex {
@@ -79,7 +80,7 @@ impl GroundIndex {
         let Some(cell_size) = cell_size_for(floors(), min, max) else { return Ok(None) };
         // Finer cells than this would be lost in f64 rounding.
         let least_cell_size = min.abs().max(max.abs()).max_element() / (1_u64 << 32) as f64;
-        let cell_size = cell_size.max(least_cell_size) * 1.04;
+        let cell_size = cell_size.fmax(least_cell_size) * 1.04;
         let corner = min - cell_size / 64.0;
         let size = ((max - corner) / cell_size + 1.0 / 64.0).ceil();
         let grid = Grid { corner, cell_size, columns: size.x as usize, rows: size.y as usize };
@@ -87,7 +88,7 @@ impl GroundIndex {
         let budget = (BUDGET_PER_BLOCK * bvh.blocks().len() as f64) as usize + 4;
         let mut entries = large_vec(5 * bvh.blocks().len())?;
         floors().try_for_each(|footprint| footprint.rasterise(&grid, &mut entries))?;
-        let least_cell_size = least_cell_size.max(cell_size / MAX_REFINEMENT);
+        let least_cell_size = least_cell_size.fmax(cell_size / MAX_REFINEMENT);
         let cells = large_vec(budget)?;
         let levels = Levels::between(bvh.bounds().min[up.index()], bvh.bounds().max[up.index()]);
         let mut builder = Builder {
@@ -217,7 +218,7 @@ impl Builder<'_> {
         let floors =
             || entries.iter().filter_map(|entry| Footprint::new(entry.block, &blocks[entry.block as usize], up));
         let wanted = size / cell_size_for(floors(), corner, corner + size).unwrap_or(size);
-        let side = (wanted.min(size / self.least_cell_size) as usize).max(2);
+        let side = (wanted.fmin(size / self.least_cell_size) as usize).max(2);
         let grid = Grid { corner, cell_size: size / side as f64, columns: side, rows: side };
         let mut finer = large_vec(4 * entries.len())?;
         floors().try_for_each(|footprint| footprint.rasterise(&grid, &mut finer))?;
@@ -230,7 +231,7 @@ impl Builder<'_> {
         }
         let mut cell = NOTHING;
         cell.blocks[..2].copy_from_slice(&[REFINED | self.cells.len() as u32, side as u32]);
-        (self.planned, self.finest_cell_size) = (others, self.finest_cell_size.min(grid.cell_size));
+        (self.planned, self.finest_cell_size) = (others, self.finest_cell_size.fmin(grid.cell_size));
         self.add_grid(&grid, finer)?;
         Ok(Some(cell))
     }

@@ -16,6 +16,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 
 use crate::bvh::{Block, Bvh, VerticalRay};
+use crate::util::maths::SameBits;
 use crate::util::simd::{Lanes, prefetch_whole};
 
 /// In a cell's last lane: the list goes on in the cell with this index.
@@ -55,7 +56,7 @@ struct Levels {
 
 impl Levels {
     fn between(bottom: f32, top: f32) -> Self {
-        Self { middle: bottom.midpoint(top), scale: 32_000.0 / (top - bottom).max(1e-15) }
+        Self { middle: bottom.midpoint(top), scale: 32_000.0 / (top - bottom).fmax(1e-15) }
     }
 
     #[inline(always)]
