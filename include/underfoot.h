@@ -729,6 +729,8 @@ typedef struct uf_query_options {
     bool leave_start;
     /// Must be 0.
     uint8_t reserved2[7];
+    /// Must be 0. With 32-bit pointers, the struct would otherwise end in padding.
+    size_t reserved3;
 } uf_query_options;
 
 /// Fills in the defaults. `size` is sizeof *options.

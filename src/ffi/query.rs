@@ -85,6 +85,8 @@ pub struct uf_query_options {
     pub leave_start: CBool,
     /// Must be 0.
     pub reserved2: [u8; 7],
+    /// Must be 0. With 32-bit pointers, the struct would otherwise end in padding.
+    pub reserved3: usize,
 }
 
 // SAFETY: integers and nullable pointers, with no padding at the end.
@@ -103,11 +105,12 @@ unsafe impl Growable for uf_query_options {
             ignore_objects: std::ptr::null(),
             leave_start: false.into(),
             reserved2: [0; 7],
+            reserved3: 0,
         }
     }
 
     fn sets_reserved_bytes(&self) -> bool {
-        self.reserved != [0; 6] || self.reserved2 != [0; 7]
+        self.reserved != [0; 6] || self.reserved2 != [0; 7] || self.reserved3 != 0
     }
 }
 
