@@ -399,6 +399,8 @@ inline const Entry ENTRIES[] = {
     CALL(uf_navigator_check_path, AGENT, array(&s.corner), count(1), OPTIONS(path), s.out<size_t>()),
     CALL(uf_navigator_move_along, AGENT, s.here, s.there, OPTIONS(path), s.out<uf_navmesh_hit>()),
     CALL(uf_navigator_nearest_wall, AGENT, s.here, 5, OPTIONS(path), s.out<uf_navmesh_wall>()),
+    CALL(uf_navigator_explain_point, AGENT, s.here, OPTIONS(path), s.out<uf_explanation>()),
+    CALL(uf_navigator_explain_gap, AGENT, s.here, s.there, OPTIONS(path), s.out<uf_explanation>()),
     CALL(uf_navigator_nearest_point, AGENT, s.here, OPTIONS(path), s.out<uf_vec3>(), nullable(s.out<uint8_t>())),
     CALL(uf_navigator_raycast, AGENT, s.here, s.there, OPTIONS(path), s.out<uf_navmesh_hit>()),
     CALL(uf_distance_field_create, AGENT, array(&s.here), count(1, INVALID), 5, OPTIONS(path), &s.new_field),

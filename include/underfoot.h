@@ -44,11 +44,12 @@
  * 15. The navigator: tile stores
  * 16. The navigator: settings, agents and jobs
  * 17. The navigator: links, paths and other queries
- * 18. The navigator: distance fields
- * 19. The navigator: saved navmeshes
- * 20. The navigator: tiles for your own Detour, and statistics
- * 21. Crowds
- * 22. Agents and walkers in a world's unit
+ * 18. The navigator: why there is no navmesh, or no way
+ * 19. The navigator: distance fields
+ * 20. The navigator: saved navmeshes
+ * 21. The navigator: tiles for your own Detour, and statistics
+ * 22. Crowds
+ * 23. Agents and walkers in a world's unit
  */
 
 #ifdef __cplusplus
@@ -2134,7 +2135,127 @@ uf_status uf_navigator_set_entry_points(struct uf_navigator *navigator,
                                         size_t count);
 
 /* ==================================================================================================================
- * 18. The navigator: distance fields
+ * 18. The navigator: why there is no navmesh, or no way
+ * ================================================================================================================== */
+
+/// What is wrong. Each says what an explanation's `measure` and `limit` are. Where it does not, they are 0. A release may
+/// add more.
+typedef uint32_t uf_reason;
+
+/// There is navmesh, or a path.
+#define UF_REASON_NONE 0
+
+/// Nothing is under the position. The limit is `search_height`.
+#define UF_REASON_NO_GROUND 1
+
+/// It is inside something solid. The measure is how far under that thing's top.
+#define UF_REASON_INSIDE_SOLID 2
+
+/// The ground's triangle faces down.
+#define UF_REASON_FACES_DOWN 3
+
+/// The ground's slope in degrees, against `max_slope_degrees`.
+#define UF_REASON_TOO_STEEP 4
+
+/// The room over the ground, against `height`.
+#define UF_REASON_LOW_CEILING 5
+
+/// The distance to a wall or another obstacle, against `radius`.
+#define UF_REASON_NEAR_WALL 6
+
+/// The distance to where the ground ends, against `radius`.
+#define UF_REASON_NEAR_BRINK 7
+
+/// The ground, the water or an area volume has area 0.
+#define UF_REASON_NOT_WALKABLE 8
+
+/// The options close the area. The measure is its number.
+#define UF_REASON_CLOSED_AREA 9
+
+/// There is navmesh, but no entry point leads to it.
+#define UF_REASON_NOT_ENTERED 10
+
+/// The island is smaller than `region_min_size`, which is the limit.
+#define UF_REASON_SMALL_ISLAND 11
+
+/// The geometry allows it, but the tile is not active, has failed, or has not been baked since an edit.
+#define UF_REASON_NOT_BAKED 12
+
+/// The height of a step up or down, against `max_climb`.
+#define UF_REASON_STEP 13
+
+/// The width of an opening or a ledge, against three radii, which are always enough.
+#define UF_REASON_NARROW 14
+
+/// How far down it is, against `max_drop`.
+#define UF_REASON_DROP 15
+
+/// How far up it is, against `max_jump_up`.
+#define UF_REASON_LEDGE 16
+
+/// How far across it is, against `max_jump`.
+#define UF_REASON_GAP 17
+
+/// One of your links is switched off, leads the other way, or excludes the agent.
+#define UF_REASON_CLOSED_LINK 18
+
+/// A wall or a door. The measure is its thickness.
+#define UF_REASON_WALL 19
+
+/// Nothing comes near to joining them. The measure is the distance between their parts of the navmesh.
+#define UF_REASON_APART 20
+
+/// Why there is no navmesh at a place, or no way between two. Lengths are in world units.
+typedef struct uf_explanation {
+    /// The object or the water that is to blame, if `has_object` is set.
+    uint64_t object;
+    /// What is wrong.
+    uf_reason reason;
+    /// The triangle of that object's mesh, or UINT32_MAX.
+    uint32_t triangle;
+    /// The id of your link that is to blame, if `has_link` is set.
+    uint32_t link;
+    /// What was measured there.
+    float measure;
+    /// What the agent or the options allow.
+    float limit;
+    /// Where it is.
+    struct uf_vec3 position;
+    /// Between two places: the navmesh before the miss, and after it. For one place, both are the ground under it.
+    struct uf_vec3 sides[2];
+    /// Whether an object is to blame.
+    bool has_object;
+    /// Whether one of your links is.
+    bool has_link;
+    /// Whether the way also has misses of other kinds, so that this limit alone does not open it.
+    bool has_more;
+    /// Always 0.
+    uint8_t reserved[5];
+    /// For people, as in "a step of 0.52, and max_climb is 0.4". It ends with a NUL, and its words may change.
+    char text[128];
+} uf_explanation;
+
+/// Says why the ground under a position has no navmesh, or gives UF_REASON_NONE if it has. It looks search_height down, and
+/// heeds excluded_areas. It allocates. A loaded navigator has no geometry, and refuses.
+uf_status uf_navigator_explain_point(const struct uf_navigator *navigator,
+                                     uint32_t agent,
+                                     struct uf_vec3 position,
+                                     const struct uf_path_options *options,
+                                     struct uf_explanation *explanation);
+
+/// Gives the narrowest miss on any way from `start` to `end`, or UF_REASON_NONE if there is a path. A place with no navmesh
+/// near it is explained as by uf_navigator_explain_point. Entry points make no difference.
+///
+/// It allocates, and can take as long as baking 256 tiles a few times over: it is for tools, and not for every frame.
+uf_status uf_navigator_explain_gap(const struct uf_navigator *navigator,
+                                   uint32_t agent,
+                                   struct uf_vec3 start,
+                                   struct uf_vec3 end,
+                                   const struct uf_path_options *options,
+                                   struct uf_explanation *explanation);
+
+/* ==================================================================================================================
+ * 19. The navigator: distance fields
  * ================================================================================================================== */
 
 /// The cost of the way from everywhere to the nearest of some goals, on the navmesh as it was when the field was
@@ -2188,7 +2309,7 @@ uf_status uf_distance_field_get_triangles(const struct uf_distance_field *field,
                                           size_t *count);
 
 /* ==================================================================================================================
- * 19. The navigator: saved navmeshes
+ * 20. The navigator: saved navmeshes
  * ================================================================================================================== */
 
 /// Waits as uf_navigator_wait does, and writes every agent, navmesh and off-mesh link as bytes that this release and every
@@ -2213,7 +2334,7 @@ uf_status uf_navigator_load(const uint8_t *bytes,
                             struct uf_navigator **navigator);
 
 /* ==================================================================================================================
- * 20. The navigator: tiles for your own Detour, and statistics
+ * 21. The navigator: tiles for your own Detour, and statistics
  * ================================================================================================================== */
 
 /// The values for a dtNavMeshParams, in its order.
@@ -2351,7 +2472,7 @@ uf_status uf_navigator_get_failures(const struct uf_navigator *navigator,
                                     size_t *count);
 
 /* ==================================================================================================================
- * 21. Crowds
+ * 22. Crowds
  * ================================================================================================================== */
 
 /// Characters that walk a navigator's navmesh to their targets and give way to each other. It may outlive its
@@ -2658,7 +2779,7 @@ uf_status uf_crowd_get_path(const struct uf_crowd *crowd,
                             size_t *count);
 
 /* ==================================================================================================================
- * 22. Agents and walkers in a world's unit
+ * 23. Agents and walkers in a world's unit
  * ================================================================================================================== */
 
 /// As uf_agent_options_init, with the lengths in the world's unit.

@@ -600,6 +600,14 @@ public:
                            const uf_path_options* options = nullptr) const {
         return uf_navigator_nearest_wall(get(), agent, position, max_distance, options, &wall);
     }
+    uf_status explain_point(uint32_t agent, uf_vec3 position, uf_explanation& explanation,
+                            const uf_path_options* options = nullptr) const {
+        return uf_navigator_explain_point(get(), agent, position, options, &explanation);
+    }
+    uf_status explain_gap(uint32_t agent, uf_vec3 start, uf_vec3 end, uf_explanation& explanation,
+                          const uf_path_options* options = nullptr) const {
+        return uf_navigator_explain_gap(get(), agent, start, end, options, &explanation);
+    }
     uf_status random_point(uint32_t agent, uf_vec3 center, float radius, uint64_t seed, uf_vec3& point,
                            const uf_path_options* options = nullptr) const {
         return uf_navigator_random_point(get(), agent, center, radius, seed, options, &point);

@@ -67,6 +67,9 @@ mod bake;
 mod navigator;
 
 #[cfg(feature = "navigator")]
+mod explain;
+
+#[cfg(feature = "navigator")]
 mod crowd;
 
 mod ffi;
@@ -82,6 +85,8 @@ pub use crowd::{
     Avoidance, Crowd, CrowdBody, CrowdOptions, CrowdStats, MAX_BODY_CORNERS, Walker, WalkerOptions, WalkerState,
 };
 pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "navigator")]
+pub use explain::{Explanation, Reason};
 pub use geometry::{BoxSweep, Capsule, CapsuleSweep, OrientedBox};
 pub use geometry::{Hit, Ray, Transform, UpAxis};
 pub use mesh::{AREA_OF_OBJECT, Mesh, MeshOptions, ObjName};

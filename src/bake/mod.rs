@@ -21,6 +21,8 @@ mod revision_test;
 #[cfg(test)]
 pub(crate) mod test_levels;
 
+pub(crate) use self::adaptive::AdaptiveSettings;
+pub(crate) use self::jumps::{Leap, find_leaps};
 pub(crate) use self::keys::Keys;
 pub(crate) use self::options::BakeOptions;
 pub use self::options::Partition;

@@ -95,6 +95,10 @@ mod navigator_path_batch;
 #[cfg(feature = "navigator")]
 mod navigator_queries;
 
+// Section: The navigator: why there is no navmesh, or no way
+#[cfg(feature = "navigator")]
+mod navigator_explanations;
+
 // Section: The navigator: distance fields
 #[cfg(feature = "navigator")]
 mod distance_field;

@@ -158,6 +158,11 @@ impl Mesh {
         self.areas.as_deref().map(Vec::as_slice)
     }
 
+    /// Whether a triangle is a face of a part that is closed and faces outwards, and so is solid.
+    pub fn is_in_closed_part(&self, triangle: u32) -> bool {
+        (triangle as usize) < self.triangle_count() && self.closed_parts().is_some_and(|parts| parts.has(triangle))
+    }
+
     /// Which way is up in the mesh's own space.
     pub fn up_axis(&self) -> UpAxis {
         self.up_axis

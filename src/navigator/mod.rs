@@ -44,10 +44,10 @@ pub(crate) use self::store::buffer_for;
 pub use self::store::{TileStore, merge_tile_stores};
 use self::tile_source::TileSource;
 use self::upkeep::Upkeep;
-use crate::bake::BakeSettings;
+use crate::bake::{BakeOptions, BakeSettings};
 use crate::error::{Error, Result};
 use crate::navmesh::{AgentOptions, AgentSettings, DetourParams, NavmeshSet, NavmeshSettings};
-use crate::tiles::{Focuses, Grid, TileChange};
+use crate::tiles::{Focuses, Grid, Tile, TileChange};
 use crate::util::filter_guard::check_not_in_filter;
 use crate::util::output::Output;
 use crate::util::overdraft::on_credit;
@@ -160,6 +160,18 @@ impl Navigator {
 
     pub(crate) fn world(&self) -> Option<&Arc<World>> {
         self.upkeep.as_ref().map(|upkeep| upkeep.world.world())
+    }
+
+    pub(crate) fn bake_options(&self) -> Option<BakeOptions> {
+        self.upkeep.as_ref().map(|upkeep| upkeep.scheduler.runner.targets.options)
+    }
+
+    /// Whether an agent's tile is known to have had its bake, even if that gave no navmesh.
+    pub(crate) fn has_baked(&self, agent: u32, tile: Tile) -> Result<bool> {
+        let is_active: bool = self.world().map_or(Ok(false), |world| world.is_active(tile))?;
+        let has_failed: bool = self.failures()?.iter().any(|failure| (failure.agent, failure.tile) == (agent, tile));
+        Ok(self.agent(agent)?.navmesh.graph()?.data(tile).is_some()
+            || (is_active && !has_failed && !self.has_jobs()?))
     }
 
     fn has_jobs(&self) -> Result<bool> {

@@ -96,6 +96,38 @@ impl MeshInTile<'_> {
     }
 }
 
+#[cfg(feature = "navigator")]
+impl super::BuildSource {
+    /// Visits its triangles over a rectangle, each with its index and counter-clockwise from the front. Water has two.
+    pub fn for_each_triangle_over(
+        &self,
+        grid: super::Grid,
+        origin: super::Tile,
+        rect: RecastRect,
+        visit: &mut dyn FnMut(u32, [DVec3; 3]),
+    ) {
+        let footprint: RecastRect = self.footprint_in(grid, origin);
+        let (min, max): (DVec2, DVec2) = (footprint.min.max(rect.min), footprint.max.min(rect.max));
+        if min.cmpgt(max).any() {
+            return;
+        }
+        let Some(mesh) = self.mesh.as_deref() else {
+            let level: f64 = grid.length_to_recast(self.bounds.min[grid.up_axis.index()]).into();
+            let [a, b, c, d] = [min, min.with_y(max.y), max, max.with_y(min.y)].map(|at| DVec3::new(at.x, level, at.y));
+            return [[a, b, c], [a, c, d]].into_iter().for_each(|corners| visit(0, corners));
+        };
+        let (in_rect, mut candidates) =
+            (MeshInTile { mesh, transform: grid.pose_to_recast(self.as_posed(), origin), rect }, Vec::new());
+        in_rect.candidates(&mut candidates);
+        for (triangle, corners) in candidates {
+            let corners @ [a, b, c] = in_rect.place(corners);
+            if in_rect.shows(&corners) {
+                visit(triangle, if in_rect.is_mirrored() { [a, c, b] } else { corners });
+            }
+        }
+    }
+}
+
 /// The part of a triangle over the rectangle from `min` to `max` (Sutherland and Hodgman, 1974).
 pub(crate) fn clip(corners: [DVec3; 3], min: DVec2, max: DVec2) -> Polygon {
     let mut polygon: Polygon = corners.into_iter().collect();

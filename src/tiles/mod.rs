@@ -30,7 +30,7 @@ pub(crate) use frames::{Pose, SharedOrigin};
 pub(crate) use grid::{Grid, RecastPoint, RecastRect};
 pub(crate) use manager::{Fetch, Revision, TileManager, focus_reach};
 #[cfg(feature = "navigator")]
-pub(crate) use mesh_in_tile::clip;
+pub(crate) use mesh_in_tile::{Polygon, clip};
 pub(crate) use obj_dump::ObjDump;
 #[cfg(feature = "navigator")]
 pub(crate) use objects_in_tile::ObjectInTile;

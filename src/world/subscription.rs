@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::World;
 use crate::error::Result;
-use crate::tiles::{Focuses, Tile, TileChange, TileMesh, TileRect, Version};
+use crate::tiles::{BuildSource, Focuses, Tile, TileChange, TileMesh, TileRect, Version};
 use crate::util::overdraft::on_credit;
 
 /// One navigator's share of a world's changes, for as long as it lives.
@@ -98,6 +98,24 @@ impl Subscription {
 }
 
 impl World {
+    /// What some tiles are made from, active or not, each in its true pose.
+    pub(crate) fn sources_in(&self, rect: TileRect) -> Result<Vec<BuildSource>> {
+        let mut sources: Vec<BuildSource> = Vec::new();
+        self.current_tiles()?.for_each_source_in(rect, |source| sources.push(source.clone()));
+        sources.sort_unstable_by_key(BuildSource::order);
+        Ok(sources)
+    }
+
+    /// A tile's mesh with a border of so many cells. Nothing is cached.
+    pub(crate) fn cut_wider(&self, tile: Tile, border_size: u32) -> Result<TileMesh> {
+        let job = self.current_tiles()?.cut_wider(tile, border_size);
+        job.run()
+    }
+
+    pub(crate) fn is_active(&self, tile: Tile) -> Result<bool> {
+        Ok(self.lock_tiles()?.is_active(tile))
+    }
+
     /// Whether a tile has geometry, or the host chooses the active tiles, and so may have land that it has yet to load.
     pub(crate) fn may_fill(&self, tile: Tile) -> Result<bool> {
         let (tiles, mut has_geometry) = (self.current_tiles()?, false);

@@ -37,7 +37,7 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use self::erosion::{Run, Runs};
 pub(super) use self::field::FieldStages;
 use self::field::{Field, Overlay};
-pub(super) use self::settings::AdaptiveSettings;
+pub(crate) use self::settings::AdaptiveSettings;
 use self::span::{Line, Material, Span};
 use self::triangle::Triangle;
 use super::polygon_mesh::PolygonMesh;

@@ -39,6 +39,7 @@ pub(crate) struct AdaptiveSettings {
     pub area_merge_height: f32,
     /// Whether unwalkable obstacles that are no higher than a step become walkable.
     pub steps_on_obstacles: bool,
+    pub radius: f64,
     /// How far the middle of a walkable cell is from any blocked cell.
     pub clearance: f64,
     /// The widest crack, or strip of steep ground no higher than a step, that is walked over.
@@ -104,6 +105,7 @@ impl AdaptiveSettings {
             height_tolerance: (climb / 24.0).clamp(cell as f32 / 2048.0, cell as f32 / 4.0),
             area_merge_height: cell_height,
             steps_on_obstacles: options.filter_low_obstacles,
+            radius: radius_cells,
             clearance,
             max_gap,
             min_island_area: ((island_side * island_side) as i64).max(1),

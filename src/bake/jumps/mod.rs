@@ -10,8 +10,10 @@
 //! | `takeoff` | Where a brink is, and where one could land from it |
 //! | `body` | Whether the agent touches anything on the way |
 //! | `rows` | Makes one wide link of crossings that lie side by side |
+//! | `leaps` | The crossings themselves, for explanations |
 
 mod body;
+mod leaps;
 mod rim;
 mod rows;
 mod section;
@@ -23,6 +25,7 @@ mod takeoff;
 use glam::{Vec2, Vec3};
 
 use self::body::Body;
+pub(crate) use self::leaps::{Leap, find_leaps};
 use self::rim::{Edge, Footing};
 use self::rows::Rows;
 use self::section::Section;

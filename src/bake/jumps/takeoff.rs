@@ -25,7 +25,7 @@ pub(super) struct Takeoff<'a> {
     /// The ground under the navmesh.
     start: Vec2,
     /// The ground's last point.
-    brink: Vec2,
+    pub brink: Vec2,
     /// Of the ground on the way there.
     highest: f32,
     /// Whether there has been a landing straight below that could not be got to.

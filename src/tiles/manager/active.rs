@@ -89,6 +89,11 @@ impl TileManager {
         self.active.fixed() != TileRect::ALL
     }
 
+    #[cfg(feature = "navigator")]
+    pub fn is_active(&self, tile: Tile) -> bool {
+        self.active.contains(tile)
+    }
+
     pub fn has_tiles_to_forget(&self) -> bool {
         !self.to_forget.is_empty()
     }
