@@ -1,4 +1,4 @@
-//! `underfoot bake`: fills a tile store.
+//! `underfoot bake`: fills a tile store, or saves a whole navmesh.
 
 use std::fs;
 use std::path::PathBuf;
@@ -6,23 +6,24 @@ use std::time::Instant;
 
 use serde::Serialize;
 use underfoot::{NavigatorStats, Tile};
+use underfoot_level::{Level, counted, grouped};
 
 use crate::failure::{Failure, Result};
-use crate::level::{Level, LevelReport, Source};
+use crate::level::{LevelReport, Source};
 use crate::navigators::{self, FailedTile};
-use crate::progress;
-use crate::report::Report;
+use crate::report::{self, Report};
 use crate::settings::Settings;
 use crate::share::{self, Share};
-use crate::text::{counted, grouped};
+use crate::{files, progress, text};
 
-/// Each batch has a navigator of its own, so the whole navmesh is never in memory.
+/// Each batch has a navigator of its own, so the whole navmesh is in memory only if it is to be saved.
 const BATCH_TILES: usize = 4096;
 
 pub struct Task {
     pub source: Source,
     pub settings: Settings,
-    pub store: PathBuf,
+    pub store: Option<PathBuf>,
+    pub navmesh: Option<PathBuf>,
     pub share: Share,
 }
 
@@ -38,6 +39,12 @@ pub struct BakeReport {
     threads: usize,
     failed_tiles: Vec<FailedTile>,
     objects: Vec<ObjectReport>,
+    /// The saved navmesh, and its size.
+    output: Option<String>,
+    bytes: Option<usize>,
+    hints: Vec<String>,
+    #[serde(skip)]
+    has_store: bool,
     #[serde(skip)]
     agents_with_navmesh: Vec<bool>,
 }
@@ -52,14 +59,17 @@ struct ObjectReport {
 
 pub fn run(task: &Task) -> Result<BakeReport> {
     let mut settings: Settings = task.settings.clone();
-    let level = Level::load(&task.source, settings.world)?;
+    task.navmesh.iter().try_for_each(|output| files::check_output(output, &task.source.path))?;
+    let level: Level = task.source.load(settings.world)?;
+    let hints: Vec<String> = task.source.doubts(&level);
     let all_tiles: Vec<Tile> = navigators::tiles_of(&level)?;
     let tiles: &[Tile] = task.share.of(&all_tiles);
     // A wrong setting is refused before the folder is made, and also where the share is empty.
     navigators::create(&level, &settings)?;
-    fs::create_dir_all(&task.store).map_err(|cause| Failure::in_file(&task.store, cause))?;
-    settings.navigator.store_path = Some(task.store.clone());
-    settings.navigator.store_max_bytes = u64::MAX;
+    if let Some(store) = &task.store {
+        fs::create_dir_all(store).map_err(|cause| Failure::in_file(store, cause))?;
+        (settings.navigator.store_path, settings.navigator.store_max_bytes) = (Some(store.clone()), u64::MAX);
+    }
 
     let objects = level.objects.iter().map(|object| ObjectReport {
         node: object.node,
@@ -67,7 +77,7 @@ pub fn run(task: &Task) -> Result<BakeReport> {
         transform: bytemuck::cast(object.transform.rows),
     });
     let mut report = BakeReport {
-        level: level.report(),
+        level: LevelReport::new(&level),
         level_tiles: all_tiles.len(),
         part_tiles: tiles.len(),
         written: 0,
@@ -76,23 +86,33 @@ pub fn run(task: &Task) -> Result<BakeReport> {
         threads: navigators::core_count(),
         failed_tiles: Vec::new(),
         objects: objects.collect(),
+        output: None,
+        bytes: None,
+        hints,
+        has_store: task.store.is_some(),
         agents_with_navmesh: vec![false; settings.agents.len()],
     };
     let start = Instant::now();
     progress::show("Baking", Some(tiles.len()), |bar| {
-        for batch in share::batches(tiles, BATCH_TILES) {
+        for batch in if task.navmesh.is_some() { vec![tiles] } else { share::batches(tiles, BATCH_TILES) } {
             level.world.set_tile_rect(share::corners(batch))?;
             let navigator = navigators::create(&level, &settings)?;
             report.failed_tiles.extend(navigators::bake(&navigator, &level, batch.len(), bar)?);
             let NavigatorStats { bakes, store_writes, store_hits, store_failures, .. } = navigator.stats()?;
             // A damaged tile is a failure too, but one that the bake has mended.
-            if store_failures > 0 && store_writes < bakes {
-                return Err(Failure::in_file(&task.store, "the store could not keep every tile"));
+            if let Some(store) = task.store.as_ref().filter(|_| store_failures > 0 && store_writes < bakes) {
+                return Err(Failure::in_file(store, "the store could not keep every tile"));
             }
             report.written += store_writes;
             report.already_stored += store_hits;
             for (agent, has_navmesh) in (0..).zip(&mut report.agents_with_navmesh).filter(|(_, has)| !**has) {
                 navigator.for_each_triangle(agent, None, |_| *has_navmesh = true)?;
+            }
+            // A navmesh with a hole in it must not replace a good one.
+            if let Some(path) = task.navmesh.as_ref().filter(|_| report.failure().is_none()) {
+                let bytes: Vec<u8> = navigator.save()?;
+                files::write(path, &bytes)?;
+                (report.output, report.bytes) = (Some(path.display().to_string()), Some(bytes.len()));
             }
         }
         Ok(())
@@ -108,9 +128,15 @@ impl Report for BakeReport {
         let lines = [
             self.level.line(),
             format!("Bake: {part} of {all} in {:.2} s, on {}", self.bake_seconds, counted(self.threads, "thread")),
-            format!("Store: {written} written, {stored} there already"),
         ];
-        lines.into_iter().chain(navigators::failure_lines(&self.failed_tiles)).collect()
+        let store = self.has_store.then(|| format!("Store: {written} written, {stored} there already"));
+        let saved = self
+            .output
+            .as_ref()
+            .zip(self.bytes)
+            .map(|(path, size)| format!("Saved: {path}, {}", text::bytes(size as u64)));
+        let failures = navigators::failure_lines(&self.failed_tiles);
+        lines.into_iter().chain(store).chain(saved).chain(failures).chain(report::hint_lines(&self.hints)).collect()
     }
 
     fn failure(&self) -> Option<Failure> {

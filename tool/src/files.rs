@@ -18,6 +18,16 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Refuses a file of more than `limit` bytes before it reads any.
+pub fn read_whole(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    match fs::metadata(path).map(|metadata| metadata.len()) {
+        Ok(size) if size > limit => {
+            Err(Failure::in_file(path, format_args!("it has {size} bytes, and the limit is {limit}")))
+        }
+        _ => read(path, limit).map_err(|cause| Failure::in_file(path, cause)),
+    }
+}
+
 /// Refuses an output before the long work starts, if it has no folder or would replace the input.
 pub fn check_output(output: &Path, input: &Path) -> Result<()> {
     if fs::canonicalize(output).is_ok_and(|output| fs::canonicalize(input).is_ok_and(|input| input == output)) {

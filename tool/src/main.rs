@@ -5,10 +5,9 @@ mod check;
 mod cli;
 mod failure;
 mod files;
-mod gltf;
 mod level;
+mod merge;
 mod navigators;
-mod object;
 mod progress;
 mod report;
 mod save;
@@ -27,6 +26,7 @@ fn main() -> ExitCode {
     match task {
         Task::Check(task) => report::finish(check::run(&task), format),
         Task::Bake(task) => report::finish(bake::run(&task), format),
+        Task::Merge(task) => report::finish(merge::run(&task), format),
         Task::Save(task) => report::finish(save::run(&task), format),
     }
 }

@@ -7,19 +7,18 @@ use std::thread;
 use indicatif::ProgressBar;
 use serde::Serialize;
 use underfoot::{BakeFailure, ErrorKind, Navigator, Tile, TileChange};
+use underfoot_level::{Level, counted, point};
 
 use crate::failure::{Cause, Failure, Result};
-use crate::level::Level;
 use crate::report;
 use crate::settings::Settings;
-use crate::text::counted;
 
 /// The library's limit.
 const MAX_WORKER_THREADS: usize = 256;
 /// More than this, about 5 km a side by default, is more often a wrong unit than a large level.
 const MANY_TILES: usize = 1 << 16;
-const UNITS_HINT: &str = "If it is in centimetres, pass --world recast_scale=0.01 and an --agent in centimetres";
-const NO_NAVMESH_HINT: &str = "check --up, the agent's size against the level's, and that floors face up";
+const UNITS_HINT: &str = "If it is not in metres, pass --unit centimetres or --unit inches";
+const NO_NAVMESH_HINT: &str = "check --up, --unit, the agent's size against the level's, and that floors face up";
 
 pub fn core_count() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
@@ -91,11 +90,11 @@ impl FailedTile {
 
 /// In world units.
 pub fn tile_width(level: &Level) -> f32 {
-    level.options.tile_size as f32 * level.options.cell_size / level.options.recast_scale
+    level.options.tile_size as f32 * level.options.cell_size / level.scale()
 }
 
 pub fn failure_lines(failed: &[FailedTile]) -> impl Iterator<Item = String> {
-    let rows = failed.iter().map(|tile| format!("near {}: {}", crate::text::point(tile.position), tile.message));
+    let rows = failed.iter().map(|tile| format!("near {}: {}", point(tile.position), tile.message));
     [format!("Failed tiles: {}", failed.len())].into_iter().chain(report::rows(rows))
 }
 

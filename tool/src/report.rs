@@ -41,6 +41,11 @@ pub fn rows(rows: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item =
     rows.take(LISTED).chain(rest).map(|row| format!("    {row}"))
 }
 
+/// The warnings about axis and unit again, at the end, where they are not lost above a long report.
+pub fn hint_lines(hints: &[String]) -> impl Iterator<Item = String> {
+    hints.iter().flat_map(|hint| [String::new(), format!("Hint: {hint}")])
+}
+
 pub fn finish<R: Report>(outcome: Result<R>, format: Format) -> ExitCode {
     let (mut failure, report): (Option<Failure>, Option<R>) = match outcome {
         Ok(report) => (report.failure(), Some(report)),

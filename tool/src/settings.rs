@@ -4,6 +4,7 @@
 use std::str::FromStr;
 
 use underfoot::{AgentOptions, NavigatorOptions, Partition, WorldOptions};
+use underfoot_level::UNITS;
 
 /// Stores a value in an option, and gives `None` if that cannot hold it.
 type Setter<T> = fn(&mut T, &str) -> Option<()>;
@@ -16,8 +17,9 @@ pub trait Options: Default + 'static {
         Self::FIELDS.iter().map(|&(name, _)| name).collect::<Vec<&str>>().join(", ")
     }
 
-    fn parse(list: &str) -> Result<Self, String> {
-        let mut options = Self::default();
+    /// Changes the options that a list names.
+    fn with(self, list: &str) -> Result<Self, String> {
+        let mut options: Self = self;
         for pair in list.split(',').map(str::trim).filter(|pair| !pair.is_empty()) {
             let (name, value) = pair.split_once('=').ok_or_else(|| format!("{pair:?} is not NAME=VALUE"))?;
             let field = Self::FIELDS.iter().find(|&&(known, _)| known == name.trim());
@@ -95,6 +97,24 @@ impl Options for NavigatorOptions {
         ("skip_ledge_filter", |to, value| set_opposite(&mut to.filter_ledges, value)),
         ("skip_low_ceiling_filter", |to, value| set_opposite(&mut to.filter_low_ceilings, value)),
     ];
+}
+
+/// The length in metres of a unit that is given by its name, or as that number.
+pub fn parse_unit(text: &str) -> Result<f32, String> {
+    let name: String = text.to_lowercase().replace("meter", "metre");
+    let named = ["m", "cm", "mm", "in", "ft"]
+        .into_iter()
+        .zip(UNITS)
+        .find(|&(short, unit)| name == short || (name.len() > 3 && unit.name.starts_with(&name)));
+    let number = || text.parse().ok().filter(|metres: &f32| (1e-6..=1e6).contains(metres));
+    named.map(|(_, unit)| unit.metres).or_else(number).ok_or_else(|| {
+        format!("it must be {}, or a length in metres from 1e-6 to 1e6", UNITS.map(|unit| unit.name).join(", "))
+    })
+}
+
+pub fn parse_area(text: &str) -> Result<(String, u8), &'static str> {
+    let rule = text.rsplit_once('=').and_then(|(name, area)| Some((name.into(), area.trim().parse().ok()?)));
+    rule.filter(|&(_, area)| area <= 63).ok_or("it must be NAME=AREA, with an area from 0 to 63")
 }
 
 /// All that shapes a level's tiles, besides the level and its up axis.

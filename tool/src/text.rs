@@ -1,4 +1,4 @@
-//! Numbers for people to read, and the escaping that keeps a name from acting on a terminal.
+//! Sizes for people to read, and the escaping that keeps a name from acting on a terminal.
 
 /// Control characters, line separators, and the marks that reorder the text round them.
 fn acts_on_terminals(character: char) -> bool {
@@ -18,26 +18,6 @@ pub fn escaped(line: &str) -> String {
     plain
 }
 
-/// As in "1,234".
-pub fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
-}
-
-/// As in "1 tile" and "1,234 tiles".
-pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count: u64 = count.try_into().unwrap_or(u64::MAX);
-    let ending = match count {
-        1 => "",
-        _ if noun.ends_with("sh") => "es",
-        _ => "s",
-    };
-    format!("{} {noun}{ending}", grouped(count))
-}
-
 pub fn bytes(count: u64) -> String {
     indicatif::BinaryBytes(count).to_string()
-}
-
-pub fn point([x, y, z]: [f32; 3]) -> String {
-    format!("({x:.2}, {y:.2}, {z:.2})")
 }

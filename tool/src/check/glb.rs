@@ -7,13 +7,11 @@ use std::sync::Arc;
 use glam::{DAffine3, Quat, Vec3};
 use serde_json::{Value, json};
 use underfoot::{Mesh, UpAxis};
+use underfoot_level::{Level, Object, island_colour, pack_glb};
 
 use super::links::Kind;
-use super::navmesh::{FAILED_COLOUR, Navmesh, island_colour};
-use crate::gltf;
-use crate::level::Level;
+use super::navmesh::{FAILED_COLOUR, Navmesh};
 use crate::navigators::{FailedTile, tile_width};
-use crate::object::Object;
 
 const LINES: u32 = 1;
 const TRIANGLES: u32 = 4;
@@ -132,7 +130,7 @@ impl Writer {
             "children": children,
             "translation": [0.0, lift, 0.0],
             "rotation": turn.to_array(),
-            "scale": Vec3::splat(level.options.recast_scale).to_array(),
+            "scale": Vec3::splat(level.scale()).to_array(),
         });
         (!children.is_empty()).then(|| push(&mut self.nodes, node))
     }
@@ -158,5 +156,5 @@ pub fn write(level: &Level, navmeshes: &[Navmesh], failed: &[FailedTile]) -> Res
         "bufferViews": views,
         "buffers": [{"byteLength": binary.len()}],
     });
-    gltf::pack(document.to_string().as_bytes(), &binary)
+    pack_glb(document.to_string().as_bytes(), &binary)
 }

@@ -1,22 +1,27 @@
 //! `underfoot check`: bakes a level and reports on it.
 
+mod camera;
+mod canvas;
 mod glb;
-mod islands;
 mod links;
 mod navmesh;
 mod picture;
+mod point_file;
+mod points;
 mod speed;
 mod summary;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
-use underfoot::{Mesh, NavigatorStats};
+use underfoot::NavigatorStats;
+use underfoot_level::Level;
 
 use self::navmesh::Navmesh;
+use self::point_file::Point;
 use self::summary::{AgentReport, CheckReport, MemoryReport};
 use crate::failure::{Failure, Result};
-use crate::level::{Level, Source};
+use crate::level::{LevelReport, Source};
 use crate::navigators::{self, FailedTile};
 use crate::settings::Settings;
 use crate::{files, progress};
@@ -24,15 +29,14 @@ use crate::{files, progress};
 pub struct Task {
     pub source: Source,
     pub settings: Settings,
+    pub points: Option<PathBuf>,
     pub picture: Option<PathBuf>,
+    pub cut: Option<f32>,
     pub glb: Option<PathBuf>,
 }
 
-/// Islands are told apart with the links' area closed, so no ground may have that area.
 fn give_links_a_spare_area(level: &Level, settings: &mut Settings) {
-    let areas = level.meshes().into_iter().filter_map(Mesh::areas).flatten();
-    let used: u64 = areas.fold(0, |used, &area| used | 1 << area.min(63));
-    if let Some(spare) = (1..63).find(|area| used >> area & 1 == 0) {
+    if let Some(spare) = level.spare_area() {
         // For any other agent the library would warn that the setting has no effect.
         let jumpers = settings.agents.iter_mut().filter(|agent| agent.drops_or_jumps());
         jumpers.for_each(|agent| agent.jump_area = spare);
@@ -40,11 +44,15 @@ fn give_links_a_spare_area(level: &Level, settings: &mut Settings) {
 }
 
 pub fn run(task: &Task) -> Result<CheckReport> {
-    task.picture.iter().chain(&task.glb).try_for_each(|output| files::check_output(output, &task.source.path))?;
+    for input in task.points.iter().chain([&task.source.path]) {
+        task.picture.iter().chain(&task.glb).try_for_each(|output| files::check_output(output, input))?;
+    }
+    let points: Vec<Point> = task.points.as_deref().map_or(Ok(Vec::new()), point_file::read)?;
     let mut settings: Settings = task.settings.clone();
-    let level = Level::load(&task.source, settings.world)?;
+    let level: Level = task.source.load(settings.world)?;
     // Taken first, since a mesh grows once its arrays are asked for.
     let meshes: u64 = level.meshes().iter().map(|mesh| mesh.memory_bytes() as u64).sum();
+    let hints: Vec<String> = task.source.doubts(&level);
     give_links_a_spare_area(&level, &mut settings);
 
     let tiles: usize = navigators::tiles_of(&level)?.len();
@@ -58,28 +66,28 @@ pub fn run(task: &Task) -> Result<CheckReport> {
     let navmeshes: u64 = ((stats.memory_bytes - stats.cache_bytes) as u64).saturating_sub(searches);
     let memory_bytes = MemoryReport { meshes, world: level.world.stats()?.memory_bytes, navmeshes, searches };
 
-    let (mut navmeshes, mut agents) = (Vec::new(), Vec::new());
-    for (agent, options) in (0..).zip(&settings.agents) {
-        let navmesh = progress::show("Finding islands", None, |_| Navmesh::read(&level, &navigator, agent, options))?;
-        let speed = progress::show("Timing queries", None, |_| speed::measure(&level, &navigator, &navmesh))?;
-        agents.push(AgentReport::new(&level, &navmesh, speed)?);
-        navmeshes.push(navmesh);
-    }
+    let read = |(agent, options)| Navmesh::read(&level, &navigator, agent, options, &points);
+    let navmeshes: Vec<Navmesh> = (0..).zip(&settings.agents).map(read).collect::<Result<_>>()?;
     if let Some(path) = &task.picture {
-        let png = progress::show("Drawing", None, |_| picture::draw(&level, &navmeshes[0], &failed_tiles))?;
+        let png = progress::show("Drawing", None, |_| picture::draw(&level, &navmeshes[0], &failed_tiles, task.cut))?;
         files::write(path, &png)?;
     }
     if let Some(path) = &task.glb {
         let glb = progress::show("Writing", None, |_| glb::write(&level, &navmeshes, &failed_tiles));
         files::write(path, &glb.map_err(|cause| Failure::in_file(path, cause))?)?;
     }
+    let summed_up = |navmesh: Navmesh| {
+        let speed = progress::show("Timing queries", None, |_| speed::measure(&level, &navigator, &navmesh))?;
+        AgentReport::new(&level, navmesh, speed)
+    };
     Ok(CheckReport {
-        level: level.report(),
+        level: LevelReport::new(&level),
         level_tiles: tiles,
         bake_seconds,
         threads: navigators::core_count(),
         memory_bytes,
-        agents,
+        agents: navmeshes.into_iter().map(summed_up).collect::<Result<_>>()?,
         failed_tiles,
+        hints,
     })
 }

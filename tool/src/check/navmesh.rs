@@ -1,47 +1,50 @@
 //! One agent's navmesh, copied out for the report, the picture and the .glb.
 
-use glam::Vec3;
-use underfoot::{AgentOptions, Navigator, NavmeshTriangle, Tile};
+use std::collections::HashSet;
 
-use super::islands::{self, Island};
+use underfoot::{AgentOptions, Navigator, Tile};
+use underfoot_level::{Island, Level, find_islands};
+
 use super::links::{self, Link};
+use super::point_file::Point;
+use super::points::{self, PointReport, Status};
 use crate::failure::Result;
-use crate::level::Level;
+use crate::progress;
+
+pub const FAILED_COLOUR: [u8; 3] = [230, 25, 25];
 
 pub struct Navmesh {
     pub agent: u32,
     pub options: AgentOptions,
-    /// Those that have navmesh.
-    pub tiles: Vec<Tile>,
-    /// The largest first.
+    /// The main one first.
     pub islands: Vec<Island>,
     pub links: Vec<Link>,
+    pub points: Vec<PointReport>,
 }
 
 impl Navmesh {
-    pub fn read(level: &Level, navigator: &Navigator, agent: u32, options: &AgentOptions) -> Result<Self> {
-        let mut triangles: Vec<NavmeshTriangle> = Vec::new();
-        navigator.for_each_triangle(agent, None, |triangle| triangles.push(triangle))?;
-        let mut tiles: Vec<Tile> = triangles.iter().map(|triangle| triangle.tile).collect();
-        tiles.dedup();
-        let links: Vec<Link> = links::read(navigator, agent, options)?;
-        let link_area: Option<u8> = (!links.is_empty()).then_some(options.jump_area);
-        let islands: Vec<Island> = islands::find(navigator, agent, link_area, &triangles, level.up());
-        Ok(Self { agent, options: options.clone(), tiles, islands, links })
+    pub fn read(
+        level: &Level,
+        navigator: &Navigator,
+        agent: u32,
+        options: &AgentOptions,
+        points: &[Point],
+    ) -> Result<Self> {
+        let points =
+            progress::show("Checking points", None, |_| points::check(level, navigator, agent, options, points))?;
+        let entry = points.first().filter(|entry| entry.status == Status::Reached).map(|entry| entry.footing);
+        let islands =
+            progress::show("Finding islands", None, |_| find_islands(level, navigator, agent, options, entry))?;
+        Ok(Self { agent, options: options.clone(), islands, links: links::read(navigator, agent, options)?, points })
+    }
+
+    /// Those that have navmesh.
+    pub fn tile_count(&self) -> usize {
+        self.islands
+            .iter()
+            .flat_map(|island| &island.triangles)
+            .map(|triangle| triangle.tile)
+            .collect::<HashSet<Tile>>()
+            .len()
     }
 }
-
-/// In plan.
-pub fn area_of(triangle: &NavmeshTriangle, up: Vec3) -> f64 {
-    let [a, b, c] = triangle.corners.map(Vec3::from);
-    f64::from((b - a).cross(c - a).dot(up).abs()) / 2.0
-}
-
-/// Red, green and blue in sRGB. The largest island alone is blue, and none has the red of failed tiles.
-pub fn island_colour(rank: usize) -> [u8; 3] {
-    const OTHERS: [[u8; 3]; 6] =
-        [[245, 160, 30], [80, 190, 80], [175, 100, 220], [235, 220, 60], [245, 130, 190], [150, 105, 60]];
-    rank.checked_sub(1).map_or([40, 140, 235], |other| OTHERS[other % OTHERS.len()])
-}
-
-pub const FAILED_COLOUR: [u8; 3] = [230, 25, 25];

@@ -6,65 +6,29 @@ use std::sync::Mutex;
 use std::thread;
 
 use glam::{U8Vec3, Vec2, Vec3};
-use underfoot::{Hit, Mesh, NavmeshTriangle, QueryOptions, Ray, Tile};
+use underfoot::{ErrorKind, Hit, Mesh, NavmeshTriangle, QueryOptions, Ray, Tile};
+use underfoot_level::{Level, island_colour, mesh_options};
 
-use super::navmesh::{FAILED_COLOUR, Navmesh, island_colour};
+use super::camera::Camera;
+use super::canvas::{Canvas, Colour};
+use super::links::Kind;
+use super::navmesh::{FAILED_COLOUR, Navmesh};
+use super::points::Status;
 use crate::failure::Result;
-use crate::level::Level;
 use crate::navigators::{FailedTile, core_count};
-use crate::object::{Object, mesh_options};
 
-/// In pixels.
-const LONGER_SIDE: f32 = 1600.0;
-const MARGIN: f32 = 24.0;
-/// With more objects than this, their boxes frame the picture as well as their vertices would.
-const FEW_OBJECTS: usize = 64;
 /// How far below the ground a navmesh may lie and still count as on it, in Recast space and along the view.
 const SUNKEN: f32 = 0.6;
 
 const BACKGROUND: Vec3 = Vec3::new(38.0, 42.0, 50.0);
 const GROUND: Vec3 = Vec3::new(205.0, 200.0, 190.0);
 const BACK_FACE: Vec3 = Vec3::new(105.0, 75.0, 85.0);
-
-/// An orthographic view that holds the whole level.
-struct Camera {
-    right: Vec3,
-    down: Vec3,
-    forward: Vec3,
-    /// The top left corner, in front of everything.
-    corner: Vec3,
-    pixel_size: f32,
-    size: [usize; 2],
-}
-
-impl Camera {
-    fn new(level: &Level) -> Self {
-        let forward: Vec3 = level.turned(Vec3::new(-0.22, -0.82, -0.53).normalize());
-        let right: Vec3 = forward.cross(level.up()).normalize();
-        let down: Vec3 = forward.cross(right);
-        let outline = |object: &Object| match level.objects.len() <= FEW_OBJECTS {
-            true => object.placed(object.mesh.positions()).collect(),
-            false => object.box_corners(),
-        };
-        let points = level.objects.iter().flat_map(outline).map(Vec3::from);
-        let seen = points.map(|point| Vec3::new(point.dot(right), point.dot(down), point.dot(forward)));
-        let [low, high] = seen.fold([Vec3::MAX, Vec3::MIN], |[low, high], at| [low.min(at), high.max(at)]);
-        let extent: Vec3 = high - low;
-        let pixel_size: f32 = extent.x.max(extent.y).max(f32::MIN_POSITIVE) / (LONGER_SIDE - 2.0 * MARGIN);
-        let low: Vec3 = low - MARGIN * pixel_size;
-        let size = [extent.x, extent.y].map(|length| (length / pixel_size + 2.0 * MARGIN).round() as usize);
-        Self { right, down, forward, corner: right * low.x + down * low.y + forward * low.z, pixel_size, size }
-    }
-
-    fn ray(&self, pixel: Vec2) -> Ray {
-        let origin: Vec3 = self.corner + (self.right * pixel.x + self.down * pixel.y) * self.pixel_size;
-        Ray { origin: origin.into(), direction: self.forward.into(), max_distance: f32::INFINITY }
-    }
-
-    fn pixel(&self, point: Vec3) -> Vec2 {
-        Vec2::new((point - self.corner).dot(self.right), (point - self.corner).dot(self.down)) / self.pixel_size
-    }
-}
+/// Where the cut goes through something solid.
+const SECTION: Vec3 = Vec3::new(84.0, 82.0, 80.0);
+const REACHED: Colour = [120, 255, 230];
+const CULPRIT: Colour = [255, 255, 0];
+/// How many islands the legend names.
+const NAMED_ISLANDS: usize = 4;
 
 struct Painter<'a> {
     level: &'a Level,
@@ -92,13 +56,25 @@ impl Painter<'_> {
         if let Some(surface) = &self.surface {
             surface.raycast(&rays, &Default::default(), &mut walkable)?;
         }
+        let mut solids: Vec<usize> = vec![0; rays.len()];
+        if self.camera.cut.is_some() {
+            let starts: Vec<[f32; 3]> = rays.iter().map(|ray| ray.origin).collect();
+            // Only the counts are wanted.
+            match self.level.world.point_inside(&starts, &Default::default(), &mut [], &mut solids) {
+                Err(cause) if cause.kind() != ErrorKind::BufferTooSmall => return Err(cause.into()),
+                _ => {}
+            }
+        }
         for (column, colour) in colours.iter_mut().enumerate() {
             let ground: Vec3 = match (&fronts[column], &any_faces[column]) {
+                _ if solids[column] > 0 => SECTION,
                 (front, _) if front.is_hit() => self.lit(GROUND, front),
                 (_, back) if back.is_hit() => self.lit(BACK_FACE, back),
                 _ => BACKGROUND,
             };
-            let painted: Vec3 = self.with_navmesh(ground, pixel(column), &fronts[column], &walkable[column]);
+            let front = fronts[column].is_hit().then_some(fronts[column].distance);
+            let cover: f32 = if solids[column] > 0 { f32::NEG_INFINITY } else { front.unwrap_or(f32::INFINITY) };
+            let painted: Vec3 = self.with_navmesh(ground, pixel(column), cover, &walkable[column]);
             *colour = painted.as_u8vec3().into();
         }
         Ok(())
@@ -111,8 +87,8 @@ impl Painter<'_> {
         colour * (0.4 + 0.6 * sun.dot(hit.normal.into()).abs())
     }
 
-    /// Navmesh that lies behind something shows through faintly.
-    fn with_navmesh(&self, ground: Vec3, pixel: Vec2, front: &Hit, walkable: &Hit) -> Vec3 {
+    /// Navmesh that is further away than `cover` shows through faintly.
+    fn with_navmesh(&self, ground: Vec3, pixel: Vec2, cover: f32, walkable: &Hit) -> Vec3 {
         let Some(&(triangle, rank)) = self.triangles.get(walkable.triangle as usize) else { return ground };
         let corners: [Vec2; 3] = triangle.corners.map(|corner| self.camera.pixel(corner.into()));
         let distance_to = |side: usize| {
@@ -120,18 +96,8 @@ impl Painter<'_> {
         };
         let to_outline: f32 = (0..3).filter(|&side| triangle.on_outline[side]).map(distance_to).fold(1.0, f32::min);
         let colour: Vec3 = shade(island_colour(rank)) * (0.65 + 0.35 * to_outline);
-        let is_hidden = front.is_hit() && walkable.distance > front.distance + SUNKEN / self.level.options.recast_scale;
+        let is_hidden: bool = walkable.distance > cover + SUNKEN / self.level.scale();
         ground.lerp(colour, if is_hidden { 0.2 } else { 0.75 })
-    }
-
-    fn draw_line(&self, pixels: &mut [[u8; 3]], ends: [Vec3; 2], colour: [u8; 3]) {
-        let ([from, to], [width, height]) = (ends.map(|end| self.camera.pixel(end)), self.camera.size);
-        let steps: f32 = from.distance(to).ceil().clamp(1.0, 2.0 * LONGER_SIDE);
-        for at in (0..=steps as u32).map(|step| from.lerp(to, step as f32 / steps).round()) {
-            if at.min_element() >= 0.0 && at.x < width as f32 && at.y < height as f32 {
-                pixels[at.y as usize * width + at.x as usize] = colour;
-            }
-        }
     }
 }
 
@@ -141,24 +107,54 @@ fn surface_of(triangles: &[(&NavmeshTriangle, usize)], level: &Level) -> underfo
     Mesh::new(positions, indices, &mesh_options(level.options.up_axis))
 }
 
-fn encode(pixels: &[[u8; 3]], [width, height]: [usize; 2]) -> std::result::Result<Vec<u8>, png::EncodingError> {
-    let mut bytes: Vec<u8> = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width as u32, height as u32);
-    encoder.set_color(png::ColorType::Rgb);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(pixels.as_flattened())?;
-    writer.finish()?;
-    Ok(bytes)
+/// Only what the picture can have.
+fn legend(navmesh: &Navmesh, has_failures: bool, cut: Option<f32>) -> Vec<(Option<Colour>, String)> {
+    let count: usize = navmesh.islands.len();
+    let name = |rank: usize| if rank == 0 { "Main island".into() } else { format!("Island {rank}") };
+    let mut entries: Vec<(Option<Colour>, String)> =
+        (0..count.min(NAMED_ISLANDS)).map(|rank| (Some(island_colour(rank)), name(rank))).collect();
+    let has_link = |kind: Kind| navmesh.links.iter().any(|link| link.kind == kind);
+    let has_point =
+        |is_reached: bool| navmesh.points.iter().any(|point| (point.status == Status::Reached) == is_reached);
+    let plain = |colour: Vec3| Some(colour.as_u8vec3().into());
+    let others: [(bool, Option<Colour>, String); 11] = [
+        (count > NAMED_ISLANDS, None, format!("and {} more", count.saturating_sub(NAMED_ISLANDS))),
+        (true, plain(GROUND), "No navmesh".into()),
+        (true, plain(BACK_FACE), "Back of a face".into()),
+        (has_link(Kind::Drop), Some(Kind::Drop.colour()), "Drop".into()),
+        (has_link(Kind::Jump), Some(Kind::Jump.colour()), "Jump".into()),
+        (has_failures, Some(FAILED_COLOUR), "Failed tile".into()),
+        (has_point(true), Some(REACHED), "Point reached".into()),
+        (has_point(false), Some(FAILED_COLOUR), "Point not reached".into()),
+        (has_point(false), Some(CULPRIT), "Its cause".into()),
+        (cut.is_some(), plain(SECTION), format!("Cut at {:.2}", cut.unwrap_or(0.0))),
+        (count > 0, None, "Covered navmesh is faint".into()),
+    ];
+    entries.extend(others.into_iter().filter(|(is_shown, ..)| *is_shown).map(|(_, colour, words)| (colour, words)));
+    entries
+}
+
+fn draw_links_and_points(canvas: &mut Canvas, camera: &Camera, navmesh: &Navmesh) {
+    for link in &navmesh.links {
+        let shown = link.segments.iter().filter(|ends| ends.iter().all(|&end| camera.shows(end)));
+        shown.for_each(|ends| canvas.line(ends.map(|end| camera.pixel(end)), link.kind.colour()));
+    }
+    let causes = navmesh.points.iter().filter_map(|point| Some((point.why.as_ref()?.position, CULPRIT)));
+    let points = navmesh
+        .points
+        .iter()
+        .map(|point| (point.footing, if point.status == Status::Reached { REACHED } else { FAILED_COLOUR }));
+    causes.chain(points).for_each(|(position, colour)| canvas.mark(camera.pixel(position.into()), colour));
 }
 
 /// Gives a PNG file.
-pub fn draw(level: &Level, navmesh: &Navmesh, failed: &[FailedTile]) -> Result<Vec<u8>> {
+pub fn draw(level: &Level, navmesh: &Navmesh, failed: &[FailedTile], cut: Option<f32>) -> Result<Vec<u8>> {
     let ranked = navmesh.islands.iter().zip(0..).flat_map(|(island, rank)| island.triangles.iter().zip(repeat(rank)));
     let triangles: Vec<(&NavmeshTriangle, usize)> = ranked.collect();
     let surface: Option<Mesh> = (!triangles.is_empty()).then(|| surface_of(&triangles, level)).transpose()?;
     let failed = failed.iter().filter(|tile| tile.agent == navmesh.agent);
     let failed: HashSet<Tile> = failed.map(|&FailedTile { tile: [x, y], .. }| Tile { x, y }).collect();
-    let painter = Painter { level, camera: Camera::new(level), triangles, surface, failed };
+    let painter = Painter { level, camera: Camera::new(level, navmesh, cut)?, triangles, surface, failed };
 
     let [width, height] = painter.camera.size;
     let mut pixels: Vec<[u8; 3]> = vec![[0; 3]; width * height];
@@ -169,8 +165,8 @@ pub fn draw(level: &Level, navmesh: &Navmesh, failed: &[FailedTile]) -> Result<V
         let threads: Vec<_> = (0..core_count()).map(|_| scope.spawn(paint_rows)).collect();
         threads.into_iter().try_for_each(|thread| thread.join().expect("painting does not panic"))
     })?;
-    for link in &navmesh.links {
-        link.segments.iter().for_each(|&segment| painter.draw_line(&mut pixels, segment, link.kind.colour()));
-    }
-    Ok(encode(&pixels, painter.camera.size).expect("the pixels fit the size, and memory takes any write"))
+    let mut canvas = Canvas { pixels, width };
+    draw_links_and_points(&mut canvas, &painter.camera, navmesh);
+    canvas.add_legend(&legend(navmesh, !painter.failed.is_empty(), painter.camera.cut));
+    Ok(canvas.png().expect("the pixels fit the size, and memory takes any write"))
 }

@@ -1,15 +1,14 @@
-//! Times queries on one core, at random places on the largest island.
+//! Times queries on one core, at random places on the main island.
 
 use std::time::{Duration, Instant};
 
 use glam::Vec3;
 use serde::Serialize;
 use underfoot::{Capsule, CapsuleSweep, Hit, Navigator, PathOptions, QueryOptions, Ray};
+use underfoot_level::{Level, places_on};
 
-use super::islands::Island;
-use super::navmesh::{Navmesh, area_of};
+use super::navmesh::Navmesh;
 use crate::failure::Result;
-use crate::level::Level;
 
 const PLACES: usize = 4096;
 const BATCH: usize = 256;
@@ -24,23 +23,6 @@ pub struct Speed {
     pub paths: u64,
 }
 
-/// Spread evenly over the island, and the same in every run.
-fn places_on(island: &Island, up: Vec3) -> Vec<Vec3> {
-    let running_total = |total: &mut f64, triangle| {
-        *total += area_of(triangle, up);
-        Some(*total)
-    };
-    let totals: Vec<f64> = island.triangles.iter().scan(0.0, running_total).collect();
-    let mut random = fastrand::Rng::with_seed(1);
-    let place = |_| {
-        let chosen: f64 = random.f64() * island.area;
-        let index: usize = totals.partition_point(|&total| total < chosen).min(totals.len() - 1);
-        let [a, b, c] = island.triangles[index].corners.map(Vec3::from);
-        a.lerp(b.lerp(c, random.f32()), random.f32().sqrt())
-    };
-    (0..PLACES).map(place).collect()
-}
-
 fn rate<T>(queries: &[T], batch: usize, mut run: impl FnMut(&[T]) -> underfoot::Result<()>) -> Result<u64> {
     let (start, mut count) = (Instant::now(), 0);
     for batch in queries.chunks(batch).cycle().take_while(|_| start.elapsed() < TIME_FOR_EACH) {
@@ -52,7 +34,7 @@ fn rate<T>(queries: &[T], batch: usize, mut run: impl FnMut(&[T]) -> underfoot::
 
 /// `None` if there is no navmesh.
 pub fn measure(level: &Level, navigator: &Navigator, navmesh: &Navmesh) -> Result<Option<Speed>> {
-    let Some(places) = navmesh.islands.first().map(|largest| places_on(largest, level.up())) else { return Ok(None) };
+    let Some(places) = navmesh.islands.first().map(|main| places_on(main, level.up(), PLACES)) else { return Ok(None) };
     let (up, height, radius): (Vec3, f32, f32) = (level.up(), navmesh.options.height, navmesh.options.radius);
     let trips: Vec<[Vec3; 2]> = (0..PLACES).map(|index| [places[index], places[(index + 1) % PLACES]]).collect();
     let feet: Vec<[f32; 3]> = places.iter().map(Vec3::to_array).collect();

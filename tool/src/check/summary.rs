@@ -2,16 +2,17 @@
 
 use serde::Serialize;
 use underfoot::{AgentOptions, Hit};
+use underfoot_level::{Island, Level, counted, grouped, point};
 
-use super::islands::Island;
 use super::links::Kind;
 use super::navmesh::Navmesh;
+use super::points::{PointReport, Status};
 use super::speed::Speed;
-use crate::failure::{Failure, Result};
-use crate::level::{Level, LevelReport};
+use crate::failure::{Cause, Failure, Result};
+use crate::level::LevelReport;
 use crate::navigators::{self, FailedTile};
 use crate::report::{self, Report};
-use crate::text::{self, counted, grouped};
+use crate::text;
 
 #[derive(Serialize)]
 pub struct CheckReport {
@@ -22,6 +23,7 @@ pub struct CheckReport {
     pub memory_bytes: MemoryReport,
     pub agents: Vec<AgentReport>,
     pub failed_tiles: Vec<FailedTile>,
+    pub hints: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -42,6 +44,7 @@ pub struct AgentReport {
     drops: usize,
     jumps: usize,
     islands: Vec<IslandReport>,
+    points: Vec<PointReport>,
     queries_per_second: Option<Speed>,
 }
 
@@ -51,6 +54,7 @@ struct IslandReport {
     position: [f32; 3],
     /// The name of what lies under the position.
     object: Option<String>,
+    /// Of the main island, which need not be the largest.
     from_largest: Option<bool>,
     to_largest: Option<bool>,
 }
@@ -58,7 +62,7 @@ struct IslandReport {
 impl IslandReport {
     fn new(
         level: &Level,
-        &Island { area, position, from_largest, to_largest, .. }: &Island,
+        &Island { area, position, from_main: from_largest, to_main: to_largest, .. }: &Island,
         height: f32,
     ) -> Result<Self> {
         let mut ground = [Hit::MISS];
@@ -70,28 +74,29 @@ impl IslandReport {
     fn row(&self, rank: usize) -> String {
         let object: String = self.object.as_ref().map_or_else(String::new, |name| format!(" on {name:?}"));
         let access: &str = match self.from_largest.zip(self.to_largest) {
-            _ if rank == 0 => "the largest",
+            _ if rank == 0 => "the main one",
             Some((true, true)) => "joined by links",
             Some((true, false)) => "no way back",
             Some((false, true)) => "no way in",
             Some((false, false)) => "cut off",
             None => "too large to tell where its links lead",
         };
-        format!("Island {rank}: area {:.1}, at {}{object}: {access}", self.area, text::point(self.position))
+        format!("Island {rank}: area {:.1}, at {}{object}: {access}", self.area, point(self.position))
     }
 }
 
 impl AgentReport {
-    pub fn new(level: &Level, navmesh: &Navmesh, speed: Option<Speed>) -> Result<Self> {
+    pub fn new(level: &Level, navmesh: Navmesh, speed: Option<Speed>) -> Result<Self> {
         let count = |kind: Kind| navmesh.links.iter().filter(|link| link.kind == kind).count();
         let islands = navmesh.islands.iter().map(|island| IslandReport::new(level, island, navmesh.options.height));
         Ok(Self {
             options: navmesh.options.clone(),
-            tiles: navmesh.tiles.len(),
+            tiles: navmesh.tile_count(),
             area: navmesh.islands.iter().fold(0.0, |sum, island| sum + island.area) as f32,
             drops: count(Kind::Drop),
             jumps: count(Kind::Jump),
             islands: islands.collect::<Result<_>>()?,
+            points: navmesh.points,
             queries_per_second: speed,
         })
     }
@@ -115,7 +120,26 @@ impl AgentReport {
                 "  Each second, on one core: {clamps} clamps, {rays} rays, {sweeps} sweeps, {paths} paths"
             ));
         }
+        if !self.points.is_empty() {
+            let reached: usize = self.points.iter().filter(|point| point.status == Status::Reached).count();
+            lines.push(format!(
+                "  Points: {} of {} reached",
+                grouped(reached as u64),
+                grouped(self.points.len() as u64)
+            ));
+            lines.extend(self.points.iter().filter_map(PointReport::row).map(|row| format!("    {row}")));
+        }
         lines
+    }
+
+    fn trouble_with_points(&self, number: usize) -> Option<String> {
+        match self.points.iter().filter(|point| point.status != Status::Reached).count() {
+            0 => None,
+            _ if self.points[0].status != Status::Reached => {
+                Some(format!("agent {number} has no navmesh at the entry"))
+            }
+            count => Some(format!("agent {number} cannot reach {}", counted(count, "point"))),
+        }
     }
 }
 
@@ -137,10 +161,16 @@ impl Report for CheckReport {
         ];
         lines.extend(navigators::failure_lines(&self.failed_tiles));
         lines.extend(self.agents.iter().enumerate().flat_map(|(number, agent)| agent.lines(number)));
+        lines.extend(report::hint_lines(&self.hints));
         lines
     }
 
     fn failure(&self) -> Option<Failure> {
         navigators::failure_of(&self.failed_tiles, self.agents.iter().position(|agent| agent.islands.is_empty()))
+            .or_else(|| {
+                let trouble =
+                    self.agents.iter().enumerate().find_map(|(number, agent)| agent.trouble_with_points(number));
+                trouble.map(|message| Failure::new(Cause::Level, message))
+            })
     }
 }

@@ -80,7 +80,9 @@ fn islands_are_those_that_asking_about_every_triangle_gives() {
     navigator.for_each_triangle(0, None, sort).unwrap();
     expected.sort_by(|a, b| b.1.total_cmp(&a.1));
     assert!(expected.len() > 5 && expected.len() == islands(&report, 0).len(), "{expected:?}");
-    for (island, (_, area)) in islands(&report, 0).iter().zip(expected) {
+    let mut listed: Vec<Value> = islands(&report, 0).to_vec();
+    listed.sort_by(|a, b| number(&b["area"]).total_cmp(&number(&a["area"])));
+    for (island, (_, area)) in listed.iter().zip(expected) {
         assert!((number(&island["area"]) - area).abs() < 0.01, "{island} against {area}");
     }
 }

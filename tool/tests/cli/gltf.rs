@@ -143,7 +143,11 @@ fn only_geometry_can_stop_a_load() {
         ["KHR_materials_pbrSpecularGlossiness", "KHR_texture_basisu", "EXT_texture_webp", "KHR_lights_punctual"];
     gltf.json["extensionsRequired"] = json!(harmless);
     assert_eq!(read(&gltf), [FLOOR]);
-    for name in ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "ACME_unknown"] {
+    gltf.json["extensions"] = json!({"KHR_interactivity": {}, "ACME_weather": {}, "ACME_packed": {}});
+    gltf.json["meshes"][0]["primitives"][0]["extensions"] = json!({"ACME_packed": {}});
+    gltf.json["extensionsRequired"] = json!(["KHR_interactivity", "KHR_node_hoverability", "ACME_weather"]);
+    assert_eq!(read(&gltf), [FLOOR]);
+    for name in ["ACME_packed", "ACME_unknown"] {
         gltf.json["extensionsRequired"] = json!([harmless[0], name]);
         Folder::new().write("level.glb", gltf.glb()).refuses("check level.glb", 3, &format!("it needs {name}, "));
     }
@@ -151,7 +155,10 @@ fn only_geometry_can_stop_a_load() {
 
 #[test]
 fn damage_is_refused_with_its_place() {
-    let faults: [(&str, &str, Value, &str); 11] = [
+    let faults: [(&str, &str, Value, &str); 14] = [
+        ("/asset", "minVersion", json!("2.1"), "its minVersion is 2.1"),
+        ("/accessors/0", "count", json!(2.5), "2.5 is no index or count"),
+        ("/nodes/0", "mesh", json!(-1), "-1 is no index or count"),
         ("/asset", "version", json!("1.0"), "it is glTF 1.0"),
         ("/nodes/0", "children", json!([0]), "node 0 has two parents, or is its own ancestor"),
         ("/nodes/0", "mesh", json!(4), "node 0: there is no mesh 4"),

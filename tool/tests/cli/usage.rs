@@ -17,7 +17,8 @@ fn the_version_is_the_librarys() {
 #[test]
 fn the_manual_names_every_flag_and_setting() {
     let (folder, manual) = (Folder::new(), include_str!("../../../docs/tool.md"));
-    let help: String = ["check", "bake", "save"].map(|name| folder.run(&format!("{name} --help")).stdout).concat();
+    let help: String =
+        ["check", "bake", "merge", "save"].map(|name| folder.run(&format!("{name} --help")).stdout).concat();
     let words = help.split(|letter: char| !(letter.is_ascii_lowercase() || "_-".contains(letter)));
     let names: Vec<&str> =
         words.filter(|word| word.starts_with("--") || word.trim_matches('_').contains('_')).collect();

@@ -33,27 +33,46 @@ fn local_placement(node: &Node) -> DAffine3 {
     }
 }
 
-/// The roots of the default scene, or else of the first. With no scenes, all nodes that have no parent.
-fn roots(document: &Document) -> Result<Vec<usize>> {
+/// The index of the scene that has a name, or else that number.
+pub fn find_scene(document: &Document, wanted: &str) -> Result<usize> {
+    let named: Option<usize> = document.scenes.iter().position(|scene| scene.name.as_deref() == Some(wanted));
+    named.or(wanted.parse().ok().filter(|&index| index < document.scenes.len())).ok_or_else(|| {
+        let labels =
+            document.scenes.iter().enumerate().map(|(index, scene)| label("scene", index, scene.name.as_ref()));
+        let known: String = labels.reduce(|all, next| format!("{all}, {next}")).unwrap_or("none".into());
+        format!("there is no scene {wanted:?}. The file has {known}")
+    })
+}
+
+/// The roots of the chosen scene, the default one, or else the first. With no scenes, all nodes that have no parent.
+fn roots(document: &Document, chosen: Option<usize>) -> Result<Vec<usize>> {
     if document.scenes.is_empty() {
         let mut children: Vec<usize> = document.nodes.iter().flat_map(|node| node.children.iter().copied()).collect();
         children.sort_unstable();
         return Ok((0..document.nodes.len()).filter(|node| children.binary_search(node).is_err()).collect());
     }
-    let (index, count): (usize, usize) = (document.scene.unwrap_or(0), document.scenes.len());
+    let (index, count): (usize, usize) = (chosen.or(document.scene).unwrap_or(0), document.scenes.len());
     let scene: &Scene = element(&document.scenes, index, "scene")?;
-    if count > 1 {
-        log::warn!("of the file's {count} scenes, only {} is read", label("scene", index, scene.name.as_ref()));
+    if count > 1 && chosen.is_none() {
+        let label: String = label("scene", index, scene.name.as_ref());
+        log::warn!("of the file's {count} scenes, only {label} is read. --scene chooses another");
     }
     Ok(scene.nodes.clone())
 }
 
-/// Each node's index and its place in the world, parents first.
-pub fn of_scene(document: &Document) -> Result<Vec<(usize, DAffine3)>> {
-    let mut waiting: Vec<(usize, DAffine3)> =
-        roots(document)?.iter().rev().map(|&at| (at, DAffine3::IDENTITY)).collect();
+pub struct PlacedNode {
+    pub index: usize,
+    pub parent: Option<usize>,
+    /// In the world.
+    pub placement: DAffine3,
+}
+
+/// Parents come first.
+pub fn of_scene(document: &Document, chosen: Option<usize>) -> Result<Vec<PlacedNode>> {
+    let mut waiting: Vec<(usize, Option<usize>, DAffine3)> =
+        roots(document, chosen)?.iter().rev().map(|&at| (at, None, DAffine3::IDENTITY)).collect();
     let (mut placed, mut is_placed) = (Vec::new(), vec![false; document.nodes.len()]);
-    while let Some((index, parent)) = waiting.pop() {
+    while let Some((index, parent, frame)) = waiting.pop() {
         let node: &Node = element(&document.nodes, index, "node")?;
         if std::mem::replace(&mut is_placed[index], true) {
             return Err(format!(
@@ -61,9 +80,9 @@ pub fn of_scene(document: &Document) -> Result<Vec<(usize, DAffine3)>> {
                 label("node", index, node.name.as_ref())
             ));
         }
-        let placement: DAffine3 = parent * local_placement(node);
-        waiting.extend(node.children.iter().rev().map(|&child| (child, placement)));
-        placed.push((index, placement));
+        let placement: DAffine3 = frame * local_placement(node);
+        waiting.extend(node.children.iter().rev().map(|&child| (child, Some(index), placement)));
+        placed.push(PlacedNode { index, parent, placement });
     }
     Ok(placed)
 }

@@ -6,9 +6,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use glam::Vec3;
-use underfoot::{Navigator, NavmeshTriangle, PathOptions, Tile};
+use underfoot::{AgentOptions, Navigator, NavmeshTriangle, PathOptions, Result, Tile};
 
-use super::navmesh::area_of;
+use crate::level::Level;
+use crate::ranking;
 
 /// Each tile looks at itself and at the two before it, which covers every seam.
 const NEIGHBOURS: [[i32; 2]; 3] = [[0, 0], [-1, 0], [0, -1]];
@@ -18,10 +19,23 @@ pub struct Island {
     pub area: f64,
     /// The middle of its largest triangle.
     pub position: [f32; 3],
-    /// Whether links lead here from the largest island, and whether they lead back. `None` if the search ran out
+    /// Whether links lead here from the main island, and whether they lead back. `None` if the search ran out
     /// of nodes before it could tell.
-    pub from_largest: Option<bool>,
-    pub to_largest: Option<bool>,
+    pub from_main: Option<bool>,
+    pub to_main: Option<bool>,
+}
+
+/// In plan.
+pub fn area_of(triangle: &NavmeshTriangle, up: Vec3) -> f64 {
+    let [a, b, c] = triangle.corners.map(Vec3::from);
+    f64::from((b - a).cross(c - a).dot(up).abs()) / 2.0
+}
+
+/// Red, green and blue in sRGB. The main island alone is blue, and none is red.
+pub fn island_colour(rank: usize) -> [u8; 3] {
+    const OTHERS: [[u8; 3]; 6] =
+        [[245, 160, 30], [80, 190, 80], [175, 100, 220], [235, 220, 60], [245, 130, 190], [150, 105, 60]];
+    rank.checked_sub(1).map_or([40, 140, 235], |other| OTHERS[other % OTHERS.len()])
 }
 
 /// Disjoint sets of indices.
@@ -58,13 +72,7 @@ impl Island {
         let area = |triangle: &NavmeshTriangle| area_of(triangle, up);
         let largest = triangles.iter().max_by(|a, b| area(a).total_cmp(&area(b))).expect("a set has a member");
         let position: [f32; 3] = (largest.corners.map(Vec3::from).iter().sum::<Vec3>() / 3.0).into();
-        Self {
-            area: triangles.iter().map(area).sum(),
-            position,
-            triangles,
-            from_largest: Some(true),
-            to_largest: Some(true),
-        }
+        Self { area: triangles.iter().map(area).sum(), position, triangles, from_main: Some(true), to_main: Some(true) }
     }
 }
 
@@ -79,16 +87,19 @@ fn patches_of(tile: &[NavmeshTriangle], up: Vec3) -> Vec<Island> {
     sets.gather(tile.chunks(1), up)
 }
 
-/// The triangles come tile by tile. `link_area` is that of the links, if there are any, and of no ground.
-pub fn find(
+/// An agent's islands, those that matter most first. The first is the main one, and is that of `entry` if there is such a
+/// place on the navmesh. No ground may have the `jump_area` of an agent that drops or jumps.
+pub fn find_islands(
+    level: &Level,
     navigator: &Navigator,
     agent: u32,
-    link_area: Option<u8>,
-    triangles: &[NavmeshTriangle],
-    up: Vec3,
-) -> Vec<Island> {
+    options: &AgentOptions,
+    entry: Option<[f32; 3]>,
+) -> Result<Vec<Island>> {
+    let (up, mut triangles): (Vec3, Vec<NavmeshTriangle>) = (level.up(), Vec::new());
+    navigator.for_each_triangle(agent, None, |triangle| triangles.push(triangle))?;
     let (with_links, mut on_foot) = (PathOptions::default(), PathOptions::default());
-    on_foot.excluded_areas = link_area.map_or(0, |area| 1 << area);
+    on_foot.excluded_areas = u64::from(options.drops_or_jumps()) << options.jump_area;
     let reaches = |from, to, options| navigator.is_reachable(agent, from, to, options).ok();
     // A search that runs out of nodes was not between patches that touch.
     let are_joined = |a: &Island, b: &Island| reaches(a.position, b.position, &on_foot) == Some(true);
@@ -107,13 +118,19 @@ pub fn find(
         by_tile.entry(tile).or_default().push(index);
     }
 
-    let mut islands: Vec<Island> = sets.gather(patches.iter().map(|patch| patch.triangles.as_slice()), up);
-    islands.sort_by(|a, b| b.area.total_cmp(&a.area));
-    if let Some((largest, others)) = islands.split_first_mut() {
+    let weighed = |island: Island| {
+        let has_entry: bool = entry.is_some_and(|entry| reaches(island.position, entry, &on_foot) == Some(true));
+        Ok((if has_entry { f64::INFINITY } else { ranking::weight(level, &island, options.height)? }, island))
+    };
+    let islands: Vec<Island> = sets.gather(patches.iter().map(|patch| patch.triangles.as_slice()), up);
+    let mut islands: Vec<(f64, Island)> = islands.into_iter().map(weighed).collect::<Result<_>>()?;
+    islands.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut islands: Vec<Island> = islands.into_iter().map(|(_, island)| island).collect();
+    if let Some((main, others)) = islands.split_first_mut() {
         for island in others {
-            island.from_largest = reaches(largest.position, island.position, &with_links);
-            island.to_largest = reaches(island.position, largest.position, &with_links);
+            island.from_main = reaches(main.position, island.position, &with_links);
+            island.to_main = reaches(island.position, main.position, &with_links);
         }
     }
-    islands
+    Ok(islands)
 }

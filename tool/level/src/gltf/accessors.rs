@@ -5,10 +5,10 @@ use super::messages::{Result, element};
 use super::schema::{Accessor, Sparse};
 
 /// The indices of the largest mesh. An accessor with no buffer view could otherwise ask for any amount of memory.
-const MAX_COUNT: usize = 3 << 27;
+pub const MAX_COUNT: usize = 3 << 27;
 
 #[derive(Clone, Copy)]
-enum Component {
+pub enum Component {
     I8,
     U8,
     I16,
@@ -18,7 +18,7 @@ enum Component {
 }
 
 impl Component {
-    fn new(code: u32) -> Result<Self> {
+    pub fn new(code: u32) -> Result<Self> {
         Ok(match code {
             5120 => Self::I8,
             5121 => Self::U8,
@@ -51,15 +51,25 @@ impl Component {
 
     fn number(self, bytes: &[u8], is_normalized: bool) -> f32 {
         let bits: u32 = self.bits(bytes);
-        let (number, largest): (f32, f32) = match self {
-            Self::F32 => return f32::from_bits(bits),
-            Self::I8 => ((bits as i8).into(), i8::MAX.into()),
-            Self::U8 => (bits as f32, u8::MAX.into()),
-            Self::I16 => ((bits as i16).into(), i16::MAX.into()),
-            Self::U16 => (bits as f32, u16::MAX.into()),
-            Self::U32 => (bits as f32, u32::MAX as f32),
+        let number: f32 = match self {
+            Self::F32 => f32::from_bits(bits),
+            Self::I8 => (bits as i8).into(),
+            Self::I16 => (bits as i16).into(),
+            Self::U8 | Self::U16 | Self::U32 => bits as f32,
         };
-        if is_normalized { (number / largest).max(-1.0) } else { number }
+        if is_normalized { self.normalized(number) } else { number }
+    }
+
+    pub fn normalized(self, number: f32) -> f32 {
+        let largest: f32 = match self {
+            Self::F32 => return number,
+            Self::I8 => i8::MAX.into(),
+            Self::U8 => u8::MAX.into(),
+            Self::I16 => i16::MAX.into(),
+            Self::U16 => u16::MAX.into(),
+            Self::U32 => u32::MAX as f32,
+        };
+        (number / largest).max(-1.0)
     }
 }
 

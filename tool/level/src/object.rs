@@ -20,10 +20,24 @@ pub fn mesh_options(up_axis: UpAxis) -> MeshOptions {
     options
 }
 
+/// The low and the high corner of the box round some points.
+pub fn bounds_of(points: impl IntoIterator<Item = [f32; 3]>) -> [Vec3; 2] {
+    points.into_iter().map(Vec3::from).fold([Vec3::MAX, Vec3::MIN], |[low, high], at| [low.min(at), high.max(at)])
+}
+
+pub fn affine_of(transform: &Transform) -> DAffine3 {
+    let [x, y, z, offset] = [0, 1, 2, 3].map(|at| DVec3::from(transform.rows.map(|row| f64::from(row[at]))));
+    DAffine3::from_cols(x, y, z, offset)
+}
+
 impl Object {
     pub fn affine(&self) -> DAffine3 {
-        let [x, y, z, offset] = [0, 1, 2, 3].map(|at| DVec3::from(self.transform.rows.map(|row| f64::from(row[at]))));
-        DAffine3::from_cols(x, y, z, offset)
+        affine_of(&self.transform)
+    }
+
+    /// Whether its mesh's axes are off those of the world.
+    pub fn is_turned(&self) -> bool {
+        self.transform.rows.iter().any(|row| row[..3].iter().filter(|&&entry| entry != 0.0).count() > 1)
     }
 
     pub fn placed(&self, positions: &[[f32; 3]]) -> impl Iterator<Item = [f32; 3]> {
@@ -46,7 +60,10 @@ impl Object {
     /// The same surface, with the transform applied to a copy of its vertices.
     pub fn flattened(&self) -> underfoot::Result<Self> {
         let (positions, triangles) = (self.placed(self.mesh.positions()).collect(), self.placed_triangles().collect());
-        let mesh = Arc::new(Mesh::new(positions, triangles, &mesh_options(self.mesh.up_axis()))?);
-        Ok(Self { mesh, transform: Transform::IDENTITY, ..self.clone() })
+        let mut mesh = Mesh::new(positions, triangles, &mesh_options(self.mesh.up_axis()))?;
+        if let Some(areas) = self.mesh.areas() {
+            mesh = mesh.with_areas(areas.to_vec())?;
+        }
+        Ok(Self { mesh: Arc::new(mesh), transform: Transform::IDENTITY, ..self.clone() })
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-
-use underfoot::{Mesh, MeshOptions};
+use std::ops::Range;
 
 use super::buffers::Buffers;
+use super::compression;
 use super::messages::Result;
 use super::schema::{self, Primitive};
 
@@ -23,6 +23,20 @@ struct Vertices {
     positions: Vec<[f32; 3]>,
     /// Where each is in the primitive that is being read.
     numbers: Vec<u32>,
+}
+
+impl Vertices {
+    fn new(positions: Vec<[f32; 3]>) -> Self {
+        Self { numbers: vec![UNUSED; positions.len()], positions }
+    }
+}
+
+#[derive(Default)]
+pub struct Surface {
+    pub positions: Vec<[f32; 3]>,
+    pub triangles: Vec<[u32; 3]>,
+    /// For each primitive, its material and its triangles.
+    pub parts: Vec<(Option<usize>, Range<usize>)>,
 }
 
 pub struct MeshReader<'a> {
@@ -44,14 +58,15 @@ impl<'a> MeshReader<'a> {
         Self { buffers, vertices: HashMap::new() }
     }
 
-    /// `None` for a mesh of only points and lines.
-    pub fn read(&mut self, mesh: &schema::Mesh, options: &MeshOptions) -> Result<Option<Mesh>> {
-        let (mut positions, mut triangles) = (Vec::new(), Vec::new());
+    /// Points and lines give no triangles.
+    pub fn read(&mut self, mesh: &schema::Mesh) -> Result<Surface> {
+        let mut surface = Surface::default();
         for primitive in &mesh.primitives {
-            self.append(primitive, &mut positions, &mut triangles)?;
+            let first: usize = surface.triangles.len();
+            self.append(primitive, &mut surface.positions, &mut surface.triangles)?;
+            surface.parts.push((primitive.material, first..surface.triangles.len()));
         }
-        let mesh = (!triangles.is_empty()).then(|| Mesh::new(positions, triangles, options));
-        mesh.transpose().map_err(|cause| cause.to_string())
+        Ok(surface)
     }
 
     fn append(&mut self, from: &Primitive, positions: &mut Vec<[f32; 3]>, triangles: &mut Vec<[u32; 3]>) -> Result<()> {
@@ -60,17 +75,24 @@ impl<'a> MeshReader<'a> {
             (mode @ ..=TRIANGLE_FAN, Some(accessor)) => (mode, accessor),
             (mode, _) => return Err(format!("{mode} is no mode of a primitive")),
         };
-        let Vertices { positions: source, numbers } = match self.vertices.entry(accessor) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => {
-                let positions: Vec<[f32; 3]> = self.buffers.vectors(accessor)?;
-                place.insert(Vertices { numbers: vec![UNUSED; positions.len()], positions })
-            }
-        };
-        let indices: Vec<u32> = match from.indices {
-            Some(accessor) => self.buffers.indices(accessor)?,
-            None => (0..source.len() as u32).collect(),
-        };
+        let mut unpacked: Vertices;
+        let (mode, vertices, indices): (u32, &mut Vertices, Option<Vec<u32>>) =
+            match from.extensions.as_ref().and_then(|extensions| extensions.draco.as_ref()) {
+                Some(draco) => {
+                    let (positions, indices) = compression::unpack_draco(draco, accessor, self.buffers)?;
+                    unpacked = Vertices::new(positions);
+                    (TRIANGLES, &mut unpacked, Some(indices))
+                }
+                None => {
+                    let vertices: &mut Vertices = match self.vertices.entry(accessor) {
+                        Entry::Occupied(known) => known.into_mut(),
+                        Entry::Vacant(place) => place.insert(Vertices::new(self.buffers.vectors(accessor)?)),
+                    };
+                    (mode, vertices, from.indices.map(|accessor| self.buffers.indices(accessor)).transpose()?)
+                }
+            };
+        let Vertices { positions: source, numbers } = vertices;
+        let indices: Vec<u32> = indices.unwrap_or_else(|| (0..source.len() as u32).collect());
         if let Some(index) = indices.iter().find(|&&index| index as usize >= source.len()) {
             return Err(format!("it names vertex {index} of {}", source.len()));
         }
