@@ -62,7 +62,8 @@ pub unsafe extern "C" fn uf_set_profiler(
 ) -> uf_status {
     guard(|| {
         if begin.is_some() != end.is_some() {
-            return Err(Error::invalid("begin and end must both be set, or both be NULL"));
+            let missing: &str = if begin.is_none() { "begin" } else { "end" };
+            return Err(Error::invalid("is NULL, but the other callback is set").about(missing));
         }
         profiler::replace(|| {
             *HOST.0.write().unwrap_or_else(PoisonError::into_inner) = Callbacks { begin, end, user };
