@@ -179,4 +179,18 @@ TEST_F(Gate, EachOfTwoNavigatorsGetsEveryChange) {
     EXPECT_EQ(jobs_once_warm(), 0U);
 }
 
+TEST_F(Gate, TheDoorIsNamedAsWhatBlocksTheWay) {
+    uf_explanation why{};
+    put(DOWN);
+    EXPECT_OK(uf_navigator_wait(navigator.get(), nullptr, nullptr));
+    EXPECT_OK(uf_navigator_explain_gap(navigator.get(), 0, {4, 0, 9}, {14, 0, 9}, nullptr, &why));
+    EXPECT_EQ(why.reason, UF_REASON_WALL);
+    EXPECT_TRUE(why.has_object && why.object == DOOR && !why.has_link);
+    EXPECT_STREQ(why.text, "a wall or a door, 0.4 thick");
+    EXPECT_OK(uf_navigator_explain_point(navigator.get(), 0, {8.5F, 1, 9}, nullptr, &why));
+    EXPECT_EQ(why.reason, UF_REASON_NEAR_WALL);
+    EXPECT_NEAR(why.measure, 0.3F, 0.01F);
+    EXPECT_EQ(why.limit, 0.6F);
+}
+
 }  // namespace

@@ -46,7 +46,7 @@ pub enum Reason {
     ClosedLink,
     /// A wall or a door. The measure is its thickness.
     Wall,
-    /// Nothing comes near to joining them. The measure is the distance between their parts of the navmesh.
+    /// Nothing was found that nearly joins them. The measure is the distance between their parts of the navmesh.
     Apart,
 }
 
@@ -148,7 +148,7 @@ impl fmt::Display for Explanation {
             }
             Reason::Wall if self.measure == 0.0 => write!(out, "a wall or a door"),
             Reason::Wall => write!(out, "a wall or a door, {measure} thick"),
-            Reason::Apart => write!(out, "a distance of {measure}, which no step, drop or jump comes near to crossing"),
+            Reason::Apart => write!(out, "a distance of {measure}, with no near miss to be found"),
         }
     }
 }

@@ -141,7 +141,9 @@ impl<'a> Faces<'a> {
     }
 
     fn add(&mut self, source: &BuildSource, rect: RecastRect) {
-        source.for_each_triangle_over(self.grid, self.origin, rect, &mut |triangle, corners @ [a, b, c]| {
+        source.for_each_triangle_over(self.grid, self.origin, rect, &mut |triangle, corners| {
+            // Rounded as in a tile mesh, which decides for a ramp that is right at the limit.
+            let corners @ [a, b, c] = corners.map(|corner| corner.as_vec3().as_dvec3());
             let mesh = source.mesh.as_deref();
             let kind: Kind = match (mesh, source.role) {
                 (None, _) => Kind::Water,

@@ -9,12 +9,10 @@ use super::explanation::Reason;
 use super::faces::{Cell, Face, FaceId, Faces, Kind};
 use super::steps::Step;
 use crate::bake::AdaptiveSettings;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::util::maths::SameBits;
 use crate::util::overdraft::check_memory;
 
-/// About 400 MB, with what a search keeps beside them.
-const MAX_FLOORS: usize = 1 << 21;
 /// A face whose normal is more level than this is a wall, and no slope.
 const UPRIGHT: f64 = 0.125;
 
@@ -70,12 +68,11 @@ impl<'a> Floors<'a> {
     }
 
     pub fn check(&self) -> Result<()> {
-        if self.all.len() > MAX_FLOORS {
-            return Err(Error::limit(
-                "too much ground lies between the two places to explain: choose two that are nearer",
-            ));
-        }
         self.faces.check().and_then(|()| check_memory())
+    }
+
+    pub fn count(&self) -> usize {
+        self.all.len()
     }
 
     /// Less room than this is no ceiling to speak of.

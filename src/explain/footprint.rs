@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::explanation::Reason;
-use super::faces::{Cell, FaceId};
+use super::faces::{Cell, FaceId, Kind};
 use super::floors::{Floor, FloorId, Floors};
 use super::miss::{self, Allowance, LEAST_EXCESS, Miss};
 use super::steps::{DIRECTIONS, Step};
@@ -40,25 +40,28 @@ fn nearest(misses: impl Iterator<Item = Miss>) -> Option<Miss> {
 impl Floors<'_> {
     /// Those within `reach` cells. It follows the floor along z, and from each cell of that line along x.
     pub fn obstacles(&mut self, middle: FloorId, reach: f64) -> Vec<Obstacle> {
-        let (centre, mut found, mut rows) = (self[middle].cell, Vec::new(), vec![middle]);
-        let mut walk =
-            |floors: &mut Self, mut from: FloorId, direction: usize, mut passed: Option<&mut Vec<FloorId>>| loop {
-                let offset: DVec2 = (floors[from].cell + DIRECTIONS[direction] - centre).abs().as_dvec2();
-                let distance_squared: f64 = (offset - 0.5).max(DVec2::ZERO).length_squared();
-                if distance_squared >= reach * reach {
-                    break;
+        let (centre, mut found) = (self[middle].cell, Vec::new());
+        let mut go = |floors: &mut Self, from: FloorId, direction: usize| {
+            let offset: DVec2 = (floors[from].cell + DIRECTIONS[direction] - centre).abs().as_dvec2();
+            let distance_squared: f64 = (offset - 0.5).max(DVec2::ZERO).length_squared();
+            let step: Step = (distance_squared < reach * reach).then(|| floors.step(from, direction))?;
+            if !step.is_clear {
+                found.push(Obstacle { from, direction, step, distance: distance_squared.sqrt() });
+            }
+            step.to
+        };
+        for along_z in [2, 3] {
+            let mut row: Option<FloorId> = Some(middle);
+            while let Some(start) = row {
+                for along_x in [0, 1] {
+                    let mut floor: FloorId = start;
+                    while let Some(next) = go(self, floor, along_x) {
+                        floor = next;
+                        go(self, floor, along_z);
+                    }
                 }
-                let step: Step = floors.step(from, direction);
-                if !step.is_clear {
-                    found.push(Obstacle { from, direction, step, distance: distance_squared.sqrt() });
-                }
-                let Some(to) = step.to else { break };
-                from = to;
-                passed.iter_mut().for_each(|passed| passed.push(to));
-            };
-        [2, 3].into_iter().for_each(|direction| walk(self, middle, direction, Some(&mut rows)));
-        for start in rows {
-            [0, 1].into_iter().for_each(|direction| walk(self, start, direction, None));
+                row = go(self, start, along_z);
+            }
         }
         found
     }
@@ -84,13 +87,12 @@ impl Floors<'_> {
         })
     }
 
-    /// The miss that costs most on a floor.
+    /// The miss that costs most on a floor, unless that is a matter of the radius.
     pub fn worst_miss(&mut self, floor: FloorId, allowance: Allowance) -> Option<Miss> {
         let obstacles: Vec<Obstacle> = self.footprint(floor);
         let costed = obstacles.iter().map(|obstacle| (self.costs(obstacle, [allowance])[0], obstacle));
         let (cost, worst) = costed.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let misses = self.misses(worst.from, worst.step).filter(|misses| miss::cost(misses, allowance) <= cost);
-        misses.map_or_else(|| self.narrows(floor), |misses| miss::worst(&misses))
+        miss::worst(&self.misses(worst.from, worst.step).filter(|misses| miss::cost(misses, allowance) <= cost)?)
     }
 
     /// How far an obstacle can be and still be why there is no navmesh, in cells. Outlines are simplified inwards too.
@@ -136,26 +138,56 @@ impl Floors<'_> {
 
     /// The triangle that makes an obstacle, and its distance from a point in plan.
     fn measure(&mut self, &Obstacle { from, direction, step, .. }: &Obstacle, point: DVec3) -> Option<Miss> {
-        let Floor { cell, ground, top, face, .. } = self[from];
+        let Floor { cell, ground, top, .. } = self[from];
         let next: Cell = cell + DIRECTIONS[direction];
         if let Some(wall) = self.wall_in(next, [ground, top], point) {
             return Some(wall);
         }
-        // Ground that cannot be stood on begins in the next cell or, unseen, in this one.
-        let beyond: Option<Floor> = self
-            .nearest(self.position(from) + DIRECTIONS[direction].as_dvec2().extend(0.0).xzy() * self.faces.cell)
-            .map(|id| self[id]);
-        if let Some(bad) = beyond.filter(|bad| {
-            step.to.is_some() && bad.fault.is_some() && bad.top >= ground - self.settings.height_tolerance
-        }) {
+        // A low wall with no ground on it is only the side of the floor.
+        let beyond: Option<Floor> = step.to.map(|to| self[to]).filter(|beyond| match beyond.fault {
+            Some(fault) => fault != Reason::Wall,
+            None => beyond.top >= ground - self.settings.climb,
+        });
+        if let Some(bad) = beyond {
+            // With sound ground beyond, it is a step out from under an obstacle that has been met already.
+            bad.fault?;
+            // Ground that cannot be stood on begins in the next cell or, unseen, in this one.
             let parts = [cell, next].map(|cell| self.faces.part_in(bad.face, cell));
             let at: DVec2 = nearest_on(parts.iter().flat_map(|part| outline(part)), point)?;
-            return Some(Self::edge(Reason::NearWall, at, bad.top, bad.face, point));
+            let reason: Reason =
+                if bad.top >= ground - self.settings.height_tolerance { Reason::NearWall } else { Reason::NearBrink };
+            return Some(Self::edge(reason, at, bad.top, bad.face, point));
         }
-        // The brink is the side of the ground's triangle that leaves this cell that way.
-        let (part, outwards) = (self.faces.part_in(face, cell), DIRECTIONS[direction].as_dvec2());
-        let leads_out = |[start, end]: &[DVec3; 2]| (*end - *start).xz().normalize_or_zero().perp().dot(outwards) > 0.1;
-        let at: DVec2 = nearest_on(outline(&part).filter(leads_out), point).unwrap_or(self.faces.middle(cell));
-        Some(Self::edge(Reason::NearBrink, at, top, face, point))
+        self.brink(cell, DIRECTIONS[direction].as_dvec2() * self.faces.cell, ground, point)
+    }
+
+    /// Bisects for where the ground ends on the way out of a cell. Its middle may be past a slanting brink already.
+    fn brink(&mut self, cell: Cell, outwards: DVec2, ground: f32, point: DVec3) -> Option<Miss> {
+        let (middle, climb): (DVec2, f64) =
+            (self.faces.middle(cell), self.settings.climb.fmax(self.faces.cell as f32).into());
+        let mut ground_at = |at: DVec2| {
+            let crossed: Vec<(f64, FaceId)> = self.faces.crossed_at(at);
+            let is_ground = |&(height, id): &(f64, FaceId)| {
+                (height - f64::from(ground)).abs() <= climb
+                    && self.faces[id].kind != Kind::Volume
+                    && self.faces[id].normal.y > 0.0
+            };
+            crossed
+                .into_iter()
+                .rfind(is_ground)
+                .map(|(height, id)| Self::edge(Reason::NearBrink, at, height as f32, id, point))
+        };
+        let (mut last, mut beyond): (Miss, DVec2) = (
+            [0.0, 1.0, 2.0].into_iter().find_map(|cells: f64| ground_at(middle - cells * outwards))?,
+            middle + outwards,
+        );
+        for _ in 0..7 {
+            let between: DVec2 = last.position.xz().midpoint(beyond);
+            match ground_at(between) {
+                Some(further) => last = further,
+                None => beyond = between,
+            }
+        }
+        Some(last)
     }
 }

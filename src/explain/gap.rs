@@ -37,6 +37,8 @@ const OTHERS: [Reason; 6] =
 const BOUNDS: [f32; 4] = [0.25, 1.0, 4.0, 32.0];
 /// It leaves the navmesh in no more tiles than this.
 const MAX_TILES: usize = 256;
+/// Nor does it look at more floors than this, which take about 300 MB.
+const MAX_FLOORS: usize = 1 << 21;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Spot {
@@ -228,6 +230,8 @@ impl Search<'_, '_> {
         let mut moves: Vec<Move> = vec![Move { to: Spot::Region(self.ends[0]), after: None, cost: 0.0, miss: None }];
         let (mut open, mut misses) = (BinaryHeap::from([Reverse((0, 0))]), Vec::<Miss>::new());
         let mut least: FxHashMap<Spot, f32> = FxHashMap::from_iter([(moves[0].to, 0.0)]);
+        // A mountainside must not use up what the other kinds of miss need.
+        let budget: usize = self.survey.floors.count().midpoint(MAX_FLOORS);
         while let Some(Reverse((bits, index))) = open.pop() {
             let (so_far, spot): (f32, Spot) = (f32::from_bits(bits), moves[index as usize].to);
             if so_far > least[&spot] {
@@ -247,6 +251,7 @@ impl Search<'_, '_> {
                     moves.push(Move { to, after: Some(index), cost, miss });
                 }
             };
+            let on_foot: Option<usize> = on_foot.filter(|_| self.survey.floors.count() < budget);
             match (spot, on_foot) {
                 (Spot::Region(region), _) => self.leave_region(region, allowance, on_foot.is_some(), &mut offer),
                 (Spot::Floor(floor), Some(kind)) => self.leave_floor(floor, kind, &mut offer),
@@ -338,24 +343,27 @@ impl Search<'_, '_> {
             std::iter::successors(Some(moves[last as usize]), |next| Some(moves[next.after? as usize])).collect();
         let floors = &mut self.survey.floors;
         let floor_of = |step: &Move| if let Spot::Floor(floor) = step.to { Some(floor) } else { None };
-        let (mut index, worst) = way.iter().enumerate().max_by(|a, b| a.1.cost.total_cmp(&b.1.cost))?;
-        let miss: Miss = match (worst.miss, floor_of(worst)) {
-            (Some(miss), _) => misses[miss as usize],
-            (None, Some(floor)) if worst.cost > 0.0 => floors.worst_miss(floor, allowance)?,
-            // Nothing is past a limit. Either the navmesh has lost a thread of cells, or it is older than the world.
-            _ => {
-                let mut walked = way.iter().enumerate().filter_map(|(index, step)| Some((index, floor_of(step)?)));
-                let stale = Miss::new(Reason::NotBaked, 0.0, floors.position(walked.clone().next()?.1), None);
-                let widest = (2.0 * floors.influence() * floors.faces.cell) as f32;
-                let narrows = walked.by_ref().filter_map(|(index, floor)| Some((index, floors.narrows(floor)?)));
-                let narrowest = narrows
-                    .min_by(|a, b| a.1.measure.total_cmp(&b.1.measure))
-                    .filter(|(_, miss)| miss.measure < widest);
-                let miss: Miss;
-                (index, miss) = narrowest.unwrap_or((way.iter().position(|step| floor_of(step).is_some())?, stale));
-                miss
+        let (index, worst) = way.iter().enumerate().max_by(|a, b| a.1.cost.total_cmp(&b.1.cost))?;
+        let named: Option<Miss> =
+            worst.miss.map(|miss| misses[miss as usize]).or_else(|| floors.worst_miss(floor_of(worst)?, allowance));
+        let (index, miss): (usize, Miss) = named.map(|miss| (index, miss)).or_else(|| {
+            let mut tightest = way
+                .iter()
+                .enumerate()
+                .filter(|(_, step)| step.cost == worst.cost)
+                .filter_map(|(index, step)| Some((index, floor_of(step)?)));
+            let narrows = tightest.clone().filter_map(|(index, floor)| Some((index, floors.narrows(floor)?)));
+            let narrowest: Option<(usize, Miss)> = narrows.min_by(|a, b| a.1.measure.total_cmp(&b.1.measure));
+            if worst.cost > 0.0 {
+                return narrowest;
             }
-        };
+            // Nothing is past a limit. Either the navmesh has lost a thread of cells, or it is older than the world.
+            let widest = (2.0 * floors.influence() * floors.faces.cell) as f32;
+            let stale = tightest
+                .next()
+                .map(|(index, floor)| (index, Miss::new(Reason::NotBaked, 0.0, floors.position(floor), None)));
+            narrowest.filter(|(_, miss)| miss.measure < widest).or(stale)
+        })?;
         // The walk that it is on begins and ends at the navmesh. Going back along `way` is going on with the search.
         let before = way[index + 1..].iter().map_while(floor_of).last();
         let after = way[..=index].iter().rev().map_while(floor_of).last();

@@ -3,6 +3,7 @@
 
 mod calls;
 mod entry_points;
+mod explanations;
 mod fields;
 mod fresh_paths;
 mod jumps;
