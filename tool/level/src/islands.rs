@@ -88,7 +88,7 @@ fn patches_of(tile: &[NavmeshTriangle], up: Vec3) -> Vec<Island> {
 }
 
 /// An agent's islands, those that matter most first. The first is the main one, and is that of `entry` if there is such a
-/// place on the navmesh. No ground may have the `jump_area` of an agent that drops or jumps.
+/// place on the navmesh. If there are links, they must all have its `jump_area`, and no ground may.
 pub fn find_islands(
     level: &Level,
     navigator: &Navigator,
@@ -99,7 +99,7 @@ pub fn find_islands(
     let (up, mut triangles): (Vec3, Vec<NavmeshTriangle>) = (level.up(), Vec::new());
     navigator.for_each_triangle(agent, None, |triangle| triangles.push(triangle))?;
     let (with_links, mut on_foot) = (PathOptions::default(), PathOptions::default());
-    on_foot.excluded_areas = u64::from(options.drops_or_jumps()) << options.jump_area;
+    on_foot.excluded_areas = u64::from(!navigator.list_links(agent)?.is_empty()) << options.jump_area;
     let reaches = |from, to, options| navigator.is_reachable(agent, from, to, options).ok();
     // A search that runs out of nodes was not between patches that touch.
     let are_joined = |a: &Island, b: &Island| reaches(a.position, b.position, &on_foot) == Some(true);

@@ -2,7 +2,7 @@
 //!
 //! A level's detail is where its players go. So an island counts for as many triangles as can be seen from it, close by.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use fastrand::Rng;
 use glam::Vec3;
@@ -30,11 +30,17 @@ pub fn weight(level: &Level, island: &Island, height: f32) -> Result<f64> {
     let rays: Vec<Ray> = places_on(island, up, count).into_iter().map(ray).collect();
     let mut hits: Vec<Hit> = vec![Hit::MISS; rays.len()];
     level.world.raycast(&rays, &Default::default(), &mut hits)?;
-    // What is lower than the feet is seen from every roof.
-    let is_over_feet = |(hit, ray): &(&Hit, &Ray)| {
-        hit.is_hit() && (Vec3::from(hit.position) - Vec3::from(ray.origin)).dot(up) > -0.5 * height
-    };
-    let seen: HashSet<(u64, u32)> =
-        hits.iter().zip(&rays).filter(is_over_feet).map(|(hit, _)| (hit.object, hit.triangle)).collect();
-    Ok(seen.len() as f64 + squares.sqrt())
+    let mut seen: HashMap<(u64, u32), u32> = HashMap::new();
+    for (hit, ray) in hits.iter().zip(&rays).filter(|(hit, _)| hit.is_hit()) {
+        // A roof sees its own triangles too, and all that is lower.
+        let quarters: u32 = match (Vec3::from(hit.position) - Vec3::from(ray.origin)).dot(up) / height {
+            -0.5.. => 4,
+            -1.0.. => 1,
+            _ => 0,
+        };
+        let known: &mut u32 = seen.entry((hit.object, hit.triangle)).or_default();
+        *known = quarters.max(*known);
+    }
+    // Size decides only between islands that are bare.
+    Ok(f64::from(seen.values().sum::<u32>()) / 4.0 + 2.0 * squares.sqrt().sqrt())
 }

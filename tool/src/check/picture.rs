@@ -1,7 +1,7 @@
 //! Draws a level and its navmesh from above and aslant, with the library's own rays.
 
 use std::collections::HashSet;
-use std::iter::{from_fn, repeat};
+use std::iter::{from_fn, repeat, repeat_n};
 use std::sync::Mutex;
 use std::thread;
 
@@ -27,8 +27,11 @@ const BACK_FACE: Vec3 = Vec3::new(105.0, 75.0, 85.0);
 const SECTION: Vec3 = Vec3::new(84.0, 82.0, 80.0);
 const REACHED: Colour = [120, 255, 230];
 const CULPRIT: Colour = [255, 255, 0];
-/// How many islands the legend names.
-const NAMED_ISLANDS: usize = 4;
+/// So many islands have a colour of their own, and the rest share one.
+const NAMED_ISLANDS: usize = 7;
+const OTHER_ISLANDS: Colour = [110, 150, 145];
+/// Pixels of a row that are tested together for the cut.
+const RUN: usize = 8;
 
 struct Painter<'a> {
     level: &'a Level,
@@ -56,28 +59,48 @@ impl Painter<'_> {
         if let Some(surface) = &self.surface {
             surface.raycast(&rays, &Default::default(), &mut walkable)?;
         }
-        let mut solids: Vec<usize> = vec![0; rays.len()];
-        if self.camera.cut.is_some() {
-            let starts: Vec<[f32; 3]> = rays.iter().map(|ray| ray.origin).collect();
-            // Only the counts are wanted.
-            match self.level.world.point_inside(&starts, &Default::default(), &mut [], &mut solids) {
-                Err(cause) if cause.kind() != ErrorKind::BufferTooSmall => return Err(cause.into()),
-                _ => {}
-            }
-        }
+        let are_solid: Vec<bool> =
+            if self.camera.cut.is_some() { self.section(&rays)? } else { vec![false; rays.len()] };
         for (column, colour) in colours.iter_mut().enumerate() {
             let ground: Vec3 = match (&fronts[column], &any_faces[column]) {
-                _ if solids[column] > 0 => SECTION,
+                _ if are_solid[column] => SECTION,
                 (front, _) if front.is_hit() => self.lit(GROUND, front),
                 (_, back) if back.is_hit() => self.lit(BACK_FACE, back),
                 _ => BACKGROUND,
             };
             let front = fronts[column].is_hit().then_some(fronts[column].distance);
-            let cover: f32 = if solids[column] > 0 { f32::NEG_INFINITY } else { front.unwrap_or(f32::INFINITY) };
+            let cover: f32 = if are_solid[column] { f32::NEG_INFINITY } else { front.unwrap_or(f32::INFINITY) };
             let painted: Vec3 = self.with_navmesh(ground, pixel(column), cover, &walkable[column]);
             *colour = painted.as_u8vec3().into();
         }
         Ok(())
+    }
+
+    /// Whether each of a row's rays starts inside something solid. That is slow to ask, and changes only at a face.
+    fn section(&self, rays: &[Ray]) -> Result<Vec<bool>> {
+        let (world, mut are_solid) = (&self.level.world, Vec::<bool>::new());
+        for run in rays.chunks(RUN) {
+            let (from, to) =
+                (Vec3::from(rays[are_solid.len().saturating_sub(1)].origin), Vec3::from(run[run.len() - 1].origin));
+            let along = Ray {
+                origin: from.into(),
+                direction: (to - from).normalize_or(Vec3::X).into(),
+                max_distance: from.distance(to),
+            };
+            let (mut meets_face, mut counts) = ([false], vec![0; run.len()]);
+            world.occluded(&[along], &Default::default(), &mut meets_face)?;
+            if let (Some(&same), [false]) = (are_solid.last(), meets_face) {
+                are_solid.extend(repeat_n(same, run.len()));
+                continue;
+            }
+            let starts: Vec<[f32; 3]> = run.iter().map(|ray| ray.origin).collect();
+            // Only the counts are wanted.
+            match world.point_inside(&starts, &Default::default(), &mut [], &mut counts) {
+                Err(cause) if cause.kind() != ErrorKind::BufferTooSmall => return Err(cause.into()),
+                _ => are_solid.extend(counts.iter().map(|&count| count > 0)),
+            }
+        }
+        Ok(are_solid)
     }
 
     fn lit(&self, colour: Vec3, hit: &Hit) -> Vec3 {
@@ -95,7 +118,8 @@ impl Painter<'_> {
             (corners[(side + 1) % 3] - corners[side]).normalize_or_zero().perp_dot(pixel - corners[side]).abs()
         };
         let to_outline: f32 = (0..3).filter(|&side| triangle.on_outline[side]).map(distance_to).fold(1.0, f32::min);
-        let colour: Vec3 = shade(island_colour(rank)) * (0.65 + 0.35 * to_outline);
+        let colour: Vec3 =
+            shade(if rank < NAMED_ISLANDS { island_colour(rank) } else { OTHER_ISLANDS }) * (0.65 + 0.35 * to_outline);
         let is_hidden: bool = walkable.distance > cover + SUNKEN / self.level.scale();
         ground.lerp(colour, if is_hidden { 0.2 } else { 0.75 })
     }
@@ -118,7 +142,7 @@ fn legend(navmesh: &Navmesh, has_failures: bool, cut: Option<f32>) -> Vec<(Optio
         |is_reached: bool| navmesh.points.iter().any(|point| (point.status == Status::Reached) == is_reached);
     let plain = |colour: Vec3| Some(colour.as_u8vec3().into());
     let others: [(bool, Option<Colour>, String); 11] = [
-        (count > NAMED_ISLANDS, None, format!("and {} more", count.saturating_sub(NAMED_ISLANDS))),
+        (count > NAMED_ISLANDS, Some(OTHER_ISLANDS), format!("{} more", count.saturating_sub(NAMED_ISLANDS))),
         (true, plain(GROUND), "No navmesh".into()),
         (true, plain(BACK_FACE), "Back of a face".into()),
         (has_link(Kind::Drop), Some(Kind::Drop.colour()), "Drop".into()),

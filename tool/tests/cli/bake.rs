@@ -68,3 +68,28 @@ fn a_store_that_cannot_be_written_fails_the_bake() {
     folder.write(&format!("blocked/{}/file", tile.display()), "");
     folder.refuses(&format!("{BAKE} --store blocked"), 3, "could not keep every tile");
 }
+
+#[test]
+fn merged_shares_are_the_whole() {
+    let folder: Folder = folder_with_level();
+    for flags in ["whole", "a --part 1/2", "b --part 2/2"] {
+        folder.report(&format!("{BAKE} --store {flags}"), 0);
+    }
+    folder.refuses("merge a gone --store all", 3, "gone: there is no such folder");
+    assert!(!folder.0.join("all").exists());
+    assert_eq!(folder.report("merge a b a --store all", 0)["written"], tiles_in(&folder, "whole").len());
+    assert!(tiles_in(&folder, "all") == tiles_in(&folder, "whole"));
+}
+
+#[test]
+fn a_saved_navmesh_has_every_agent_and_its_jumps() {
+    let folder: Folder = folder_with_level();
+    let report: Value = folder.report(&format!("{BAKE} --navmesh level.nav"), 0);
+    assert_eq!(report["bytes"], folder.read("level.nav").len());
+    let navigator = underfoot::Navigator::load(&folder.read("level.nav"), None).unwrap();
+    let crosses = |agent| navigator.is_reachable(agent, [-17.0, 0.0, -9.0], [11.0, 0.0, 15.0], &Default::default());
+    assert_eq!([crosses(0), crosses(1)], [Ok(false), Ok(true)]);
+    folder.refuses(&format!("{BAKE} --navmesh level.nav --part 1/2"), 2, "cannot be used with");
+    folder.refuses("bake level.obj --navmesh level.nav --up z", 1, "no navmesh");
+    assert_eq!(report["bytes"], folder.read("level.nav").len());
+}

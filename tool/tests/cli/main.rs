@@ -2,6 +2,8 @@
 
 mod bake;
 mod check;
+mod explaining;
+mod exporters;
 mod gltf;
 mod support;
 mod usage;

@@ -78,6 +78,13 @@ pub fn floors(rectangles: &[[f32; 5]]) -> Vec<Triangle> {
     rectangles.iter().flat_map(halves).collect()
 }
 
+/// A closed box that faces outwards.
+pub fn cuboid(low: [f32; 3], high: [f32; 3]) -> Vec<Triangle> {
+    let corner = |bits: usize| [0, 1, 2].map(|axis| [low, high][bits >> axis & 1][axis]);
+    let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).map(|corners| corners.map(corner)).collect()
+}
+
 pub fn obj(triangles: &[Triangle]) -> String {
     let face = |corners: &Triangle| corners.map(|[x, y, z]| format!("v {x} {y} {z}\n")).concat() + "f -3 -2 -1\n";
     triangles.iter().map(face).collect()
