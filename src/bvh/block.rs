@@ -27,22 +27,15 @@ pub(crate) struct Block {
 const _: () = assert!(size_of::<Block>() == 192);
 
 impl Block {
-    /// Four bits for each corner. They index the vertices as `axis` loads them: 0 to 7, and then 4 to 11.
+    /// Four bits for each corner. They index the vertices as `Lanes::pick_by_nibbles` does: 0 to 7, and then 4 to 11.
     pub const fn lane_word([a, b, c]: [u32; 3]) -> u16 {
         ((a + (a >> 3 << 2)) | (b + (b >> 3 << 2)) << 4 | (c + (c >> 3 << 2)) << 8) as u16
     }
 
-    /// Every vertex's coordinate along an axis. Work on these, and then hand the results to `by_corner`.
+    /// The coordinates along an axis of each lane's three corners.
     #[inline(always)]
-    pub fn axis<L: Lanes>(&self, axis: usize) -> [L; 2] {
-        let row: &[f32; VERTICES] = &self.vertices[axis];
-        [L::load(row.first_chunk().expect("it has eight")), L::load(row.last_chunk().expect("it has eight"))]
-    }
-
-    /// Turns a value for each vertex into one for each corner of each lane.
-    #[inline(always)]
-    pub fn by_corner<L: Lanes>(&self, values: [L; 2]) -> [L; 3] {
-        L::pick_by_nibbles(values, &self.words)
+    pub fn axis<L: Lanes>(&self, axis: usize) -> [L; 3] {
+        L::pick_by_nibbles(&self.vertices[axis], &self.words)
     }
 
     /// A bit for each lane that holds a wall.
@@ -53,7 +46,12 @@ impl Block {
 
     #[inline(always)]
     pub fn corners(&self, lane: usize) -> [[f32; 3]; 3] {
-        let ([x, y, z], word) = (&self.vertices, usize::from(self.words[lane]));
+        Self::corners_among(&self.vertices, self.words[lane])
+    }
+
+    #[inline(always)]
+    pub fn corners_among([x, y, z]: &[[f32; VERTICES]; 3], word: u16) -> [[f32; 3]; 3] {
+        let word: usize = word.into();
         let slot = |shift: usize| (word >> shift & 7) + (word >> (shift + 1) & 4);
         let (a, b, c) = (slot(0), slot(4), slot(8));
         [[x[a], y[a], z[a]], [x[b], y[b], z[b]], [x[c], y[c], z[c]]]

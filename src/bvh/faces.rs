@@ -39,7 +39,7 @@ fn shortest_side<L: Lanes>(u: [L; 3], v: [L; 3]) -> L {
 /// How far each of the triangles' sides runs along an axis.
 #[inline(always)]
 fn sides<L: Lanes>(block: &Block, axis: usize) -> [L; 3] {
-    let [a, b, c]: [L; 3] = block.by_corner(block.axis(axis));
+    let [a, b, c]: [L; 3] = block.axis(axis);
     [b - a, c - b, a - c]
 }
 

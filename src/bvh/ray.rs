@@ -124,33 +124,30 @@ impl TraversalRay {
     /// Which triangles the ray may cross by the time `limit`, by edge tests in a space sheared along the ray.
     #[inline(always)]
     pub fn candidates<L: Lanes>(&self, block: &Block, limit: f32) -> Candidates {
-        self.candidates_among(
-            #[inline(always)]
-            |axis| block.axis::<L>(axis),
-            (&block.words, !L::top_bits(&block.triangles)),
-            limit,
-        )
+        self.candidates_among::<L>(&block.vertices, (&block.words, !L::top_bits(&block.triangles)), limit)
     }
 
-    /// The same for the parts of a block: what `Block::axis` would give, its words, and a bit for each lane in use.
+    /// The same for the parts of a block: its vertices, its words, and a bit for each lane in use.
     #[inline(always)]
     pub fn candidates_among<L: Lanes>(
         &self,
-        axis: impl Fn(usize) -> [L; 2],
+        vertices: &[[f32; 12]; 3],
         (words, in_use): (&[u16; 8], u32),
         limit: f32,
     ) -> Candidates {
         let (first, second, longest) = (self.axes[0] as usize, self.axes[1] as usize, self.axes[2] as usize);
         let (origin, slope): (&[f32; 3], &[f32; 3]) = (self.origin.as_ref(), self.slope.as_ref());
         let zero = L::splat(0.0);
-        let (mut x, mut y, mut time) = (axis(first), axis(second), axis(longest));
-        for half in 0..2 {
-            time[half] = (time[half] - L::splat(origin[longest])) * L::splat(slope[longest]);
-            x[half] = time[half].mul_sub(L::splat(slope[first]), x[half] - L::splat(origin[first]));
-            y[half] = time[half].mul_sub(L::splat(slope[second]), y[half] - L::splat(origin[second]));
+        let (mut x, mut y, mut time) = (
+            L::pick_by_nibbles(&vertices[first], words),
+            L::pick_by_nibbles(&vertices[second], words),
+            L::pick_by_nibbles(&vertices[longest], words),
+        );
+        for corner in 0..3 {
+            time[corner] = (time[corner] - L::splat(origin[longest])) * L::splat(slope[longest]);
+            x[corner] = time[corner].mul_sub(L::splat(slope[first]), x[corner] - L::splat(origin[first]));
+            y[corner] = time[corner].mul_sub(L::splat(slope[second]), y[corner] - L::splat(origin[second]));
         }
-        let (x, y, time) =
-            (L::pick_by_nibbles(x, words), L::pick_by_nibbles(y, words), L::pick_by_nibbles(time, words));
         let (earliest, latest) = (time[0].min(time[1]).min(time[2]), time[0].max(time[1]).max(time[2]));
         let slack = L::splat(self.slack);
         let doubt = latest.max(zero - earliest).mul_add(L::splat(7.0 * ROUNDING), slack + slack);

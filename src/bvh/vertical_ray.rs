@@ -77,20 +77,14 @@ impl VerticalRay {
         (drop, beside_x.max(beside).max(overhead).le(L::splat(0.0)) & drop.le(limit))
     }
 
-    /// Which triangles the ray may cross no lower than `low`.
+    /// Which triangles the ray may cross, at any height. A block seldom has two under one point.
     #[inline(always)]
-    pub fn candidates<L: Lanes>(&self, block: &Block, up: UpAxis, low: f32) -> u32 {
+    pub fn candidates<L: Lanes>(&self, block: &Block, up: UpAxis) -> u32 {
         let ([x, y], [own_x, own_y]) =
             ([block.axis::<L>(0), block.axis::<L>(up.across())], [L::splat(self.x), L::splat(self.across)]);
-        let (x, y) = (block.by_corner([x[0] - own_x, x[1] - own_x]), block.by_corner([y[0] - own_y, y[1] - own_y]));
-        let height: [L; 3] = block.by_corner(block.axis(up.index()));
-        let reaches = L::splat(low).le(height[0].max(height[1]).max(height[2]));
-        let is_below = height[0].min(height[1]).min(height[2]).le(L::splat(self.high));
-        reaches
-            & is_below
-            & !(surely_outside_and_inside(x, y, L::splat(self.slack_squared), self.gain).0
-                | L::top_bits(&block.triangles)
-                | block.walls::<L>(up))
+        let (x, y) = ([x[0] - own_x, x[1] - own_x, x[2] - own_x], [y[0] - own_y, y[1] - own_y, y[2] - own_y]);
+        let outside: u32 = surely_outside_and_inside(x, y, L::splat(self.slack_squared), self.gain).0;
+        0xff & !(outside | L::top_bits(&block.triangles) | block.walls::<L>(up))
     }
 }
 

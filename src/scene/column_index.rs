@@ -139,6 +139,13 @@ impl Level {
     fn key_at(&self, [x, across]: PlanPoint) -> u64 {
         key(self.shift, [x >> self.shift, across >> self.shift])
     }
+
+    /// The objects of a point's cell whose rectangles hold it.
+    #[inline(always)]
+    fn lanes_at<L: Lanes>(&self, cell: &Cell, point: PlanPoint) -> u32 {
+        let [x, across] = point.map(|at| (at >> (self.shift - RECT_BITS)) as u8);
+        L::bytes_at_most(&cell.rects, [x, across, !x, !across])
+    }
 }
 
 #[derive(Default)]
@@ -279,24 +286,54 @@ impl ColumnIndex {
 
     /// Visits, once each, objects that may be over or under a point. Gives false if there may be others too.
     #[inline(always)]
-    pub fn for_each_at<L: Lanes>(&self, [x, across]: PlanPoint, mut visit: impl FnMut(u32)) -> bool {
+    pub fn for_each_at<L: Lanes>(&self, point: PlanPoint, mut visit: impl FnMut(u32)) -> bool {
         for level in &self.levels {
             let (mut lanes, mut slots) = (1, std::slice::from_ref(&level.slots));
             if level.objects > 1 {
-                let Some(cell) = self.cells.get(level.key_at([x, across])) else {
+                let Some(cell) = self.cells.get(level.key_at(point)) else {
                     continue;
                 };
                 if cell.unlisted != 0 {
                     return false;
                 }
-                let [x, across] = [x, across].map(|at| (at >> (level.shift - RECT_BITS)) as u8);
-                (lanes, slots) = (L::bytes_at_most(&cell.rects, [x, across, !x, !across]), &cell.slots);
+                (lanes, slots) = (level.lanes_at::<L>(cell, point), &cell.slots);
             }
             for lane in lanes_of(lanes) {
                 visit(slots[lane]);
             }
         }
         true
+    }
+
+    /// As `for_each_at` for up to 32 points, whose waits for memory overlap. `visit` takes a mask of points and a slot.
+    /// Gives a bit for each point that may have others too.
+    #[inline(always)]
+    pub fn for_each_at_all<L: Lanes>(&self, points: &[PlanPoint], mut visit: impl FnMut(u32, u32)) -> u32 {
+        let (mut entries, mut incomplete) = ([(0, &(0, Cell::EMPTY)); 32], 0);
+        for level in &self.levels {
+            if level.objects == 1 {
+                visit(u32::MAX >> (32 - points.len()), level.slots);
+                continue;
+            }
+            let mut count: usize = 0;
+            for (at, &point) in points.iter().enumerate() {
+                if let Some(entry) = self.cells.likely_entry(level.key_at(point)) {
+                    prefetch_whole(entry);
+                    (entries[count % 32], count) = ((at, entry), count + 1);
+                }
+            }
+            for &(at, (key, likely)) in &entries[..count] {
+                let wanted: u64 = level.key_at(points[at]);
+                let Some(cell) = (*key == wanted).then_some(likely).or_else(|| self.cells.get(wanted)) else {
+                    continue;
+                };
+                incomplete |= u32::from(cell.unlisted != 0) << at;
+                for lane in lanes_of(level.lanes_at::<L>(cell, points[at])) {
+                    visit(1 << at, cell.slots[lane]);
+                }
+            }
+        }
+        incomplete
     }
 
     pub fn memory_bytes(&self) -> usize {

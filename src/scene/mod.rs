@@ -209,6 +209,21 @@ impl Scene {
         self.columns.for_each_at::<L>(self.columns.plan_point(line.origin.into(), VerticalLine::<Z_UP>::UP), visit)
     }
 
+    /// The same for 1 to 32 lines. `visit` takes a mask of lines and a slot, and the result is a mask of those for the tree.
+    #[inline(always)]
+    pub fn for_each_along_all<L: Lanes, const Z_UP: bool>(
+        &self,
+        count: usize,
+        line: impl Fn(usize) -> VerticalLine<Z_UP>,
+        visit: impl FnMut(u32, u32),
+    ) -> u32 {
+        let mut points: [[i64; 2]; 32] = [[0; 2]; 32];
+        for (at, point) in points[..count].iter_mut().enumerate() {
+            *point = self.columns.plan_point(line(at).origin.into(), VerticalLine::<Z_UP>::UP);
+        }
+        self.columns.for_each_at_all::<L>(&points[..count], visit)
+    }
+
     #[inline(always)]
     pub fn view(&self) -> TreeView<'_> {
         self.tree.view().with_leaves(self.slots.as_slice())

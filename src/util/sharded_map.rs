@@ -59,7 +59,7 @@ impl<V> ShardedMap<V> {
         self.shards.iter_mut().for_each(|shard| shard.shrink_to(4 * shard.len(), |entry| hash(entry.0)));
     }
 
-    /// Where a key's entry most likely is, found without reading it. Only for prefetching.
+    /// Where a key's entry most likely is, found without reading it. It may be another key's, but with none the key has none.
     #[inline(always)]
     pub fn likely_entry(&self, key: u64) -> Option<&(u64, V)> {
         let hash: u64 = hash(key);

@@ -175,9 +175,8 @@ impl<Index: Copy + Into<u32>> Kernel for &mut BlockLoader<'_, Index> {
 #[inline(always)]
 fn corners_with_other_indices<L: Lanes>(block: &Block, vertices: &Vertices) -> u32 {
     let of_slots: &[f32; VERTICES] = bytemuck::cast_ref(&vertices.of_slots);
-    let (low, high) = (of_slots.first_chunk().expect("it has eight"), of_slots.last_chunk().expect("it has eight"));
     let mut others: u32 = 0;
-    for (corner, picked) in block.by_corner([L::load(low), L::load(high)]).into_iter().enumerate() {
+    for (corner, picked) in L::pick_by_nibbles(of_slots, &block.words).into_iter().enumerate() {
         let mut differences: [u32; 8] = bytemuck::cast(picked.to_array());
         for (difference, own) in differences.iter_mut().zip(vertices.of_corners[corner]) {
             // No index has its top bit set, so this has that bit unless the two are equal.

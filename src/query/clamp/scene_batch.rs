@@ -45,29 +45,28 @@ impl<const Z_UP: bool> Kernel for SceneBatch<'_, Z_UP> {
             all_valid &= lines.start::<L>(positions, range);
             let hits: &mut [Hit] = hits.fill(Hit::MISS);
 
-            (0..hits.len().min(GROUP)).for_each(|clamp| scene.prefetch_along(&lines.line(clamp)));
-
             // Each pair is a clamp and the slot of an object under it. One terrain that they all see is kept apart, as a
             // mask of clamps.
             let mut pairs = ArrayVec::<(u32, u32), { GROUP * OBJECTS_EACH }>::new();
             let terrain: u32 = likely_terrain::<L, Z_UP>(scene, &lines.line(0), options).unwrap_or(u32::MAX);
-            let (mut on_terrain, mut need_tree): (u32, u32) = (0, 0);
-            for clamp in 0..hits.len().min(GROUP) {
-                let mut has_room = true;
-                let has_seen_all: bool = scene.for_each_along::<L, Z_UP>(
-                    &lines.line(clamp),
-                    #[inline(always)]
-                    |slot| {
-                        if slot == terrain {
-                            on_terrain |= 1 << clamp;
-                        } else {
-                            scene.prefetch_instance(slot);
-                            has_room &= pairs.try_push((clamp as u32, slot)).is_ok();
-                        }
-                    },
-                );
-                need_tree |= u32::from(!(has_seen_all && has_room)) << clamp;
-            }
+            let (mut on_terrain, mut left_out): (u32, u32) = (0, 0);
+            let mut need_tree: u32 = scene.for_each_along_all::<L, Z_UP>(
+                hits.len().min(GROUP),
+                #[inline(always)]
+                |clamp| lines.line(clamp),
+                #[inline(always)]
+                |clamps, slot| {
+                    if slot == terrain {
+                        on_terrain |= clamps;
+                        return;
+                    }
+                    scene.prefetch_instance(slot);
+                    for clamp in set_bits::<GROUP>(clamps) {
+                        left_out |= u32::from(pairs.try_push((clamp as u32, slot)).is_err()) << clamp;
+                    }
+                },
+            );
+            need_tree |= left_out;
 
             let mut alone: u32 = on_terrain;
             if on_terrain.count_ones() >= LEAST_ON_TERRAIN {

@@ -84,14 +84,11 @@ impl LocalFrame {
     #[inline(always)]
     pub fn corners<L: Lanes>(&self, block: &Block) -> LocalTriangles<L> {
         let [x, y, z] = [block.axis::<L>(0), block.axis::<L>(1), block.axis::<L>(2)];
-        let (low, high) =
-            (self.place(self.anchored([x[0], y[0], z[0]])), self.place(self.anchored([x[1], y[1], z[1]])));
-        let [x, y, z] = [
-            block.by_corner([low[0], high[0]]),
-            block.by_corner([low[1], high[1]]),
-            block.by_corner([low[2], high[2]]),
-        ];
-        LocalTriangles([[x[0], y[0], z[0]], [x[1], y[1], z[1]], [x[2], y[2], z[2]]])
+        LocalTriangles([
+            self.place(self.anchored([x[0], y[0], z[0]])),
+            self.place(self.anchored([x[1], y[1], z[1]])),
+            self.place(self.anchored([x[2], y[2], z[2]])),
+        ])
     }
 }
 

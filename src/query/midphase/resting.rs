@@ -96,7 +96,7 @@ impl TriangleCuller for Resting {
         let zero = L::splat(0.0);
         let (mut corners, mut apart) = ([[zero; 3]; 3], zero);
         for axis in 0..3 {
-            let values @ [a, b, c] = block.by_corner(block.axis::<L>(axis));
+            let values @ [a, b, c] = block.axis::<L>(axis);
             let (below, above) =
                 (L::splat(self.bounds.min[axis]) - a.max(b).max(c), a.min(b).min(c) - L::splat(self.bounds.max[axis]));
             apart = apart.max(below.max(above));

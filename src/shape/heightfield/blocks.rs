@@ -35,16 +35,6 @@ static LANE_WORDS: [[u16; 8]; 8] = {
     table
 };
 
-/// The steps from a block's first sample to its first eight vertices.
-const VERTEX_COLUMNS: [f32; 8] = [0.0, 1.0, 2.0, 2.0, 0.0, 1.0, 2.0, 2.0];
-const VERTEX_ROWS: [f32; 8] = [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0];
-
-/// `SampleGrid::coordinate` for eight samples.
-#[inline(always)]
-fn coordinates<L: Lanes>(first: u32, steps: &[f32; 8], spacing: f32) -> [f32; 8] {
-    ((L::load(steps) + L::splat(first.cast_signed() as f32)) * L::splat(spacing)).to_array()
-}
-
 /// Visits the first cell and the size of blocks that cover a range of cells, and no more, until `visit` returns false.
 #[inline(always)]
 fn for_each_part([low, high]: CellRange, mut visit: impl FnMut(Cell, [u32; 2]) -> bool) {
@@ -97,8 +87,6 @@ impl Heightfield {
 
     /// Offers the triangles of some cells that a ray may cross. Takes the ray's time limit and returns it anew, or a
     /// negative one to stop.
-    ///
-    /// It keeps each block in lanes. A `Block` is written in narrower pieces than it is read in, which stalls the reads.
     #[inline(always)]
     pub(super) fn offer_cells<L: Lanes>(
         &self,
@@ -111,28 +99,13 @@ impl Heightfield {
             cells,
             #[inline(always)]
             |first, size| {
-                let (grid, (chunk, within)) = (&self.grid, self.chunk_at(first));
-                let [near, middle, far] = chunk.block_heights(within, size[1]);
-                let mut vertices: [[[f32; 8]; 2]; 3] =
-                    [[coordinates::<L>(first[0], &VERTEX_COLUMNS, grid.spacing[0]); 2]; 3];
-                vertices[grid.up.index()] = [L::join(near, middle).to_array(), L::join(middle, far).to_array()];
-                vertices[grid.up.across()] = [
-                    coordinates::<L>(first[1], &VERTEX_ROWS, grid.spacing[1]),
-                    coordinates::<L>(first[1] + 1, &VERTEX_ROWS, grid.spacing[1]),
-                ];
-                let words: &[u16; 8] = self.lane_words(first);
-                let found = ray.candidates_among(
-                    #[inline(always)]
-                    |axis| [L::load(&vertices[axis][0]), L::load(&vertices[axis][1])],
-                    (words, lanes_in_use(chunk, within, size)),
-                    limit,
-                );
+                let (chunk, within) = self.chunk_at(first);
+                let (vertices, words) =
+                    (self.vertices(first, chunk.block_heights(within, size[1])), self.lane_words(first));
+                let found = ray.candidates_among::<L>(&vertices, (words, lanes_in_use(chunk, within, size)), limit);
                 for lane in lanes_of(found.lanes) {
-                    let corner = |shift: u32| -> [f32; 3] {
-                        let (at, [x, y, z]) = (usize::from(words[lane] >> shift & 15), &vertices);
-                        [x.as_flattened()[at], y.as_flattened()[at], z.as_flattened()[at]]
-                    };
-                    let distance: f32 = visit(self.triangle_in(first, lane), [corner(0), corner(4), corner(8)]);
+                    let distance: f32 =
+                        visit(self.triangle_in(first, lane), Block::corners_among(&vertices, words[lane]));
                     limit = if distance < 0.0 { distance } else { ray.time(distance) };
                     if limit < 0.0 {
                         return false;
@@ -156,17 +129,24 @@ impl Heightfield {
         self.grid.first_triangle(first) + (lane as u32 >> 2) * 2 * self.grid.cells[0] + (lane as u32 & 3)
     }
 
+    /// Those of a block, by axis.
+    #[inline(always)]
+    fn vertices(&self, first: Cell, heights: [[f32; 4]; 3]) -> [[f32; 12]; 3] {
+        let grid: &SampleGrid = &self.grid;
+        let xs: [f32; 4] = ((Vec4::new(0.0, 1.0, 2.0, 2.0) + first[0].cast_signed() as f32) * grid.spacing[0]).into();
+        let row = |row: u32| [grid.coordinate(1, first[1] + row); 4];
+        let mut vertices: [[f32; 12]; 3] = [bytemuck::cast([xs; 3]); 3];
+        vertices[grid.up.index()] = bytemuck::cast(heights);
+        vertices[grid.up.across()] = bytemuck::cast([row(0), row(1), row(2)]);
+        vertices
+    }
+
     /// The triangles of up to 2 x 2 cells of one chunk.
     #[inline(always)]
     fn block(&self, first: Cell, size: [u32; 2]) -> Block {
-        let (grid, (chunk, within)) = (&self.grid, self.chunk_at(first));
-        let xs: [f32; 4] = ((Vec4::new(0.0, 1.0, 2.0, 2.0) + first[0] as f32) * grid.spacing[0]).into();
-        let row = |row: u32| [grid.coordinate(1, first[1] + row); 4];
-        let (heights, acrosses) = (chunk.block_heights(within, size[1]), [row(0), row(1), row(2)]);
-        let mut block =
-            Block { vertices: [bytemuck::cast([xs; 3]); 3], triangles: [0; 8], words: *self.lane_words(first) };
-        block.vertices[grid.up.index()] = bytemuck::cast(heights);
-        block.vertices[grid.up.across()] = bytemuck::cast(acrosses);
+        let (chunk, within) = self.chunk_at(first);
+        let vertices: [[f32; 12]; 3] = self.vertices(first, chunk.block_heights(within, size[1]));
+        let mut block = Block { vertices, triangles: [0; 8], words: *self.lane_words(first) };
         let in_use: u32 = lanes_in_use(chunk, within, size);
         for (lane, triangle) in block.triangles.iter_mut().enumerate() {
             *triangle = self.triangle_in(first, lane) | (in_use >> lane & 1).wrapping_sub(1);

@@ -262,7 +262,7 @@ impl Shape for Heightfield {
     fn cast_down<L: Lanes>(
         &self,
         (point, ray, up): (DVec2, &VerticalRay, UpAxis),
-        mut distance: f32,
+        _: f32,
         mut visit: impl FnMut(u32, Corners) -> f32,
     ) -> bool {
         // Rounding moves neither a sample nor the point by a quarter of a cell.
@@ -271,8 +271,8 @@ impl Shape for Heightfield {
             [self.locate(point - margin), self.locate(point + margin)],
             #[inline(always)]
             |block| {
-                for lane in lanes_of(ray.candidates::<L>(block, up, ray.low(distance))) {
-                    distance = visit(block.triangles[lane], block.corners(lane));
+                for lane in lanes_of(ray.candidates::<L>(block, up)) {
+                    visit(block.triangles[lane], block.corners(lane));
                 }
                 true
             },

@@ -47,9 +47,8 @@ impl GroundIndex {
                 match self.take_first(cursor.at, &mut cursor.lanes) {
                     Content::More(next) => (cursor.at, cursor.lanes) = (next, self.lanes::<L>(next, ray.high)),
                     Content::Block(block) => {
-                        let low: f32 = ray.low(group.distance(clamp));
                         cursor.block = &bvh.blocks()[block as usize];
-                        cursor.candidates = ray.candidates::<L>(cursor.block, up, low);
+                        cursor.candidates = ray.candidates::<L>(cursor.block, up);
                         testing |= u32::from(cursor.candidates != 0) << clamp;
                     }
                 }

@@ -118,7 +118,7 @@ impl Shape for TriangleMesh {
             (ray, ray.low(distance)),
             #[inline(always)]
             |block, mut low| {
-                for lane in lanes_of(ray.candidates::<L>(block, up, low)) {
+                for lane in lanes_of(ray.candidates::<L>(block, up)) {
                     low = ray.low(visit(block.triangles[lane], block.corners(lane)));
                 }
                 low

@@ -150,6 +150,29 @@ fn sort(keys: __m256i) -> __m256i {
     }
 }
 
+/// One of `pick_by_nibbles`. Shuffles of bytes stay within each half of a register, and on AMD's processors three of them
+/// are quicker than two permutes across it.
+#[inline(always)]
+fn shuffle<const SHIFT: i32>(values: &[f32; 12], words: &[u16; 8]) -> __m256 {
+    let [first, second, third]: [__m128i; 3] = bytemuck::cast(*values);
+    avx! {
+        // Four times each value's index, in the low byte of its word, and then in the four bytes of its lane.
+        let nibbles = _mm_srli_epi16::<SHIFT>(bytemuck::cast(*words));
+        let starts = _mm_add_epi16(
+            _mm_slli_epi16::<2>(_mm_and_si128(nibbles, _mm_set1_epi16(7))),
+            _mm_slli_epi16::<1>(_mm_and_si128(nibbles, _mm_set1_epi16(8))),
+        );
+        let spread: __m256i = bytemuck::cast([[0_u8; 4], [2; 4], [4; 4], [6; 4], [8; 4], [10; 4], [12; 4], [14; 4]]);
+        let bytes = _mm256_or_si256(_mm256_shuffle_epi8(_mm256_set_m128i(starts, starts), spread), _mm256_set1_epi32(0x0302_0100));
+        // An index with its top bit set gives zero.
+        let in_second = _mm256_adds_epu8(_mm256_sub_epi8(bytes, _mm256_set1_epi8(16)), _mm256_set1_epi8(0x70));
+        let from_first = _mm256_shuffle_epi8(_mm256_set_m128i(first, first), _mm256_add_epi8(bytes, _mm256_set1_epi8(0x70)));
+        let from_second = _mm256_shuffle_epi8(_mm256_set_m128i(second, second), in_second);
+        let from_third = _mm256_shuffle_epi8(_mm256_set_m128i(third, third), _mm256_sub_epi8(bytes, _mm256_set1_epi8(32)));
+        _mm256_castsi256_ps(_mm256_or_si256(_mm256_or_si256(from_first, from_second), from_third))
+    }
+}
+
 impl<const HAS_512: bool> Lanes for Avx<HAS_512> {
     binary!(min, _mm256_min_ps);
     binary!(max, _mm256_max_ps);
@@ -255,7 +278,15 @@ impl<const HAS_512: bool> Lanes for Avx<HAS_512> {
     }
 
     #[inline(always)]
-    fn pick_by_nibbles(table: [Self; 2], words: &[u16; 8]) -> [Self; 3] {
+    fn pick_by_nibbles(values: &[f32; 12], words: &[u16; 8]) -> [Self; 3] {
+        if !HAS_512 {
+            return [
+                Self(shuffle::<0>(values, words)),
+                Self(shuffle::<4>(values, words)),
+                Self(shuffle::<8>(values, words)),
+            ];
+        }
+        let table: [Self; 2] = super::halves(values);
         let words: __m256i = avx!(_mm256_cvtepu16_epi32(bytemuck::cast(*words)));
         let [a, b, c]: [[u32; 8]; 3] =
             bytemuck::cast(avx!([words, _mm256_srli_epi32::<4>(words), _mm256_srli_epi32::<8>(words)]));

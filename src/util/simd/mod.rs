@@ -49,8 +49,8 @@ pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Out
     /// Picks eight of the sixteen floats in `table`. Only an index's low four bits count.
     fn pick(table: [Self; 2], indices: &[u32; 8]) -> Self;
 
-    /// Three times `pick`, by the lowest three nibbles of each word.
-    fn pick_by_nibbles(table: [Self; 2], words: &[u16; 8]) -> [Self; 3];
+    /// Three times `pick` from the `halves` of twelve values, by the lowest three nibbles of each word.
+    fn pick_by_nibbles(values: &[f32; 12], words: &[u16; 8]) -> [Self; 3];
     /// One bit of each word.
     fn bit_of_words(words: &[u16; 8], bit: u32) -> u32;
 
@@ -73,6 +73,14 @@ pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Out
     /// Runs work in a function of its own, with these instructions. Inlined into a loop, rare work has its set-up
     /// hoisted out, where every query pays for it.
     fn out_of_line<T>(work: impl FnOnce() -> T) -> T;
+}
+
+/// Values 0 to 7, and 4 to 11.
+#[inline(always)]
+fn halves<L: Lanes>(values: &[f32; 12]) -> [L; 2] {
+    // A heightfield has just written them four at a time, and a wider load would wait for that.
+    let [first, second, third]: [[f32; 4]; 3] = bytemuck::cast(*values);
+    [L::join(first, second), L::join(second, third)]
 }
 
 /// For each mask, the lanes whose bits are set.

@@ -156,7 +156,8 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn pick_by_nibbles(table: [Self; 2], words: &[u16; 8]) -> [Self; 3] {
+    fn pick_by_nibbles(values: &[f32; 12], words: &[u16; 8]) -> [Self; 3] {
+        let table: [Self; 2] = super::halves(values);
         let nibbles = |shift: u32| words.map(|word| u32::from(word) >> shift);
         [Self::pick(table, &nibbles(0)), Self::pick(table, &nibbles(4)), Self::pick(table, &nibbles(8))]
     }

@@ -173,7 +173,8 @@ impl Lanes for Simd128 {
     }
 
     #[inline(always)]
-    fn pick_by_nibbles(table: [Self; 2], words: &[u16; 8]) -> [Self; 3] {
+    fn pick_by_nibbles(values: &[f32; 12], words: &[u16; 8]) -> [Self; 3] {
+        let table: [Self; 2] = super::halves(values);
         let (planes, words): ([v128; 4], v128) = (byte_planes(table), cast(*words));
         [look_up(planes, words), look_up(planes, u16x8_shr(words, 4)), look_up(planes, u16x8_shr(words, 8))]
     }
