@@ -45,7 +45,7 @@ pub(super) struct BakedTile {
     region_starts: Box<[u16]>,
     pub bounds: Arc<[Bounds]>,
     /// None for a tile with two groups or fewer.
-    pub group_bounds: Arc<[Bounds]>,
+    pub group_bounds: Box<[Bounds]>,
     /// Whether each polygon has a slope that makes a walk longer.
     pub is_steep: Box<[bool]>,
 }
@@ -89,7 +89,7 @@ impl BakedTile {
         Self {
             tile,
             is_steep: order.iter().map(has_slope).collect(),
-            group_bounds: if bounds.len() > 2 * GROUP { group_bounds.collect() } else { Arc::default() },
+            group_bounds: if bounds.len() > 2 * GROUP { group_bounds.collect() } else { Box::default() },
             stored_index: order.into(),
             regions: regions.into(),
             region_starts: region_starts.into(),

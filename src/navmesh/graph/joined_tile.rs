@@ -36,8 +36,7 @@ pub(crate) struct JoinedTile {
     pub(super) baked: Arc<BakedTile>,
     /// By region.
     pub(super) portals: Arc<[RegionPortal]>,
-    pub(super) group_bounds: Arc<[Bounds]>,
-    /// From its own frame, in which `baked` and `joins` are, to the graph's.
+    /// From its own frame, in which `baked`, `bounds` and `joins` are, to the graph's.
     pub(super) reframing: Reframing,
     pub(super) joins: Arc<[Arc<[Join]>; 4]>,
     pub(super) own_frame: Arc<OwnFrame>,
@@ -58,7 +57,6 @@ impl JoinedTile {
             portals: Arc::default(),
             joins: Default::default(),
             bounds: Arc::clone(&baked.bounds),
-            group_bounds: Arc::default(),
             reframing: Reframing::new(baked.tile, baked.tile, 0.0),
             own_frame: OwnFrame::of(&baked, Arc::default(), Arc::default()),
             links_as_joined: None,

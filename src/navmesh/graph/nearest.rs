@@ -64,9 +64,10 @@ impl Nearest {
         self.distance_squared.sqrt().fmin(self.vicinity.radius.into())
     }
 
+    /// The box and `center` are in a tile's own frame, where they may be `slack` nearer than in the graph's.
     #[inline(always)]
-    fn may_improve(&self, bounds: &Bounds) -> bool {
-        let gap: Vec3 = bounds.gap(self.vicinity.center.0.into());
+    fn may_improve(&self, bounds: &Bounds, center: Vec3, slack: Vec3) -> bool {
+        let gap: Vec3 = (bounds.gap(center) - slack).max(Vec3::ZERO);
         // The margin covers the rounding of these f32 sums.
         let (in_plan, rise) = (gap.xz().length_squared() * 0.999, (gap.y - self.vicinity.underfoot).fmax(0.0));
         (in_plan <= self.vicinity.radius * self.vicinity.radius)
@@ -132,11 +133,14 @@ impl Nearest {
         tile: &JoinedTile,
         accepts: &mut impl FnMut(PolygonRef, u8) -> bool,
     ) {
-        let center: Vec3 = self.vicinity.center.0.into();
+        let (plan, offset) = (self.vicinity.center.plan(), tile.reframing.offset);
+        let center = Vec3::new((plan.x - offset.x) as f32, self.vicinity.center.0[1], (plan.y - offset.y) as f32);
+        let rounding: f64 = graph.tolerances.rounding(plan.abs() + offset.abs() + graph.tolerances.tile_width);
+        let slack: Vec3 = if offset == DVec2::ZERO { Vec3::ZERO } else { Vec3::new(1.0, 0.0, 1.0) * rounding as f32 };
         // The polygons whose boxes are under or over the centre go first, since one of them usually settles it.
         for is_underfoot in [true, false] {
             for (group, boxes) in tile.bounds.chunks(GROUP).enumerate() {
-                if tile.bounds.len() > 2 * GROUP && !self.may_improve(&tile.group_bounds[group]) {
+                if tile.bounds.len() > 2 * GROUP && !self.may_improve(&tile.baked.group_bounds[group], center, slack) {
                     continue;
                 }
                 let is_over = |Bounds { min, max }: &Bounds| {
@@ -146,7 +150,7 @@ impl Nearest {
                     boxes.iter().rfold(0_u32, |mask, bounds| mask << 1 | u32::from(is_over(bounds) == is_underfoot));
                 for member in set_bits::<GROUP>(chosen) {
                     let polygon = PolygonRef { slot, index: (group * GROUP + member) as u16 };
-                    if self.may_improve(&boxes[member]) && accepts(polygon, tile.area(polygon.index)) {
+                    if self.may_improve(&boxes[member], center, slack) && accepts(polygon, tile.area(polygon.index)) {
                         self.consider(graph, polygon);
                         if self.distance_squared == 0.0 {
                             return;

@@ -4,9 +4,9 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, Vec3, Vec3Swizzles};
+use glam::DVec2;
 
-use super::baked_tile::{BakedTile, Bounds};
+use super::baked_tile::BakedTile;
 use super::joined_tile::JoinedTile;
 use super::link_end::LinkEnd;
 use super::parts::{Place, RegionPortal, Side};
@@ -21,14 +21,11 @@ pub(super) struct OwnFrame {
     position: Tile,
     sides: Arc<[Side]>,
     portals: Arc<[RegionPortal]>,
-    bounds: Arc<[Bounds]>,
-    group_bounds: Arc<[Bounds]>,
 }
 
 impl OwnFrame {
     pub fn of(baked: &BakedTile, sides: Arc<[Side]>, portals: Arc<[RegionPortal]>) -> Arc<Self> {
-        let (bounds, group_bounds) = (Arc::clone(&baked.bounds), Arc::clone(&baked.group_bounds));
-        Arc::new(Self { position: baked.data.tile(), sides, portals, bounds, group_bounds })
+        Arc::new(Self { position: baked.data.tile(), sides, portals })
     }
 }
 
@@ -57,18 +54,13 @@ impl JoinedTile {
         let (own, position) = (&*self.own_frame, self.position);
         let reframing = Reframing::new(own.position, position.counted_from(tolerances.origin), tolerances.tile_width);
         let stays: bool = reframing.moves_nothing();
-        let moved_box = |&Bounds { min, max }: &Bounds| {
-            let [low, high] = reframing.pair(min.xz(), max.xz());
-            Bounds { min: Vec3::new(low.x, min.y, low.y), max: Vec3::new(high.x, max.y, high.y) }
-        };
         Self {
             sides: moved(&own.sides, stays, |side| Side { start: reframing.plan(side.start), ..*side }),
             portals: moved(&own.portals, stays, |&portal| RegionPortal {
                 ends: reframing.pair(portal.ends[0], portal.ends[1]),
                 ..portal
             }),
-            bounds: moved(&own.bounds, stays, moved_box),
-            group_bounds: moved(&own.group_bounds, stays, moved_box),
+            bounds: Arc::clone(&self.bounds),
             links: moved(links, offset == DVec2::ZERO, |end| end.moved(offset)),
             links_as_joined: (offset != DVec2::ZERO && !links.is_empty()).then(|| (Arc::clone(links), origin)),
             reframing,
@@ -85,9 +77,8 @@ impl JoinedTile {
     /// What the arrays in the graph's frame take, where they are not those in its own.
     pub(super) fn moved_bytes(&self) -> usize {
         let arrays: usize = size_of_val(&*self.sides) + size_of_val(&*self.portals);
-        let boxes: usize = size_of_val(&*self.bounds) + size_of_val(&*self.group_bounds);
         let links: usize = self.links_as_joined.as_ref().map_or(0, |(links, _)| size_of_val(&**links));
-        links + if self.reframing.moves_nothing() { 0 } else { arrays + boxes }
+        links + if self.reframing.moves_nothing() { 0 } else { arrays }
     }
 }
 
