@@ -120,7 +120,13 @@ impl Navigator {
     pub fn wait_near_focus(&self, radius: f32, progress: impl FnMut(usize, usize)) -> Result<()> {
         let baked: Result<()> = self.wait_for_tiles(radius, Demand::Wait, progress);
         let is_whole: bool = radius == f32::INFINITY && !baked.as_ref().is_err_and(Error::is_out_of_memory);
-        if is_whole { self.settle_landmarks(false).and(baked) } else { baked }
+        if is_whole { self.settle_tables(false).and(baked) } else { baked }
+    }
+
+    /// Brings the landmarks up to date, with the workers' help.
+    fn settle_tables(&self, is_afresh: bool) -> Result<()> {
+        let upkeep: Option<&Upkeep> = self.upkeep()?;
+        self.settle_landmarks(is_afresh, &|| upkeep.iter().for_each(|upkeep| upkeep.scheduler.board.wake()))
     }
 
     fn wait_for_tiles(&self, radius: f32, demand: Demand, mut progress: impl FnMut(usize, usize)) -> Result<()> {

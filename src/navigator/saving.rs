@@ -36,7 +36,7 @@ impl Navigator {
     pub fn load(bytes: &[u8], options: Option<&NavigatorOptions>) -> Result<Self> {
         let navmeshes = NavmeshSet::from_bytes(bytes, options.map(NavigatorOptions::for_queries))?;
         options.into_iter().for_each(warn_of_loaded);
-        navmeshes.settle_landmarks(true)?;
+        navmeshes.settle_landmarks(true, &|| {})?;
         Ok(Self { navmeshes: Arc::new(navmeshes), upkeep: None })
     }
 
@@ -48,7 +48,7 @@ impl Navigator {
             return partial("there is geometry outside the focus's square. Choose the tiles with a tile rectangle");
         }
         self.wait_for_tiles(f32::INFINITY, Demand::Save, |_, _| {})?;
-        self.settle_landmarks(true)?;
+        self.settle_tables(true)?;
         if scheduler.board.plan()?.is_over_budget() {
             return partial("the world has more tiles than tile_budget");
         }

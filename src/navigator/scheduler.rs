@@ -67,7 +67,9 @@ impl Scheduler {
 
     /// The life of a worker thread.
     pub fn work(&self) {
+        let floods = &self.runner.targets.navmeshes.floods;
         while !self.board.is_closed() {
+            floods.help();
             self.intake.work_on_backlog(false);
             // A tile that fails has been logged.
             self.deck_bakes.run_job().ok();
@@ -79,7 +81,8 @@ impl Scheduler {
             };
             let patience = || {
                 let backlog: Option<Duration> =
-                    (self.intake.has_backlog() || self.deck_bakes.has_any()).then_some(Duration::ZERO);
+                    (self.intake.has_backlog() || self.deck_bakes.has_any() || floods.has_any())
+                        .then_some(Duration::ZERO);
                 [backlog, pause, self.stores().time_until_due()].into_iter().flatten().min()
             };
             let Ok(job) = self.board.start_or_sleep(patience) else { break };

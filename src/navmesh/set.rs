@@ -9,6 +9,7 @@ use super::agents::Agents;
 use super::decks::Decks;
 use super::entry_points::EntryPoints;
 use super::identities::{Identities, Identity};
+use super::landmarks::SharedFloods;
 use super::links::Links;
 use super::search_pool::SearchPool;
 use super::settings::NavmeshSettings;
@@ -32,6 +33,7 @@ pub struct NavmeshSet {
     pub(super) agents: RwLock<Agents>,
     pub(super) searches: SearchPool,
     pub(crate) decks: Decks,
+    pub(crate) floods: SharedFloods,
 }
 
 /// A size that stays in its set for as long as this lives.
@@ -77,6 +79,7 @@ impl NavmeshSet {
             agents: RwLock::default(),
             searches: SearchPool::new(settings.limits.max_search_nodes as usize),
             decks: Decks::default(),
+            floods: SharedFloods::default(),
         })
     }
 

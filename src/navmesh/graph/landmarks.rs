@@ -70,6 +70,13 @@ impl LandmarkTable {
         &mut Arc::make_mut(rows)[tile.polygons[usize::from(polygon.index)].sides()]
     }
 
+    /// Takes an entry for each of a polygon's sides, and keeps those that are nearer to a landmark than any before.
+    pub fn note(&mut self, polygon: PolygonRef, landmark: usize, entries: impl Iterator<Item = i16>) {
+        for (row, entry) in self.rows_mut(polygon).iter_mut().zip(entries) {
+            row[landmark] = row[landmark].max(entry);
+        }
+    }
+
     /// What a row holds for a distance.
     #[inline(always)]
     pub fn entry(unit: f32, distance: f32) -> i16 {

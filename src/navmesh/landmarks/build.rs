@@ -4,6 +4,7 @@
 use glam::DVec2;
 use rustc_hash::FxHashSet;
 
+use super::floods::{EXACT_TOLERANCE, SharedFloods, Sources, entries};
 use crate::navmesh::graph::{Graph, LANDMARKS, LandmarkTable, Place, PolygonRef};
 use crate::navmesh::search::{Aim, Exhausted, Growing, Keyed, Rules, Wavefront, WavefrontMemory};
 use crate::profiler;
@@ -16,9 +17,10 @@ const LEAST_POLYGONS: usize = 200;
 /// quarter of a tile. Anywhere else, the straight line is as good a bound.
 const WINDING_SHARE: f32 = 0.03;
 const WINDING: f32 = 1.05;
-/// Probes may be rough. Landmarks' floods drop only what rounding cannot tell apart.
+/// Probes may be rough.
 const PROBE_TOLERANCE: f32 = 1e-4;
-const EXACT_TOLERANCE: f32 = 5e-7;
+/// Landmarks are chosen in rounds, which end with so many. The floods of one round can run side by side.
+const ROUND_ENDS: [usize; 5] = [2, 4, 8, 12, LANDMARKS];
 
 /// Here links join islands, whichever way they lead.
 #[derive(Default)]
@@ -35,8 +37,8 @@ enum Stage {
     Seek,
     /// Floods the latest island, first from anywhere and then from the far end of that, to see whether it winds.
     Probe { from: DVec2, is_first: bool, windows: usize, winding: usize },
-    /// Floods the latest island from one of its landmarks.
-    Flood { landmark: usize },
+    /// Floods the latest island from the last of the sources, if it has begun. After them comes this landmark.
+    Flood { after: usize, has_begun: bool },
     /// Goes through its polygons for the vertex that is furthest from all the landmarks before this one.
     Choose { landmark: usize, next: usize, nearest: i16 },
 }
@@ -49,6 +51,7 @@ pub(super) struct Build {
     next_polygon: u16,
     probed: FxHashSet<u64>,
     islands: Vec<Island>,
+    sources: Sources,
     unit: f32,
     memory: WavefrontMemory,
 }
@@ -62,6 +65,7 @@ impl Build {
             next_polygon: 0,
             probed: FxHashSet::default(),
             islands: Vec::new(),
+            sources: Sources::new(),
             unit: 0.0,
             memory: WavefrontMemory::for_flood(graph, 1),
         }
@@ -69,11 +73,25 @@ impl Build {
 
     /// Gives whether the table is finished. If memory is refused, it is finished and empty.
     pub fn advance(&mut self, steps: usize) -> bool {
+        self.run(steps, Self::step)
+    }
+
+    /// Does all the rest, and lets those whom `wake` calls help.
+    pub fn finish(&mut self, floods: &SharedFloods, wake: &dyn Fn()) {
+        self.run(usize::MAX, |build, rules| {
+            if matches!(build.stage, Stage::Flood { has_begun: false, .. }) && !build.sources.is_empty() {
+                floods.run((&mut build.table, build.unit), build.sources.take(), &mut build.memory, wake)?;
+            }
+            build.step(rules)
+        });
+    }
+
+    fn run(&mut self, steps: usize, step: impl Fn(&mut Self, &Rules<'_>) -> Result<bool, Exhausted>) -> bool {
         let _zone = profiler::zone(c"Underfoot landmarks");
         let graph: Graph = self.table.graph.clone();
         let rules = Rules::new(&graph, 0, 0, &[1.0; 64]);
         for _ in 0..steps {
-            match self.step(&rules) {
+            match step(self, &rules) {
                 Ok(true) => {}
                 Ok(false) => return true,
                 Err(Exhausted) => {
@@ -97,8 +115,8 @@ impl Build {
             Stage::Seek if self.blocks.is_empty() => return self.start_next_island(rules),
             Stage::Seek => self.seek(rules)?,
             Stage::Probe { .. } => self.probe(rules)?,
-            Stage::Flood { landmark } => self.flood(rules, landmark)?,
-            Stage::Choose { .. } => self.choose(rules)?,
+            Stage::Flood { after, has_begun } => self.flood(rules, after, has_begun)?,
+            Stage::Choose { .. } => self.choose(rules),
         }
         Ok(true)
     }
@@ -111,16 +129,15 @@ impl Build {
         Wavefront { rules, memory: &mut self.memory, aim: Aim::Lengths, tolerance }
     }
 
-    fn start(&mut self, rules: &Rules<'_>, stage: Stage) -> Result<(), Exhausted> {
-        let source: Place = self.island().furthest;
+    fn start(&mut self, rules: &Rules<'_>, source: Place, stage: Stage) -> Result<(), Exhausted> {
         self.stage = stage;
         self.memory.clear();
         self.wavefront(rules, 0.0).add_source(source)
     }
 
     fn start_probe(&mut self, rules: &Rules<'_>, is_first: bool) -> Result<(), Exhausted> {
-        let from: DVec2 = self.island().furthest.point;
-        self.start(rules, Stage::Probe { from, is_first, windows: 0, winding: 0 })
+        let source: Place = self.island().furthest;
+        self.start(rules, source, Stage::Probe { from: source.point, is_first, windows: 0, winding: 0 })
     }
 
     fn seek(&mut self, rules: &Rules<'_>) -> Result<(), Exhausted> {
@@ -182,40 +199,67 @@ impl Build {
             check_room(self.probed.len() * 256).map_err(|_| Exhausted)?;
             self.table = LandmarkTable::new(rules.graph.clone(), self.unit);
         }
-        self.start(rules, Stage::Flood { landmark: 0 }).map(|()| true)
+        self.take_furthest(0);
+        Ok(true)
     }
 
-    fn flood(&mut self, rules: &Rules<'_>, landmark: usize) -> Result<(), Exhausted> {
-        if let Some(number) = self.wavefront(rules, EXACT_TOLERANCE).step()? {
-            let polygon: PolygonRef = self.memory.polygon_of(number);
-            for (row, side) in self.table.rows_mut(polygon).iter_mut().zip(rules.graph.sides(polygon)) {
-                let length: f32 = self.memory.length_through(number, side.start);
-                row[landmark] = row[landmark].max(LandmarkTable::entry(self.unit, length));
+    fn take_furthest(&mut self, landmark: usize) {
+        let (source, after) = (self.island().furthest, landmark + 1);
+        self.sources.push((landmark, source));
+        self.stage = match ROUND_ENDS.contains(&after) {
+            true => Stage::Flood { after, has_begun: false },
+            false => Stage::Choose { landmark: after, next: 0, nearest: i16::MAX },
+        };
+    }
+
+    fn flood(&mut self, rules: &Rules<'_>, after: usize, has_begun: bool) -> Result<(), Exhausted> {
+        match self.sources.last().copied() {
+            Some((_, source)) if !has_begun => {
+                self.start(rules, source, Stage::Flood { after, has_begun: true })?;
             }
-        } else if landmark + 1 < LANDMARKS {
-            self.stage = Stage::Choose { landmark: landmark + 1, next: 0, nearest: i16::MAX };
-        } else {
-            self.islands.pop();
-            self.stage = Stage::Seek;
+            Some((landmark, _)) => match self.wavefront(rules, EXACT_TOLERANCE).step()? {
+                Some(number) => {
+                    let found = entries(&self.memory, number, rules.graph, self.unit);
+                    self.table.note(self.memory.polygon_of(number), landmark, found);
+                }
+                None => {
+                    self.sources.pop();
+                    self.stage = Stage::Flood { after, has_begun: false };
+                }
+            },
+            None if after < LANDMARKS => self.stage = Stage::Choose { landmark: after, next: 0, nearest: i16::MAX },
+            None => {
+                self.islands.pop();
+                self.stage = Stage::Seek;
+            }
         }
         Ok(())
     }
 
-    fn choose(&mut self, rules: &Rules<'_>) -> Result<(), Exhausted> {
+    /// The way to a landmark of this round is not known yet. It is at least the straight line, and at least the difference
+    /// between the ways to any earlier one.
+    fn choose(&mut self, rules: &Rules<'_>) {
         let (Stage::Choose { landmark, next, nearest }, Some(island)) = (&mut self.stage, self.islands.last_mut())
         else {
             unreachable!("a choice has an island");
         };
         let Some(&polygon) = island.polygons.get(*next) else {
-            let stage = Stage::Flood { landmark: *landmark };
-            return self.start(rules, stage);
+            let landmark: usize = *landmark;
+            return self.take_furthest(landmark);
         };
         *next += 1;
-        let own: i16 = self.table.rows_mut(polygon)[0].into_iter().fold(0, i16::max);
-        if own < *nearest {
-            (*nearest, island.furthest) =
-                (own, Place { polygon, point: rules.graph.sides(polygon)[0].start.as_dvec2() });
+        let (row, point) = (self.table.rows_mut(polygon)[0], rules.graph.sides(polygon)[0].start.as_dvec2());
+        let mut own: i16 = row.into_iter().fold(0, i16::max);
+        for (_, source) in &self.sources {
+            if own < *nearest {
+                let others = self.table.rows_mut(source.polygon)[0];
+                let apart: i16 = row.into_iter().zip(others).map(|(one, other)| (one - other).abs()).fold(0, i16::max);
+                own =
+                    own.max(LandmarkTable::entry(self.unit, point.distance(source.point) as f32).min(i16::MAX - apart));
+            }
         }
-        Ok(())
+        if own < *nearest {
+            (*nearest, island.furthest) = (own, Place { polygon, point });
+        }
     }
 }

@@ -9,10 +9,12 @@
 //!   as they are finished.
 
 mod build;
+mod floods;
 
 use std::sync::{Arc, Mutex};
 
 use self::build::Build;
+pub(crate) use self::floods::SharedFloods;
 use super::graph::{Graph, LandmarkTable, Navmesh};
 use super::set::NavmeshSet;
 use crate::error::Result;
@@ -68,23 +70,29 @@ impl Upkeep {
         Ok(())
     }
 
-    fn settle(&mut self, navmesh: &Navmesh, is_afresh: bool) -> Result<()> {
+    fn settle(&mut self, navmesh: &Navmesh, is_afresh: bool, finish: impl Fn(&mut Build)) -> Result<()> {
         let graph: Graph = navmesh.graph()?.without_landmarks();
         let changes: Option<usize> = self.at_last_wait.as_ref().map(|last| graph.count_changes(last));
-        let steps: usize = match changes.filter(|&changes| !(is_afresh || is_large(changes, &graph))) {
+        let steps: Option<usize> = match changes.filter(|&changes| !(is_afresh || is_large(changes, &graph))) {
             None => {
                 self.steady = self.in_use.clone().filter(|table| graph.count_changes(&table.graph) == 0);
                 self.steady_build = None;
-                usize::MAX
+                None
             }
-            Some(0) => SLICE / 2,
-            Some(1..=4) => THIN_SLICE,
-            Some(changes) => changes * 4 * THIN_SLICE,
+            Some(0) => Some(SLICE / 2),
+            Some(1..=4) => Some(THIN_SLICE),
+            Some(changes) => Some(changes * 4 * THIN_SLICE),
         };
         if self.steady.as_ref().is_some_and(|table| !is_worn(table, &graph)) {
             self.steady_build = None;
-        } else if self.steady_build.get_or_insert_with(|| Build::new(&graph)).advance(steps) {
-            self.steady = self.steady_build.take().map(|build| Arc::new(build.table));
+        } else {
+            let build: &mut Build = self.steady_build.get_or_insert_with(|| Build::new(&graph));
+            if steps.is_none() {
+                finish(build);
+            }
+            if steps.is_none_or(|steps| build.advance(steps)) {
+                self.steady = self.steady_build.take().map(|build| Arc::new(build.table));
+            }
         }
         (self.at_last_wait, self.idle_build) = (Some(graph), None);
         self.put_in_use(navmesh, self.steady.clone())
@@ -128,9 +136,12 @@ impl LandmarkUpkeep {
 
 impl NavmeshSet {
     /// Call when a wait for every tile ends. With `is_afresh`, the tables are those of a navmesh with no history, which
-    /// a saved navmesh and its loaded copy must both have.
-    pub(crate) fn settle_landmarks(&self, is_afresh: bool) -> Result<()> {
-        self.sizes()?.iter().try_for_each(|(_, size)| intact(size.landmarks.0.lock())?.settle(&size.navmesh, is_afresh))
+    /// a saved navmesh and its loaded copy must both have. `wake` calls the workers to `floods`.
+    pub(crate) fn settle_landmarks(&self, is_afresh: bool, wake: &dyn Fn()) -> Result<()> {
+        let finish = |build: &mut Build| build.finish(&self.floods, wake);
+        self.sizes()?
+            .iter()
+            .try_for_each(|(_, size)| intact(size.landmarks.0.lock())?.settle(&size.navmesh, is_afresh, finish))
     }
 
     /// Does one slice, for a thread that has no tile to bake. It waits for no other thread's.
