@@ -2624,8 +2624,8 @@ uf_status uf_crowd_set_walker_options(struct uf_crowd *crowd, uint64_t id, const
 /// Sends a walker to the navmesh's nearest point to `target`, or gives UF_ERROR_NOT_FOUND if there is none nearby.
 /// A later update plans its path. Until then it keeps to its last one, so a target may move every frame.
 ///
-/// A target on a deck moves with it. One in a tile that has no navmesh is taken too, if the tile has geometry or the world
-/// has a focus or a tile rectangle: the walker goes as near as it can, and goes on as tiles arrive.
+/// A target on a movable object moves with it. One in a tile that has no navmesh is taken too, if the tile has geometry
+/// or the world has a focus or a tile rectangle: the walker goes as near as it can, and goes on as tiles arrive.
 uf_status uf_crowd_set_target(struct uf_crowd *crowd,
                               uint64_t id,
                               struct uf_vec3 target);
@@ -2728,7 +2728,8 @@ typedef struct uf_walker {
     /// The feet, on the world's true ground. Where there is none within half the agent's height of the navmesh, as on
     /// deep water, they are on the navmesh.
     struct uf_vec3 position;
-    /// In units a second. It is level, except on a link. With moved_by_host, it is the velocity that you are to give it.
+    /// In units a second. It is level, except on a link or a deck that leans. With moved_by_host, it is the velocity that
+    /// you are to give it.
     struct uf_vec3 velocity;
     /// One of the UF_WALKER_ values.
     uint32_t state;

@@ -37,6 +37,8 @@ pub use debug::{TileOutline, TileTriangle};
 pub use edits::EditBatch;
 #[cfg(feature = "navigator")]
 pub(crate) use lookouts::{Lookout, News};
+#[cfg(feature = "navigator")]
+pub(crate) use objects::Presence;
 pub use options::{ObjectOptions, ObjectUsage, WaterOptions, WorldOptions};
 #[cfg(feature = "navigator")]
 pub(crate) use origin::OriginFollower;

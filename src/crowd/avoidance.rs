@@ -1,24 +1,17 @@
 //! What each neighbour asks of a walker's velocity.
 //!
-//! The half-planes are those of ORCA (van den Berg, Guy, Lin and Manocha, "Reciprocal n-Body Collision Avoidance").
-//! Alone they leave a throng standing, since everybody yields. So a walker that is held up insists on its right of way,
-//! after Curtis, Zafar, Gutub and Manocha, "Right of Way": the other avoids the velocity that it intends, and does more
-//! of the avoiding. The one that gives way passes that claim on to whoever is in its own way.
+//! Velocity obstacles alone leave a throng standing, since everybody yields. So a walker that is held up insists on its
+//! right of way, after Curtis, Zafar, Gutub and Manocha, "Right of Way": the other avoids the velocity that it intends,
+//! and does more of the avoiding. The one that gives way passes that claim on to whoever is in its own way.
 
 use glam::{Vec2, Vec3Swizzles};
 
-use super::half_planes::{HalfPlane, Limits, Preferences};
+use super::half_planes::{Limits, Preferences};
 use super::layers::Manners;
-use super::neighbours::{Disc, Role};
+use super::neighbours::{Disc, MAX_NEIGHBOURS, Role, Surroundings};
+use super::velocity_obstacles::{Encounter, Encounters, HORIZON};
 use super::walker::Claim;
 use crate::util::maths::SameBits;
-
-/// How far ahead collisions are avoided, in seconds.
-pub(super) const HORIZON: f32 = 1.0;
-/// The weight of a neighbour at arm's length, against 1 for the wanted velocity.
-const WEIGHT: f32 = 60.0;
-/// The speed of a sidestep, as a share of that at which the two close.
-const SIDESTEP: f32 = 0.7;
 
 // These are shares of the distance at which two touch.
 /// Walkers like to keep this far apart. The margin lets a throng flow, where hard discs would lock.
@@ -50,6 +43,22 @@ pub(super) struct Chooser {
     pub steps_per_second: f32,
     /// The share of an overlap that is to go in a second.
     pub parting_rate: f32,
+}
+
+/// The lists that one step fills. They are large, so a task makes them once.
+pub(super) struct Scratch {
+    pub preferences: Preferences,
+    pub limits: Limits,
+    encounters: Encounters,
+    /// The discs that are not well clear, by their indices. Those of the encounters then move to the front.
+    close: [u32; MAX_NEIGHBOURS],
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        let (preferences, limits, encounters) = Default::default();
+        Self { preferences, limits, encounters, close: [0; MAX_NEIGHBOURS] }
+    }
 }
 
 /// What a walker learns from its neighbours.
@@ -116,31 +125,72 @@ impl Disc {
 }
 
 impl Chooser {
-    /// Adds what one neighbour asks for.
+    /// Sets the preferences and the limits to what the neighbours ask for.
     #[inline(always)]
-    pub fn heed(&self, other: &Disc, preferences: &mut Preferences, limits: &mut Limits, findings: &mut Findings) {
+    pub fn heed_all(&self, indices: &[u32], around: &Surroundings<'_>, scratch: &mut Scratch, findings: &mut Findings) {
+        let Scratch { preferences, limits, encounters, close } = scratch;
+        let (mut count, mut pushing): (usize, u64) = (0, 0);
+        for &index in indices {
+            let other: &Disc = around.grid.disc(index);
+            let is_clear: bool = self.is_well_clear(other);
+            findings.oncoming += u8::from(is_clear & (other.claim.intent.dot(self.wanted) < 0.0));
+            close[count % MAX_NEIGHBOURS] = index;
+            count += usize::from(!is_clear);
+        }
+        limits.clear();
+        encounters.len = 0;
+        let mut outline: Disc;
+        for place in 0..count.min(MAX_NEIGHBOURS) {
+            let mut other: &Disc = around.grid.disc(close[place]);
+            if other.role == Role::Outline {
+                outline = around.bodies.as_seen_by(other, &self.disc);
+                other = &outline;
+            }
+            if let Some((encounter, pushes)) = self.heed(other, limits, findings) {
+                close[encounters.len % MAX_NEIGHBOURS] = close[place];
+                pushing |= u64::from(pushes) << encounters.len;
+                encounters.push(encounter);
+            }
+        }
+        let (sidestep, yielding) = encounters.avoid(&self.disc, self.wanted, self.parting_rate, preferences);
+        (findings.sidestep, pushing) = (sidestep, pushing & yielding);
+        while pushing != 0 {
+            let claim: &Claim = &around.grid.disc(close[pushing.trailing_zeros() as usize]).claim;
+            if findings.pushed_by.is_none_or(|best| claim.beats(&best)) {
+                findings.pushed_by = Some(*claim);
+            }
+            pushing &= pushing - 1;
+        }
+    }
+
+    /// Most neighbours are walkers that are well clear, and will stay so whichever of the two has its way.
+    #[inline(always)]
+    fn is_well_clear(&self, other: &Disc) -> bool {
+        let (offset, reach) = (other.center - self.disc.center, self.disc.radius + other.radius);
+        let distance: f32 = offset.length();
+        // None is NaN, and the sign of a zero changes nothing.
+        let greater = |first: f32, second: f32| if first > second { first } else { second };
+        let approach: f32 = greater(offset.dot(self.disc.velocity), offset.dot(self.wanted))
+            + greater(-offset.dot(other.velocity), -offset.dot(other.claim.intent));
+        (other.role == Role::Moving)
+            & (greater(approach, 0.0) * HORIZON < (distance - (1.0 + ADJACENT) * reach) * distance)
+            & ((distance - reach) * self.steps_per_second > 2.2 * self.max_speed)
+    }
+
+    /// Adds one neighbour's limit. If it is to be avoided, also gives whether it pushes a walker who gives way.
+    #[inline(always)]
+    fn heed(&self, other: &Disc, limits: &mut Limits, findings: &mut Findings) -> Option<(Encounter, bool)> {
         let me: &Disc = &self.disc;
         let (offset, reach) = (other.center - me.center, me.radius + other.radius);
         let distance: f32 = offset.length();
-        // Most neighbours are walkers that are well clear, and will stay so whichever of the two has its way.
-        let approach: f32 = offset.dot(me.velocity).fmax(offset.dot(self.wanted))
-            - offset.dot(other.velocity).fmin(offset.dot(other.claim.intent));
-        let spare: f32 = distance - (1.0 + ADJACENT) * reach;
-        if (other.role == Role::Moving)
-            & (approach.fmax(0.0) * HORIZON < spare * distance)
-            & ((distance - reach) * self.steps_per_second > 2.2 * self.max_speed)
-        {
-            findings.oncoming += u8::from(other.claim.intent.dot(self.wanted) < 0.0);
-            return;
-        }
         let towards: Vec2 = if distance > 1e-4 * reach { offset / distance } else { apart(me.number, other.number) };
-        let (mut bearing, gap) = (Bearing { towards, distance, reach }, distance - reach);
+        let (bearing, gap) = (Bearing { towards, distance, reach }, distance - reach);
         let is_blind: bool = self.manners.is_ignored_by(other.layer);
         let priority: i32 = self.manners.priority_of(other.layer, other.claim.priority) - i32::from(me.claim.priority);
         let (mut is_fixture, mut share_of_gap) = (false, 0.5);
         if (other.role != Role::Moving) | is_blind {
             if other.role == Role::Landing && (self.has_booking || (gap < 0.0 && self.is_passing)) {
-                return;
+                return None;
             }
             is_fixture = self.is_fixture(other, bearing, (priority > 0, is_blind), findings);
             share_of_gap = if other.is_fixed() || other.role == Role::Landing { 1.0 } else { 0.5 };
@@ -149,15 +199,14 @@ impl Chooser {
 
         // Each keeps to its own half of the gap, so no two steps can close it.
         // One who pushes leaves the other a little play, or a file of them would wedge itself between the walls.
-        let play: f32 = if right.is_mine { PLAY * reach * me.claim.insistence } else { 0.0 };
+        let mine: f32 = f32::from(u8::from(right.is_mine));
+        let play: f32 = PLAY * reach * me.claim.insistence * mine;
         let closing: f32 = (gap - play) * share_of_gap * self.steps_per_second;
-        if gap < play / 2.0 && gap > -SLACK * reach {
+        if (gap < play / 2.0) & (gap > -SLACK * reach) {
             findings.recoil -= towards * ((play / 2.0 - gap) * self.parting_rate);
         }
         // Those who were put on top of each other would hem each other in for ever.
-        if (closing < self.max_speed) & (distance > PILED * reach) {
-            limits.add(-towards, closing);
-        }
+        limits.add_if((closing < self.max_speed) & (distance > PILED * reach), -towards, closing);
         findings.overlaps |= gap < -2.0 * SLACK * reach && other.role != Role::Landing;
         if gap > -SLACK * reach {
             let is_ignored: bool = match is_fixture {
@@ -167,36 +216,22 @@ impl Chooser {
                 false => me.role != Role::Moving && self.keeps_place(other, right, reach),
             };
             if is_ignored {
-                return;
+                return None;
             }
         }
-        bearing.reach *= if is_fixture && other.velocity == Vec2::ZERO { 1.0 } else { COMFORT };
+        let comfort: f32 = if is_fixture && other.velocity == Vec2::ZERO { reach } else { COMFORT * reach };
 
-        findings.oncoming += u8::from(other.claim.intent.dot(self.wanted) < 0.0);
-        let RightOfWay { is_mine, insistence } = right;
-        let is_ahead: bool = (gap < ADJACENT * reach) & (towards.dot(self.wanted) > 0.0);
-        findings.is_queueing |= !is_mine & (other.role == Role::Moving) & is_ahead;
-        // Two who meet both keep to the same hand. A throng that goes one way would drift to that side.
-        let hand: f32 = if other.claim.intent.dot(self.wanted) > 0.0 { 0.0 } else { 1.0 };
-        let lead: f32 = if is_mine { insistence } else { 0.0 };
-        let mine: Vec2 = me.velocity + (me.claim.intent - me.velocity) * lead;
-        let theirs: Vec2 = other.velocity + (other.claim.intent - other.velocity) * (insistence - lead);
-        let (normal, change) = least_change(bearing, mine - theirs, self.parting_rate, hand);
-        // One who leads has less to do where the two would collide, but no less room where they would not.
-        let share: f32 = 0.5 + 0.5 * (insistence - lead * if change > 0.0 { 2.0 } else { 1.0 });
-        let plane = HalfPlane { normal, least: normal.dot(mine) + change * share };
-        let urgency: f32 = reach / (reach + 2.0 * gap.fmax(0.0));
-        preferences.add(plane, WEIGHT * urgency * (1.0 - lead) * (1.0 - lead) * (1.0 + insistence - lead));
-
-        if insistence > lead && plane.shortfall(self.wanted) > 0.0 {
-            findings.sidestep += sidestep(bearing, self.wanted - theirs, hand) * (urgency * insistence);
-            let is_towards: bool = other.claim.intent.dot(towards) < 0.0 || (other.role == Role::Landing && gap < 0.0);
-            let has_claim: bool = !is_fixture || matches!(other.role, Role::Crossing | Role::Landing);
-            let is_best: bool = findings.pushed_by.is_none_or(|claim| other.claim.beats(&claim));
-            if other.claim.insistence > 0.2 && is_towards && is_best && has_claim && gap < ADJACENT * reach {
-                findings.pushed_by = Some(other.claim);
-            }
-        }
+        let (is_adjacent, intent) = (gap < ADJACENT * reach, other.claim.intent);
+        findings.oncoming += u8::from(intent.dot(self.wanted) < 0.0);
+        findings.is_queueing |=
+            !right.is_mine & (other.role == Role::Moving) & is_adjacent & (towards.dot(self.wanted) > 0.0);
+        let is_towards: bool = (intent.dot(towards) < 0.0) | ((other.role == Role::Landing) & (gap < 0.0));
+        let has_claim: bool = !is_fixture | matches!(other.role, Role::Crossing | Role::Landing);
+        let (velocity, insistence, lead) = (other.velocity, right.insistence, right.insistence * mine);
+        Some((
+            Encounter { towards, distance, reach, comfort, velocity, intent, insistence, lead },
+            (other.claim.insistence > 0.2) & is_towards & has_claim & is_adjacent,
+        ))
     }
 
     /// Whether a neighbour that is not on its way anywhere, or is blind to this walker, need not make way for it.
@@ -248,7 +283,7 @@ impl Chooser {
         }
         let is_mine: bool =
             (mine.rank < theirs.rank) | ((mine.rank == theirs.rank) & (self.disc.number < other.number));
-        RightOfWay { is_mine, insistence: if is_mine { mine.insistence } else { theirs.insistence } }
+        RightOfWay { is_mine, insistence: [theirs.insistence, mine.insistence][usize::from(is_mine)] }
     }
 
     /// Whether a walker that has nowhere to go ignores a neighbour. It moves only for one that has a claim on it.
@@ -263,37 +298,6 @@ impl Chooser {
             }
         }
     }
-}
-
-/// The way out of the velocity obstacle that is nearest to a relative velocity, and how far it is. That is negative if
-/// the velocity is clear already.
-#[inline(always)]
-fn least_change(
-    Bearing { towards, distance, reach }: Bearing,
-    velocity: Vec2,
-    parting_rate: f32,
-    hand: f32,
-) -> (Vec2, f32) {
-    if distance <= reach {
-        return (-towards, (reach - distance) * parting_rate + velocity.dot(towards));
-    }
-    let from_cap: Vec2 = velocity - towards * (distance / HORIZON);
-    let (sine, along) = (reach / distance, from_cap.dot(towards));
-    if along < 0.0 && along * along > sine * sine * from_cap.length_squared() {
-        let (normal, length) = from_cap.normalize_and_length();
-        return (normal, reach / HORIZON - length);
-    }
-    let side: f32 = (towards.perp_dot(velocity) + hand * 0.02 * velocity.dot(towards)).signum();
-    let normal: Vec2 = towards.perp() * (side * (1.0 - sine * sine).sqrt()) - towards * sine;
-    (normal, -velocity.dot(normal))
-}
-
-/// A velocity across the line to a neighbour, if `approach` leads into it. Backing straight off clears nobody's path.
-#[inline(always)]
-fn sidestep(Bearing { towards, distance, reach }: Bearing, approach: Vec2, hand: f32) -> Vec2 {
-    let (closing, across) = (approach.dot(towards), towards.perp_dot(approach));
-    let collides: bool = closing > 0.0 && (across * distance).squared() < reach * reach * approach.length_squared();
-    if collides { towards.perp() * (SIDESTEP * closing).copysign(across + hand * 0.15 * closing) } else { Vec2::ZERO }
 }
 
 /// A direction from one disc to another at the same point. The other gets its opposite.

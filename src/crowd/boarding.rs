@@ -6,6 +6,7 @@ use super::bodies::Outline;
 use super::description::to_world;
 use super::frames::{Frame, Frames};
 use super::ground::{Ground, Poses};
+use super::links::LinkCrossing;
 use super::marks::Mark;
 use super::navmeshes::NavmeshView;
 use super::neighbours::Disc;
@@ -56,11 +57,6 @@ impl Disc {
     fn base(&self) -> Vec3 {
         Vec3::new(self.center.x, self.span[0], self.center.y)
     }
-
-    /// How far above or below a deck a body's base may be.
-    fn reach(&self, grid: Grid) -> f32 {
-        ((self.span[1] - self.span[0]) / 2.0).fmax(grid.cell_size)
-    }
 }
 
 impl Frame {
@@ -72,31 +68,60 @@ impl Frame {
 }
 
 impl Frames {
-    /// The deck that has left since the last muster from under a point, and the way from its berth into its frame.
-    fn deck_that_left(&self, point: Vec3, reach: f32, grid: Grid) -> Option<(u16, Crossing)> {
-        self.departed.iter().find_map(|&number| {
-            let frame = self
-                .get(number)
-                .filter(|frame| frame.is_under_way() && frame.holds(grid, frame.last_berth, point, reach))?;
-            Some((number, Crossing::new(grid, None, Some(frame.last_berth))))
-        })
+    /// The deck that has left from under a point, and that the crowd or the ordinary navmesh may still have there.
+    fn deck_that_left(&self, point: Vec3, reach: f32, grid: Grid, counts_ghosts: bool) -> Option<(u16, Crossing)> {
+        let (number, frame) = self.iter().find(|(number, frame)| {
+            (self.departed.contains(number) || (counts_ghosts && frame.deck.mooring.has_ghost))
+                && frame.is_under_way()
+                && frame.holds(grid, frame.last_berth, point, reach)
+        })?;
+        Some((number, Crossing::new(grid, None, Some(frame.last_berth))))
     }
 
     /// The deck under way that a walker of the world's frame stands on, and the way into its frame.
     fn deck_under(&self, walker: &SimulatedWalker, grid: Grid, poses: &mut Poses<'_>) -> Option<(u16, Crossing)> {
         let Some((object, _)) = walker.feet.ground else {
-            // Its crowd does not feel the deck, or it is in the air.
-            let point: Vec3 =
-                if let Footing::Link(link) = walker.footing { link.destination() } else { walker.position() };
-            return self.deck_that_left(point, walker.traits.height / 2.0, grid);
+            // Its crowd does not feel the deck.
+            return self.deck_that_left(walker.position(), walker.traits.height / 2.0, grid, false);
         };
-        let number: u16 = *self.parts_under_way.get(&object)?;
-        let mut crossing = Crossing::new(grid, None, Some(self.get(number)?.pose));
+        let number: u16 = self.of_part(object)?;
+        let mut crossing = Crossing::new(grid, None, Some(self.get(number).filter(|frame| frame.is_under_way())?.pose));
         if !walker.traits.is_moved_by_host {
             // The object has moved on since the walker was last put on it.
-            crossing.map *= poses.of(object)?.to_affine() * walker.ground_pose.to_affine().inverse();
+            crossing.map *= poses.of(0, object)?.to_affine() * walker.ground_pose.to_affine().inverse();
         }
         Some((number, crossing))
+    }
+
+    /// One who is on a link goes with a deck that both its ends are on. Otherwise it makes for the end that has stayed.
+    fn deck_round(&self, link: &mut LinkCrossing, reach: f32, grid: Grid) -> Option<(u16, Crossing)> {
+        match [link.points[0], link.points[2]].map(|end| self.deck_that_left(end, reach, grid, true)) {
+            [None, None] => {}
+            [None, Some(_)] => link.is_returning = true,
+            [Some(_), None] => link.is_returning = false,
+            [Some(start), Some(end)] => {
+                link.is_returning |= start.0 != end.0;
+                return Some(start);
+            }
+        }
+        None
+    }
+}
+
+impl SimulatedWalker {
+    /// Leaves it with its order and its heading, and with no place yet.
+    pub fn enter_frame(&mut self, frame: u16, crossing: &Crossing, frames: &Frames) {
+        let had_mark: bool = self.has_mark;
+        (self.frame, self.heading) = (frame, crossing.vector(self.heading).normalize_or(Vec2::X));
+        self.start_afresh();
+        match self.order {
+            Order::Target(target) => {
+                let mark: Mark = if had_mark { self.itinerary.mark } else { Mark::ashore(target) };
+                self.aim_for(mark, frames, crossing.grid, true);
+            }
+            Order::Velocity(velocity) => self.order = Order::Velocity(crossing.vector(velocity)),
+            Order::Stand => {}
+        }
     }
 }
 
@@ -115,7 +140,7 @@ impl Simulation {
         }
         on_credit(|| {
             self.muster_walkers(ground).inspect_err(|_| self.frames.needs_muster = true)?;
-            self.muster_bodies(ground.grid);
+            self.muster_bodies(ground);
             self.frames.end_muster();
             Ok(())
         })
@@ -134,20 +159,23 @@ impl Simulation {
             }
         }
         for index in 0..self.roster.len() {
-            let walker: &SimulatedWalker = self.roster.walker(index);
-            let change: Option<(u16, Crossing)> = match self.frames.get(walker.frame) {
-                None => self.frames.deck_under(walker, grid, &mut poses),
-                Some(frame) => {
-                    let may_land: bool = frame.is_gone || !matches!(walker.footing, Footing::Link(_));
+            let walker: &mut SimulatedWalker = self.roster.walker(index);
+            let change: Option<(u16, Crossing)> = match (self.frames.get(walker.frame), &mut walker.footing) {
+                (None, Footing::Link(link)) => {
+                    let (reach, has_set_out) =
+                        (self.views.get(walker.view).graph.tolerances.climb, link.distance > 0.0);
+                    let aboard: Option<(u16, Crossing)> = self.frames.deck_round(link, reach, grid);
+                    if has_set_out { aboard } else { self.frames.deck_under(walker, grid, &mut poses) }
+                }
+                (None, _) => self.frames.deck_under(walker, grid, &mut poses),
+                (Some(frame), footing) => {
+                    let may_land: bool = frame.is_gone || !matches!(footing, Footing::Link(_));
                     (may_land && landings.contains(&(walker.view, walker.frame)))
                         .then(|| (0, Crossing::new(grid, Some(frame.pose), None)))
                 }
             };
-            let has_mark: bool = walker.has_mark;
-            match change {
-                Some((frame, crossing)) => self.cross_over(index, frame, &crossing, ground)?,
-                None if has_mark => self.roster.edit(index, |walker| walker.heed_mark(&self.frames, grid, false)),
-                None => {}
+            if let Some((frame, crossing)) = change {
+                self.cross_over(index, frame, &crossing, ground)?;
             }
         }
         Ok(())
@@ -156,15 +184,18 @@ impl Simulation {
     /// Changes a walker's frame, view and coordinates. It walks on, and plans its path again.
     fn cross_over(&mut self, index: usize, frame: u16, crossing: &Crossing, ground: &Ground) -> Result<()> {
         let walker: &SimulatedWalker = self.roster.walker(index);
-        let at: Vec3 = match walker.footing {
-            Footing::Link(link) if walker.feet.ground.is_none() => link.destination(),
-            _ => walker.position(),
-        };
-        let (position, velocity) = (crossing.point(at), crossing.vector(walker.velocity));
-        self.change_frame(index, frame, crossing, ground.grid)?;
+        let (position, velocity) = (crossing.point(walker.position()), crossing.vector(walker.velocity));
+        let footing: Footing = walker.footing;
+        self.change_frame(index, frame, crossing)?;
         let graph = self.views.get(self.roster.walker(index).view).latest_graph()?;
         self.roster.edit(index, |walker| {
             (walker.place.point, walker.level) = (position.xz().as_dvec2(), position.y);
+            if let Footing::Link(link) = footing
+                && link.distance > 0.0
+            {
+                let points: [Vec3; 3] = link.points.map(|point| crossing.point(point));
+                return (walker.footing, walker.velocity) = (Footing::Link(LinkCrossing { points, ..link }), velocity);
+            }
             walker.find_footing(&graph, ground);
             (walker.needs_place, walker.velocity) =
                 (true, if matches!(walker.footing, Footing::Lost) { Vec2::ZERO } else { velocity });
@@ -172,8 +203,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// Leaves a walker with its order and its heading, and with no place yet.
-    pub fn change_frame(&mut self, index: usize, frame: u16, crossing: &Crossing, grid: Grid) -> Result<()> {
+    /// It has no place yet afterwards.
+    pub fn change_frame(&mut self, index: usize, frame: u16, crossing: &Crossing) -> Result<()> {
         let &mut SimulatedWalker { id, view: old_view, frame: old_frame, .. } = self.roster.walker(index);
         if frame == old_frame {
             self.roster.edit(index, SimulatedWalker::start_afresh);
@@ -183,15 +214,8 @@ impl Simulation {
         let view: u32 = self.frames.join(&mut self.views, frame, shore)?;
         self.dispatch.forget(id, self.views.leave(old_view));
         self.roster.edit(index, |walker| {
-            match walker.order {
-                Order::Target(target) if !walker.has_mark => walker.set_mark(Some(Mark::ashore(target))),
-                Order::Velocity(velocity) => walker.order = Order::Velocity(crossing.vector(velocity)),
-                _ => {}
-            }
-            (walker.view, walker.frame, walker.heading) =
-                (view, frame, crossing.vector(walker.heading).normalize_or(Vec2::X));
-            walker.start_afresh();
-            walker.heed_mark(&self.frames, grid, true);
+            walker.view = view;
+            walker.enter_frame(frame, crossing, &self.frames);
         });
         Ok(())
     }
@@ -204,7 +228,7 @@ impl Simulation {
             Some(frame) if frame.deck.is_near(frame.pose.to_deck(position), reach) => {
                 local = frame.pose.to_deck(position)
             }
-            Some(frame) => self.change_frame(index, 0, &Crossing::new(grid, Some(frame.pose), None), grid)?,
+            Some(frame) => self.change_frame(index, 0, &Crossing::new(grid, Some(frame.pose), None))?,
             None => {
                 let is_near =
                     |frame: &Frame| frame.is_under_way() && frame.deck.is_near(frame.pose.to_deck(position), reach);
@@ -219,11 +243,34 @@ impl Simulation {
         Ok(())
     }
 
-    /// The frame for a body that is put at a point of the world's Recast space, and the way into it.
-    pub fn frame_for_body(&self, disc: &Disc, grid: Grid) -> Option<(u16, Crossing)> {
-        let holds = |frame: &Frame| frame.holds(grid, frame.pose, disc.base(), disc.reach(grid));
-        let (number, frame) = self.frames.iter().find(|&(number, frame)| holds(frame) && self.is_in_use(number))?;
-        Some((number, Crossing::new(grid, None, Some(frame.pose))))
+    /// The deck that a body of the world's frame is on or over, and the way into its frame. `pose` gives a deck's pose,
+    /// if it counts. Where there is no ground under a body's middle, it is enough that it reaches over a deck.
+    fn deck_for_body(
+        &self,
+        disc: &Disc,
+        ground: &Ground,
+        pose: impl Fn(u16, &Frame) -> Option<DeckPose>,
+    ) -> Option<(u16, Crossing)> {
+        let (grid, height) = (ground.grid, disc.span[1] - disc.span[0]);
+        let tallest =
+            || self.views.numbers().map(|view| self.views.get(view).graph.tolerances.height).fold(height, f32::fmax);
+        let base: [f32; 3] = to_world(grid, disc.base());
+        let reaches = |(number, frame): (u16, &Frame)| {
+            let pose: DeckPose = pose(number, frame)?;
+            let gap = Vec3::from(grid.to_recast(frame.deck.gap_to(pose.to_deck(base))).0).abs();
+            (gap.xz().length() <= disc.radius && gap.y <= tallest()).then_some((number, pose))
+        };
+        let near: (u16, DeckPose) = self.frames.iter().find_map(reaches)?;
+        let (number, pose) = match ground.object_at(base, [0.75 * height, tallest()]) {
+            Some(object) => self.frames.of_part(object).and_then(|own| reaches((own, self.frames.get(own)?)))?,
+            None => near,
+        };
+        Some((number, Crossing::new(grid, None, Some(pose))))
+    }
+
+    /// For a body that is put at a point of the world's Recast space.
+    pub fn frame_for_body(&self, disc: &Disc, ground: &Ground) -> Option<(u16, Crossing)> {
+        self.deck_for_body(disc, ground, |number, frame| self.is_in_use(number).then_some(frame.pose))
     }
 
     fn is_in_use(&self, frame: u16) -> bool {
@@ -231,12 +278,15 @@ impl Simulation {
             || self.views.numbers().any(|view| self.views.get(view).frame == frame)
     }
 
-    fn muster_bodies(&mut self, grid: Grid) {
+    fn muster_bodies(&mut self, ground: &Ground) {
+        let grid: Grid = ground.grid;
         for index in 0..self.bodies.discs.len() {
             let disc: &Disc = &self.bodies.discs[index];
             let change: Option<(u16, Crossing)> = match self.frames.get(disc.frame) {
                 Some(frame) => (!self.is_in_use(disc.frame)).then(|| (0, Crossing::new(grid, Some(frame.pose), None))),
-                None => self.frames.deck_that_left(disc.base(), disc.reach(grid), grid),
+                None => self.deck_for_body(disc, ground, |number, frame| {
+                    (self.frames.departed.contains(&number) && frame.is_under_way()).then_some(frame.last_berth)
+                }),
             };
             if let Some((frame, crossing)) = change {
                 crossing.move_body(&mut self.bodies.discs[index], &mut self.bodies.outlines[index], frame);

@@ -97,7 +97,7 @@ impl Crowd {
             simulation.reserve(walkers, bodies + 1)?;
         }
         simulation.frames.refresh(&self.navmeshes, &self.ground)?;
-        if let Some((frame, crossing)) = simulation.frame_for_body(&disc, self.grid()) {
+        if let Some((frame, crossing)) = simulation.frame_for_body(&disc, &self.ground) {
             crossing.move_body(&mut disc, &mut outline, frame);
         }
         simulation.bodies.set(id, disc, outline)

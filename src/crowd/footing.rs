@@ -14,7 +14,7 @@ const RECOVERY_REACH: f32 = 2.0;
 pub(super) const REVIEW_DELAY: f32 = 1.5;
 /// A way is worth planning again for if it could be shorter than this share of a walker's route.
 const MUCH_SHORTER: f32 = 0.9;
-/// The most polygons that the host's move of a walker crosses.
+/// The most polygons that a walker crosses when the host or its ground moves it.
 const LONGEST_MOVE: usize = 256;
 
 impl SimulatedWalker {
@@ -76,8 +76,8 @@ impl SimulatedWalker {
             }
             return;
         }
-        let may_walk: bool = self.seconds_to_ride == 0.0 && graph.has_tile_at(self.place.point);
-        match may_walk.then(|| self.way_back(graph, ground)).flatten() {
+        let way_back = (self.seconds_to_ride == 0.0).then(|| self.way_back(graph, ground)).flatten();
+        match way_back.filter(|&place| !self.may_lack_tile(graph, place)) {
             Some(place) if self.traits.is_moved_by_host => self.stand_at(graph, place),
             Some(place) => (self.footing, self.area) = (Footing::Astray(graph.position(place).0.into()), 0),
             None => {
@@ -87,6 +87,17 @@ impl SimulatedWalker {
             }
         }
         self.ticket = None;
+    }
+
+    /// Whether its tile may be one that is not loaded. One that has no navmesh for good shows in `nearest`, which then
+    /// ends short of the seam, as it does before any edge.
+    fn may_lack_tile(&self, graph: &Graph, nearest: Place) -> bool {
+        let (tolerances, point) = (&graph.tolerances, self.place.point);
+        let low: DVec2 = tolerances.corner_of(tolerances.tile_at(point));
+        let to_seam: f64 = nearest.point.distance(nearest.point.clamp(low, low + tolerances.tile_width));
+        let is_at_edge: bool = to_seam > 2.0 * tolerances.rounding(point)
+            && nearest.point.distance(point) < f64::from(2.0 * tolerances.radius + tolerances.cell_size);
+        self.frame == 0 && !graph.has_tile_at(point) && !is_at_edge
     }
 
     /// Its own floor comes first.
@@ -109,16 +120,21 @@ impl SimulatedWalker {
         within(waist.y).or_else(|| within(vicinity.height))
     }
 
+    /// How far the navmesh leads it in a straight line. `None` if it has no place in the view's graph.
+    pub fn walk_towards(&self, view: &NavmeshView, point: DVec2) -> Option<Place> {
+        let has_place: bool = matches!(self.footing, Footing::Navmesh)
+            && !(self.needs_place || view.has_slot_changed(self.place.polygon.slot));
+        let walk = || self.itinerary.terms.rules(&view.graph).walk(self.place, point, LONGEST_MOVE).ok();
+        Some(has_place.then(walk)??.place)
+    }
+
     /// Follows one that the host has moved. Where the navmesh does not lead there, the next update finds its place.
     pub fn follow_host(&mut self, view: &NavmeshView, position: Vec3) {
         let (graph, point): (&Graph, DVec2) = (&view.graph, position.xz().as_dvec2());
         if matches!(self.footing, Footing::Link(_)) {
             return;
         }
-        let has_place: bool = matches!(self.footing, Footing::Navmesh)
-            && !(self.needs_place || view.has_slot_changed(self.place.polygon.slot));
-        let end = has_place.then(|| self.itinerary.terms.rules(graph).walk(self.place, point, LONGEST_MOVE).ok());
-        match end.flatten().map(|end| end.place) {
+        match self.walk_towards(view, point) {
             Some(place) if place.point == point && graph.tolerances.is_same_floor(graph.height(place), position.y) => {
                 self.stand_at(graph, place);
             }

@@ -44,8 +44,8 @@ pub(super) struct Frames {
     /// Frame n is in slot n - 1.
     slots: Vec<Option<Frame>>,
     by_object: FxHashMap<u64, u16>,
-    /// The frame of each object that is part of a deck under way.
-    pub parts_under_way: FxHashMap<u64, u16>,
+    /// The frame of each object that is part of a deck.
+    by_part: FxHashMap<u64, u16>,
     /// The frames that have left a berth since the last muster.
     pub departed: Vec<u16>,
     list: Option<Arc<[Deck]>>,
@@ -88,6 +88,11 @@ impl Frames {
             .ok_or_else(|| Error::new(ErrorKind::NotFound, format!("object {object} has no deck")))
     }
 
+    /// The frame of the deck that an object is, or is attached to.
+    pub fn of_part(&self, object: u64) -> Option<u16> {
+        self.by_part.get(&object).copied()
+    }
+
     /// Takes the navigator's decks, if they have changed.
     #[inline]
     pub fn catch_up(&mut self, navmeshes: &NavmeshSet, ground: &Ground) -> Result<()> {
@@ -115,7 +120,7 @@ impl Frames {
             if let Some(frame) = slot.as_mut().filter(|frame| is_due(frame)) {
                 frame.last_berth = frame.deck.mooring.last_berth.seen_from(ground.grid, self.origin);
                 frame.pose = frame.deck.pose(self.origin).unwrap_or(frame.pose);
-                ground.set_deck_pose(number, frame.pose)?;
+                ground.set_deck(number, frame.pose, &frame.deck.hull)?;
             }
         }
         Ok(())
@@ -123,7 +128,7 @@ impl Frames {
 
     fn take_list(&mut self, list: Option<Arc<[Deck]>>) {
         self.slots.iter_mut().flatten().for_each(|frame| frame.is_gone = true);
-        self.parts_under_way.clear();
+        self.by_part.clear();
         for deck in list.iter().flat_map(|list| list.iter()) {
             let is_same = |frame: &Frame| Arc::ptr_eq(&frame.deck.navmeshes, &deck.navmeshes);
             let known: Option<u16> =
@@ -139,8 +144,7 @@ impl Frames {
                 Some(Frame { deck: deck.clone(), pose, last_berth: pose, is_gone: false });
             self.by_object.insert(deck.object, number);
             self.departed.extend((has_left && !self.departed.contains(&number)).then_some(number));
-            self.parts_under_way
-                .extend(deck.parts.iter().filter(|_| deck.mooring.berth.is_none()).map(|&part| (part, number)));
+            self.by_part.extend(deck.parts.iter().map(|&part| (part, number)));
         }
         (self.list, self.needs_muster) = (list, true);
     }
@@ -195,7 +199,7 @@ impl Frames {
 
     pub fn memory_bytes(&self) -> usize {
         self.slots.capacity() * (size_of::<Option<Frame>>() + size_of::<Option<DeckPose>>())
-            + (self.by_object.capacity() + self.parts_under_way.capacity()) * size_of::<(u64, u16)>()
+            + (self.by_object.capacity() + self.by_part.capacity()) * size_of::<(u64, u16)>()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The true ground, which walkers' feet are put on.
 
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, RwLock, Weak};
 
 use arrayvec::ArrayVec;
 use glam::{DVec3, Vec3, Vec3Swizzles};
@@ -10,14 +10,17 @@ use super::options::CrowdOptions;
 use super::walker::{Feet, Footing, SimulatedWalker};
 use crate::error::Result;
 use crate::geometry::{Hit, Ray, Transform, moved};
-use crate::navmesh::DeckPose;
 use crate::navmesh::graph::Graph;
+use crate::navmesh::{DeckPose, Hull};
 use crate::query::QueryOptions;
 use crate::tiles::{Grid, RecastPoint, SharedOrigin, Tile};
 use crate::util::intact;
 use crate::util::maths::SameBits;
 use crate::util::overdraft::on_credit;
-use crate::world::World;
+use crate::world::{Presence, World};
+
+/// Its pose at the last update, and its objects, which it must not keep alive.
+type KnownDeck = (DeckPose, Weak<dyn Hull>);
 
 /// The world as a crowd's walkers feel it.
 pub(super) struct Ground {
@@ -29,23 +32,32 @@ pub(super) struct Ground {
     layers: u32,
     includes_query_objects: bool,
     /// By their frames. They change only between updates.
-    deck_poses: RwLock<Vec<DeckPose>>,
+    decks: RwLock<Vec<Option<KnownDeck>>>,
 }
 
 /// Reads objects' transforms. Walkers in a row mostly stand on one object, which is then looked up once.
 pub(super) struct Poses<'a> {
-    world: Option<&'a World>,
+    ground: &'a Ground,
     origin: Tile,
-    last: Option<(u64, Option<Transform>)>,
+    last: Option<((u16, u64), Option<Transform>)>,
 }
 
 impl Poses<'_> {
+    /// From an object's mesh to a frame, in world units. In a deck's frame, only its own parts have one.
     #[inline]
-    pub fn of(&mut self, object: u64) -> Option<&Transform> {
-        if self.last.as_ref().is_none_or(|(known, _)| *known != object) {
-            self.last = Some((object, self.world?.transform_from(object, self.origin)));
+    pub fn of(&mut self, frame: u16, object: u64) -> Option<&Transform> {
+        if self.last.as_ref().is_none_or(|(known, _)| *known != (frame, object)) {
+            self.last = Some(((frame, object), self.look_up(frame, object)));
         }
         self.last.as_ref()?.1.as_ref()
+    }
+
+    fn look_up(&self, frame: u16, object: u64) -> Option<Transform> {
+        if frame == 0 {
+            return self.ground.world.as_ref()?.transform_from(object, self.origin);
+        }
+        let hull: Arc<dyn Hull> = self.ground.decks.read().ok()?.get(usize::from(frame))?.as_ref()?.1.upgrade()?;
+        hull.pose_of_part(object)
     }
 }
 
@@ -57,7 +69,7 @@ impl Ground {
             origin: SharedOrigin::default(),
             layers: options.ground_layers,
             includes_query_objects: options.stand_on_query_objects,
-            deck_poses: RwLock::default(),
+            decks: RwLock::default(),
         }
     }
 
@@ -66,7 +78,7 @@ impl Ground {
     }
 
     pub fn poses_from(&self, origin: Tile) -> Poses<'_> {
-        Poses { world: self.world.as_deref(), origin, last: None }
+        Poses { ground: self, origin, last: None }
     }
 
     /// Only a crowd with a world has an origin that can be shifted.
@@ -79,19 +91,19 @@ impl Ground {
         self.grid.world_offset(self.origin.get(), world.origin())
     }
 
-    pub fn set_deck_pose(&self, frame: u16, pose: DeckPose) -> Result<()> {
-        let mut poses = intact(self.deck_poses.write())?;
-        if poses.len() <= frame.into() {
-            on_credit(|| poses.resize(usize::from(frame) + 1, pose));
+    pub fn set_deck(&self, frame: u16, pose: DeckPose, hull: &Arc<dyn Hull>) -> Result<()> {
+        let mut decks = intact(self.decks.write())?;
+        if decks.len() <= frame.into() {
+            on_credit(|| decks.resize(usize::from(frame) + 1, None));
         }
-        poses[usize::from(frame)] = pose;
+        decks[usize::from(frame)] = Some((pose, Arc::downgrade(hull)));
         Ok(())
     }
 
     /// `None` for the world's frame.
     #[inline(always)]
     pub fn deck_pose(&self, frame: u16) -> Option<DeckPose> {
-        if frame == 0 { None } else { self.deck_poses.read().ok()?.get(usize::from(frame)).copied() }
+        if frame == 0 { None } else { Some(self.decks.read().ok()?.get(usize::from(frame))?.as_ref()?.0) }
     }
 
     /// From a frame's Recast space.
@@ -106,6 +118,25 @@ impl Ground {
         let point = point.xz().as_dvec2();
         let world = self.world.as_ref().filter(|_| !graph.has_tile_at(point));
         world.map_or(Ok(false), |world| world.may_fill(graph.tolerances.tile_at(point)))
+    }
+
+    /// Whether the navmesh on an object stays where it is, since that only sways at its berth.
+    pub fn is_held(&self, object: u64) -> bool {
+        self.world.as_ref().is_some_and(|world| world.presence_of(object) == Ok(Presence::Held))
+    }
+
+    /// Whether an object is `movable`, or attached to another.
+    pub fn may_move(&self, object: u64) -> bool {
+        self.world.as_ref().is_some_and(|world| world.may_move(object))
+    }
+
+    /// The highest object of the tiles under a position, from so far above it to so far below in Recast units.
+    pub fn object_at(&self, position: [f32; 3], [above, below]: [f32; 2]) -> Option<u64> {
+        let (world, mut hit) = (self.world.as_ref()?, [Hit::MISS]);
+        let (scene, options) = (world.scene().ok()?, QueryOptions { only_ground: true, ..QueryOptions::DEFAULT });
+        let reach: (f32, f32) = (above / self.grid.scale, below / self.grid.scale);
+        scene.clamp(&[moved(position, self.offset_to(world))], reach, &options, (&mut hit[..]).into()).ok()?;
+        hit[0].is_hit().then_some(hit[0].object)
     }
 
     fn options(&self) -> QueryOptions<'static> {
@@ -172,7 +203,7 @@ impl Ground {
             let is_new_ground: bool = walker.feet.ground.is_none_or(|(object, _)| object != hit.object);
             if stands
                 && is_new_ground
-                && let Some(pose) = poses.of(hit.object)
+                && let Some(pose) = poses.of(walker.frame, hit.object)
             {
                 walker.ground_pose = *pose;
             }

@@ -8,7 +8,7 @@
 //! | One walker | `walker`, `traits`, `route`, `following`, `turning`, `arrival`, `description` |
 //! | What it stands on | `footing`, `ground`, `riding`, `links` |
 //! | Decks | `frames`, `boarding`, `marks`, `footholds` |
-//! | Its step among the others | `stride`, `neighbours`, `avoidance`, `half_planes`, `segments` |
+//! | Its step among the others | `stride`, `neighbours`, `avoidance`, `velocity_obstacles`, `half_planes`, `segments`, `vectors` |
 //! | What it does when they hold it up | `detours`, `refuge`, `link_queue` |
 
 mod arrival;
@@ -48,6 +48,8 @@ mod simulation;
 mod stride;
 mod traits;
 mod turning;
+mod vectors;
+mod velocity_obstacles;
 mod walker;
 
 use std::cell::Cell;
@@ -153,7 +155,7 @@ impl Crowd {
         let place: Place = place.ok_or_else(|| off_navmesh("position"))?;
         simulation.reserve(simulation.roster.len() + 1, simulation.bodies.ids.len())?;
         let new_group = simulation.roster.reserve()?;
-        let mut walker = SimulatedWalker::new(id, traits, terms)?;
+        let mut walker = SimulatedWalker::new(id, traits, &terms)?;
         walker.frame = frame;
         self.put(&mut walker, &graph, place)?;
         walker.view = simulation.frames.join(&mut simulation.views, frame, held)?;
@@ -187,8 +189,8 @@ impl Crowd {
 
     /// Sends a walker to the navmesh's nearest point to `target`. A later update plans its path.
     ///
-    /// It may be called every frame. A walker keeps to its last path until the next is ready. A target on a deck moves with
-    /// that. One on land that is not loaded leads as near as the navmesh does, and on as tiles arrive.
+    /// It may be called every frame. A walker keeps to its last path until the next is ready. A target on a movable object moves
+    /// with that. One on land that is not loaded leads as near as the navmesh does, and on as tiles arrive.
     pub fn set_target(&self, id: u64, target: [f32; 3]) -> Result<()> {
         let (Simulation { roster, views, frames, .. }, grid) = (&mut *self.lock()?, self.grid());
         frames.catch_up(&self.navmeshes, &self.ground)?;
@@ -198,7 +200,7 @@ impl Crowd {
             if site.place.is_none() && !self.ground.may_get_navmesh(&site.graph, site.position)? {
                 return Err(off_navmesh("target"));
             }
-            walker.take_target(Mark::new(&site, frames, grid), &site, frames, grid);
+            walker.aim_for(Mark::new(target, &site, &self.ground), frames, grid, true);
             Ok(())
         })
     }
@@ -227,7 +229,7 @@ impl Crowd {
             simulation.frames.locate(ordinary, &walker.itinerary.terms, position, "position")?;
         let place: Place = place.ok_or_else(|| off_navmesh("position"))?;
         let crossing = Crossing::new(self.grid(), self.ground.deck_pose(walker.frame), self.ground.deck_pose(frame));
-        simulation.change_frame(index, frame, &crossing, self.grid())?;
+        simulation.change_frame(index, frame, &crossing)?;
         simulation.roster.edit(index, |walker| self.put(walker, &graph, place))
     }
 

@@ -24,7 +24,7 @@ pub enum WalkerState {
 pub struct Walker {
     /// The feet: on the world's true ground, or at the navmesh's height where there is none.
     pub position: [f32; 3],
-    /// It is level, except on a link.
+    /// It is level, except on a link or a deck that leans.
     pub velocity: [f32; 3],
     /// What it is doing.
     pub state: WalkerState,

@@ -23,9 +23,11 @@ pub(super) enum Duty {
     Link,
     /// It waits in a refuge, or is on its way there.
     Refuge,
+    /// Its target may move.
+    Mark,
 }
 
-const DUTIES: [Duty; 4] = [Duty::QuickSearch, Duty::LongSearch, Duty::Link, Duty::Refuge];
+const DUTIES: [Duty; 5] = [Duty::QuickSearch, Duty::LongSearch, Duty::Link, Duty::Refuge, Duty::Mark];
 
 impl SimulatedWalker {
     #[inline(always)]
@@ -38,6 +40,7 @@ impl SimulatedWalker {
             Duty::LongSearch => has_asked || (needs_path() && self.search != Search::Quick),
             Duty::Link => self.ticket.is_some() || matches!(self.footing, Footing::Link(_)),
             Duty::Refuge => self.is_aside(),
+            Duty::Mark => self.has_mark,
         }
     }
 }
@@ -139,9 +142,14 @@ impl Roster {
         Ok(())
     }
 
+    pub fn reserve_ids(&mut self, more: usize) -> Result<()> {
+        self.indices.try_reserve(more).map_err(out_of_memory)
+    }
+
     /// Makes room for one more walker, and gives the group that it is to start, if the last is full.
+    #[inline(always)]
     pub fn reserve(&mut self) -> Result<Option<Group>> {
-        self.indices.try_reserve(1).map_err(out_of_memory)?;
+        self.reserve_ids(1)?;
         if self.len() < self.groups.len() * GROUP {
             return Ok(None);
         }
@@ -151,13 +159,29 @@ impl Roster {
     }
 
     pub fn add(&mut self, walker: SimulatedWalker, new_group: Option<Group>) {
+        self.push(walker, new_group);
+        self.enlist();
+    }
+
+    /// The first half of `add`. The walker is large, so it is best filled in where it will stay.
+    #[inline(always)]
+    pub fn push(&mut self, walker: SimulatedWalker, new_group: Option<Group>) -> &mut SimulatedWalker {
         let index: usize = self.len();
-        self.groups.extend(new_group.map(Mutex::new));
+        if let Some(group) = new_group {
+            self.groups.push(Mutex::new(group));
+        }
+        own(&mut self.groups[index / GROUP]).walkers.push(walker);
+        self.walker(index)
+    }
+
+    /// The second half.
+    pub fn enlist(&mut self) {
+        let index: usize = self.len();
+        let Group { walkers, discs, duties, .. } = own(&mut self.groups[index / GROUP]);
+        let walker: &SimulatedWalker = &walkers[index % GROUP];
         self.indices.insert(walker.id, index as u32);
-        let group: &mut Group = own(&mut self.groups[index / GROUP]);
-        group.discs.push(walker.disc(index as u32));
-        group.duties.note(index % GROUP, Some(&walker));
-        group.walkers.push(walker);
+        discs.push(walker.disc(index as u32));
+        duties.note(index % GROUP, Some(walker));
         self.is_stale = true;
     }
 

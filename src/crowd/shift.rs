@@ -92,9 +92,9 @@ impl Mover<'_> {
 
 /// Keeps the shift from looking like a move of the ground, which would carry the walker.
 fn move_ground_pose(walker: &mut SimulatedWalker, [before, now]: &mut [Poses<'_>; 2], offset: DVec3) {
-    let Some((object, _)) = walker.feet.ground else { return };
-    let has_stayed: bool = before.of(object) == Some(&walker.ground_pose);
-    let pose: Option<Transform> = now.of(object).copied().filter(|_| has_stayed);
+    let Some((object, _)) = walker.feet.ground.filter(|_| walker.frame == 0) else { return };
+    let has_stayed: bool = before.of(0, object) == Some(&walker.ground_pose);
+    let pose: Option<Transform> = now.of(0, object).copied().filter(|_| has_stayed);
     walker.ground_pose = pose.unwrap_or_else(|| walker.ground_pose.moved(offset));
 }
 

@@ -6,6 +6,9 @@
 
 use std::sync::Mutex;
 
+use glam::Vec2;
+
+use super::avoidance::Scratch;
 use super::bodies::Bodies;
 use super::dispatch::Dispatch;
 use super::footholds::Foothold;
@@ -17,7 +20,6 @@ use super::navmeshes::NavmeshViews;
 use super::neighbours::{GROUP, Nearby, NeighbourGrid, Surroundings};
 use super::roster::{Group, Roster, own};
 use super::shift::Remainders;
-use super::stride::Scratch;
 use super::walker::{Footing, SimulatedWalker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::navmesh::NavmeshSet;
@@ -89,6 +91,7 @@ impl Simulation {
         parallel_for: Option<ParallelFor<'_>>,
     ) -> Result<()> {
         self.frames.refresh(navmeshes, ground)?;
+        self.follow_anchors(ground);
         self.muster(ground)?;
         self.note_footholds(ground.grid, seconds);
         self.views.catch_up()?;
@@ -169,7 +172,7 @@ impl Step<'_> {
         let (mut scratch, mut nearby) = (Scratch::default(), [Nearby::EMPTY; BATCH]);
         group.discs.clear();
         if let Some(seconds) = self.opens {
-            self.ground.carry(&mut group.walkers, seconds);
+            self.ground.carry(&mut group.walkers, self.views, seconds);
         }
         for walkers in group.walkers.chunks_mut(BATCH) {
             walkers.iter_mut().for_each(|walker| self.prepare(walker));
@@ -197,7 +200,7 @@ impl Step<'_> {
         if walker.needs_place && !matches!(walker.footing, Footing::Link(_)) {
             walker.find_footing(&view.graph, self.ground);
         }
-        if matches!(walker.footing, Footing::Navmesh) {
+        if matches!(walker.footing, Footing::Navmesh) && walker.velocity != Vec2::ZERO {
             view.graph.prefetch_polygon(walker.place.polygon);
         }
     }

@@ -3,11 +3,12 @@
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::arrival::GIVING_UP;
-use super::avoidance::{Chooser, Findings, HORIZON};
+use super::avoidance::{Chooser, Findings, Scratch};
 use super::half_planes::{HalfPlane, Limits, Preferences};
 use super::neighbours::{Disc, Nearby, NeighbourGrid, Role, Surroundings};
 use super::refuge::Courtesy;
 use super::traits::Traits;
+use super::velocity_obstacles::HORIZON;
 use super::walker::{Claim, Footing, Need, Order, Search, SimulatedWalker, Stage};
 use crate::navmesh::graph::{Graph, Place, Side};
 use crate::navmesh::search::{Rules, WalkEnd};
@@ -19,7 +20,7 @@ const LONGEST_STEP: usize = 256;
 /// How many walls one step may glance off.
 const MAX_GLANCES: usize = 4;
 /// A walker that sees more neighbours than this looks less far in the next step.
-const NEIGHBOURS_WANTED: f32 = 8.0;
+const NEIGHBOURS_WANTED: f32 = 6.0;
 /// The weight of a wall, against 1 for the wanted velocity.
 const WALL_WEIGHT: f32 = 50.0;
 /// The most of a dodge that one step takes. Neighbours dodge in the same step, so more would overshoot and jitter.
@@ -44,13 +45,6 @@ const WALL_HORIZON: f32 = 0.1;
 /// How long impatience takes to rise from nothing to the full, and to fall again.
 const PATIENCE: f32 = 0.5;
 const CALMING: f32 = 2.0;
-
-/// The lists that one step fills. They are large, so a task makes them once.
-#[derive(Default)]
-pub(super) struct Scratch {
-    preferences: Preferences,
-    limits: Limits,
-}
 
 impl Traits {
     /// How far it looks for neighbours where they are few.
@@ -126,7 +120,7 @@ impl SimulatedWalker {
         (graph, around, nearby): (&Graph, &Surroundings<'_>, &mut Nearby),
         number: u32,
         (seconds, step): (f32, u64),
-        Scratch { preferences, limits }: &mut Scratch,
+        scratch: &mut Scratch,
     ) {
         let disc: Disc = self.disc(number);
         self.count_down(around.grid, nearby, seconds);
@@ -157,25 +151,15 @@ impl SimulatedWalker {
         nearby.keep_those_beside(&disc, chooser.manners, around.grid);
         let crowding: f32 = nearby.indices().len() as f32 / NEIGHBOURS_WANTED;
         self.sight *= 1.0 + (1.0 - crowding).fmax(-1.0) * (2.0 * seconds);
-        preferences.clear();
-        limits.clear();
-        let mut outline: Disc;
-        for &index in if disc.is_fixed() { &[] } else { nearby.indices() } {
-            let mut other: &Disc = around.grid.disc(index);
-            if other.role == Role::Outline {
-                outline = around.bodies.as_seen_by(other, &disc);
-                other = &outline;
-            }
-            chooser.heed(other, preferences, limits, &mut findings);
-        }
+        chooser.heed_all(if disc.is_fixed() { &[] } else { nearby.indices() }, around, scratch, &mut findings);
+        let Scratch { preferences, limits, .. } = scratch;
 
         let mut intent: Vec2 = wanted;
         if let Footing::Astray(to) = self.footing {
             self.step_astray(to, limits.nearest(wanted), seconds);
         } else {
-            let sides: &[Side] = graph.sides(self.place.polygon);
             if !preferences.allow(wanted) && !self.means_to_stay() {
-                self.heed_walls(sides, preferences);
+                self.heed_walls(graph.sides(self.place.polygon), preferences);
                 let preferred: Vec2 = self.preferred_dodge(wanted, &findings);
                 intent = preferences.best(preferred, self.claim.intent, 0.01 * speed).clamp_length_max(speed);
             }
@@ -193,12 +177,11 @@ impl SimulatedWalker {
                 Vec2::ZERO => velocity,
                 recoil => (limits.nearest(velocity) + recoil).clamp_length_max(speed),
             };
-            self.velocity =
-                if velocity == Vec2::ZERO { velocity } else { self.step(graph, sides, velocity, seconds, limits) };
+            self.velocity = if velocity == Vec2::ZERO { velocity } else { self.step(graph, velocity, seconds, limits) };
         }
         self.update_claim(graph, (wanted, intent), &findings, number, seconds);
         self.choose_lane(findings.oncoming, seconds);
-        if self.traits.turn_rate == 0.0 {
+        if self.traits.turn_rate == 0.0 && self.velocity != Vec2::ZERO {
             self.follow_velocity(seconds);
         }
         if self.next != 0 && matches!(self.footing, Footing::Navmesh) {
@@ -289,10 +272,10 @@ impl SimulatedWalker {
 
     /// Moves as nearly at `velocity` as its limits and the walls allow, and gives the velocity that it had.
     #[inline(always)]
-    fn step(&mut self, graph: &Graph, sides: &[Side], velocity: Vec2, seconds: f32, limits: &mut Limits) -> Vec2 {
+    fn step(&mut self, graph: &Graph, velocity: Vec2, seconds: f32, limits: &mut Limits) -> Vec2 {
         let allowed: Vec2 = limits.nearest(velocity);
         let point: DVec2 = self.place.point + (allowed * seconds).as_dvec2();
-        if !is_inside(sides, point) {
+        if !is_inside(graph.sides(self.place.polygon), point) {
             return self.step_across(graph, velocity, seconds, limits);
         }
         if !self.traits.is_moved_by_host {

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::geometry::Transform;
 use crate::navmesh::graph::{Graph, Place};
 use crate::navmesh::search::PortalKey;
-use crate::util::storage::check_room;
+use crate::util::overdraft::fallibly;
 
 /// What the host has asked of a walker.
 #[derive(Clone, Copy, PartialEq)]
@@ -174,8 +174,12 @@ pub(super) struct Claim {
 
 impl SimulatedWalker {
     /// It has no place until it is put somewhere.
-    pub fn new(id: u64, traits: Traits, terms: PathTerms) -> Result<Self> {
-        check_room(size_of::<Itinerary>())?;
+    #[inline(always)]
+    pub fn new(id: u64, traits: Traits, terms: &PathTerms) -> Result<Self> {
+        // Made in place, as most of it is room for corners.
+        let room = fallibly(|| Ok(Box::new_uninit()))?;
+        let itinerary: Box<Itinerary> =
+            Box::write(room, Itinerary { terms: terms.clone(), route: Route::default(), mark: Mark::default() });
         Ok(Self {
             id,
             view: 0,
@@ -202,7 +206,7 @@ impl SimulatedWalker {
             search: Search::Quick,
             errand: 0,
             seconds_to_review: f32::INFINITY,
-            itinerary: Box::new(Itinerary { terms, route: Route::default(), mark: Mark::default() }),
+            itinerary,
             next: 0,
             corner: Corner::default(),
             goal: Vec3::NAN,

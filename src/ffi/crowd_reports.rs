@@ -31,7 +31,8 @@ pub struct uf_walker {
     /// The feet, on the world's true ground. Where there is none within half the agent's height of the navmesh, as on
     /// deep water, they are on the navmesh.
     pub position: uf_vec3,
-    /// In units a second. It is level, except on a link. With moved_by_host, it is the velocity that you are to give it.
+    /// In units a second. It is level, except on a link or a deck that leans. With moved_by_host, it is the velocity that
+    /// you are to give it.
     pub velocity: uf_vec3,
     /// One of the UF_WALKER_ values.
     pub state: u32,

@@ -150,8 +150,8 @@ pub unsafe extern "C" fn uf_crowd_set_walker_options(
 /// Sends a walker to the navmesh's nearest point to `target`, or gives UF_ERROR_NOT_FOUND if there is none nearby.
 /// A later update plans its path. Until then it keeps to its last one, so a target may move every frame.
 ///
-/// A target on a deck moves with it. One in a tile that has no navmesh is taken too, if the tile has geometry or the world
-/// has a focus or a tile rectangle: the walker goes as near as it can, and goes on as tiles arrive.
+/// A target on a movable object moves with it. One in a tile that has no navmesh is taken too, if the tile has geometry
+/// or the world has a focus or a tile rectangle: the walker goes as near as it can, and goes on as tiles arrive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_crowd_set_target(crowd: *mut uf_crowd, id: u64, target: uf_vec3) -> uf_status {
     // SAFETY: the caller's promise.

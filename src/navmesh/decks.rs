@@ -13,7 +13,7 @@ use super::graph::{Graph, Place, PolygonRef, Vicinity};
 use super::query::SearchRange;
 use super::set::NavmeshSet;
 use crate::error::Result;
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, Transform};
 use crate::tiles::{Grid, RecastPoint, Tile};
 use crate::util::intact;
 use crate::util::maths::SameBits;
@@ -60,6 +60,9 @@ impl DeckPose {
 pub(crate) trait Hull: Send + Sync {
     /// Where it is at this moment. `None` once it has gone, or has been stretched or tipped over.
     fn pose(&self) -> Option<DeckPose>;
+
+    /// From the mesh of one of its objects to its own frame.
+    fn pose_of_part(&self, object: u64) -> Option<Transform>;
 
     /// Whether it has a surface within `reach` under or over a point of its own frame.
     fn is_at(&self, point: [f32; 3], reach: f32) -> bool;
@@ -142,8 +145,14 @@ impl Deck {
     /// Whether a point of its own frame is within `margin` of its box.
     #[inline]
     pub fn is_near(&self, point: [f32; 3], margin: f32) -> bool {
+        Vec3A::from(self.gap_to(point)).max_element() <= margin
+    }
+
+    /// How far outside its box a point of its own frame is, along each axis.
+    #[inline]
+    pub fn gap_to(&self, point: [f32; 3]) -> [f32; 3] {
         let point = Vec3A::from(point);
-        (self.bounds.min - point).max(point - self.bounds.max).max_element() <= margin
+        (self.bounds.min - point).max(point - self.bounds.max).max(Vec3A::ZERO).into()
     }
 
     /// Whether the ordinary navmesh answers for it, as it does for a moored deck unless that has sailed to where no entry

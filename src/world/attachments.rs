@@ -168,6 +168,27 @@ impl Objects {
     }
 }
 
+#[cfg(feature = "navigator")]
+impl World {
+    /// From an object's mesh to that of one which it hangs from, or of itself.
+    pub(crate) fn pose_on(&self, mut id: u64, ancestor: u64) -> Option<DAffine3> {
+        let (state, mut pose) = (self.state.read().ok()?, DAffine3::IDENTITY);
+        while id != ancestor {
+            let Attachment { parent, local } = *state.objects.attachments.by_child.get(&id)?;
+            (id, pose) = (parent, local * pose);
+        }
+        Some(pose)
+    }
+
+    /// Whether an object is `movable`, or attached to another.
+    pub(crate) fn may_move(&self, id: u64) -> bool {
+        self.state.read().is_ok_and(|state| {
+            state.objects.get(id).is_some_and(|object| object.source.movable)
+                || state.objects.attachments.parent(id).is_some()
+        })
+    }
+}
+
 impl World {
     /// Makes an object move with `parent` from now on, from where both are. It replaces any earlier parent.
     ///

@@ -1,14 +1,14 @@
-//! What navigators need of a world for their decks: news of wide movable objects, and a way to keep one out of the tiles.
+//! What navigators need of a world for their decks: news of wide movable objects, and a say in how the tiles show them.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::{DAffine3, Vec3A};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::World;
 use super::dirty::Kind;
-use super::objects::Objects;
+use super::objects::{Objects, Presence};
 use crate::error::Result;
 use crate::geometry::{Aabb, UpAxis};
 use crate::tiles::{BuildSource, Role, Tile};
@@ -28,8 +28,8 @@ pub(crate) struct News {
 /// One navigator's share. It is dead once the world holds the only reference to its news.
 struct Post {
     news: Arc<Mutex<News>>,
-    /// The objects that it wants out of the tiles, with their children.
-    under_way: FxHashSet<u64>,
+    /// For the objects that the tiles are not to follow. Each holds for its children too.
+    wishes: FxHashMap<u64, Presence>,
 }
 
 #[derive(Default)]
@@ -64,7 +64,7 @@ impl Posts {
     /// They outlast a clear of the world.
     pub fn note_clearing(&mut self) {
         for post in &mut self.posts {
-            post.under_way.clear();
+            post.wishes.clear();
             *locked(&post.news) = News { was_cleared: true, ..News::default() };
         }
     }
@@ -90,20 +90,19 @@ impl Objects {
 
     /// Its id may be used again.
     pub(super) fn forget_voyage(&mut self, id: u64) {
-        self.posts.posts.iter_mut().for_each(|post| _ = post.under_way.remove(&id));
+        self.posts.posts.iter_mut().for_each(|post| _ = post.wishes.remove(&id));
     }
 
-    /// Takes an object and its children out of the tiles if all who read them agree, and else puts them back.
+    /// Shows an object and its children in the tiles as fully as anyone who reads those needs.
     pub(super) fn review_presence(&mut self, id: u64) {
         let (root, posts) = (self.attachments.root(id), &self.posts.posts);
-        let is_under_way: bool = self.posts.host_call.is_none()
-            && !posts.is_empty()
-            && posts.iter().all(|post| post.under_way.contains(&root));
-        self.attachments.family(id).into_iter().for_each(|(member, _)| self.set_under_way(member, is_under_way));
+        let least: Option<Presence> = posts.iter().map(|post| post.wishes.get(&root).copied()).min().flatten();
+        let presence: Presence = least.filter(|_| self.posts.host_call.is_none()).unwrap_or(Presence::Followed);
+        self.attachments.family(id).into_iter().for_each(|(member, _)| self.set_presence(member, presence));
     }
 
     fn edit_posts(&mut self, change: impl FnOnce(&mut Vec<Post>)) {
-        let wanted = self.posts.posts.iter().flat_map(|post| post.under_way.iter().copied());
+        let wanted = self.posts.posts.iter().flat_map(|post| post.wishes.keys().copied());
         let wanted: Vec<u64> = wanted.collect();
         self.posts.posts.retain(|post| Arc::strong_count(&post.news) > 1);
         change(&mut self.posts.posts);
@@ -125,7 +124,7 @@ impl Lookout {
             if grid.up_axis == UpAxis::Y { Vec3A::new(1.0, 0.0, 1.0) } else { Vec3A::new(1.0, 1.0, 0.0) };
         world.while_editing(0, |_, objects| {
             objects.posts.least_size = level * (LEAST_CELLS * grid.cell_size / grid.scale);
-            let post = Post { news: Arc::clone(&news), under_way: FxHashSet::default() };
+            let post = Post { news: Arc::clone(&news), wishes: FxHashMap::default() };
             on_credit(|| objects.edit_posts(|posts| posts.push(post)));
             Ok(())
         })?;
@@ -158,22 +157,17 @@ impl Lookout {
             .collect())
     }
 
-    /// Asks for an object and its children to be in no tile, or to be there again.
-    pub fn set_under_way(&self, id: u64, is_under_way: bool) -> Result<()> {
+    /// Asks for the tiles to show an object and its children in this way.
+    pub fn ask_for(&self, id: u64, presence: Presence) -> Result<()> {
         self.world.while_editing(0, |_, objects| {
-            let is_there: bool = objects.get(id).is_some();
+            let is_wish: bool = presence != Presence::Followed && objects.get(id).is_some();
             if let Some(post) = objects.posts.posts.iter_mut().find(|post| Arc::ptr_eq(&post.news, &self.news)) {
-                _ = if is_under_way && is_there { post.under_way.insert(id) } else { post.under_way.remove(&id) };
+                _ = if is_wish { post.wishes.insert(id, presence) } else { post.wishes.remove(&id) };
             }
             objects.edit_posts(|_| {});
             objects.review_presence(id);
             Ok(())
         })
-    }
-
-    /// Whether it is, which others may not allow.
-    pub fn is_out_of_tiles(&self, id: u64) -> Result<bool> {
-        Ok(self.world.state.read()?.objects.get(id).is_some_and(|object| object.is_under_way))
     }
 
     /// Lets decks leave the tiles again if the host has not read any since the last call.
@@ -238,6 +232,11 @@ impl World {
         let call: Arc<AtomicBool> = known.map_or_else(|| self.while_editing(0, begin), Ok)?;
         call.store(true, Relaxed);
         Ok(Some(call))
+    }
+
+    /// How the tiles show an object, which may be more fully than a navigator has asked.
+    pub(crate) fn presence_of(&self, id: u64) -> Result<Presence> {
+        Ok(self.state.read()?.objects.get(id).map_or(Presence::Followed, |object| object.presence))
     }
 
     /// From the first origin. `None` if there is no such object.

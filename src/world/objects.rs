@@ -15,6 +15,17 @@ use crate::util::sharded_map::ShardedMap;
 use crate::util::slots::Slots;
 use crate::util::storage::reserve_total;
 
+/// How the tiles show a deck and what is attached to it. Of two wishes, the lesser holds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Presence {
+    /// As it moves, like any object.
+    Followed,
+    /// In the pose that they last saw, since it only sways at its berth.
+    Held,
+    /// Not at all, since it is under way.
+    Absent,
+}
+
 pub(super) struct Object {
     pub source: BuildSource,
     pub in_tiles: bool,
@@ -22,17 +33,16 @@ pub(super) struct Object {
     earlier: Transform,
     /// The numbers of its last move but one and of its last, among all the world's moves.
     moves: [u64; 2],
-    /// Whether it is part of a deck under way, and so out of the tiles for now.
-    pub is_under_way: bool,
+    pub presence: Presence,
 }
 
 impl Object {
     pub fn new(source: BuildSource, in_tiles: bool) -> Self {
-        Self { earlier: source.transform, source, in_tiles, moves: [0; 2], is_under_way: false }
+        Self { earlier: source.transform, source, in_tiles, moves: [0; 2], presence: Presence::Followed }
     }
 
     fn source_in_tiles(&self) -> Option<&BuildSource> {
-        (self.in_tiles && !self.is_under_way).then_some(&self.source)
+        (self.in_tiles && self.presence != Presence::Absent).then_some(&self.source)
     }
 }
 
@@ -154,12 +164,12 @@ impl Objects {
         }
     }
 
-    pub fn set_under_way(&mut self, id: u64, is_under_way: bool) {
+    pub fn set_presence(&mut self, id: u64, presence: Presence) {
         let Some(Address { slot, .. }) = self.address(id) else { return };
         let object: &mut Object = &mut self.slots[slot];
-        if object.in_tiles && object.is_under_way != is_under_way {
+        if object.in_tiles && object.presence != presence {
             own(&mut self.dirty).note(slot, Kind::Replaced, object.source_in_tiles(), &Aabb::EMPTY);
-            object.is_under_way = is_under_way;
+            object.presence = presence;
         }
     }
 
@@ -260,7 +270,7 @@ impl Objects {
             self.note_for_decks(&self.slots[slot].source, kind);
         }
         let object: &mut Object = &mut self.slots[slot];
-        if object.source_in_tiles().is_some() {
+        if object.source_in_tiles().is_some() && (kind, object.presence) != (Kind::Moved, Presence::Held) {
             own(&mut self.dirty).note(slot, kind, Some(&object.source), pose);
         }
         &mut object.source

@@ -52,6 +52,12 @@ impl Harbour {
 
     /// The quay ends at x = -15, where a ship of 30 by 10 lies against it. The sea is 2 under both, over a shallow bed.
     pub fn new(site: (UpAxis, DAffine3)) -> Self {
+        let harbour = Self::unbaked(site);
+        harbour.wait();
+        harbour
+    }
+
+    pub fn unbaked(site: (UpAxis, DAffine3)) -> Self {
         let harbour = Self::empty(site);
         harbour.add(QUAY, [20.0, 4.0, 30.0], at(-25.0, 0.0, 0.0), &Default::default());
         harbour.add(SHIP, [30.0, 3.0, 10.0], at(0.0, 0.0, 0.0), &movable());
@@ -61,7 +67,6 @@ impl Harbour {
         let mut sea = WaterOptions::default();
         (sea.level, sea.area) = (harbour.point([0.0, -2.0, 0.0])[if site.0 == UpAxis::Y { 1 } else { 2 }], 0);
         harbour.world.add_water(5, &sea).unwrap();
-        harbour.wait();
         harbour
     }
 
@@ -127,6 +132,17 @@ impl Harbour {
     pub fn sail(&mut self, frames: std::ops::Range<u32>) {
         for frame in frames {
             self.put_ship(Self::course(frame));
+            self.frame();
+        }
+    }
+
+    /// It heaves, drifts from side to side and rolls at its berth.
+    pub fn bob(&mut self, frames: std::ops::Range<u32>) {
+        for frame in frames {
+            let swing = |period: f64| (f64::from(frame) / period).sin();
+            self.put_ship(
+                at(0.0, 0.05 * swing(15.0), 0.06 * swing(11.0)) * DAffine3::from_rotation_x(0.004 * swing(13.0)),
+            );
             self.frame();
         }
     }

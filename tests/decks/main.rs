@@ -2,6 +2,7 @@
 #![cfg(feature = "navigator")]
 
 mod attachments;
+mod departures;
 mod harbour;
 mod journeys;
 mod moorings;

@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, Vec3};
 use underfoot::{Navigator, NavmeshTriangle};
 
-use crate::harbour::{CABIN, FRAME, Harbour, QUAY, SHIP, at, movable};
+use crate::harbour::{CABIN, FRAME, Harbour, QUAY, SHIP, at, movable, transform};
 
 fn can_board(harbour: &Harbour) -> bool {
     let (ashore, aboard) = (harbour.point([-25.0, 0.0, 0.0]), harbour.on_ship([10.0, 0.0, 0.0]));
@@ -100,12 +100,34 @@ fn a_ship_that_creeps_or_moves_in_every_fifth_frame_stays_under_way() {
 }
 
 #[test]
-fn a_ship_that_bobs_at_the_quay_is_moored() {
-    let mut harbour = Harbour::new(Harbour::sites()[0]);
-    for frame in 0..300 {
-        harbour.put_ship(at(0.0, 0.05 * (f64::from(frame) / 15.0).sin(), 0.0));
-        harbour.frame();
-        assert!(frame < 150 || can_board(&harbour), "{frame}");
+fn a_ship_that_bobs_at_the_quay_is_moored_and_costs_no_bakes() {
+    for site in Harbour::sites() {
+        let mut harbour = Harbour::new(site);
+        harbour.bob(0..200);
+        let jobs = harbour.jobs();
+        for frame in 200..500 {
+            harbour.bob(frame..frame + 1);
+            assert!(can_board(&harbour) && harbour.jobs() == jobs, "{frame}");
+        }
+        // What moves on board is still baked.
+        let (before, after) = (harbour.on_ship([0.0, 0.0, 0.0]), harbour.on_ship([-7.0, 0.0, 0.0]));
+        let has_floor = |harbour: &Harbour, point| {
+            let nearest = harbour.navigator.nearest_point(0, point, &Default::default());
+            nearest.is_ok_and(|(found, _)| Vec3::from(found).distance(point.into()) < 0.3)
+        };
+        assert!(!has_floor(&harbour, before) && has_floor(&harbour, after));
+        harbour.world.update_object(CABIN, &transform(harbour.site * harbour.ship * at(-7.0, 2.5, 0.0))).unwrap();
+        harbour.bob(500..505);
+        assert!(has_floor(&harbour, before) && !has_floor(&harbour, after));
+        // At rest, the tiles show exactly where it is.
+        harbour.bob(505..540);
+        harbour.frames(60);
+        let fresh = Navigator::new(harbour.world.clone(), &Default::default()).unwrap();
+        fresh.add_agent(&Default::default()).unwrap();
+        let ours = harbour.navigator.nearest_point(0, before, &Default::default());
+        fresh.wait(|_, _| {}).unwrap();
+        assert_eq!(ours, fresh.nearest_point(0, before, &Default::default()));
+        assert!(harbour.has_navmesh(harbour.on_ship([10.0, 0.0, 0.0])));
     }
 }
 

@@ -3,34 +3,34 @@ use underfoot::{Crowd, CrowdBody, CrowdOptions, Walker, WalkerOptions, WalkerSta
 
 use crate::harbour::{FRAME, Harbour, QUAY, SHIP, at, movable};
 
-fn crowd_in(harbour: &Harbour) -> Crowd {
+pub fn crowd_in(harbour: &Harbour) -> Crowd {
     Crowd::new(harbour.navigator.clone(), &Default::default()).unwrap()
 }
 
-fn step(crowd: &Crowd) {
+pub fn step(crowd: &Crowd) {
     crowd.update(FRAME as f32).unwrap();
 }
 
-fn stay(harbour: &Harbour, crowd: &Crowd, frames: u32) {
+pub fn stay(harbour: &Harbour, crowd: &Crowd, frames: u32) {
     for _ in 0..frames {
         harbour.frame();
         step(crowd);
     }
 }
 
-fn sail(harbour: &mut Harbour, crowd: &Crowd, frames: impl Iterator<Item = u32>) {
+pub fn sail(harbour: &mut Harbour, crowd: &Crowd, frames: impl Iterator<Item = u32>) {
     for frame in frames {
         harbour.sail(frame..frame + 1);
         step(crowd);
     }
 }
 
-fn ground(walker: Walker) -> Option<u64> {
+pub fn ground(walker: Walker) -> Option<u64> {
     walker.ground.map(|(object, _)| object)
 }
 
 #[track_caller]
-fn assert_arrived(crowd: &Crowd, id: u64, target: [f32; 3]) {
+pub fn assert_arrived(crowd: &Crowd, id: u64, target: [f32; 3]) {
     let walker = crowd.walker(id).unwrap();
     assert!(
         walker.state == WalkerState::Arrived && Vec3::from(walker.position).distance(target.into()) < 0.2,
@@ -314,4 +314,29 @@ fn a_walker_crosses_by_a_gangway_in_a_world_of_inches() {
     sail(&mut harbour, &crowd, (0..250).rev());
     stay(&harbour, &crowd, 400);
     assert!(harbour.in_ship(crowd.walker(0).unwrap().position).distance(aboard.into()) < 0.2);
+}
+
+#[test]
+fn walkers_board_a_ship_that_bobs_and_keep_their_feet_on_it() {
+    for site in Harbour::sites() {
+        let mut harbour = Harbour::new(site);
+        let crowd = crowd_in(&harbour);
+        harbour.bob(0..200);
+        // The second target is past the navmesh's very edge.
+        let targets = [[10.0, 0.0, 0.0], [12.0, 0.0, 5.0]];
+        for (id, target) in (0..).zip(targets) {
+            crowd.add(id, 0, harbour.point([-20.0, 0.0, 3.0 * id as f64]), &Default::default()).unwrap();
+            crowd.set_target(id, harbour.point(target)).unwrap();
+        }
+        for frame in 200..1100 {
+            harbour.bob(frame..frame + 1);
+            step(&crowd);
+            for (id, target) in (0..).zip(targets).filter(|_| frame > 900) {
+                let walker = crowd.walker(id).unwrap();
+                let local = harbour.in_ship(walker.position);
+                let is_there = local.y.abs() < 0.01 && local.distance(target.into()) < 1.1;
+                assert!(is_there && walker.state == WalkerState::Arrived, "{frame}: {walker:?}");
+            }
+        }
+    }
 }

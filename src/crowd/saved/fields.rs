@@ -15,6 +15,7 @@ use crate::crowd::route::{Corner, Route, RouteEnd};
 use crate::crowd::traits::{PathTerms, Traits};
 use crate::crowd::walker::{Claim, Feet, Footing, Need, Order, Search, SimulatedWalker, Stage};
 use crate::error::Result;
+use crate::geometry::Transform;
 use crate::navmesh::graph::{Graph, PolygonRef};
 
 const LAST_AREA: u8 = 63;
@@ -23,6 +24,8 @@ const MAGNITUDES: [f32; 2] = [0.0, MAX_MAGNITUDE];
 /// Those of the host, and that of a closed area.
 const COSTS: [f32; 2] = [1e-3, 1e8];
 
+/// Reading needs it empty.
+#[inline(always)]
 fn list<T: Default, Io: Transfer, const N: usize>(
     io: &mut Io,
     items: &mut ArrayVec<T, N>,
@@ -30,8 +33,20 @@ fn list<T: Default, Io: Transfer, const N: usize>(
 ) -> Result<()> {
     let mut count = items.len() as u8;
     io.byte(&mut count, N as u8)?;
-    items.extend((items.len()..count.into()).map(|_| T::default()));
-    items.iter_mut().try_for_each(|item| fields(io, item))
+    for index in 0..count.into() {
+        if Io::IS_READING {
+            items.push(T::default());
+        }
+        fields(io, &mut items[index])?;
+    }
+    Ok(())
+}
+
+/// A deck's, which is rigid.
+pub(super) fn pose(io: &mut impl Transfer, pose: &mut Transform) -> Result<()> {
+    pose.rows
+        .iter_mut()
+        .try_for_each(|[x, y, z, place]| io.within([x, y, z], [-1.01, 1.01]).and_then(|()| io.numbers([place])))
 }
 
 /// All but the agent.
@@ -59,6 +74,11 @@ pub(super) fn walker<Io: Transfer>(io: &mut Io, walker: &mut SimulatedWalker, gr
     if walker.has_mark {
         io.any(&mut walker.itinerary.mark.frame)?;
         io.vec3(&mut walker.itinerary.mark.point)?;
+        if io.is_since(2) {
+            io.optional(&mut walker.itinerary.mark.anchor, |io, (object, point)| {
+                io.any(object).and_then(|()| io.vec3(point))
+            })?;
+        }
     }
     io.variant(&mut walker.need, [Need::Nothing, Need::Detour, Need::Review, Need::Path])?;
     io.variant(&mut walker.search, [Search::Quick, Search::Long, Search::RoundFixtures])?;
@@ -122,6 +142,7 @@ fn footing<Io: Transfer>(io: &mut Io, walker: &mut SimulatedWalker, graph: &Grap
     io.within([&mut walker.heading.x, &mut walker.heading.y], [-1.01, 1.01])
 }
 
+#[inline(always)]
 fn corner(io: &mut impl Transfer, corner: &mut Corner) -> Result<()> {
     let Corner { position, link, distance_left, onwards, turn, run_out, room, area } = corner;
     io.vec3(position)?;

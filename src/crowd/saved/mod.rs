@@ -19,13 +19,13 @@ use super::simulation::Simulation;
 use super::traits::PathTerms;
 use super::walker::Footing;
 use crate::error::Result;
-use crate::geometry::UpAxis;
+use crate::geometry::{Transform, UpAxis};
 use crate::navmesh::graph::Graph;
 use crate::saved::{Format, Writer};
 use crate::tiles::{Grid, Tile};
 use crate::util::output::Output;
 
-const FORMAT: Format = Format { name: "saved crowd", magic: *b"UFCRWD\r\n", version: 1 };
+const FORMAT: Format = Format { name: "saved crowd", magic: *b"UFCRWD\r\n", version: 2 };
 const MOST_COUNTED: usize = u32::MAX as usize;
 
 impl Crowd {
@@ -100,6 +100,7 @@ impl Simulation {
     /// A restored crowd starts on the latest navmesh. So the changes since the last update are saved as yet to be heeded.
     fn prepare_to_save(&mut self, ground: &Ground) -> Result<()> {
         if self.frames.iter().any(|(_, frame)| frame.is_gone) {
+            self.follow_anchors(ground);
             self.muster(ground)?;
         }
         self.views.catch_up()?;
@@ -122,6 +123,7 @@ impl Simulation {
         for (number, frame) in self.frames.iter() {
             writer.put(number);
             writer.put(frame.deck.object);
+            fields::pose(writer, &mut Transform::from_affine(&frame.pose.outwards))?;
         }
 
         writer.put(self.roster.len() as u32);

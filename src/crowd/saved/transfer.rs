@@ -16,6 +16,9 @@ const MOST_COUNTED: u64 = 1 << 62;
 pub(super) trait Transfer: Sized {
     const IS_READING: bool;
 
+    /// Whether the bytes are of this version of the format, or of a later one.
+    fn is_since(&self, version: u32) -> bool;
+
     /// A value of which any bits will do.
     fn any<T: Pod>(&mut self, value: &mut T) -> Result<()>;
 
@@ -27,10 +30,12 @@ pub(super) trait Transfer: Sized {
 
     #[inline(always)]
     fn within<const N: usize>(&mut self, values: [&mut f32; N], [least, most]: [f32; 2]) -> Result<()> {
+        let mut together: [f32; N] = std::array::from_fn(|at| *values[at]);
+        self.any(&mut together)?;
         let mut are_in_range: bool = true;
-        for value in values {
-            self.any(value)?;
-            are_in_range &= (least <= *value) & (*value <= most);
+        for at in 0..if Self::IS_READING { N } else { 0 } {
+            *values[at] = together[at];
+            are_in_range &= (least <= together[at]) & (together[at] <= most);
         }
         self.check(are_in_range, "a number is out of its range")
     }
@@ -94,24 +99,31 @@ pub(super) trait Transfer: Sized {
 
     /// A byte that tells which variant an enum is. Reading leaves that blank, for its fields to be read into.
     #[inline(always)]
-    fn variant<T: Clone, const N: usize>(&mut self, value: &mut T, blanks: [T; N]) -> Result<()> {
+    fn variant<T, const N: usize>(&mut self, value: &mut T, blanks: [T; N]) -> Result<()> {
         let is_own = |blank: &T| std::mem::discriminant(blank) == std::mem::discriminant(value);
-        let mut index = blanks.iter().position(is_own).unwrap_or(0) as u8;
+        let mut index: u8 = if Self::IS_READING { 0 } else { blanks.iter().position(is_own).unwrap_or(0) as u8 };
         self.byte(&mut index, N as u8 - 1)?;
-        if Self::IS_READING {
-            *value = blanks[usize::from(index)].clone();
+        // Unlike an index, this builds only the one blank.
+        for (number, blank) in (0..).zip(blanks) {
+            if Self::IS_READING && number == index {
+                *value = blank;
+            }
         }
         Ok(())
     }
 
     /// A byte that is 0 or 1, and after a 1 the value.
     #[inline(always)]
-    fn optional<T: Default + Clone>(
+    fn optional<T: Default>(
         &mut self,
         value: &mut Option<T>,
         fields: impl FnOnce(&mut Self, &mut T) -> Result<()>,
     ) -> Result<()> {
-        self.variant(value, [None, Some(T::default())])?;
+        let mut is_some: bool = value.is_some();
+        self.flags([&mut is_some])?;
+        if Self::IS_READING {
+            *value = is_some.then(T::default);
+        }
         value.as_mut().map_or(Ok(()), |value| fields(self, value))
     }
 
@@ -135,6 +147,11 @@ impl Transfer for Writer<'_> {
     const IS_READING: bool = false;
 
     #[inline(always)]
+    fn is_since(&self, _: u32) -> bool {
+        true
+    }
+
+    #[inline(always)]
     fn any<T: Pod>(&mut self, value: &mut T) -> Result<()> {
         self.put(*value);
         Ok(())
@@ -143,6 +160,11 @@ impl Transfer for Writer<'_> {
 
 impl Transfer for Reader<'_> {
     const IS_READING: bool = true;
+
+    #[inline(always)]
+    fn is_since(&self, version: u32) -> bool {
+        self.version >= version
+    }
 
     #[inline(always)]
     fn any<T: Pod>(&mut self, value: &mut T) -> Result<()> {

@@ -125,6 +125,10 @@ impl Hull for DeckHull {
         self.frame.pose(&self.world.pose_of(self.object).ok()??)
     }
 
+    fn pose_of_part(&self, object: u64) -> Option<Transform> {
+        Some(Transform::from_affine(&(self.frame.placing * self.world.pose_on(object, self.object)?)))
+    }
+
     fn is_at(&self, point: [f32; 3], reach: f32) -> bool {
         let mut hit: [Hit; 1] = [Hit::MISS];
         self.own_world.clamp(&[point], reach, reach, &QueryOptions::DEFAULT, &mut hit).is_ok() && hit[0].is_hit()

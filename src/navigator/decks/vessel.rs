@@ -14,7 +14,7 @@ use crate::navigator::plan::Plan;
 use crate::navmesh::{AgentSize, Deck, DeckPose, Hull, Mooring};
 use crate::tiles::{Role, TileRect};
 use crate::util::maths::SameBits;
-use crate::world::Lookout;
+use crate::world::{Lookout, Presence};
 
 /// For this many updates after an edit a deck's own navigator is updated too, so that held poses settle.
 const SETTLING_UPDATES: u64 = 64;
@@ -57,13 +57,14 @@ pub(super) struct Vessel {
     pub navigator: Arc<Navigator>,
     parts: Parts,
     motion: Motion,
-    /// How far it may move from its berth before it has left.
+    /// How far it may move from its berth before it has left. It is 0 unless it sways there.
     play: f64,
     /// Whether it has been found to turn on the spot beside other ground, as a swing bridge does.
     is_pivot: bool,
     /// What was found, where its middle was, and in which update.
     last_sounding: Option<(Clearance, DVec3, u64)>,
-    is_out_of_tiles: bool,
+    /// What it has asked of the world.
+    presence: Presence,
     arrival: Option<Rebake>,
     departure: Option<Rebake>,
     /// Whether its own navmeshes have been baked once.
@@ -102,7 +103,7 @@ impl Vessel {
             play: 0.0,
             is_pivot: false,
             last_sounding: None,
-            is_out_of_tiles: false,
+            presence: Presence::Followed,
             arrival: None,
             departure: None,
             is_baked: false,
@@ -121,8 +122,7 @@ impl Vessel {
         if is_new {
             self.arrival = Some(self.rebake_at(&self.motion.pose, round));
         }
-        // The object may have been removed and added again.
-        if self.is_out_of_tiles { round.lookout.set_under_way(self.deck.object, true) } else { Ok(()) }
+        self.renew_presence(round.lookout)
     }
 
     /// Whether these parts bring one new mesh after another, for an object that has never left its berth.
@@ -157,7 +157,7 @@ impl Vessel {
 
     /// Whether there is nothing to do for it until the world has news of it.
     pub fn is_idle(&self, now: u64) -> bool {
-        self.deck.mooring.is_complete && self.departure.is_none() && !self.is_settling(now)
+        self.deck.mooring.is_complete && self.departure.is_none() && self.play == 0.0 && !self.is_settling(now)
     }
 
     /// Looks at where it is now. Gives false if it is a deck no longer.
@@ -166,7 +166,7 @@ impl Vessel {
         self.motion.note(pose, round.now, &self.deck.bounds, round.gauge.climb / 2.0);
         if let Some(berth) = self.deck.mooring.berth {
             if distance(&self.deck.bounds, &berth, &pose) <= self.play.fmax(LEAST_PLAY * round.gauge.cell) {
-                return Ok(true);
+                return self.sway(round).map(|()| true);
             }
             if !self.may_leave(&berth, round)? {
                 return self.moor(pose, 0.0, round).map(|()| true);
@@ -196,7 +196,17 @@ impl Vessel {
 
     /// Puts it back in the tiles for good.
     pub fn retire(&mut self, lookout: &Lookout) -> Result<()> {
-        self.set_out_of_tiles(false, lookout)
+        self.set_presence(Presence::Followed, lookout)
+    }
+
+    /// For one that has not left its berth. The tiles catch up with it when it has stopped swaying, or when a call demands.
+    fn sway(&mut self, round: &Round<'_>) -> Result<()> {
+        match round.demand {
+            _ if self.play == 0.0 => Ok(()),
+            _ if self.motion.is_at_rest(round.now) => self.moor(self.motion.pose, 0.0, round),
+            Demand::Update => Ok(()),
+            Demand::Wait | Demand::Save => self.renew_presence(round.lookout),
+        }
     }
 
     fn may_leave(&mut self, berth: &DeckPose, round: &Round<'_>) -> Result<bool> {
@@ -235,8 +245,9 @@ impl Vessel {
         {
             return self.moor(sway.center, 1.5 * sway.widest, round);
         }
-        self.set_out_of_tiles(clearance == Clearance::Clear, round.lookout)?;
-        self.deck.mooring.is_in_tiles = !round.lookout.is_out_of_tiles(self.deck.object)?;
+        let presence: Presence = if clearance == Clearance::Clear { Presence::Absent } else { Presence::Followed };
+        self.set_presence(presence, round.lookout)?;
+        self.deck.mooring.is_in_tiles = round.lookout.world.presence_of(self.deck.object)? != Presence::Absent;
         Ok(())
     }
 
@@ -264,15 +275,24 @@ impl Vessel {
         if !was_moored {
             self.arrival = Some(self.rebake_at(&berth, round));
         }
-        self.set_out_of_tiles(false, round.lookout)
+        self.set_presence(if play == 0.0 { Presence::Followed } else { Presence::Held }, round.lookout)
     }
 
-    fn set_out_of_tiles(&mut self, is_out: bool, lookout: &Lookout) -> Result<()> {
-        if self.is_out_of_tiles != is_out {
-            lookout.set_under_way(self.deck.object, is_out)?;
-            self.is_out_of_tiles = is_out;
+    fn set_presence(&mut self, presence: Presence, lookout: &Lookout) -> Result<()> {
+        if self.presence != presence {
+            lookout.ask_for(self.deck.object, presence)?;
+            self.presence = presence;
         }
         Ok(())
+    }
+
+    /// Tiles that hold its pose take today's. The world also forgets a wish when its object is removed and added again.
+    fn renew_presence(&mut self, lookout: &Lookout) -> Result<()> {
+        if self.presence == Presence::Held {
+            lookout.ask_for(self.deck.object, Presence::Followed)?;
+        }
+        let presence: Presence = std::mem::replace(&mut self.presence, Presence::Followed);
+        self.set_presence(presence, lookout)
     }
 
     fn rebake_at(&self, pose: &DeckPose, round: &Round<'_>) -> Rebake {
