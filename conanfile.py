@@ -23,10 +23,10 @@ class Underfoot(ConanFile):
     settings = "os", "arch", "compiler", "build_type"
     options = {"shared": [True, False], "navigator": [True, False], "recast": [True, False], "tool": [True, False]}
     default_options = {"shared": True, "navigator": True, "recast": False, "tool": False}
-    # Cargo.toml names a benchmark and the tool, so cargo needs them to be there.
+    # Cargo.toml names a benchmark, the tool and the viewer, so cargo needs them to be there.
     exports_sources = (
         "CMakeLists.txt", "Cargo.*", "build.rs", "LICENSE-*", "THIRD-PARTY-NOTICES.md",
-        ".cargo/*", "benches/*", "build-support/*", "cmake/*", "include/*", "src/*", "tool/*",
+        ".cargo/*", "benches/*", "build-support/*", "cmake/*", "include/*", "src/*", "tool/*", "viewer/wasm/*",
     )
 
     def set_version(self):

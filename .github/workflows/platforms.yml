@@ -49,7 +49,7 @@ jobs:
           rustup default "$version"
 
       - name: Test the library and the command, with Recast
-        run: cargo test --locked --workspace --features recast --no-fail-fast
+        run: cargo test --locked --workspace --exclude underfoot-viewer --features recast --no-fail-fast
 
       - name: Build and install
         run: |
