@@ -179,6 +179,59 @@ TEST_F(Gate, EachOfTwoNavigatorsGetsEveryChange) {
     EXPECT_EQ(jobs_once_warm(), 0U);
 }
 
+TEST_F(Gate, WorkIsPendingFromAnUpdateUntilItsJobsHaveRun) {
+    const auto pending = [&] {
+        uint32_t work = 0;
+        EXPECT_OK(uf_navigator_get_pending_work(navigator.get(), &work));
+        return work;
+    };
+    for (const float height : {UP, DOWN}) {
+        put(height);
+        EXPECT_EQ(pending(), UF_WORK_BAKES);
+        bool ran = false;
+        for (int job = 0; job < 100 && pending() != UF_WORK_NONE; ++job) {
+            EXPECT_OK(uf_navigator_run_job(navigator.get(), &ran));
+        }
+        EXPECT_EQ(route({4, 0, 9}, {14, 0, 9}).complete, height == UP);
+        EXPECT_OK(uf_navigator_update(navigator.get()));
+        EXPECT_EQ(pending(), UF_WORK_NONE);
+    }
+}
+
+TEST_F(Gate, TheWeldedMeshHasTwoPiecesOnceTheDoorIsDown) {
+    for (const float height : {UP, DOWN}) {
+        put(height);
+        run_frame();
+        std::vector<uf_vec3> positions;
+        std::vector<uint32_t> indices;
+        std::vector<uint8_t> areas;
+        size_t position_count = 0;
+        size_t count = 0;
+        const auto get = [&] {
+            return uf_navigator_get_welded_mesh(navigator.get(), 0, positions.data(), positions.size(), &position_count,
+                                                indices.data(), areas.data(), areas.size(), &count);
+        };
+        ASSERT_EQ(get(), UF_ERROR_BUFFER_TOO_SMALL);
+        positions.resize(position_count);
+        indices.resize(3 * count);
+        areas.resize(count);
+        ASSERT_EQ(get(), UF_OK);
+        EXPECT_EQ(areas, std::vector<uint8_t>(count, 63));
+        // Spreads along the triangles' sides, from the floor west of the wall.
+        std::vector<bool> is_reached(position_count);
+        for (size_t index = 0; index < position_count; ++index) is_reached[index] = positions[index].x < 4;
+        for (size_t step = 0; step < count * indices.size(); ++step) {
+            const size_t corner = step % indices.size();
+            if (is_reached.at(indices[corner])) is_reached.at(indices[corner / 3 * 3 + (corner + 1) % 3]) = true;
+        }
+        bool is_east_reached = false;
+        for (size_t index = 0; index < position_count; ++index) {
+            is_east_reached = is_east_reached || (is_reached[index] && positions[index].x > 14);
+        }
+        EXPECT_EQ(is_east_reached, height == UP);
+    }
+}
+
 TEST_F(Gate, TheDoorIsNamedAsWhatBlocksTheWay) {
     uf_explanation why{};
     put(DOWN);

@@ -1686,6 +1686,15 @@ uf_status uf_navigator_add_agent(struct uf_navigator *navigator,
 /// uses it. An unknown agent gives UF_ERROR_NOT_FOUND.
 uf_status uf_navigator_remove_agent(struct uf_navigator *navigator, uint32_t agent);
 
+/// uf_navigator_run_job has nothing to do until the next update.
+#define UF_WORK_NONE 0
+
+/// There is only what nobody waits for: a landmark table, or tiles for a store. One job in a frame is enough.
+#define UF_WORK_UPKEEP 1
+
+/// Tiles wait for their bakes, or are being baked.
+#define UF_WORK_BAKES 2
+
 /// Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake. It does
 /// a bounded amount of work. Where there is more, as after a teleport, the threads that run the jobs do the rest.
 uf_status uf_navigator_update(struct uf_navigator *navigator);
@@ -1696,6 +1705,10 @@ uf_status uf_navigator_update(struct uf_navigator *navigator);
 /// If the tile fails to bake, the status and message are that failure's and `ran` is true: carry on with the rest.
 /// Baking needs a stack of 64 KiB.
 uf_status uf_navigator_run_job(struct uf_navigator *navigator, bool *ran);
+
+/// Sets `work` to a UF_WORK_ value, which tells your job system whether to schedule a task for uf_navigator_run_job.
+/// It does no work and waits for none, so ask after each update.
+uf_status uf_navigator_get_pending_work(const struct uf_navigator *navigator, uint32_t *work);
 
 /// Helps to bake until the navmesh shows every edit and pose from before the call, also those that the world held back.
 /// It does not wait for later edits. `progress` may be NULL. It is called on this thread as tiles are done, last with
@@ -1879,6 +1892,22 @@ uf_status uf_navigator_get_islands(const struct uf_navigator *navigator,
                                    struct uf_navmesh_island *islands,
                                    size_t capacity,
                                    size_t *count);
+
+/// Gives an agent's whole navmesh as one mesh in world space, with no T-junctions: two triangles share an edge, with both
+/// its vertices, exactly where one leads to the other. That is what another engine's navmesh needs.
+///
+/// `indices` gets three for each triangle, counter-clockwise from above, and `areas` gets one. Both counts are always set.
+/// If either is past its capacity, nothing is written and the status is UF_ERROR_BUFFER_TOO_SMALL. It allocates, and takes
+/// time by the size of the navmesh. Off-mesh links are not in it: uf_navigator_get_links gives those.
+uf_status uf_navigator_get_welded_mesh(const struct uf_navigator *navigator,
+                                       uint32_t agent,
+                                       struct uf_vec3 *positions,
+                                       size_t position_capacity,
+                                       size_t *position_count,
+                                       uint32_t *indices,
+                                       uint8_t *areas,
+                                       size_t triangle_capacity,
+                                       size_t *triangle_count);
 
 /// The rules of one navmesh query. In each field, 0 means the default.
 typedef struct uf_path_options {
@@ -2626,9 +2655,7 @@ uf_status uf_crowd_set_walker_options(struct uf_crowd *crowd, uint64_t id, const
 ///
 /// A target on a movable object moves with it. One in a tile that has no navmesh is taken too, if the tile has geometry
 /// or the world has a focus or a tile rectangle: the walker goes as near as it can, and goes on as tiles arrive.
-uf_status uf_crowd_set_target(struct uf_crowd *crowd,
-                              uint64_t id,
-                              struct uf_vec3 target);
+uf_status uf_crowd_set_target(struct uf_crowd *crowd, uint64_t id, struct uf_vec3 target);
 
 /// Has a walker keep to a velocity in place of a target, as far as its speed, the others and the navmesh allow. It
 /// takes no links. The upward part is ignored. Zero makes it idle: it brakes, or first finishes the link that it is on.

@@ -546,6 +546,7 @@ public:
 
     uf_status update() { return uf_navigator_update(get()); }
     uf_status run_job(bool& ran) { return uf_navigator_run_job(get(), &ran); }
+    uf_status get_pending_work(uint32_t& work) const { return uf_navigator_get_pending_work(get(), &work); }
     uf_status wait(Progress progress = nullptr, void* user = nullptr) {
         return uf_navigator_wait(get(), progress, user);
     }
@@ -630,6 +631,13 @@ public:
     uf_status get_triangles(uint32_t agent, const uf_tile* tile, Span<uf_navmesh_triangle> triangles,
                             size_t& count) const {
         return uf_navigator_get_triangles(get(), agent, tile, triangles.data(), triangles.size(), &count);
+    }
+    // There is room for as many triangles as both `indices`, with three each, and `areas` have.
+    uf_status get_welded_mesh(uint32_t agent, Span<uf_vec3> positions, size_t& position_count, Span<uint32_t> indices,
+                              Span<uint8_t> areas, size_t& triangle_count) const {
+        const size_t capacity = areas.size() < indices.size() / 3 ? areas.size() : indices.size() / 3;
+        return uf_navigator_get_welded_mesh(get(), agent, positions.data(), positions.size(), &position_count,
+                                            indices.data(), areas.data(), capacity, &triangle_count);
     }
     uf_status dump_obj(uint32_t agent, const uf_tile* tile, const char* utf8_path) const {
         return uf_navigator_dump_obj(get(), agent, tile, utf8_path);

@@ -91,12 +91,14 @@ pub use geometry::{BoxSweep, Capsule, CapsuleSweep, OrientedBox};
 pub use geometry::{Hit, Ray, Transform, UpAxis};
 pub use mesh::{AREA_OF_OBJECT, Mesh, MeshOptions, ObjName};
 #[cfg(feature = "navigator")]
-pub use navigator::{BakeFailure, Navigator, NavigatorOptions, NavigatorStats, TileStore, merge_tile_stores};
+pub use navigator::{
+    BakeFailure, Navigator, NavigatorOptions, NavigatorStats, PendingWork, TileStore, merge_tile_stores,
+};
 #[cfg(feature = "navigator")]
 pub use navmesh::{
     AgentOptions, DROP_LINK, DetourParams, DistanceField, FieldSample, FieldTriangle, FoundPath, JUMP_LINK,
     LinkOptions, LinkState, NavmeshIsland, NavmeshLink, NavmeshRayHit, NavmeshSet, NavmeshTriangle, NavmeshWall,
-    PathCorner, PathOptions, PathRequest, PathStatus, PathSummary, PolyRefWidth,
+    PathCorner, PathOptions, PathRequest, PathStatus, PathSummary, PolyRefWidth, WeldedMesh,
 };
 pub use profiler::{Profiler, set_profiler};
 pub use query::{

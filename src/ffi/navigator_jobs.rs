@@ -5,6 +5,14 @@ use std::ffi::c_void;
 use super::navigator::uf_navigator;
 use super::pointers::{Handle, output};
 use super::status::{guard, uf_status};
+use crate::navigator::PendingWork;
+
+/// uf_navigator_run_job has nothing to do until the next update.
+pub const UF_WORK_NONE: u32 = 0;
+/// There is only what nobody waits for: a landmark table, or tiles for a store. One job in a frame is enough.
+pub const UF_WORK_UPKEEP: u32 = 1;
+/// Tiles wait for their bakes, or are being baked.
+pub const UF_WORK_BAKES: u32 = 2;
 
 /// Call once a frame. It turns the world's changed tiles into jobs, and neither bakes nor waits for a bake. It does
 /// a bounded amount of work. Where there is more, as after a teleport, the threads that run the jobs do the rest.
@@ -27,6 +35,22 @@ pub unsafe extern "C" fn uf_navigator_run_job(navigator: *mut uf_navigator, ran:
         let outcome = uf_navigator::share(navigator, "navigator")?.run_job();
         *ran = outcome != Ok(false);
         outcome.map(drop)
+    })
+}
+
+/// Sets `work` to a UF_WORK_ value, which tells your job system whether to schedule a task for uf_navigator_run_job.
+/// It does no work and waits for none, so ask after each update.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_get_pending_work(navigator: *const uf_navigator, work: *mut u32) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let work = output(work, "work")?.write(UF_WORK_NONE);
+        *work = match uf_navigator::get(navigator, "navigator")?.pending_work()? {
+            PendingWork::None => UF_WORK_NONE,
+            PendingWork::Upkeep => UF_WORK_UPKEEP,
+            PendingWork::Bakes => UF_WORK_BAKES,
+        };
+        Ok(())
     })
 }
 

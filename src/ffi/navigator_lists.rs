@@ -1,11 +1,13 @@
-//! Lists of a navmesh's links and islands.
+//! Lists of a navmesh's links, islands and welded triangles.
 
 use super::debug::write_list;
 use super::navigator::uf_navigator;
-use super::pointers::Handle;
-use super::status::uf_status;
+use super::pointers::{Handle, output, output_array};
+use super::status::{guard, uf_status};
 use super::types::uf_vec3;
-use crate::navmesh::{NavmeshIsland, NavmeshLink};
+use crate::error::{Error, ErrorKind};
+use crate::navmesh::{NavmeshIsland, NavmeshLink, WeldedMesh};
+use crate::util::overdraft::fallibly;
 
 /// An off-mesh link of yours, or a drop or a jump.
 #[derive(Clone, Copy)]
@@ -98,4 +100,41 @@ pub unsafe extern "C" fn uf_navigator_get_islands(
             uf_navigator::get(navigator, "navigator")?.list_islands(agent)
         })
     }
+}
+
+/// Gives an agent's whole navmesh as one mesh in world space, with no T-junctions: two triangles share an edge, with both
+/// its vertices, exactly where one leads to the other. That is what another engine's navmesh needs.
+///
+/// `indices` gets three for each triangle, counter-clockwise from above, and `areas` gets one. Both counts are always set.
+/// If either is past its capacity, nothing is written and the status is UF_ERROR_BUFFER_TOO_SMALL. It allocates, and takes
+/// time by the size of the navmesh. Off-mesh links are not in it: uf_navigator_get_links gives those.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_navigator_get_welded_mesh(
+    navigator: *const uf_navigator,
+    agent: u32,
+    positions: *mut uf_vec3,
+    position_capacity: usize,
+    position_count: *mut usize,
+    indices: *mut u32,
+    areas: *mut u8,
+    triangle_capacity: usize,
+    triangle_count: *mut usize,
+) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe {
+        let position_count = output(position_count, "position_count")?.write(0);
+        let triangle_count = output(triangle_count, "triangle_count")?.write(0);
+        let mut positions = output_array(positions, position_capacity, "positions")?;
+        let mut indices = output_array(indices.cast::<[u32; 3]>(), triangle_capacity, "indices")?;
+        let mut areas = output_array(areas, triangle_capacity, "areas")?;
+        let mesh: WeldedMesh = fallibly(|| uf_navigator::get(navigator, "navigator")?.welded_mesh(agent))?;
+        (*position_count, *triangle_count) = (mesh.positions.len(), mesh.triangles.len());
+        if *position_count > position_capacity || *triangle_count > triangle_capacity {
+            return Err(Error::new(ErrorKind::BufferTooSmall, "the welded mesh is larger than the buffers' capacity"));
+        }
+        positions.slots().zip(mesh.positions).for_each(|(mut place, position)| place.set(position.into()));
+        indices.slots().zip(mesh.triangles).for_each(|(mut place, triangle)| place.set(triangle));
+        areas.slots().zip(mesh.areas).for_each(|(mut place, area)| place.set(area));
+        Ok(())
+    })
 }

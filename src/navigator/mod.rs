@@ -39,6 +39,7 @@ use std::sync::Arc;
 
 use self::decks::Demand;
 pub use self::options::NavigatorOptions;
+pub use self::scheduler::PendingWork;
 pub use self::stats::{BakeFailure, NavigatorStats};
 pub(crate) use self::store::buffer_for;
 pub use self::store::{TileStore, merge_tile_stores};
@@ -106,6 +107,11 @@ impl Navigator {
     /// Bakes the next queued tile, and gives false if no job could start. An error is that tile's failure.
     pub fn run_job(&self) -> Result<bool> {
         self.upkeep()?.map_or(Ok(false), |upkeep| upkeep.scheduler.run_job())
+    }
+
+    /// Tells a job system whether to schedule a task for [`run_job`](Self::run_job). It does no work and waits for none.
+    pub fn pending_work(&self) -> Result<PendingWork> {
+        self.upkeep()?.map_or(Ok(PendingWork::None), |upkeep| upkeep.scheduler.pending_work())
     }
 
     /// Helps to bake until the navmesh shows every edit and pose from before the call, held ones included. It does not
@@ -181,8 +187,7 @@ impl Navigator {
     }
 
     fn has_jobs(&self) -> Result<bool> {
-        self.upkeep()?
-            .map_or(Ok(false), |Upkeep { scheduler, .. }| Ok(!scheduler.intake.is_caught_up() || scheduler.is_busy()?))
+        self.upkeep()?.map_or(Ok(false), |upkeep| upkeep.scheduler.has_jobs())
     }
 
     fn upkeep(&self) -> Result<Option<&Upkeep>> {

@@ -15,6 +15,18 @@ use crate::navmesh::TableWork;
 /// A worker rests this long between the slices of a table that nobody waits for. Doors would keep it busy for ever.
 const TABLE_PAUSE: Duration = Duration::from_millis(2);
 
+/// What [`Navigator::run_job`](super::Navigator::run_job) has to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PendingWork {
+    /// Nothing, until the next update.
+    None,
+    /// Only what nobody waits for: a landmark table, or tiles for a store. One call in a frame is enough.
+    Upkeep,
+    /// Tiles wait for their bakes, or are being baked.
+    Bakes,
+}
+
 pub(super) struct Scheduler {
     pub intake: Intake,
     pub board: Arc<JobBoard>,
@@ -97,7 +109,24 @@ impl Scheduler {
         if self.is_busy()? { Ok(TableWork::None) } else { self.runner.targets.navmeshes.work_on_landmarks() }
     }
 
-    pub fn is_busy(&self) -> Result<bool> {
+    pub fn pending_work(&self) -> Result<PendingWork> {
+        Ok(if self.has_jobs()? || self.deck_bakes.has_any() {
+            PendingWork::Bakes
+        } else if self.stores().time_until_due() == Some(Duration::ZERO)
+            || self.runner.targets.navmeshes.has_landmark_work()?
+        {
+            PendingWork::Upkeep
+        } else {
+            PendingWork::None
+        })
+    }
+
+    /// Counts the changes that have yet to become jobs.
+    pub fn has_jobs(&self) -> Result<bool> {
+        Ok(!self.intake.is_caught_up() || self.is_busy()?)
+    }
+
+    fn is_busy(&self) -> Result<bool> {
         self.board.plan().map(|plan| plan.jobs.queued_count() + plan.jobs.running_count() > 0)
     }
 

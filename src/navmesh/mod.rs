@@ -26,6 +26,7 @@ mod search_pool;
 mod set;
 mod settings;
 pub(crate) mod tile;
+mod welding;
 
 pub use self::agent::AgentOptions;
 pub(crate) use self::agent::AgentSettings;
@@ -46,3 +47,4 @@ pub(crate) use self::set::HeldSize;
 pub use self::set::NavmeshSet;
 pub use self::settings::PolyRefWidth;
 pub(crate) use self::settings::{NavmeshSettings, QueryLimits};
+pub use self::welding::WeldedMesh;

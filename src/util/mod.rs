@@ -2,6 +2,7 @@
 
 pub(crate) mod biased_lock;
 pub(crate) mod bits;
+pub(crate) mod disjoint_sets;
 pub(crate) mod filter_guard;
 pub(crate) mod handoff_mutex;
 pub(crate) mod maths;

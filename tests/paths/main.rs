@@ -16,4 +16,5 @@ mod oracle;
 mod properties;
 mod real_levels;
 mod towns;
+mod welding;
 mod wide_links;

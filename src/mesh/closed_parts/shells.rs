@@ -10,6 +10,7 @@ use glam::DVec3;
 use super::Points;
 use super::edges::{Edges, HalfEdge, is_collapsed};
 use crate::error::Result;
+use crate::util::disjoint_sets::DisjointSets;
 use crate::util::maths::SameBits;
 use crate::util::storage::{filled_vec, large_vec, push};
 
@@ -19,26 +20,6 @@ const SURPLUS_SHARES: [f32; 5] = [1.0, 1.0, 0.7, 0.5, 0.3];
 /// In quarter turns. Each solid is taken as this much thinner, so that two which touch do not overlap by rounding.
 const SHRINKAGE: f64 = 1e-3;
 
-/// Sets of faces. Each points to an earlier face of its set, or to itself.
-struct Sets(Vec<u32>);
-
-impl Sets {
-    #[inline]
-    fn root(&mut self, mut face: u32) -> u32 {
-        while self.0[face as usize] != face {
-            self.0[face as usize] = self.0[self.0[face as usize] as usize];
-            face = self.0[face as usize];
-        }
-        face
-    }
-
-    #[inline]
-    fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b) as usize] = a.min(b);
-    }
-}
-
 struct Junction<'a> {
     ends: [u32; 2],
     halves: &'a [HalfEdge],
@@ -47,7 +28,7 @@ struct Junction<'a> {
 }
 
 struct Sheets<'a> {
-    sets: Sets,
+    sets: DisjointSets,
     /// By the sheet's first face.
     is_dropped: Vec<bool>,
     junctions: Vec<Junction<'a>>,
@@ -117,7 +98,7 @@ fn sort_round(points: Points<'_>, faces: &[[u32; 3]], [low, high]: [u32; 2], fan
 
 impl<'a> Sheets<'a> {
     fn new(faces: &[[u32; 3]], edges: &'a Edges) -> Result<Self> {
-        let mut sets = Sets(large_vec(faces.len())?);
+        let mut sets = DisjointSets(large_vec(faces.len())?);
         sets.0.extend(0..faces.len() as u32);
         let (mut junctions, mut is_open): (Vec<Junction<'a>>, Vec<bool>) = (Vec::new(), large_vec(faces.len())?);
         is_open.extend(faces.iter().map(|&face| is_collapsed(face)));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DVec2, Vec2};
 
 /// Names a polygon within one [`Graph`](super::Graph).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct PolygonRef {
     /// Where the graph keeps the tile.
     pub slot: u32,

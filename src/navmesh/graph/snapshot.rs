@@ -115,16 +115,17 @@ impl Graph {
 
     /// Visits what is drawn of a tile for an agent: each triangle, its area, and which sides are on its polygon's outline.
     pub fn for_each_triangle(&self, tile: Tile, agent: u32, mut visit: impl FnMut([RecastPoint; 3], u8, [bool; 3])) {
-        let Some((slot, joined)) = self.find(tile) else { return };
-        let sections = joined.baked.data.sections();
-        let in_frame = |corner: [f32; 3]| RecastPoint(joined.reframing.point(corner.into()).into());
-        for (index, &stored) in (0..).zip(&joined.baked.stored_index) {
-            if self.is_entered(PolygonRef { slot, index }, agent) {
-                for (corners, on_outline) in sections.detail_triangles(stored.into()) {
-                    visit(corners.map(in_frame), joined.area(index), on_outline);
-                }
+        for polygon in self.entered_polygons(tile, agent) {
+            for (corners, on_outline) in self.outlined_triangles(polygon) {
+                visit(corners.map(|corner| RecastPoint(corner.into())), self.area(polygon), on_outline);
             }
         }
+    }
+
+    /// Those of a tile that the entry points lead an agent to.
+    pub fn entered_polygons(&self, tile: Tile, agent: u32) -> impl Iterator<Item = PolygonRef> {
+        let (slot, count) = self.find(tile).map_or((0, 0), |(slot, joined)| (slot, joined.polygons.len() as u16));
+        (0..count).map(move |index| PolygonRef { slot, index }).filter(move |&polygon| self.is_entered(polygon, agent))
     }
 
     /// In no useful order.
@@ -135,11 +136,16 @@ impl Graph {
 
     /// The triangles that give a polygon its heights.
     pub fn triangles(&self, polygon: PolygonRef) -> impl Iterator<Item = [Vec3; 3]> {
+        self.outlined_triangles(polygon).map(|(corners, _)| corners)
+    }
+
+    /// As `triangles`, with which of each one's sides are on the polygon's outline.
+    pub fn outlined_triangles(&self, polygon: PolygonRef) -> impl Iterator<Item = ([Vec3; 3], [bool; 3])> {
         let JoinedTile { baked, reframing, .. } = self.tile(polygon.slot);
         let stored: usize = baked.stored_index[usize::from(polygon.index)].into();
-        baked.data.sections().detail_triangles(stored).map(|([a, b, c], _)| match reframing.moves_nothing() {
-            true => [a.into(), b.into(), c.into()],
-            false => [a, b, c].map(|corner| reframing.point(corner.into())),
+        baked.data.sections().detail_triangles(stored).map(|([a, b, c], on_outline)| match reframing.moves_nothing() {
+            true => ([a.into(), b.into(), c.into()], on_outline),
+            false => ([a, b, c].map(|corner| reframing.point(corner.into())), on_outline),
         })
     }
 

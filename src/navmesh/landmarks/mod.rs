@@ -98,9 +98,14 @@ impl Upkeep {
         self.put_in_use(navmesh, self.steady.clone())
     }
 
+    fn wants_idle_time(&self, graph: &Graph) -> bool {
+        self.at_last_wait.as_ref().is_none_or(|last| last.tile_edits != graph.tile_edits)
+            && (self.edits_seen != graph.edits || self.idle_build.is_some())
+    }
+
     fn use_idle_time(&mut self, navmesh: &Navmesh) -> Result<TableWork> {
         let graph: Arc<Graph> = navmesh.graph()?;
-        if self.at_last_wait.as_ref().is_some_and(|last| last.tile_edits == graph.tile_edits) {
+        if !self.wants_idle_time(&graph) {
             return Ok(TableWork::None);
         }
         let has_changed: bool = std::mem::replace(&mut self.edits_seen, graph.edits) != graph.edits;
@@ -142,6 +147,17 @@ impl NavmeshSet {
         self.sizes()?
             .iter()
             .try_for_each(|(_, size)| intact(size.landmarks.0.lock())?.settle(&size.navmesh, is_afresh, finish))
+    }
+
+    /// Whether `work_on_landmarks` has anything to do.
+    pub(crate) fn has_landmark_work(&self) -> Result<bool> {
+        for (_, size) in intact(self.agents.read())?.sizes() {
+            let graph: Arc<Graph> = size.navmesh.graph()?;
+            if size.landmarks.0.try_lock().is_ok_and(|upkeep| upkeep.wants_idle_time(&graph)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Does one slice, for a thread that has no tile to bake. It waits for no other thread's.
