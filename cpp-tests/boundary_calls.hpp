@@ -435,6 +435,7 @@ inline const Entry ENTRIES[] = {
     CALL(uf_crowd_teleport, WALKER, s.there),
     CALL(uf_crowd_finish_link, s.crowd_at_link(), choice(1, UF_ERROR_NOT_FOUND)),
     CALL(uf_crowd_leave_link, s.crowd_at_link(), choice(1, UF_ERROR_NOT_FOUND)),
+    CALL(uf_crowd_set_heading, WALKER, s.there),
     CALL(uf_crowd_replan, WALKER),
     CALL(uf_crowd_set_positions, s.crowd_moved_by_host(), array(&s.walker_id), array(&s.there), count(1)),
     CALL(uf_crowd_set_box_body, s.crowd(), UNUSED_ID, &s.pose, uf_vec3{1, 1, 2}, uf_vec3{1, 0, 0}),

@@ -2673,6 +2673,10 @@ uf_status uf_crowd_finish_link(struct uf_crowd *crowd, uint64_t id);
 /// that has set out goes back along the link. For a walker in any other state, it gives UF_ERROR_INVALID_ARGUMENT.
 uf_status uf_crowd_leave_link(struct uf_crowd *crowd, uint64_t id);
 
+/// Turns a walker at once to face a direction, of any length. The upward part is ignored, and a direction with no other
+/// gives UF_ERROR_INVALID_ARGUMENT. A new walker faces +x.
+uf_status uf_crowd_set_heading(struct uf_crowd *crowd, uint64_t id, struct uf_vec3 direction);
+
 /// Has a walker plan its path again, and forget the ways round others that it has taken. It keeps walking meanwhile.
 uf_status uf_crowd_replan(struct uf_crowd *crowd, uint64_t id);
 

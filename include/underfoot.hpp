@@ -694,6 +694,7 @@ public:
     uf_status set_target(uint64_t id, uf_vec3 target) { return uf_crowd_set_target(get(), id, target); }
     uf_status set_velocity(uint64_t id, uf_vec3 velocity) { return uf_crowd_set_velocity(get(), id, velocity); }
     uf_status teleport(uint64_t id, uf_vec3 position) { return uf_crowd_teleport(get(), id, position); }
+    uf_status set_heading(uint64_t id, uf_vec3 direction) { return uf_crowd_set_heading(get(), id, direction); }
     uf_status replan(uint64_t id) { return uf_crowd_replan(get(), id); }
     uf_status finish_link(uint64_t id) { return uf_crowd_finish_link(get(), id); }
     uf_status leave_link(uint64_t id) { return uf_crowd_leave_link(get(), id); }

@@ -56,7 +56,7 @@ use std::cell::Cell;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::{fmt, ptr, slice};
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
 use self::boarding::Crossing;
 pub use self::bodies::MAX_BODY_CORNERS;
@@ -210,10 +210,20 @@ impl Crowd {
     pub fn set_velocity(&self, id: u64, velocity: [f32; 3]) -> Result<()> {
         let velocity: Vec2 = self.checked_velocity(velocity)?;
         self.edit(id, |walker, _| {
-            let on_deck = |pose| Crossing::new(self.grid(), None, Some(pose)).vector(velocity);
-            let velocity: Vec2 = self.ground.deck_pose(walker.frame).map_or(velocity, on_deck);
+            let velocity: Vec2 = self.in_frame_of(walker, velocity);
             walker.set_mark(None);
             walker.give_order(if velocity == Vec2::ZERO { Order::Stand } else { Order::Velocity(velocity) });
+            Ok(())
+        })
+    }
+
+    /// Turns a walker at once to face a direction, of any length. The upward part is ignored. A new walker faces +x.
+    pub fn set_heading(&self, id: u64, direction: [f32; 3]) -> Result<()> {
+        let direction: Vec3 = Grid { scale: 1.0, ..self.grid() }.to_recast(direction).0.into();
+        let heading: Option<DVec2> = direction.xz().as_dvec2().try_normalize().filter(|_| direction.is_finite());
+        let heading = heading.ok_or_else(|| Error::invalid("must be finite, and not upright").about("direction"))?;
+        self.edit(id, |walker, _| {
+            walker.heading = self.in_frame_of(walker, heading.as_vec2());
             Ok(())
         })
     }
@@ -380,6 +390,12 @@ impl Crowd {
         walker.stand_at(graph, place);
         (walker.needs_place, walker.feet.position) = (true, self.ground.to_world(walker.frame, walker.position()));
         self.ground.put_feet_down::<1>(slice::from_mut(walker))
+    }
+
+    /// Takes a vector from the world's axes to those of the deck that a walker is on, if it is on one.
+    fn in_frame_of(&self, walker: &SimulatedWalker, vector: Vec2) -> Vec2 {
+        let on_deck = |pose| Crossing::new(self.grid(), None, Some(pose)).vector(vector);
+        self.ground.deck_pose(walker.frame).map_or(vector, on_deck)
     }
 
     fn checked_velocity(&self, velocity: [f32; 3]) -> Result<Vec2> {

@@ -190,6 +190,14 @@ pub unsafe extern "C" fn uf_crowd_leave_link(crowd: *mut uf_crowd, id: u64) -> u
     guard(|| unsafe { uf_crowd::get(crowd, "crowd")?.leave_link(id) })
 }
 
+/// Turns a walker at once to face a direction, of any length. The upward part is ignored, and a direction with no other
+/// gives UF_ERROR_INVALID_ARGUMENT. A new walker faces +x.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn uf_crowd_set_heading(crowd: *mut uf_crowd, id: u64, direction: uf_vec3) -> uf_status {
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { uf_crowd::get(crowd, "crowd")?.set_heading(id, direction.into()) })
+}
+
 /// Has a walker plan its path again, and forget the ways round others that it has taken. It keeps walking meanwhile.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn uf_crowd_replan(crowd: *mut uf_crowd, id: u64) -> uf_status {

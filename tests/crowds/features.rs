@@ -93,6 +93,22 @@ fn a_walker_with_a_turn_rate_moves_the_way_that_it_faces() {
 }
 
 #[test]
+fn a_cart_that_is_set_to_face_its_target_sets_off_straight() {
+    for setting in SETTINGS {
+        let mut scene = field(setting);
+        scene.add(PERSON, Vec3::ZERO, &changed(|options: &mut WalkerOptions| options.turn_rate_degrees = 10.0));
+        assert_eq!(scene.crowd.set_heading(0, [0.0, 1.0, 0.0]).unwrap_err().kind(), ErrorKind::InvalidArgument);
+        let way = glam::Quat::from_rotation_y(setting.angle) * vec3(-0.6, 0.0, 0.8);
+        scene.crowd.set_heading(0, (way * 50.0).with_y(5.0).into()).unwrap();
+        scene.aim(0, at(-6.0, 8.0));
+        scene.finish_with(5.0, |scene| {
+            assert!(Vec3::from(scene.members[0].now.heading).distance(way) < 0.05);
+        });
+        scene.assert_at(0, at(-6.0, 8.0));
+    }
+}
+
+#[test]
 fn boxes_and_outlines_are_walked_round_closely() {
     for setting in SETTINGS {
         for is_box in [true, false] {
