@@ -117,6 +117,7 @@ impl Relief {
             covered += share;
             stretched += share * (1.0 + rise * rise).sqrt();
         }
-        if covered.element_sum() > 0.0 { (stretched.element_sum() / covered.element_sum()).fmax(1.0) } else { 1.0 }
+        let [covered, stretched] = [covered, stretched].map(|lanes| (lanes.x + lanes.y) + (lanes.z + lanes.w));
+        if covered > 0.0 { (stretched / covered).fmax(1.0) } else { 1.0 }
     }
 }
