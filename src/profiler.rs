@@ -4,9 +4,10 @@ use std::cell::Cell;
 use std::ffi::CStr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{PoisonError, RwLock};
 
 use crate::error::{Error, Result};
+use crate::util::mutex::Mutex;
 use crate::util::wait_until;
 
 /// Hears where the library's work begins and ends. Its methods run on the thread that does the work, perhaps with our

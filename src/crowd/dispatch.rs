@@ -1,7 +1,5 @@
 //! Deals the walkers' requests to the searches in turn, shares the budget among those, and hands out their answers.
 
-use std::sync::Mutex;
-
 use glam::Vec3;
 
 use super::long_search::{Job, LongSearch, MAX_JOBS, Outcome, Purpose};
@@ -12,6 +10,7 @@ use super::roster::{Duty, Roster, own};
 use super::walker::{Order, SimulatedWalker};
 use crate::error::Result;
 use crate::profiler;
+use crate::util::mutex::Mutex;
 use crate::util::storage::reserve;
 
 const WALKERS_PER_PLANNING_TASK: usize = 2048;

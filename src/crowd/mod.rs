@@ -53,7 +53,7 @@ mod velocity_obstacles;
 mod walker;
 
 use std::cell::Cell;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::{fmt, ptr, slice};
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
@@ -79,6 +79,7 @@ use crate::navmesh::graph::{Graph, Place};
 use crate::navmesh::{HeldSize, Identity, NavmeshSet, checked_position, off_navmesh};
 use crate::tiles::Grid;
 use crate::util::filter_guard::check_not_in_filter;
+use crate::util::mutex::{Mutex, MutexGuard};
 
 /// The longest time that one update may cover, in seconds.
 const MAX_SECONDS: f32 = 10.0;

@@ -1,6 +1,6 @@
 //! A crowd's walkers, in groups that one task each can step.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::PoisonError;
 
 use rustc_hash::FxHashMap;
 
@@ -9,6 +9,7 @@ use super::refuge::Courtesy;
 use super::walker::{Footing, Itinerary, Need, Search, SimulatedWalker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::util::maths::SameBits;
+use crate::util::mutex::Mutex;
 use crate::util::storage::{large_vec, out_of_memory, reserve, table_bytes};
 
 /// Walkers in one crowd, and also bodies.

@@ -4,8 +4,6 @@
 //! writes only its own group or its own requests. So they may run in any order, on any threads, with one result. What
 //! two walkers must agree on, as who takes a link, is settled after the tasks.
 
-use std::sync::Mutex;
-
 use glam::Vec2;
 
 use super::avoidance::Scratch;
@@ -25,6 +23,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::navmesh::NavmeshSet;
 use crate::navmesh::graph::Graph;
 use crate::profiler;
+use crate::util::mutex::Mutex;
 
 /// A longer update is taken in several steps, in seconds.
 const LONGEST_STEP: f32 = 0.101;

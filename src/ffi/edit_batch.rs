@@ -1,6 +1,6 @@
 //! A group of edits that a world applies as one.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use super::mesh::uf_mesh;
 use super::options::{Growable, write_sized};
@@ -10,6 +10,7 @@ use super::types::uf_transform;
 use super::water::{read_water_options, uf_water_options};
 use super::world::{read_object_options, read_transform, uf_object_options, uf_world};
 use crate::error::{Error, ErrorKind, Result};
+use crate::util::mutex::{Mutex, MutexGuard};
 use crate::world::EditBatch;
 
 /// Edits that are recorded now and applied as one by uf_world_apply_edits, which is also where they are checked.

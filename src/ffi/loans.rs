@@ -1,13 +1,14 @@
 //! The blocks that the host's allocator refused and the C runtime's heap lent, as `util::overdraft` allows.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::PoisonError;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::heap::bypass;
+use crate::util::mutex::Mutex;
 use crate::util::overdraft::overdraw;
 
 pub(super) struct Loans {

@@ -5,13 +5,14 @@
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, TryLockError};
+use std::sync::{Arc, TryLockError};
 
 use super::board::JobBoard;
 use super::targets::Targets;
 use crate::error::Result;
 use crate::tiles::{Focuses, TileChange};
 use crate::util::intact;
+use crate::util::mutex::Mutex;
 use crate::util::overdraft::on_credit;
 use crate::world::Subscription;
 

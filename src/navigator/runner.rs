@@ -1,7 +1,7 @@
 //! Runs a job: brings one tile of every navmesh up to the world's, and reports back.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use super::board::JobBoard;
 use super::jobs::{Job, Task};
@@ -13,6 +13,7 @@ use crate::log;
 use crate::profiler;
 use crate::tiles::{Tile, Version};
 use crate::util::intact;
+use crate::util::mutex::{Mutex, MutexGuard};
 use crate::util::overdraft::on_credit;
 use crate::world::Subscription;
 

@@ -1,7 +1,5 @@
 //! Where a job gets a finished tile: from the cache, from a store, or else from a bake.
 
-use std::sync::Mutex;
-
 use super::cache::Cache;
 use super::store::{Finished, Stores};
 use crate::bake::{BakeSettings, BakedTile, StaticPart, TileBake};
@@ -10,6 +8,7 @@ use crate::log;
 use crate::profiler;
 use crate::tiles::{Tile, TileMesh};
 use crate::util::intact;
+use crate::util::mutex::Mutex;
 
 /// What it took to get a tile.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! The half of a navigator that follows a world. A loaded navigator has none.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::board::JobBoard;
 use super::decks::{DeckBakes, Fleet};
@@ -16,6 +16,7 @@ use super::worker::Worker;
 use crate::error::{Error, Result};
 use crate::navmesh::NavmeshSet;
 use crate::tiles::Tile;
+use crate::util::mutex::Mutex;
 use crate::world::{OriginFollower, Subscription, World};
 
 /// Worker threads of one navigator.

@@ -1,6 +1,6 @@
 //! One size of character, and the navmesh that all the agents of that size share.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::agent::{AgentOptions, AgentSettings};
 use super::exported_tiles::ExportedTiles;
@@ -9,6 +9,7 @@ use super::landmarks::LandmarkUpkeep;
 use super::tile::TileData;
 use crate::error::Result;
 use crate::tiles::Tile;
+use crate::util::mutex::Mutex;
 use crate::util::overdraft::on_credit;
 use crate::util::storage::check_room;
 

@@ -1,12 +1,12 @@
 //! The memory that queries search in.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::path_types::PathCorner;
 use super::search::{Bounded, Growing, List, SearchMemory};
 use crate::error::Result;
 use crate::util::intact;
+use crate::util::mutex::Mutex;
 use crate::util::storage::{check_room, reserve};
 
 /// What one query works in.

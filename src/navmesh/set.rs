@@ -1,7 +1,7 @@
 //! The navmeshes of some agents, and the off-mesh links that they share.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, RwLock};
 
 use super::agent::{AgentOptions, AgentSettings};
 use super::agent_size::AgentSize;
@@ -17,6 +17,7 @@ use crate::error::Result;
 use crate::tiles::{Grid, SharedOrigin, Tile};
 use crate::util::filter_guard::check_not_in_filter;
 use crate::util::intact;
+use crate::util::mutex::Mutex;
 use crate::util::overdraft::fallibly;
 
 /// A navmesh for each size of agent, with off-mesh links. A [`Navigator`](crate::Navigator) holds one, and has all its

@@ -1,7 +1,9 @@
 //! A mutex that long work can let go of between its steps. With an ordinary one, the same thread would take it back
 //! before a waiting one had woken.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::PoisonError;
+
+use super::mutex::{Mutex, MutexGuard};
 
 /// Its methods give `None` once a thread has panicked while holding it.
 pub(crate) struct HandoffMutex<T> {

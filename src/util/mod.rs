@@ -6,6 +6,7 @@ pub(crate) mod disjoint_sets;
 pub(crate) mod filter_guard;
 pub(crate) mod handoff_mutex;
 pub(crate) mod maths;
+pub(crate) mod mutex;
 pub(crate) mod output;
 pub(crate) mod overdraft;
 mod phase_fair_lock;

@@ -1,6 +1,5 @@
 //! Brings the tiles up to date with the edits, in steps between which other calls may take the lock.
 
-use std::sync::MutexGuard;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::World;
@@ -8,6 +7,7 @@ use super::state::broken_world;
 use crate::error::Result;
 use crate::tiles::TileManager;
 use crate::util::filter_guard::check_not_in_filter;
+use crate::util::mutex::MutexGuard;
 
 impl World {
     /// The tile manager, once it has seen every edit that has returned, and no part of any other batch.

@@ -1,7 +1,7 @@
 //! What navigators need of a world for their decks: news of wide movable objects, and a say in how the tiles show them.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use glam::{DAffine3, Vec3A};
 use rustc_hash::FxHashMap;
@@ -12,6 +12,7 @@ use super::objects::{Objects, Presence};
 use crate::error::Result;
 use crate::geometry::{Aabb, UpAxis};
 use crate::tiles::{BuildSource, Role, Tile};
+use crate::util::mutex::{Mutex, MutexGuard};
 use crate::util::overdraft::on_credit;
 
 /// Nobody stands on an object that is narrower than this many cells.

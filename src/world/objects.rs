@@ -1,6 +1,6 @@
 //! The table of a world's objects.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use glam::DVec3;
 
@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::geometry::{Aabb, Placement, Transform};
 use crate::mesh::Mesh;
 use crate::tiles::{BuildSource, Grid, Tile};
+use crate::util::mutex::{Mutex, MutexGuard};
 use crate::util::sharded_map::ShardedMap;
 use crate::util::slots::Slots;
 use crate::util::storage::reserve_total;

@@ -1,12 +1,13 @@
 //! The jobs of the decks' own navigators, which are run by whoever runs the ordinary ones.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 
 use crate::error::{Error, Result};
 use crate::navigator::Navigator;
 use crate::util::intact;
+use crate::util::mutex::Mutex;
 use crate::util::overdraft::on_credit;
 
 #[derive(Default)]

@@ -6,13 +6,14 @@
 use std::fs::{self, DirEntry, File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Once, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use super::interface::TileStore;
 use super::ledger::Ledger;
 use super::record::{Key, buffer_for};
 use super::usage::Usage;
+use crate::util::mutex::Mutex;
 
 const EXTENSION: &str = ".uftile";
 /// The extension of a tile that is being written.

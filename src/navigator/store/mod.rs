@@ -18,7 +18,7 @@ use std::io::{self, ErrorKind};
 use std::panic::{UnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
 use self::folder::Folder;
@@ -32,6 +32,7 @@ use crate::error::{Error, Result};
 use crate::log;
 use crate::profiler;
 use crate::tiles::{Grid, Tile};
+use crate::util::mutex::{Mutex, MutexGuard};
 
 /// After this many failures, only those whose count is a power of two go to the log. A full disk fails every tile.
 const FAILURES_TO_LOG: u64 = 8;

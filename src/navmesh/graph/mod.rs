@@ -27,7 +27,7 @@ mod wall_corners;
 #[cfg(test)]
 pub(crate) mod testing;
 
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, RwLock};
 
 use self::baked_tile::BakedTile;
 use self::editor::Editor;
@@ -48,6 +48,7 @@ use super::tile::TileData;
 use crate::error::Result;
 use crate::tiles::{RecastPoint, Tile};
 use crate::util::intact;
+use crate::util::mutex::Mutex;
 
 /// The navmesh of one size of agent.
 pub(crate) struct Navmesh {

@@ -1,12 +1,13 @@
 //! Shares the floods of one round of landmarks among threads. Each fills a column of its own, so their order changes nothing.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use arrayvec::ArrayVec;
 
 use crate::navmesh::graph::{Graph, LANDMARKS, LandmarkTable, Place, PolygonRef};
 use crate::navmesh::search::{Aim, Exhausted, Rules, Wavefront, WavefrontMemory};
+use crate::util::mutex::{Mutex, MutexGuard};
 
 /// Landmarks' floods drop only what rounding cannot tell apart.
 pub(super) const EXACT_TOLERANCE: f32 = 5e-7;

@@ -11,7 +11,7 @@
 mod build;
 mod floods;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use self::build::Build;
 pub(crate) use self::floods::SharedFloods;
@@ -19,6 +19,7 @@ use super::graph::{Graph, LandmarkTable, Navmesh};
 use super::set::NavmeshSet;
 use crate::error::Result;
 use crate::util::intact;
+use crate::util::mutex::Mutex;
 
 /// A slice of this many steps takes about as long as a small bake.
 const SLICE: usize = 2048;
