@@ -12,13 +12,15 @@ option(UNDERFOOT_INSTALL "Add the install and CPack rules." ${PROJECT_IS_TOP_LEV
 include(CMakeDependentOption)
 cmake_dependent_option(UNDERFOOT_RECAST "Compile Recast in, for pin_voxels. It needs a C++ compiler." OFF
                        UNDERFOOT_NAVIGATOR OFF)
+cmake_dependent_option(UNDERFOOT_SHARED "Build the shared library too. Without it, both targets are the static one." ON
+                       "NOT EMSCRIPTEN" OFF)
 set(underfoot_is_native ON)
 if(CMAKE_CROSSCOMPILING)
     set(underfoot_is_native OFF)
 endif()
 cmake_dependent_option(UNDERFOOT_TOOL "Build the command `underfoot`." ${underfoot_is_native}
                        "PROJECT_IS_TOP_LEVEL;UNDERFOOT_NAVIGATOR" OFF)
-set(UNDERFOOT_RUST_TARGET "" CACHE STRING "Rust's target triple, for a cross build. Empty means this machine.")
+set(UNDERFOOT_RUST_TARGET "" CACHE STRING "Rust's target triple. Empty means the one that suits CMake's toolchain.")
 set(UNDERFOOT_CARGO_PROFILE "dist" CACHE STRING "Cargo's profile: dist is what ships, dev rebuilds fastest.")
 set(UNDERFOOT_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds. Build trees may share one.")
 

@@ -7,11 +7,11 @@ from conan import ConanFile
 from conan.errors import ConanInvalidConfiguration
 from conan.tools.cmake import CMake, CMakeToolchain, cmake_layout
 from conan.tools.files import load, rm, rmdir, save
-from conan.tools.microsoft import is_msvc
 
 required_conan_version = ">=2.0"
 
 SYSTEM_LIBRARIES = os.path.join("lib", "system-libraries.txt")
+REQUIREMENTS = os.path.join("lib", "requirements.cmake")
 
 
 class Underfoot(ConanFile):
@@ -33,6 +33,10 @@ class Underfoot(ConanFile):
         manifest = load(self, os.path.join(self.recipe_folder, "Cargo.toml"))
         self.version = re.search(r'^version = "(.*)"', manifest, re.MULTILINE).group(1)
 
+    def config_options(self):
+        if self.settings.os == "Emscripten":
+            self.options.shared = False
+
     def configure(self):
         # The ABI is C's.
         self.settings.rm_safe("compiler.cppstd")
@@ -52,6 +56,7 @@ class Underfoot(ConanFile):
     def generate(self):
         toolchain = CMakeToolchain(self)
         toolchain.cache_variables["UNDERFOOT_NAVIGATOR"] = bool(self.options.navigator)
+        toolchain.cache_variables["UNDERFOOT_SHARED"] = bool(self.options.shared)
         toolchain.cache_variables["UNDERFOOT_RECAST"] = bool(self.options.recast)
         toolchain.cache_variables["UNDERFOOT_TOOL"] = bool(self.options.tool)
         toolchain.cache_variables["UNDERFOOT_TESTS"] = False
@@ -69,13 +74,16 @@ class Underfoot(ConanFile):
     def package(self):
         CMake(self).install()
         lib, share = (os.path.join(self.package_folder, name) for name in ("lib", "share"))
-        # CMake installs both kinds of library, and a linker must find only the one that was asked for.
         if self.options.shared:
-            unwanted = ("libunderfoot.a", "underfoot.lib")
-        else:
-            unwanted = ("*.so", "*.so.*", "*.dylib", "*.dll", "*.dll.*")
-        for pattern in unwanted:
-            rm(self, pattern, self.package_folder, recursive=True)
+            # CMake installs the static library too, and a linker must find only the one that was asked for.
+            for name in ("libunderfoot.a", "underfoot.lib"):
+                rm(self, name, lib)
+            # Conan looks for NAME.dll where it finds NAME.lib.
+            if os.path.exists(os.path.join(lib, "underfoot.dll.lib")):
+                os.rename(os.path.join(lib, "underfoot.dll.lib"), os.path.join(lib, "underfoot.lib"))
+        # underfoot.hpp needs C++17, and Conan's own targets cannot say so.
+        save(self, os.path.join(self.package_folder, REQUIREMENTS),
+             'target_compile_features(Underfoot::underfoot INTERFACE "$<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>")\n')
         # Only rustc knows which system libraries the static one needs. CMake has asked it.
         private = re.search(r"Libs.private:(.*)", load(self, os.path.join(lib, "pkgconfig", "underfoot.pc")))
         save(self, os.path.join(self.package_folder, SYSTEM_LIBRARIES), private.group(1))
@@ -87,11 +95,13 @@ class Underfoot(ConanFile):
         info = self.cpp_info
         info.set_property("cmake_file_name", "Underfoot")
         info.set_property("cmake_target_name", "Underfoot::underfoot")
-        info.libs = ["underfoot.dll.lib" if self.options.shared and is_msvc(self) else "underfoot"]
+        info.set_property("cmake_build_modules", [REQUIREMENTS])
+        info.libs = ["underfoot"]
         if not self.options.navigator:
             info.defines = ["UF_NO_NAVIGATOR"]
         if not self.options.shared:
             info.set_property("cmake_target_aliases", ["Underfoot::underfoot_static"])
             flags = load(self, os.path.join(self.package_folder, SYSTEM_LIBRARIES))
+            info.exelinkflags = re.findall(r"-fwasm-exceptions", flags)
             info.frameworks = re.findall(r"-framework (\S+)", flags)
             info.system_libs = re.findall(r" -l(\S+)", flags) + re.findall(r"(\S+)\.lib\b", flags)

@@ -1,6 +1,6 @@
 # Builds the library with cargo, and copies it into the build tree under its final names.
 
-find_program(UNDERFOOT_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" "$ENV{USERPROFILE}/.cargo/bin"
+find_program(UNDERFOOT_CARGO cargo PATHS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" "$ENV{USERPROFILE}/.cargo/bin"
              NO_CMAKE_FIND_ROOT_PATH)
 if(NOT UNDERFOOT_CARGO)
     message(FATAL_ERROR "Underfoot: cargo was not found. Install Rust (https://rustup.rs), or use a binary archive.")
@@ -8,10 +8,9 @@ endif()
 cmake_path(GET UNDERFOOT_CARGO PARENT_PATH underfoot_rust_bin)
 find_program(UNDERFOOT_RUSTC rustc HINTS "${underfoot_rust_bin}" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 mark_as_advanced(UNDERFOOT_CARGO UNDERFOOT_RUSTC)
-if(CMAKE_CROSSCOMPILING AND NOT UNDERFOOT_RUST_TARGET)
-    message(FATAL_ERROR "Underfoot: a cross build needs UNDERFOOT_RUST_TARGET, such as aarch64-unknown-linux-gnu.")
-endif()
 
+include("${CMAKE_CURRENT_LIST_DIR}/RustTarget.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Toolchain.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Platform.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Targets.cmake")
 
@@ -25,48 +24,33 @@ else()
     set(underfoot_definitions UF_NO_NAVIGATOR)
 endif()
 
-# Make names its job server in MAKEFLAGS but does not hand it to a custom command, and cargo would warn.
-set(underfoot_environment --unset=MAKEFLAGS "RUSTC=${UNDERFOOT_RUSTC}")
 set(underfoot_cargo_config "")
 if(UNDERFOOT_RECAST)
     # We take only the source from recastnavigation-sys. This keeps its build script, with bindgen and a CMake, from running.
-    set(underfoot_rust_triple "${UNDERFOOT_RUST_TARGET}")
-    if(NOT underfoot_rust_triple)
-        execute_process(COMMAND "${UNDERFOOT_RUSTC}" --print host-tuple OUTPUT_VARIABLE underfoot_rust_triple
-                        OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-    endif()
     set(underfoot_cargo_config --config "target.${underfoot_rust_triple}.Recast.skipped='yes'")
-endif()
-if(CMAKE_OSX_DEPLOYMENT_TARGET)
-    list(APPEND underfoot_environment "MACOSX_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET}")
-endif()
-if(CMAKE_CROSSCOMPILING AND NOT MSVC)
-    string(MAKE_C_IDENTIFIER "${UNDERFOOT_RUST_TARGET}" underfoot_triple)
-    if(UNDERFOOT_RECAST)
-        list(APPEND underfoot_environment
-            "CC_${underfoot_triple}=${CMAKE_C_COMPILER}" "CXX_${underfoot_triple}=${CMAKE_CXX_COMPILER}")
-    endif()
-    list(APPEND underfoot_link_flags "-Clinker=${CMAKE_C_COMPILER}")
-    if(CMAKE_C_COMPILER_TARGET)
-        list(APPEND underfoot_link_flags "-Clink-arg=--target=${CMAKE_C_COMPILER_TARGET}")
-    endif()
 endif()
 
 # LTO hides Rust's symbols in the static library, but is slow. Where there is objcopy, that hides them instead.
 set(underfoot_hides_symbols OFF)
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_READELF AND CMAKE_OBJCOPY)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT EMSCRIPTEN AND CMAKE_READELF AND CMAKE_OBJCOPY)
     set(underfoot_hides_symbols ON)
     list(APPEND underfoot_environment CARGO_PROFILE_DIST_LTO=false)
 endif()
 
 string(REGEX REPLACE "^dev$" "debug" underfoot_profile_dir "${UNDERFOOT_CARGO_PROFILE}")
-cmake_path(APPEND UNDERFOOT_CARGO_TARGET_DIR ${UNDERFOOT_RUST_TARGET} "${underfoot_profile_dir}"
+cmake_path(APPEND UNDERFOOT_CARGO_TARGET_DIR ${underfoot_rust_target} "${underfoot_profile_dir}"
            OUTPUT_VARIABLE underfoot_built_dir)
 set(underfoot_lib_dir "${PROJECT_BINARY_DIR}/lib")
 file(MAKE_DIRECTORY "${underfoot_lib_dir}")
 
-set(underfoot_built_files ${underfoot_built_shared} ${underfoot_static} ${underfoot_import})
-set(underfoot_files ${underfoot_shared} ${underfoot_static} ${underfoot_import})
+set(underfoot_crate_types staticlib)
+set(underfoot_built_files ${underfoot_static})
+set(underfoot_files ${underfoot_static})
+if(UNDERFOOT_SHARED)
+    set(underfoot_crate_types cdylib,staticlib)
+    list(APPEND underfoot_built_files ${underfoot_built_shared} ${underfoot_import} ${underfoot_symbols})
+    list(APPEND underfoot_files ${underfoot_shared} ${underfoot_import} ${underfoot_symbols})
+endif()
 list(TRANSFORM underfoot_files PREPEND "${underfoot_lib_dir}/")
 set(underfoot_copies "")
 foreach(built final IN ZIP_LISTS underfoot_built_files underfoot_files)
@@ -83,10 +67,10 @@ endforeach()
 # Always runs, since only cargo knows what is stale. Leaving out the rlib is what lets rustc use LTO.
 add_custom_target(underfoot_cargo ALL
     COMMAND "${CMAKE_COMMAND}" -E env ${underfoot_environment}
-            "${UNDERFOOT_CARGO}" ${underfoot_cargo_config} rustc --locked --lib --crate-type cdylib,staticlib
+            "${UNDERFOOT_CARGO}" ${underfoot_cargo_config} rustc --locked --lib --crate-type ${underfoot_crate_types}
             --profile ${UNDERFOOT_CARGO_PROFILE} --target-dir "${UNDERFOOT_CARGO_TARGET_DIR}"
             ${underfoot_rust_target_flag} --no-default-features --features ${underfoot_features}
-            -- ${underfoot_link_flags}
+            -- ${underfoot_link_flags} ${underfoot_linker_flags}
     ${underfoot_copies}
     BYPRODUCTS ${underfoot_files}
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
@@ -96,6 +80,7 @@ add_custom_target(underfoot_cargo ALL
 underfoot_add_targets(
     SCOPE GLOBAL
     INCLUDE "${PROJECT_SOURCE_DIR}/include"
+    HAS_SHARED ${UNDERFOOT_SHARED}
     SHARED "${underfoot_lib_dir}/${underfoot_shared}"
     SONAME "${underfoot_soname}"
     IMPORT "${underfoot_lib_dir}/${underfoot_import}"

@@ -1,19 +1,16 @@
 # What the library's files are called on the target platform, and what they must be linked with.
 
-set(underfoot_rust_target_flag "")
-if(UNDERFOOT_RUST_TARGET)
-    set(underfoot_rust_target_flag --target ${UNDERFOOT_RUST_TARGET})
-endif()
-
 # underfoot_built_shared is cargo's name for the shared library, and underfoot_shared is ours.
 set(underfoot_import "")
+set(underfoot_symbols "")
 set(underfoot_soname "")
 set(underfoot_static libunderfoot.a)
 set(underfoot_link_flags "")
 if(WIN32)
     set(underfoot_built_shared underfoot.dll)
     set(underfoot_shared underfoot.dll)
-    if(MSVC)
+    if(underfoot_has_msvc_abi)
+        set(underfoot_symbols underfoot.pdb)
         set(underfoot_import underfoot.dll.lib)
         set(underfoot_static underfoot.lib)
     else()
@@ -52,7 +49,8 @@ function(underfoot_ask_native_libraries result)
         ERROR_VARIABLE notes)
     file(REMOVE "${probe}.rs" "${probe}.a")
     if(failed OR NOT notes MATCHES "native-static-libs: ([^\r\n]*)")
-        message(FATAL_ERROR "Underfoot: rustc cannot build for this target:\n${notes}")
+        message(FATAL_ERROR "Underfoot: rustc cannot build for ${underfoot_rust_triple}. "
+                            "`rustup target add ${underfoot_rust_triple}` may mend that.\n${notes}")
     endif()
     # A framework and its name stay one item. The host chooses the C runtime and the unwinder, static or shared.
     string(REGEX MATCHALL "-framework [^ ]+|[^ ]+" libraries "${CMAKE_MATCH_1}")
@@ -62,13 +60,13 @@ endfunction()
 
 underfoot_ask_native_libraries(underfoot_native_libraries)
 # The runtime that the cc crate compiles Recast against. With GCC on Linux or 64-bit Windows, Recast uses none of it.
-if(UNDERFOOT_RECAST AND NOT MSVC)
+if(UNDERFOOT_RECAST AND NOT underfoot_has_msvc_abi AND NOT EMSCRIPTEN)
     if(ANDROID)
         list(PREPEND underfoot_native_libraries -lc++_shared)
     elseif(APPLE OR CMAKE_SYSTEM_NAME MATCHES "FreeBSD|OpenBSD")
         list(PREPEND underfoot_native_libraries -lc++)
     elseif(NOT (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND
-                (CMAKE_SYSTEM_NAME STREQUAL "Linux" OR UNDERFOOT_RUST_TARGET STREQUAL "x86_64-pc-windows-gnu")))
+                (CMAKE_SYSTEM_NAME STREQUAL "Linux" OR underfoot_rust_triple STREQUAL "x86_64-pc-windows-gnu")))
         list(PREPEND underfoot_native_libraries -lstdc++)
     endif()
 endif()

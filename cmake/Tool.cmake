@@ -11,23 +11,26 @@ endif()
 # LTO is there to hide symbols in the static library. The command need not wait for it.
 string(REGEX REPLACE "^dist$" "release" underfoot_tool_profile "${UNDERFOOT_CARGO_PROFILE}")
 string(REGEX REPLACE "^dev$" "debug" underfoot_tool_profile_dir "${underfoot_tool_profile}")
-cmake_path(APPEND underfoot_tool_target_dir ${UNDERFOOT_RUST_TARGET} "${underfoot_tool_profile_dir}" "${underfoot_tool_name}"
+cmake_path(APPEND underfoot_tool_target_dir ${underfoot_rust_target} "${underfoot_tool_profile_dir}" "${underfoot_tool_name}"
            OUTPUT_VARIABLE underfoot_built_tool)
-
-# A cross build's linker is the tool's too, but the shared library's name and version are not.
-set(underfoot_tool_flags ${underfoot_link_flags})
-list(FILTER underfoot_tool_flags EXCLUDE REGEX "-soname|-install_name|_version,")
 
 set(underfoot_tool_features "")
 if(UNDERFOOT_RECAST)
     set(underfoot_tool_features --features recast)
 endif()
 
+# That build links a shared library before the command, so every crate needs the linker's flags, and not only the last.
+set(underfoot_tool_config ${underfoot_cargo_config})
+if(underfoot_linker_flags)
+    list(JOIN underfoot_linker_flags "','" underfoot_tool_flags)
+    list(APPEND underfoot_tool_config --config "target.${underfoot_rust_triple}.rustflags=['${underfoot_tool_flags}']")
+endif()
+
 add_custom_target(underfoot_tool ALL
     COMMAND "${CMAKE_COMMAND}" -E env ${underfoot_environment}
-            "${UNDERFOOT_CARGO}" ${underfoot_cargo_config} rustc --locked --package underfoot-tool --bin underfoot
+            "${UNDERFOOT_CARGO}" ${underfoot_tool_config} rustc --locked --package underfoot-tool --bin underfoot
             --profile ${underfoot_tool_profile} --target-dir "${underfoot_tool_target_dir}"
-            ${underfoot_rust_target_flag} ${underfoot_tool_features} -- ${underfoot_tool_flags}
+            ${underfoot_rust_target_flag} ${underfoot_tool_features} -- ${underfoot_linker_flags}
     COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${underfoot_built_tool}" "${underfoot_tool_file}"
     BYPRODUCTS "${underfoot_tool_file}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"

@@ -77,7 +77,7 @@ bool Evidence::report() const {
     const size_t held_back = world.moves_held_back - world_before_fan_alone_.moves_held_back;
     claim(jobs == 0 && held_back > 0, "The fan causes no bakes");
     std::printf("%zu jobs and %zu bakes in the last %d frames; %zu moves held back\n", jobs,
-                size_t{now.bakes - before_fan_alone_.bakes}, frame_count - only_fan_moves, held_back);
+                static_cast<size_t>(now.bakes - before_fan_alone_.bakes), frame_count - only_fan_moves, held_back);
     return all_hold;
 }
 

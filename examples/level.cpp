@@ -61,8 +61,8 @@ void Level::bake() {
     std::printf("Baking:");
     const double time = microseconds([&] { check_bake(navigator.wait(show_progress, &tenths_shown)); });
     const uf_navigator_stats baked = stats();
-    std::printf("\nBaked %zu polygons in %zu tiles, in %.1f ms\n", size_t{baked.polygons}, size_t{baked.tiles},
-                time / 1000);
+    std::printf("\nBaked %zu polygons in %zu tiles, in %.1f ms\n", static_cast<size_t>(baked.polygons),
+                static_cast<size_t>(baked.tiles), time / 1000);
     rebake();  // Takes the first bake's tiles off the list of changes.
 }
 

@@ -95,7 +95,7 @@ int main(int count, char** words) {
     }
 
     std::printf("\n%zu characters, %d frames, %zu paths, on one thread:\n", character_count, frame_count,
-                size_t{crowd.stats().plans});
+                static_cast<size_t>(crowd.stats().plans));
     std::printf("  %-28s %9s %9s %9s\n", "microseconds a frame", "median", "mean", "worst");
     for (Cost* cost : {&edits, &bakes, &targets, &steps}) cost->print();
 

@@ -1,6 +1,6 @@
 # Every usual way to link. Each test builds and runs the project in host/, as a user would.
 
-set(ways moved_install beside_recast pkg_config archive subdirectory multi_config fetch_content)
+set(ways moved_install beside_recast pkg_config archive subdirectory toolchain multi_config fetch_content)
 foreach(way IN LISTS ways)
     add_test(NAME link_${way} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/link.sh" ${way} "${PROJECT_BINARY_DIR}")
     set_tests_properties(link_${way} PROPERTIES LABELS linking TIMEOUT 900)

@@ -22,7 +22,7 @@ same_cargo=("$(setting UNDERFOOT_CARGO_TARGET_DIR)" "$(setting UNDERFOOT_CARGO_P
 copy_sources() {
     mkdir "$1"
     tar -C "$root" -c --format=posix --exclude=./.git --exclude-caches-all --exclude-tag-all=CMakeCache.txt \
-        --exclude=./target --exclude=./build-run . | tar -C "$1" -x
+        --exclude=./target --exclude=./build-run --exclude=./build-platforms . | tar -C "$1" -x
 }
 
 install_and_move() {
@@ -101,6 +101,19 @@ subdirectory() {
     find sources -printf '%p %T@\n' | diff before -
     cmake --install host --prefix "$work/installed"
     [[ ! -e installed ]]
+}
+
+# Nothing is compiled: in cargo's place is a script that notes what it was handed, and fails.
+toolchain() {
+    printf '#!/bin/sh\n(env && printf "%%s\\n" "$@") >"%s/handed"\nexit 1\n' "$work" >cargo
+    chmod +x cargo
+    ln -s "$(command -v "${CXX:-c++}")" own-c++
+    cmake -S "$here/host" -B host -G Ninja -DSOURCE_DIRECTORY="$root" -DUNDERFOOT_CARGO="$work/cargo" \
+        "$(setting UNDERFOOT_RUSTC)" -DUNDERFOOT_RECAST=ON -DCMAKE_SYSROOT=/ -DCMAKE_CXX_COMPILER="$work/own-c++"
+    cmake --build host --target underfoot_cargo >/dev/null || true
+    grep -x -e -Clink-arg=--sysroot=/ handed
+    grep -x "CXXFLAGS_.*='--sysroot=/'" handed
+    grep -x 'CXX_.*/own-c++' handed
 }
 
 multi_config() {

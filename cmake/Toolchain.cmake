@@ -1,0 +1,65 @@
+# Hands CMake's toolchain to cargo. It sets underfoot_environment, and underfoot_linker_flags for rustc.
+
+# Sets `result` to what CMake itself passes to the compiler of `language`, to say which system it is for.
+function(underfoot_system_flags result language sysroot)
+    separate_arguments(flags NATIVE_COMMAND "${CMAKE_${language}_COMPILER_ARG1}")
+    if(CMAKE_${language}_COMPILER_TARGET AND CMAKE_${language}_COMPILE_OPTIONS_TARGET)
+        list(APPEND flags "--target=${CMAKE_${language}_COMPILER_TARGET}")
+    endif()
+    if(CMAKE_${language}_COMPILER_EXTERNAL_TOOLCHAIN AND CMAKE_${language}_COMPILE_OPTIONS_EXTERNAL_TOOLCHAIN)
+        list(APPEND flags "--gcc-toolchain=${CMAKE_${language}_COMPILER_EXTERNAL_TOOLCHAIN}")
+    endif()
+    if(NOT sysroot)
+        set(sysroot "${CMAKE_SYSROOT}")
+    endif()
+    if(sysroot AND NOT underfoot_has_msvc_abi)
+        list(APPEND flags "--sysroot=${sysroot}")
+    endif()
+    set(${result} "${flags}" PARENT_SCOPE)
+endfunction()
+
+# Make names its job server in MAKEFLAGS but does not hand it to a custom command, and cargo would warn.
+set(underfoot_environment --unset=MAKEFLAGS "RUSTC=${UNDERFOOT_RUSTC}")
+if(EMSCRIPTEN)
+    # Every current browser has wasm's SIMD. The host's own flags come last, so they can turn it off.
+    list(APPEND underfoot_environment "RUSTFLAGS=-Ctarget-feature=+simd128 $ENV{RUSTFLAGS}")
+endif()
+if(IOS AND CMAKE_OSX_DEPLOYMENT_TARGET)
+    list(APPEND underfoot_environment "IPHONEOS_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET}")
+elseif(CMAKE_OSX_DEPLOYMENT_TARGET)
+    list(APPEND underfoot_environment "MACOSX_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET}")
+endif()
+if(APPLE AND IS_DIRECTORY "${CMAKE_OSX_SYSROOT}")
+    list(APPEND underfoot_environment "SDKROOT=${CMAKE_OSX_SYSROOT}")
+endif()
+
+if(UNDERFOOT_RECAST)
+    # The cc crate reads these. With the triple in their names, they do not reach what cargo builds for this machine.
+    string(MAKE_C_IDENTIFIER "${underfoot_rust_triple}" underfoot_suffix)
+    underfoot_system_flags(underfoot_cxx_flags CXX "${CMAKE_SYSROOT_COMPILE}")
+    list(TRANSFORM underfoot_cxx_flags REPLACE ".+" "'\\0'")
+    list(JOIN underfoot_cxx_flags " " underfoot_cxx_flags)
+    list(APPEND underfoot_environment CC_SHELL_ESCAPED_FLAGS=1 "CXX_${underfoot_suffix}=${CMAKE_CXX_COMPILER}"
+         "CXXFLAGS_${underfoot_suffix}=${underfoot_cxx_flags}")
+    if(CMAKE_AR AND NOT underfoot_has_msvc_abi)
+        list(APPEND underfoot_environment "AR_${underfoot_suffix}=${CMAKE_AR}")
+    endif()
+endif()
+
+# For this machine's own system, and for any of Visual Studio's, rustc finds the linker itself.
+set(underfoot_linker_flags "")
+if(underfoot_has_msvc_abi AND NOT CMAKE_HOST_WIN32)
+    set(underfoot_linker "${CMAKE_LINKER}")
+elseif(NOT underfoot_has_msvc_abi AND (underfoot_rust_target OR CMAKE_SYSROOT OR CMAKE_SYSROOT_LINK))
+    set(underfoot_linker "${CMAKE_C_COMPILER}")
+    underfoot_system_flags(underfoot_linker_flags C "${CMAKE_SYSROOT_LINK}")
+else()
+    return()
+endif()
+# A clang++ for MSVC's ABI has flags for itself, which the linker would not know.
+if(MSVC OR NOT underfoot_has_msvc_abi)
+    separate_arguments(underfoot_host_flags NATIVE_COMMAND "${CMAKE_SHARED_LINKER_FLAGS}")
+    list(APPEND underfoot_linker_flags ${underfoot_host_flags})
+endif()
+list(TRANSFORM underfoot_linker_flags PREPEND "-Clink-arg=")
+list(PREPEND underfoot_linker_flags "-Clinker=${underfoot_linker}")
