@@ -1,7 +1,10 @@
 # Each *_test.cpp is a ctest test of the same name. Those that start with navigator_ are linked into the program
 # navigator_tests, and the others into core_tests.
 
-if(NOT MSVC)
+if(EMSCRIPTEN)
+    # Under Node, the programs read and write this machine's files.
+    add_link_options(-sNODERAWFS -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB -sEXIT_RUNTIME)
+elseif(NOT MSVC)
     # Most tests take far longer to compile than to run. These spend their time in brute-force checks.
     add_compile_options(-Og)
     set_source_files_properties(navigator_accuracy_test.cpp navigator_crowd_workloads_test.cpp navigator_volumes_test.cpp
@@ -36,6 +39,10 @@ endif()
 target_precompile_headers(test_main PRIVATE <gtest/gtest.h> <algorithm> <cmath> <filesystem> <fstream> <random> <thread>)
 
 find_tests(sources "*_test.cpp")
+if(EMSCRIPTEN)
+    # Each of their tests needs threads. main.cpp leaves out those of other files.
+    list(FILTER sources EXCLUDE REGEX "/(host_conditions|navigator_threads)_test")
+endif()
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     set(program core_tests)
@@ -63,12 +70,18 @@ set_tests_properties(c99_test PROPERTIES LABELS api TIMEOUT ${time_limit})
 
 # The manual's examples, built as an engine would build them.
 find_tests(sources "${PROJECT_SOURCE_DIR}/docs/examples/*.c*")
+list(FILTER sources EXCLUDE REGEX "/tracy_zones")
+if(EMSCRIPTEN)
+    # They need a worker and a disk.
+    list(FILTER sources EXCLUDE REGEX "/navigator_(detour|bake_ahead)")
+endif()
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     add_executable(example_${name} "${source}")
     target_include_directories(example_${name} SYSTEM PRIVATE "${GLM_INCLUDE_DIR}")
     target_link_libraries(example_${name} PRIVATE ${underfoot_tested} Threads::Threads stock_recast)
-    if(NOT MSVC)
+    # On the web the tests are compiled with -fwasm-exceptions, which cannot be turned off again.
+    if(NOT MSVC AND NOT EMSCRIPTEN)
         target_compile_options(example_${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
         target_link_libraries(example_${name} PRIVATE m)
     endif()
@@ -76,8 +89,19 @@ foreach(source IN LISTS sources)
     set_tests_properties(example_${name} PROPERTIES LABELS examples TIMEOUT ${time_limit})
 endforeach()
 
+# It is not run, since Tracy would listen on the network.
+find_package(Tracy CONFIG QUIET)
+if(Tracy_FOUND AND UNDERFOOT_NAVIGATOR)
+    add_executable(example_tracy_zones "${PROJECT_SOURCE_DIR}/docs/examples/tracy_zones.cpp")
+    target_link_libraries(example_tracy_zones PRIVATE ${underfoot_tested} Tracy::TracyClient)
+endif()
+
+if(UNDERFOOT_NAVIGATOR)
+    add_subdirectory(same_bits)
+endif()
+
 # These read ELF files, and run what they build.
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND UNDERFOOT_SHARED AND NOT CMAKE_CROSSCOMPILING)
     add_test(NAME exports
         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/exports.sh" "$<TARGET_FILE:Underfoot::underfoot>"
                 "$<TARGET_FILE:Underfoot::underfoot_static>")

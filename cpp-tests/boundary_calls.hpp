@@ -370,7 +370,9 @@ inline const Entry ENTRIES[] = {
     CALL(uf_navigator_save, s.navigator(), OUT(uint8_t), count(4096, TOO_SMALL), s.out<size_t>()),
     CALL(uf_navigator_load, array(s.saved_navmesh().data()), count(s.saved_navmesh().size(), UF_ERROR_PARSE),
          OPTIONS(navigator), &s.new_navigator),
+#ifndef __EMSCRIPTEN__
     CALL(uf_tile_store_merge, ".", ".", nullable(s.out<uint64_t>())),
+#endif
     CALL(uf_navigator_add_agent, s.navigator(), OPTIONS(agent), s.out<uint32_t>()),
     CALL(uf_navigator_remove_agent, AGENT),
     CALL(uf_navigator_add_link, s.navigator(), choice(2, INVALID), s.here, s.there, OPTIONS(link)),

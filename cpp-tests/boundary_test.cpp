@@ -82,8 +82,10 @@ TEST(Boundary, CoversEveryExport) {
     const std::set<std::string> declared = declared_functions();
     for (const std::string& name : covered) EXPECT_EQ(declared.count(name), 1U) << name;
     for (const std::string& name : declared) {
-#ifdef UF_NO_NAVIGATOR
+#if defined(UF_NO_NAVIGATOR) || defined(__EMSCRIPTEN__)
         if (name == "uf_tile_store_merge") continue;
+#endif
+#ifdef UF_NO_NAVIGATOR
         const auto starts = [&](const char* prefix) { return name.rfind(prefix, 0) == 0; };
         if (starts("uf_navigator_") || starts("uf_agent_") || starts("uf_link_") || starts("uf_path_")) continue;
         if (starts("uf_crowd_") || starts("uf_walker_") || starts("uf_distance_field_")) continue;

@@ -24,6 +24,16 @@ inline float distance(uf_vec3 a, uf_vec3 b) {
     return std::sqrt((a.x - b.x) * (a.x - b.x) + (a.z - b.z) * (a.z - b.z));
 }
 
+// Systems differ in the last bit of a float's sine, and that can make a jam last much longer. Rounded from a double, it
+// is the same on all.
+inline float sine(double angle) {
+    return static_cast<float>(std::sin(angle));
+}
+
+inline float cosine(double angle) {
+    return static_cast<float>(std::cos(angle));
+}
+
 // The same numbers on every standard library.
 class Random {
 public:
@@ -61,8 +71,8 @@ public:
 
     // `base` is the middle of the box's underside. Gives its id.
     uint64_t add_box(uf_vec3 base, uf_vec3 size, float angle = 0, const uf_object_options* options = nullptr) {
-        const float c = std::cos(angle);
-        const float s = std::sin(angle);
+        const float c = cosine(angle);
+        const float s = sine(angle);
         uf::Mesh mesh;
         check(mesh.create_box({size.x / 2, size.y / 2, size.z / 2}));
         check(world.add_object(objects_, mesh, {{c, 0, s, base.x, 0, 1, 0, base.y + size.y / 2, -s, 0, c, base.z}},
@@ -111,7 +121,7 @@ inline Scene town(uint32_t seed, size_t count = 1000, float side = 120) {
         const uf_vec3 start{random(0, side), 0, random(0, side)};
         const float angle = random(0, TURN);
         const float length = random(40, 120);
-        const uf_vec3 end{start.x + length * std::cos(angle), 0, start.z + length * std::sin(angle)};
+        const uf_vec3 end{start.x + length * cosine(angle), 0, start.z + length * sine(angle)};
         if (is_free(end, &Trip::end) && is_free(start, &Trip::start)) scene.trips.push_back({start, end});
     }
     return scene;
@@ -124,8 +134,8 @@ inline Scene door(uint32_t seed, float radius = PERSON, float width = 1.8F, floa
     const float angle = seed == 0 ? 0 : random(0, TURN);
     const uf_vec3 middle{seed == 0 ? 0 : random(0, 19), 0, seed == 0 ? 0 : random(0, 19)};
     const auto at = [&](float x, float z) {
-        const float c = std::cos(angle);
-        const float s = std::sin(angle);
+        const float c = cosine(angle);
+        const float s = sine(angle);
         return uf_vec3{middle.x + c * x + s * z, 0, middle.z + c * z - s * x};
     };
     scene.add_box({middle.x, -0.2F, middle.z}, {40 + thickness, 0.2F, 20}, angle);
@@ -167,7 +177,7 @@ inline Scene circle(uint32_t seed, float radius = PERSON) {
     scene.add_floor({0, 0, 0}, 2 * size + 10, 2 * size + 10);
     for (int index = 0; index < 120; ++index) {
         const float angle = TURN * (static_cast<float>(index) + (seed == 0 ? 0 : random(-0.1F, 0.1F))) / 120;
-        const uf_vec3 start{size * std::cos(angle), 0, size * std::sin(angle)};
+        const uf_vec3 start{size * cosine(angle), 0, size * sine(angle)};
         scene.trips.push_back({start, {-start.x, 0, -start.z}});
     }
     scene.bake();

@@ -1,4 +1,4 @@
-// What is process-wide: the allocator, the log and the version.
+// What is process-wide: the allocator, the log, the profiler and the version.
 #include <algorithm>
 #include <atomic>
 #include <cstring>
@@ -7,6 +7,8 @@
 #include <mutex>
 #include <new>
 #include <thread>
+
+#include <underfoot.hpp>
 
 #include "support.hpp"
 
@@ -156,6 +158,100 @@ TEST(Log, CarriesWarningsUntilItIsUnset) {
     parse(curved);
     EXPECT_EQ(warnings, std::vector<std::string>{"OBJ data, line 7: curved surfaces are left out; export faces"});
 }
+
+#ifndef UF_NO_NAVIGATOR
+// Counts each zone under its own name and those of the zones round it, and checks that they nest.
+struct Zones {
+    std::map<std::string, int> counts;
+    std::atomic<int> open{0};
+    std::mutex mutex;
+    std::map<std::thread::id, std::vector<std::string>> stacks;
+
+    uf_status install() {
+        const auto begin = [](const char* name, void* user) -> uint64_t {
+            Zones& zones = *static_cast<Zones*>(user);
+            const std::lock_guard lock(zones.mutex);
+            std::vector<std::string>& stack = zones.stacks[std::this_thread::get_id()];
+            stack.push_back((stack.empty() ? "" : stack.back()) + "/" + (name + std::strlen("Underfoot ")));
+            ++zones.counts[stack.back()];
+            ++zones.open;
+            EXPECT_FAILS(uf_set_profiler(nullptr, nullptr, nullptr), UF_ERROR_INVALID_ARGUMENT,
+                         "inside one of its zones");
+            return stack.size() + (uint64_t{1} << 40);
+        };
+        const auto end = [](uint64_t token, void* user) {
+            Zones& zones = *static_cast<Zones*>(user);
+            const std::lock_guard lock(zones.mutex);
+            std::vector<std::string>& stack = zones.stacks[std::this_thread::get_id()];
+            EXPECT_EQ(token, stack.size() + (uint64_t{1} << 40));
+            stack.pop_back();
+            --zones.open;
+        };
+        return uf_set_profiler(begin, end, this);
+    }
+};
+
+class Profiler : public testing::Test {
+protected:
+    void start(uint32_t workers) {
+        auto options = uf::defaults<uf_navigator_options>();
+        options.worker_threads = workers;
+        ASSERT_OK(ground.create_plane(workers == 0 ? 9 : 150, 9));
+        ASSERT_OK(world.create());
+        ASSERT_OK(world.add_object(1, ground, uf::translation(9.6F, 0, 9.6F)));
+        ASSERT_OK(navigator.create(world, &options));
+        ASSERT_OK(navigator.add_agent(agent));
+    }
+
+    uf::Mesh ground;
+    uf::World world;
+    uf::Navigator navigator;
+    uint32_t agent = 0;
+};
+
+TEST_F(Profiler, HearsOfJobsBakesSearchesAndCrowdStepsUntilItIsUnset) {
+    Zones zones;
+    uf::Crowd crowd;
+    uf_vec3 points[4];
+    size_t count = 0;
+    bool complete = false;
+    start(0);
+    ASSERT_OK(zones.install());
+    EXPECT_OK(navigator.wait());
+    EXPECT_OK(navigator.find_path(agent, {3, 0, 3}, {15, 0, 15}, points, count, complete));
+    EXPECT_OK(crowd.create(navigator));
+    EXPECT_OK(crowd.add(1, agent, {3, 0, 3}));
+    EXPECT_OK(crowd.set_target(1, {15, 0, 15}));
+    EXPECT_OK(crowd.update(0.2F));
+    ASSERT_OK(uf_set_profiler(nullptr, nullptr, nullptr));
+    EXPECT_OK(crowd.update(0.2F));
+
+    EXPECT_EQ(zones.open, 0);
+    EXPECT_GE(zones.counts["/job"], 1);
+    EXPECT_EQ(zones.counts["/job/tile mesh"], zones.counts["/job"]);
+    EXPECT_EQ(zones.counts["/job/bake"], zones.counts["/job"]);
+    EXPECT_EQ(zones.counts["/search"], 1);
+    EXPECT_EQ(zones.counts["/crowd step"], 2);
+    EXPECT_EQ(zones.counts["/crowd step/crowd walkers"], 2);
+    EXPECT_GE(zones.counts["/crowd step/crowd search"], 1);
+}
+
+TEST_F(Profiler, IsReplacedOnlyOnceTheWorkersHaveEndedTheirZones) {
+    Zones zones;
+    start(2);
+    ASSERT_OK(zones.install());
+    EXPECT_OK(navigator.update());
+    for (bool has_begun = false; !has_begun; std::this_thread::yield()) {
+        const std::lock_guard lock(zones.mutex);
+        has_begun = !zones.counts.empty();
+    }
+    ASSERT_OK(uf_set_profiler(nullptr, nullptr, nullptr));
+    EXPECT_EQ(zones.open, 0);
+    const auto before = zones.counts;
+    EXPECT_OK(navigator.wait());
+    EXPECT_EQ(zones.counts, before);
+}
+#endif
 
 TEST(Version, HeaderAndLibraryTellEachOther) {
     EXPECT_EQ(uf_library_version(), uint32_t{UF_VERSION});

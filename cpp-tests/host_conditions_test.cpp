@@ -11,7 +11,7 @@
 
 #include "support.hpp"
 
-#if defined(__x86_64__) || defined(_M_X64)
+#if defined(__SSE2__) || defined(_M_X64)
 #include <xmmintrin.h>
 #endif
 #ifdef __linux__
@@ -23,7 +23,6 @@ namespace {
 using support::defaults;
 
 constexpr size_t BATCH = 70;  // Enough for the interleaved paths, and no multiple of their widths.
-constexpr size_t KIB = 1024;
 
 struct Inputs {
     std::vector<uf_vec3> points;
@@ -299,7 +298,7 @@ TEST(HostConditions, QueriesAllocateNothingOnAFreshThreadOrWhenTheyFail) {
 
 // Flushes denormal results and inputs to zero on this thread. Gives false on a processor that we cannot ask.
 bool flush_denormals() {
-#if defined(__x86_64__) || defined(_M_X64)
+#if defined(__SSE2__) || defined(_M_X64)
     _mm_setcsr(_mm_getcsr() | 0x8040U);
     return true;
 #elif defined(__aarch64__)
@@ -342,6 +341,8 @@ TEST(HostConditions, FlushToZeroChangesNoAnswer) {
 }
 
 #ifdef __linux__
+constexpr size_t KIB = 1024;
+
 // Runs `work` on a thread whose stack was painted, and gives how many bytes of the paint it wore off.
 size_t stack_used_by(const std::function<void()>& work) {
     constexpr unsigned char PAINT = 0xa7;

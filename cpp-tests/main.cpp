@@ -8,6 +8,16 @@
 
 namespace {
 
+// The end of a filter that leaves out the tests which this platform cannot run.
+#ifdef __EMSCRIPTEN__
+// They need threads or a folder store. Web.* checks that those are refused.
+const char* const LEFT_OUT =
+    "-*Thread*:*Workers*:Turns.*:Store.*:Formats.TheStoreOf*"
+    ":Jobs.ASlowOldJob*:Jobs.HandlesGoInAnyOrder*";
+#else
+const char* const LEFT_OUT = "";
+#endif
+
 // A GoogleTest filter that names each test in the file, or nothing if it has none.
 std::string tests_in(const std::string& file) {
     std::string filter;
@@ -33,7 +43,8 @@ int main(int argc, char** argv) {
             std::fprintf(stderr, "Give the name of one of this program's files of tests, without .cpp.\n");
             return 2;
         }
-        testing::GTEST_FLAG(filter) = filter;
+        testing::GTEST_FLAG(filter) = filter + LEFT_OUT;
     }
-    return RUN_ALL_TESTS();
+    const int status = RUN_ALL_TESTS();
+    return testing::UnitTest::GetInstance()->test_to_run_count() == 0 ? 2 : status;
 }

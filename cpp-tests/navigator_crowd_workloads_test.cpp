@@ -53,9 +53,10 @@ void expect_success(Scene scene, float limit, float seconds = FRAME) {
 class CrowdSeeds : public testing::TestWithParam<uint32_t> {};
 INSTANTIATE_TEST_SUITE_P(, CrowdSeeds, testing::Range(0U, 4U));
 
-// Town 2 has a gap for one, where over a hundred would jam if nobody went round.
+// Town 2 has a gap for one, where over a hundred would jam if nobody went round. Moving one walker's start by a
+// millimetre changes how long that town takes, from about 65 to 110 seconds.
 TEST(Crowd, AThousandCrossATown) {
-    for (const uint32_t seed : {0U, 1U, 2U}) expect_success(town(seed), 100);
+    for (const uint32_t seed : {0U, 1U, 2U}) expect_success(town(seed), 130);
 }
 
 TEST_P(CrowdSeeds, FortyEightPassBothWaysThroughADoor) {
@@ -231,12 +232,14 @@ TEST(Crowd, FramesWithNewTargetsAndMovingBodiesAllocateNothing) {
     Walkers walkers(scene);
     ASSERT_OK(walkers.crowd.set_body(1, {}, {}, 0.4F, 1.8F));
     EXPECT_GT(heap.held, walkers.stats().memory_bytes);
-    size_t threads = 2;
+    [[maybe_unused]] size_t threads = 2;
     const auto play = [&] {
         for (size_t frame = 0; frame < 300; ++frame) {
             ASSERT_OK(walkers.crowd.set_target(frame, scene.trips[299 - frame].start));
             ASSERT_OK(walkers.crowd.set_body(1, {0.1F * static_cast<float>(frame), 0, 40}, {3, 0, 0}, 0.4F, 1.8F));
+#ifndef __EMSCRIPTEN__
             ASSERT_OK(walkers.crowd.update_parallel(FRAME, on_threads, &threads));
+#endif
             walkers.update();
         }
     };

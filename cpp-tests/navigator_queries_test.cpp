@@ -356,7 +356,7 @@ TEST(Paths, AScaledZUpWorldGivesTheSamePathInItsOwnUnits) {
 }
 
 void run_on_small_stack(std::function<void()> work) {
-#ifdef _WIN32
+#if defined(_WIN32) || defined(__EMSCRIPTEN__)
     // The stack's size is checked only where there are pthreads.
     work();
 #else

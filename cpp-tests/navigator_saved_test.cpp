@@ -53,9 +53,25 @@ std::pair<int, int> expect_same_paths(const Site& first, const Site& second, uin
     return counts;
 }
 
+// The Rust tests compare these with the meshes that they were made from, but run on fewer platforms.
+TEST(Formats, EachVersionOfAMeshHasTheSameTriangles) {
+    for (const std::string kind : {"triangles", "heightfield", "round-capsule"}) {
+        std::vector<uint8_t> files[2];
+        for (const int version : {1, 2}) {
+            const std::vector<uint8_t> bytes = read_file(FORMATS / (kind + (version == 1 ? "-1.ufmesh" : "-2.ufmesh")));
+            uf_mesh* loaded = nullptr;
+            ASSERT_OK(uf_mesh_load(bytes.data(), bytes.size(), &loaded));
+            files[version - 1] = saved(uf_mesh_save, Mesh(loaded).get());
+        }
+        EXPECT_TRUE(files[0] == files[1]) << kind;
+    }
+}
+
 TEST(SavedNavmesh, AServerWithNoGeometryGetsTheSamePaths) {
     auto options = defaults(uf_navigator_options_init);
+#ifndef __EMSCRIPTEN__
     options.worker_threads = 2;
+#endif
     const Village game(options);
     uf_navigator* navigator = game.navigator.get();
     uint32_t agent = 0;

@@ -6,7 +6,7 @@
 
 #include "navigator_store_support.hpp"
 
-#ifdef __unix__
+#if defined(__unix__) && !defined(__EMSCRIPTEN__)
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -356,6 +356,22 @@ TEST(Store, IsLeftAloneOnceItsNavigatorIsDestroyedThoughACrowdLivesOn) {
     EXPECT_EQ(table.entries.size(), written);
 }
 
+#ifdef __EMSCRIPTEN__
+TEST(Web, WorkersAndFoldersAreRefusedByName) {
+    const Site site;
+    uf_navigator* navigator = nullptr;
+    auto options = defaults(uf_navigator_options_init);
+    options.worker_threads = 1;
+    EXPECT_FAILS(uf_navigator_create(site.world.get(), &options, &navigator), UF_ERROR_INVALID_ARGUMENT,
+                 "worker_threads must be 0");
+    options.worker_threads = 0;
+    options.store_path = "tiles";
+    EXPECT_FAILS(uf_navigator_create(site.world.get(), &options, &navigator), UF_ERROR_INVALID_ARGUMENT,
+                 "store_path needs a disk");
+    EXPECT_FAILS(uf_tile_store_merge("all", "some", nullptr), UF_ERROR_INVALID_ARGUMENT, "into needs a disk");
+}
+#endif
+
 // A merge copies only the tiles that pass every check.
 TEST(Formats, TheStoreOfVersion1OpensWhole) {
     const Folder folder;
@@ -383,7 +399,7 @@ TEST(Cache, ComingOutOfAnInteriorCostsNoBakeThoughTheFieldsDoNotFit) {
     EXPECT_LE(village.stats().cache_bytes, options.cache_bytes);
 }
 
-#ifdef __unix__
+#if defined(__unix__) && !defined(__EMSCRIPTEN__)
 
 // Runs work in a child process, whose exit code says whether a check failed.
 template <class Work>

@@ -88,7 +88,7 @@ build_standard_library() {
     mkdir -p "$work/src" "$work/$1"
     printf '[package]\nname = "empty"\nedition = "2024"\n[workspace]\n' >"$work/Cargo.toml"
     echo >"$work/src/lib.rs"
-    # Without backtraces, which nothing here prints, it builds in half the time.
+    # Nothing here prints a backtrace, so that part is left out.
     RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes cargo build --quiet --release -Zbuild-std=std \
         -Zbuild-std-features=panic-unwind --target "$1" --manifest-path "$work/Cargo.toml" --target-dir "$work/target" || return
     cp "$work/target/$1"/release/deps/*.{rlib,rmeta} "$work/$1"

@@ -1,0 +1,27 @@
+# clang-cl and lld-link, for MSVC's ABI. Microsoft's SDK cannot be had from Debian or conda-forge, so MinGW's headers and
+# import libraries stand in for it, and libc++ for its C++ library. LLVM_TOOLS and MSVC_SDK come from windows.sh.
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR AMD64)
+set(tools "$ENV{LLVM_TOOLS}/bin")
+set(CMAKE_C_COMPILER "${tools}/clang-cl")
+set(CMAKE_CXX_COMPILER "${tools}/clang-cl")
+set(CMAKE_LINKER "${tools}/lld-link" CACHE FILEPATH "")
+set(CMAKE_AR "${tools}/llvm-lib" CACHE FILEPATH "")
+set(CMAKE_RC_COMPILER "${tools}/llvm-rc")
+set(CMAKE_CROSSCOMPILING_EMULATOR wine)
+
+file(GLOB libcxx "$ENV{LLVM_TOOLS}/lib/emscripten-*/system/lib/libcxx")
+execute_process(COMMAND "${tools}/clang" -print-resource-dir OUTPUT_VARIABLE builtins OUTPUT_STRIP_TRAILING_WHITESPACE)
+set(flags "--target=x86_64-pc-windows-msvc /X /GS- /clang:-fgnuc-version=12 /D__MINGW32__ /D__MINGW64__ /D_UCRT")
+string(APPEND flags " /D__MSVCRT__ /D__USE_MINGW_ANSI_STDIO=0 /DNOMINMAX /clang:-nobuiltininc")
+set(c_headers "/imsvc${builtins}/include /imsvc/usr/x86_64-w64-mingw32/include")
+set(CMAKE_C_FLAGS_INIT "${flags} ${c_headers}")
+set(CMAKE_CXX_FLAGS_INIT "${flags} /Zc:threadSafeInit- /imsvc${CMAKE_CURRENT_LIST_DIR} /imsvc${libcxx}/include ${c_headers}")
+
+set(CMAKE_POLICY_DEFAULT_CMP0091 NEW)
+set(CMAKE_MSVC_RUNTIME_LIBRARY MultiThreadedDLL)
+set(CMAKE_TRY_COMPILE_CONFIGURATION Release)
+set(CMAKE_BUILD_TYPE None CACHE STRING "")
+foreach(kind EXE SHARED)
+    set(CMAKE_${kind}_LINKER_FLAGS_INIT "/libpath:$ENV{MSVC_SDK} /manifest:no")
+endforeach()
