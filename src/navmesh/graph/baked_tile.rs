@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
-use super::relief::is_steep;
+use super::relief::Slopes;
 use crate::navmesh::tile::{Across, Sections, TileData};
 use crate::tiles::Tile;
 
@@ -46,8 +46,7 @@ pub(super) struct BakedTile {
     pub bounds: Arc<[Bounds]>,
     /// None for a tile with two groups or fewer.
     pub group_bounds: Box<[Bounds]>,
-    /// Whether each polygon has a slope that makes a walk longer.
-    pub is_steep: Box<[bool]>,
+    pub slopes: Slopes,
 }
 
 impl BakedTile {
@@ -83,12 +82,9 @@ impl BakedTile {
         };
         let bounds: Arc<[Bounds]> = order.iter().map(bounds_of).collect();
         let group_bounds = bounds.chunks(GROUP).map(|group| group.iter().copied().fold(Bounds::EMPTY, Bounds::union));
-        let has_slope = |&polygon: &u16| {
-            sections.detail_triangles(polygon.into()).any(|(corners, _)| is_steep(corners.map(Vec3::from)))
-        };
         Self {
             tile,
-            is_steep: order.iter().map(has_slope).collect(),
+            slopes: Slopes::new(&sections, &order, &bounds),
             group_bounds: if bounds.len() > 2 * GROUP { group_bounds.collect() } else { Box::default() },
             stored_index: order.into(),
             regions: regions.into(),
@@ -118,39 +114,48 @@ impl BakedTile {
         if min.y == max.y { min.y } else { self.detail_height(polygon, point).unwrap_or((min.y + max.y) / 2.0) }
     }
 
-    /// Uses the triangle that the point is least outside of, since rounding can leave it in none.
     fn detail_height(&self, polygon: u16, point: DVec2) -> Option<f32> {
-        let mut best: Option<(f64, f64)> = None;
-        for (corners, _) in self.data.sections().detail_triangles(self.stored_index[usize::from(polygon)].into()) {
-            let corners: [DVec3; 3] = corners.map(|corner| Vec3::from(corner).as_dvec3());
-            let [a, b, c] = corners.map(|corner| corner.xz() - point);
-            let weights = DVec3::new(c.perp_dot(b), a.perp_dot(c), b.perp_dot(a));
-            let total: f64 = weights.element_sum();
-            if total == 0.0 {
-                continue;
-            }
-            let weights: DVec3 = weights / total;
-            let inside: DVec3 = weights.max(DVec3::ZERO);
-            let height = || inside.dot(corners.map(|corner| corner.y).into()) / inside.element_sum();
-            if weights.min_element() >= 0.0 {
-                return Some(height() as f32);
-            }
-            // Weights alone would favour a large triangle over a nearer sliver, which may be at quite another height.
-            let sides = DVec3::new(b.distance_squared(c), c.distance_squared(a), a.distance_squared(b));
-            let outside: DVec3 = (weights - inside) * total;
-            let gap: f64 = (outside * outside / sides).max_element();
-            if best.is_none_or(|(least, _)| gap < least) {
-                best = Some((gap, height()));
-            }
-        }
-        best.map(|(_, height)| height as f32)
+        let (sections, stored) = (self.data.sections(), usize::from(self.stored_index[usize::from(polygon)]));
+        let from_corner: DVec2 = point - self.bounds[usize::from(polygon)].min.xz().as_dvec2();
+        let likely = self.slopes.triangles_at(polygon, from_corner.as_vec2());
+        height_among(likely.map(|index| sections.detail_triangle(stored, index).0), point)
+            .or_else(|| height_among(sections.detail_triangles(stored).map(|(corners, _)| corners), point))
     }
 
     pub fn memory_bytes(&self) -> usize {
         size_of::<Self>()
             + self.data.memory_bytes()
             + size_of::<u16>() * (2 * self.regions.len() + self.region_starts.len())
-            + self.is_steep.len()
+            + self.slopes.memory_bytes()
             + size_of::<Bounds>() * (self.bounds.len() + self.group_bounds.len())
     }
+}
+
+/// Uses the triangle that the point is least outside of, since rounding can leave it in none.
+#[inline(always)]
+fn height_among(triangles: impl Iterator<Item = [[f32; 3]; 3]>, point: DVec2) -> Option<f32> {
+    let mut best: Option<(f64, f64)> = None;
+    for corners in triangles {
+        let corners: [DVec3; 3] = corners.map(|corner| Vec3::from(corner).as_dvec3());
+        let [a, b, c] = corners.map(|corner| corner.xz() - point);
+        let weights = DVec3::new(c.perp_dot(b), a.perp_dot(c), b.perp_dot(a));
+        let total: f64 = weights.element_sum();
+        if total == 0.0 {
+            continue;
+        }
+        let weights: DVec3 = weights / total;
+        let inside: DVec3 = weights.max(DVec3::ZERO);
+        let height = || inside.dot(corners.map(|corner| corner.y).into()) / inside.element_sum();
+        if weights.min_element() >= 0.0 {
+            return Some(height() as f32);
+        }
+        // Weights alone would favour a large triangle over a nearer sliver, which may be at quite another height.
+        let sides = DVec3::new(b.distance_squared(c), c.distance_squared(a), a.distance_squared(b));
+        let outside: DVec3 = (weights - inside) * total;
+        let gap: f64 = (outside * outside / sides).max_element();
+        if best.is_none_or(|(least, _)| gap < least) {
+            best = Some((gap, height()));
+        }
+    }
+    best.map(|(_, height)| height as f32)
 }

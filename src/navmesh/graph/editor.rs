@@ -123,7 +123,7 @@ impl Editor {
     fn count(&mut self, baked: &BakedTile, change: i32) {
         let polygons = baked.data.sections().ground_polygons();
         polygons.iter().for_each(|polygon| self.graph.ground_areas.add(polygon.area(), change));
-        let steep: usize = baked.is_steep.iter().filter(|&&is_steep| is_steep).count();
+        let steep: usize = baked.slopes.steep_count();
         self.graph.steep_polygons = self.graph.steep_polygons.wrapping_add_signed(change as isize * steep as isize);
         self.graph.tile_count = self.graph.tile_count.wrapping_add_signed(change as isize);
         self.graph.polygon_count =

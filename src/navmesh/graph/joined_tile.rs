@@ -158,8 +158,7 @@ impl JoinedTile {
                 }
             }
             let area: u8 = sections.ground_polygons()[usize::from(stored)].area();
-            let (is_steep, region) =
-                (self.baked.is_steep[usize::from(polygon)], self.baked.regions[usize::from(polygon)]);
+            let (is_steep, region) = (self.baked.slopes.is_steep(polygon), self.baked.regions[usize::from(polygon)]);
             polygons.push(Polygon::new(first_side..sides.len(), area, is_steep, region));
         }
         note_next_walls(slot, &polygons, &mut sides);

@@ -92,7 +92,7 @@ impl Rules<'_> {
         let is_same_floor =
             || self.graph.tolerances.is_same_floor(self.graph.height(end.place), self.graph.height(place));
         end.wall.is_none()
-            && (end.place.polygon == place.polygon || is_same_floor() || self.fan(end.place).contains(&place.polygon))
+            && (end.place.polygon == place.polygon || self.fan(end.place).contains(&place.polygon) || is_same_floor())
     }
 
     /// The open polygons that are joined to a place's own at that point, and that one first. Their heights there may
@@ -117,8 +117,8 @@ impl Rules<'_> {
     pub fn walk_cost(&self, from: Place, to: Place, limit: usize) -> Option<f64> {
         let (mut cost, direction) = (0.0_f64, (to.point - from.point).normalize_or_zero());
         let add = |Stretch { from, length, area }: Stretch| {
-            let (mut relief, origin) = (Relief::level(), from.point.as_vec2());
-            relief.read(self.graph, from.polygon, origin);
+            let origin = from.point.as_vec2();
+            let relief = Relief::of(self.graph, from.polygon, origin);
             let start: DVec2 = from.point - origin.as_dvec2();
             cost += length
                 * self.cost(area)

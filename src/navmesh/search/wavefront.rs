@@ -200,10 +200,11 @@ impl<'a> Wavefront<'a> {
         let tile: &JoinedTile = rules.graph.tile(polygon.slot);
         let (sides, area) = (tile.sides(polygon.index), tile.area(polygon.index));
         let prices: [f32; 2] = [rules.cost(window.area_before) as f32, window.price_beyond];
-        let mut relief = Relief::level();
-        if !matches!(self.aim, Aim::Lengths) {
-            relief.read(rules.graph, polygon, frame.origin);
-        }
+        let relief = if matches!(self.aim, Aim::Lengths) {
+            Relief::LEVEL
+        } else {
+            Relief::of(rules.graph, polygon, frame.origin)
+        };
         let is_sloping: bool = !relief.is_level() || window.beam.price != prices[0];
         let slack: f32 = scale * if is_sloping { self.tolerance.fmax(STEEP_TOLERANCE) } else { self.tolerance };
         // Going back pays only where it is cheaper here: the way then runs along the border and returns.
@@ -312,7 +313,7 @@ impl<'a> Wavefront<'a> {
         window: &Window,
         exit: &Exit,
         prices: [f32; 2],
-        relief: &Relief,
+        relief: &Relief<'_>,
         scale: f32,
     ) -> Result<(), Exhausted> {
         let (beam, length) = (&window.beam, exit.blank.length);

@@ -39,8 +39,7 @@ impl WavefrontMemory {
     /// The way through one window to a point of its polygon.
     pub fn way_through(&self, rules: &Rules<'_>, number: u32, point: DVec2) -> Way {
         let window: &Window = &self.windows[number as usize];
-        let mut relief = Relief::level();
-        relief.read(rules.graph, window.polygon, window.frame.origin);
+        let relief = Relief::of(rules.graph, window.polygon, window.frame.origin);
         let prices: [f32; 2] = [rules.cost(window.area_before) as f32, window.price_beyond];
         let offset: Vec2 = window.frame.offset_of(point);
         let (x, cost) = window.way_to(offset, prices, &relief);
@@ -57,7 +56,7 @@ impl WavefrontMemory {
     #[inline]
     pub fn length_through(&self, number: u32, vertex: Vec2) -> f32 {
         let window: &Window = &self.windows[number as usize];
-        window.way_to(vertex - window.frame.origin, [1.0; 2], &Relief::level()).1
+        window.way_to(vertex - window.frame.origin, [1.0; 2], &Relief::LEVEL).1
     }
 
     /// The cheapest way to a place through any window so far.
@@ -71,7 +70,7 @@ impl WavefrontMemory {
             // On a slope, measuring takes long, and most windows would lose on level ground.
             let on_level = || {
                 let prices: [f32; 2] = [rules.cost(window.area_before) as f32, window.price_beyond];
-                window.way_to(window.frame.offset_of(point), prices, &Relief::level()).1
+                window.way_to(window.frame.offset_of(point), prices, &Relief::LEVEL).1
             };
             if window.polygon == polygon && best.is_none_or(|best| on_level() < best.cost) {
                 let way: Way = self.way_through(rules, number, point);

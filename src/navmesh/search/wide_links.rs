@@ -24,7 +24,7 @@ impl Wavefront<'_> {
         (number, window): (u32, &Window),
         links: &[LinkEnd],
         prices: [f32; 2],
-        relief: &Relief,
+        relief: &Relief<'_>,
         scale: f32,
     ) -> Result<(), Exhausted> {
         let (rules, Tolerances { cell_size, tile_width, .. }) = (self.rules, self.rules.graph.tolerances);

@@ -94,7 +94,7 @@ impl Window {
     /// Where the cheapest way to a point of its polygon crosses its portal, and what the whole way costs. The point and
     /// the relief are relative to the frame's origin, and the prices are those before and after the portal.
     #[inline]
-    pub fn way_to(&self, offset: Vec2, prices: [f32; 2], relief: &Relief) -> (f32, f32) {
+    pub fn way_to(&self, offset: Vec2, prices: [f32; 2], relief: &Relief<'_>) -> (f32, f32) {
         let x: f32 = self.beam.clamp(self.beam.refraction(self.frame.local(offset), prices));
         let crossing: Vec2 = self.frame.along * x;
         (x, self.beam.cost_at(x) + prices[1] * crossing.distance(offset) * relief.stretch(crossing, offset))

@@ -104,6 +104,7 @@ pub(crate) enum Across {
 }
 
 /// The arrays of a tile that has no link array.
+#[derive(Clone, Copy)]
 pub(crate) struct Sections<'a> {
     pub header: &'a Header,
     pub vertices: &'a [[f32; 3]],
@@ -179,17 +180,19 @@ impl<'a> Sections<'a> {
 
     /// The triangles that give a polygon its heights, and which of their sides are on its outline.
     pub fn detail_triangles(&self, polygon: usize) -> impl Iterator<Item = ([[f32; 3]; 3], [bool; 3])> + use<'a> {
+        let (sections, count) = (*self, usize::from(self.details[polygon].triangle_count));
+        (0..count).map(move |index| sections.detail_triangle(polygon, index))
+    }
+
+    #[inline(always)]
+    pub fn detail_triangle(&self, polygon: usize, index: usize) -> ([[f32; 3]; 3], [bool; 3]) {
         let (detail, polygon) = (&self.details[polygon], &self.polygons[polygon]);
-        let (vertices, detail_vertices) = (self.vertices, self.detail_vertices);
-        let position = move |index: u8| match index.checked_sub(polygon.vertex_count) {
-            None => vertices[usize::from(polygon.vertices[usize::from(index)])],
-            Some(extra) => detail_vertices[detail.first_vertex as usize + usize::from(extra)],
+        let position = |index: u8| match index.checked_sub(polygon.vertex_count) {
+            None => self.vertices[usize::from(polygon.vertices[usize::from(index)])],
+            Some(extra) => self.detail_vertices[detail.first_vertex as usize + usize::from(extra)],
         };
-        self.triangles[detail.first_triangle as usize..][..detail.triangle_count.into()].iter().map(
-            move |&[a, b, c, sides]| {
-                ([position(a), position(b), position(c)], [sides & 1 != 0, sides & 4 != 0, sides & 16 != 0])
-            },
-        )
+        let [a, b, c, sides] = self.triangles[detail.first_triangle as usize + index];
+        ([position(a), position(b), position(c)], [sides & 1 != 0, sides & 4 != 0, sides & 16 != 0])
     }
 
     /// The off-mesh links that the tile holds.
