@@ -222,27 +222,31 @@ void measure_saving() {
     bench::report({"Crowd: restoring 1,000", times[1]});
 }
 
-// Runs until 99% are within a width of their targets, or for 90 seconds.
+// Runs until 99% are within a width of their targets, or for 90 seconds. Gives the mean of the first updates, since a
+// crowd that never ends has many cheap ones after those.
 template <class Crowd>
-void judge(const char* name, const Scene& scene, Crowd&& crowd) {
+double judge(const char* name, const Scene& scene, Crowd&& crowd) {
     crowds::Judge judge(scene.radius, FRAME);
     double arrived = 0;
     double seconds = 0;
-    int frames = 0;
-    for (; arrived < 0.99 && frames < 2700; ++frames) {
+    double first_seconds = 0;
+    size_t frames = 0;
+    for (; (arrived < 0.99 || frames < FRAMES) && frames < 2700; ++frames) {
         seconds += bench::seconds([&] { crowd.update(); });
+        if (frames < FRAMES) first_seconds = seconds;
         const std::vector<uf_vec3> positions = crowd.positions();
         judge.watch(positions);
         arrived = crowds::arrived_share(scene, positions);
     }
-    std::printf("| %s | %.1f%% in %.0f s | %.2f%% | %.2f%% | %.2f |\n", name, 100 * arrived, frames * double{FRAME},
+    std::printf("| %s | %.1f%% in %.0f s | %.2f%% | %.2f%% | %.2f |\n", name, 100 * arrived, static_cast<double>(frames) * FRAME,
                 100 * judge.overlap_share(), 100 * judge.jitter_share(),
-                1e6 * seconds / frames / static_cast<double>(scene.trips.size()));
+                1e6 * seconds / static_cast<double>(frames * scene.trips.size()));
+    return first_seconds / FRAMES;
 }
 
-void compare_behaviour(const std::string& name, Scene scene) {
-    judge((name + ", ours").c_str(), scene, Ours(scene));
-    judge((name + ", dtCrowd").c_str(), scene, Peer(scene));
+bench::Figure compare_behaviour(const std::string& name, Scene scene) {
+    const double ours = judge((name + ", ours").c_str(), scene, Ours(scene));
+    return {"Crowd: an update at the " + name, ours, "dtCrowd", judge((name + ", dtCrowd").c_str(), scene, Peer(scene))};
 }
 
 }  // namespace
@@ -256,9 +260,9 @@ int main(int argc, char** argv) try {
     if (is_wanted("saving")) measure_saving();
     if (!is_wanted("behaviour")) return 0;
     std::printf("| Workload | Arrived | Deep overlaps | Reversals | us a walker |\n|---|---|---|---|---|\n");
-    compare_behaviour("Town", crowds::town(1));
-    compare_behaviour("Door", crowds::door(1));
-    compare_behaviour("Circle", crowds::circle(1));
+    compare_behaviour("town", crowds::town(1));
+    bench::report(compare_behaviour("door", crowds::door(1)));
+    bench::report(compare_behaviour("circle", crowds::circle(1)));
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "The crowd benchmark failed: %s\n", error.what());
