@@ -12,7 +12,10 @@ job_macos() {
     for name in System c m iconv; do ln -sf "$libc/darwin/libSystem.tbd" "$sdk/usr/lib/lib$name.tbd"; done
     local cross=(-DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_SYSTEM_PROCESSOR=arm64 -DCMAKE_SYSTEM_VERSION=20 -DCMAKE_OSX_SYSROOT="$sdk"
         -DCMAKE_OSX_DEPLOYMENT_TARGET=11.0 -DCMAKE_C_COMPILER="$tools/clang" -DCMAKE_C_COMPILER_TARGET=arm64-apple-macos11
-        -DCMAKE_{EXE,SHARED}_LINKER_FLAGS=-fuse-ld=lld -DCMAKE_INSTALL_NAME_TOOL="$tools/llvm-install-name-tool")
+        -DCMAKE_{EXE,SHARED}_LINKER_FLAGS=-fuse-ld=lld)
+    # CMake asks the machine that it runs on for the version of macOS, and without one allows no @rpath.
+    printf '#!/bin/sh\necho 11.0\n' | install -D /dev/stdin "$build/bin/sw_vers"
+    PATH=$PATH:$build/bin
     configure "$build/tests" "${library_options[@]}" "${cross[@]}" -DUNDERFOOT_TESTS=OFF -DCMAKE_CXX_COMPILER=NOTFOUND
     cmake --build "$build/tests"
     build_on_install cpp-tests/linking/host host "${cross[@]}"

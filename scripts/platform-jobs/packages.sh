@@ -41,6 +41,7 @@ build_type=Release
 [conf]
 tools.cmake.cmaketoolchain:generator=Ninja
 tools.cmake.cmaketoolchain:user_toolchain=["$msvc_toolchain"]
+tools.build:compiler_executables={"c": "$LLVM_TOOLS/bin/clang-cl", "cpp": "$LLVM_TOOLS/bin/clang-cl"}
 tools.microsoft.msbuild:installation_path=
 user.underfoot:cargo_profile=$profile
 user.underfoot:cargo_target_dir=$rust_builds

@@ -73,12 +73,13 @@ job_command() {
     start_msvc
     configure "$build/tests" "${library_options[@]}" --toolchain "$msvc_toolchain" -DUNDERFOOT_TESTS=OFF -DUNDERFOOT_TOOL=ON
     cmake --build "$build/tests" --target underfoot_tool
-    # Each file of debug information names the binary that it was linked with.
     local rust_builds=$rust_builds/tool profile=${profile/#dist/release} built
     built=$(built_by_cargo x86_64-pc-windows-msvc)
-    grep -qaF underfoot.dll "$built/underfoot.pdb"
+    # The command and its debug information name each other, and leave the library's name free.
+    [[ ! -e $built/underfoot.pdb ]]
+    grep -qaF underfoot-tool.pdb "$built/underfoot.exe"
     grep -qaF underfoot.exe "$built/underfoot-tool.pdb"
     rm -rf "$build/tiles"
-    (cd "$build" && wine tests/bin/underfoot.exe check "$root/examples/village.obj" --picture village.png &&
+    (cd "$build" && wine tests/bin/underfoot.exe check "$root/examples/village.obj" &&
         wine tests/bin/underfoot.exe bake "$root/examples/village.obj" --store tiles)
 }
