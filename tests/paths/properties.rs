@@ -69,7 +69,13 @@ fn compare(level: &Level, oracle: &mut Oracle, options: &PathOptions, rng: &mut 
                     .unwrap()
                     .blocked
             {
-                assert!(route.points.len() <= 2 || !oracle.sees(start, end), "{route:?}");
+                // A path keeps a vertex that the line only just clears, since its ends are yet to be rounded.
+                let across = (end - start).cross(Vec3::Y).normalize_or_zero();
+                let grazes = |corner: &Vec3| f64::from(across.dot(*corner - start).abs()) < slack / 10.0;
+                assert!(
+                    route.points.len() <= 3 && route.points.iter().all(grazes) || !oracle.sees(start, end),
+                    "{route:?}"
+                );
                 seen.straight += 1;
             } else {
                 assert!(!oracle.sees(start, end) || length < f64::from(plan_distance(start, end)) + slack, "{route:?}");
@@ -149,7 +155,11 @@ fn compare_costs(seeds: Range<u64>, is_hilly: bool) {
                 assert_eq!(route.status == PathStatus::Complete, cheapest.is_finite(), "{route:?}");
                 let cost = |leg: &[Vec3]| oracle.ground_cost(leg[0], leg[1], &options.area_costs).unwrap();
                 if cheapest.is_finite() && cheapest > 0.1 {
-                    ratios.push(route.points.windows(2).map(cost).sum::<f64>() / cheapest);
+                    let ratio = route.points.windows(2).map(cost).sum::<f64>() / cheapest;
+                    if ratio > 1.05 {
+                        println!("{ratio} times {cheapest}, with costs {:?}: {route:?}", &options.area_costs[..6]);
+                    }
+                    ratios.push(ratio);
                 }
             }
         }
@@ -222,6 +232,11 @@ fn closed_areas_are_walls() {
 #[test]
 fn paths_with_area_costs_are_nearly_cheapest() {
     compare_costs(0..7, false);
+}
+
+#[test]
+fn a_goal_just_inside_very_costly_ground_is_entered_at_the_nearest_place() {
+    compare_costs(14..17, false);
 }
 
 #[test]

@@ -326,6 +326,16 @@ impl<'a> Wavefront<'a> {
         }
         let gaps: u32 = (length * prices[1] / (PIECE_SHARE * scale).fmax(least)).fmin(MOST_PIECES - 1.0) as u32 + 1;
         let spacing: f32 = length / gaps as f32;
+        // On very costly ground, no point of the row may be near enough to a goal that is just beyond the exit.
+        if let Aim::Goal { point, .. } = self.aim
+            && relief.is_level()
+            && exit.goal.distance(vec2(exit.goal.x.clamp(0.0, length), 0.0)) < spacing
+        {
+            let x: f32 = beam.clamp(beam.refraction(window.frame.local(window.frame.offset_of(point)), prices));
+            let aimed =
+                Beam { apex: exit.apex(vec2(x, 0.0)), cost: beam.cost_at(x), price: prices[1], span: [0.0, length] };
+            self.offer(exit, aimed, Entry::Bent, x)?;
+        }
         let mut held: Option<(Beam, f32)> = None;
         for index in 0..=gaps {
             let at: f32 = index as f32 * spacing;
