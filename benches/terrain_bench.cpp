@@ -40,7 +40,7 @@ struct Terrain {
     Level triangles;
 };
 
-void print_row(const Terrain& terrain, const std::string& work, double ours, const char* peer, double theirs, const std::string& differing) {
+[[maybe_unused]] void print_row(const Terrain& terrain, const std::string& work, double ours, const char* peer, double theirs, const std::string& differing) {
     const auto figure = [](double nanoseconds) {
         const double scale = nanoseconds < 1e4 ? 1 : nanoseconds < 1e6 ? 1e3 : 1e6;
         std::printf(nanoseconds / scale < 100 ? "%.1f %s" : "%.0f %s", nanoseconds / scale, scale == 1 ? "ns" : scale == 1e3 ? "µs" : "ms");
@@ -53,7 +53,7 @@ void print_row(const Terrain& terrain, const std::string& work, double ours, con
 }
 
 // Every character's position in every frame, frame after frame. They walk straight at 1.4 m/s.
-std::vector<uf_vec3> walks(const Terrain& terrain) {
+[[maybe_unused]] std::vector<uf_vec3> walks(const Terrain& terrain) {
     bench::Random random(3);
     std::vector<uf_vec3> positions(character_count * frame_count);
     for (size_t character = 0; character < character_count; ++character) {
