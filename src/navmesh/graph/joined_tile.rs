@@ -142,28 +142,41 @@ impl JoinedTile {
         let mut renumbered: Vec<u16> = vec![0; self.baked.stored_index.len()];
         (0..).zip(&self.baked.stored_index).for_each(|(index, &stored)| renumbered[usize::from(stored)] = index);
         let (mut polygons, mut sides) = (Vec::<Polygon>::new(), Vec::<Side>::new());
+        let mut portals: Vec<RegionPortal> = Vec::new();
+        let area_of = |stored: usize| sections.ground_polygons()[stored].area();
         for (polygon, &stored) in (0..).zip(&self.baked.stored_index) {
-            let first_side: usize = sides.len();
+            let (first_side, region) = (sides.len(), self.baked.regions[usize::from(polygon)]);
             for (ends, across) in sections.edges(stored.into()) {
                 let ends @ [start, end] = ends.map(|[x, _, z]| Vec2::new(x, z));
+                // Even an edge that makes no side is a portal, since the islands need each listed at both its ends.
+                if let Across::Polygon(stored) = across {
+                    let next = RegionRef { slot, index: self.baked.regions[usize::from(renumbered[stored])] };
+                    let portal = RegionPortal { from: region, next, next_area: area_of(stored), ends };
+                    portals.extend((next.index != region).then_some(portal));
+                }
                 match across {
                     // Far from the origin, two vertices can round to one.
                     _ if start == end && sides.len() > first_side => {}
                     Across::Polygon(next) => {
-                        let next_area: u8 = sections.ground_polygons()[next].area();
-                        sides.push(Side { start, next_slot: slot, next_index: renumbered[next], next_area });
+                        sides.push(Side {
+                            start,
+                            next_slot: slot,
+                            next_index: renumbered[next],
+                            next_area: area_of(next),
+                        });
                     }
                     Across::Seam(seam) => self.split_edge(polygon, ends, seam, neighbours[seam], &mut sides),
                     Across::Wall => sides.push(wall(start)),
                 }
             }
-            let area: u8 = sections.ground_polygons()[usize::from(stored)].area();
-            let (is_steep, region) = (self.baked.slopes.is_steep(polygon), self.baked.regions[usize::from(polygon)]);
+            let (area, is_steep) = (area_of(stored.into()), self.baked.slopes.is_steep(polygon));
             polygons.push(Polygon::new(first_side..sides.len(), area, is_steep, region));
         }
         note_next_walls(slot, &polygons, &mut sides);
         (self.polygons, self.sides) = (polygons.into(), sides.into());
-        self.own_frame = OwnFrame::of(&self.baked, Arc::clone(&self.sides), self.find_portals(slot, neighbours).into());
+        portals.extend(self.portals_on_seams(neighbours));
+        portals.sort_by_key(|portal| portal.from);
+        self.own_frame = OwnFrame::of(&self.baked, Arc::clone(&self.sides), portals.into());
         *self = self.in_frame(tolerances, tolerances.origin);
     }
 
@@ -193,20 +206,19 @@ impl JoinedTile {
         }
     }
 
-    fn find_portals(&self, slot: u32, neighbours: [Neighbour<'_>; 4]) -> Vec<RegionPortal> {
+    /// One for each pair of regions that are joined.
+    fn portals_on_seams(&self, neighbours: [Neighbour<'_>; 4]) -> Vec<RegionPortal> {
         let mut portals: Vec<RegionPortal> = Vec::new();
         for from in 0..self.baked.region_count() {
             let mut on_seams: Vec<RegionPortal> = Vec::new();
             let sides = self.baked.polygons_of(from).flat_map(|polygon| with_ends(self.sides(polygon)));
             for (side, ends) in sides.filter(|(side, _)| side.next_area != 0) {
                 let across = neighbours.iter().flatten().find(|&&(slot, _)| slot == side.next_slot);
-                let owner: &BakedTile = across.map_or(&self.baked, |&(_, tile)| tile);
+                let Some(&(_, owner)) = across else { continue };
                 let next = RegionRef { slot: side.next_slot, index: owner.regions[usize::from(side.next_index)] };
                 let portal =
                     RegionPortal { from, next, next_area: side.next_area, ends: ends.map(|end| end.as_vec2()) };
-                if next.slot == slot {
-                    portals.extend((next.index != from).then_some(portal));
-                } else if let Some(RegionPortal { ends, .. }) = on_seams.iter_mut().find(|other| other.next == next) {
+                if let Some(RegionPortal { ends, .. }) = on_seams.iter_mut().find(|other| other.next == next) {
                     let leftwards: Vec2 = ends[1] - ends[0];
                     if (portal.ends[0] - ends[0]).dot(leftwards) < 0.0 {
                         ends[0] = portal.ends[0];

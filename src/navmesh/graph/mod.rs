@@ -26,6 +26,8 @@ mod wall_corners;
 
 #[cfg(test)]
 pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, RwLock};
 
