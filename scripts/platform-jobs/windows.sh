@@ -62,15 +62,6 @@ job_msvc() {
 
 job_command() {
     start_msvc
-    configure "$build/tool" "${library_options[@]}" --toolchain "$msvc_toolchain" -DUNDERFOOT_TESTS=OFF -DUNDERFOOT_TOOL=ON
-    cmake --build "$build/tool" --target underfoot_tool
-    wine "$build/tool/bin/underfoot.exe" bake examples/village.obj --store "$(mktemp -d -p "$build")"
-    # The library's debug information is underfoot.pdb, so the command must name another file.
-    grep --text --only-matching underfoot-tool.pdb "$build/tool/bin/underfoot.exe"
-}
-
-job_command() {
-    start_msvc
     configure "$build/tests" "${library_options[@]}" --toolchain "$msvc_toolchain" -DUNDERFOOT_TESTS=OFF -DUNDERFOOT_TOOL=ON
     cmake --build "$build/tests" --target underfoot_tool
     local rust_builds=$rust_builds/tool profile=${profile/#dist/release} built
