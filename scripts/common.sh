@@ -39,6 +39,15 @@ test_tools=(make=make git=git pkg-config=pkg-config gtest/gtest.h=libgtest-dev r
     glm/glm.hpp=libglm-dev)
 bench_tools=(recastnavigation/Recast.h=librecast-dev)
 
+# has_notices MANIFEST FILE...: fails unless the files name every crate that a package links.
+has_notices() {
+    local crate crates
+    crates=$(cargo tree --locked --manifest-path "$1" --all-features --edges normal,no-proc-macro --prefix none | sed '/^underfoot/d; s/ .*//')
+    for crate in $crates; do
+        grep -qwF "$crate" "${@:2}" || { echo "${*: -1} lacks $crate" >&2; exit 1; }
+    done
+}
+
 # conda_environment NAME PACKAGE...: installs from conda-forge once, and prints the prefix.
 conda_environment() {
     local prefix=$cargo_dir/conda/$1
