@@ -14,6 +14,10 @@ pub fn in_tree(id: InstanceId) -> Option<Gd<Node>> {
     Gd::<Node>::try_from_instance_id(id).ok().filter(|node| node.is_inside_tree())
 }
 
+pub fn is<T: Inherits<Node>>(node: &Gd<impl Inherits<Node>>) -> bool {
+    node.clone().upcast::<Node>().try_cast::<T>().is_ok()
+}
+
 /// Unlike a node that is paused, one that is disabled has left the game.
 pub fn is_disabled(node: &Node) -> bool {
     let above =

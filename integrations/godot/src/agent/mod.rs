@@ -10,7 +10,6 @@ use std::sync::Arc;
 
 use godot::classes::{CharacterBody3D, INode, RigidBody3D, notify::NodeNotification};
 use godot::prelude::*;
-use underfoot::WalkerState;
 
 pub use self::progress::{Event, take_step};
 use self::properties::Movement;
@@ -18,7 +17,7 @@ pub use self::properties::UnderfootAgent3D;
 use self::state::Agent;
 pub use self::state::SharedAgent;
 use self::walk::Walk;
-use crate::convert::{in_tree, is_disabled};
+use crate::convert::{in_tree, is, is_disabled};
 use crate::errors::{Result, checked};
 use crate::geometry::WALKING_GROUP;
 use crate::members::{MEMBER_GROUP, Member, lacks_world, to_warnings, world_of};
@@ -47,7 +46,7 @@ impl UnderfootAgent3D {
 
     /// One that has the world under it would carry its own ground off.
     fn movable_parent(&self) -> Option<Gd<Node3D>> {
-        self.parent().filter(|parent| parent.clone().try_cast::<UnderfootWorld3D>().is_err())
+        self.parent().filter(|parent| !is::<UnderfootWorld3D>(parent))
     }
 
     /// For a question that may come in the frame in which the node has entered the tree.
@@ -139,7 +138,7 @@ impl UnderfootAgent3D {
     /// Whether it is crossing a link, or waits at the start of one.
     #[func]
     fn is_on_link(&self) -> bool {
-        self.agent.lock().walker().is_some_and(|walker| walker.state == WalkerState::OnLink)
+        self.agent.lock().walk.as_deref().is_some_and(Walk::is_on_link)
     }
 
     /// With [member manual_links], ends the link that it is on. A parent that the agent moves is put at the link's end.
@@ -257,7 +256,7 @@ impl UnderfootAgent3D {
 }
 
 fn is_physics_body(node: &Gd<Node3D>) -> bool {
-    node.clone().try_cast::<CharacterBody3D>().is_ok() || node.clone().try_cast::<RigidBody3D>().is_ok()
+    is::<CharacterBody3D>(node) || is::<RigidBody3D>(node)
 }
 
 impl Member for UnderfootAgent3D {

@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::meshes::offset_of;
 use crate::area::UnderfootArea3D;
-use crate::convert::is_disabled;
+use crate::convert::{is, is_disabled};
 use crate::navigation::Passage;
 use crate::obstacle::UnderfootObstacle3D;
 use crate::world::UnderfootWorld3D;
@@ -89,10 +89,6 @@ pub enum Kind {
     Csg(Gd<CsgShape3D>),
     Grid(Gd<GridMap>),
     Area(Gd<UnderfootArea3D>),
-}
-
-pub fn is<T: Inherits<Node>>(node: &Gd<Node>) -> bool {
-    node.clone().try_cast::<T>().is_ok()
 }
 
 /// Whether the geometry under a node is left out, since it belongs to a character or another world.

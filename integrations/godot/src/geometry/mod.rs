@@ -14,12 +14,12 @@ use godot::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use self::content::{IGNORED_GROUP, ParsedGeometry, Rules, WALKING_GROUP, shapes_of};
-use self::content::{Kind, hides_geometry, is, is_made_to_move};
+use self::content::{Kind, hides_geometry, is_made_to_move};
 use self::meshes::Meshes;
 use self::moves::Movers;
 use self::source::{Source, Stage};
 use crate::agent::UnderfootAgent3D;
-use crate::convert::{NodeMap, in_tree};
+use crate::convert::{NodeMap, in_tree, is};
 use crate::inbox::Inbox;
 use crate::navigation::Navigation;
 
