@@ -68,7 +68,7 @@ impl SimulatedWalker {
         let closed_areas: u64 = self.itinerary.terms.closed_areas();
         let found: Option<Place> = graph.nearest(underfoot, !closed_areas).or_else(|| graph.nearest(underfoot, !0));
         self.needs_place = false;
-        if let Some(place) = found {
+        if let Some(place) = found.filter(|&place| self.may_rise_to(place, graph, ground)) {
             self.stand_at(graph, graph.closest_place(place.polygon, self.place.point));
             if !was_on_navmesh {
                 (self.seen_from, self.velocity) = (DVec2::NAN, Vec2::ZERO);
@@ -100,6 +100,17 @@ impl SimulatedWalker {
         self.frame == 0 && !graph.has_tile_at(point) && !is_at_edge
     }
 
+    /// Fixed ground and water may rise round it. The top of what has run into it is out of reach, as is the navmesh that such
+    /// a thing has left in the air.
+    fn may_rise_to(&self, place: Place, graph: &Graph, ground: &Ground) -> bool {
+        let (top, climb) = (Vec3::from(graph.position(place).0), self.traits.climb);
+        top.y - self.level <= climb
+            || match ground.object_at(ground.to_world(self.frame, top), [climb; 2]) {
+                Some(object) => !ground.has_overrun(self, object),
+                None => ground.may_float(graph.tolerances.tile_at(place.point)),
+            }
+    }
+
     /// Its own floor comes first.
     fn way_back(&self, graph: &Graph, ground: &Ground) -> Option<Place> {
         let (position, terms) = (self.position(), &self.itinerary.terms);
@@ -109,6 +120,7 @@ impl SimulatedWalker {
             nearest.search(graph, |polygon, area| {
                 let place: Place = graph.closest_place(polygon, self.place.point);
                 terms.closed_areas() >> area & 1 == 0
+                    && self.may_rise_to(place, graph, ground)
                     && ground.is_way_clear(
                         self.frame,
                         position + waist,

@@ -120,6 +120,11 @@ impl Ground {
         world.map_or(Ok(false), |world| world.may_fill(graph.tolerances.tile_at(point)))
     }
 
+    /// Whether navmesh with no object under it may be water's, or is that of a crowd with no world.
+    pub fn may_float(&self, tile: Tile) -> bool {
+        self.world.as_ref().is_none_or(|world| world.has_water_in(tile) == Ok(true))
+    }
+
     /// Whether the navmesh on an object stays where it is, since that only sways at its berth.
     pub fn is_held(&self, object: u64) -> bool {
         self.world.as_ref().is_some_and(|world| world.presence_of(object) == Ok(Presence::Held))
@@ -160,16 +165,20 @@ impl Ground {
         !blocked[0]
     }
 
+    /// Whether an object that a walker is inside has run into it, and so is no ground for it.
+    pub fn has_overrun(&self, walker: &SimulatedWalker, object: u64) -> bool {
+        walker.feet.ground.is_none_or(|(own, _)| own != object) && self.may_move(object)
+    }
+
     /// Clamps up to `N` walkers in one batch. The ground counts if it is within half a walker's height of the navmesh.
     pub fn put_feet_down<const N: usize>(&self, walkers: &mut [SimulatedWalker]) -> Result<()> {
-        let grid: Grid = self.grid;
+        let (grid, up): (Grid, Vec3) = (self.grid, self.grid.up_axis.vector());
         let lifted = |walker: &SimulatedWalker, lift: f32| {
             if walker.frame == 0 {
                 return self.to_world(0, walker.position() + Vec3::Y * lift);
             }
             // Straight up, however the deck leans.
-            (Vec3::from(self.to_world(walker.frame, walker.position())) + grid.up_axis.vector() * (lift / grid.scale))
-                .into()
+            (Vec3::from(self.to_world(walker.frame, walker.position())) + up * (lift / grid.scale)).into()
         };
         let mut waists: ArrayVec<[f32; 3], N> =
             walkers.iter().map(|walker| lifted(walker, walker.traits.height / 2.0)).collect();
@@ -188,12 +197,18 @@ impl Ground {
             let stands: bool = match walker.footing {
                 // A kerb or a stair at the end of a leap may be above its curve.
                 Footing::Link(crossing) if crossing.distance > 0.0 => is_leap(crossing.id) && depth <= height / 2.0,
-                _ => depth <= height,
+                _ => {
+                    let step: Vec3 = Vec3::from(hit.position) - Vec3::from(walker.feet.position);
+                    let rise: f32 = (height / 2.0 - depth).fmin(step.dot(up) * grid.scale);
+                    // From inside a tall object, the clamp meets its underside.
+                    let is_inside: bool = rise > walker.traits.climb || Vec3::from(hit.normal).dot(up) < 0.0;
+                    depth <= height && !(is_inside && self.has_overrun(walker, hit.object))
+                }
             };
             let mut feet = if stands {
                 Feet { position: hit.position, normal: hit.normal, ground: Some((hit.object, hit.triangle)) }
             } else {
-                Feet { position: lifted(walker, 0.0), normal: grid.up_axis.vector().into(), ground: None }
+                Feet { position: lifted(walker, 0.0), normal: up.into(), ground: None }
             };
             if walker.traits.is_moved_by_host
                 || (!stands && walker.frame == 0 && matches!(walker.footing, Footing::Lost))

@@ -86,6 +86,8 @@ fn open_cost_range(options: &WalkerOptions) -> [f32; 2] {
 pub(super) struct Traits {
     pub radius: f32,
     pub height: f32,
+    /// Its highest step.
+    pub climb: f32,
     pub speed: f32,
     pub acceleration: f32,
     pub stop_distance: f32,
@@ -111,6 +113,7 @@ impl Traits {
             // Every tolerance is a share of the radius, which an agent may leave at zero.
             radius: settings.radius.fmax(settings.grid.cell_size / 16.0),
             height: settings.height,
+            climb: settings.join_height(),
             speed: checked_magnitude(options.speed, scale, "speed")?,
             acceleration,
             stop_distance: checked_magnitude(options.stop_distance, scale, "stop_distance")?,

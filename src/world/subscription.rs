@@ -122,6 +122,12 @@ impl World {
         tiles.for_each_source_in(TileRect::around(tile, 0), |source| has_geometry |= !source.is_backdrop());
         Ok(has_geometry || tiles.is_limited())
     }
+
+    pub(crate) fn has_water_in(&self, tile: Tile) -> Result<bool> {
+        let (tiles, mut has_water) = (self.current_tiles()?, false);
+        tiles.for_each_source_in(TileRect::around(tile, 0), |source| has_water |= source.mesh.is_none());
+        Ok(has_water)
+    }
 }
 
 impl Drop for Subscription {

@@ -313,6 +313,59 @@ fn a_walker_is_carried_by_the_box_that_it_stands_on() {
 }
 
 #[test]
+fn a_wagon_that_runs_into_a_walker_does_not_lift_it() {
+    // One is quicker than the walker, and the other than the bakes.
+    let wagons = [(2.0, 8.0, 0.0), (5.0, 2.0, 0.5)];
+    for (setting, (half, speed, lag)) in SETTINGS[..3].iter().flat_map(|&setting| wagons.map(|wagon| (setting, wagon)))
+    {
+        for height in [0.6, 0.85, 1.0, 2.5] {
+            let mut scene = Scene::new(setting);
+            scene.floor(at(-20.0, -10.0), at(40.0, 10.0));
+            let options = changed(|options: &mut ObjectOptions| options.movable = true);
+            let wagon = scene.add_box(at(-8.0 - half, -2.0), vec3(half - 8.0, height, 2.0), 0.0, &options);
+            scene.bake();
+            scene.add(PERSON, at(0.0, 0.3), &Default::default());
+            let mut baked_at = 0.0;
+            scene.run(14.0 / speed, |scene| {
+                let middle = vec3(speed * scene.seconds - 8.0, height / 2.0, 0.0);
+                scene.world.update_object(wagon, &scene.pose(middle, 0.0)).unwrap();
+                scene.navigator.update().unwrap();
+                if scene.seconds >= baked_at + lag {
+                    baked_at = scene.seconds;
+                    while scene.navigator.run_job().unwrap() {}
+                }
+                assert!(scene.members[0].position.y.abs() < 0.01, "{half} by {height}: {}", scene.describe(0));
+            });
+            scene.world.remove_object(wagon).unwrap();
+            scene.bake();
+            scene.run(1.0, |_| {});
+            scene.aim(0, at(-10.0, 5.0));
+            scene.finish(15.0);
+            scene.assert_at(0, at(-10.0, 5.0));
+        }
+    }
+}
+
+#[test]
+fn a_walker_rises_with_a_flood_or_a_new_floor() {
+    for is_flood in [true, false] {
+        let mut scene = Scene::open(PLAIN, at(-10.0, -10.0), at(10.0, 10.0));
+        scene.add(PERSON, at(1.0, 1.0), &Default::default());
+        if is_flood {
+            scene.world.add_water(99, &changed(|water: &mut WaterOptions| water.level = 1.2)).unwrap();
+        } else {
+            scene.block(at(-10.0, -10.0), at(10.0, 10.0), 1.2);
+        }
+        scene.bake();
+        // Its ground has risen all at once.
+        scene.ground_speed = 1.2 * PLAIN.rate;
+        scene.run(2.0, |_| {});
+        let Member { now, position, .. } = &scene.members[0];
+        assert!(now.state == WalkerState::Idle && (position.y - 1.2).abs() < 0.25, "{}", scene.describe(0));
+    }
+}
+
+#[test]
 fn a_walker_leaves_a_manual_link_that_it_no_longer_needs() {
     for (case, setting) in SETTINGS.into_iter().enumerate() {
         let mut scene = islands(setting);
