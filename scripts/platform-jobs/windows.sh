@@ -71,6 +71,6 @@ job_command() {
     grep -qaF underfoot-tool.pdb "$built/underfoot.exe"
     grep -qaF underfoot.exe "$built/underfoot-tool.pdb"
     rm -rf "$build/tiles"
-    (cd "$build" && wine tests/bin/underfoot.exe check "$root/examples/village.obj" &&
+    (cd "$build" && wine tests/bin/underfoot.exe check "$root/examples/village.obj" --picture village.png &&
         wine tests/bin/underfoot.exe bake "$root/examples/village.obj" --store tiles)
 }
